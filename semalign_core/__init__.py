@@ -1,0 +1,1 @@
+"""SemAlign: align sentences with their meaning graphs."""

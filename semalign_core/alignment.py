@@ -1,0 +1,85 @@
+"""Links between tokens and graph elements."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    SUBGRAPH = "subgraph"
+    IMPLICIT = "implicit"
+    RELATION = "relation"
+    REENTRANCY = "reentrancy"
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """Ascending token indices joined to the ids of nodes or, for a relation, of edges.
+
+    A proposed alignment also has a confidence from 0 to 1 and a reason in plain words. `detail` is a finer
+    type, such as `control` for a re-entrancy. None of the three counts when alignments are compared.
+    """
+
+    tokens: tuple[int, ...]
+    elements: frozenset[str]
+    kind: Kind = Kind.SUBGRAPH
+    detail: str = field(default="", compare=False)
+    confidence: float | None = field(default=None, compare=False)
+    reason: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    """All that one person or one method says about a sentence.
+
+    `tags` are further `::key value` pairs from the file; `rejected` are its items that could not be read.
+    """
+
+    alignments: tuple[Alignment, ...]
+    annotator: str = ""
+    gold: bool = False
+    tags: tuple[tuple[str, str], ...] = ()
+    rejected: tuple[str, ...] = ()
+
+    def of_kind(self, kind: Kind) -> list[Alignment]:
+        return [alignment for alignment in self.alignments if alignment.kind is kind]
+
+
+_KIND_ORDER = {kind: rank for rank, kind in enumerate(Kind)}
+
+
+def in_reading_order(alignments: Iterable[Alignment]) -> tuple[Alignment, ...]:
+    """Sort alignments by kind and position, and drop repeats."""
+    return tuple(sorted(set(alignments), key=lambda a: (_KIND_ORDER[a.kind], a.tokens, sorted(a.elements))))
+
+
+def group_by_tokens(tokens_of: dict[str, set[int]], kind: Kind) -> list[Alignment]:
+    """Join elements that have the same tokens into one fragment, for formats that align each by itself."""
+    fragments: dict[tuple[int, ...], set[str]] = {}
+    for element, tokens in tokens_of.items():
+        if tokens:
+            fragments.setdefault(tuple(sorted(tokens)), set()).add(element)
+    return [Alignment(tokens, frozenset(elements), kind) for tokens, elements in fragments.items()]
+
+
+def tokens_by_element(alignments: Iterable[Alignment]) -> dict[str, set[int]]:
+    tokens_of: dict[str, set[int]] = {}
+    for alignment in alignments:
+        for element in alignment.elements:
+            tokens_of.setdefault(element, set()).update(alignment.tokens)
+    return tokens_of
+
+
+def runs(tokens: Iterable[int]) -> list[tuple[int, int]]:
+    """Cut ascending token indices into spans, ends excluded.
+
+    >>> runs([1, 2, 5])
+    [(1, 3), (5, 6)]
+    """
+    spans: list[tuple[int, int]] = []
+    for token in tokens:
+        if spans and spans[-1][1] == token:
+            spans[-1] = (spans[-1][0], token + 1)
+        else:
+            spans.append((token, token + 1))
+    return spans

@@ -1,0 +1,36 @@
+"""What can go wrong: an error stops a job, a problem concerns one record."""
+
+from dataclasses import dataclass
+
+
+class SemAlignError(Exception):
+    """A failure with a message meant for the user."""
+
+    def __init__(self, message: str, *, file: str = "", line: int = 0) -> None:
+        super().__init__(message)
+        self.message, self.file, self.line = message, file, line
+
+    def __str__(self) -> str:
+        return _located(self.message, self.file, self.line)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something wrong in one record of a file."""
+
+    message: str
+    line: int
+    record_id: str = ""
+
+    def describe(self, file: str = "") -> str:
+        """Say it in one line.
+
+        >>> Problem("No graph", 4, "s2").describe("otters.amr")
+        'otters.amr, line 4, id s2: No graph'
+        """
+        return _located(self.message, file, self.line, self.record_id)
+
+
+def _located(message: str, file: str, line: int, record_id: str = "") -> str:
+    place = [file, f"line {line}" if line else "", f"id {record_id}" if record_id else ""]
+    return ": ".join(filter(None, [", ".join(filter(None, place)), message]))

@@ -1,0 +1,116 @@
+"""The alignment lines and markers of an AMR record, read into layers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from semalign_core.alignment import Alignment, Kind, Layer, in_reading_order
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import isi, jamr
+from semalign_core.formats.addresses import elements_at, isi_addresses, jamr_addresses
+from semalign_core.formats.penman import ParsedGraph
+from semalign_core.sentence import Sentence
+
+ALIGNMENT_KEYS = ("alignments", "alignments-bramr")
+# Lines of our own for what JAMR or ISI cannot hold; each belongs to the `::alignments` line above it.
+EXTRA_KEYS = {Kind.IMPLICIT: "implicit", Kind.RELATION: "relations", Kind.REENTRANCY: "reentrancies"}
+
+
+@dataclass
+class LayerLines:
+    """One `::alignments` line and the extra lines under it, not yet checked against the graph."""
+
+    line: int
+    items: list[str] = field(default_factory=list)
+    tags: dict[str, str] = field(default_factory=dict)
+    extras: list[tuple[int, Kind, str]] = field(default_factory=list)
+
+    @property
+    def is_jamr(self) -> bool:
+        return any("|" in item for item in self.items)
+
+
+class LayerReader:
+    """Resolves addresses and token numbers, and collects the items that point nowhere."""
+
+    def __init__(self, parsed: ParsedGraph, sentence: Sentence, graph_line: int) -> None:
+        self.graph, self.markers = parsed.graph, parsed.markers
+        self.sentence, self.graph_line = sentence, graph_line
+        self.problems: list[Problem] = []
+        self._rejected: list[str] = []
+
+    def read(self, written: list[LayerLines]) -> tuple[Layer, ...]:
+        """Read every layer. Markers stand for the ISI header line that they repeat, else for a layer of their own."""
+        marked = None
+        if self.markers:
+            marked = next((lines for lines in reversed(written) if not lines.is_jamr), None)
+            if marked is None:
+                written = [*written, marked := LayerLines(self.graph_line)]
+        return tuple(self._layer(lines, lines is marked) for lines in written)
+
+    def _layer(self, lines: LayerLines, marked: bool) -> Layer:
+        self._rejected = []
+        if lines.is_jamr:
+            alignments = self._spans((lines.line, Kind.SUBGRAPH, item) for item in lines.items)
+        else:
+            alignments = self._isi(lines, marked)
+        alignments += self._spans(lines.extras)
+        tags = dict(lines.tags)
+        annotator, gold = tags.pop("annotator", ""), tags.pop("gold", None) is not None
+        return Layer(in_reading_order(alignments), annotator, gold, tuple(tags.items()), tuple(self._rejected))
+
+    def _spans(self, items: Iterable[tuple[int, Kind, str]]) -> list[Alignment]:
+        alignments = []
+        for line, kind, item in items:
+            try:
+                alignments.append(jamr.read_item(item, self._elements(kind), len(self.sentence.tokens), kind))
+            except SemAlignError as error:
+                self._reject(item, line, error.message)
+        return jamr.join_split_spans(alignments)
+
+    def _elements(self, kind: Kind) -> dict[str, str]:
+        if kind in (Kind.SUBGRAPH, Kind.IMPLICIT):
+            return self._jamr_elements
+        return self._isi_roles if kind is Kind.RELATION else self._isi_nodes
+
+    def _isi(self, lines: LayerLines, marked: bool) -> list[Alignment]:
+        pairs = set()
+        elements = self._isi_nodes | self._isi_roles
+        for item in lines.items:
+            try:
+                pairs.add(isi.read_item(item, elements))
+            except SemAlignError as error:
+                if not marked:
+                    self._reject(item, lines.line, error.message)
+        if marked:
+            inline = {(element, number) for element, numbers in self.markers.items() for number in numbers}
+            if lines.items and pairs != inline:
+                message = "The alignment line and the ~e markers disagree; the markers were read"
+                self.problems.append(Problem(message, lines.line))
+            pairs = inline
+        groups = isi.numbered_tokens(self.sentence)
+        tokens_of: dict[str, set[int]] = {}
+        for element, number in sorted(pairs):
+            if number < len(groups):
+                tokens_of.setdefault(element, set()).update(groups[number])
+            else:
+                item = f"{number}-{isi_addresses(self.graph)[element]}"
+                self._reject(item, lines.line, f"the sentence has only {len(groups)} tokens, counted from 0")
+        return isi.to_alignments(tokens_of, self.graph)
+
+    def _reject(self, item: str, line: int, cause: str) -> None:
+        self._rejected.append(item)
+        sentence = self.sentence.text if len(self.sentence.text) < 60 else self.sentence.text[:57] + "…"
+        self.problems.append(Problem(f"Alignment {item[:60]} of “{sentence}” was left out: {cause}", line))
+
+    @cached_property
+    def _jamr_elements(self) -> dict[str, str]:
+        return elements_at(jamr_addresses(self.graph))
+
+    @cached_property
+    def _isi_nodes(self) -> dict[str, str]:
+        return {a: e for e, a in isi_addresses(self.graph).items() if e in self.graph.node}
+
+    @cached_property
+    def _isi_roles(self) -> dict[str, str]:
+        return {a: e for e, a in isi_addresses(self.graph).items() if e in self.graph.edge}

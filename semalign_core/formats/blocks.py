@@ -1,0 +1,75 @@
+"""Cut an AMR file into records before any is parsed, so that a broken one cannot swallow the next."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from semalign_core.formats.metadata import fields
+
+_STRING_OR_COMMENT = re.compile(r'"[^"]*"|(?<!\S)#.*')
+_ENDS_IN_ROLE = re.compile(r":[^\s():]+\s*$")
+_ONCE_A_RECORD = frozenset({"id", "snt", "tok", "sent"})
+
+
+@dataclass
+class Block:
+    """The comment lines and the graph lines of one record, each with its line number."""
+
+    comments: list[tuple[int, str]] = field(default_factory=list)
+    graph: list[tuple[int, str]] = field(default_factory=list)
+
+    @property
+    def line(self) -> int:
+        return (self.comments or self.graph)[0][0]
+
+    @property
+    def source(self) -> str:
+        return "\n".join(text for _, text in self.comments + self.graph)
+
+
+def split(text: str) -> Iterator[Block]:
+    """Yield the records; blank lines between them are optional, and a title is not a record."""
+    block, keys, depth, after_blank = Block(), set[str](), 0, False
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.rstrip().lstrip("\ufeff")  # joined files have a byte-order mark in the middle
+        content = line.lstrip()
+        if not content:
+            after_blank = True
+            continue
+        if content[0] == "#":
+            found = {key for key, _ in fields(content)}
+            if block.graph and not found and depth > 0 and not after_blank:
+                block.graph.append((number, line))
+                continue
+            if block.graph or found & keys & _ONCE_A_RECORD or (after_blank and _ends_header(found, keys)):
+                if _is_record(block, keys):
+                    yield block
+                block, keys, depth = Block(), set(), 0
+            keys |= found
+            block.comments.append((number, content))
+        else:
+            if block.graph and content[0] == "(" and _starts_graph(line, block, depth, after_blank):
+                if _is_record(block, keys):
+                    yield block
+                block, keys, depth = Block(), set(), 0
+            bare = _STRING_OR_COMMENT.sub("", content) if '"' in content or "#" in content else content
+            depth += bare.count("(") - bare.count(")")
+            block.graph.append((number, line))
+        after_blank = False
+    if _is_record(block, keys):
+        yield block
+
+
+def _ends_header(found: set[str], keys: set[str]) -> bool:
+    """Tell a title, or a record with no graph, from a header that has blank lines in it."""
+    return not keys & _ONCE_A_RECORD or "id" in found
+
+
+def _starts_graph(line: str, block: Block, depth: int, after_blank: bool) -> bool:
+    if _ENDS_IN_ROLE.search(block.graph[-1][1][-200:]):
+        return False
+    return depth <= 0 or after_blank or line[0] == "("
+
+
+def _is_record(block: Block, keys: set[str]) -> bool:
+    return bool(keys & _ONCE_A_RECORD) or any("(" in line and "/" in line for _, line in block.graph)

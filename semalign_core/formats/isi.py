@@ -1,0 +1,66 @@
+"""ISI's notation: `3-1.2` items in the header, and `~e.3` markers in the graph."""
+
+import re
+from collections.abc import Iterable
+
+from semalign_core.alignment import Alignment, Kind, group_by_tokens, tokens_by_element
+from semalign_core.errors import SemAlignError
+from semalign_core.formats.addresses import isi_addresses
+from semalign_core.graph import Graph, NodeKind
+from semalign_core.sentence import Sentence
+
+_ITEM = re.compile(r"([0-9]{1,9})-([0-9.]+r?)")
+_XML_TAG = r'</?[A-Za-z][\w-]*(?: [\w:-]+="[^"<>]*")*(?: ?/)?>(?!\S)'
+
+
+def numbered_tokens(sentence: Sentence) -> list[range]:
+    """List the tokens behind each ISI token number: an XML tag is one, and none if it comes first."""
+    text = " ".join(sentence.words)
+    groups, first = [], 0
+    for match in re.finditer(rf"({_XML_TAG})|\S+", text):
+        end = first + match[0].count(" ") + 1
+        if first or not match[1]:
+            groups.append(range(first, end))
+        first = end
+    return groups
+
+
+def read_item(item: str, elements: dict[str, str]) -> tuple[str, int]:
+    """Return the element and the token number of one header item."""
+    match = _ITEM.fullmatch(item)
+    if not match:
+        raise SemAlignError("it is neither JAMR (2-3|0.1) nor ISI (2-1.2)")
+    if match[2] not in elements:
+        raise SemAlignError(f"the graph has no address {match[2]}")
+    return elements[match[2]], int(match[1])
+
+
+def natural_kind(element: str, graph: Graph) -> Kind:
+    """Return what a marker on this element means."""
+    if element in graph.edge:
+        return Kind.RELATION
+    return Kind.REENTRANCY if graph.node[element].kind is NodeKind.MENTION else Kind.SUBGRAPH
+
+
+def to_alignments(tokens_of: dict[str, set[int]], graph: Graph) -> list[Alignment]:
+    kinds = {element: natural_kind(element, graph) for element in tokens_of}
+    return [
+        alignment
+        for kind in set(kinds.values())
+        for alignment in group_by_tokens({e: t for e, t in tokens_of.items() if kinds[e] is kind}, kind)
+    ]
+
+
+def to_markers(alignments: Iterable[Alignment], sentence: Sentence) -> dict[str, list[int]]:
+    number_of = {token: number for number, group in enumerate(numbered_tokens(sentence)) for token in group}
+    markers = {
+        element: sorted({number_of[token] for token in tokens if token in number_of})
+        for element, tokens in tokens_by_element(alignments).items()
+    }
+    return {element: numbers for element, numbers in markers.items() if numbers}
+
+
+def write_items(markers: dict[str, list[int]], graph: Graph) -> list[str]:
+    addresses = isi_addresses(graph)
+    pairs = [(number, addresses[element]) for element, numbers in markers.items() for number in numbers]
+    return [f"{number}-{address}" for number, address in sorted(pairs)]

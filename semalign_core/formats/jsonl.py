@@ -1,0 +1,127 @@
+"""SemAlign's own format: one record a line, with nothing lost. The store keeps records this way too."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from semalign_core.alignment import Alignment, Kind, Layer, in_reading_order
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats.amr_reader import check_length
+from semalign_core.formats.metadata import one_line
+from semalign_core.formats.penman import read_graph
+from semalign_core.graph import Graph, NodeKind
+from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.sentence import Sentence, Token
+
+VERSION = 1
+Json = dict[str, Any]
+
+
+def read(text: str) -> Iterator[AnyRecord]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield read_record(line, number)
+
+
+def read_record(line: str, number: int = 0) -> AnyRecord:
+    record_id = ""
+    try:
+        data = json.loads(line)
+        record_id = one_line(str(data.get("id", "")))
+        return _record(data, record_id, number)
+    except SemAlignError as error:
+        cause = error.message
+    except json.JSONDecodeError as error:
+        cause = f"The line is not JSON: {error.msg} at column {error.colno}"
+    except KeyError as error:
+        cause = f"The record has no {error}"
+    except (TypeError, ValueError, AttributeError, RecursionError):
+        cause = "A value in the record is of the wrong type"
+    return BadRecord.from_error(SemAlignError(cause), record_id, number, line, "jsonl")
+
+
+def write_record(record: AnyRecord) -> str:
+    data: Json = {"semalign": VERSION, "id": record.id}
+    if isinstance(record, BadRecord):
+        if record.notation == "jsonl":
+            return record.source
+        data |= {"problem": record.problems[0].message, "notation": record.notation, "source": record.source}
+    else:
+        data |= {
+            "text": record.sentence.text,
+            "tokens": [[token.start, token.end] for token in record.sentence.tokens],
+            "graph": record.graph.text,
+            "layers": [_layer_data(layer) for layer in record.layers],
+            "header": record.header,
+        }
+        data |= {"blocks": dict(record.blocks)} if record.blocks else {}
+    return json.dumps(data, ensure_ascii=False)
+
+
+def write_alignments(alignments: Iterable[Alignment]) -> list[Json]:
+    written = []
+    for alignment in alignments:
+        data: Json = {"kind": alignment.kind, "tokens": alignment.tokens, "elements": sorted(alignment.elements)}
+        optional = {"detail": alignment.detail, "confidence": alignment.confidence, "reason": alignment.reason}
+        written.append(data | {key: value for key, value in optional.items() if value not in ("", None)})
+    return written
+
+
+def read_alignments(items: Iterable[Json], sentence: Sentence, graph: Graph) -> tuple[Alignment, ...]:
+    """Read links, and refuse any that points outside the sentence or the graph."""
+    alignments = []
+    for item in items:
+        kind, elements = Kind(item["kind"]), frozenset(item["elements"])
+        if not elements:
+            raise SemAlignError("A link has no elements")
+        for element in elements:
+            if not _can_link(element, kind, graph):
+                raise SemAlignError(f"The graph has no {element} that a {kind} link could join")
+        tokens = checked_tokens(item["tokens"], len(sentence.tokens))
+        confidence = float(item["confidence"]) if item.get("confidence") is not None else None
+        detail, reason = str(item.get("detail", "")), str(item.get("reason", ""))
+        alignments.append(Alignment(tokens, elements, kind, detail, confidence, reason))
+    return in_reading_order(alignments)
+
+
+def checked_tokens(indices: list[Any], token_count: int) -> tuple[int, ...]:
+    if not indices or not all(type(index) is int and 0 <= index < token_count for index in indices):
+        raise SemAlignError(f"A link's tokens must be numbers from 0 to {token_count - 1}")
+    return tuple(sorted(set(indices)))
+
+
+def _can_link(element: str, kind: Kind, graph: Graph) -> bool:
+    if kind is Kind.RELATION:
+        return element in graph.edge
+    return element in graph.node and (kind is Kind.REENTRANCY or graph.node[element].kind is not NodeKind.MENTION)
+
+
+def _record(data: Json, record_id: str, number: int) -> AnyRecord:
+    if data["semalign"] != VERSION:
+        raise SemAlignError(f"The record is in format {data['semalign']}; this SemAlign reads format {VERSION}")
+    if "problem" in data:
+        problem = Problem(str(data["problem"]), number, record_id)
+        return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]))
+    text = data["text"]
+    sentence = Sentence(text, tuple(Token(text[start:end], start, end) for start, end in data["tokens"]))
+    if not text.strip() or any(token.text.split() != [token.text] for token in sentence.tokens):
+        raise SemAlignError("The text is empty, or a token is empty or holds a space")
+    check_length(sentence)
+    graph = read_graph(data["graph"])
+    layers = tuple(
+        Layer(
+            read_alignments(layer["alignments"], sentence, graph),
+            str(layer.get("annotator", "")),
+            bool(layer.get("gold")),
+            tuple((key, str(value)) for key, value in layer.get("tags", {}).items()),
+        )
+        for layer in data.get("layers", [])
+    )
+    header = tuple(line if line.startswith("#") else f"# {line}" for line in map(one_line, data.get("header", [])))
+    blocks = tuple((key, str(value)) for key, value in data.get("blocks", {}).items())
+    return Record(record_id, sentence, graph, layers, header, blocks, line=number)
+
+
+def _layer_data(layer: Layer) -> Json:
+    data: Json = {"annotator": layer.annotator, "gold": layer.gold, "tags": dict(layer.tags)}
+    return {key: value for key, value in data.items() if value} | {"alignments": write_alignments(layer.alignments)}

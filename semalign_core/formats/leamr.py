@@ -1,0 +1,150 @@
+"""LEAMR's JSON: subgraph, relation and re-entrancy links by sentence id, apart from the graphs."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from semalign_core.alignment import Alignment, Kind, Layer
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats.addresses import elements_at, isi_addresses
+from semalign_core.formats.jsonl import checked_tokens
+from semalign_core.formats.losses import Loss
+from semalign_core.graph import Edge, Graph
+from semalign_core.implied import with_implied, without_implied
+from semalign_core.record import AnyRecord, BadRecord, Labels, Record
+from semalign_core.sentence import Sentence
+
+LAYERS = (Kind.SUBGRAPH, Kind.RELATION, Kind.REENTRANCY)
+Entries = dict[str, list[Any]]
+
+
+def read(text: str) -> Entries:
+    try:
+        entries = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise SemAlignError(f"This is not LEAMR's JSON: {error.msg}", line=error.lineno) from None
+    except (RecursionError, ValueError):
+        raise SemAlignError("This is not LEAMR's JSON: it is nested too deep, or holds a huge number") from None
+    if not isinstance(entries, dict) or not all(isinstance(value, list) for value in entries.values()):
+        raise SemAlignError("This is not LEAMR's JSON, which maps each sentence id to a list of links")
+    return entries
+
+
+def attach(records: Iterable[AnyRecord], files: list[Entries]) -> Iterator[AnyRecord]:
+    """Give each record the links listed under its id, in place of those it had."""
+    labels, unused = Labels(), {label for entries in files for label in entries}
+    for record in records:
+        label = labels.take(record.id)
+        if isinstance(record, Record) and label in unused:
+            record = _attached(record, [entry for entries in files for entry in entries.get(label, [])])
+        unused.discard(label)
+        yield record
+    if unused:
+        raise SemAlignError(f"The LEAMR file has {len(unused):,} ids that no graph has, such as {min(unused)}")
+
+
+def write(records: Iterable[AnyRecord], losses: Counter[Loss], kinds: tuple[Kind, ...] = LAYERS) -> Iterator[str]:
+    labels, separator = Labels(), "\n"
+    yield "{"
+    for record in records:
+        label = labels.take(record.id)
+        if isinstance(record, BadRecord):
+            losses[Loss.BAD_RECORD] += 1
+            continue
+        layer = record.layer() or Layer(())
+        losses[Loss.GRAPH] += 1
+        losses[Loss.REPEATED_ID] += label != record.id
+        losses[Loss.LAYER] += len(record.layers[1:])
+        losses[Loss.IMPLICIT] += len(layer.of_kind(Kind.IMPLICIT))
+        losses[Loss.REASON] += sum(bool(alignment.reason) for alignment in layer.alignments)
+        links = [link for link in with_implied(layer.alignments, record.graph) if link.kind in kinds]
+        entries = json.dumps(list(_entries(links, record.graph, losses)), ensure_ascii=False)
+        yield f"{separator}{json.dumps(label, ensure_ascii=False)}: {entries}"
+        separator = ",\n"
+    yield "\n}\n"
+
+
+def _attached(record: Record, entries: list[Any]) -> Record:
+    sentence = record.sentence
+    if not sentence.tokens:
+        sentence = Sentence.from_words(sentence.text.split(), sentence.text)
+    resolver = _Resolver(record.graph)
+    alignments, rejected, problems = [], [], list(record.problems)
+    for entry in entries:
+        try:
+            alignments += resolver.alignments(entry, len(sentence.tokens))
+        except (SemAlignError, KeyError, TypeError, ValueError, AttributeError) as error:
+            cause = error.message if isinstance(error, SemAlignError) else "it lacks a type, tokens or addresses"
+            rejected.append(item := json.dumps(entry, ensure_ascii=False))
+            problems.append(Problem(f"LEAMR link {item[:90]} was left out: {cause}", record.line, record.id))
+    layer = Layer(without_implied(alignments, record.graph), rejected=tuple(rejected))
+    return replace(record, sentence=sentence, layers=(layer,), problems=tuple(problems))
+
+
+class _Resolver:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.nodes = {a: e for a, e in elements_at(isi_addresses(graph)).items() if e in graph.node}
+        self.used: set[tuple[Kind, str]] = set()
+
+    def alignments(self, entry: dict[str, Any], token_count: int) -> list[Alignment]:
+        name, _, detail = entry["type"].partition(":")
+        if name == "dupl-subgraph":
+            name, detail = Kind.SUBGRAPH, "duplicate"
+        if name not in LAYERS:
+            raise SemAlignError(f"LEAMR has no type {name}")
+        kind = Kind(name)
+        if kind is Kind.SUBGRAPH:
+            elements = [self._node(address) for address in entry.get("nodes", [])]
+        else:
+            edges = [self._edge(kind, *edge) for edge in entry.get("edges", [])]
+            elements = [edge.id if kind is Kind.RELATION else edge.target for edge in edges]
+        if not elements:
+            return []
+        return [Alignment(checked_tokens(entry["tokens"], token_count), frozenset(elements), kind, detail)]
+
+    def _node(self, address: str) -> str:
+        if address not in self.nodes:
+            raise SemAlignError(f"the graph has no address {address}")
+        return self.graph.resolve(self.nodes[address]).id
+
+    def _edge(self, kind: Kind, source: str, role: str | None, target: str) -> Edge:
+        """Released files give no role, so two edges between the same nodes are taken in turn."""
+        wanted = self._node(target)
+        edges = [
+            edge
+            for edge in self.graph.outgoing[self._node(source)]
+            if self.graph.resolve(edge.target).id == wanted and role in (None, edge.role)
+        ]
+        if not edges:
+            raise SemAlignError(f"the graph has no edge from {source} to {target}")
+        edge = next((edge for edge in edges if (kind, edge.id) not in self.used), edges[0])
+        self.used.add((kind, edge.id))
+        return edge
+
+
+def _entries(links: list[Alignment], graph: Graph, losses: Counter[Loss]) -> Iterator[dict[str, Any]]:
+    address, spans = isi_addresses(graph), set()
+
+    def triple(edge: Edge) -> list[str]:
+        return [address[edge.source], edge.role, address[graph.resolve(edge.target).id]]
+
+    for link in sorted(links, key=lambda link: (LAYERS.index(link.kind), link.detail == "duplicate")):
+        elements, tokens = graph.in_order(link.elements), list(link.tokens)
+        if link.kind is Kind.SUBGRAPH:
+            nodes = [n for n in elements if n not in graph.incoming or graph.incoming[n].role != ":wiki"]
+            losses[Loss.WIKI] += len(elements) - len(nodes)
+            inner = [e for n in nodes for e in graph.outgoing[n] if graph.resolve(e.target).id in nodes]
+            name = "dupl-subgraph" if link.tokens in spans or link.detail == "duplicate" else "subgraph"
+            spans.add(link.tokens)
+            if nodes:
+                entry = {"type": name, "tokens": tokens, "nodes": [address[node] for node in nodes]}
+                yield entry | ({"edges": [triple(edge) for edge in inner]} if inner else {})
+        elif link.kind is Kind.RELATION:
+            yield {"type": "relation", "tokens": tokens, "edges": [triple(graph.edge[e]) for e in elements]}
+        else:
+            losses[Loss.REENTRANCY] += graph.root.id in elements  # no edge leads to the root's definition
+            if edges := [triple(graph.incoming[node]) for node in elements if node in graph.incoming]:
+                yield {"type": f"reentrancy:{link.detail or 'coref'}", "tokens": tokens, "edges": edges}

@@ -1,0 +1,46 @@
+"""What a format cannot hold."""
+
+from collections import Counter
+from enum import Enum
+
+from semalign_core.record import Record
+
+_IN_COMMENT = "kept in ::{} lines, which other tools ignore"
+
+
+class Loss(Enum):
+    IMPLICIT_IN_COMMENT = ("hidden subjects", _IN_COMMENT.format("implicit"))
+    RELATION_IN_COMMENT = ("relation links", _IN_COMMENT.format("relations"))
+    REENTRANCY_IN_COMMENT = ("re-entrancy links", _IN_COMMENT.format("reentrancies"))
+    GROUPING = ("fragments that share tokens or nodes", "written node by node")
+    IMPLICIT = ("hidden subjects", "left out")
+    RELATION = ("relation links", "left out")
+    REENTRANCY = ("re-entrancy links", "left out")
+    CONSTANT = ("links on constants", "left out")
+    WIKI = ("links on :wiki values", "left out")
+    GOLD_MARK = ("::gold marks", "left out")
+    DETAIL = ("LEAMR link types", "left out")
+    REASON = ("confidences and reasons", "left out; jsonl keeps them")
+    LAYER = ("further alignments of the same sentence", "left out")
+    UMR_BLOCKS = ("UMR glosses and document-level blocks", "left out")
+    GRAPH = ("sentences and graphs", "left out; keep the AMR file beside the JSON")
+    BAD_RECORD = ("unreadable records", "left out")
+    REPEATED_ID = ("repeated or missing ids", "numbered")
+
+
+# Not worth a word when the links are our own proposals, rather than the user's data being converted.
+EXPECTED = (Loss.REASON, Loss.DETAIL, Loss.IMPLICIT_IN_COMMENT, Loss.RELATION_IN_COMMENT, Loss.REENTRANCY_IN_COMMENT)
+
+
+def count_common_losses(record: Record, losses: Counter[Loss]) -> None:
+    """Count what neither JAMR nor ISI can hold."""
+    losses[Loss.REASON] += sum(bool(link.reason) for layer in record.layers for link in layer.alignments)
+    losses[Loss.UMR_BLOCKS] += bool(record.blocks)
+
+
+def describe(losses: Counter[Loss], format_name: str) -> list[str]:
+    return [
+        f"{format_name} cannot hold {loss.value[0]}: {count:,} {loss.value[1]}"
+        for loss in Loss
+        if (count := losses[loss])
+    ]

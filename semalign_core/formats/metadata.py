@@ -1,0 +1,41 @@
+"""The `# ::key value` comment lines above a graph."""
+
+import re
+from collections.abc import Iterable
+
+_KEY = re.compile(r"(?:(?<=\s)|(?<=#))::\s?([^\s:]+)")
+_RUNS_TO_END_OF_LINE = re.compile(r"(snt|tok|sent|tokens|note|node|edge|root)([-_].*)?")
+
+
+def fields(line: str) -> list[tuple[str, str]]:
+    """Split a comment line into its fields. A sentence runs to the end of its line.
+
+    >>> fields("# ::id 7 ::snt Type :: or std::sort")
+    [('id', '7'), ('snt', 'Type :: or std::sort')]
+    """
+    found = []
+    match = _KEY.search(line)
+    while match:
+        key = match[1].lower()
+        following = None if _RUNS_TO_END_OF_LINE.fullmatch(key) else _KEY.search(line, match.end())
+        found.append((key, line[match.end() : following.start() if following else None].strip()))
+        match = following
+    return found
+
+
+def comment(pairs: Iterable[tuple[str, str]]) -> str:
+    return "# " + " ".join(f"::{key} {one_line(value)}".rstrip() for key, value in pairs)
+
+
+def values(header: Iterable[str]) -> dict[str, str]:
+    """Map each key to its first value that is not empty."""
+    found: dict[str, str] = {}
+    for line in header:
+        for key, value in fields(line):
+            if value:
+                found.setdefault(key, value)
+    return found
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\r\n]+", " ", text)

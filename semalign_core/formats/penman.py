@@ -1,0 +1,221 @@
+"""One graph in PENMAN notation, with or without inline `~e.N` markers.
+
+The parser is our own because it has to keep the author's layout, give every element an identity, and say how
+to mend a fault. It is property-tested against the penman library.
+"""
+
+import re
+from collections import Counter
+from typing import NamedTuple, NoReturn
+
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.graph import Edge, Graph, Node, NodeKind
+from semalign_core.limits import MAX_DEPTH, MAX_NODES
+
+_LEXEME = re.compile(
+    r"""\#[^\n]*
+      | (?P<text>"(?:[^"\\\n]|\\.)*" | :?[^\s"()/:~]+ | \S)
+        (?:~(?:[A-Za-z]\.?)?(?P<marker>[0-9]{1,9}(?:,[0-9]{1,9})*))?""",
+    re.VERBOSE,
+)
+_NOT_A_VALUE = frozenset('()/:~"') | {""}
+_LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]\d*")
+
+
+class ParsedGraph(NamedTuple):
+    """A graph, the token numbers marked on its elements, and doubts about it; lines count from 1."""
+
+    graph: Graph
+    markers: dict[str, list[int]]
+    problems: list[Problem]
+
+
+class _Lexeme(NamedTuple):
+    text: str
+    marker: str | None
+    start: int  # in the text with markers
+    extent: tuple[int, int]  # in the text without them
+
+
+class _Branch(NamedTuple):
+    parent: int
+    role: _Lexeme | None
+    value: _Lexeme
+    variable: _Lexeme | None
+
+
+def read_graph(text: str) -> Graph:
+    """Parse one graph.
+
+    >>> [node.label for node in read_graph("(s / swim-01 :ARG0 (o / otter) :polarity -)").nodes]
+    ['swim-01', 'otter', '-']
+    """
+    return parse(text).graph
+
+
+def parse(text: str) -> ParsedGraph:
+    """Parse one graph with its markers, or raise an error that gives the line and a likely mend."""
+    return _Parser(text).run()
+
+
+def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
+    """Write the graph as it was laid out, with a marker after each element that has one.
+
+    >>> write_graph(read_graph("(o / otter)"), {"o": [1, 2]})
+    '(o / otter~e.1,2)'
+    """
+    pieces, written = [], 0
+    for element in graph.in_order(frozenset(markers)):
+        end = graph.extents[element][1]
+        pieces += [graph.text[written:end], "~e.", ",".join(map(str, markers[element]))]
+        written = end
+    return "".join([*pieces, graph.text[written:]])
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.problems: list[Problem] = []
+        self.lexemes: list[_Lexeme] = []
+        kept, copied, removed = [], 0, 0
+        for match in _LEXEME.finditer(text):
+            word, marker = match.groups()
+            if word is None:
+                continue
+            start, end = match.span(1)
+            self.lexemes.append(_Lexeme(word, marker, start, (start - removed, end - removed)))
+            if marker:
+                kept.append(text[copied:end])
+                copied = match.end()
+                removed += copied - end
+        self.bare_text = "".join([*kept, text[copied:]])
+        self.lexemes += [_Lexeme("", None, len(text.rstrip()), (0, 0))] * 4
+
+    def run(self) -> ParsedGraph:
+        return self._identify(self._branches())
+
+    def _branches(self) -> list[_Branch]:
+        lexemes = self.lexemes
+        if lexemes[0].text != "(":
+            self._fail(0, "The graph does not begin with '('; add the missing bracket")
+        branches = [self._definition(0, -1, None)]
+        open_nodes, at = [0], 4
+        while open_nodes:
+            lexeme = lexemes[at]
+            if lexeme.text == ")":
+                open_nodes.pop()
+                at += 1
+                continue
+            if not lexeme.text.startswith(":") or lexeme.text == ":":
+                self._fail(at, self._why_no_role(at, len(open_nodes)))
+            value = lexemes[at + 1]
+            if value.text == "(":
+                branches.append(self._definition(at + 1, open_nodes[-1], lexeme))
+                open_nodes.append(len(branches) - 1)
+                at += 5
+            elif value.text in _NOT_A_VALUE or value.text[0] == ":":
+                self._fail(at, self._why_no_value(at))
+            else:
+                branches.append(_Branch(open_nodes[-1], lexeme, value, None))
+                at += 2
+            if len(open_nodes) > MAX_DEPTH:
+                self._fail(at, f"The graph is nested more than {MAX_DEPTH} deep, which is the limit")
+            if len(branches) > MAX_NODES:
+                self._fail(at, f"The graph has more than {MAX_NODES:,} nodes, which is the limit")
+        if surplus := lexemes[at].text:
+            if surplus == ")":
+                self._fail(at, "One ')' too many; remove it")
+            if surplus == "(":
+                self._fail(at, "A second graph follows the first; give it a record of its own")
+            self._fail(at, f"The graph is closed before {surplus[:40]}; move the ')' before it to the end")
+        return branches
+
+    def _definition(self, at: int, parent: int, role: _Lexeme | None) -> _Branch:
+        variable, slash, concept = self.lexemes[at + 1 : at + 4]
+        if variable.text in _NOT_A_VALUE or variable.text[0] in ':"':
+            self._fail(at, "A node has no variable; write it as (v / concept)")
+        if slash.text != "/":
+            self._fail(at, f"No '/' after ({variable.text[:40]}; write the node as (v / concept)")
+        if concept.text in _NOT_A_VALUE or concept.text[0] == ":":
+            self._fail(at, f"No concept after ({variable.text[:40]} /; add one")
+        return _Branch(parent, role, concept, variable)
+
+    def _why_no_role(self, at: int, unclosed: int) -> str:
+        found, before = self.lexemes[at].text[:40], self.lexemes[at - 1].text[:40]
+        if not found:
+            return f"The graph is not closed; add {unclosed} ')' at its end"
+        if found == "/":
+            if self.lexemes[at - 1].start + len(before) == self.lexemes[at].start:
+                value = f"{before}/{self.lexemes[at + 1].text[:40]}"
+                return f'{value} has a "/" outside quotes; write "{value}"'
+            return f"Unexpected '/' after {before}; a '(' is probably missing before {before}"
+        if found[0] == '"':
+            return f'Stray quotation mark after {before}; a string needs exactly one straight " at each end'
+        if found == "(":
+            return f"No role between {before} and the next node; add one, such as :mod"
+        if found == "~":
+            return f"The marker after {before} cannot be read; write it as ~e.3, or put the value in quotes"
+        if found == ":":
+            return "A ':' stands alone; remove the space between it and the role's name"
+        return f"Unexpected {found} after {before}; add the ':' of a role, or put a value with spaces in quotes"
+
+    def _why_no_value(self, at: int) -> str:
+        role, before = self.lexemes[at], self.lexemes[at - 1]
+        if self.lexemes[at + 1].text == '"':
+            return f'The string after {role.text[:40]} is not closed; add a " at its end'
+        if before.start + len(before.text) == role.start and before.text != ")":
+            value = (before.text + role.text)[:40]
+            return f'{value} has a ":" outside quotes; write "{value}"'
+        return f"{role.text[:40]} has no value; add one or remove the role"
+
+    def _identify(self, branches: list[_Branch]) -> ParsedGraph:
+        definitions = Counter(branch.variable.text for branch in branches if branch.variable)
+        nodes: list[Node] = []
+        edges: list[Edge] = []
+        extents: dict[str, tuple[int, int]] = {}
+        markers: dict[str, list[int]] = {}
+
+        def place(wanted: str, lexeme: _Lexeme) -> str:
+            element, repeat = wanted, 1
+            while element in extents:
+                repeat += 1
+                element = f"{wanted} #{repeat}"
+            extents[element] = lexeme.extent
+            if lexeme.marker:
+                markers[element] = [int(number) for number in lexeme.marker.split(",")]
+            return element
+
+        for parent, role, value, variable in branches:
+            source = nodes[parent].id if role else ""
+            edge_id = place(f"{source} {role.text} {(variable or value).text}", role) if role else ""
+            if variable:
+                if variable.text in extents:
+                    self._doubt(variable, f"Variable {variable.text} is defined twice; read as two nodes")
+                node = Node(place(variable.text, value), NodeKind.CONCEPT, value.text)
+                if variable.marker:
+                    markers.setdefault(node.id, []).extend(map(int, variable.marker.split(",")))
+            else:
+                node = Node(place(f"{edge_id} >", value), self._leaf_kind(value, definitions), value.text)
+            nodes.append(node)
+            if role:
+                edges.append(Edge(edge_id, source, role.text, node.id))
+        return ParsedGraph(Graph(tuple(nodes), tuple(edges), self.bare_text, extents), markers, self.problems)
+
+    def _leaf_kind(self, value: _Lexeme, definitions: Counter[str]) -> NodeKind:
+        if definitions[value.text] > 1:
+            message = f"Variable {value.text} is defined twice, so its mention is ambiguous; rename one"
+            raise SemAlignError(message, line=self._line(value))
+        if value.text in definitions:
+            return NodeKind.MENTION
+        if _LOOKS_LIKE_VARIABLE.fullmatch(value.text):
+            self._doubt(value, f"{value.text} looks like a variable but is never defined; read as a constant")
+        return NodeKind.CONSTANT
+
+    def _line(self, lexeme: _Lexeme) -> int:
+        return self.text.count("\n", 0, lexeme.start) + 1
+
+    def _doubt(self, lexeme: _Lexeme, message: str) -> None:
+        self.problems.append(Problem(message, self._line(lexeme)))
+
+    def _fail(self, at: int, message: str) -> NoReturn:
+        raise SemAlignError(message, line=self._line(self.lexemes[at]))

@@ -1,0 +1,83 @@
+"""A meaning graph, held as the tree in which it is written."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+
+class NodeKind(StrEnum):
+    CONCEPT = "concept"
+    CONSTANT = "constant"
+    MENTION = "mention"
+
+
+class Node(NamedTuple):
+    """A concept, a constant, or a re-entrant mention of a concept.
+
+    Ids do not depend on branch order: a concept's id is its variable, and other ids are built from the
+    edge that leads to them. A mention's label is the id of the concept it refers to.
+    """
+
+    id: str
+    kind: NodeKind
+    label: str
+
+
+class Edge(NamedTuple):
+    """A role as written, so `:ARG0-of` is not inverted."""
+
+    id: str
+    source: str
+    role: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Nodes and edges in written order: the root comes first, and `edges[i]` leads to `nodes[i + 1]`.
+
+    `text` is the graph as its author laid it out, and `extents` says where each element stands in it.
+    """
+
+    nodes: tuple[Node, ...]
+    edges: tuple[Edge, ...]
+    text: str = field(compare=False)
+    extents: dict[str, tuple[int, int]] = field(compare=False, repr=False)
+
+    @property
+    def root(self) -> Node:
+        return self.nodes[0]
+
+    @cached_property
+    def node(self) -> dict[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def edge(self) -> dict[str, Edge]:
+        return {edge.id: edge for edge in self.edges}
+
+    @cached_property
+    def incoming(self) -> dict[str, Edge]:
+        """The edge under which each node but the root is written."""
+        return {edge.target: edge for edge in self.edges}
+
+    @cached_property
+    def outgoing(self) -> dict[str, list[Edge]]:
+        edges: dict[str, list[Edge]] = {node.id: [] for node in self.nodes}
+        for edge in self.edges:
+            edges[edge.source].append(edge)
+        return edges
+
+    def resolve(self, node_id: str) -> Node:
+        """Return the node itself, or the concept that a mention refers to."""
+        node = self.node[node_id]
+        return self.node[node.label] if node.kind is NodeKind.MENTION else node
+
+    def in_order(self, elements: frozenset[str]) -> list[str]:
+        """Sort node and edge ids as they are written."""
+        return sorted(elements, key=self.extents.__getitem__)
+
+    def name_of(self, element: str) -> str:
+        """Return what a reader would call a node or an edge."""
+        return self.edge[element].role if element in self.edge else self.resolve(element).label

@@ -1,0 +1,72 @@
+"""One entry of a corpus."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+from semalign_core.alignment import Layer
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.graph import Graph
+from semalign_core.sentence import Sentence
+
+
+@dataclass(frozen=True)
+class Record:
+    """A sentence, its graph and any alignments.
+
+    `id` is empty where the file gave none. `header` holds the comment lines as they came, without those
+    that carry alignments. `blocks` holds what only UMR has: its glosses and document-level annotation.
+    """
+
+    id: str
+    sentence: Sentence
+    graph: Graph
+    layers: tuple[Layer, ...] = ()
+    header: tuple[str, ...] = ()
+    blocks: tuple[tuple[str, str], ...] = ()
+    problems: tuple[Problem, ...] = field(default=(), compare=False)
+    line: int = field(default=0, compare=False)
+
+    def layer(self, *, prefer_gold: bool = True) -> Layer | None:
+        """Choose as JAMR's evaluation does: the last gold layer, or the last other one."""
+        preferred = [layer for layer in self.layers if layer.gold == prefer_gold] or self.layers
+        return preferred[-1] if preferred else None
+
+
+@dataclass(frozen=True)
+class BadRecord:
+    """A record that could not be read. It keeps its place in the corpus, and its text."""
+
+    id: str
+    problems: tuple[Problem, ...]
+    line: int
+    source: str
+    notation: str = "amr"
+
+    @classmethod
+    def from_error(cls, error: SemAlignError, record_id: str, line: int, source: str, notation: str) -> Self:
+        return cls(record_id, (Problem(error.message, error.line or line, record_id),), line, source, notation)
+
+
+AnyRecord = Record | BadRecord
+
+
+class Labels:
+    """Gives records names that differ even where their ids are repeated or missing.
+
+    >>> labels = Labels()
+    >>> [labels.take(record_id) for record_id in ("a", "a", "")]
+    ['a', 'a~2', '3']
+    """
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
+        self._repeats: dict[str, int] = {}
+
+    def take(self, record_id: str) -> str:
+        label = wanted = record_id or str(len(self._taken) + 1)
+        while label in self._taken:
+            self._repeats[wanted] = self._repeats.get(wanted, 1) + 1
+            label = f"{wanted}~{self._repeats[wanted]}"
+        self._taken.add(label)
+        return label

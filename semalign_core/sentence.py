@@ -1,0 +1,46 @@
+"""A sentence and its tokens."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Text with tokens at character offsets. No tokens means that it has not been tokenised yet."""
+
+    text: str
+    tokens: tuple[Token, ...] = ()
+
+    @classmethod
+    def from_words(cls, words: Iterable[str], text: str = "") -> Self:
+        """Find the words in the text, or join them into one where the text does not hold them all.
+
+        >>> Sentence.from_words(["Oi", "!"], "Oi!").tokens
+        (Token(text='Oi', start=0, end=2), Token(text='!', start=2, end=3))
+        """
+        words = list(words)
+        tokens, end = [], 0
+        for word in words:
+            start = text.find(word, end)
+            if start < 0:
+                text = " ".join(words)
+                return cls(text, tuple(Token(m[0], *m.span()) for m in re.finditer(r"\S+", text)))
+            end = start + len(word)
+            tokens.append(Token(word, start, end))
+        return cls(text, tuple(tokens))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [token.text for token in self.tokens]
+
+    def quote(self, indices: Iterable[int]) -> str:
+        return " ".join([self.tokens[index].text for index in indices])
