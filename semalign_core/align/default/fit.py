@@ -1,0 +1,108 @@
+"""Fit the default aligner's weights to reference alignments.
+
+Each target's options form a conditional logit model; any option that agrees with the reference counts as right.
+Weights are pulled towards the priors, so a rule that the references seldom use keeps its prior. A logistic
+regression on whole links then gives the confidence.
+"""
+
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, sparse
+
+from semalign_core.align.default.aligner import WEIGHTS_FILE, DefaultAligner
+from semalign_core.align.default.fragments import doubts, find_fragments, to_alignment
+from semalign_core.align.default.search import Analysis, Knowledge, Search
+from semalign_core.align.default.spelling import Features
+from semalign_core.alignment import Alignment, Kind
+from semalign_core.record import Record
+from semalign_core.text.language import Language
+
+_PULL = 0.6
+_ROUNDS = 2
+Choice = list[tuple[Features, bool]]  # each option, and whether it is right
+
+
+@dataclass
+class Reference:
+    """Labelled records of one language."""
+
+    language: Language
+    records: list[Record]
+
+
+def priors() -> dict[str, float]:
+    tables = tomllib.loads(WEIGHTS_FILE.with_name("priors.toml").read_text("utf-8"))
+    return {name: float(weight) for table in tables.values() for name, weight in table.items()}
+
+
+def fit(references: list[Reference]) -> dict[str, float]:
+    weights = prior = priors()
+    for _ in range(_ROUNDS):  # the options depend on where the weights put the neighbours
+        weights = _maximise([c for s, gold in _searches(references, weights) for c in _choices(s, gold)], prior)
+    links = [c for search, gold in _searches(references, weights) for c in _link_choices(search, gold)]
+    return {name: round(weight, 3) for name, weight in sorted(_maximise(links, weights).items())}
+
+
+def fit_encoder(
+    references: list[Reference], weights: dict[str, float], similarity: Callable[[str, str], float]
+) -> dict[str, float]:
+    """Fit the encoder's features alone, so that results without an encoder stay the same."""
+    choices = [c for search, gold in _searches(references, weights, similarity) for c in _choices(search, gold)]
+    fitted = _maximise(choices, weights, lambda name: name.startswith("encoder"))
+    return {name: round(weight, 3) for name, weight in fitted.items()}
+
+
+def _searches(
+    references: list[Reference], weights: dict[str, float], similarity: Callable[[str, str], float] | None = None
+) -> Iterator[tuple[Search, list[Alignment]]]:
+    for reference in references:
+        aligner = DefaultAligner(reference.language, Knowledge(weights, similarity=similarity))
+        analyses: list[Analysis] = aligner.observe(reference.records)
+        for analysis in analyses:
+            if layer := analysis.record.layer():
+                yield Search(analysis, aligner.knowledge), layer.of_kind(Kind.SUBGRAPH)
+
+
+def _choices(search: Search, gold: list[Alignment]) -> Iterator[Choice]:
+    tokens_of = {element: set(link.tokens) for link in gold for element in link.elements}
+    for target, options in zip(search.targets, search.options, strict=True):
+        wanted = tokens_of.get(target.elements[0], set())
+        spans = [set(range(*option.span)) if option.span else set() for option in options]
+        right = [span == wanted for span in spans]
+        if not any(right):  # a part of a date, or a span that the reference draws wider
+            right = [bool(span) and span <= wanted for span in spans]
+        if any(right) and not all(right):
+            yield [(option.features, is_right) for option, is_right in zip(options, right, strict=True)]
+
+
+def _link_choices(search: Search, gold: list[Alignment]) -> Iterator[Choice]:
+    for fragment in find_fragments(search):
+        is_right = to_alignment(fragment, search) in gold
+        yield [(doubts(fragment, search), is_right), ([], not is_right)]
+
+
+def _maximise(
+    choices: list[Choice], prior: dict[str, float], is_free: Callable[[str], bool] = lambda _: True
+) -> dict[str, float]:
+    options = [option for choice in choices for option in choice]
+    names = sorted({name for features, _ in options for name, _ in features})
+    column = {name: index for index, name in enumerate(names)}
+    cells = [(float(v), row, column[name]) for row, (features, _) in enumerate(options) for name, v in features]
+    values, rows, columns = zip(*cells, strict=True)
+    matrix = sparse.csr_array((values, (rows, columns)), shape=(len(options), len(names)))
+    right = np.array([is_right for _, is_right in options])
+    group = np.repeat(np.arange(len(choices)), [len(choice) for choice in choices])
+    centre = np.array([prior.get(name, 0.0) for name in names])
+    free = np.array([is_free(name) for name in names])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(matrix @ weights)
+        total, agreeing = np.bincount(group, odds), np.bincount(group, odds * right)
+        gradient = matrix.T @ (odds / total[group] - odds * right / agreeing[group]) + _PULL * (weights - centre)
+        return np.log(total / agreeing).sum() + _PULL / 2 * ((weights - centre) ** 2).sum(), gradient * free
+
+    fitted = optimize.minimize(loss, centre, jac=True, method="L-BFGS-B").x
+    return prior | dict(zip(names, fitted.tolist(), strict=True))

@@ -1,0 +1,131 @@
+"""Turn the search's choices into links, each with a confidence and a reason."""
+
+from math import exp, log
+from typing import NamedTuple
+
+from semalign_core.align import amr
+from semalign_core.align.default.search import Search
+from semalign_core.align.default.spelling import Features
+from semalign_core.align.default.targets import Category, Target
+from semalign_core.align.default.tokens import Span
+from semalign_core.alignment import Alignment
+
+_REASONS = {
+    "same word": "“{words}” spells {concept}",
+    "accents": "“{words}” spells {concept}, accents apart",
+    "lemma": "“{words}” is a form of {concept}",
+    "inflection": "“{words}” is a form of {concept}",
+    "same lemma": "“{words}” and {concept} are forms of one word",
+    "derivation": "“{words}” shares its root with {concept}",
+    "inside": "“{words}” holds the root of {concept}",
+    "compound": "“{words}” has {concept} as a part",
+    "characters": "“{words}” shares characters with {concept}",
+    "misspelling": "“{words}” is spelled almost like {concept}",
+    "phrase": "“{words}” spells {concept}",
+    "part of a phrase": "“{words}” spells part of {concept}",
+    "cue": "“{words}” signals {concept}",
+    "weak cue": "“{words}” can signal {concept}",
+    "synonym": "“{words}” is a synonym of {concept}",
+    "pronoun": "“{words}” is a form of the pronoun {concept}",
+    "weak pronoun": "“{words}” can be a form of the pronoun {concept}",
+    "separator": "“{words}” stands between the conjuncts, which have no conjunction",
+    "name": "“{words}” spells the name",
+    "name alias": "“{words}” is another form of the name",
+    "name adjective": "“{words}” is derived from the name",
+    "name misspelled": "“{words}” is spelled almost like the name",
+    "name initials": "“{words}” gives the name's initials",
+    "name part": "“{words}” is part of the name",
+    "number": "“{words}” is the number {concept}",
+    "other number": "“{words}” is a number, though not {concept}",
+    "month": "“{words}” is month {concept}",
+    "date": "“{words}” holds the date",
+    "clock": "“{words}” gives the time {concept}",
+    "taught only": "You linked “{words}” to {concept} before",
+    "guess": "“{words}” is left over, and stands near the words around {concept}",
+    "joins its name": "{concept} is the name's type",
+    "joins as imperative": "the verb carries the imperative",
+    "joins as commanded": "a command implies {concept}",
+    "joins as negative affix": "its affix is the negation",
+    "joins as opposite": "it means the opposite",
+    "joins a negative word": "it is also the negation",
+    "joins as degree": "its form gives {concept}",
+    "joins as suffix": "its suffix gives {concept}",
+    "joins as taught": "you linked {concept} to it before",
+}
+
+
+class Fragment(NamedTuple):
+    span: Span
+    members: list[Target]
+
+
+def find_fragments(search: Search) -> list[Fragment]:
+    members: dict[Span, list[Target]] = {}
+    for target, place in zip(search.targets, search.places, strict=True):
+        if place:
+            members.setdefault(place, []).append(target)
+    for target in search.targets:
+        if target.key == "date-entity":
+            _merge_date(target, search, members)
+    return [Fragment(span, members[span]) for span in sorted(members)]
+
+
+def to_alignment(fragment: Fragment, search: Search) -> Alignment:
+    odds = sum([search.weights.get(name, 0.0) * value for name, value in doubts(fragment, search)])
+    elements = frozenset([element for member in fragment.members for element in member.elements])
+    confidence = round(1 / (1 + exp(-odds)), 3)
+    return Alignment(tuple(range(*fragment.span)), elements, confidence=confidence, reason=_reason(fragment, search))
+
+
+def doubts(fragment: Fragment, search: Search) -> Features:
+    """Describe a whole link, which is also wrong if it lacks a node or a token."""
+    belief, loose, kinds = 1.0, False, set()
+    for member in fragment.members:
+        belief *= search.probability(member)
+        kinds.add(search.chosen[member.index].kind)
+        for other in (member.parent, *member.children):
+            if other and not search.places[other.index] and other.category not in (Category.PRONOUN, Category.SILENT):
+                loose = True
+    belief = min(max(belief, 1e-3), 1 - 1e-3)
+    first = fragment.members[0]
+    return [
+        ("link", 1),
+        ("link belief", log(belief / (1 - belief))),
+        ("link beside an unaligned node", loose),
+        ("link of several targets", len(fragment.members) > 1),
+        ("link of several tokens", fragment.span[1] - fragment.span[0] > 1),
+        ("link by spelling", not kinds.isdisjoint(("same word", "lemma", "name"))),
+        ("link of a re-entrant node", bool(first.mentions) and len(search.options[first.index]) > 2),
+    ]
+
+
+def _merge_date(date: Target, search: Search, members: dict[Span, list[Target]]) -> None:
+    """Make one link of a date whose parts stand together: *3 de maio de 2020*."""
+    parts = {search.places[child.index] for child in date.children if child.role in amr.DATE_PARTS}
+    spans = sorted(span for span in parts if span in members)
+    if len(spans) < 2:
+        return
+    whole = (spans[0][0], spans[-1][1])
+    inside = [span for span in members if whole[0] <= span[0] < whole[1]]
+    if (
+        len(inside) == len(spans)
+        and whole[1] - whole[0] - sum(end - start for start, end in spans) <= 2 * len(spans) - 2
+    ):
+        members[whole] = [member for span in spans for member in members.pop(span)]
+
+
+def _reason(fragment: Fragment, search: Search) -> str:
+    clauses = []
+    for member in sorted(fragment.members, key=lambda member: search.chosen[member.index].joins is not None):
+        option = search.chosen[member.index]
+        kind, features = option.kind, dict(option.features)
+        if not option.joins and features.get("taught", 0) > 0:
+            kind = "taught only"
+        template = _REASONS.get(kind, "{concept} has no word of its own")
+        if kind == "guess" and "co-occurrence" in features:
+            template = "“{words}” often comes with {concept} in this corpus"
+        elif kind == "guess" and features.get("encoder similarity", 0) > 0.5:
+            template = "“{words}” is close in meaning to {concept}"
+        words = search.tokens.sentence.quote(range(*(option.span or fragment.span)))
+        clauses.append(template.format(words=words, concept="negation" if member.key == "-" else member.label))
+    return "; ".join(clauses)

@@ -1,0 +1,119 @@
+"""How one word relates to one concept, judged from their spellings and the word lists."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA, Prefix
+
+from semalign_core.text.language import Cue, Language, read_cues
+from semalign_core.text.morphology import Word, morphology_of, plain
+
+Features = list[tuple[str, float]]
+
+
+class Evidence(NamedTuple):
+    """Why words may express a concept. `kind` is itself a feature, and chooses the reason shown."""
+
+    kind: str
+    details: tuple[tuple[str, float], ...] = ()
+
+
+SAME = Evidence("same word")
+LEMMA = Evidence("lemma")
+
+
+class _Concept(NamedTuple):
+    word: Word
+    roots: tuple[str, ...]
+    base: str  # the plain spelling without an infinitive's ending or a last vowel
+
+
+class Spelling:
+    def __init__(self, language: Language) -> None:
+        self.morphology = morphology_of(language)
+        self.is_ideographic = "segmenter" in language.settings
+        self._suffixes = frozenset(map(plain, self.morphology.affixes("derivation"))) | {""}
+        self.cues: dict[str, list[tuple[Cue, Evidence]]] = {}
+        for key, cues in language.cues("triggers").items():
+            self.cues[key] = [(cue, Evidence("weak cue" if cue.weak else "cue")) for cue in cues]
+        for group in language.table("meanings").get("synonyms", []):
+            cues = read_cues(group)
+            for cue in cues:
+                others = [(other, Evidence("synonym")) for other in cues if other is not cue]
+                self.cues.setdefault("-".join(cue.words), []).extend(others)
+        self.cases: dict[str, dict[str, set[str]]] = {}
+        for key, forms in language.table("pronouns").items():
+            for case in ("subject", "object", "possessive"):
+                for cue in read_cues(forms[case]):
+                    self.cases.setdefault(key, {}).setdefault(cue.words[-1], set()).add(case)
+                    self.cues.setdefault(key, []).append((cue, Evidence("weak pronoun" if cue.weak else "pronoun")))
+        self.pronouns = frozenset(self.cases)
+        self._concept = lru_cache(maxsize=100_000)(self._analyse)
+        self.compare = lru_cache(maxsize=500_000)(self._compare)
+
+    def _analyse(self, key: str) -> _Concept:
+        word = self.morphology.word(key)
+        roots = self.morphology.roots(key)
+        base = word.plain[:-2] if roots else word.plain[:-1] if word.plain.endswith(tuple("aeoy")) else word.plain
+        return _Concept(word, roots, base)
+
+    def _compare(self, key: str, form: str) -> Evidence | None:
+        (concept, roots, base), word = self._concept(key), self.morphology.word(form)
+        if word.form == key:
+            return SAME
+        if key in word.lemmas:
+            return LEMMA
+        if not word.plain or not concept.plain:
+            return None
+        if self.is_ideographic:
+            return self._shared_characters(concept.plain, word)
+        if word.plain == concept.plain:
+            return None if len(key) < 3 else Evidence("accents")
+        if roots and self.morphology.persons(word.form, roots):
+            return Evidence("inflection", (("function word", word.is_function),))
+        if not concept.lemmas.isdisjoint(word.lemmas) and not word.is_function:
+            return Evidence("same lemma")
+        return None if word.is_function else self._likeness(concept, base, word)
+
+    def _likeness(self, concept: Word, base: str, word: Word) -> Evidence | None:
+        spelled, found = concept.plain, word.plain
+        shared = Prefix.similarity(spelled, found)
+        shortest = min(len(spelled), len(found))
+        similarity = OSA.normalized_similarity(spelled, found, score_cutoff=0.6) if shortest > 3 else 0
+        if shared >= 3 or (shared == 2 and shared >= len(base)):
+            suffix = any(
+                found[cut:] in self._suffixes for cut in range(max(shared - 1, 2), shared + 2) if cut <= len(found)
+            )
+            details = (
+                ("shared start", shared / shortest),
+                ("shared letters", min(shared, 7) - 4),
+                ("whole root", shared >= len(base)),
+                ("known suffix", suffix),
+                ("same stem", concept.stem == word.stem),
+                ("similar", similarity),
+            )
+            return Evidence("derivation", details)
+        if (len(base) >= 3 and base in found[1:]) or (len(word.stem) >= 4 and word.stem in spelled):
+            before = found[: max(found.find(base), 0)]
+            negated = before in self.morphology.affixes("negative_prefixes")
+            return Evidence("inside", (("inside letters", min(len(base), shortest, 7) - 4), ("negated", negated)))
+        if shortest > 3 and not similarity:
+            similarity = OSA.normalized_similarity(spelled, plain(word.lemma), score_cutoff=0.75)
+        return Evidence("misspelling", (("closeness", 10 * (similarity - 0.75)),)) if similarity else None
+
+    @staticmethod
+    def _shared_characters(spelled: str, word: Word) -> Evidence | None:
+        shared = len(set(spelled) & set(word.plain))
+        if not shared or spelled.isascii():
+            return None
+        details = (
+            ("shared characters", shared / max(len(spelled), len(word.plain))),
+            ("contained", spelled in word.plain or word.plain in spelled),
+            ("function word", word.is_function),
+        )
+        return Evidence("characters", details)
+
+
+@cache
+def spelling_of(language: Language) -> Spelling:
+    return Spelling(language)

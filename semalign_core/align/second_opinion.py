@@ -1,0 +1,31 @@
+"""Rate the alignments that came with a file, so that the doubtful ones are reviewed first."""
+
+from dataclasses import replace
+
+from semalign_core.alignment import Alignment, Kind, Layer
+from semalign_core.record import Record
+
+_AGREED, _UNCHECKED, _DISPUTED = 0.9, 0.75, 0.4
+
+
+def rate(given: Layer, ours: Layer, record: Record) -> Layer:
+    """Give each link without a confidence one, by whether our own proposal has it too."""
+    same = {alignment: alignment for alignment in ours.alignments}
+    placed = {node: link for link in ours.of_kind(Kind.SUBGRAPH) for node in link.elements}
+
+    def rated(link: Alignment) -> Alignment:
+        if link in same:
+            confidence = max(same[link].confidence or 0, _AGREED)
+            return replace(link, confidence=confidence, reason=f"From the file; also, {same[link].reason}")
+        if link.kind is not Kind.SUBGRAPH:
+            return replace(link, confidence=_UNCHECKED, reason="From the file")
+        node = record.graph.in_order(link.elements)[0]
+        other, name = placed.get(node), record.graph.name_of(node)
+        if other is None:
+            doubt = f"leave {name} unaligned"
+        else:
+            fragment = " + ".join(map(record.graph.name_of, record.graph.in_order(other.elements)))
+            doubt = f"link {fragment} to “{record.sentence.quote(other.tokens)}”"
+        return replace(link, confidence=_DISPUTED, reason=f"From the file; SemAlign would {doubt}")
+
+    return replace(given, alignments=tuple(rated(a) if a.confidence is None else a for a in given.alignments))

@@ -1,0 +1,1 @@
+"""Metrics: counted for each sentence, and summed afterwards."""

@@ -1,0 +1,103 @@
+"""Score alignments against a reference."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+
+from semalign_core.alignment import Alignment, Kind, Layer, runs
+from semalign_core.errors import SemAlignError
+from semalign_core.graph import Graph, NodeKind
+from semalign_core.implied import with_implied
+from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.score.counts import Counts, Scores
+from semalign_core.score.pairing import pair_records
+from semalign_core.version import VERSION
+
+Units = set[Hashable]
+
+
+def _spans(links: Iterable[Alignment], _: Graph) -> Units:
+    return {(span, a.elements) for a in links if a.kind is Kind.SUBGRAPH for span in runs(a.tokens)}
+
+
+def _links(links: Iterable[Alignment], _: Graph) -> Units:
+    return {(node, token) for a in links if a.kind is Kind.SUBGRAPH for node in a.elements for token in a.tokens}
+
+
+def _implicit(links: Iterable[Alignment], _: Graph) -> Units:
+    return {(a.tokens, node) for a in links if a.kind is Kind.IMPLICIT for node in a.elements}
+
+
+def _relations(links: Iterable[Alignment], graph: Graph) -> Units:
+    return {a for a in with_implied(links, graph) if a.kind is Kind.RELATION}
+
+
+def _reentrancies(links: Iterable[Alignment], graph: Graph) -> Units:
+    found = (a for a in with_implied(links, graph) if a.kind is Kind.REENTRANCY)
+    return {(a.tokens, node, a.detail or "coref") for a in found for node in a.elements}
+
+
+METRICS: dict[str, Callable[[Iterable[Alignment], Graph], Units]] = {
+    "span": _spans,
+    "link": _links,
+    "implicit": _implicit,
+    "relation": _relations,
+    "reentrancy": _reentrancies,
+}
+
+
+def count(metric: str, gold: Iterable[Alignment], pred: Iterable[Alignment], graph: Graph) -> Counts:
+    return Counts.of(METRICS[metric](gold, graph), METRICS[metric](pred, graph))
+
+
+def score_alignments(gold: Sequence[AnyRecord], pred: Sequence[AnyRecord], metrics: Sequence[str] = ()) -> Scores:
+    """Score by span and by link, and by each other kind of link that the gold has, unless metrics are named."""
+    if unknown := [name for name in metrics if name not in METRICS]:
+        raise SemAlignError(f"Unknown metric {unknown[0]}; choose from {', '.join(METRICS)}")
+    pairs, paired_by = pair_records(gold, pred)
+    labelled = [(g, layer, p) for g, p in pairs if isinstance(g, Record) and (layer := g.layer())]
+    if not labelled:
+        raise SemAlignError("The gold has no alignments")
+    kinds = {link.kind.value for _, layer, _ in labelled for link in layer.alignments}
+    names = list(dict.fromkeys(metrics)) or [name for name in METRICS if name in {"span", "link", *kinds}]
+    scores = Scores(f"alignments|pairing:{paired_by}|average:micro|pairs:{len(labelled)}|semalign:{VERSION}", names)
+    if left_out := len(pairs) - len(labelled):
+        scores.notes.append(f"{left_out:,} gold records have no readable alignments and are not scored")
+    if extra := len(pred) - len(pairs):
+        scores.notes.append(f"{extra:,} predicted records are not in the gold and are not scored")
+    for reference, wanted, answer in labelled:
+        given = _answer(reference, answer)
+        # An item that points nowhere still counts as an item, and matches nothing.
+        unreadable = Counts(0, len(given.rejected), len(wanted.rejected))
+        counts = {name: count(name, wanted.alignments, given.alignments, reference.graph) for name in names}
+        scores.pairs.append(
+            (reference.id, {n: c + unreadable if n in ("span", "link") else c for n, c in counts.items()})
+        )
+    return scores
+
+
+def _answer(reference: Record, answer: AnyRecord) -> Layer:
+    """Return the predicted layer, in terms of the reference's graph."""
+    layer = None if isinstance(answer, BadRecord) else answer.layer(prefer_gold=False)
+    if layer is None or isinstance(answer, BadRecord):
+        return Layer(())
+    where = f"Record {reference.id or '(no id)'} (gold line {reference.line}, predicted line {answer.line})"
+    if reference.sentence.words != answer.sentence.words:
+        pairs = zip([*reference.sentence.words, ""], [*answer.sentence.words, ""], strict=False)
+        ours, theirs = next(pair for pair in pairs if pair[0] != pair[1])
+        raise SemAlignError(
+            f"{where} has other tokens: “{ours}” against “{theirs}”. Align a file with the gold's ::tok"
+        )
+    if set(reference.graph.nodes) == set(answer.graph.nodes):
+        return layer
+    if _shape(reference.graph) != _shape(answer.graph):
+        raise SemAlignError(f"{where} has two different graphs; alignments can only be compared on the same graph")
+    renamed = dict(zip(answer.graph.extents, reference.graph.extents, strict=True))
+    links = (replace(link, elements=frozenset(renamed[e] for e in link.elements)) for link in layer.alignments)
+    return replace(layer, alignments=tuple(links))
+
+
+def _shape(graph: Graph) -> list[object]:
+    """Describe a graph without its variable names."""
+    position = {node.id: index for index, node in enumerate(graph.nodes)}
+    labels = [position[node.label] if node.kind is NodeKind.MENTION else node.label for node in graph.nodes]
+    return [labels, [(position[edge.source], edge.role) for edge in graph.edges]]

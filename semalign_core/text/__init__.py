@@ -1,0 +1,1 @@
+"""Languages, tokens, lemmas and numbers."""

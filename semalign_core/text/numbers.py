@@ -1,0 +1,106 @@
+"""Numbers, in digits or in words."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from text_to_num import alpha2digit, text2num
+
+from semalign_core.text.language import Language
+
+_DIGITS = re.compile(r"\D{0,3}?([0-9]{1,18}(?:[.,][0-9]{1,12}){0,6})(?:\D.{0,5})?")
+_FRACTION = re.compile(r"([0-9]{1,9})/([1-9][0-9]{0,8})")
+_LONGEST_NUMBER = 20
+
+
+class Number(NamedTuple):
+    start: int
+    end: int
+    values: tuple[float, ...]  # 1.500 has two readings
+    whole: bool  # not part of a longer number
+
+
+def find_numbers(forms: list[str], language: Language) -> list[Number]:
+    """Find every span that reads as a number.
+
+    >>> from semalign_core.text.language import load_language
+    >>> [n for n in find_numbers("vinte e um gatos".split(), load_language("pt")) if n.whole]
+    [Number(start=0, end=3, values=(21.0,), whole=True)]
+    """
+    joiners = language.words("words", "number_joiners")
+    single = [values_of(form, language) for form in forms]
+    found = []
+    for start in (index for index, values in enumerate(single) if values):
+        found.append((start, start + 1, single[start]))
+        for last in range(start + 1, min(len(forms), start + _LONGEST_NUMBER)):
+            if single[last]:
+                if values := _phrase_values(tuple(forms[start : last + 1]), language):
+                    found.append((start, last + 1, values))
+            elif forms[last] not in joiners:
+                break
+    inner_starts = {index for start, end, _ in found for index in range(start + 1, end)}
+    longest = {start: end for start, end, _ in found}
+    return [Number(s, e, values, s not in inner_starts and longest[s] == e) for s, e, values in found]
+
+
+@lru_cache(maxsize=100_000)
+def values_of(form: str, language: Language) -> tuple[float, ...]:
+    """Read one token; an ordinal counts as its number."""
+    if fraction := _FRACTION.fullmatch(form):
+        return (int(fraction[1]) / int(fraction[2]),)
+    if listed := language.table("numbers").get(form):
+        return (float(listed),)
+    if match := _DIGITS.fullmatch(form):
+        return tuple(dict.fromkeys(_readings(match[1])))
+    if code := language.settings.get("number_words"):
+        spelled = form.replace("ü", "u")
+        return _spelled(spelled, code) or _spelled(alpha2digit(spelled, code, 0), "")
+    return _ideographic(form)
+
+
+def _readings(digits: str) -> Iterator[float]:
+    for group, point in (".,", ",."):
+        if re.fullmatch(rf"\d+(\{group}\d{{3}})*(\{point}\d+)?", digits):
+            yield float(digits.replace(group, "").replace(point, "."))
+
+
+def _spelled(text: str, code: str) -> tuple[float, ...]:
+    if not code:
+        return (float(match[1]),) if (match := re.fullmatch(r"(\d+)\D{0,3}", text)) else ()
+    try:
+        return (float(text2num(text, code)),)
+    except ValueError:
+        return ()
+
+
+@lru_cache(maxsize=100_000)
+def _phrase_values(forms: tuple[str, ...], language: Language) -> tuple[float, ...]:
+    code = language.settings.get("number_words")
+    if not code:
+        return _ideographic("".join(forms))
+    if len(forms) == 2 and forms[0][0].isdigit() and forms[1].isalpha():  # 1,5 milhão
+        scales = [scale for scale in values_of(forms[1], language) if scale >= 100]
+        return tuple(round(value * scale, 6) for value in values_of(forms[0], language) for scale in scales)
+    return _spelled(" ".join(form for form in forms if form != "-").replace("ü", "u"), code)
+
+
+def _ideographic(form: str) -> tuple[float, ...]:
+    """Read a Chinese numeral, allowing 第 or a demonstrative before it and a measure word after it."""
+    values = [
+        unicodedata.numeric(sign, -1) for sign in form.lstrip("第这這那每").translate({0x4E24: "二", 0x5169: "二"})
+    ]
+    if len(values) > 1 and values[-1] < 0:
+        values.pop()
+    if not values or min(values) < 0 or len(values) > _LONGEST_NUMBER:
+        return ()
+    total = section = digits = 0.0
+    for value in values:
+        if value < 10:
+            digits = digits * 10 + value
+        elif value < 10_000:
+            section, digits = section + (digits or 1) * value, 0
+        else:
+            total, section, digits = total + ((section + digits) or 1) * value, 0, 0
+    return (total + section + digits,)
