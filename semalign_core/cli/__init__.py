@@ -1,0 +1,42 @@
+"""The `semalign` command. Commands import the library only when they run, so that `--help` is quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from semalign_core.cli import corpora, files, score, serve
+from semalign_core.errors import SemAlignError
+from semalign_core.version import VERSION
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(serve.serve)
+app.command()(files.align)
+app.command()(files.convert)
+app.command("import")(corpora.import_)
+app.command()(corpora.export)
+app.add_typer(score.app, name="score")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"semalign {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Align sentences with their meaning graphs, review the links and save gold."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="semalign")
+    except SemAlignError as error:
+        print(f"semalign: {error}", file=sys.stderr)
+        sys.exit(1)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,1 @@
+"""Corpora, proposals and decisions, kept in a database."""

@@ -1,0 +1,81 @@
+"""List, find, remove and restore corpora."""
+
+import json
+import unicodedata
+from dataclasses import dataclass, fields
+
+from sqlalchemy import select
+
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.store.database import Store
+from semalign_core.store.schema import corpora, items
+
+_LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class Corpus:
+    id: int
+    uid: str
+    name: str
+    language: str
+    item_count: int
+    bad_count: int
+    problem_count: int
+    revision: int
+
+    @property
+    def readable_count(self) -> int:
+        return self.item_count - self.bad_count
+
+
+SELECT_CORPUS = select(*(corpora.c[field.name] for field in fields(Corpus)))
+
+
+def clean_name(name: str, what: str) -> str:
+    """Tidy the name of a corpus or an annotator, so that one name is never stored two ways."""
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not name or len(name) > _LONGEST_NAME or "::" in name or not name.isprintable():
+        raise SemAlignError(f"The {what} needs a name of 1 to {_LONGEST_NAME} printable characters, without '::'")
+    return name
+
+
+def list_corpora(store: Store, *, removed: bool = False) -> list[Corpus]:
+    """List corpora, the newest first."""
+    query = SELECT_CORPUS.where(corpora.c.live_name.is_(None) == removed).order_by(corpora.c.id.desc())
+    with store.reading() as connection:
+        return [Corpus(*row) for row in connection.execute(query)]
+
+
+def find_corpus(store: Store, name: str) -> Corpus:
+    known = {corpus.name: corpus for corpus in list_corpora(store)}
+    if corpus := known.get(clean_name(name, "corpus")):
+        return corpus
+    raise SemAlignError(f"No corpus is named {name}. Stored: {', '.join(known) or 'none'}")
+
+
+def list_problems(store: Store, corpus: Corpus) -> list[tuple[Problem, bool]]:
+    """List what was wrong in the imported file, each with whether its record was read all the same."""
+    query = select(items.c.label, items.c.problems, items.c.readable).order_by(items.c.position)
+    with store.reading() as connection:
+        rows = connection.execute(query.where(items.c.corpus_id == corpus.id, items.c.problems.is_not(None)))
+        return [
+            (Problem(message, line, label), readable)
+            for label, problems, readable in rows
+            for line, message in json.loads(problems)
+        ]
+
+
+def remove_corpus(store: Store, corpus: Corpus) -> None:
+    """Hide a corpus. Nothing is erased, so it can be restored."""
+    with store.writing() as connection:
+        connection.execute(corpora.update().where(corpora.c.id == corpus.id).values(live_name=None))
+
+
+def restore_corpus(store: Store, corpus: Corpus) -> None:
+    """Bring a removed corpus back, with a number after its name if the name has been taken."""
+    with store.writing() as connection:
+        taken = set(connection.scalars(select(corpora.c.live_name).where(corpora.c.id != corpus.id)))
+        numbered = (f"{corpus.name[: _LONGEST_NAME - 8]} {number}" for number in range(2, len(taken) + 3))
+        name = next(name for name in (corpus.name, *numbered) if name not in taken)
+        connection.execute(corpora.update().where(corpora.c.id == corpus.id).values(name=name, live_name=name))

@@ -1,0 +1,17 @@
+"""The sample corpora that a new database opens with."""
+
+from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.formats import corpus
+from semalign_core.paths import RESOURCES
+from semalign_core.store.database import Store
+from semalign_core.store.importing import import_corpus
+from semalign_core.text.language import load_language
+
+
+def add_samples_once(store: Store) -> None:
+    if store.setting("samples") is None:
+        for path in sorted(RESOURCES.glob("*/samples.amr")):
+            language = load_language(path.parent.name)
+            records = corpus.read(path.read_text("utf-8"))
+            import_corpus(store, f"{language.name} sample", records, DefaultAligner(language))
+        store.set_setting("samples", "added")
