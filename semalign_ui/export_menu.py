@@ -1,0 +1,45 @@
+"""Download a corpus with its gold."""
+
+import re
+
+import streamlit as st
+
+from semalign_core.formats import corpus as corpus_files
+from semalign_core.formats.corpus import Format
+from semalign_core.store.corpora import Corpus
+from semalign_core.store.exporting import What, export_records
+from semalign_ui.page import Page
+
+_WHAT = {What.GOLD: "Gold only", What.CURRENT: "Gold plus proposals"}
+_WHAT_HOLDS = ["The sentences you accepted.", "Every record: your links where you have some, else the proposal."]
+_FORMATS = {
+    Format.JAMR: "Spans in the header. Hidden subjects, relations and mentions go in extra comment lines.",
+    Format.ISI: "Inline ~e.N markers and a header line. Hidden subjects go in an extra comment line.",
+    Format.LEAMR: "Links only, without the graphs. Leaves out hidden subjects and wiki links.",
+    Format.UMR: "Concepts only. Leaves out constants, hidden subjects, relations and mentions.",
+    Format.JSONL: "SemAlign's own format. Holds everything, confidences and reasons too.",
+}
+
+
+@st.fragment
+def export_menu(page: Page, corpus: Corpus) -> None:
+    with st.popover("Export", icon=":material/download:"):
+        what = st.radio(
+            "What", list(_WHAT), format_func=_WHAT.__getitem__, captions=_WHAT_HOLDS, key=f"what-{corpus.id}"
+        )
+        to = st.radio("Format", list(_FORMATS), format_func=lambda f: f.name, horizontal=True, key=f"to-{corpus.id}")
+        st.caption(_FORMATS[to], width=400)
+
+        def contents() -> bytes:
+            return "".join(corpus_files.write(export_records(page.store, corpus, page.annotator, what), to)).encode()
+
+        stem = re.sub(r"[^\w-]+", "-", corpus.name).strip("-") or "corpus"
+        st.download_button(
+            "Download",
+            contents,
+            f"{stem}.{what}{to.suffix}",
+            "text/plain",
+            f"export-{corpus.id}",
+            on_click="ignore",
+            type="primary",
+        )

@@ -1,0 +1,36 @@
+"""Widgets for running an aligner over a corpus."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from semalign_core.align.corpus import OnRecord
+from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.record import AnyRecord
+from semalign_core.store.corpora import Corpus
+from semalign_core.store.importing import propose_again
+from semalign_core.text.language import load_language
+from semalign_ui.page import Page, messages
+
+
+def progress_bar(share_done: Callable[[int, AnyRecord], float]) -> OnRecord:
+    """Show a bar, and return what to call with each finished record."""
+    bar, count = st.progress(0.0, "Reading…"), 0
+
+    def on_record(record: AnyRecord) -> None:
+        nonlocal count
+        count += 1
+        if count % 100 == 0:
+            bar.progress(min(share_done(count, record), 1.0), f"{count:,} records aligned")
+
+    return on_record
+
+
+def propose_again_form(page: Page, corpus: Corpus) -> None:
+    help_text = "Replaces the proposals, those from the file too. Decisions stay as they are."
+    if st.button("Propose again", f"propose-{corpus.id}", help_text):
+        with messages():
+            aligner = DefaultAligner(load_language(corpus.language))
+            propose_again(page.store, corpus, aligner, progress_bar(lambda count, _: count / corpus.item_count))
+            st.session_state["notice"] = f"{corpus.name} has new proposals"
+            st.rerun()

@@ -1,0 +1,1 @@
+"""The review workbench: a browser component, and the server side that answers it."""

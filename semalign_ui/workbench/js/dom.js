@@ -1,0 +1,15 @@
+// Build elements. Children are added as text or as elements, never parsed as HTML.
+
+function element(tag, attributes = {}, ...children) {
+  const isSvg = ["g", "rect", "text"].includes(tag);
+  const made = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name === "onclick") made.addEventListener("click", value);
+    else if (value !== undefined && value !== false) made.setAttribute(name, value);
+  }
+  made.append(...children.flat().filter((child) => child || child === 0));
+  return made;
+}
+
+const counted = (number) => number.toLocaleString("en");
+const range = (from, to) => Array.from({ length: Math.abs(to - from) + 1 }, (_, step) => Math.min(from, to) + step);

@@ -1,0 +1,192 @@
+// The parts of the page that only show state: the list of links, the hint, the bars and the banners.
+
+const STATUS_NAMES = {
+  todo: "To review",
+  draft: "✎ Edited, not yet accepted",
+  accepted: "✓ Accepted",
+  changed: "✓ Accepted with changes",
+  skipped: "Skipped",
+  flagged: "⚑ Flagged",
+};
+const FILTER_NAMES = {
+  all: "All",
+  todo: "To review",
+  accepted: "Accepted",
+  changed: "Changed",
+  skipped: "Skipped",
+  flagged: "Flagged",
+};
+
+const percent = (share) => `${Math.min(Math.round(100 * share), 99)}%`;
+const wordsOf = (item, tokens) =>
+  tokens.map((token, at) => (at && tokens[at - 1] !== token - 1 ? "… " : "") + item.tokens[token].text).join(" ");
+const namesOf = (item, ids) =>
+  [...item.nodes, ...item.edges]
+    .filter(({ id }) => ids.includes(id))
+    .map(({ name }) => name)
+    .join(" + ");
+const describeLink = (item, link) => `${wordsOf(item, link.tokens)} ↔ ${namesOf(item, link.elements)}`;
+
+function linkRows(item, links) {
+  const row = (link, index) =>
+    element(
+      "li",
+      { class: link.look, "data-link": index },
+      element("span", {}, badge(link)),
+      element("span", {}, wordsOf(item, link.tokens)),
+      element("span", {}, namesOf(item, link.elements), " ", element("small", {}, KIND_NAMES[link.kind])),
+      element("span", { class: "sure" }, link.confidence === undefined ? "" : percent(link.confidence)),
+      element("button", { "aria-label": `Unlink ${describeLink(item, link)}`, title: "Unlink", tabindex: -1 }, "✕"),
+    );
+  const isLoose = ({ id, kind }) =>
+    kind !== "mention" && !links.some((link) => isPlace(link.kind) && link.elements.includes(id));
+  const looseRow = ({ id, name }) =>
+    element(
+      "li",
+      { class: "unaligned", "data-element": id },
+      ["", "unaligned", name].map((text) => element("span", {}, text)),
+    );
+  const rows = links.map(row);
+  const firstMinor = links.filter((link) => !link.isMinor).length;
+  return [...rows.slice(0, firstMinor), ...item.nodes.filter(isLoose).map(looseRow), ...rows.slice(firstMinor)];
+}
+
+function penmanPieces(item, links) {
+  return item.penman.map(([text, id]) => {
+    const link = links.find((candidate) => candidate.elements.includes(id));
+    return id
+      ? element("span", { class: `piece ${link ? `linked ${link.look}` : ""}`, "data-element": id }, text)
+      : text;
+  });
+}
+
+function hintParts(item, selection, explained, looseName) {
+  const words = (...parts) => element("span", { class: "words" }, ...parts);
+  const strong = (text) => element("b", {}, text);
+  const button = (command, label, pressed) =>
+    element(
+      "button",
+      { "data-command": command, "aria-pressed": pressed },
+      label,
+      element("kbd", {}, keyName(command)),
+    );
+  const { elements, tokens, isHiddenSubject } = selection;
+  if (elements.length && tokens.length) {
+    return [words(strong(describeLink(item, selection))), button("link", "Link"), button("merge", "Add")];
+  }
+  if (elements.length) {
+    const narrow = elements.length > 1 ? " Click a node again to take it alone." : " Shift adds to a link.";
+    const next = isHiddenSubject ? ": click the verb whose ending carries it." : `: click or drag its words.${narrow}`;
+    const canHide = isPlace(selection.kind) && elements.length === 1;
+    return [
+      words(strong(namesOf(item, elements)), next),
+      canHide && button("hide", "Hidden", String(isHiddenSubject)),
+      button("unlink", "Unlink"),
+    ];
+  }
+  if (tokens.length) {
+    return [
+      words(strong(wordsOf(item, tokens)), ": click its node. Shift adds to a link."),
+      button("unlink", "Unlink"),
+    ];
+  }
+  if (explained.length) {
+    const explain = (link) => [
+      badge(link),
+      ` ${link.reason ?? ""}`,
+      link.confidence === undefined ? " " : ` (${percent(link.confidence)} sure) `,
+    ];
+    return [words(explained.flatMap(explain))];
+  }
+  if (looseName) return [words(strong(looseName), " has no link. Click it, then the words that express it.")];
+  return [words("Click a node, then its words. Point at a link to see why it was proposed.")];
+}
+
+function scoreRows({ span, link }) {
+  const cell = (counts, name) => element("td", {}, counts.gold || counts.pred ? (100 * counts[name]).toFixed(1) : "–");
+  const row = (name, counts) =>
+    element(
+      "tr",
+      { "data-metric": name },
+      element("th", {}, `by ${name}`),
+      ["precision", "recall", "f1"].map((n) => cell(counts, n)),
+    );
+  const heading = element(
+    "tr",
+    {},
+    ["Proposals against gold", "P", "R", "F1"].map((text) => element("th", {}, text)),
+  );
+  return [heading, row("span", span), row("link", link)];
+}
+
+function filterCounts(corpus, { statuses }) {
+  const counts = { all: corpus.readable, todo: corpus.readable };
+  for (const status of ["accepted", "changed", "skipped", "flagged"]) {
+    counts[status] = statuses[status] ?? 0;
+    counts.todo -= counts[status];
+  }
+  return counts;
+}
+
+function banners(session, counts) {
+  const { item, connection } = session;
+  const banner = (look, text, ...buttons) =>
+    element(
+      "div",
+      { class: `banner ${look}`, role: "alert" },
+      element("span", {}, text),
+      buttons.map(([label, action]) => element("button", { onclick: () => session.inTurn(action) }, label)),
+    );
+  const shown = [];
+  if (connection.trouble) {
+    const kept = connection.outbox.length
+      ? " Your latest decisions are kept in this browser, and are saved as soon as it is back."
+      : "";
+    shown.push(banner("trouble", `${connection.trouble}.${kept}`));
+  }
+  const last = item.history.at(-1);
+  if (last?.stale) {
+    const text = "This sentence was decided in two tabs. Both versions are kept; the one saved first is shown.";
+    const other = `Use the later one (${describeChange(item, last)})`;
+    shown.push(
+      banner(
+        "conflict",
+        text,
+        ["Keep this one", () => session.restore(currentOf(item))],
+        [other, () => session.restore(last)],
+      ),
+    );
+  }
+  for (const [id, label] of session.conflicts) {
+    if (id === item.id) continue;
+    const text = `Another tab had already decided ${label}. Both versions are kept, and that tab's counts for now.`;
+    shown.push(banner("conflict", text, ["Choose", () => session.visit(id)]));
+  }
+  if (session.isPastEnd) {
+    const left = ["todo", "skipped", "flagged"].filter((name) => counts[name]);
+    const text = left.length
+      ? "That was the last sentence of this queue."
+      : "Every sentence is gold. Export is at the top right.";
+    const go = (name) => [
+      `${FILTER_NAMES[name]} (${counted(counts[name])})`,
+      () => session.arrange(session.order, name),
+    ];
+    shown.push(banner("good", text, ...left.map(go)));
+  }
+  if (currentOf(item).note) shown.push(banner("note", `Note: ${currentOf(item).note}`));
+  return [...shown, ...item.problems.map((problem) => banner("problem", problem))];
+}
+
+// Say how a version differs from the proposal it was made on.
+function describeChange(item, { status, links, shown }) {
+  const missing = (from, other) =>
+    from.filter((link) => !other.some((candidate) => linkKey(candidate) === linkKey(link)));
+  const changes = links
+    ? [
+        ...missing(links, shown).map((link) => `+ ${describeLink(item, link)}`),
+        ...missing(shown, links).map((link) => `− ${describeLink(item, link)}`),
+      ]
+    : [];
+  const text = [status === "todo" ? "to review" : status, ...changes].join(", ");
+  return text.length > 90 ? `${text.slice(0, 89)}…` : text;
+}
