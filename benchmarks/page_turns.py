@@ -1,0 +1,101 @@
+"""How fast the Align page responds, on a small store and on one of 60,000 sentences, beside a plain Streamlit page.
+
+python -m benchmarks.page_turns ../shared/data/amr/amr-br.txt
+"""
+
+import itertools
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import Page, expect, sync_playwright
+
+from semalign_core.formats.decoding import read_text
+from semalign_core.store.database import Store
+from semalign_core.store.importing import import_corpus
+from tests.browser.driving import LAPTOP, App, Workbench, launch
+from tests.support import aligner_for, read
+
+TURNS = 60
+PEER = Path(__file__).with_name("plain_streamlit_page.py")
+
+# Time from the input event to the frame after the watched text has changed.
+WATCH = """(element, [eventName, wanted]) => {
+  window.times = [];
+  let started;
+  window.addEventListener(eventName, (event) => (started = event.timeStamp), true);
+  let last = element.textContent;
+  new MutationObserver(() => {
+    const [text, from] = [element.textContent, started];
+    const isNews = text !== last && (!wanted || text === wanted);
+    last = text;
+    if (isNews && from) requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - from)));
+  }).observe(element, { childList: true, subtree: true, characterData: true });
+}"""
+
+
+def median_ms(page: Page, selector: str, event: str, act, wanted: str = "") -> float:
+    page.locator(selector).first.evaluate(WATCH, [event, wanted])
+    for turn in range(TURNS):
+        act(turn)
+        time.sleep(0.3)
+    return statistics.median(page.evaluate("times"))
+
+
+def measure(page: Page) -> dict[str, float]:
+    bench, found = Workbench(page), {}
+    for name, selector, wanted in (("accept and next", "#label", ""), ("accept until saved", "#saved", "✓ Saved")):
+        bench.open("corpus")
+        found[name] = median_ms(page, selector, "keydown", lambda _: bench.press("Enter"), wanted)
+    bench.open("corpus", "2")
+    sent = []
+    page.expose_function("noteSend", lambda: sent.append(1))
+    page.wait_for_timeout(1500)
+    page.evaluate("() => { const send = WebSocket.prototype.send;"
+                  " WebSocket.prototype.send = function (data) { noteSend(); send.call(this, data); }; }")  # fmt: skip
+    found["hover"] = median_ms(page, "#hint", "pointerover", lambda turn: bench.token(5 + turn % 2).hover())
+    found["select"] = median_ms(page, "#hint", "keydown", lambda turn: bench.press(str(1 + turn % 2)))
+    found["messages to the server while hovering and selecting"] = len(sent)
+    return found
+
+
+def measure_peer(page: Page) -> dict[str, float]:
+    page.goto("/")
+    expect(page.locator(".node").first).to_be_visible()
+    click = page.get_by_role("button", name="Accept").click
+    return {"accept and next": median_ms(page, "[data-testid=stGraphVizChart]", "click", lambda _: click())}
+
+
+def main(path: Path) -> None:
+    records = read(read_text(path))
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser, results = launch(playwright), {}
+
+        def run(name: str, app: App, how) -> None:
+            app.start()
+            try:
+                with browser.new_context(viewport=LAPTOP, base_url=app.url) as context:
+                    results[name] = how(context.new_page())
+            finally:
+                app.kill()
+
+        for size in (len(records), 60_000):
+            database = Path(folder, f"{size}.db")
+            import_corpus(
+                Store(database), "corpus", itertools.islice(itertools.cycle(records), size), aligner_for("pt")
+            )
+            run(f"{size:,} sentences", App(database), measure)
+        Path(folder, "corpus.amr").write_bytes(path.read_bytes())
+        flags = ("--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.port")
+        run("plain Streamlit", App(Path(folder, "peer.db"), ("streamlit", "run", str(PEER), *flags)), measure_peer)
+
+    peer = results["plain Streamlit"]["accept and next"]
+    for name, found in results.items():
+        print(f"{name}: " + "; ".join(f"{what} {value:.0f}" for what, value in found.items()), end="")
+        print(f" (median ms; {peer / found['accept and next']:.1f} times plain Streamlit's speed)")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

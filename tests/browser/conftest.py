@@ -1,0 +1,57 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from semalign_core.store.importing import import_corpus
+from tests.browser.driving import CHROMIUM, LAPTOP, App, Workbench, launch
+from tests.support import aligner_for, read
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not CHROMIUM:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH; install it or set CHROMIUM")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def app(browser, store, database):
+    running = App(database).start()
+    yield running
+    running.kill()
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def context(browser, app):
+    """A browser profile that fails the test on a script error or a request to another host."""
+    faults = []
+    with browser.new_context(viewport=LAPTOP, base_url=app.url) as opened:
+        opened.on("weberror", lambda error: faults.append(error.error))
+        opened.on(
+            "request", lambda request: request.url.startswith((app.url, "blob:", "data:")) or faults.append(request.url)
+        )
+        yield opened
+    assert faults == []
+
+
+@pytest.fixture
+def page(context):
+    return context.new_page()
+
+
+@pytest.fixture
+def bench(page):
+    return Workbench(page)
+
+
+@pytest.fixture
+def counting(store):
+    """A corpus of 60 sentences, with ids s1 to s60."""
+    text = "".join(
+        f"# ::id s{n}\n# ::tok I see {n} otters\n(s / see-01 :ARG0 (i / i) :ARG1 (o / otter :quant {n}))\n"
+        for n in range(1, 61)
+    )
+    return import_corpus(store, "counting", read(text), aligner_for("en")).corpus

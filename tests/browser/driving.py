@@ -1,0 +1,101 @@
+"""Start the real app, and work its Align page as a person would. The benchmarks use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+LAPTOP = {"width": 1366, "height": 660}  # what a browser's own bars leave of 1366 by 768
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
+
+
+class App:
+    def __init__(self, database, command=("semalign_core", "serve", "--port")):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url, self.database, self.command = f"http://127.0.0.1:{self.port}", database, command
+        self.log = database.with_suffix(".log")
+
+    def start(self):
+        environment = os.environ | {"SEMALIGN_DB": str(self.database), "STREAMLIT_SERVER_HEADLESS": "true"}
+        with self.log.open("a") as log:
+            arguments = [sys.executable, "-m", *self.command, str(self.port)]
+            self.process = subprocess.Popen(
+                arguments, env=environment, stdout=log, stderr=log, cwd=self.database.parent
+            )
+        for _ in range(600):
+            try:
+                urllib.request.urlopen(f"{self.url}/_stcore/health").close()
+                return self
+            except OSError:
+                assert self.process.poll() is None, self.log.read_text()
+                time.sleep(0.1)
+        raise TimeoutError("the app did not start")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Workbench:
+    def __init__(self, page):
+        self.page, self.part = page, page.locator
+
+    def open(self, corpus, item=None):
+        self.page.goto("/Align?" + urlencode({"corpus": corpus} | ({"item": item} if item else {})))
+        expect(self.part("#sentence .token").first).to_be_visible()
+        return self
+
+    def token(self, index):
+        return self.part(f'#sentence [data-token="{index}"]')
+
+    def node(self, element):
+        return self.part(f'#graph [data-element="{element}"] > text')
+
+    def drag(self, first, last):
+        self.token(first).hover()
+        self.page.mouse.down()
+        self.token(last).hover()
+        self.page.mouse.up()
+
+    def press(self, *keys, pause=0):
+        for key in keys:
+            self.page.keyboard.press(key)
+            time.sleep(pause)
+
+    def links(self):
+        rows = self.part("#links [data-link]").evaluate_all(
+            "rows => rows.map(r => [1, 2].map(n => r.children[n].textContent.trim()))"
+        )
+        return ["=".join(row) for row in rows]
+
+    def expect_at(self, label, status=None):
+        expect(self.part("#label")).to_have_text(label)
+        if status:
+            expect(self.part("#status")).to_contain_text(status)
+
+    def expect_saved(self):
+        expect(self.part("#saved")).to_have_text("✓ Saved")
+
+    def download(self, what="Gold only", to="JAMR"):
+        self.page.get_by_role("button", name="Export").click()
+        for choice in (what, to):
+            self.page.get_by_text(choice, exact=True).click()
+            self.page.wait_for_timeout(500)
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name="Download", exact=True).click()
+        return download.value.path().read_text("utf-8")

@@ -1,0 +1,125 @@
+import re
+import signal
+
+from playwright.sync_api import expect
+
+from semalign_core.store.importing import import_corpus
+from tests.support import aligner_for, read
+
+LIT = re.compile(r"\blit\b")
+
+
+def test_mouse_edits(bench):
+    bench.open("Portuguese sample", "pt-1")
+    bench.node("n").click()
+    bench.drag(1, 3)
+    assert bench.links()[0] == 'bióloga Marta Nunes=person + name + "Marta" + "Nunes"'
+    bench.node("b").click()
+    bench.token(1).click()
+    assert bench.links()[:2] == ["bióloga=biólogo", 'Marta Nunes=person + name + "Marta" + "Nunes"']
+    bench.node("p").dblclick()
+    bench.token(1).click(modifiers=["Shift"])
+    assert bench.links()[:2] == ["bióloga=person + biólogo", 'Marta Nunes=name + "Marta" + "Nunes"']
+    bench.token(5).click()
+    bench.node("e :polarity - >").click()
+    assert bench.links()[2] == "encontrou=-"
+    bench.page.get_by_role("button", name="Unlink lontras").click()
+    expect(bench.part("#links .unaligned")).to_have_text(["unalignedencontrar-01", "unalignedlontra"])
+    bench.press("b")
+    expect(bench.part("#links .changed, #links .unaligned")).to_have_count(0)
+
+
+def test_hidden_subjects_relations_and_mentions_are_edited(bench):
+    bench.open("Portuguese sample", "pt-5")
+    assert bench.links()[-3:] == ["Quis=eu hidden subject", "Quis=eu mention", "na=:time relation"]
+    bench.node("e").click()
+    bench.press("i")
+    bench.token(1).click()
+    bench.node("o :ARG0 e >").click()
+    bench.token(2).click()
+    bench.node("o :ARG1 e2").click()
+    bench.token(8).click()
+    assert bench.links()[-4:] == ["ouvi=eu hidden subject", "-=eu mention", "na=:time relation", ".=:ARG1 relation"]
+    assert "ouvi=ouvir-01" in bench.links()
+
+
+def test_keys_alone_relink_flag_filter_and_jump(counting, bench):
+    bench.open("counting").press("ArrowDown", "ArrowRight", "Shift+ArrowRight", "l")
+    assert bench.links() == ["I=i", "1 otters=see-01"]
+    bench.press("f")
+    bench.page.keyboard.type("rather curious\n")
+    bench.expect_at("s2")
+    bench.press("g")
+    bench.page.keyboard.type("s40\n")
+    bench.expect_at("s40")
+    bench.press("p")
+    bench.expect_at("s39")
+    bench.part("#filter").select_option("flagged")
+    bench.expect_at("s1", "Flagged")
+    expect(bench.part(".note")).to_have_text("Note: rather curious")
+    bench.press("Enter")
+    expect(bench.part(".good")).to_contain_text("To review (59)")
+    bench.press("h")
+    expect(bench.part("#dialog tr td:nth-child(2)")).to_have_text(["accept", "flag", "edit"])
+    bench.press("Escape", "?")
+    expect(bench.part("#dialog")).to_contain_text("Accept and go to the next")
+
+
+def test_least_sure_first_starts_at_a_doubtful_link(bench):
+    bench.open("English sample").press("o")
+    expect(bench.part("#links .doubtful").first).to_be_visible()
+    bench.expect_saved()
+    label = bench.part("#label").inner_text()
+    bench.page.wait_for_timeout(500)
+    bench.open("English sample").expect_at(label)
+    expect(bench.part("#order")).to_have_value("least-sure")
+
+
+def test_hover_selection_and_zoom_need_no_server(app, bench):
+    bench.open("English sample", "en-30")
+    for part in ("#sentence", "#graph", "footer"):
+        expect(bench.part(f".workbench {part}")).to_be_in_viewport(ratio=1)
+    bench.page.wait_for_timeout(1000)
+    app.process.send_signal(signal.SIGSTOP)
+    bench.node("f").hover()
+    expect(bench.token(2)).to_have_class(LIT)
+    expect(bench.part("#hint")).to_contain_text("“fog” spells fog")
+    bench.token(5).hover()
+    expect(bench.part('#graph [data-element="t"]')).to_have_class(LIT)
+    expect(bench.token(2)).not_to_have_class(LIT)
+    bench.token(5).click()
+    expect(bench.token(5)).to_have_class(re.compile("selected"))
+    fitted = bench.part("#graph svg").get_attribute("viewBox")
+    bench.press("+")
+    expect(bench.part("#graph svg")).not_to_have_attribute("viewBox", fitted)
+    bench.press("0")
+    expect(bench.part("#graph svg")).to_have_attribute("viewBox", fitted)
+    bench.press("t")
+    expect(bench.part("#penman")).to_contain_text("(c / contrast-01")
+
+
+def test_a_fix_reaches_the_next_proposal(store, bench):
+    text = "# ::id otter\n# ::tok The otter , they say , perished today\n(d / die-01 :ARG1 (o / otter))\n"
+    text += "# ::id owl\n# ::tok Owls , we hear , perish\n(d / die-01 :ARG1 (o / owl))"
+    import_corpus(store, "learning", read(text), aligner_for("en"))
+    bench.open("learning", "owl")
+    assert bench.links() == ["Owls=owl", "perish=die-01"]
+    bench.press("p")
+    bench.expect_at("otter")
+    bench.node("d").click()
+    bench.press("x", "Enter")
+    bench.expect_at("owl")
+    expect(bench.part("#links .unaligned")).to_contain_text("die-01")
+
+
+def test_users_text_stays_text(store, bench):
+    markup = "<img/src=x/onerror=alert(1)>"
+    name = "**<b>x</b>** :red[y] & $z$ #1"
+    text = f'# ::id {markup}\n# ::tok {markup} 南京\n(n / name :op1 "{markup}")'
+    import_corpus(store, name, read(text), aligner_for("en"))
+    bench.open(name).expect_at(markup)
+    expect(bench.node("n")).to_be_visible()
+    expect(bench.token(0)).to_contain_text(markup)
+    bench.page.get_by_role("link", name="Corpora").click()
+    expect(bench.page.locator(".corpus-name", has_text=name)).to_have_count(1)
+    expect(bench.part("img, .katex")).to_have_count(0)

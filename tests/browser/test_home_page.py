@@ -1,0 +1,64 @@
+import re
+
+from playwright.sync_api import expect
+
+from semalign_core.store.corpora import find_corpus
+from semalign_core.store.progress import progress_by_annotator
+from tests.browser.driving import App
+from tests.support import AMR_DATA, ROOT, needs_data
+
+
+def test_one_click_to_aligning_under_ones_own_name(store, page, bench):
+    page.goto("/")
+    page.get_by_test_id("stPopoverButton").first.click()
+    page.get_by_label("Your name", exact=True).fill("Ana *Lima*")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Ana *Lima*")).to_be_visible()
+    page.keyboard.press("Escape")
+    card = page.locator("[class*=st-key-corpus-]", has_text="Portuguese sample")
+    card.get_by_role("button", name="Align").click()
+    bench.expect_at("pt-1")
+    bench.press("Enter")
+    expect(bench.part("#gold")).to_have_text("1 gold")
+    page.get_by_role("link", name="Corpora").click()
+    expect(card).to_contain_text("1 of 30 sentences gold")
+    page.keyboard.press("a")
+    card.get_by_role("button", name="Continue").click()
+    bench.expect_at("pt-2", "To review")
+    assert list(progress_by_annotator(store, find_corpus(store, "Portuguese sample"))) == ["Ana *Lima*"]
+
+
+def test_paste_reports_a_bad_record(page):
+    page.goto("/")
+    page.get_by_role("tab", name="Paste").click()
+    text = "# ::id a\n# ::snt She is in the water\n(w / water))\n# ::id b\n# ::snt It was in the river\n(r / river)"
+    page.get_by_label("Sentences and graphs").fill(text)
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("2 records read into Pasted; 1 unreadable")).to_be_visible()
+    expect(page.get_by_text("One ')' too many; remove it")).to_be_attached()
+    expect(page.get_by_text("English · 0 of 1 sentences gold")).to_be_visible()
+
+
+@needs_data
+def test_amr_br_is_uploaded_whole(page):
+    page.goto("/")
+    with page.expect_response(re.compile("upload_file")):
+        page.locator("input[type=file]").first.set_input_files(AMR_DATA / "amr-br.txt")
+    page.wait_for_timeout(500)
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("Portuguese · 0 of 1,526 sentences gold")).to_be_visible()
+    expect(page.get_by_text("Variable e1 is defined twice")).to_be_attached()
+
+
+def test_streamlit_run_listens_on_loopback_from_any_folder(browser, database):
+    app = App(database, ("streamlit", "run", str(ROOT / "app.py"), "--server.port")).start()
+    try:
+        with browser.new_context() as context:
+            page, hosts = context.new_page(), set()
+            page.on("request", lambda request: hosts.add(request.url.removeprefix("blob:").split("/")[2]))
+            page.goto(app.url)
+            expect(page.get_by_text("English sample")).to_be_visible()
+    finally:
+        app.kill()
+    assert hosts == {f"127.0.0.1:{app.port}"}
+    assert f"started on 127.0.0.1:{app.port}" in app.log.read_text()

@@ -1,0 +1,127 @@
+import re
+
+from playwright.sync_api import expect
+
+from semalign_core.store.exporting import What, export_records
+from semalign_core.store.importing import import_corpus
+from semalign_core.store.progress import progress_by_annotator
+from semalign_core.store.queue import Queue
+from semalign_core.store.review import Review
+from tests.browser.driving import Workbench
+from tests.support import aligner_for, read, spell
+
+WRONG = """# ::id one
+# ::tok Lontras comem peixes
+# ::alignments 0-1|0.1 1-2|0
+(c / comer-01 :ARG0 (l / lontra) :ARG1 (p / peixe))
+
+# ::id two
+# ::tok Não chove
+(c / chover-01 :polarity -)
+
+# ::id three
+# ::tok Corujas piam
+(p / piar-01 :ARG0 (c / coruja))
+"""
+
+
+def stored(store, corpus):
+    [annotator] = progress_by_annotator(store, corpus)
+    return Review(store, corpus, annotator).items(Queue(store, corpus, annotator).following(None, 100))
+
+
+def test_fix_accept_restart_and_export(store, app, bench):
+    import_corpus(store, "lontras", read(WRONG), aligner_for("pt"))
+    bench.open("lontras")
+    assert bench.links() == ["Lontras=peixe", "comem=comer-01"]
+    for node, token in (("p", 2), ("l", 0)):
+        bench.node(node).click()
+        bench.token(token).click()
+    bench.press("Enter", "Enter")
+    bench.expect_at("three", "To review")
+    expect(bench.part("#gold")).to_have_text("2 gold")
+    bench.expect_saved()
+    expect(bench.part("[data-metric=span] td")).to_have_text(["75.0", "60.0", "66.7"])
+
+    app.kill()
+    app.start()
+    bench.open("lontras").expect_at("three")
+    assert [(record.id, spell(record), record.layer().gold) for record in read(bench.download())] == [
+        ("one", ["Lontras=lontra", "comem=comer-01", "peixes=peixe"], True),
+        ("two", ["Não=-", "chove=chover-01"], True),
+    ]
+
+
+def test_forty_keys_at_ten_a_second_each_reach_their_item(store, counting, bench):
+    bench.open("counting").press(*["Enter", "s", "2", "x", "Enter"] * 8, pause=0.1)
+    bench.expect_at("s25")
+    bench.expect_saved()
+    actions = [[decision.action for decision in item.history] for item in stored(store, counting)]
+    assert actions == [["accept"], ["skip"], ["edit", "accept"]] * 8 + [[]] * 36
+
+
+def test_keys_faster_than_the_server_wait_for_their_page(store, counting, bench):
+    bench.open("counting").press(*["Enter", "s"] * 25)
+    bench.expect_at("s51")
+    bench.expect_saved()
+    statuses = [item.current and item.current.status for item in stored(store, counting)]
+    assert statuses == ["accepted", "skipped"] * 25 + [None] * 10
+
+
+def test_decisions_made_while_the_server_is_down_are_saved_when_it_returns(store, app, counting, bench):
+    bench.open("counting").press("Enter", pause=1)
+    bench.expect_saved()
+    app.kill()
+    bench.press("Enter", "Enter")
+    expect(bench.part("#saved")).to_have_text("2 not saved")
+    app.start()
+    bench.expect_saved()
+    assert [len(item.history) for item in stored(store, counting)[:4]] == [1, 1, 1, 0]
+
+
+def test_unsaved_decisions_outlive_their_tab(store, app, context, counting, bench):
+    bench.open("counting").press("n", pause=1)
+    app.kill()
+    bench.press("Enter")
+    bench.expect_at("s3")
+    bench.page.close()
+    app.start()
+    reopened = Workbench(context.new_page()).open("counting", "s2")
+    reopened.expect_at("s2", "Accepted")
+    reopened.expect_saved()
+    [annotator] = progress_by_annotator(store, counting)
+    assert [record.id for record in export_records(store, counting, annotator, What.GOLD)] == ["s2"]
+
+
+def test_a_stale_tab_is_told_and_both_versions_are_kept(store, context, counting, bench):
+    stale = Workbench(context.new_page()).open("counting", "s1")
+    bench.open("counting", "s1").press("Enter")
+    bench.expect_saved()
+    stale.press("1", "x", "Enter")
+    expect(stale.part(".conflict")).to_contain_text("Another tab had already decided s1")
+    assert [(d.status, d.stale) for d in stored(store, counting)[0].history] == [
+        ("accepted", False),
+        ("draft", True),
+        ("changed", True),
+    ]
+
+    stale.page.get_by_role("button", name="Choose").click()
+    stale.expect_at("s1", "✓ Accepted")
+    stale.page.get_by_role("button", name="Use the later one").click()
+    stale.expect_at("s1", "Accepted with changes")
+    stale.expect_saved()
+    assert stored(store, counting)[0].current.status == "changed"
+    expect(stale.part(".conflict")).to_have_count(0)
+
+
+def test_a_reload_keeps_the_item_the_draft_and_undo(counting, bench):
+    bench.open("counting").press("Enter", "1", "x")
+    expect(bench.page).to_have_url(re.compile("item=s2$"))
+    bench.page.reload()
+    bench.expect_at("s2", "Edited")
+    bench.press("z")
+    bench.expect_at("s2", "To review")
+    bench.press("z")
+    bench.expect_at("s1", "To review")
+    bench.press("y")
+    bench.expect_at("s1", "Accepted")

@@ -1,0 +1,81 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from semalign_core.align.corpus import align
+from semalign_core.errors import SemAlignError
+from semalign_core.score.alignments import score_alignments
+from semalign_core.score.counts import Counts
+from tests.support import AMR_DATA, SHARED, aligner_for, needs_data, read, read_shared, write
+
+GRAPH = '(v / visit-01 :ARG1 (c / city :name (n / name :op1 "New" :op2 "York")))'
+RIGHT = "0-1|0 1-3|0.0+0.0.0+0.0.0.0+0.0.0.1"
+
+
+def record(items, record_id="a", graph=GRAPH, tokens="Visit New York"):
+    return f"# ::id {record_id}\n# ::tok {tokens}\n# ::alignments {items}\n{graph}\n\n"
+
+
+def totals(gold, pred):
+    return score_alignments(read(gold), read(pred)).totals
+
+
+def test_a_span_counts_whole_and_a_link_by_itself():
+    assert totals(record(RIGHT), record("0-1|0 1-2|0.0+0.0.0")) == {"span": Counts(1, 2, 2), "link": Counts(3, 3, 9)}
+
+
+def test_nothing_predicted_scores_zero():
+    span = totals(record(RIGHT), record(""))["span"]
+    assert (span, span.precision, span.f1) == (Counts(0, 0, 2), 0, 0)
+
+
+def test_an_unreadable_prediction_stays_in_the_totals_and_shifts_nothing():
+    gold, pred = record(RIGHT) * 2, record(RIGHT, graph="(v / visit-01))") + record(RIGHT)
+    assert totals(gold, pred)["span"] == Counts(2, 2, 4)
+
+
+def test_an_item_that_points_nowhere_is_a_wrong_item():
+    assert totals(record(RIGHT), record("0-1|0 1-3|0.7"))["span"] == Counts(1, 2, 2)
+
+
+def test_gold_and_system_lines_in_one_file():
+    both = record(f"{RIGHT} ::gold\n# ::alignments 0-1|0")
+    assert totals(both, both)["span"] == Counts(1, 1, 2)
+
+
+def test_gold_for_part_of_a_corpus_is_paired_by_id():
+    scores = score_alignments(read(record(RIGHT, "b")), read(record("", "a") + record(RIGHT, "b")))
+    assert (scores.totals["span"], len(scores.notes)) == (Counts(2, 2, 2), 1)
+
+
+def test_variable_names_do_not_matter():
+    renamed = '(c / visit-01 :ARG1 (v / city :name (x / name :op1 "New" :op2 "York")))'
+    assert totals(record(RIGHT), record(RIGHT, graph=renamed))["span"] == Counts(2, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("pred", "cause"),
+    [
+        (record("0-1|0", tokens="Visit New_York"), "“New” against “New_York”"),
+        (record("0-1|0", graph="(v / visit-01)"), "two different graphs"),
+        (record(RIGHT, "x") + record(RIGHT, "y"), "part at record 1"),
+    ],
+)
+def test_files_that_cannot_be_compared_say_why(pred, cause):
+    with pytest.raises(SemAlignError, match=cause):
+        totals(record(RIGHT), pred)
+
+
+@needs_data
+@pytest.mark.parametrize("language", ["pt", "en"])
+def test_equals_the_independent_scorer(language, tmp_path):
+    pred = tmp_path / "pred.amr"
+    pred.write_text(write(align(read_shared(f"{language}-reference.unaligned.amr"), aligner_for(language))), "utf-8")
+    command = [sys.executable, SHARED / "tools" / "score_alignments.py", AMR_DATA / f"{language}-reference.amr", pred]
+    expected = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    ours = score_alignments(read_shared(f"{language}-reference.amr"), read(pred.read_text("utf-8"))).totals
+    for metric, shares in expected.items():
+        assert {name: round(100 * getattr(ours[metric], name), 1) for name in shares} == shares
+    assert expected["span"]["f1"] >= {"pt": 94, "en": 92}[language]

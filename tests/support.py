@@ -1,0 +1,47 @@
+"""Helpers that tests share."""
+
+from pathlib import Path
+
+import pytest
+
+from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.alignment import Kind
+from semalign_core.formats import corpus
+from semalign_core.formats.decoding import read_text
+from semalign_core.text.language import load_language
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+AMR_DATA = SHARED / "data" / "amr"
+needs_data = pytest.mark.skipif(not AMR_DATA.is_dir(), reason="../shared/data is absent")
+
+
+def read(text):
+    return list(corpus.read(text))
+
+
+def read_one(text):
+    [record] = read(text)
+    return record
+
+
+def read_shared(name):
+    return read(read_text(AMR_DATA / name))
+
+
+def write(records, to="jamr", losses=None):
+    return "".join(corpus.write(records, corpus.Format(to), losses))
+
+
+def aligner_for(language):
+    return DefaultAligner(load_language(language))
+
+
+def spell(record, alignments=None, kind=Kind.SUBGRAPH):
+    """List links as "words=concept+concept", in the sentence's order."""
+    graph = record.graph
+    return [
+        f"{record.sentence.quote(link.tokens)}=" + "+".join(map(graph.name_of, graph.in_order(link.elements)))
+        for link in (record.layer().alignments if alignments is None else alignments)
+        if link.kind is kind
+    ]

@@ -1,0 +1,75 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import read, spell
+
+TEXT = """# ::id bad
+# ::snt Vai
+(i / ir-01))
+
+# ::id b ::date 2020
+# ::snt A lontra não nada.
+(n / nadar-01 :polarity - :ARG0 (l / lontra))
+"""
+
+
+@pytest.fixture
+def semalign(tmp_path):
+    (tmp_path / "in.amr").write_text(TEXT, "utf-8")
+
+    def run(command):
+        environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+        arguments = [sys.executable, "-m", "semalign_core", *command.split()]
+        return subprocess.run(arguments, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
+
+    return run
+
+
+def test_align_reports_and_keeps_a_bad_record(semalign):
+    done = semalign("align in.amr --lang pt")
+    assert (done.returncode, done.stderr) == (0, "in.amr, line 3, id bad: One ')' too many; remove it\n")
+    assert done.stdout.startswith(TEXT.partition("(n /")[0])
+    assert spell(read(done.stdout)[1]) == ["lontra=lontra", "não=-", "nada=nadar-01"]
+
+
+def test_import_export_and_score(semalign):
+    assert "2 records read into c; 1 unreadable" in semalign("import in.amr --corpus c --lang pt").stderr
+    assert semalign("export c").stdout == ""
+    semalign("export c --what current --format isi -o stored.amr")
+    semalign("align in.amr --lang pt-BR -o aligned.amr")
+    scores = json.loads(semalign("score alignments --gold aligned.amr --pred stored.amr --json --per-pair").stdout)
+    assert scores["metrics"]["span"] == {"precision": 1, "recall": 1, "f1": 1, "matched": 3, "pred": 3, "gold": 3}
+    assert [pair["id"] for pair in scores["pairs"]] == ["b"]
+
+
+def test_convert_says_what_the_target_cannot_hold(semalign):
+    semalign("align in.amr --lang pt -o aligned.amr")
+    assert "UMR cannot hold links on constants: 1 left out" in semalign("convert aligned.amr --to umr").stderr
+
+
+def test_a_file_can_be_aligned_in_place(semalign, tmp_path):
+    semalign("align in.amr --lang pt -o in.amr")
+    assert len(spell(read((tmp_path / "in.amr").read_text("utf-8"))[1])) == 3
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "cause"),
+    [
+        ("align missing.amr --lang pt", 1, "missing.amr: Cannot read it"),
+        ("align in.amr --lang pt -o no/folder.amr", 1, "Cannot write it"),
+        ("align in.amr --lang pt --encoding morse", 1, "Unknown encoding"),
+        ("export nothing", 1, "No corpus is named nothing"),
+        ("score alignments --gold in.amr --pred in.amr", 1, "no alignments"),
+        ("align in.amr --lang xx", 2, "Unknown language"),
+        ("align in.amr", 2, "--lang"),
+    ],
+)
+def test_failures_have_a_status_and_a_cause(semalign, command, status, cause):
+    done = semalign(command)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert cause in done.stderr
+    assert "Traceback" not in done.stderr
