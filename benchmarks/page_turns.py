@@ -21,14 +21,16 @@ from tests.support import aligner_for, read
 TURNS = 60
 PEER = Path(__file__).with_name("plain_streamlit_page.py")
 
+# Listens before the app does, which may finish drawing within its own listener.
+NOTE_EVENTS = """window.started = {};
+for (const name of ["keydown", "click", "pointerover"])
+  addEventListener(name, (e) => (started[name] = e.timeStamp), true);"""
 # Time from the input event to the frame after the watched text has changed.
 WATCH = """(element, [eventName, wanted]) => {
-  window.times = [];
-  let started;
-  window.addEventListener(eventName, (event) => (started = event.timeStamp), true);
+  const times = (window.times = []);
   let last = element.textContent;
   new MutationObserver(() => {
-    const [text, from] = [element.textContent, started];
+    const [text, from] = [element.textContent, started[eventName]];
     const isNews = text !== last && (!wanted || text === wanted);
     last = text;
     if (isNews && from) requestAnimationFrame(() => setTimeout(() => times.push(performance.now() - from)));
@@ -77,6 +79,7 @@ def main(path: Path) -> None:
             app.start()
             try:
                 with browser.new_context(viewport=LAPTOP, base_url=app.url) as context:
+                    context.add_init_script(NOTE_EVENTS)
                     results[name] = how(context.new_page())
             finally:
                 app.kill()

@@ -39,10 +39,13 @@ def without_implied(alignments: Iterable[Alignment], graph: Graph) -> tuple[Alig
 
 def _implied_relations(alignments: list[Alignment], graph: Graph) -> dict[str, set[int]]:
     fragment_of = {node: a for a in alignments if a.kind is Kind.SUBGRAPH for node in a.elements}
+    mentioned = {
+        node: a for a in alignments if a.kind is Kind.REENTRANCY and a.detail == "coref" for node in a.elements
+    }
     relations = {}
     for edge in graph.edges:
         source, target = fragment_of.get(edge.source), fragment_of.get(graph.resolve(edge.target).id)
-        owner = source if _BELONGS_TO_SOURCE.fullmatch(edge.role) else target
+        owner = source if _BELONGS_TO_SOURCE.fullmatch(edge.role) else mentioned.get(edge.target, target)
         if owner and source is not target and edge.role != ":wiki":
             relations[edge.id] = set(owner.tokens)
     return relations

@@ -31,7 +31,7 @@ class Sentence:
         tokens, end = [], 0
         for word in words:
             start = text.find(word, end)
-            if start < 0:
+            if start < 0 or (start > end + 1 and any(map(str.isalnum, text[end:start]))):
                 text = " ".join(words)
                 return cls(text, tuple(Token(m[0], *m.span()) for m in re.finditer(r"\S+", text)))
             end = start + len(word)

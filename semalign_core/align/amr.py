@@ -4,6 +4,9 @@ import re
 import tomllib
 from functools import lru_cache
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from semalign_core.paths import RESOURCES
 
 _LISTS = tomllib.loads((RESOURCES / "amr.toml").read_text("utf-8"))
@@ -17,6 +20,11 @@ DEGREE = _CLASSES["degree"]
 POSSIBILITY = _CLASSES["possibility"]
 SILENT = _CLASSES["silent"]
 SILENT_ROLES = _CLASSES["silent_roles"]
+MODALS = _CLASSES["modals"]
+ABSTRACT = frozenset(_LISTS["abstract_concepts"].split())
+ENTITY_TYPES = frozenset(_LISTS["entity_types"].split())
+NAME = _CLASSES["name"]
+FRAME_ENDINGS = tuple(_CLASSES["frame_endings"])
 DATE_PARTS = _CLASSES["date_parts"]
 DATE_CONCEPTS = _CLASSES["date_concepts"]
 
@@ -31,3 +39,17 @@ def spelling(label: str) -> str:
     if label.startswith('"'):
         return label[1:-1].lower().replace("’", "'")
     return re.sub(r"(?<=[^\W\d])-\d{2,3}$", "", label).lower()
+
+
+@lru_cache(maxsize=100_000)
+def key(label: str) -> str:
+    """Spell a label, and mend a slip of one letter in a long abstract concept.
+
+    >>> key("have-dregree-91")
+    'have-degree'
+    """
+    spelled = spelling(label)
+    if len(spelled) < 8 or "-" not in label:
+        return spelled
+    found = process.extractOne(spelled, _CLASSES["often_mistyped"], scorer=OSA.distance, score_cutoff=1)
+    return found[0] if found else spelled

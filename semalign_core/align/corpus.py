@@ -17,7 +17,7 @@ class Aligner(Protocol):
     name: str
     language: Language
 
-    def prepare(self, record: Record) -> Record:
+    def prepare(self, record: Record, /) -> Record:
         """Tokenise the record unless its file gave tokens."""
 
     def align_batch(self, records: list[Record]) -> Iterable[Layer]:

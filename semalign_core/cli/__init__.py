@@ -1,4 +1,4 @@
-"""The `semalign` command. Commands import the library only when they run, so that `--help` is quick."""
+"""The `semalign` command. Commands import the slow parts of the library only when they run."""
 
 import os
 import sys
@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import corpora, files, score, serve
+from semalign_core.cli import compare, corpora, files, score, serve
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(files.align)
+app.command()(compare.compare)
 app.command()(files.convert)
 app.command("import")(corpora.import_)
 app.command()(corpora.export)

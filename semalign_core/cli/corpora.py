@@ -4,26 +4,31 @@ from typing import Annotated, Literal
 
 import typer
 
-from semalign_core.cli.options import CorpusFile, Encoding, LanguageCode, LeamrFiles, Output, OutputFormat
+from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
+from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, warn, write_records
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
-from semalign_core.text.language import load_language
 
 
 def import_(
-    file: CorpusFile,
+    file: options.CorpusFile,
     corpus: Annotated[str, typer.Option(help="The name to store it under; an existing corpus is added to.")],
-    lang: LanguageCode,
-    leamr: LeamrFiles = None,
-    encoding: Encoding = "utf-8",
+    lang: options.LanguageCode,
+    method: options.MethodName = Method.SEMALIGN,
+    vectors: options.Vectors = None,
+    encoder: options.EncoderName = "",
+    threshold: options.Threshold = THRESHOLD,
+    lemmatiser: options.Lemmatiser = Backend.SIMPLEMMA,
+    leamr: options.LeamrFiles = None,
+    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Store a corpus for review. Alignments in the file become its proposals."""
-    from semalign_core.align.default.aligner import DefaultAligner
     from semalign_core.store.database import Store
     from semalign_core.store.importing import import_corpus
 
-    source, aligner = Source(file, encoding, lang, leamr), DefaultAligner(load_language(lang))
+    source = Source(file, encoding, lang, leamr)
+    aligner = options.chosen_aligner(lang, method, Settings(vectors, encoder, threshold, lemmatiser))
     with source.progress("Importing") as on_record:
         imported = import_corpus(Store(), corpus, source, aligner, on_record)
     warn(imported.describe())
@@ -31,13 +36,13 @@ def import_(
 
 def export(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The stored corpus.")],
-    format: OutputFormat = Format.JAMR,
+    format: options.OutputFormat = Format.JAMR,
     what: Annotated[
         Literal["gold", "current"],
         typer.Option(help="gold: accepted sentences only. current: all, with decisions or else proposals."),
     ] = "gold",
     annotator: Annotated[str, typer.Option(help="Whose decisions, where several people have some.")] = "",
-    output: Output = None,
+    output: options.Output = None,
 ) -> None:
     """Write a stored corpus with its alignments."""
     from semalign_core.store.corpora import find_corpus

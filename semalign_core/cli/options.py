@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from semalign_core.align.corpus import Aligner
+from semalign_core.align.methods import Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.corpus import Format
 from semalign_core.text.language import language_codes, load_language
@@ -28,3 +30,18 @@ LanguageCode = Annotated[
 LeamrFiles = Annotated[
     list[Path] | None, typer.Option("--leamr", help="LEAMR JSON with the file's alignments; repeat for each layer.")
 ]
+
+MethodName = Annotated[Method, typer.Option("--method", case_sensitive=False, help="The aligner.")]
+Vectors = Annotated[Path | None, typer.Option(help="Word vectors in a file that gensim reads, for wmd and rules.")]
+EncoderName = Annotated[
+    str, typer.Option("--encoder", help="A Hugging Face encoder, by name or folder (neural extra).")
+]
+Threshold = Annotated[float, typer.Option(min=0, help="The distance below which wmd links a word.")]
+Lemmatiser = Annotated[Backend, typer.Option(help="Tokens and lemmas for wmd, rules and statistical.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares from 0 to 1.")]
+
+
+def chosen_aligner(language: str, method: Method, settings: Settings) -> Aligner:
+    if unused := settings.unused_by(method):
+        raise typer.BadParameter(f"--method {method} does not use --{unused[0]}")
+    return make_aligner(language, method, settings)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli.options import Encoding, Output
+from semalign_core.cli.options import AsJson, Encoding, Output
 from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.score.alignments import METRICS, score_alignments
 from semalign_core.score.counts import Counts, Scores
@@ -29,7 +29,7 @@ def alignments(
     ] = None,
     gold_leamr: Annotated[list[Path] | None, typer.Option(help="LEAMR JSON with the gold's alignments.")] = None,
     per_pair: Annotated[bool, typer.Option("--per-pair", help="Also score each sentence.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with shares from 0 to 1.")] = False,
+    as_json: AsJson = False,
     output: Output = None,
     encoding: Encoding = "utf-8",
 ) -> None:

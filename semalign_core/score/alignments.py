@@ -33,7 +33,7 @@ def _relations(links: Iterable[Alignment], graph: Graph) -> Units:
 
 def _reentrancies(links: Iterable[Alignment], graph: Graph) -> Units:
     found = (a for a in with_implied(links, graph) if a.kind is Kind.REENTRANCY)
-    return {(a.tokens, node, a.detail or "coref") for a in found for node in a.elements}
+    return {(a.tokens, node) for a in found for node in a.elements}
 
 
 METRICS: dict[str, Callable[[Iterable[Alignment], Graph], Units]] = {

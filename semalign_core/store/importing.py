@@ -20,7 +20,7 @@ from semalign_core.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.store.corpora import SELECT_CORPUS, Corpus, clean_name
 from semalign_core.store.database import Store, now, put
 from semalign_core.store.items import FROM_FILE, links_to_text
-from semalign_core.store.schema import cooccurrences, corpora, decisions, items
+from semalign_core.store.schema import corpora, decisions, items, knowledge
 from semalign_core.text.language import Language
 
 Row = dict[str, Any]
@@ -159,8 +159,7 @@ def _update(connection: Connection, rows: list[Row]) -> None:
 
 def _finish(connection: Connection, corpus_id: int, aligner: Aligner) -> Corpus:
     if isinstance(aligner, DefaultAligner):
-        counts = json.dumps(aligner.knowledge.cooccurrence.to_data())
-        put(connection, cooccurrences, {"corpus_id": corpus_id}, {"counts": counts})
+        put(connection, knowledge, {"corpus_id": corpus_id}, {"learnt": json.dumps(aligner.knowledge.corpus_data())})
     totals = select(func.count(), func.count().filter(~items.c.readable), func.count(items.c.problems))
     total, bad, with_problems = connection.execute(totals.where(items.c.corpus_id == corpus_id)).one()
     values = {"item_count": total, "bad_count": bad, "problem_count": with_problems, "revision": corpora.c.revision + 1}

@@ -5,11 +5,11 @@ import json
 from sqlalchemy import Connection, select
 
 from semalign_core.align.default.aligner import DefaultAligner
-from semalign_core.align.default.experience import Cooccurrence, Lesson
+from semalign_core.align.default.experience import Lesson
 from semalign_core.record import Record
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.items import GOLD, Links, links_from_text, record_from_text
-from semalign_core.store.schema import cooccurrences, decisions, items, states
+from semalign_core.store.schema import decisions, items, knowledge, states
 from semalign_core.text.language import load_language
 
 _MOST_DECISIONS = 2000  # read on opening, so that a long campaign opens as fast as a short one
@@ -19,8 +19,8 @@ class Learner:
     def __init__(self, connection: Connection, corpus: Corpus, annotator: str) -> None:
         self._corpus, self._annotator = corpus, annotator
         self._aligner = DefaultAligner(load_language(corpus.language))
-        if counts := connection.scalar(select(cooccurrences.c.counts).filter_by(corpus_id=corpus.id)):
-            self._aligner.knowledge.cooccurrence = Cooccurrence.from_data(json.loads(counts))
+        if learnt := connection.scalar(select(knowledge.c.learnt).filter_by(corpus_id=corpus.id)):
+            self._aligner.knowledge.load_corpus_data(json.loads(learnt))
         self._taught_by: dict[int, list[Lesson]] = {}
         self._newest = 0
 

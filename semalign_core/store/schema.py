@@ -26,11 +26,12 @@ corpora = Table(
     Column("created_at", DateTime, nullable=False),
 )
 
-cooccurrences = Table(
-    "cooccurrences",
+# What the default aligner learnt from the corpus itself.
+knowledge = Table(
+    "knowledge",
     metadata,
     Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
-    Column("counts", Text, nullable=False),
+    Column("learnt", Text, nullable=False),
 )
 
 items = Table(

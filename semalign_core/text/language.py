@@ -1,8 +1,9 @@
 """A language: the settings and word lists in its folder under `resources/`."""
 
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from semalign_core.errors import SemAlignError
@@ -25,11 +26,16 @@ class Language:
     def name(self) -> str:
         return str(self.settings["name"])
 
-    def table(self, name: str) -> dict[str, Any]:
-        return dict(self.settings.get(name, {}))
+    @cached_property
+    def pronouns(self) -> dict[str, dict[str, str]]:
+        return {key: forms for keys, forms in self.table("pronouns").items() for key in keys.split()}
+
+    def table(self, name: str) -> Mapping[str, Any]:
+        table: Mapping[str, Any] = self.settings.get(name, {})
+        return table
 
     def words(self, table: str, name: str) -> frozenset[str]:
-        return frozenset(self.table(table).get(name, "").split())
+        return _word_set(self.table(table).get(name, ""))
 
     def cues(self, table: str) -> dict[str, list[Cue]]:
         """Read a table whose keys may each list several concepts or roles."""
@@ -38,6 +44,11 @@ class Language:
             for key in keys.split():
                 found.setdefault(key, []).extend(read_cues(entries))
         return found
+
+
+@cache
+def _word_set(entries: str) -> frozenset[str]:
+    return frozenset(entries.split())
 
 
 def read_cues(entries: str) -> list[Cue]:

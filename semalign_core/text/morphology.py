@@ -64,6 +64,16 @@ class Morphology:
         endings = (form[len(root) :] for root in roots if form.startswith(root))
         return {person for ending in endings for person in self._persons.get(ending, ())}
 
+    def may_carry(self, word: Word, verb: str, persons: set[str]) -> bool:
+        """Say whether a form of this verb is finite, in one of these persons. An irregular form may be in any."""
+        infinitives = [lemma for lemma in word.lemmas if lemma.endswith(self._verb_classes)]
+        found = {p for infinitive in (*infinitives, verb) for p in self.persons(word.form, self.roots(infinitive))}
+        if "non_finite" in found or word.form in infinitives:
+            return False
+        if found:
+            return not found.isdisjoint(persons)
+        return bool(infinitives) and not word.form.endswith(self.affixes("participles"))
+
     def _analyse(self, text: str) -> Word:
         form = text.lower().replace("’", "'")
         letters = plain(form)

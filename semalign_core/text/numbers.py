@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from babel.dates import get_month_names
 from text_to_num import alpha2digit, text2num
 
 from semalign_core.text.language import Language
@@ -58,6 +59,16 @@ def values_of(form: str, language: Language) -> tuple[float, ...]:
         spelled = form.replace("ü", "u")
         return _spelled(spelled, code) or _spelled(alpha2digit(spelled, code, 0), "")
     return _ideographic(form)
+
+
+@cache
+def month_numbers(language: Language) -> dict[str, int]:
+    return {
+        name.lower().rstrip(".") + dot: number
+        for width in ("wide", "abbreviated")
+        for number, name in get_month_names(width, locale=language.code).items()
+        for dot in ("", ".")
+    }
 
 
 def _readings(digits: str) -> Iterator[float]:

@@ -4,21 +4,25 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from semalign_core.align.default.analysis import Analysis
 from semalign_core.align.default.experience import Lesson, find_lessons
 from semalign_core.align.default.fragments import find_fragments, to_alignment
 from semalign_core.align.default.hidden_subjects import find_hidden_subjects
+from semalign_core.align.default.options import Knowledge
 from semalign_core.align.default.reentrancies import find_reentrancies
 from semalign_core.align.default.relations import find_relations
-from semalign_core.align.default.search import Analysis, Knowledge, Search
+from semalign_core.align.default.search import Search
 from semalign_core.align.default.spelling import spelling_of
-from semalign_core.align.default.targets import Target, find_targets
+from semalign_core.align.default.targets import Category, Target, find_targets
 from semalign_core.align.default.tokens import Tokens
 from semalign_core.alignment import Alignment, Layer, in_reading_order
 from semalign_core.paths import RESOURCES
 from semalign_core.record import Record
+from semalign_core.text.encoder import Encoder
 from semalign_core.text.language import Language
 from semalign_core.text.tokeniser import with_tokens
 
+_LEAST_LIKENESS = 0.3
 WEIGHTS_FILE = RESOURCES / "aligner" / "weights.json"
 
 
@@ -30,8 +34,8 @@ def shipped_weights() -> dict[str, float]:
 class DefaultAligner:
     name = "semalign"
 
-    def __init__(self, language: Language, knowledge: Knowledge | None = None) -> None:
-        self.language = language
+    def __init__(self, language: Language, knowledge: Knowledge | None = None, encoder: Encoder | None = None) -> None:
+        self.language, self.encoder = language, encoder
         self.knowledge = knowledge or Knowledge(shipped_weights())
 
     def prepare(self, record: Record) -> Record:
@@ -45,8 +49,24 @@ class DefaultAligner:
         self.knowledge.cooccurrence.forget_rare()
         analyses = [Analysis(record, self.language) for record in records]
         for analysis in analyses:
-            self.knowledge.cooccurrence.add(*analysis.leftovers())
+            self.knowledge.cooccurrence.add(analysis.unexplained, analysis.unclaimed_lemmas())
+        if self.encoder:
+            self._compare_meanings(analyses, self.encoder)
         return analyses
+
+    def _compare_meanings(self, analyses: list[Analysis], encoder: Encoder) -> None:
+        """Note the words that are close to a concept which spelling does not explain."""
+        pairs = {
+            (target.key, analysis.tokens.forms[index])
+            for analysis in analyses
+            for target in analysis.targets
+            if target.key in analysis.unexplained and target.category is not Category.FRAME
+            for index in analysis.tokens.content_words
+        }
+        vectors = encoder.vectors(word for pair in pairs for word in pair)
+        for concept, word in pairs:
+            if (likeness := float(vectors[concept] @ vectors[word])) > _LEAST_LIKENESS:
+                self.knowledge.likeness[concept, word] = round(likeness, 3)
 
     def align(self, record: Record) -> Layer:
         """Align one tokenised record with what is known so far."""
@@ -71,4 +91,4 @@ class DefaultAligner:
         links += find_hidden_subjects(search)
         links += find_relations(search, analysis.record.graph, taken)
         links += find_reentrancies(search, taken)
-        return Layer(in_reading_order(links), self.name)
+        return Layer(in_reading_order(links), self.name, tags=(("encoder", self.encoder.name),) if self.encoder else ())

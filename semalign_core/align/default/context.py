@@ -5,7 +5,7 @@ from math import log
 from semalign_core.align import amr
 from semalign_core.align.default.spelling import Features, spelling_of
 from semalign_core.align.default.targets import Category, Target
-from semalign_core.align.default.tokens import Span, Tokens
+from semalign_core.align.default.tokens import SEPARATORS, Span, Tokens
 
 Places = list[Span | None]
 _ORDERED_ROLES = frozenset(
@@ -58,6 +58,8 @@ def expected_case(role: str, parent: Target | None) -> str:
         return "possessive"
     if role in (":ARG0", ":domain"):
         return "subject"
+    if role == ":ARG1" and parent and parent.has_agent:
+        return "object"
     return "" if role in (":ARG1", "") or role.startswith(":op") else "object"
 
 
@@ -73,15 +75,25 @@ class Surroundings:
         is_connective = target.category is Category.COORDINATION or target.key in amr.CONTRAST
         self.conjuncts = self._conjuncts() if is_connective else None
 
-    def features(self, span: Span, is_first: bool) -> Features:
+    def features(self, span: Span, strong: list[Span]) -> Features:
+        """Describe one span; `strong` lists, in order, all the target's spans with more than weak evidence."""
         category = self.target.category
         if self.conjuncts is not None:
             return self._connective(span, self.conjuncts)
-        if category is Category.MOOD or self.tokens.forms[span[0]] == "?":
+        if category is Category.MOOD:
             return self._mood(span)
+        if self.tokens.forms[span[0]] in "?？":
+            is_yes_or_no = self.target.role in (":polarity", ":mode")
+            has_word = any(self.tokens.forms[start] not in "?？" for start, _ in strong)
+            return [
+                *self._mood(span),
+                ("mark for yes or no" if is_yes_or_no else "mark despite a question word", is_yes_or_no or has_word),
+            ]
         if category is Category.NEGATION:
             return self._negation(span)
-        features = self._pronoun(span, is_first) if category is Category.PRONOUN else self._distances(span)
+        features = self._pronoun(span, strong[:1] == [span]) if category is Category.PRONOUN else self._distances(span)
+        if category is Category.NUMBER and self.above and self.tokens.words[span[0]].is_function:
+            features.append(("article apart", gap(span, self.above) > 2 or span[0] > self.above[0]))
         if self.parent_place and self.target.role in _ORDERED_ROLES:
             side = 1 if span[0] < self.parent_place[0] else -1
             features.append((f"{self.tokens.language.code} {self.target.role} before its parent", side))
@@ -108,10 +120,9 @@ class Surroundings:
         if self.neighbours:
             pauses = min(self.tokens.pauses_between(span[0], place[0]) for place in self.neighbours)
             features.append(("across a pause", pauses > 0))
-        if self.target.key == "obligate":
-            features.append(
-                ("modal particle follows", self.tokens.forms[span[1] : span[1] + 1] in (["que"], ["de"], ["to"]))
-            )
+        if self.target.key in amr.MODALS and span[1] < len(self.tokens.forms):
+            particles = self.tokens.language.words("words", "modal_particles")
+            features.append(("modal particle follows", self.tokens.forms[span[1]] in particles))
         return features
 
     def _negation(self, span: Span) -> Features:
@@ -142,7 +153,7 @@ class Surroundings:
             ("case clashes", not fits),
             ("case clashes, used once", not fits and not target.mentions),
         ]
-        if len(forms[span[0]]) < 3 or forms[span[0]] == "nos":  # may be an article or a preposition
+        if forms[span[0]] in self.tokens.language.words("words", "articles"):
             beside_verb = (
                 self.parent_place and target.parent and target.parent.is_predicate and span[1] == self.parent_place[0]
             )
@@ -161,10 +172,10 @@ class Surroundings:
             return [("connective opens", at < 2)]
         if len(conjuncts) == 1:
             first = min(conjuncts[0])
-            if forms[at] in ",;，；、":
+            if forms[at] in SEPARATORS:
                 return [("separator elsewhere", 1)]
             return [("connective opens", at < first), ("connective far", log(abs(first - at) + 1))]
-        if forms[at] in ",;，；、":
+        if forms[at] in SEPARATORS:
             after = min(max(conjuncts[0]), min(conjuncts[1]))
             is_first = after < at < min(conjuncts[1]) and not self.tokens.pauses_between(after, at)
             inside = min(conjuncts[0]) < at < max(conjuncts[-1])

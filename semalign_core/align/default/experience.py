@@ -68,8 +68,8 @@ class Lessons:
 
     def about(self, concept: str) -> dict[Phrase, float]:
         """Rate each corrected phrase from -1 to 1. Keeping a proposal only outweighs corrections."""
-        ratings = {}
-        for phrase, counts in self._counts.get(concept, {}).items():
+        ratings: dict[Phrase, float] = {}
+        for phrase, counts in self._counts[concept].items() if concept in self._counts else ():
             added, removed, kept = counts["added"], counts["removed"], counts["kept"]
             if added or removed:
                 ratings[phrase] = ((added + kept if added else 0) - removed) / (added + removed + kept)

@@ -14,10 +14,12 @@ from scipy import optimize, sparse
 
 from semalign_core.align.default.aligner import WEIGHTS_FILE, DefaultAligner
 from semalign_core.align.default.fragments import doubts, find_fragments, to_alignment
-from semalign_core.align.default.search import Analysis, Knowledge, Search
+from semalign_core.align.default.options import Knowledge
+from semalign_core.align.default.search import Search
 from semalign_core.align.default.spelling import Features
 from semalign_core.alignment import Alignment, Kind
 from semalign_core.record import Record
+from semalign_core.text.encoder import load_encoder
 from semalign_core.text.language import Language
 
 _PULL = 0.6
@@ -46,29 +48,28 @@ def fit(references: list[Reference]) -> dict[str, float]:
     return {name: round(weight, 3) for name, weight in sorted(_maximise(links, weights).items())}
 
 
-def fit_encoder(
-    references: list[Reference], weights: dict[str, float], similarity: Callable[[str, str], float]
-) -> dict[str, float]:
+def fit_encoder(references: list[Reference], weights: dict[str, float], model: str) -> dict[str, float]:
     """Fit the encoder's features alone, so that results without an encoder stay the same."""
-    choices = [c for search, gold in _searches(references, weights, similarity) for c in _choices(search, gold)]
+    choices = [c for search, gold in _searches(references, weights, model) for c in _choices(search, gold)]
     fitted = _maximise(choices, weights, lambda name: name.startswith("encoder"))
     return {name: round(weight, 3) for name, weight in fitted.items()}
 
 
 def _searches(
-    references: list[Reference], weights: dict[str, float], similarity: Callable[[str, str], float] | None = None
+    references: list[Reference], weights: dict[str, float], model: str = ""
 ) -> Iterator[tuple[Search, list[Alignment]]]:
     for reference in references:
-        aligner = DefaultAligner(reference.language, Knowledge(weights, similarity=similarity))
-        analyses: list[Analysis] = aligner.observe(reference.records)
-        for analysis in analyses:
+        encoder = load_encoder(model, reference.language) if model else None
+        aligner = DefaultAligner(reference.language, Knowledge(weights), encoder)
+        for analysis in aligner.observe(reference.records):
             if layer := analysis.record.layer():
                 yield Search(analysis, aligner.knowledge), layer.of_kind(Kind.SUBGRAPH)
 
 
 def _choices(search: Search, gold: list[Alignment]) -> Iterator[Choice]:
     tokens_of = {element: set(link.tokens) for link in gold for element in link.elements}
-    for target, options in zip(search.targets, search.options, strict=True):
+    for target in search.targets:
+        options = search.options[target.index]
         wanted = tokens_of.get(target.elements[0], set())
         spans = [set(range(*option.span)) if option.span else set() for option in options]
         right = [span == wanted for span in spans]

@@ -122,10 +122,10 @@ def _reason(fragment: Fragment, search: Search) -> str:
         if not option.joins and features.get("taught", 0) > 0:
             kind = "taught only"
         template = _REASONS.get(kind, "{concept} has no word of its own")
-        if kind == "guess" and "co-occurrence" in features:
-            template = "“{words}” often comes with {concept} in this corpus"
-        elif kind == "guess" and features.get("encoder similarity", 0) > 0.5:
+        if kind == "guess" and "encoder" in features:
             template = "“{words}” is close in meaning to {concept}"
+        elif kind == "guess" and "co-occurrence" in features:
+            template = "“{words}” often comes with {concept} in this corpus"
         words = search.tokens.sentence.quote(range(*(option.span or fragment.span)))
         clauses.append(template.format(words=words, concept="negation" if member.key == "-" else member.label))
     return "; ".join(clauses)

@@ -21,6 +21,8 @@ def find_joins(target: Target, word_of: WordOf, morphology: Morphology) -> Itera
 
 
 def may_join(target: Target) -> bool:
+    if not target.children:
+        return target.key == "imperative"
     return any(neighbour for neighbour, _ in _structural(target))
 
 
@@ -32,7 +34,7 @@ def _structural(target: Target) -> Iterator[tuple[Target | None, str]]:
         elif target.role == ":unit" and parent:
             yield parent, "joins as unit"
         return
-    yield target.child(":name"), "joins its name"
+    yield target.name, "joins its name"
     if key in amr.FRAME_WORDS:
         yield from ((target.child(role), "joins as frame") for role in amr.FRAME_WORDS[key])
     elif key.endswith(("-quantity", "-quant")):
@@ -48,6 +50,9 @@ def _structural(target: Target) -> Iterator[tuple[Target | None, str]]:
         for child in target.children:
             if child.role.startswith(":ARG") and child.role.endswith("-of"):
                 yield child, "joins as unspoken head"
+        yield from (
+            (child, "joins its nationality") for child in target.children if child.name and child.role == ":mod"
+        )
         yield from ((child, "joins as bare head") for child in target.children)
 
 
@@ -70,7 +75,7 @@ def _affix_rule(target: Target, neighbour: Target, word: Word, morphology: Morph
     form, language = word.form, morphology.language
     is_altered = neighbour.key not in word.lemmas
     if target.category is Category.PRONOUN:
-        return "" if language.settings["drops_subjects"] or target.key != "you" else "joins as commanded"
+        return "joins as commanded" if target.key in language.words("words", "commanded") else ""
     if target.key in amr.POSSIBILITY:
         return "joins as suffix" if is_altered and form.endswith(morphology.affixes("possibility")) else ""
     if target.category is not Category.NEGATION:

@@ -6,11 +6,10 @@ from semalign_core.align.default.names import find_name
 from semalign_core.align.default.quantities import find_clock, find_number
 from semalign_core.align.default.spelling import Evidence, Spelling, spelling_of
 from semalign_core.align.default.targets import Category, Target
-from semalign_core.align.default.tokens import Span, Tokens
+from semalign_core.align.default.tokens import SEPARATORS, Span, Tokens
 from semalign_core.text.morphology import plain
 
 Matches = dict[Span, Evidence]
-_SEPARATORS = frozenset(",;，；、")
 _SPELLED = (Category.CONCEPT, Category.STRING, Category.COORDINATION)
 
 
@@ -47,9 +46,9 @@ def _candidates(
                     if category is not Category.PRONOUN or tokens.forms[start] == cue.words[0]:
                         yield (start, end), evidence
         if category is Category.COORDINATION:
-            separators = (index for index, form in enumerate(tokens.forms) if form in _SEPARATORS)
+            separators = (index for index, form in enumerate(tokens.forms) if form in SEPARATORS)
             yield from (((index, index + 1), Evidence("separator")) for index in separators)
-        elif category in _SPELLED and len(sure) < sum(other.key == key for other in targets):
+        elif category in _SPELLED and len(sure) < len(target.twins):
             yield from _respellings(key, tokens, spelling)
 
 
@@ -75,7 +74,7 @@ def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> I
     def fits(part: str, index: int) -> bool:
         word = tokens.words[index]
         if spelling.morphology.word(part).is_function:
-            return part in word.lemmas or (word.is_function and len(word.form) < 5 and word.form[0] == part[0] != "t")
+            return part in word.lemmas or (word.is_function and len(word.form) < 5 and word.form[0] == part[0])
         evidence = spelling.compare(part, word.form)
         return evidence is not None and dict(evidence.details).get("whole root", evidence.kind != "inside") > 0
 

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
-
-from babel.dates import get_month_names
 
 from semalign_core.align.default.spelling import Evidence
 from semalign_core.align.default.targets import Target
 from semalign_core.align.default.tokens import Span, Tokens
-from semalign_core.text.language import Language, read_cues
+from semalign_core.text.language import read_cues
+from semalign_core.text.numbers import month_numbers
 
 
 def find_number(target: Target, tokens: Tokens) -> Iterator[tuple[Span, Evidence]]:
     value = float(Fraction(target.key))
     if target.role == ":month":
-        months = _months(tokens.language)
+        months = month_numbers(tokens.language)
         yield from (((i, i + 1), Evidence("month")) for i, form in enumerate(tokens.forms) if months.get(form) == value)
     short_year = value % 100 if target.role in (":year", ":decade") else value
     for start, end, values, whole in tokens.numbers:
@@ -45,13 +43,3 @@ def find_clock(target: Target, tokens: Tokens, keys: set[str]) -> Iterator[tuple
                 if tuple(tokens.forms[end : end + len(cue.words)]) == cue.words:
                     end += len(cue.words) * keys.isdisjoint(tokens.words[end + len(cue.words) - 1].lemmas)
             yield (start, end), Evidence("clock")
-
-
-@cache
-def _months(language: Language) -> dict[str, int]:
-    return {
-        name.lower().rstrip(".") + dot: number
-        for width in ("wide", "abbreviated")
-        for number, name in get_month_names(width, locale=language.code).items()
-        for dot in ("", ".")
-    }

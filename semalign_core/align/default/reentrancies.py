@@ -90,7 +90,7 @@ def _spoken_again(target: Target, uses: list[Use], search: Search, taken: set[in
 
 
 def _shared_by_structure(use: Use, uses: list[Use], search: Search) -> tuple[Span, str] | None:
-    _, predicate, _ = use
+    _, predicate, role = use
     place, language = search.places[predicate.index], search.tokens.language
     sharers = {parent for _, parent, _ in uses if parent is not predicate}
     branch = predicate
@@ -102,13 +102,21 @@ def _shared_by_structure(use: Use, uses: list[Use], search: Search) -> tuple[Spa
         governor = search.places[above.index]
         if above.category is Category.COORDINATION and governor and not sharers.isdisjoint(above.children):
             return governor, "coordination"
-        if above in sharers and is_argument and governor and predicate.is_predicate:
+        if (
+            above in sharers
+            and is_argument
+            and governor
+            and predicate.is_predicate
+            and expected_case(role, predicate) in ("subject", "")
+        ):
             return governor, "control"
-        if above in sharers and place and predicate.is_predicate:
+        if above in sharers and not is_argument and place and predicate.is_predicate:
             markers = language.words("control", "adjuncts")
             for index in range(place[0] - 1, max(place[0] - 4, -1), -1):
                 if search.tokens.forms[index] in markers:
                     return (index, index + 1), "adjunct control"
             return place, "unmarked adjunct control"
+        if branch.role.endswith("-of"):  # nothing governs into a relative clause
+            break
         branch = above
     return (place, "pragmatic") if place else None

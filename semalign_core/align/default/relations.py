@@ -49,14 +49,15 @@ def _introducing(
     is_clause = target.role in _SUBORDINATING and (target.is_predicate or len(positions) > 2)
     ranked = []
     for (start, end), cue in found:
-        if cue.words[0] in ("'s", "'", "的"):
+        if cue.words[0] in search.tokens.language.words("words", "postpositions"):
             if start - 1 in positions:
                 ranked.append((0, (start, end), cue))
         elif end <= head:
             first = min(position for position in (*positions, head) if position >= end)
             between = range(end, first)
             strangers = sum(index in taken for index in between)
-            if len(between) <= _REACH and strangers <= is_clause and PAUSES.isdisjoint(forms[end:first]):
+            is_broken = not PAUSES.isdisjoint(forms[end:first])
+            if len(between) <= _REACH and strangers <= is_clause and (not is_broken or (is_clause and not cue.weak)):
                 ranked.append(
                     (len(between) + 2 * cue.weak + (first > min(positions)) * 3 - (end - start), (start, end), cue)
                 )

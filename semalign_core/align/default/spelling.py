@@ -42,7 +42,7 @@ class Spelling:
                 others = [(other, Evidence("synonym")) for other in cues if other is not cue]
                 self.cues.setdefault("-".join(cue.words), []).extend(others)
         self.cases: dict[str, dict[str, set[str]]] = {}
-        for key, forms in language.table("pronouns").items():
+        for key, forms in language.pronouns.items():
             for case in ("subject", "object", "possessive"):
                 for cue in read_cues(forms[case]):
                     self.cases.setdefault(key, {}).setdefault(cue.words[-1], set()).add(case)

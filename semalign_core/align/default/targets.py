@@ -1,7 +1,7 @@
 """The parts of a graph that each look for words: concepts, constants, and names with their strings."""
 
 import re
-from enum import Enum
+from enum import StrEnum
 
 from semalign_core.align import amr
 from semalign_core.graph import Graph, NodeKind
@@ -10,7 +10,7 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?|\d+/[1-9]\d*")
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 
 
-class Category(Enum):
+class Category(StrEnum):
     CONCEPT = "concept"
     FRAME = "frame"  # abstract, so its own spelling is no evidence
     PRONOUN = "pronoun"
@@ -25,27 +25,23 @@ class Category(Enum):
 
 
 class Target:
-    __slots__ = (
-        "category",
-        "children",
-        "elements",
-        "index",
-        "is_predicate",
-        "key",
-        "label",
-        "mentions",
-        "parent",
-        "role",
-    )
-
     def __init__(self, index: int, element: str, label: str, role: str, parent: "Target | None") -> None:
         self.index, self.label, self.role, self.parent = index, label, role, parent
         self.elements = [element]
-        self.key = amr.spelling(label)
-        self.is_predicate = len(self.key) < len(label) and label[0] != '"'
+        self.key = amr.key(label)
+        self.is_predicate = label[-1].isdigit() and not self.key[-1:].isdigit()
         self.category = Category.CONCEPT
         self.children: list[Target] = []
         self.mentions: list[tuple[str, Target, str]] = []  # the mention's id, its parent and its role
+        self.has_agent = False
+        self.twins: list[Target] = []  # the targets with the same key, this one included
+
+    @property
+    def name(self) -> "Target | None":
+        for child in self.children:
+            if child.category is Category.NAME:
+                return child
+        return None
 
     def child(self, role: str) -> "Target | None":
         for child in self.children:
@@ -63,9 +59,10 @@ def find_targets(graph: Graph, pronouns: frozenset[str]) -> list[Target]:
     name_parts: dict[Target, list[tuple[int, str]]] = {}
     for (_, source, role, _), (element, kind, label) in zip(graph.edges, graph.nodes[1:], strict=True):
         parent = target_of[source]
+        parent.has_agent |= role == ":ARG0"
         if kind is NodeKind.MENTION:
             mentions.append((label, (element, parent, role)))
-        elif kind is NodeKind.CONSTANT and parent.label == "name" and role[3:].isdecimal():
+        elif kind is NodeKind.CONSTANT and parent.key in amr.NAME and role[3:].isdecimal():
             parent.elements.append(element)
             name_parts.setdefault(parent, []).append((int(role[3:9]), label.strip('"').lower()))
         elif kind is NodeKind.CONSTANT and role in amr.SILENT_ROLES:
@@ -81,6 +78,10 @@ def find_targets(graph: Graph, pronouns: frozenset[str]) -> list[Target]:
     for target, parts in name_parts.items():
         target.category, target.key = Category.NAME, " ".join(part for _, part in sorted(parts))
     _absorb(attributes)
+    twins: dict[str, list[Target]] = {}
+    for target in targets:
+        target.twins = twins.setdefault(target.key, [])
+        target.twins.append(target)
     return targets
 
 
@@ -89,7 +90,7 @@ def _absorb(attributes: list[tuple[Target, str, str, str]]) -> None:
     numbers = {owner: label for owner, role, _, label in attributes if role.endswith("-number")}
     for owner, role, element, label in attributes:
         if role == ":wiki":
-            (owner.child(":name") or owner).elements.append(element)
+            (owner.name or owner).elements.append(element)
         elif role.endswith("-person"):
             owner.category, owner.key = (Category.PRONOUN, f"person-{label[0]}-{numbers.get(owner, 'singular')}")
 
@@ -102,7 +103,7 @@ def _concept_category(target: Target, pronouns: frozenset[str]) -> Category:
         return Category.COORDINATION
     if key in amr.SILENT:
         return Category.SILENT
-    if target.label.endswith(("-91", "-92", "-entity", "-quantity", "-quant", "-interval", "-unknown", "-of")):
+    if target.label.endswith(("-91", "-92")) or key.endswith(amr.FRAME_ENDINGS):
         return Category.FRAME
     return Category.CONCEPT
 

@@ -11,6 +11,7 @@ from semalign_core.text.numbers import Number, find_numbers
 
 Span = tuple[int, int]
 PAUSES = frozenset(",;:.!?，；：。！？、…") | {"...", "--", "—"}
+SEPARATORS = frozenset(",;，；、")
 
 
 class Tokens:
@@ -46,6 +47,10 @@ class Tokens:
 
     def pauses_between(self, one: int, other: int) -> int:
         return abs(self._pauses_before[one] - self._pauses_before[other])
+
+    @cached_property
+    def content_words(self) -> list[int]:
+        return [index for index, word in enumerate(self.words) if not word.is_function]
 
     @cached_property
     def numbers(self) -> list[Number]:

@@ -41,13 +41,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("corpus_id", "annotator", name=op.f("pk_bookmarks")),
     )
     op.create_table(
-        "cooccurrences",
-        sa.Column("corpus_id", sa.Integer(), nullable=False),
-        sa.Column("counts", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], name=op.f("fk_cooccurrences_corpus_id")),
-        sa.PrimaryKeyConstraint("corpus_id", name=op.f("pk_cooccurrences")),
-    )
-    op.create_table(
         "items",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("corpus_id", sa.Integer(), nullable=False),
@@ -67,6 +60,13 @@ def upgrade() -> None:
     op.create_index("items_by_label", "items", ["corpus_id", "label"], unique=True)
     op.create_index("items_by_position", "items", ["corpus_id", "position", "readable"], unique=False)
     op.create_index("items_by_sureness", "items", ["corpus_id", "sureness", "position", "readable"], unique=False)
+    op.create_table(
+        "knowledge",
+        sa.Column("corpus_id", sa.Integer(), nullable=False),
+        sa.Column("learnt", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["corpus_id"], ["corpora.id"], name=op.f("fk_knowledge_corpus_id")),
+        sa.PrimaryKeyConstraint("corpus_id", name=op.f("pk_knowledge")),
+    )
     op.create_table(
         "tallies",
         sa.Column("corpus_id", sa.Integer(), nullable=False),

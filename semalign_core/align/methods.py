@@ -1,0 +1,85 @@
+"""Choose an aligner by name. Each is imported only when it is chosen."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from semalign_core.align.corpus import Aligner
+from semalign_core.errors import SemAlignError
+from semalign_core.text.encoder import SUGGESTED_ENCODER, load_encoder
+from semalign_core.text.language import Language, load_language
+
+if TYPE_CHECKING:
+    from semalign_core.text.vectors import WordVectors
+
+THRESHOLD = 1.5  # the paper's
+HOW_TO_GET_VECTORS = (
+    "The WMD method needs word vectors. Give a file with --vectors (the paper's is NILC's 100-dimension GloVe, from "
+    f"nilc.icmc.usp.br/embeddings), or derive them with --encoder {SUGGESTED_ENCODER}"
+)
+
+
+class Method(StrEnum):
+    SEMALIGN = "semalign"
+    WMD = "wmd"
+    RULES = "rules"
+    STATISTICAL = "statistical"
+
+
+class Backend(StrEnum):
+    SIMPLEMMA = "simplemma"
+    STANZA = "stanza"
+
+
+@dataclass(frozen=True)
+class Settings:
+    vectors: Path | None = None
+    encoder: str = ""
+    threshold: float = THRESHOLD
+    lemmatiser: Backend = Backend.SIMPLEMMA
+
+    def unused_by(self, method: Method) -> list[str]:
+        """Name the settings that were given but that this method would ignore."""
+        return [
+            name for name in vars(self) if getattr(self, name) != getattr(Settings, name) and name not in _USES[method]
+        ]
+
+
+_USES = {
+    Method.SEMALIGN: {"encoder"},
+    Method.WMD: {"vectors", "encoder", "threshold", "lemmatiser"},
+    Method.RULES: {"vectors", "encoder", "lemmatiser"},
+    Method.STATISTICAL: {"lemmatiser"},
+}
+
+
+def make_aligner(language: str, method: Method = Method.SEMALIGN, settings: Settings | None = None) -> Aligner:
+    settings, loaded = settings or Settings(), load_language(language)
+    if method == Method.SEMALIGN:
+        from semalign_core.align.default.aligner import DefaultAligner
+
+        return DefaultAligner(loaded, encoder=load_encoder(settings.encoder, loaded) if settings.encoder else None)
+
+    from semalign_core.align.rules import RuleAligner
+    from semalign_core.align.statistical import StatisticalAligner
+    from semalign_core.align.wmd import WmdAligner
+    from semalign_core.text.lemmatisers import LEMMATISERS
+
+    lemmatiser = LEMMATISERS[settings.lemmatiser](loaded)
+    if method == Method.STATISTICAL:
+        return StatisticalAligner(lemmatiser)
+    vectors = _vectors(settings, loaded)
+    if method == Method.RULES:
+        return RuleAligner(lemmatiser, vectors)
+    if vectors is None:
+        raise SemAlignError(HOW_TO_GET_VECTORS)
+    return WmdAligner(lemmatiser, vectors, settings.threshold)
+
+
+def _vectors(settings: Settings, language: Language) -> "WordVectors | None":
+    from semalign_core.text.vectors import WordVectors
+
+    if settings.vectors:
+        return WordVectors(settings.vectors)
+    return WordVectors(load_encoder(settings.encoder, language)) if settings.encoder else None

@@ -1,0 +1,92 @@
+"""The method of Anchiêta and Pardo (2020): word lists for abstract concepts, Word Mover's Distance for the rest."""
+
+from collections.abc import Iterator
+
+from semalign_core.align import amr
+from semalign_core.align.greedy import GreedyLinks
+from semalign_core.alignment import Layer
+from semalign_core.graph import Node
+from semalign_core.record import Record
+from semalign_core.text.lemmatisers import Lemmatiser
+from semalign_core.text.vectors import WordVectors
+
+
+class WmdAligner:
+    name = "wmd"
+
+    def __init__(self, lemmatiser: Lemmatiser, vectors: WordVectors, threshold: float) -> None:
+        self.lemmatiser, self.vectors, self.threshold = lemmatiser, vectors, threshold
+        self.language, self.prepare = lemmatiser.language, lemmatiser.with_tokens
+
+    def align_batch(self, records: list[Record]) -> Iterator[Layer]:
+        lemmas = self.lemmatiser.lemmas([record.sentence for record in records])
+        labels = {amr.spelling(node.label) for record in records for node in record.graph.nodes}
+        words = {word.lower() for record in records for word in record.sentence.words}
+        self.vectors.prepare({*words, *(w for row in lemmas for w in row), *(w for s in labels for w in _words(s))})
+        tags = {"lemmas": self.lemmatiser.name, "vectors": self.vectors.name, "threshold": str(self.threshold)}
+        for record, row in zip(records, lemmas, strict=True):
+            links = GreedyLinks(record, row)
+            self._names(links)
+            links.link_listed("-", self.language, "is on the list of negations")
+            links.link_listed("contrast", self.language, "is on the list of contrasts")
+            self._concrete_concepts(links)
+            self._abstract_concepts(links)
+            yield links.to_layer(self.name, tags)
+
+    def _names(self, links: GreedyLinks) -> None:
+        for nodes, words in links.names():
+            distances = [
+                (
+                    self.vectors.movers_distance(tuple(words), tuple(links.forms[span.start : span.stop])),
+                    span.start,
+                    span,
+                )
+                for span in links.free_spans(len(words))
+            ]
+            if distances:
+                distance, _, span = min(distances)
+                self._link(links, nodes, span, distance, "the name")
+
+    def _concrete_concepts(self, links: GreedyLinks) -> None:
+        """Link the closest pairs first, so that each concept gets the nearest word still free."""
+        tokens = [index for index in links.free_tokens() if any(map(str.isalnum, links.forms[index]))]
+        pairs = [
+            (
+                0 if spelled == links.lemmas[i] else self.vectors.movers_distance(_words(spelled), (links.lemmas[i],)),
+                order,
+                i,
+                node,
+            )
+            for order, (node, spelled) in enumerate(links.free_nodes())
+            if not _is_abstract(links, node, spelled)
+            for i in tokens
+        ]
+        for distance, _, index, node in sorted(pairs):
+            self._link(links, [node], range(index, index + 1), distance, node.label)
+
+    def _abstract_concepts(self, links: GreedyLinks) -> None:
+        """Put each abstract concept with a child, from the leaves up; one with no aligned child takes its own word."""
+        for node, spelled in reversed(list(links.free_nodes())):
+            if not _is_abstract(links, node, spelled) or spelled in amr.SILENT or spelled == "contrast":
+                continue
+            for index in links.free_tokens():
+                if links.lemmas[index] == spelled:
+                    self._link(links, [node], range(index, index + 1), 0, node.label)
+            preferred = [":name", ":unit", *amr.FRAME_WORDS.get(spelled, [])]
+            for _, child in sorted(links.children(node), key=lambda branch: branch[0] not in preferred):
+                links.join(node, child)
+
+    def _link(self, links: GreedyLinks, nodes: list[Node], span: range, distance: float, what: str) -> None:
+        if distance < self.threshold or distance == 0:
+            links.link(nodes, span, round(1 - distance / 2, 3), f"is at distance {distance:.2f} from {what}")
+
+
+def _words(spelled: str) -> tuple[str, ...]:
+    return tuple(spelled.replace("-", " ").split()) or (spelled,)
+
+
+def _is_abstract(links: GreedyLinks, node: Node, spelled: str) -> bool:
+    if spelled in amr.ENTITY_TYPES and any(role == ":name" for role, _ in links.children(node)):
+        return True
+    is_frame = node.label.endswith("-91") or spelled.endswith(amr.FRAME_ENDINGS)
+    return is_frame or spelled in amr.ABSTRACT or spelled in ("-", "contrast") or links.role_of(node) == ":mode"
