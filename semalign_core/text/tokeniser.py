@@ -40,7 +40,24 @@ def tokenise(text: str, language: Language) -> Sentence:
 
 def with_tokens(record: Record, language: Language) -> Record:
     """Tokenise a record unless its file gave tokens."""
-    return record if record.sentence.tokens else replace(record, sentence=tokenise(record.sentence.text, language))
+    if record.sentence.tokens:
+        return record
+    sentence = tokenise(record.sentence.text, language)
+    if "segmenter" in language.settings:
+        sentence = _cut_out(sentence, {node.label.strip('"').rstrip("-0123456789") for node in record.graph.nodes})
+    return replace(record, sentence=sentence)
+
+
+def _cut_out(sentence: Sentence, concepts: set[str]) -> Sentence:
+    """Free the concepts that a segmenter buried in a longer word, as 老 and 猫 in 老猫."""
+    buried = sorted((c for c in concepts - set(sentence.words) if not c.isascii()), key=lambda c: (-len(c), c))
+    if not buried:
+        return sentence
+    pattern, tokens = re.compile("({})".format("|".join(map(re.escape, buried)))), []
+    for word, start, _ in sentence.tokens:
+        for piece in filter(None, [word] if word in concepts else pattern.split(word)):
+            tokens.append(Token(piece, start, start := start + len(piece)))
+    return Sentence(sentence.text, tuple(tokens))
 
 
 def _pieces(word: str, clitics: re.Pattern[str], contraction: re.Pattern[str]) -> Iterator[str]:

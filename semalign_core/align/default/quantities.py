@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from semalign_core.align import amr
 from semalign_core.align.default.spelling import Evidence
 from semalign_core.align.default.targets import Target
 from semalign_core.align.default.tokens import Span, Tokens
@@ -16,9 +17,11 @@ def find_number(target: Target, tokens: Tokens) -> Iterator[tuple[Span, Evidence
         months = month_numbers(tokens.language)
         yield from (((i, i + 1), Evidence("month")) for i, form in enumerate(tokens.forms) if months.get(form) == value)
     short_year = value % 100 if target.role in (":year", ":decade") else value
+    tails = tokens.language.words("words", "date_tails")
     for start, end, values, whole in tokens.numbers:
         is_article = end - start == 1 and tokens.words[start].is_function
         if value in values or short_year in values:
+            end += target.role in amr.DATE_PARTS and not tails.isdisjoint(tokens.forms[end : end + 1])
             yield (start, end), Evidence("number", (("part of a number", not whole), ("article", is_article)))
         elif whole and not is_article:
             yield (start, end), Evidence("other number")

@@ -1,0 +1,80 @@
+"""The default aligner's accuracy on sentences it was not fitted on. Needs ../shared/data.
+
+python -m benchmarks.accuracy [ENCODER]...
+"""
+
+import random
+import sys
+
+from benchmarks.references import leamr_layers, reference, samples_with_english_concepts
+from semalign_core.align.corpus import align
+from semalign_core.align.methods import Settings, make_aligner
+from semalign_core.alignment import Kind, tokens_by_element
+from semalign_core.record import Record
+from semalign_core.score.alignments import score_alignments
+from semalign_core.score.counts import Counts
+from tests.support import read_shared
+
+
+def proposals(records: list[Record], language: str, encoder: str = "") -> list[Record]:
+    return list(align(records, make_aligner(language, settings=Settings(encoder=encoder)), keep_gold=False))
+
+
+def f1_with_interval(gold: list[Record], pred: list[Record], metric: str) -> str:
+    """Give F1 with a 95% interval from resampling sentences."""
+    pairs, rng = [counts[metric] for _, counts in score_alignments(gold, pred, [metric]).pairs], random.Random(0)
+    resampled = sorted(100 * sum(rng.choices(pairs, k=len(pairs)), Counts()).f1 for _ in range(1000))
+    total = sum(pairs, Counts())
+    return f"{metric} {100 * total.f1:.1f} ({resampled[25]:.0f}–{resampled[974]:.0f}, {total.gold} gold)"
+
+
+def wrong_among_least_sure(gold: list[Record], pred: list[Record]) -> tuple[int, int]:
+    """Count the wrong links among the least sure 15%, and among all."""
+    links = [
+        (link.confidence, link not in g.layer().alignments)
+        for g, p in zip(gold, pred, strict=True)
+        for link in p.layer().of_kind(Kind.SUBGRAPH)
+    ]
+    wrong = [is_wrong for _, is_wrong in sorted(links)]
+    return sum(wrong[: len(wrong) * 15 // 100]), sum(wrong)
+
+
+def share_of_labelled_nodes_found(name: str, language: str) -> float:
+    """UMR aligns fewer nodes, to other spans, so only ask whether a labelled node got one of its words."""
+    gold = [record for record in read_shared(name) if isinstance(record, Record)]
+    hits = []
+    for g, p in zip(gold, proposals(gold, language), strict=True):
+        found = tokens_by_element(p.layer().of_kind(Kind.SUBGRAPH))
+        hits += [bool(tokens & found.get(node, set())) for node, tokens in tokens_by_element(g.layer().alignments).items()]
+    return 100 * sum(hits) / len(hits)
+
+
+def main(encoders: list[str]) -> None:
+    both_gold, both_pred = [], []
+    for language, metrics in (("pt", ("span", "link", "implicit")), ("en", ("span", "link"))):
+        for held_out in (False, True):
+            gold = reference(language, held_out=held_out)
+            pred = proposals(gold, language)
+            print(language, "held out" if held_out else "fitted on", len(gold), "sentences:", end=" ")
+            print(*(f1_with_interval(gold, pred, metric) for metric in metrics), sep="; ", end="; ")
+            print("least sure 15% hold {} of {} wrong links".format(*wrong_among_least_sure(gold, pred)))
+        both_gold, both_pred = both_gold + gold, both_pred + pred
+    print("both held out: least sure 15% hold {} of {}".format(*wrong_among_least_sure(both_gold, both_pred)))
+    for held_out in (False, True):
+        gold = leamr_layers(held_out=held_out)
+        scores = (f1_with_interval(gold, proposals(gold, "en"), metric) for metric in ("relation", "reentrancy"))
+        print("LEAMR layers,", "held out:" if held_out else "developed on:", "; ".join(scores))
+    for name, language in (("chinese_umr-0025", "zh"), ("english_umr-0001", "en"), ("english_umr-0004", "en")):
+        print(f"{name}: {share_of_labelled_nodes_found(f'{name}.umr', language):.1f}% of labelled nodes found")
+    for encoder in ["", *encoders] if encoders else ():
+        for title, language, gold in (
+            ("pt held out", "pt", reference("pt", held_out=True)),
+            ("en held out", "en", reference("en", held_out=True)),
+            ("English concepts over pt", "pt", samples_with_english_concepts("pt")[1::2]),
+            ("English concepts over zh", "zh", samples_with_english_concepts("zh")),
+        ):
+            print(f"{encoder or 'no encoder'}, {title}:", f1_with_interval(gold, proposals(gold, language, encoder), "span"))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,73 @@
+"""The default aligner's speed beside amrlib's rule-based one, and its memory on 60,000 sentences.
+
+Needs the bench extra and spaCy's en_core_web_sm.
+
+python -m benchmarks.aligning ../shared/data/amr/little-prince-en.txt
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+RUNS = 3
+WARM_UP = "# ::snt Two of the otters swam and swam.\n(s / swim-01 :ARG0 (o / otter :quant 2) :mod (s2 / swim-01))"
+
+
+def semalign(text: str) -> int:
+    from semalign_core.align.corpus import align
+    from semalign_core.align.methods import make_aligner
+    from semalign_core.formats import corpus
+
+    return len(list(corpus.write(align(corpus.read(text), make_aligner("en")))))
+
+
+def amrlib(text: str) -> int:
+    from amrlib.alignments.rbw_aligner import RBWAligner
+    from amrlib.graph_processing.annotator import add_lemmas
+
+    entries = [entry for entry in text.split("\n\n") if "::snt" in entry]
+    return len([RBWAligner.from_penman_w_json(add_lemmas(entry, snt_key="snt")).get_graph_string() for entry in entries])
+
+
+def sentences_a_second(aligner: str, path: Path) -> float:
+    """Read, lemmatise, align and write in this process, with libraries and models loaded but no word cached."""
+    import scipy.optimize  # noqa: F401
+
+    run, text = {"semalign": semalign, "amrlib": amrlib}[aligner], path.read_text("utf-8")
+    run(WARM_UP)
+    started = time.perf_counter()
+    return run(text) / (time.perf_counter() - started)
+
+
+def peak_megabytes(path: Path) -> tuple[float, float]:
+    entries = [entry for entry in path.read_text("utf-8").split("\n\n") if "::snt" in entry]
+    with tempfile.TemporaryDirectory() as folder:
+        large = Path(folder, "large.amr")
+        large.write_text("\n\n".join(entries[index % len(entries)] for index in range(60_000)), "utf-8")
+        started = time.perf_counter()
+        command = [sys.executable, "-m", "semalign_core", "align", large, "--lang", "en", "-o", Path(folder, "out")]
+        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+        assert status == 0
+        return usage.ru_maxrss / 1024, time.perf_counter() - started
+
+
+def main(path: Path) -> None:
+    speeds = {"semalign": [], "amrlib": []}
+    for _ in range(RUNS):
+        for name, found in speeds.items():
+            found.append(json.loads(subprocess.check_output([sys.executable, "-m", __spec__.name, path, name])))
+    ours, theirs = (statistics.median(found) for found in speeds.values())
+    print(f"sentences a second: SemAlign {ours:,.0f}, amrlib {theirs:,.0f}; ratio {ours / theirs:.1f}")
+    print("60,000 sentences: peak {:,.0f} MB, {:.0f} s".format(*peak_megabytes(path)))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 2:
+        print(sentences_a_second(sys.argv[2], Path(sys.argv[1])))
+    else:
+        main(Path(sys.argv[1]))

@@ -1,0 +1,42 @@
+"""The labelled sentences, split into those that the default aligner is fitted on and those held out."""
+
+import json
+import re
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+from semalign_core.formats import leamr
+from semalign_core.formats.penman import read_graph
+from semalign_core.paths import RESOURCES
+from semalign_core.record import Record
+from tests.support import AMR_DATA, read, read_shared
+
+
+def split(records: list[Record], *, held_out: bool) -> list[Record]:
+    """Hold out two records in five, after the first five."""
+    return [record for index, record in enumerate(records) if (index >= 5 and index % 5 in (1, 3)) == held_out]
+
+
+def reference(language: str, *, held_out: bool) -> list[Record]:
+    return split(read_shared(f"{language}-reference.amr"), held_out=held_out)
+
+
+def leamr_layers(*, held_out: bool) -> list[Record]:
+    files = [json.loads(path.read_text()) for path in AMR_DATA.glob("en-reference.leamr-*.json")]
+    return split(list(leamr.attach(read_shared("en-reference.unaligned.amr"), files)), held_out=held_out)
+
+
+def samples(language: str) -> list[Record]:
+    return read((RESOURCES / language / "samples.labelled.amr").read_text("utf-8"))
+
+
+def samples_with_english_concepts(language: str) -> list[Record]:
+    entries = tomllib.loads(Path(__file__).with_name("english_concepts.toml").read_text("utf-8"))[language]
+    english = dict(entry.split(":") for entry in entries.split())
+
+    def translated(record: Record) -> Record:
+        text = re.sub(r"(?<=/ )[^\s()]+?(?=(-\d+)?[\s)])", lambda found: english.get(found[0], found[0]), record.graph.text)
+        return replace(record, graph=read_graph(text))
+
+    return [translated(record) for record in samples(language)]
