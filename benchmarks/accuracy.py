@@ -5,8 +5,9 @@ python -m benchmarks.accuracy [ENCODER]...
 
 import random
 import sys
+from functools import partial
 
-from benchmarks.references import leamr_layers, reference, samples_with_english_concepts
+from benchmarks.references import leamr_layers, model_labelled_english, reference, samples_with_english_concepts
 from semalign_core.align.corpus import align
 from semalign_core.align.methods import Settings, make_aligner
 from semalign_core.alignment import Kind, tokens_by_element
@@ -45,21 +46,27 @@ def share_of_labelled_nodes_found(name: str, language: str) -> float:
     hits = []
     for g, p in zip(gold, proposals(gold, language), strict=True):
         found = tokens_by_element(p.layer().of_kind(Kind.SUBGRAPH))
-        hits += [bool(tokens & found.get(node, set())) for node, tokens in tokens_by_element(g.layer().alignments).items()]
+        hits += [
+            bool(tokens & found.get(node, set())) for node, tokens in tokens_by_element(g.layer().alignments).items()
+        ]
     return 100 * sum(hits) / len(hits)
 
 
 def main(encoders: list[str]) -> None:
-    both_gold, both_pred = [], []
-    for language, metrics in (("pt", ("span", "link", "implicit")), ("en", ("span", "link"))):
+    all_gold, all_pred = [], []
+    for title, language, load, metrics in (
+        ("pt-reference", "pt", partial(reference, "pt"), ("span", "link", "implicit")),
+        ("en-reference", "en", partial(reference, "en"), ("span", "link")),
+        ("english_labels", "en", model_labelled_english, ("span", "link")),
+    ):
         for held_out in (False, True):
-            gold = reference(language, held_out=held_out)
+            gold = load(held_out=held_out)
             pred = proposals(gold, language)
-            print(language, "held out" if held_out else "fitted on", len(gold), "sentences:", end=" ")
+            print(title, "held out" if held_out else "fitted on", len(gold), "sentences:", end=" ")
             print(*(f1_with_interval(gold, pred, metric) for metric in metrics), sep="; ", end="; ")
             print("least sure 15% hold {} of {} wrong links".format(*wrong_among_least_sure(gold, pred)))
-        both_gold, both_pred = both_gold + gold, both_pred + pred
-    print("both held out: least sure 15% hold {} of {}".format(*wrong_among_least_sure(both_gold, both_pred)))
+        all_gold, all_pred = all_gold + gold, all_pred + pred
+    print("all held out: least sure 15% hold {} of {}".format(*wrong_among_least_sure(all_gold, all_pred)))
     for held_out in (False, True):
         gold = leamr_layers(held_out=held_out)
         scores = (f1_with_interval(gold, proposals(gold, "en"), metric) for metric in ("relation", "reentrancy"))
@@ -69,11 +76,14 @@ def main(encoders: list[str]) -> None:
     for encoder in ["", *encoders] if encoders else ():
         for title, language, gold in (
             ("pt held out", "pt", reference("pt", held_out=True)),
-            ("en held out", "en", reference("en", held_out=True)),
+            ("english_labels held out", "en", model_labelled_english(held_out=True)),
             ("English concepts over pt", "pt", samples_with_english_concepts("pt")[1::2]),
             ("English concepts over zh", "zh", samples_with_english_concepts("zh")),
         ):
-            print(f"{encoder or 'no encoder'}, {title}:", f1_with_interval(gold, proposals(gold, language, encoder), "span"))
+            print(
+                f"{encoder or 'no encoder'}, {title}:",
+                f1_with_interval(gold, proposals(gold, language, encoder), "span"),
+            )
 
 
 if __name__ == "__main__":

@@ -31,7 +31,9 @@ def amrlib(text: str) -> int:
     from amrlib.graph_processing.annotator import add_lemmas
 
     entries = [entry for entry in text.split("\n\n") if "::snt" in entry]
-    return len([RBWAligner.from_penman_w_json(add_lemmas(entry, snt_key="snt")).get_graph_string() for entry in entries])
+    return len(
+        [RBWAligner.from_penman_w_json(add_lemmas(entry, snt_key="snt")).get_graph_string() for entry in entries]
+    )
 
 
 def sentences_a_second(aligner: str, path: Path) -> float:

@@ -42,7 +42,10 @@ def main() -> None:
         ("english_umr-0004", labelled("english_umr-0004.umr"), "en", [0, 10, 30, 90]),
         ("chinese_umr-0025", labelled("chinese_umr-0025.umr"), "zh", [0, 10, 30, 100, 300]),
     ):
-        print(f"{title}:", ", ".join(f"{n}: {f1:.1f}" for n, f1 in zip(steps, curve(records, language, steps), strict=True)))
+        print(
+            f"{title}:",
+            ", ".join(f"{n}: {f1:.1f}" for n, f1 in zip(steps, curve(records, language, steps), strict=True)),
+        )
 
 
 if __name__ == "__main__":

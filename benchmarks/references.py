@@ -22,6 +22,16 @@ def reference(language: str, *, held_out: bool) -> list[Record]:
     return split(read_shared(f"{language}-reference.amr"), held_out=held_out)
 
 
+def model_labelled_english(*, held_out: bool) -> list[Record]:
+    lines = Path(__file__).with_name("english_labels.txt").read_text("utf-8").splitlines()
+    corpus = {record.id: record for record in read_shared("little-prince-en.txt")}
+    labelled = ((corpus[label], items) for label, _, items in (line.partition(" ") for line in lines if line[0] != "#"))
+    text = "".join(
+        f"# ::id {r.id}\n# ::tok {r.sentence.text}\n# ::alignments {items}\n{r.graph.text}\n" for r, items in labelled
+    )
+    return split(read(text), held_out=held_out)
+
+
 def leamr_layers(*, held_out: bool) -> list[Record]:
     files = [json.loads(path.read_text()) for path in AMR_DATA.glob("en-reference.leamr-*.json")]
     return split(list(leamr.attach(read_shared("en-reference.unaligned.amr"), files)), held_out=held_out)
@@ -36,7 +46,9 @@ def samples_with_english_concepts(language: str) -> list[Record]:
     english = dict(entry.split(":") for entry in entries.split())
 
     def translated(record: Record) -> Record:
-        text = re.sub(r"(?<=/ )[^\s()]+?(?=(-\d+)?[\s)])", lambda found: english.get(found[0], found[0]), record.graph.text)
+        text = re.sub(
+            r"(?<=/ )[^\s()]+?(?=(-\d+)?[\s)])", lambda found: english.get(found[0], found[0]), record.graph.text
+        )
         return replace(record, graph=read_graph(text))
 
     return [translated(record) for record in samples(language)]

@@ -5,7 +5,7 @@ python -m benchmarks.refit
 
 import json
 
-from benchmarks.references import reference, samples, samples_with_english_concepts
+from benchmarks.references import model_labelled_english, reference, samples, samples_with_english_concepts
 from semalign_core.align.default.aligner import WEIGHTS_FILE
 from semalign_core.align.default.fit import Reference, fit, fit_encoder
 from semalign_core.text.encoder import SUGGESTED_ENCODER
@@ -13,10 +13,12 @@ from semalign_core.text.language import load_language
 
 
 def references() -> list[Reference]:
+    pt, en = load_language("pt"), load_language("en")
     return [
-        Reference(load_language(code), records)
-        for code in ("pt", "en")
-        for records in (reference(code, held_out=False), samples(code))
+        Reference(pt, reference("pt", held_out=False)),
+        Reference(pt, samples("pt")),
+        Reference(en, reference("en", held_out=False) + model_labelled_english(held_out=False)),
+        Reference(en, samples("en")),
     ]
 
 

@@ -1,15 +1,17 @@
 """The stored corpora, with their progress."""
 
-import pandas as pd
 import streamlit as st
 
 from semalign_core.store.corpora import Corpus, list_corpora, list_problems, remove_corpus, restore_corpus
 from semalign_core.store.items import Status
 from semalign_core.store.progress import Progress, progress_by_annotator
 from semalign_core.text.language import load_language
+from semalign_core.wording import counted
 from semalign_ui.export_menu import export_menu
-from semalign_ui.page import ALIGN, Page, literal, show_text
+from semalign_ui.page import Page, literal, open_corpus, show_table, show_text
 from semalign_ui.proposing import propose_again_form
+
+_MOST_SHOWN = 200
 
 
 def show_corpora(page: Page) -> None:
@@ -28,15 +30,17 @@ def show_corpora(page: Page) -> None:
 
 
 def show_problems(page: Page, corpus: Corpus) -> None:
-    rows = [
-        (problem.line, problem.record_id, "Read" if readable else "Unreadable", problem.message)
-        for problem, readable in list_problems(page.store, corpus)
-    ]
-    table = pd.DataFrame(rows, columns=["Line", "Id", "Record", "Problem"])
-    st.dataframe(table.sort_values("Record", ascending=False, kind="stable"), hide_index=True, row_height=56)
+    problems = sorted(list_problems(page.store, corpus), key=lambda found: found[1])
+    rows = (
+        (p.line, p.record_id, "Read" if was_read else "Unreadable", p.message) for p, was_read in problems[:_MOST_SHOWN]
+    )
+    show_table(["Line", "Id", "Record", "Problem"], rows)
+    if len(problems) > _MOST_SHOWN:
+        report = "".join(f"{problem.describe()}\n" for problem, _ in problems)
+        st.download_button(f"Download all {len(problems):,}", report, "problems.txt", key=f"problems-{corpus.id}")
     st.caption(
         "Unreadable records keep their place and are exported as they came. "
-        "Mend the file and import it again under the same name."
+        "Mend them and import them again under the same name."
     )
 
 
@@ -47,11 +51,12 @@ def _card(page: Page, corpus: Corpus) -> None:
         show_text(corpus.name, "corpus-name")
         label = "Continue" if own.statuses else "Align"
         if st.button(label, f"open-{corpus.id}", type="primary", disabled=not corpus.readable_count):
-            st.switch_page(ALIGN, query_params={"corpus": corpus.name})
+            open_corpus(corpus)
         with st.container(width="content"):
             export_menu(page, corpus)
         with st.popover("More"):
-            propose_again_form(page, corpus)
+            with st.expander("Propose again"):
+                propose_again_form(page, corpus)
             help_text = "Hides the corpus. It can be restored, with every decision."
             st.button("Remove", f"remove-{corpus.id}", help_text, remove_corpus, (page.store, corpus))
     facts = [load_language(corpus.language).name, f"{own.gold_count:,} of {corpus.readable_count:,} sentences gold"]
@@ -63,8 +68,7 @@ def _card(page: Page, corpus: Corpus) -> None:
     facts += [f"{name} has {progress.gold_count:,} gold" for name, progress in everyone.items()]
     st.progress(own.gold_count / max(corpus.readable_count, 1), literal(" · ".join(facts)))
     if corpus.problem_count:
-        records = "record" if corpus.problem_count == 1 else "records"
-        title = f"{corpus.problem_count:,} {records} with problems, {corpus.bad_count:,} unreadable"
+        title = f"{counted(corpus.problem_count, 'record')} with problems, {corpus.bad_count:,} unreadable"
         is_new = st.session_state.get("imported") == corpus.id
         with st.expander(title, expanded=is_new, icon=":material/warning:"):
             show_problems(page, corpus)

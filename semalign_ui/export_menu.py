@@ -8,10 +8,11 @@ from semalign_core.formats import corpus as corpus_files
 from semalign_core.formats.corpus import Format
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.exporting import What, export_records
+from semalign_core.store.progress import Progress, progress_by_annotator
+from semalign_core.wording import counted
 from semalign_ui.page import Page
 
 _WHAT = {What.GOLD: "Gold only", What.CURRENT: "Gold plus proposals"}
-_WHAT_HOLDS = ["The sentences you accepted.", "Every record: your links where you have some, else the proposal."]
 _FORMATS = {
     Format.JAMR: "Spans in the header. Hidden subjects, relations and mentions go in extra comment lines.",
     Format.ISI: "Inline ~e.N markers and a header line. Hidden subjects go in an extra comment line.",
@@ -23,10 +24,11 @@ _FORMATS = {
 
 @st.fragment
 def export_menu(page: Page, corpus: Corpus) -> None:
-    with st.popover("Export", icon=":material/download:"):
-        what = st.radio(
-            "What", list(_WHAT), format_func=_WHAT.__getitem__, captions=_WHAT_HOLDS, key=f"what-{corpus.id}"
-        )
+    # Opening reruns this, so that the count includes what was accepted since the page was drawn.
+    with st.popover("Export", icon=":material/download:", key=f"exporting-{corpus.id}", on_change="rerun"):
+        gold = progress_by_annotator(page.store, corpus).get(page.annotator, Progress()).gold_count
+        holds = [f"The {counted(gold, 'sentence')} you accepted.", "Every record: your links, or else the proposal."]
+        what = st.radio("What", list(_WHAT), format_func=_WHAT.__getitem__, captions=holds, key=f"what-{corpus.id}")
         to = st.radio("Format", list(_FORMATS), format_func=lambda f: f.name, horizontal=True, key=f"to-{corpus.id}")
         st.caption(_FORMATS[to], width=400)
 
@@ -41,5 +43,6 @@ def export_menu(page: Page, corpus: Corpus) -> None:
             "text/plain",
             f"export-{corpus.id}",
             on_click="ignore",
+            disabled=what is What.GOLD and not gold,
             type="primary",
         )

@@ -5,13 +5,13 @@ from pathlib import PurePath
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus, leamr
 from semalign_core.formats.decoding import decode
 from semalign_core.store.importing import Imported, import_corpus
 from semalign_core.text.detection import likely_language
 from semalign_core.text.language import language_codes, load_language
+from semalign_ui.method_settings import MethodChoice
 from semalign_ui.page import Page, messages
 from semalign_ui.proposing import progress_bar
 
@@ -45,6 +45,7 @@ def import_form(page: Page) -> None:
             links = st.file_uploader(
                 "LEAMR alignments for these graphs (JSON)", accept_multiple_files=True, key=f"links-{source}"
             )
+            choice = MethodChoice("import")
         if not st.form_submit_button("Import", type="primary"):
             return
         with messages():
@@ -52,16 +53,18 @@ def import_form(page: Page) -> None:
                 raise SemAlignError("Either upload a file or paste text" + (", not both" if file else ""))
             text = decode(file.getvalue(), encoding) if file else pasted
             name = name.strip() or (PurePath(file.name).stem if file else "Pasted")
-            imported = _import(page, name, text, language, links)
+            imported = _import(page, name, text, language, links, choice)
             st.session_state.update(imports=source + 1, imported=imported.corpus.id, notice=imported.describe())
             st.rerun()
 
 
-def _import(page: Page, name: str, text: str, language: str, links: list[UploadedFile]) -> Imported:
+def _import(
+    page: Page, name: str, text: str, language: str, links: list[UploadedFile], choice: MethodChoice
+) -> Imported:
     language = language or likely_language(corpus.read(text))
     records = corpus.read(text, language)
     if links:
         records = leamr.attach(records, [leamr.read(decode(file.getvalue())) for file in links])
     lines = text.count("\n") + 1
     on_record = progress_bar(lambda _, record: record.line / lines)
-    return import_corpus(page.store, name, records, DefaultAligner(load_language(language)), on_record)
+    return import_corpus(page.store, name, records, choice.aligner(language), on_record)

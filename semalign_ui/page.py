@@ -3,7 +3,7 @@
 import getpass
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,8 +15,12 @@ from semalign_core.store.database import Store
 from semalign_core.store.queue import last_corpus_name
 from semalign_core.store.samples import add_samples_once
 
-HOME, ALIGN = "app.py", "pages/Align.py"
-_LINKS = {HOME: ("Corpora", ":material/folder_open:"), ALIGN: ("Align", ":material/account_tree:")}
+HOME, ALIGN, COMPARE = "app.py", "pages/Align.py", "pages/Compare.py"
+_LINKS = {
+    HOME: ("Corpora", ":material/folder_open:"),
+    ALIGN: ("Align", ":material/account_tree:"),
+    COMPARE: ("Compare", ":material/compare_arrows:"),
+}
 _ICON = Path(__file__).with_name("icon.svg").read_text("utf-8")  # a Material one would be fetched from Google
 _STYLE = Path(__file__).with_name("page.css").read_text("utf-8")
 
@@ -40,12 +44,13 @@ class Page:
     def choose_corpus(self) -> Corpus:
         """Offer the corpora in the top bar, starting at the one in the URL or else the one last worked on."""
         corpora = {corpus.name: corpus for corpus in list_corpora(self.store) if corpus.readable_count}
-        name = st.query_params.get("corpus") or last_corpus_name(self.store, self.annotator) or next(iter(corpora), "")
+        recent = (st.session_state.get("last_corpus"), last_corpus_name(self.store, self.annotator), *corpora)
+        name = st.query_params.get("corpus") or next((name for name in recent if name in corpora), "")
         if name not in corpora:
             st.info(literal(f"There is no corpus named {name}." if name else "There is no corpus yet."))
             st.page_link(HOME, label="Choose or import a corpus", icon=":material/arrow_back:")
             st.stop()
-        st.session_state["corpus"] = name
+        st.session_state["corpus"] = st.session_state["last_corpus"] = name
         self.tools.selectbox(
             "Corpus",
             list(corpora),
@@ -58,9 +63,9 @@ class Page:
 
     def _choose_annotator(self) -> str:
         if "annotator" not in st.session_state:
-            st.session_state["annotator"] = self.store.setting("annotator") or _login_name()
+            st.session_state["annotator"] = self._first_name()
         name: str = st.session_state["annotator"]
-        with st.popover(literal(name), icon=":material/person:"):
+        with st.popover(literal(name), icon=":material/person:", key=f"name-{name}"):  # a new key closes it
             typed = st.text_input("Your name", name, help="Decisions are saved under it. Each name has its own gold.")
             with messages():
                 if (typed := clean_name(typed, "annotator")) != name:
@@ -68,6 +73,18 @@ class Page:
                     self.store.set_setting("annotator", typed)
                     st.rerun()
         return name
+
+    def _first_name(self) -> str:
+        """The Align page keeps the name in its URL, so that a reload never changes who is deciding."""
+        with messages(stop=True):
+            return clean_name(
+                st.query_params.get("by") or self.store.setting("annotator") or _login_name(), "annotator"
+            )
+
+
+def open_corpus(corpus: Corpus) -> None:
+    st.session_state["last_corpus"] = corpus.name
+    st.switch_page(ALIGN)
 
 
 def literal(text: str) -> str:
@@ -107,3 +124,13 @@ def _login_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "annotator"
+
+
+def show_table(
+    headings: list[str], rows: Iterable[Iterable[object]], style: Callable[[str], str] = lambda _: ""
+) -> None:
+    """Show a small table of users' text, wrapped rather than cut off."""
+    head = "".join(f"<th>{html.escape(heading)}</th>" for heading in headings)
+    cells = ("".join(f'<td class="{style(text)}">{html.escape(text)}</td>' for text in map(str, row)) for row in rows)
+    body = "".join(f"<tr>{row}</tr>" for row in cells)
+    st.html(f'<div class="table"><table><tr>{head}</tr>{body}</table></div>')

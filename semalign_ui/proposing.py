@@ -5,11 +5,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from semalign_core.align.corpus import OnRecord
-from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.record import AnyRecord
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.importing import propose_again
-from semalign_core.text.language import load_language
+from semalign_ui.method_settings import MethodChoice
 from semalign_ui.page import Page, messages
 
 
@@ -27,10 +26,11 @@ def progress_bar(share_done: Callable[[int, AnyRecord], float]) -> OnRecord:
 
 
 def propose_again_form(page: Page, corpus: Corpus) -> None:
-    help_text = "Replaces the proposals, those from the file too. Decisions stay as they are."
-    if st.button("Propose again", f"propose-{corpus.id}", help_text):
+    help_text = "Also those that came with the file. Decisions stay as they are."
+    choice = MethodChoice(str(corpus.id))
+    if st.button("Replace the proposals", f"propose-{corpus.id}", help_text):
         with messages():
-            aligner = DefaultAligner(load_language(corpus.language))
+            aligner = choice.aligner(corpus.language)
             propose_again(page.store, corpus, aligner, progress_bar(lambda count, _: count / corpus.item_count))
             st.session_state["notice"] = f"{corpus.name} has new proposals"
             st.rerun()

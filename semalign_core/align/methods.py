@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 THRESHOLD = 1.5  # the paper's
 HOW_TO_GET_VECTORS = (
-    "The WMD method needs word vectors. Give a file with --vectors (the paper's is NILC's 100-dimension GloVe, from "
-    f"nilc.icmc.usp.br/embeddings), or derive them with --encoder {SUGGESTED_ENCODER}"
+    "The WMD method needs word vectors. Give a file (--vectors); the paper's is NILC's 100-dimension GloVe, from "
+    f"nilc.icmc.usp.br/embeddings. Or name an encoder to derive them from (--encoder), such as {SUGGESTED_ENCODER}"
 )
 
 

@@ -7,7 +7,6 @@ import typer
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, warn, write_records
-from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
 
 
@@ -36,7 +35,7 @@ def import_(
 
 def export(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The stored corpus.")],
-    format: options.OutputFormat = Format.JAMR,
+    format: options.OutputFormat = None,
     what: Annotated[
         Literal["gold", "current"],
         typer.Option(help="gold: accepted sentences only. current: all, with decisions or else proposals."),
@@ -53,7 +52,9 @@ def export(
     store = Store()
     corpus = find_corpus(store, name)
     annotator = choose_annotator(store, corpus, annotator)
-    write_records(export_records(store, corpus, annotator, What(what)), format, output, EXPECTED)
+    write_records(
+        export_records(store, corpus, annotator, What(what)), options.chosen_format(format, output), output, EXPECTED
+    )
     gold = progress_by_annotator(store, corpus).get(annotator, Progress()).gold_count
     hint = "; --what current writes the others too" if what == "gold" and gold < corpus.item_count else ""
-    warn(f"{gold:,} of {corpus.item_count:,} records are gold{hint}")
+    warn(f"{gold:,} of {corpus.item_count:,} records have been accepted{hint}")

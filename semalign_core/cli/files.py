@@ -20,13 +20,14 @@ def align(
     encoder: options.EncoderName = "",
     threshold: options.Threshold = THRESHOLD,
     lemmatiser: options.Lemmatiser = Backend.SIMPLEMMA,
-    format: options.OutputFormat = Format.JAMR,
+    format: options.OutputFormat = None,
     output: options.Output = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Propose alignments for every record of a file."""
     source = Source(file, encoding, lang)
     aligner = options.chosen_aligner(lang, method, Settings(vectors, encoder, threshold, lemmatiser))
+    format = options.chosen_format(format, output)
     with source.progress("Aligning") as on_record:
         holds_layers = format not in (Format.LEAMR, Format.UMR)
         write_records(corpus.align(source, aligner, on_record, keep_gold=holds_layers), format, output, EXPECTED)
@@ -34,7 +35,7 @@ def align(
 
 def convert(
     file: options.CorpusFile,
-    to: Annotated[Format, typer.Option(case_sensitive=False, help="The format to write.")],
+    to: Annotated[Format, typer.Option("--to", "--format", case_sensitive=False, help="The format to write.")],
     leamr: options.LeamrFiles = None,
     output: options.Output = None,
     encoding: options.Encoding = "utf-8",

@@ -22,7 +22,10 @@ def _known_language(code: str) -> str:
 CorpusFile = Annotated[Path, typer.Argument(metavar="FILE", help="PENMAN, AMR-BR XML, UMR or SemAlign JSON Lines.")]
 Output = Annotated[Path | None, typer.Option("-o", "--output", help="Write here instead of to standard output.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of files without a byte-order mark.")]
-OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="The format to write.")]
+OutputFormat = Annotated[
+    Format | None,
+    typer.Option("--format", "--to", case_sensitive=False, help="By default jamr, or what the ending of -o names."),
+]
 LanguageCode = Annotated[
     str,
     typer.Option("--lang", callback=_known_language, help=f"The sentences' language: {', '.join(language_codes())}."),
@@ -39,6 +42,11 @@ EncoderName = Annotated[
 Threshold = Annotated[float, typer.Option(min=0, help="The distance below which wmd links a word.")]
 Lemmatiser = Annotated[Backend, typer.Option(help="Tokens and lemmas for wmd, rules and statistical.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares from 0 to 1.")]
+
+
+def chosen_format(named: Format | None, output: Path | None) -> Format:
+    by_ending = {".isi": Format.ISI, ".json": Format.LEAMR, ".umr": Format.UMR, ".jsonl": Format.JSONL}
+    return named or by_ending.get(output.suffix.lower() if output else "", Format.JAMR)
 
 
 def chosen_aligner(language: str, method: Method, settings: Settings) -> Aligner:

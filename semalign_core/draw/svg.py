@@ -20,7 +20,7 @@ _SHAPES = {
 
 
 def draw(graph: Graph) -> str:
-    """Draw top-down, or left to right where that is much easier to read.
+    """Draw top-down, or left to right where that is easier to read.
 
     Node `i` has the SVG id `n{i}` and edge `i` has `e{i}`. A re-entrant mention is a small node, from which
     a dashed arrow `m{i}` leads to its concept.
@@ -28,7 +28,7 @@ def draw(graph: Graph) -> str:
     svg = _lay_out(to_dot(graph, "TB"))
     if _scale(svg) < 0.8:
         sideways = _lay_out(to_dot(graph, "LR"))
-        if _scale(sideways) > 1.2 * _scale(svg):
+        if _scale(sideways) > 1.1 * _scale(svg):
             return sideways
     return svg
 

@@ -50,11 +50,11 @@ class LayerReader:
 
     def _layer(self, lines: LayerLines, marked: bool) -> Layer:
         self._rejected = []
+        extras = self._spans(lines.extras)
         if lines.is_jamr:
-            alignments = self._spans((lines.line, Kind.SUBGRAPH, item) for item in lines.items)
+            alignments = self._spans((lines.line, Kind.SUBGRAPH, item) for item in lines.items) + extras
         else:
-            alignments = self._isi(lines, marked)
-        alignments += self._spans(lines.extras)
+            alignments = isi.to_alignments(self._isi(lines, marked), self.graph, extras)
         tags = dict(lines.tags)
         annotator, gold = tags.pop("annotator", ""), tags.pop("gold", None) is not None
         return Layer(in_reading_order(alignments), annotator, gold, tuple(tags.items()), tuple(self._rejected))
@@ -73,7 +73,7 @@ class LayerReader:
             return self._jamr_elements
         return self._isi_roles if kind is Kind.RELATION else self._isi_nodes
 
-    def _isi(self, lines: LayerLines, marked: bool) -> list[Alignment]:
+    def _isi(self, lines: LayerLines, marked: bool) -> dict[str, set[int]]:
         pairs = set()
         elements = self._isi_nodes | self._isi_roles
         for item in lines.items:
@@ -96,7 +96,7 @@ class LayerReader:
             else:
                 item = f"{number}-{isi_addresses(self.graph)[element]}"
                 self._reject(item, lines.line, f"the sentence has only {len(groups)} tokens, counted from 0")
-        return isi.to_alignments(tokens_of, self.graph)
+        return tokens_of
 
     def _reject(self, item: str, line: int, cause: str) -> None:
         self._rejected.append(item)

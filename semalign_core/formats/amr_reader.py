@@ -80,6 +80,9 @@ def check_length(sentence: Sentence) -> None:
 def _read(block: Block, header: _Header, record_id: str, language: str) -> Record:
     if not block.graph:
         raise SemAlignError("No graph follows this header")
+    if not set("(/") & set(block.graph[0][1]):
+        message = "Text stands before the graph; a sentence must be on one line, and a comment must begin with #"
+        raise SemAlignError(message, line=block.graph[0][0])
     parsed = parse_lines(block.graph)
     text, tokens = header.text("snt", language), header.text("tok", language)
     if not text and not tokens:

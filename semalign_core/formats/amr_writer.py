@@ -35,9 +35,10 @@ def write_isi(record: Record, losses: Counter[Loss]) -> str:
         markers = isi.to_markers(native, record.sentence)
         groups = isi.numbered_tokens(record.sentence)
         reread = {element: {t for n in numbers for t in groups[n]} for element, numbers in markers.items()}
-        losses[Loss.GROUPING] += len(set(native) - set(isi.to_alignments(reread, graph)))
-        losses[Loss.DETAIL] += sum(bool(alignment.detail) for alignment in native)
-        others = [alignment for alignment in layer.alignments if alignment not in native]
+        as_marked = set(isi.to_alignments(reread, graph))
+        losses[Loss.GROUPING] += len(set(layer.of_kind(Kind.SUBGRAPH)) - as_marked)
+        losses[Loss.DETAIL] += sum(bool(alignment.detail) for alignment in layer.of_kind(Kind.SUBGRAPH))
+        others = [a for a in layer.alignments if a.kind is not Kind.SUBGRAPH and (a.detail or a not in as_marked)]
         lines += [_alignments_line(isi.write_items(markers, graph), layer), *_extra_lines(others, record, losses)]
     count_common_losses(record, losses)
     return "\n".join([*lines, penman.write_graph(graph, markers)])

@@ -48,7 +48,12 @@ def split(text: str) -> Iterator[Block]:
             keys |= found
             block.comments.append((number, content))
         else:
-            if block.graph and content[0] == "(" and _starts_graph(line, block, depth, after_blank):
+            if (
+                block.graph
+                and content[0] == "("
+                and not _is_wrapped(block, keys)
+                and _starts_graph(line, block, depth, after_blank)
+            ):
                 if _is_record(block, keys):
                     yield block
                 block, keys, depth = Block(), set(), 0
@@ -63,6 +68,11 @@ def split(text: str) -> Iterator[Block]:
 def _ends_header(found: set[str], keys: set[str]) -> bool:
     """Tell a title, or a record with no graph, from a header that has blank lines in it."""
     return not keys & _ONCE_A_RECORD or "id" in found
+
+
+def _is_wrapped(block: Block, keys: set[str]) -> bool:
+    """Tell a sentence that ran on to further lines from the start of a graph."""
+    return bool(keys & _ONCE_A_RECORD) and len(block.graph) < 20 and not any("/" in text for _, text in block.graph)
 
 
 def _starts_graph(line: str, block: Block, depth: int, after_blank: bool) -> bool:

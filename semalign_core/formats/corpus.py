@@ -59,7 +59,10 @@ def _read(text: str, language: str) -> Iterator[AnyRecord]:
     if re.search(r'^\{.*"semalign"\s*:', text[:100_000], re.MULTILINE):
         return jsonl.read(text)
     if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\[', text):
-        raise SemAlignError("This is LEAMR's JSON, which has no graphs; give the AMR file, and this as --leamr")
+        raise SemAlignError(
+            "This is LEAMR's JSON, which has no graphs. Give the AMR file, and add this with --leamr, "
+            "or under More options in the app"
+        )
     if umr.SECTION.search(text):
         return umr.read(text)
     is_xml = text.lstrip().startswith("<") and re.search(r"<amr[\s>]", text, re.IGNORECASE)

@@ -8,6 +8,9 @@ import webencodings
 from semalign_core.errors import SemAlignError
 from semalign_core.limits import MAX_FILE_MEGABYTES
 
+_HOW = "as in --encoding windows-1252, or under More options in the app"
+_NOT_TEXT = "This is not a text file, unless it is UTF-16 without a byte-order mark; then name the encoding utf-16le"
+
 
 def decode(data: bytes, encoding: str = "utf-8") -> str:
     """Decode as the byte-order mark says, else as `encoding`."""
@@ -18,10 +21,10 @@ def decode(data: bytes, encoding: str = "utf-8") -> str:
     except LookupError:
         raise SemAlignError(f"Unknown encoding {encoding}; try utf-8, windows-1252 or gb18030") from None
     except UnicodeDecodeError as error:
-        message = f"The text is not {error.encoding}; name its encoding, as in --encoding windows-1252"
+        message = _NOT_TEXT if b"\0" in data else f"The text is not {error.encoding}; name its encoding, {_HOW}"
         raise SemAlignError(message, line=data.count(b"\n", 0, error.start) + 1) from None
     if "\0" in text:
-        raise SemAlignError("This is not plain text; if it is UTF-16, name that, as in --encoding utf-16le")
+        raise SemAlignError(_NOT_TEXT)
     return text
 
 

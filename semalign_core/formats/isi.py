@@ -42,13 +42,19 @@ def natural_kind(element: str, graph: Graph) -> Kind:
     return Kind.REENTRANCY if graph.node[element].kind is NodeKind.MENTION else Kind.SUBGRAPH
 
 
-def to_alignments(tokens_of: dict[str, set[int]], graph: Graph) -> list[Alignment]:
+def to_alignments(tokens_of: dict[str, set[int]], graph: Graph, extras: Iterable[Alignment] = ()) -> list[Alignment]:
+    """Group marked elements by their tokens, but as `extras` group and type them where those agree with the markers."""
     kinds = {element: natural_kind(element, graph) for element in tokens_of}
-    return [
-        alignment
-        for kind in set(kinds.values())
-        for alignment in group_by_tokens({e: t for e, t in tokens_of.items() if kinds[e] is kind}, kind)
-    ]
+    alignments = []
+    for extra in extras:
+        marked = [element for element in extra.elements if kinds.get(element) is extra.kind]
+        if all(tokens_of[element] >= set(extra.tokens) for element in marked):
+            alignments.append(extra)
+    described = {(element, extra.kind) for extra in alignments for element in extra.elements}
+    for kind in Kind:
+        rest = {e: tokens for e, tokens in tokens_of.items() if kinds[e] is kind and (e, kind) not in described}
+        alignments += group_by_tokens(rest, kind)
+    return alignments
 
 
 def to_markers(alignments: Iterable[Alignment], sentence: Sentence) -> dict[str, list[int]]:

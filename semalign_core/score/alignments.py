@@ -11,6 +11,7 @@ from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.score.counts import Counts, Scores
 from semalign_core.score.pairing import pair_records
 from semalign_core.version import VERSION
+from semalign_core.wording import counted
 
 Units = set[Hashable]
 
@@ -61,9 +62,9 @@ def score_alignments(gold: Sequence[AnyRecord], pred: Sequence[AnyRecord], metri
     names = list(dict.fromkeys(metrics)) or [name for name in METRICS if name in {"span", "link", *kinds}]
     scores = Scores(f"alignments|pairing:{paired_by}|average:micro|pairs:{len(labelled)}|semalign:{VERSION}", names)
     if left_out := len(pairs) - len(labelled):
-        scores.notes.append(f"{left_out:,} gold records have no readable alignments and are not scored")
+        scores.notes.append(f"Not scored: {counted(left_out, 'gold record')} without readable alignments")
     if extra := len(pred) - len(pairs):
-        scores.notes.append(f"{extra:,} predicted records are not in the gold and are not scored")
+        scores.notes.append(f"Not scored: {counted(extra, 'predicted record')} not in the gold")
     for reference, wanted, answer in labelled:
         given = _answer(reference, answer)
         # An item that points nowhere still counts as an item, and matches nothing.

@@ -13,7 +13,7 @@ from semalign_core.formats import jsonl, metadata
 from semalign_core.record import AnyRecord, Record
 from semalign_core.store.corpora import Corpus, clean_name
 from semalign_core.store.database import Store
-from semalign_core.store.items import FROM_FILE, GOLD, links_from_text
+from semalign_core.store.items import FROM_FILE, GOLD, Status, links_from_text
 from semalign_core.store.learning import Learner
 from semalign_core.store.progress import progress_by_annotator
 from semalign_core.store.schema import decisions, items, states
@@ -69,5 +69,9 @@ def _current(record: Record, row: Any, annotator: str, learner: Learner) -> Reco
     elif row.method != FROM_FILE:
         proposal = Layer(learner.proposal(record, row.method, row.proposal), row.method)
         layers = (*(layer for layer in layers if layer.gold), proposal)
-    note = (metadata.comment([("note", row.note)]),) if row.note else ()
-    return replace(record, id=record.id or row.label, layers=layers, header=record.header + note)
+    header = record.header
+    if row.status not in (None, Status.TODO):  # the annotator's word stands in place of the file's
+        header = tuple(line for line in header if not line.startswith("# ::note "))
+        header += (metadata.comment([("note", row.note)]),) if row.note else ()
+        layers = tuple(replace(layer, gold=row.status in GOLD) for layer in layers)
+    return replace(record, id=record.id or row.label, layers=layers, header=header)

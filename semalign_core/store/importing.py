@@ -3,12 +3,10 @@
 import hashlib
 import json
 import uuid
-from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from semalign_core.align.corpus import Aligner, OnRecord, propose
 from semalign_core.align.default.aligner import DefaultAligner
@@ -16,14 +14,14 @@ from semalign_core.align.second_opinion import rate
 from semalign_core.alignment import Kind, Layer
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.record import AnyRecord, BadRecord, Labels, Record
+from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.store.corpora import SELECT_CORPUS, Corpus, clean_name
 from semalign_core.store.database import Store, now, put
 from semalign_core.store.items import FROM_FILE, links_to_text
-from semalign_core.store.schema import corpora, decisions, items, knowledge
+from semalign_core.store.merging import Row, merge, update_items
+from semalign_core.store.schema import corpora, items, knowledge
 from semalign_core.text.language import Language
-
-Row = dict[str, Any]
+from semalign_core.wording import counted
 
 
 @dataclass(frozen=True)
@@ -31,20 +29,21 @@ class Imported:
     """What an import did. `beside` counts changed records added next to a version that has decisions."""
 
     corpus: Corpus
-    added: int
-    unchanged: int
-    replaced: int
-    beside: int
+    unreadable: int
+    added: int = 0
+    unchanged: int = 0
+    replaced: int = 0
+    beside: int = 0
 
     def describe(self) -> str:
         total = self.added + self.unchanged + self.replaced + self.beside
-        parts = [f"{total:,} records read into {self.corpus.name}"]
-        if total != self.added:
+        parts = [f"{counted(total, 'record')} read into {self.corpus.name}"]
+        if self.added != self.corpus.item_count:
             parts.append(f"{self.added:,} new, {self.unchanged:,} already there, {self.replaced:,} replaced")
         if self.beside:
-            parts.append(f"{self.beside:,} changed since they were reviewed, and are added beside the reviewed version")
-        if self.corpus.bad_count:
-            parts.append(f"{self.corpus.bad_count:,} unreadable, kept as they came")
+            parts.append(f"{self.beside:,} changed since review and added beside the reviewed version")
+        if self.unreadable:
+            parts.append(f"{self.unreadable:,} unreadable and kept unchanged")
         return "; ".join(parts)
 
 
@@ -58,8 +57,9 @@ def import_corpus(
     rows = [_row(record, layer) for record, layer in propose(records, aligner, on_record)]
     with store.writing() as connection:
         corpus_id = _find(connection, name, language) or _create(connection, name, language)
-        counts = _merge(connection, corpus_id, rows)
-        return Imported(_finish(connection, corpus_id, aligner), *counts)
+        counts = merge(connection, corpus_id, rows)
+        corpus = _finish(connection, corpus_id, aligner, len(rows))
+    return Imported(corpus, sum(not row["readable"] for row in rows), **counts)
 
 
 def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnRecord = lambda _: None) -> None:
@@ -73,8 +73,8 @@ def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnR
         if layer
     ]
     with store.writing() as connection:
-        _update(connection, rows)
-        _finish(connection, corpus.id, aligner)
+        update_items(connection, rows)
+        _finish(connection, corpus.id, aligner, len(stored))
 
 
 def _find(connection: Connection, name: str, language: Language) -> int | None:
@@ -119,49 +119,11 @@ def _proposal(layer: Layer, method: str) -> Row:
     return {"proposal": links_to_text(layer.alignments), "method": method, "sureness": sureness}
 
 
-def _merge(connection: Connection, corpus_id: int, rows: list[Row]) -> tuple[int, int, int, int]:
-    """Match rows to stored items by content, then by id. Only an item without decisions is ever replaced."""
-    columns = (items.c.id, items.c.label, items.c.position, items.c.fingerprint)
-    stored = connection.execute(select(*columns).where(items.c.corpus_id == corpus_id).order_by(items.c.position)).all()
-    decided = set(connection.scalars(select(decisions.c.item_id).where(decisions.c.corpus_id == corpus_id)))
-    same_content: dict[str, deque[Any]] = defaultdict(deque)
-    for item in stored:
-        same_content[item.fingerprint].append(item)
-    matches = [same_content[row["fingerprint"]].popleft() if same_content[row["fingerprint"]] else None for row in rows]
-    # Ids such as 1, 2, 3 recur in unrelated files; they only name the same record in a file that mostly matches.
-    is_new_version = 2 * sum(match is not None for match in matches) >= len(rows)
-    unmatched = {item.label: item for left in same_content.values() for item in left} if is_new_version else {}
-    labels, labels_in_file = Labels(item.label for item in stored), Labels()
-    position = stored[-1].position if stored else 0
-    updates, inserts, replaced, beside = [], [], [], 0
-    for row, match in zip(rows, matches, strict=True):
-        old = unmatched.pop(labels_in_file.take(row["label"]), None)
-        if match:
-            updates.append({name: value for name, value in row.items() if name != "label"} | {"item": match.id})
-        elif old and old.id not in decided:
-            replaced.append({"item": old.id})
-            inserts.append(row | {"corpus_id": corpus_id, "label": old.label, "position": old.position})
-        else:
-            position, beside = position + 1, beside + (old is not None)
-            inserts.append(row | {"corpus_id": corpus_id, "label": labels.take(row["label"]), "position": position})
-    if replaced:
-        connection.execute(items.delete().where(items.c.id == bindparam("item")), replaced)
-    if inserts:
-        connection.execute(items.insert(), inserts)
-    _update(connection, updates)
-    return len(inserts) - len(replaced) - beside, len(updates), len(replaced), beside
-
-
-def _update(connection: Connection, rows: list[Row]) -> None:
-    if rows:
-        connection.execute(items.update().where(items.c.id == bindparam("item")), rows)
-
-
-def _finish(connection: Connection, corpus_id: int, aligner: Aligner) -> Corpus:
-    if isinstance(aligner, DefaultAligner):
-        put(connection, knowledge, {"corpus_id": corpus_id}, {"learnt": json.dumps(aligner.knowledge.corpus_data())})
+def _finish(connection: Connection, corpus_id: int, aligner: Aligner, seen: int) -> Corpus:
     totals = select(func.count(), func.count().filter(~items.c.readable), func.count(items.c.problems))
     total, bad, with_problems = connection.execute(totals.where(items.c.corpus_id == corpus_id)).one()
+    if isinstance(aligner, DefaultAligner) and 2 * seen >= total:  # a few mended records teach less than is known
+        put(connection, knowledge, {"corpus_id": corpus_id}, {"learnt": json.dumps(aligner.knowledge.corpus_data())})
     values = {"item_count": total, "bad_count": bad, "problem_count": with_problems, "revision": corpora.c.revision + 1}
     connection.execute(corpora.update().where(corpora.c.id == corpus_id).values(values))
     return Corpus(*connection.execute(SELECT_CORPUS.where(corpora.c.id == corpus_id)).one())

@@ -8,7 +8,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.extras import import_extra
 from semalign_core.text.language import Language
 
-SUGGESTED_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SUGGESTED_ENCODER = "sentence-transformers/LaBSE"
 _BATCH = 256
 
 

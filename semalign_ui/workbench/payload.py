@@ -3,7 +3,7 @@
 from typing import Any
 
 from semalign_core.draw.svg import draw
-from semalign_core.formats import jsonl
+from semalign_core.formats import jsonl, metadata
 from semalign_core.graph import Graph
 from semalign_core.record import Record
 from semalign_core.store.items import Action, Decision, Item, Status
@@ -27,6 +27,7 @@ def item_data(item: Item) -> Json:
         "method": item.method,
         "proposal": jsonl.write_alignments(item.proposal),
         "problems": item.problems,
+        "fileNote": metadata.values(item.record.header).get("note", ""),
         "history": [decision_data(decision) for decision in item.history],
     }
 

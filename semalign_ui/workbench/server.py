@@ -39,7 +39,7 @@ class Server:
             "size": corpus.item_count,
             "readable": corpus.readable_count,
         }
-        return {"scope": self.scope, "corpus": about, "reply": self._reply}
+        return {"scope": self.scope, "annotator": self.review.annotator, "corpus": about, "reply": self._reply}
 
     def _answer(self, request: Json) -> Json:
         review = self.review

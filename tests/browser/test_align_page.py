@@ -95,7 +95,7 @@ def test_hover_selection_and_zoom_need_no_server(app, bench):
     bench.press("0")
     expect(bench.part("#graph svg")).to_have_attribute("viewBox", fitted)
     bench.press("t")
-    expect(bench.part("#penman")).to_contain_text("(c / contrast-01")
+    expect(bench.part("#penman")).to_contain_text("14contrast-01")
 
 
 def test_a_fix_reaches_the_next_proposal(store, bench):
@@ -123,3 +123,24 @@ def test_users_text_stays_text(store, bench):
     bench.page.get_by_role("link", name="Corpora").click()
     expect(bench.page.locator(".corpus-name", has_text=name)).to_have_count(1)
     expect(bench.part("img, .katex")).to_have_count(0)
+
+
+def test_enter_decides_nothing_behind_a_menu_or_over_a_half_made_link(counting, bench):
+    bench.open("counting").press("1", "ArrowRight", "Enter")
+    expect(bench.part("#toast")).to_contain_text("Press L to make this link")
+    bench.press("Escape")
+    bench.page.get_by_role("button", name="Export").click()
+    expect(bench.page.get_by_role("button", name="Download", exact=True)).to_be_disabled()
+    bench.press("a", "Escape")
+    expect(bench.page.get_by_test_id("stPopoverBody")).to_have_count(0)
+    bench.press("Enter")
+    bench.expect_at("s2", "To review")
+    expect(bench.part("#gold")).to_have_text("1 gold")
+
+
+def test_a_reload_keeps_the_annotator_whatever_another_tab_chose(store, counting, bench):
+    bench.open("counting").press("Enter")
+    expect(bench.part("#gold")).to_have_text("1 gold")
+    store.set_setting("annotator", "someone else")
+    bench.page.reload()
+    expect(bench.part("#gold")).to_have_text("1 gold")

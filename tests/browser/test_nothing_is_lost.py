@@ -74,9 +74,12 @@ def test_decisions_made_while_the_server_is_down_are_saved_when_it_returns(store
     app.kill()
     bench.press("Enter", "Enter")
     expect(bench.part("#saved")).to_have_text("2 not saved")
+    bench.page.wait_for_timeout(12_000)  # long enough for Streamlit to raise its own dialog
+    bench.press("Enter")
+    expect(bench.part("#saved")).to_have_text("3 not saved")
     app.start()
     bench.expect_saved()
-    assert [len(item.history) for item in stored(store, counting)[:4]] == [1, 1, 1, 0]
+    assert [len(item.history) for item in stored(store, counting)[:5]] == [1, 1, 1, 1, 0]
 
 
 def test_unsaved_decisions_outlive_their_tab(store, app, context, counting, bench):
@@ -116,7 +119,7 @@ def test_a_stale_tab_is_told_and_both_versions_are_kept(store, context, counting
 
 def test_a_reload_keeps_the_item_the_draft_and_undo(counting, bench):
     bench.open("counting").press("Enter", "1", "x")
-    expect(bench.page).to_have_url(re.compile("item=s2$"))
+    expect(bench.page).to_have_url(re.compile("item=s2&"))
     bench.page.reload()
     bench.expect_at("s2", "Edited")
     bench.press("z")

@@ -180,3 +180,7 @@ def test_published_corpora_are_read_whole(name, records, unreadable, with_proble
     found = read_shared(name)
     counts = len(found), sum(isinstance(r, BadRecord) for r in found), sum(bool(r.problems) for r in found)
     assert counts == (records, unreadable, with_problems)
+
+
+def test_a_sentence_wrapped_onto_a_second_line_is_one_bad_record():
+    assert "a sentence must be on one line" in read_one(f"# ::snt Otters\nswim fast\n{SWIM}").problems[0].message

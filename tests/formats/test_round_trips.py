@@ -175,3 +175,9 @@ def test_leamrs_three_released_layers_are_written_back_as_they_came():
     assert len(written) == 50
     for label, entries in written.items():
         assert essence(entries) == essence(entry for file in files for entry in file[label])
+
+
+def test_isi_keeps_the_types_of_mentions_and_lets_an_edited_marker_win():
+    text = write(read(ALIGNED), "isi")
+    assert [link.detail for link in read_one(text).layer().of_kind(Kind.REENTRANCY)] == ["control"]
+    assert spell(read_one(text.replace("o~e.3", "o~e.4")), kind=Kind.REENTRANCY) == ["to=otter"]

@@ -79,3 +79,8 @@ def test_equals_the_independent_scorer(language, tmp_path):
     for metric, shares in expected.items():
         assert {name: round(100 * getattr(ours[metric], name), 1) for name in shares} == shares
     assert expected["span"]["f1"] >= {"pt": 94, "en": 92}[language]
+
+
+def test_repeated_ids_are_told_apart_by_their_sentences():
+    other = record("0-1|0", graph="(g / go-02)", tokens="Go")
+    assert totals(record(RIGHT), other + record(RIGHT) + other)["span"] == Counts(2, 2, 2)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from semalign_core.errors import SemAlignError
@@ -109,3 +111,16 @@ def test_amr_br_goes_in_whole_and_its_export_imports_back(store, to):
     text = write(export_records(store, corpus, "", What.CURRENT), to)
     copy = import_corpus(store, "copy", read(text), aligner_for("pt")).corpus
     assert write(export_records(store, copy, "", What.CURRENT), to) == text
+
+
+def test_a_mended_record_can_be_imported_alone(desk):
+    again = desk.load("# ::id b\n# ::snt Go.\n(g / go-02)")
+    assert again.describe() == "1 record read into otters; 0 new, 0 already there, 1 replaced"
+    assert (desk.corpus.item_count, desk.corpus.bad_count) == (4, 0)
+
+
+def test_a_decision_overrides_the_files_gold_mark_and_note(desk):
+    desk.load("# ::id x\n# ::tok Owls\n# ::note old\n# ::alignments 0-1|0 ::gold\n(o / owl)")
+    desk.review.decide(replace(desk.decision("x", Status.FLAGGED, note="new"), links=None, shown=None))
+    last = exported(desk, What.CURRENT)[-1]
+    assert (last.header[2:], last.layer().gold) == (("# ::note new",), False)

@@ -54,11 +54,11 @@ def test_numbers(language, words, value):
     assert (number.start, number.end, value in number.values) == (0, len(words.split()), True)
 
 
-@pytest.mark.parametrize("code", ["pt", "en"])
+@pytest.mark.parametrize("code", ["pt", "en", "zh"])
 def test_a_corpus_shows_its_language(code):
     assert likely_language(read((RESOURCES / code / "samples.amr").read_text("utf-8"))) == code
 
 
 def test_an_unclear_language_is_asked_for():
     with pytest.raises(SemAlignError, match="choose it"):
-        likely_language(read("# ::snt Lontra\n(l / lontra)"))
+        likely_language(read("# ::snt 1984\n(l / livro)"))

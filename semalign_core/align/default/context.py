@@ -183,6 +183,7 @@ class Surroundings:
         last = min(conjuncts[-1])
         return [
             ("connective before last", max(conjuncts[-2]) < at < last),
+            (f"{self.tokens.language.code} connective after first", max(conjuncts[0]) < at < min(conjuncts[1])),
             ("connective inside", min(conjuncts[0]) < at < max(conjuncts[-1])),
             ("connective far", log(abs(last - at) + 1)),
         ]

@@ -87,13 +87,19 @@ def doubts(fragment: Fragment, search: Search) -> Features:
             if other and not search.places[other.index] and other.category not in (Category.PRONOUN, Category.SILENT):
                 loose = True
     belief = min(max(belief, 1e-3), 1 - 1e-3)
-    first = fragment.members[0]
+    first, (start, end), tokens = fragment.members[0], fragment.span, search.tokens
+    beside = [index for index in (start - 1, end) if 0 <= index < len(tokens.forms) and not search.is_taken(index)]
     return [
+        (f"{tokens.language.code} link", 1),
+        (f"{tokens.language.code} link beside an unaligned node", loose),
+        ("link beside a free content word", any(not tokens.words[index].is_function for index in beside)),
+        ("link beside a hyphen", any(tokens.forms[index] == "-" for index in beside)),
+        ("link before a particle", end in beside and tokens.forms[end] in tokens.language.words("words", "particles")),
         ("link", 1),
         ("link belief", log(belief / (1 - belief))),
         ("link beside an unaligned node", loose),
         ("link of several targets", len(fragment.members) > 1),
-        ("link of several tokens", fragment.span[1] - fragment.span[0] > 1),
+        ("link of several tokens", end - start > 1),
         ("link by spelling", not kinds.isdisjoint(("same word", "lemma", "name"))),
         ("link of a re-entrant node", bool(first.mentions) and len(search.options[first.index]) > 2),
     ]

@@ -74,20 +74,25 @@ def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> I
     def fits(part: str, index: int) -> bool:
         word = tokens.words[index]
         if spelling.morphology.word(part).is_function:
-            return part in word.lemmas or (word.is_function and len(word.form) < 5 and word.form[0] == part[0])
+            return (
+                part in word.lemmas
+                or part == word.stem
+                or (word.is_function and len(word.form) < 5 and word.form[0] == part[0])
+            )
         evidence = spelling.compare(part, word.form)
         return evidence is not None and dict(evidence.details).get("whole root", evidence.kind != "inside") > 0
 
     content = [not spelling.morphology.word(part).is_function for part in parts]
+    unhyphenated = [index for index, form in enumerate(tokens.forms) if form != "-"]
     for first in range(min(len(parts), 8)):
-        for start in range(len(tokens.words)):
-            length = 0
-            while first + length < len(parts) and start + length < len(tokens.words):
-                if not fits(parts[first + length], start + length):
+        for at, start in enumerate(unhyphenated):
+            run = []
+            for part, index in zip(parts[first:], unhyphenated[at : at + len(parts)], strict=False):
+                if not fits(part, index):
                     break
-                length += 1
-            if length == len(parts):
-                yield (start, start + length), Evidence("phrase")
-            elif length and any(content[first : first + length]):
-                details = (("share of the phrase", length / len(parts)), ("head of the phrase", first == 0))
-                yield (start, start + length), Evidence("part of a phrase", details)
+                run.append(index)
+            if len(run) == len(parts):
+                yield (start, run[-1] + 1), Evidence("phrase")
+            elif any(content[first : first + len(run)]):
+                details = (("share of the phrase", len(run) / len(parts)), ("head of the phrase", first == 0))
+                yield (start, run[-1] + 1), Evidence("part of a phrase", details)

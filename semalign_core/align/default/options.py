@@ -21,6 +21,7 @@ _SHARED_KINDS = {
     "compound": "shares a compound",
     "inside": "shares a compound",
     "synonym": "shares a synonym",
+    "derivation": "shares a root",
 }
 
 
@@ -96,6 +97,9 @@ class Board:
         if target.category in OPEN_CATEGORIES and sum([matches[s].kind in SURE_KINDS for s in spans]) < len(twins):
             options += self._guesses(target, around, bool(joins))
         return options + joins
+
+    def is_taken(self, token: int) -> bool:
+        return token in self.settled_tokens or token in self.holder
 
     def _learnt(self, target: Target, span: Span) -> Features:
         features: Features = []

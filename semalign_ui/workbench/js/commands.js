@@ -16,7 +16,7 @@ const COMMANDS = {
     group: "Review",
     keys: ["Enter", "A"],
     help: "Accept and go to the next",
-    run: (app) => app.session.accept(),
+    run: (app) => app.accept(),
   },
   previous: {
     group: "Review",

@@ -63,7 +63,7 @@ class Dialogs {
       const cells = [
         new Date(decision.at ?? Date.now()).toLocaleString(),
         decision.action + (decision.stale ? " (in a tab that was behind)" : ""),
-        describeChange(item, decision) + (decision.note && ` “${decision.note}”`),
+        describeChange(item, decision).replace(/^/, "→ ") + (decision.note && ` “${decision.note}”`),
         decision === currentOf(item) ? element("b", {}, "current") : element("button", { onclick: restore }, "Restore"),
       ];
       return element(

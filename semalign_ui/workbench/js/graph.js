@@ -43,7 +43,7 @@ class GraphView {
           element("rect", { x, y, width, height: 13, rx: 6.5 }),
           element("text", { x: x + width / 2, y: y + 9.7 }, link.badge),
         );
-        shape.append(mark);
+        this.svg.firstElementChild.append(mark); // above the arrows
         x += width + 1;
       }
     }

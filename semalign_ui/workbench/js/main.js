@@ -1,10 +1,13 @@
 // Ties the parts together, and is what Streamlit calls.
 
+const STREAMLIT_OVERLAY = "[data-testid=stPopoverBody], [role=dialog], [role=menu], [role=listbox]";
+
 class Workbench {
   constructor(root, data) {
     Object.assign(this, {
       root,
       scope: data.scope,
+      annotator: data.annotator,
       corpus: data.corpus,
       hovered: null,
       links: [],
@@ -40,6 +43,7 @@ class Workbench {
 
   listen() {
     window.addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal: this.stop.signal });
+    window.addEventListener("pointerdown", () => (this.isTabbing = false), { capture: true, signal: this.stop.signal });
     this.root.addEventListener("click", (event) => this.onClick(event));
     this.root.addEventListener("pointerover", ({ target }) =>
       this.hover(target.closest("[data-element], [data-token], [data-link]")),
@@ -62,9 +66,9 @@ class Workbench {
       // Streamlit cannot see into our dialog, and would take a typed R or C for its own shortcut.
       return event.stopPropagation();
     }
-    const isTyping = target.matches?.("input, textarea, select") || target.closest?.("[role=dialog], [role=menu]");
-    const pressesControl =
-      ["Enter", " "].includes(key) && target.matches?.("button, a") && target.matches(":focus-visible");
+    if (key.endsWith("Tab") || key === "Escape") this.isTabbing = key !== "Escape";
+    const isTyping = target.matches?.("input, textarea, select") || document.querySelector(STREAMLIT_OVERLAY);
+    const pressesControl = ["Enter", " "].includes(key) && target.matches?.("button, a") && this.isTabbing;
     const name = Object.keys(COMMANDS).find((candidate) => COMMANDS[candidate].keys.includes(key));
     if (!name || isTyping || pressesControl || event.altKey || event.isComposing) return;
     event.preventDefault();
@@ -96,7 +100,9 @@ class Workbench {
       await command.run(this, key);
       this.highlight();
       if (this.selection.elements.length) this.graph.reveal(this.selection.elements.at(-1));
-      this.root.querySelector(".token.selected")?.scrollIntoView({ block: "nearest" });
+      for (const list of ["#sentence", "#links"]) {
+        this.root.querySelector(`${list} .selected`)?.scrollIntoView({ block: "nearest" });
+      }
     });
   }
 
@@ -109,6 +115,12 @@ class Workbench {
 
   clickElement(id, adding) {
     this.byMouse(() => (id ? this.selection.clickElement(id, adding) : this.selection.clear()));
+  }
+
+  accept() {
+    const { elements, tokens } = this.selection;
+    if (elements.length && tokens.length) throw new Refusal("Press L to make this link, or Esc to drop it.");
+    return this.session.accept();
   }
 
   selectLink(link) {
@@ -149,12 +161,13 @@ class Workbench {
   turnTo(item) {
     this.selection.clear();
     this.hovered = null;
+    this.part("toast").hidden = true;
     this.graph.show(item);
     this.sentence.show();
     this.part("links").scrollTop = 0;
     this.redraw();
     clearTimeout(this.urlTimer);
-    const query = new URLSearchParams({ corpus: this.corpus.name, item: item.label });
+    const query = new URLSearchParams({ corpus: this.corpus.name, item: item.label, by: this.annotator });
     const name = () => this.root.isConnected && history.replaceState(history.state, "", `?${query}`);
     // Browsers refuse a page that rewrites its URL many times a second.
     if (performance.now() - this.turnedAt < 350) this.urlTimer = setTimeout(name, 100);
@@ -181,8 +194,9 @@ class Workbench {
     const setText = (id, text) => this.part(id).textContent !== text && (this.part(id).textContent = text);
     setText("label", item.label);
     setText("status", STATUS_NAMES[status]);
-    setText("position", `${counted(item.position)} of ${counted(this.corpus.size)}`);
+    setText("position", `record ${counted(item.position)} of ${counted(this.corpus.size)}`);
     setText("gold", `${counted(gold)} gold`);
+    if (connection.trouble) closeConnectionDialog();
     const unsaved = connection.outbox.length;
     setText("saved", !unsaved ? "✓ Saved" : connection.trouble ? `${unsaved} not saved` : "Saving…");
     this.part("saved").className = unsaved && connection.trouble ? "late" : "";
@@ -241,7 +255,10 @@ class Workbench {
       (data) => lit.includes(this.links[data.link]),
       (data) => chosen.includes(this.links[data.link]),
     );
-    this.replaceIfChanged("hint", hintParts(item, this.selection, pointed, id && namesOf(item, [id])).filter(Boolean));
+    this.replaceIfChanged(
+      "hint",
+      hintParts(item, this.selection, pointed, chosen, id && namesOf(item, [id])).filter(Boolean),
+    );
   }
 
   // A button that is replaced between press and release loses its click.
@@ -249,6 +266,12 @@ class Workbench {
     const content = context + parts.map((part) => part.outerHTML).join("");
     if (this.part(id).content !== content) Object.assign(this.part(id), { content }).replaceChildren(...parts);
   }
+}
+
+// Streamlit's own dialog would cover our banner, which says more, and block the keys.
+function closeConnectionDialog() {
+  const dialog = document.querySelector("[role=dialog]");
+  if (dialog?.textContent.includes("Connection error")) dialog.querySelector("[aria-label=Close]")?.click();
 }
 
 // Streamlit calls this on mounting and again with every reply.

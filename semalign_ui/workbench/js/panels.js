@@ -17,7 +17,7 @@ const FILTER_NAMES = {
   flagged: "Flagged",
 };
 
-const percent = (share) => `${Math.min(Math.round(100 * share), 99)}%`;
+const percent = (share) => `${Math.min(Math.floor(100 * share + 1e-9), 99)}%`;
 const wordsOf = (item, tokens) =>
   tokens.map((token, at) => (at && tokens[at - 1] !== token - 1 ? "… " : "") + item.tokens[token].text).join(" ");
 const namesOf = (item, ids) =>
@@ -26,6 +26,14 @@ const namesOf = (item, ids) =>
     .map(({ name }) => name)
     .join(" + ");
 const describeLink = (item, link) => `${wordsOf(item, link.tokens)} ↔ ${namesOf(item, link.elements)}`;
+
+function explainLink(link) {
+  return [
+    badge(link),
+    ` ${link.reason ?? ""} `,
+    link.confidence !== undefined && `(${percent(link.confidence)} sure) `,
+  ];
+}
 
 function linkRows(item, links) {
   const row = (link, index) =>
@@ -55,12 +63,12 @@ function penmanPieces(item, links) {
   return item.penman.map(([text, id]) => {
     const link = links.find((candidate) => candidate.elements.includes(id));
     return id
-      ? element("span", { class: `piece ${link ? `linked ${link.look}` : ""}`, "data-element": id }, text)
+      ? element("span", { class: `piece ${link ? `linked ${link.look}` : ""}`, "data-element": id }, link && badge(link), text)
       : text;
   });
 }
 
-function hintParts(item, selection, explained, looseName) {
+function hintParts(item, selection, explained, chosen, looseName) {
   const words = (...parts) => element("span", { class: "words" }, ...parts);
   const strong = (text) => element("b", {}, text);
   const button = (command, label, pressed) =>
@@ -71,32 +79,28 @@ function hintParts(item, selection, explained, looseName) {
       element("kbd", {}, keyName(command)),
     );
   const { elements, tokens, isHiddenSubject } = selection;
+  const why = chosen.length > 0 && element("div", { class: "why" }, explainLink(chosen[0]));
   if (elements.length && tokens.length) {
     return [words(strong(describeLink(item, selection))), button("link", "Link"), button("merge", "Add")];
   }
   if (elements.length) {
-    const narrow = elements.length > 1 ? " Click a node again to take it alone." : " Shift adds to a link.";
+    const narrow = elements.length > 1 ? " Click again for one node." : " Shift adds to a link.";
     const next = isHiddenSubject ? ": click the verb whose ending carries it." : `: click or drag its words.${narrow}`;
     const canHide = isPlace(selection.kind) && elements.length === 1;
     return [
-      words(strong(namesOf(item, elements)), next),
+      words(strong(namesOf(item, elements)), next, why),
       canHide && button("hide", "Hidden", String(isHiddenSubject)),
       button("unlink", "Unlink"),
     ];
   }
   if (tokens.length) {
     return [
-      words(strong(wordsOf(item, tokens)), ": click its node. Shift adds to a link."),
+      words(strong(wordsOf(item, tokens)), ": click its node. Shift adds to a link.", why),
       button("unlink", "Unlink"),
     ];
   }
   if (explained.length) {
-    const explain = (link) => [
-      badge(link),
-      ` ${link.reason ?? ""}`,
-      link.confidence === undefined ? " " : ` (${percent(link.confidence)} sure) `,
-    ];
-    return [words(explained.flatMap(explain))];
+    return [words(explained.flatMap(explainLink))];
   }
   if (looseName) return [words(strong(looseName), " has no link. Click it, then the words that express it.")];
   return [words("Click a node, then its words. Point at a link to see why it was proposed.")];
@@ -174,6 +178,7 @@ function banners(session, counts) {
     shown.push(banner("good", text, ...left.map(go)));
   }
   if (currentOf(item).note) shown.push(banner("note", `Note: ${currentOf(item).note}`));
+  if (item.fileNote) shown.push(banner("note", `Note in the file: ${item.fileNote}`));
   return [...shown, ...item.problems.map((problem) => banner("problem", problem))];
 }
 

@@ -100,7 +100,11 @@ class Selection {
     if (!this.elements.length || !this.tokens.length) throw new Refusal("Select a node and its words first.");
     const added = ownLink(this.kind, this.tokens, this.elements);
     this.clear();
-    this.session.edit((adding ? withMerged : withLink)(this.links, added));
+    const placed = (links) => links.filter((link) => link.kind === "subgraph").flatMap((link) => link.elements);
+    const edited = (adding ? withMerged : withLink)(this.links, added);
+    const displaced = withoutAll(placed(this.links), [...placed(edited), ...added.elements]);
+    this.session.edit(edited);
+    if (displaced.length) this.session.view.tell(`Now unaligned: ${namesOf(this.session.item, displaced)}. Z undoes.`);
   }
 
   unlink() {

@@ -171,7 +171,7 @@ class Session {
 
   accept() {
     const { item } = this;
-    this.decide(item, "accept", { status: "accepted", links: linksOf(item), shown: shownOf(item) });
+    this.decide(item, "accept", { status: "accepted", links: linksOf(item), shown: shownOf(item), note: "" });
     return this.step(1);
   }
 

@@ -1,0 +1,9 @@
+"""Words in messages."""
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "record"), counted(1526, "record")
+    ('1 record', '1,526 records')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
