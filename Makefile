@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint extras
 
 run: .venv/installed
 	$(BIN)/semalign serve
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# Without these, the tests of the Stanza back end and the encoder are skipped.
+extras: .venv/installed-dev
+	$(BIN)/python -m pip install -e ".[stanza,neural]"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -54,8 +54,8 @@ def show_corpus(comparison: Comparison, references: References) -> None:
     with table:
         headings = ["Aligner", "Span precision", "Span recall", "Span F1", "Link F1"]
         show_table(headings, ([name, *(f"{value:.1f}" for value in row)] for name, row in rows.items()))
-    bars = pd.DataFrame({"Span F1": {name: round(row[2], 1) for name, row in rows.items()}})
-    chart.bar_chart(bars, horizontal=True, sort=False, x_label="Span F1", height=70 + 30 * len(rows))
+    bars = pd.DataFrame({"Span F1": {name.partition(" (")[0]: round(row[2], 1) for name, row in rows.items()}})
+    chart.bar_chart(bars, horizontal=True, sort=False, x_label="", y_label="Span F1", height=70 + 30 * len(rows))
 
 
 def show_sentence(comparison: Comparison, references: References) -> None:

@@ -30,7 +30,7 @@ def settings_inputs(key: str) -> Settings:
     encoder = st.text_input(
         "Encoder",
         key=f"encoder-{key}",
-        placeholder="A Hugging Face model's name or folder",
+        placeholder="A Hugging Face model",
         help="Gives vectors where there is no file, and synonyms to SemAlign. Needs the neural extra. "
         f"Try `{SUGGESTED_ENCODER}`.",
         disabled=is_shared,

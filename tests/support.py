@@ -1,5 +1,7 @@
 """Helpers that tests share."""
 
+import importlib
+import os
 from pathlib import Path
 
 import pytest
@@ -45,3 +47,8 @@ def spell(record, alignments=None, kind=Kind.SUBGRAPH):
         for link in (record.layer().alignments if alignments is None else alignments)
         if link.kind is kind
     ]
+
+
+def need(module):
+    """Skip a test that needs an extra, except in CI, which installs them all."""
+    return importlib.import_module(module) if os.environ.get("CI") else pytest.importorskip(module)

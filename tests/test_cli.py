@@ -66,6 +66,8 @@ def test_a_file_can_be_aligned_in_place(semalign, tmp_path):
         ("score alignments --gold in.amr --pred in.amr", 1, "no alignments"),
         ("align in.amr --lang xx", 2, "Unknown language"),
         ("align in.amr", 2, "--lang"),
+        ("align in.amr --lang pt --method wmd", 1, "needs word vectors"),
+        ("align in.amr --lang pt --threshold 1", 2, "does not use --threshold"),
     ],
 )
 def test_failures_have_a_status_and_a_cause(semalign, command, status, cause):
@@ -73,3 +75,11 @@ def test_failures_have_a_status_and_a_cause(semalign, command, status, cause):
     assert (done.returncode, done.stdout) == (status, "")
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_compare_prints_a_row_a_method(semalign, tmp_path):
+    (tmp_path / "vectors").write_text("lontra 1 0\n")
+    semalign("align in.amr --lang pt -o reference.amr")
+    rows = json.loads(semalign("compare reference.amr --lang pt --vectors vectors --json").stdout)["methods"]
+    assert [name.split()[0] for name in rows] == ["Rules", "Statistical", "Rules", "WMD", "SemAlign"]
+    assert rows["SemAlign"]["span"]["f1"] == 1

@@ -50,16 +50,17 @@ class WmdAligner:
     def _concrete_concepts(self, links: GreedyLinks) -> None:
         """Link the closest pairs first, so that each concept gets the nearest word still free."""
         tokens = [index for index in links.free_tokens() if any(map(str.isalnum, links.forms[index]))]
+
+        def distance_to(spelled: str, index: int) -> float:
+            if spelled in (links.lemmas[index], links.forms[index]):
+                return 0  # even where the vectors lack the word
+            return self.vectors.movers_distance(_words(spelled), (links.lemmas[index],))
+
         pairs = [
-            (
-                0 if spelled == links.lemmas[i] else self.vectors.movers_distance(_words(spelled), (links.lemmas[i],)),
-                order,
-                i,
-                node,
-            )
+            (distance_to(spelled, index), order, index, node)
             for order, (node, spelled) in enumerate(links.free_nodes())
             if not _is_abstract(links, node, spelled)
-            for i in tokens
+            for index in tokens
         ]
         for distance, _, index, node in sorted(pairs):
             self._link(links, [node], range(index, index + 1), distance, node.label)

@@ -1,5 +1,6 @@
 """The `semalign` command. Commands import the slow parts of the library only when they run."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -34,6 +35,7 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # a batch of records is long-lived; scanning it often takes a fifth of the time
     try:
         app(prog_name="semalign")
     except SemAlignError as error:

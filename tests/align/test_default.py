@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from semalign_core.align.corpus import align
 from semalign_core.align.default.assignment import assign
-from semalign_core.alignment import Kind
+from semalign_core.alignment import Alignment, Kind
 from semalign_core.formats import jsonl
 from semalign_core.text.language import language_codes
 from tests.strategies import records
@@ -154,6 +154,17 @@ def test_it_learns_a_pair_from_the_corpus_alone():
     alone = next(align(read(text)[:1], aligner_for("en")))
     together = next(align(read(text), aligner_for("en")))
     assert ("perished=die-01" in spell(alone), "perished=die-01" in spell(together)) == (False, True)
+
+
+def test_a_corrected_relation_word_is_learnt():
+    graph = "(s / swim-01 :time (d / dusk))"
+    aligner, record = aligner_for("en"), aligned("en", "Swim around dusk", graph)
+    shown = record.layer().alignments
+    fixed = [*shown, Alignment((1,), frozenset({"s :time d"}), Kind.RELATION)]
+    aligner.knowledge.lessons.add(aligner.lessons(record, shown, fixed))
+    other = aligned("en", "Hunt around dawn", "(h / hunt-01 :time (d / dawn))")
+    assert spell(other, kind=Kind.RELATION) == []
+    assert spell(other, aligner.align(other).alignments, Kind.RELATION) == ["around=:time"]
 
 
 @given(records(), st.sampled_from(language_codes()))

@@ -13,7 +13,7 @@ from semalign_core.align.default.reentrancies import find_reentrancies
 from semalign_core.align.default.relations import find_relations
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.spelling import spelling_of
-from semalign_core.align.default.targets import Category, Target, find_targets
+from semalign_core.align.default.targets import Category, find_targets
 from semalign_core.align.default.tokens import Tokens
 from semalign_core.alignment import Alignment, Layer, in_reading_order
 from semalign_core.paths import RESOURCES
@@ -74,15 +74,16 @@ class DefaultAligner:
 
     def lessons(self, record: Record, shown: Iterable[Alignment], decided: Iterable[Alignment]) -> list[Lesson]:
         """Say what a decision teaches; `knowledge.lessons.add` takes it in."""
-        return find_lessons(self._targets(record), Tokens(record.sentence, self.language), shown, decided)
+        return find_lessons(self._keys(record), Tokens(record.sentence, self.language), shown, decided)
 
     def was_corrected_on(self, record: Record) -> bool:
-        """Say whether any correction so far concerns a concept of this graph."""
+        """Say whether any correction so far concerns a concept or a role of this graph."""
         lessons = self.knowledge.lessons
-        return bool(lessons) and any(lessons.about(target.key) for target in self._targets(record))
+        return bool(lessons) and any(map(lessons.about, self._keys(record).values()))
 
-    def _targets(self, record: Record) -> list[Target]:
-        return find_targets(record.graph, spelling_of(self.language).pronouns)
+    def _keys(self, record: Record) -> dict[str, str]:
+        targets = find_targets(record.graph, spelling_of(self.language).pronouns)
+        return {t.elements[0]: t.key for t in targets} | {edge.id: edge.role for edge in record.graph.edges}
 
     def _layer(self, analysis: Analysis) -> Layer:
         search = Search(analysis, self.knowledge)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, Self
 
-from semalign_core.align.default.targets import Target
 from semalign_core.align.default.tokens import Tokens
 from semalign_core.alignment import Alignment, Kind
 
@@ -49,11 +48,11 @@ class Cooccurrence:
         return counts
 
 
-Lesson = tuple[str, Phrase, str]  # a concept, its words, and "added", "removed" or "kept"
+Lesson = tuple[str, Phrase, str]  # a concept or a role, its words, and "added", "removed" or "kept"
 
 
 class Lessons:
-    """Which words an annotator added to, removed from, or kept on each concept."""
+    """Which words an annotator added to, removed from, or kept on each concept and role."""
 
     def __init__(self) -> None:
         self._counts: dict[str, dict[Phrase, Counter[str]]] = {}
@@ -77,18 +76,20 @@ class Lessons:
 
 
 def find_lessons(
-    targets: list[Target], tokens: Tokens, shown: Iterable[Alignment], decided: Iterable[Alignment]
+    keys: dict[str, str], tokens: Tokens, shown: Iterable[Alignment], decided: Iterable[Alignment]
 ) -> list[Lesson]:
+    """Compare a decision with its proposal; `keys` names the concept or the role of each element."""
+
     def phrases(alignments: Iterable[Alignment]) -> dict[str, Phrase]:
-        fragments = (a for a in alignments if a.kind is Kind.SUBGRAPH)
-        return {e: tokens.lemmas((a.tokens[0], a.tokens[-1] + 1)) for a in fragments for e in a.elements}
+        links = (a for a in alignments if a.kind in (Kind.SUBGRAPH, Kind.RELATION))
+        return {e: tokens.lemmas((a.tokens[0], a.tokens[-1] + 1)) for a in links for e in a.elements}
 
     before, after = phrases(shown), phrases(decided)
     lessons: list[Lesson] = []
-    for target in targets:
-        old, new = before.get(target.elements[0]), after.get(target.elements[0])
+    for element, key in keys.items():
+        old, new = before.get(element), after.get(element)
         if old and old != new:
-            lessons.append((target.key, old, "removed"))
+            lessons.append((key, old, "removed"))
         if new:
-            lessons.append((target.key, new, "kept" if old == new else "added"))
+            lessons.append((key, new, "kept" if old == new else "added"))
     return lessons

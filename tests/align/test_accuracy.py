@@ -1,0 +1,44 @@
+"""The default aligner on sentences that it was not fitted on."""
+
+import pytest
+
+from benchmarks import accuracy, learning_curve, references, refit
+from semalign_core.align.default.aligner import shipped_weights
+from semalign_core.align.default.fit import fit
+from semalign_core.score.alignments import score_alignments
+from tests.support import needs_data, read_shared
+
+pytestmark = needs_data
+
+
+def test_portuguese():
+    gold = references.reference("pt", held_out=True)
+    pred = accuracy.proposals(gold, "pt")
+    totals = score_alignments(gold, pred).totals
+    assert (totals["span"].f1 >= 0.94, totals["implicit"].f1 >= 0.85) == (True, True)
+    caught, wrong = accuracy.wrong_among_least_sure(gold, pred)
+    assert caught >= 0.7 * wrong
+
+
+def test_english():
+    gold = references.model_labelled_english(held_out=True)
+    pred = accuracy.proposals(gold, "en")
+    assert score_alignments(gold, pred).totals["span"].f1 >= 0.92
+    caught, wrong = accuracy.wrong_among_least_sure(gold, pred)
+    assert caught >= 0.7 * wrong
+
+
+def test_chinese():
+    assert accuracy.share_of_labelled_nodes_found("chinese_umr-0025.umr", "zh") >= 94
+
+
+def test_decisions_improve_the_sentences_not_yet_reviewed():
+    before, after = learning_curve.curve(read_shared("english_umr-0004.umr"), "en", [0, 90])
+    assert after > before + 1
+
+
+def test_the_shipped_weights_are_those_that_refitting_gives():
+    def without_encoder(weights):
+        return {name: weight for name, weight in weights.items() if not name.startswith("encoder")}
+
+    assert without_encoder(fit(refit.references())) == pytest.approx(without_encoder(shipped_weights()), abs=0.05)
