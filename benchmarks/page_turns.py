@@ -23,11 +23,12 @@ PEER = Path(__file__).with_name("plain_streamlit_page.py")
 
 # Listens before the app does, which may finish drawing within its own listener.
 NOTE_EVENTS = """window.started = {};
-for (const name of ["keydown", "click", "pointerover"])
+for (const name of ["keydown", "click"])
   addEventListener(name, (e) => (started[name] = e.timeStamp), true);"""
 # Time from the input event to the frame after the watched text has changed.
 WATCH = """(element, [eventName, wanted]) => {
   const times = (window.times = []);
+  element.getRootNode().addEventListener("pointerover", (e) => (started.pointerover = e.timeStamp), true);
   let last = element.textContent;
   new MutationObserver(() => {
     const [text, from] = [element.textContent, started[eventName]];
