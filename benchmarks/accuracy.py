@@ -3,7 +3,6 @@
 python -m benchmarks.accuracy [ENCODER]...
 """
 
-import random
 import sys
 from functools import partial
 
@@ -14,6 +13,7 @@ from semalign_core.alignment import Kind, tokens_by_element
 from semalign_core.record import Record
 from semalign_core.score.alignments import score_alignments
 from semalign_core.score.counts import Counts
+from semalign_core.score.resampling import confidence_interval
 from tests.support import read_shared
 
 
@@ -23,10 +23,9 @@ def proposals(records: list[Record], language: str, encoder: str = "") -> list[R
 
 def f1_with_interval(gold: list[Record], pred: list[Record], metric: str) -> str:
     """Give F1 with a 95% interval from resampling sentences."""
-    pairs, rng = [counts[metric] for _, counts in score_alignments(gold, pred, [metric]).pairs], random.Random(0)
-    resampled = sorted(100 * sum(rng.choices(pairs, k=len(pairs)), Counts()).f1 for _ in range(1000))
-    total = sum(pairs, Counts())
-    return f"{metric} {100 * total.f1:.1f} ({resampled[25]:.0f}–{resampled[974]:.0f}, {total.gold} gold)"
+    pairs = score_alignments(gold, pred, [metric]).counts[metric]
+    total, (low, high) = Counts.total(pairs), confidence_interval(pairs)
+    return f"{metric} {100 * total.f1:.1f} ({100 * low:.0f}–{100 * high:.0f}, {total.gold} gold)"
 
 
 def wrong_among_least_sure(gold: list[Record], pred: list[Record]) -> tuple[int, int]:

@@ -5,6 +5,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+UNLINKED = ":unlinked"  # holds in the tree a DRS box that nothing links to
+
 
 class NodeKind(StrEnum):
     CONCEPT = "concept"
@@ -49,6 +51,10 @@ class Graph:
     def root(self) -> Node:
         return self.nodes[0]
 
+    @property
+    def is_drg(self) -> bool:
+        return self.root.label == '"box"'
+
     @cached_property
     def node(self) -> dict[str, Node]:
         return {node.id: node for node in self.nodes}
@@ -80,4 +86,8 @@ class Graph:
 
     def name_of(self, element: str) -> str:
         """Return what a reader would call a node or an edge."""
-        return self.edge[element].role if element in self.edge else self.resolve(element).label
+        if element in self.edge:
+            role = self.edge[element].role
+            return role[1:].replace("-of", "Of") if self.is_drg else role
+        node = self.resolve(element)
+        return node.label.strip('"') if node.kind is NodeKind.CONCEPT else node.label

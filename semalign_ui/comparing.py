@@ -1,8 +1,5 @@
 """Every aligner side by side, on a corpus and on one sentence."""
 
-import html
-from urllib.parse import quote
-
 import pandas as pd
 import streamlit as st
 
@@ -10,11 +7,11 @@ from semalign_core.align.comparison import DEFAULT, Comparison, compare
 from semalign_core.align.methods import Settings
 from semalign_core.alignment import Kind, Layer, tokens_by_element
 from semalign_core.draw.svg import draw
-from semalign_core.graph import NodeKind
+from semalign_core.graph import Node, NodeKind
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.references import References, find_references
 from semalign_core.wording import counted
-from semalign_ui.page import Page, show_table, show_text
+from semalign_ui.page import Page, show_drawing, show_table, show_text
 
 
 def run_comparison(page: Page, corpus: Corpus, settings: Settings) -> tuple[Comparison, References]:
@@ -74,17 +71,22 @@ def show_sentence(comparison: Comparison, references: References) -> None:
 
     def cell(name: str, node: str) -> str:
         found = sorted(tokens[name].get(node, ()))
-        text = record.sentence.quote(found) or "–"
+        text = record.sentence.quote(found) or "(none)"
         if found and words.count(words[found[0]]) > 1:
             text += f" (token {found[0]})"
         return text if tokens[name].get(node) == tokens[standard].get(node) else f"≠ {text}"
+
+    def label(node: Node) -> str:
+        graph = record.graph
+        role = f"{graph.name_of(graph.incoming[node.id].id)} " if node.kind is NodeKind.CONSTANT else ""
+        return role + graph.name_of(node.id)
 
     show_text(record.sentence.text, "sentence")
     table, picture = st.columns([3, 2], gap="medium")
     with table:
         nodes = [node for node in record.graph.nodes if node.kind is not NodeKind.MENTION]
-        rows = ([node.label, *(cell(name, node.id) for name in layers)] for node in nodes)
+        rows = ([label(node), *(cell(name, node.id) for name in layers)] for node in nodes)
         show_table(["Node", *layers], rows, lambda text: "differs" if text.startswith("≠ ") else "")
         st.caption(f"≠ marks words that differ from {'the reference' if reference else DEFAULT}.")
-    source = "data:image/svg+xml," + quote(draw(record.graph))
-    picture.html(f'<img class="drawing" alt="{html.escape(record.graph.text)}" src="{source}">')
+    with picture:
+        show_drawing(draw(record.graph), record.graph.text)

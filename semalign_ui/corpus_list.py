@@ -9,7 +9,7 @@ from semalign_core.text.language import load_language
 from semalign_core.wording import counted
 from semalign_ui.export_menu import export_menu
 from semalign_ui.page import Page, literal, open_corpus, show_table, show_text
-from semalign_ui.proposing import propose_again_form
+from semalign_ui.proposing import propose_again_dialog
 
 _MOST_SHOWN = 200
 
@@ -54,11 +54,13 @@ def _card(page: Page, corpus: Corpus) -> None:
             open_corpus(corpus)
         with st.container(width="content"):
             export_menu(page, corpus)
-        with st.popover("More"):
-            with st.expander("Propose again"):
-                propose_again_form(page, corpus)
-            help_text = "Hides the corpus. It can be restored, with every decision."
-            st.button("Remove", f"remove-{corpus.id}", help_text, remove_corpus, (page.store, corpus))
+        action = st.menu_button("More", ["Propose again", "Remove"], key=f"more-{corpus.id}")
+    if action == "Propose again":
+        propose_again_dialog(page, corpus)
+    elif action == "Remove":
+        remove_corpus(page.store, corpus)
+        st.session_state["notice"] = f"{corpus.name} is now under Removed corpora, with all its decisions"
+        st.rerun()
     facts = [load_language(corpus.language).name, f"{own.gold_count:,} of {corpus.readable_count:,} sentences gold"]
     facts += [
         f"{n:,} {status}" for status in (Status.DRAFT, Status.SKIPPED, Status.FLAGGED) if (n := own.statuses[status])

@@ -18,6 +18,7 @@ _FORMATS = {
     Format.ISI: "Inline ~e.N markers and a header line. Hidden subjects go in an extra comment line.",
     Format.LEAMR: "Links only, without the graphs. Leaves out hidden subjects and wiki links.",
     Format.UMR: "Concepts only. Leaves out constants, hidden subjects, relations and mentions.",
+    Format.SBN: "Multi-line SBN, with each line's words and offsets after %.",
     Format.JSONL: "SemAlign's own format. Holds everything, confidences and reasons too.",
 }
 
@@ -29,7 +30,13 @@ def export_menu(page: Page, corpus: Corpus) -> None:
         gold = progress_by_annotator(page.store, corpus).get(page.annotator, Progress()).gold_count
         holds = [f"The {counted(gold, 'sentence')} you accepted.", "Every record: your links, or else the proposal."]
         what = st.radio("What", list(_WHAT), format_func=_WHAT.__getitem__, captions=holds, key=f"what-{corpus.id}")
-        to = st.radio("Format", list(_FORMATS), format_func=lambda f: f.name, horizontal=True, key=f"to-{corpus.id}")
+        to = st.radio(
+            "Format",
+            [Format.SBN, Format.JSONL] if corpus.is_drs else [f for f in _FORMATS if not f.is_drs],
+            format_func=lambda f: f.name,
+            horizontal=True,
+            key=f"to-{corpus.id}",
+        )
         st.caption(_FORMATS[to], width=400)
 
         def contents() -> bytes:

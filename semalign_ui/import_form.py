@@ -15,7 +15,7 @@ from semalign_ui.method_settings import MethodChoice
 from semalign_ui.page import Page, messages
 from semalign_ui.proposing import progress_bar
 
-_ENCODINGS = ["utf-8", "windows-1252", "gb18030", "big5", "macintosh", "utf-16le"]
+ENCODINGS = ["utf-8", "windows-1252", "gb18030", "big5", "macintosh", "utf-16le"]
 _EXAMPLE = "# ::snt Otters swim.\n(s / swim-01 :ARG0 (o / otter))"
 
 
@@ -26,7 +26,7 @@ def import_form(page: Page) -> None:
         source = st.session_state.get("imports", 0)
         upload_tab, paste_tab = st.tabs(["Upload", "Paste"])
         file = upload_tab.file_uploader(
-            "PENMAN (with or without JAMR or ISI alignments), AMR-BR XML, UMR or SemAlign JSON Lines",
+            "PENMAN (with or without JAMR or ISI alignments), AMR-BR XML, UMR, SBN or SemAlign JSON Lines",
             key=f"file-{source}",
         )
         pasted = paste_tab.text_area("Sentences and graphs", placeholder=_EXAMPLE, height=140, key=f"pasted-{source}")
@@ -41,11 +41,11 @@ def import_form(page: Page) -> None:
             "Language", ["", *language_codes()], format_func=lambda code: load_language(code).name if code else "Detect"
         )
         with st.expander("More options"):
-            encoding = st.selectbox("Encoding", _ENCODINGS)
+            encoding = st.selectbox("Encoding", ENCODINGS)
             links = st.file_uploader(
                 "LEAMR alignments for these graphs (JSON)", accept_multiple_files=True, key=f"links-{source}"
             )
-            choice = MethodChoice("import")
+            choice = MethodChoice("import", in_form=True)
         if not st.form_submit_button("Import", type="primary"):
             return
         with messages():

@@ -1,12 +1,13 @@
 """Widgets for choosing an aligner and its settings."""
 
-from dataclasses import replace
+from collections.abc import Set
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from semalign_core.align.corpus import Aligner
-from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, make_aligner
+from semalign_core.align.methods import SETTINGS_USED, THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.text.encoder import SUGGESTED_ENCODER
 
 _METHODS = {
@@ -15,40 +16,37 @@ _METHODS = {
     Method.RULES: "Rules",
     Method.STATISTICAL: "Statistical",
 }
+_VECTORS_HELP = "For WMD and the TAMR-style rules. The paper's are NILC's 100-dimension GloVe vectors."
+_ENCODER_HELP = (
+    "Gives vectors where there is no file, and synonyms and translations to SemAlign. Needs the neural extra. "
+    f"Try `{SUGGESTED_ENCODER}`."
+)
 
 
-def settings_inputs(key: str) -> Settings:
+def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> Settings:
     # Anyone who reaches a shared server could otherwise make it read a path or download a model.
-    is_shared = st.get_option("server.address") not in ("127.0.0.1", "localhost", "::1")
-    vectors = st.text_input(
-        "Word vectors",
-        key=f"vectors-{key}",
-        placeholder="The path of a file that gensim reads",
-        help="For WMD and the TAMR-style rules. The paper's are NILC's 100-dimension GloVe vectors.",
-        disabled=is_shared,
-    )
-    encoder = st.text_input(
-        "Encoder",
-        key=f"encoder-{key}",
-        placeholder="A Hugging Face model",
-        help="Gives vectors where there is no file, and synonyms to SemAlign. Needs the neural extra. "
-        f"Try `{SUGGESTED_ENCODER}`.",
-        disabled=is_shared,
-    )
-    threshold = st.slider("WMD threshold", 0.0, 2.0, THRESHOLD, 0.05, key=f"threshold-{key}")
-    lemmatiser = st.radio(
-        "Lemmas for the other methods", [Backend.SIMPLEMMA, Backend.STANZA], horizontal=True, key=f"lemmas-{key}"
-    )
-    settings = Settings(
-        Path(vectors.strip()).expanduser() if vectors.strip() else None, encoder.strip(), threshold, lemmatiser
-    )
-    return replace(settings, vectors=None, encoder="") if is_shared else settings
+    is_private = st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
+    chosen: dict[str, Any] = {}
+    if "vectors" in wanted and is_private:
+        path = st.text_input("Word vectors", key=f"vectors-{key}", placeholder="A file's path", help=_VECTORS_HELP)
+        chosen["vectors"] = Path(path.strip()).expanduser() if path.strip() else None
+    if "encoder" in wanted and is_private:
+        name = st.text_input("Encoder", key=f"encoder-{key}", placeholder="A Hugging Face model", help=_ENCODER_HELP)
+        chosen["encoder"] = name.strip()
+    if "threshold" in wanted:
+        chosen["threshold"] = st.slider("WMD threshold", 0.0, 2.0, THRESHOLD, 0.05, key=f"threshold-{key}")
+    if "lemmatiser" in wanted:
+        backends = [Backend.SIMPLEMMA, Backend.STANZA]
+        chosen["lemmatiser"] = st.radio("Lemmas", backends, horizontal=True, key=f"lemmas-{key}")
+    return Settings(**chosen)
 
 
 class MethodChoice:
-    def __init__(self, key: str) -> None:
+    """In a form, which does not rerun on a change, every method's settings have to be on show."""
+
+    def __init__(self, key: str, *, in_form: bool = False) -> None:
         self._method = st.selectbox("Aligner", list(_METHODS), format_func=_METHODS.__getitem__, key=f"method-{key}")
-        self._settings = settings_inputs(key)
+        self._settings = settings_inputs(key, SETTINGS_USED[Method.WMD if in_form else self._method])
 
     def aligner(self, language: str) -> Aligner:
         with st.spinner("Loading the aligner…"):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 import streamlit as st
 
@@ -15,11 +16,12 @@ from semalign_core.store.database import Store
 from semalign_core.store.queue import last_corpus_name
 from semalign_core.store.samples import add_samples_once
 
-HOME, ALIGN, COMPARE = "app.py", "pages/Align.py", "pages/Compare.py"
+HOME, ALIGN = "app.py", "pages/Align.py"
 _LINKS = {
     HOME: ("Corpora", ":material/folder_open:"),
     ALIGN: ("Align", ":material/account_tree:"),
-    COMPARE: ("Compare", ":material/compare_arrows:"),
+    "pages/Score.py": ("Score", ":material/leaderboard:"),
+    "pages/Compare.py": ("Compare", ":material/compare_arrows:"),
 }
 _ICON = Path(__file__).with_name("icon.svg").read_text("utf-8")  # a Material one would be fetched from Google
 _STYLE = Path(__file__).with_name("page.css").read_text("utf-8")
@@ -96,9 +98,9 @@ def literal(text: str) -> str:
     return re.sub(r"(\\[:@]|www|\\-(?=\\[->])|\\[<>](?=\\[-=]))(?=\S)", "\\1\u2060", escaped)
 
 
-def show_text(text: str, style: str = "") -> None:
+def show_text(text: str, style: str = "", *, fit: bool = False) -> None:
     """Show users' text as it is."""
-    st.html(f'<div class="{style}">{html.escape(text)}</div>')
+    st.html(f'<div class="{style}">{html.escape(text)}</div>', width="content" if fit else "stretch")
 
 
 @contextmanager
@@ -134,3 +136,8 @@ def show_table(
     cells = ("".join(f'<td class="{style(text)}">{html.escape(text)}</td>' for text in map(str, row)) for row in rows)
     body = "".join(f"<tr>{row}</tr>" for row in cells)
     st.html(f'<div class="table"><table><tr>{head}</tr>{body}</table></div>')
+
+
+def show_drawing(svg: str, description: str) -> None:
+    source = "data:image/svg+xml," + quote(svg)
+    st.html(f'<img class="drawing" alt="{html.escape(description)}" src="{source}">')

@@ -25,11 +25,13 @@ def progress_bar(share_done: Callable[[int, AnyRecord], float]) -> OnRecord:
     return on_record
 
 
-def propose_again_form(page: Page, corpus: Corpus) -> None:
-    help_text = "Also those that came with the file. Decisions stay as they are."
+@st.dialog("Propose again")
+def propose_again_dialog(page: Page, corpus: Corpus) -> None:
+    outcome = st.container()
+    st.caption("Replaces the proposals, also those that came with the file. Decisions stay as they are.")
     choice = MethodChoice(str(corpus.id))
-    if st.button("Replace the proposals", f"propose-{corpus.id}", help_text):
-        with messages():
+    if st.button("Replace the proposals", type="primary"):
+        with outcome, messages():
             aligner = choice.aligner(corpus.language)
             propose_again(page.store, corpus, aligner, progress_bar(lambda count, _: count / corpus.item_count))
             st.session_state["notice"] = f"{corpus.name} has new proposals"

@@ -75,3 +75,34 @@ def records(draw, kinds=tuple(Kind)):
     links: list[Alignment] = [link for kind in Kind for link in group_by_tokens(tokens_of[kind], kind)]
     layer = Layer(in_reading_order(links), "ana maria", gold=draw(st.booleans()))
     return Record("s1", Sentence.from_words(words), graph, (layer,))
+
+
+@st.composite
+def drs_texts(draw):
+    """Draw a well-formed DRS of release 5; offsets all point back, so there is no cycle."""
+    tokens, boxes = [], 0
+    for concepts in range(draw(st.integers(1, 7))):
+        if draw(st.integers(0, 4)) == 0:
+            boxes += 1
+            tokens += [
+                draw(st.sampled_from(["NEGATION", "CONTINUATION", "CONJUNCTION"])),
+                f"<{draw(st.integers(0, boxes))}",
+            ]
+        tokens.append(draw(st.sampled_from(["otter.n.01", "otter.n.02", "swim.v.01", "u.s..n.01", "café/bar.n.01"])))
+        for _ in range(draw(st.integers(0, 2))):
+            arguments = [
+                "now",
+                "?",
+                '"Babe Ruth"',
+                '"新 北市"',
+                '"5 % more"',
+                "'2008'",
+                *(f"-{n + 1}" for n in range(concepts)),
+            ]
+            tokens += [
+                draw(st.sampled_from(["Agent", "Co-Theme", "PartOf", "EQU", "ANA"])),
+                draw(st.sampled_from(arguments)),
+            ]
+        if boxes and draw(st.integers(0, 5)) == 0:
+            tokens += ["Proposition", "<1"]
+    return " ".join(tokens)

@@ -42,7 +42,15 @@ def test_import_export_and_score(semalign):
     semalign("export c --what current --format isi -o stored.amr")
     semalign("align in.amr --lang pt-BR -o aligned.amr")
     scores = json.loads(semalign("score alignments --gold aligned.amr --pred stored.amr --json --per-pair").stdout)
-    assert scores["metrics"]["span"] == {"precision": 1, "recall": 1, "f1": 1, "matched": 3, "pred": 3, "gold": 3}
+    assert scores["metrics"]["span"] == {
+        "precision": 1,
+        "recall": 1,
+        "f1": 1,
+        "macro_f1": 1,
+        "matched": 3,
+        "pred": 3,
+        "gold": 3,
+    }
     assert [pair["id"] for pair in scores["pairs"]] == ["b"]
 
 
@@ -83,3 +91,21 @@ def test_compare_prints_a_row_a_method(semalign, tmp_path):
     rows = json.loads(semalign("compare reference.amr --lang pt --vectors vectors --json").stdout)["methods"]
     assert [name.split()[0] for name in rows] == ["Rules", "Statistical", "Rules", "WMD", "SemAlign"]
     assert rows["SemAlign"]["span"]["f1"] == 1
+
+
+def test_score_amr_and_drs(semalign, tmp_path):
+    files = {
+        "g.amr": "(g / gate :mod 4)",
+        "p.amr": "(g / gate :mod 9)",
+        "g.sbn": "a.n.01 EQU now\n",
+        "p.sbn": "a.n.02 EQU now\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    amr = json.loads(semalign("score amr --gold g.amr --pred p.amr --pred g.amr --json --confidence").stdout)
+    assert (amr["metrics"]["smatch"]["matched"], amr["systems"]["g.amr"]["metrics"]["sema"]["f1"]) == (2, 1)
+    assert semalign("score drs --gold g.sbn --pred p.sbn --metric smatch2").stdout.split("\n")[1].split()[:4] == [
+        "smatch2",
+        *["80.0"] * 3,
+    ]
+    assert "score it as DRS" in semalign("score amr --gold g.sbn --pred p.sbn").stderr

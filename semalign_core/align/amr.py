@@ -23,6 +23,7 @@ SILENT_ROLES = _CLASSES["silent_roles"]
 MODALS = _CLASSES["modals"]
 ABSTRACT = frozenset(_LISTS["abstract_concepts"].split())
 ENTITY_TYPES = frozenset(_LISTS["entity_types"].split())
+DRS_KEYS: dict[str, str] = {name: key for key, names in _LISTS["drs"].items() for name in names.split()}
 NAME = _CLASSES["name"]
 FRAME_ENDINGS = tuple(_CLASSES["frame_endings"])
 DATE_PARTS = _CLASSES["date_parts"]
@@ -36,6 +37,8 @@ def spelling(label: str) -> str:
     >>> [spelling(label) for label in ("have-degree-91", '"B-612"', "-1")]
     ['have-degree', 'b-612', '-1']
     """
+    if synset := re.fullmatch(r'"(\S+)\.[nvar]\.\d+"', label):
+        return synset[1].replace("_", "-").lower()
     if label.startswith('"'):
         return label[1:-1].lower().replace("’", "'")
     return re.sub(r"(?<=[^\W\d])-\d{2,3}$", "", label).lower()

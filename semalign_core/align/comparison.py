@@ -7,7 +7,7 @@ from semalign_core.align.corpus import Aligner, propose
 from semalign_core.align.methods import Method, Settings, make_aligner
 from semalign_core.alignment import Layer
 from semalign_core.record import Record
-from semalign_core.score.alignments import count
+from semalign_core.score.alignments import comparable, count
 from semalign_core.score.counts import Counts
 from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import with_tokens
@@ -28,7 +28,7 @@ class Comparison:
             name: {
                 metric: sum(
                     (
-                        count(metric, reference.alignments, layer.alignments, record.graph)
+                        count(metric, reference.alignments, comparable(layer, record).alignments, record.graph)
                         for record, reference, layer in zip(self.records, references, layers, strict=True)
                         if reference
                     ),

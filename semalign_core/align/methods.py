@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 THRESHOLD = 1.5  # the paper's
 HOW_TO_GET_VECTORS = (
-    "The WMD method needs word vectors. Give a file (--vectors); the paper's is NILC's 100-dimension GloVe, from "
+    "The WMD method needs word vectors. Give a file (--vectors, or Word vectors in the app); "
+    " the paper's is NILC's 100-dimension GloVe, from "
     f"nilc.icmc.usp.br/embeddings. Or name an encoder to derive them from (--encoder), such as {SUGGESTED_ENCODER}"
 )
 
@@ -42,11 +43,13 @@ class Settings:
     def unused_by(self, method: Method) -> list[str]:
         """Name the settings that were given but that this method would ignore."""
         return [
-            name for name in vars(self) if getattr(self, name) != getattr(Settings, name) and name not in _USES[method]
+            name
+            for name in vars(self)
+            if getattr(self, name) != getattr(Settings, name) and name not in SETTINGS_USED[method]
         ]
 
 
-_USES = {
+SETTINGS_USED = {
     Method.SEMALIGN: {"encoder"},
     Method.WMD: {"vectors", "encoder", "threshold", "lemmatiser"},
     Method.RULES: {"vectors", "encoder", "lemmatiser"},

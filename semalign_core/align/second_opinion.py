@@ -20,6 +20,9 @@ def rate(given: Layer, ours: Layer, record: Record) -> Layer:
         if link.kind is not Kind.SUBGRAPH:
             return replace(link, confidence=_UNCHECKED, reason="From the file")
         node = record.graph.in_order(link.elements)[0]
+        if record.graph.is_drg and any(set(placed[n].tokens) <= set(link.tokens) for n in link.elements if n in placed):
+            # The PMB's spans take in the function words around the one that we choose.
+            return replace(link, confidence=_AGREED, reason="From the file; SemAlign chooses a word within this span")
         other, name = placed.get(node), record.graph.name_of(node)
         if other is None:
             doubt = f"leave {name} unaligned"

@@ -7,6 +7,7 @@ import typer
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, warn, write_records
+from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
 
 
@@ -53,7 +54,10 @@ def export(
     corpus = find_corpus(store, name)
     annotator = choose_annotator(store, corpus, annotator)
     write_records(
-        export_records(store, corpus, annotator, What(what)), options.chosen_format(format, output), output, EXPECTED
+        export_records(store, corpus, annotator, What(what)),
+        options.chosen_format(format, output, Format.SBN if corpus.is_drs else Format.JAMR),
+        output,
+        EXPECTED,
     )
     gold = progress_by_annotator(store, corpus).get(annotator, Progress()).gold_count
     hint = "; --what current writes the others too" if what == "gold" and gold < corpus.item_count else ""

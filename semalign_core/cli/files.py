@@ -10,6 +10,7 @@ from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, write_records
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
+from semalign_core.formats.sbn_writer import for_release
 
 
 def align(
@@ -27,18 +28,22 @@ def align(
     """Propose alignments for every record of a file."""
     source = Source(file, encoding, lang)
     aligner = options.chosen_aligner(lang, method, Settings(vectors, encoder, threshold, lemmatiser))
-    format = options.chosen_format(format, output)
+    format = options.chosen_format(format, output, source.natural_format)
     with source.progress("Aligning") as on_record:
-        holds_layers = format not in (Format.LEAMR, Format.UMR)
+        holds_layers = format in (Format.JAMR, Format.ISI, Format.JSONL)
         write_records(corpus.align(source, aligner, on_record, keep_gold=holds_layers), format, output, EXPECTED)
 
 
 def convert(
     file: options.CorpusFile,
-    to: Annotated[Format, typer.Option("--to", "--format", case_sensitive=False, help="The format to write.")],
+    to: options.OutputFormat = None,
     leamr: options.LeamrFiles = None,
+    lang: options.ColumnLanguage = "",
+    pmb: Annotated[int | None, typer.Option(min=4, max=5, help="Write box indices as this PMB release does.")] = None,
     output: options.Output = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Write a file's alignments in another format, and say what that format cannot hold."""
-    write_records(Source(file, encoding, leamr_files=leamr), to, output)
+    source = Source(file, encoding, lang, leamr)
+    to = options.chosen_format(to, output, source.natural_format)
+    write_records((for_release(record, pmb) for record in source) if pmb else source, to, output)

@@ -19,12 +19,16 @@ def _known_language(code: str) -> str:
         raise typer.BadParameter(error.message) from None
 
 
-CorpusFile = Annotated[Path, typer.Argument(metavar="FILE", help="PENMAN, AMR-BR XML, UMR or SemAlign JSON Lines.")]
+CorpusFile = Annotated[
+    Path, typer.Argument(metavar="FILE", help="PENMAN, AMR-BR XML, UMR, SBN or SemAlign JSON Lines.")
+]
 Output = Annotated[Path | None, typer.Option("-o", "--output", help="Write here instead of to standard output.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of files without a byte-order mark.")]
 OutputFormat = Annotated[
     Format | None,
-    typer.Option("--format", "--to", case_sensitive=False, help="By default jamr, or what the ending of -o names."),
+    typer.Option(
+        "--format", "--to", case_sensitive=False, help="By default jamr, sbn for DRS, or what the ending of -o names."
+    ),
 ]
 LanguageCode = Annotated[
     str,
@@ -34,6 +38,7 @@ LeamrFiles = Annotated[
     list[Path] | None, typer.Option("--leamr", help="LEAMR JSON with the file's alignments; repeat for each layer.")
 ]
 
+ColumnLanguage = Annotated[str, typer.Option("--lang", help="Chooses between columns such as sbn_en and sbn_zh.")]
 MethodName = Annotated[Method, typer.Option("--method", case_sensitive=False, help="The aligner.")]
 Vectors = Annotated[Path | None, typer.Option(help="Word vectors in a file that gensim reads, for wmd and rules.")]
 EncoderName = Annotated[
@@ -44,9 +49,9 @@ Lemmatiser = Annotated[Backend, typer.Option(help="Tokens and lemmas for wmd, ru
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares from 0 to 1.")]
 
 
-def chosen_format(named: Format | None, output: Path | None) -> Format:
+def chosen_format(named: Format | None, output: Path | None, natural: Format) -> Format:
     by_ending = {".isi": Format.ISI, ".json": Format.LEAMR, ".umr": Format.UMR, ".jsonl": Format.JSONL}
-    return named or by_ending.get(output.suffix.lower() if output else "", Format.JAMR)
+    return named or by_ending.get(output.suffix.lower() if output else "", natural)
 
 
 def chosen_aligner(language: str, method: Method, settings: Settings) -> Aligner:

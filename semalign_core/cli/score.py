@@ -1,56 +1,79 @@
 """`semalign score`."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 
-from semalign_core.cli.options import AsJson, Encoding, Output
-from semalign_core.cli.terminal import Source, warn, write_output
-from semalign_core.score.alignments import METRICS, score_alignments
-from semalign_core.score.counts import Counts, Scores
+from semalign_core.cli import options
+from semalign_core.cli.terminal import Source, blaming, warn, write_output
+from semalign_core.formats.decoding import read_text
+from semalign_core.score.graphs import TIME_LIMIT
+from semalign_core.score.tasks import Task
 
 app = typer.Typer(no_args_is_help=True, help="Score predictions against gold.")
+_ABOUT = {
+    Task.ALIGNMENTS: "Score alignments by span (Flanigan et al. 2014) and by link.",
+    Task.AMR: "Score AMR graphs by exact Smatch, SEMA and Damonte's metrics.",
+    Task.DRS: "Score SBN by exact Smatch1 and Smatch2, and the metrics of Wang, Zhang and Bos (2023).",
+}
 
 
-def _known_metrics(names: list[str] | None) -> list[str] | None:
-    if unknown := set(names or ()) - METRICS.keys():
-        raise typer.BadParameter(f"{min(unknown)} is not one of {', '.join(METRICS)}")
-    return names
+def _add_command(task: Task) -> None:
+    is_graphs = task is not Task.ALIGNMENTS
+
+    @app.command(task, help=f"{_ABOUT[task]}\n\nMetrics: {', '.join(task.titles)}.")
+    def command(
+        gold: Annotated[Path, typer.Option(help="The reference.")],
+        pred: Annotated[
+            list[Path], typer.Option(help="A system's output. Repeat it to test systems against the first.")
+        ],
+        metric: Annotated[list[str] | None, typer.Option(help="Score only this metric; may be repeated.")] = None,
+        per_pair: Annotated[bool, typer.Option("--per-pair", help="Also score each pair.")] = False,
+        confidence: Annotated[bool, typer.Option("--confidence", help="Add 95% bootstrap intervals.")] = False,
+        as_json: options.AsJson = False,
+        table: Annotated[Literal["text", "csv", "latex"], typer.Option(help="The form of the table.")] = "text",
+        time_limit: Annotated[
+            float, typer.Option(min=0, hidden=not is_graphs, help="Seconds for one huge pair.")
+        ] = TIME_LIMIT,
+        gold_leamr: Annotated[
+            list[Path] | None, typer.Option(hidden=is_graphs, help="LEAMR JSON for the gold.")
+        ] = None,
+        lang: options.ColumnLanguage = "",
+        output: options.Output = None,
+        encoding: options.Encoding = "utf-8",
+    ) -> None:
+        names = [name.lower().replace("-", "_") for name in metric or ()]
+        if unknown := [name for name in names if name not in task.titles]:
+            raise typer.BadParameter(f"{unknown[0]} is not one of {', '.join(task.titles)}", param_hint="--metric")
+        has_leamr = gold_leamr and not is_graphs
+        wanted = list(Source(gold, encoding, lang, gold_leamr)) if has_leamr else _read(task, gold, encoding, lang)
+        systems = {str(path): _read(task, path, encoding, lang) for path in pred}
+        report = task.report(wanted, systems, names, seconds=time_limit, confidence=confidence)
+        for note in dict.fromkeys(note for scores in report.systems.values() for note in scores.notes):
+            warn(note)
+        if as_json:
+            text = json.dumps(report.to_data(per_pair=per_pair), ensure_ascii=False) + "\n"
+        else:
+            text = (
+                report.to_text(per_pair=per_pair)
+                if table == "text"
+                else report.to_csv()
+                if table == "csv"
+                else report.to_latex()
+            )
+        write_output([text], output)
 
 
-@app.command()
-def alignments(
-    gold: Annotated[Path, typer.Option(help="The reference.")],
-    pred: Annotated[Path, typer.Option(help="The alignments to score.")],
-    metric: Annotated[
-        list[str] | None, typer.Option(callback=_known_metrics, help=f"One of {', '.join(METRICS)}; may be repeated.")
-    ] = None,
-    gold_leamr: Annotated[list[Path] | None, typer.Option(help="LEAMR JSON with the gold's alignments.")] = None,
-    per_pair: Annotated[bool, typer.Option("--per-pair", help="Also score each sentence.")] = False,
-    as_json: AsJson = False,
-    output: Output = None,
-    encoding: Encoding = "utf-8",
-) -> None:
-    """Score alignments by span (Flanigan et al. 2014) and by link."""
-    reference, predicted = list(Source(gold, encoding, leamr_files=gold_leamr)), list(Source(pred, encoding))
-    scores = score_alignments(reference, predicted, metric or ())
-    for note in scores.notes:
-        warn(note)
-    text = json.dumps(scores.to_data(per_pair=per_pair), ensure_ascii=False) if as_json else _table(scores, per_pair)
-    write_output([text + "\n"], output)
+def _read(task: Task, path: Path, encoding: str, language: str) -> Sequence[Any]:
+    with blaming(path):
+        entries = task.read(read_text(path, encoding), language)
+    for problem in (problem for entry in entries for problem in entry.problems):
+        warn(problem.describe(str(path)))
+    return entries
 
 
-def _table(scores: Scores, per_pair: bool) -> str:
-    def rows(counts: dict[str, Counts]) -> list[str]:
-        return [
-            f"{name:<12}{100 * c.precision:>10.1f}{100 * c.recall:>8.1f}{100 * c.f1:>7.1f}"
-            f"{c.matched:>9}{c.pred:>8}{c.gold:>8}"
-            for name, c in counts.items()
-        ]
-
-    lines = [f"{'metric':<12}{'precision':>10}{'recall':>8}{'F1':>7}{'matched':>9}{'pred':>8}{'gold':>8}"]
-    for label, counts in scores.pairs if per_pair else ():
-        lines += [f"{row}  {label}" for row in rows(counts)]
-    return "\n".join([*lines, *[""] * per_pair, *rows(scores.totals), scores.signature])
+for _task in Task:
+    _add_command(_task)

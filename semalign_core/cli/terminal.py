@@ -26,14 +26,15 @@ class Source:
 
     def __init__(self, path: Path, encoding: str, language: str = "", leamr_files: list[Path] | None = None) -> None:
         self.path = path
-        with _blaming(path):
+        with blaming(path):
             text = read_text(path, encoding)
-            self._records = corpus.read(text, language)
+            first, self._records = corpus.peek(corpus.read(text, language))
+        self.natural_format = corpus.natural_format(first)
         self._lines = text.count("\n") + 1
         if leamr_files:
             entries = []
             for file in leamr_files:
-                with _blaming(file):
+                with blaming(file):
                     entries.append(leamr.read(read_text(file, encoding)))
             self._records = leamr.attach(self._records, entries)
 
@@ -86,7 +87,7 @@ def write_output(pieces: Iterable[str], output: Path | None) -> None:
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except SemAlignError as error:

@@ -2,16 +2,24 @@
 
 import re
 import threading
+from typing import Literal
 
 import graphviz
 import pygraphviz
 
-from semalign_core.graph import Graph, NodeKind
+from semalign_core.graph import UNLINKED, Graph, NodeKind
 
 _LONGEST_LABEL = 36
 _PANE = (600, 400)  # points; the shape of the space that a drawing gets on a laptop
 _LAYOUT_LOCK = threading.Lock()  # Graphviz keeps global state
 _FONT = {"fontname": "Helvetica"}
+Marks = dict[str, Literal["matched", "missing", "extra"]]
+_MARKS = {
+    "matched": ("", "#14853f", "#e3f3e8"),
+    "missing": ("− ", "#b3261e", "#fbe0de"),
+    "extra": ("+ ", "#a85a00", "#ffeccf"),
+}
+_DRG_BOX = {"shape": "box", "width": "0.5", "height": "0.4"}
 _SHAPES = {
     NodeKind.CONCEPT: {"shape": "box", "style": "rounded", "margin": "0.13,0.05"},
     NodeKind.CONSTANT: {"shape": "box", "margin": "0.1,0.04"},
@@ -19,21 +27,21 @@ _SHAPES = {
 }
 
 
-def draw(graph: Graph) -> str:
+def draw(graph: Graph, marks: Marks | None = None) -> str:
     """Draw top-down, or left to right where that is easier to read.
 
     Node `i` has the SVG id `n{i}` and edge `i` has `e{i}`. A re-entrant mention is a small node, from which
-    a dashed arrow `m{i}` leads to its concept.
+    a dashed arrow `m{i}` leads to its concept. A DRG has no such nodes: its edges go straight to their targets.
     """
-    svg = _lay_out(to_dot(graph, "TB"))
+    svg = _lay_out(to_dot(graph, "TB", marks))
     if _scale(svg) < 0.8:
-        sideways = _lay_out(to_dot(graph, "LR"))
+        sideways = _lay_out(to_dot(graph, "LR", marks))
         if _scale(sideways) > 1.1 * _scale(svg):
             return sideways
     return svg
 
 
-def to_dot(graph: Graph, direction: str = "TB") -> str:
+def to_dot(graph: Graph, direction: str = "TB", marks: Marks | None = None) -> str:
     mentions = sum(node.kind is NodeKind.MENTION for node in graph.nodes)
     dot = graphviz.Digraph(
         "graph",
@@ -43,21 +51,34 @@ def to_dot(graph: Graph, direction: str = "TB") -> str:
             "nodesep": "0.22",
             "ranksep": "0.2",
             "pad": "0.2",
-            "ordering": "out",
+            "ordering": "" if graph.is_drg else "out",
         },
         node_attr={"fontsize": "13", "height": "0.34", "width": "0.4", **_FONT},
         edge_attr={"fontsize": "10.5", "arrowsize": "0.6", **_FONT},
     )
     name = {node.id: f"n{index}" for index, node in enumerate(graph.nodes)}
-    for node in graph.nodes:
-        label = f"= {graph.name_of(node.id)}" if node.kind is NodeKind.MENTION else node.label
-        dot.node(name[node.id], _literal(label), id=name[node.id], **_SHAPES[node.kind])
+    shown = [node for node in graph.nodes if node.kind is not NodeKind.MENTION or not graph.is_drg]
+    for node in shown:
+        label = ("= " if node.kind is NodeKind.MENTION else "") + graph.name_of(node.id)
+        is_box = graph.is_drg and label == "box"
+        look = dict(_DRG_BOX if is_box else _SHAPES[node.kind])
+        sign, colour, fill = _MARKS[marks[node.id]] if marks and node.id in marks else ("", "", "")
+        if colour:
+            look |= {"color": colour, "fillcolor": fill, "style": f"{look.get('style', 'solid')},filled"}
+        dot.node(name[node.id], _literal(sign + ("" if is_box else label)), id=name[node.id], **look)
     for index, edge in enumerate(graph.edges):
-        dot.edge(name[edge.source], name[edge.target], _literal(f" {edge.role} "), id=f"e{index}")
-    for index, node in enumerate(graph.nodes):
+        sign, colour, _ = _MARKS[marks[edge.id]] if marks and edge.id in marks else ("", "", "")
+        look = {"color": colour, "fontcolor": colour, "penwidth": "2" if sign else "1"} if colour else {}
+        label, target = f" {sign}{graph.name_of(edge.id)} ", edge.target
+        if graph.is_drg:
+            target = graph.resolve(target).id
+            if edge.role in (":member", UNLINKED):
+                label, look["style"] = sign, "dashed" if edge.role == ":member" else "invis"
+        dot.edge(name[edge.source], name[target], _literal(label), id=f"e{index}", **look)
+    for node in shown:
         # Routing many crossing arrows takes Graphviz minutes, and nobody could follow them.
         if node.kind is NodeKind.MENTION and mentions <= 40:
-            dot.edge(name[node.id], name[node.label], id=f"m{index}", style="dashed", constraint="false")
+            dot.edge(name[node.id], name[node.label], id=f"m{name[node.id][1:]}", style="dashed", constraint="false")
     return str(dot.source)
 
 

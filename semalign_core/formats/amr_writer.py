@@ -36,7 +36,8 @@ def write_isi(record: Record, losses: Counter[Loss]) -> str:
         groups = isi.numbered_tokens(record.sentence)
         reread = {element: {t for n in numbers for t in groups[n]} for element, numbers in markers.items()}
         as_marked = set(isi.to_alignments(reread, graph))
-        losses[Loss.GROUPING] += len(set(layer.of_kind(Kind.SUBGRAPH)) - as_marked)
+        for changed in set(layer.of_kind(Kind.SUBGRAPH)) - as_marked:
+            losses[Loss.LEADING_TAG if not groups or changed.tokens[0] < groups[0].start else Loss.GROUPING] += 1
         losses[Loss.DETAIL] += sum(bool(alignment.detail) for alignment in layer.of_kind(Kind.SUBGRAPH))
         others = [a for a in layer.alignments if a.kind is not Kind.SUBGRAPH and (a.detail or a not in as_marked)]
         lines += [_alignments_line(isi.write_items(markers, graph), layer), *_extra_lines(others, record, losses)]

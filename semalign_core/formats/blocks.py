@@ -27,10 +27,10 @@ class Block:
         return "\n".join(text for _, text in self.comments + self.graph)
 
 
-def split(text: str) -> Iterator[Block]:
+def split(text: str, first_line: int = 1) -> Iterator[Block]:
     """Yield the records; blank lines between them are optional, and a title is not a record."""
     block, keys, depth, after_blank = Block(), set[str](), 0, False
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), first_line):
         line = line.rstrip().lstrip("\ufeff")  # joined files have a byte-order mark in the middle
         content = line.lstrip()
         if not content:

@@ -7,11 +7,12 @@ from enum import StrEnum
 from itertools import chain
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import amr_xml, blocks, jsonl, leamr, metadata, umr
+from semalign_core.formats import amr_xml, blocks, jsonl, leamr, metadata, sbn_records, sbn_writer, umr
 from semalign_core.formats.amr_reader import read_block
 from semalign_core.formats.amr_writer import write_isi, write_jamr
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.losses import Loss
+from semalign_core.formats.sbn_layouts import looks_like_sbn
 from semalign_core.record import AnyRecord, BadRecord, Record
 
 
@@ -21,10 +22,20 @@ class Format(StrEnum):
     LEAMR = "leamr"
     UMR = "umr"
     JSONL = "jsonl"
+    SBN = "sbn"  # multi-line
+    SBN_LINES = "sbn-lines"
+    SBN_BLOCKS = "sbn-blocks"
+    SBN_TSV = "sbn-tsv"
+    SMATCH1 = "smatch1"
+    SMATCH2 = "smatch2"
 
     @property
     def suffix(self) -> str:
         return {"jamr": ".jamr.amr", "isi": ".isi.amr", "leamr": ".leamr.json"}.get(self, f".{self}")
+
+    @property
+    def is_drs(self) -> bool:
+        return self.startswith(("sbn", "smatch"))
 
 
 def read(text: str, language: str = "") -> Iterator[AnyRecord]:
@@ -33,11 +44,16 @@ def read(text: str, language: str = "") -> Iterator[AnyRecord]:
     >>> [record.sentence.text for record in read("# ::snt Otters swim\\n(s / swim-01 :ARG0 (o / otter))")]
     ['Otters swim']
     """
-    records = _read(normalise(text), language)
-    first = next(records, None)
+    return peek(_read(normalise(text), language))[1]
+
+
+def peek(records: Iterable[AnyRecord]) -> tuple[AnyRecord, Iterator[AnyRecord]]:
+    """Return the first record, and all of them."""
+    remaining = iter(records)
+    first = next(remaining, None)
     if first is None:
-        raise SemAlignError("No records found. SemAlign reads PENMAN, AMR-BR's XML, UMR and its own JSON Lines")
-    return chain([first], records)
+        raise SemAlignError("No records found. SemAlign reads PENMAN, AMR-BR's XML, UMR, SBN and its own JSON Lines")
+    return first, chain([first], remaining)
 
 
 def write(records: Iterable[AnyRecord], to: Format = Format.JAMR, losses: Counter[Loss] | None = None) -> Iterator[str]:
@@ -45,6 +61,9 @@ def write(records: Iterable[AnyRecord], to: Format = Format.JAMR, losses: Counte
     losses = Counter() if losses is None else losses
     if to is Format.LEAMR:
         yield from leamr.write(records, losses)
+        return
+    if to.is_drs:
+        yield from sbn_writer.write(records, to, losses)
         return
     for number, record in enumerate(records, 1):
         if to is Format.JSONL:
@@ -55,14 +74,26 @@ def write(records: Iterable[AnyRecord], to: Format = Format.JAMR, losses: Counte
             yield _write_record(record, number, to, losses) + "\n\n"
 
 
+def natural_format(record: AnyRecord) -> Format:
+    """Return the format that a corpus beginning with this record is written in, unless another is asked for."""
+    is_drs = record.notation == "sbn" if isinstance(record, BadRecord) else "sbn" in dict(record.blocks)
+    return Format.SBN if is_drs else Format.JAMR
+
+
 def _read(text: str, language: str) -> Iterator[AnyRecord]:
     if re.search(r'^\{.*"semalign"\s*:', text[:100_000], re.MULTILINE):
         return jsonl.read(text)
+    if re.match(r"\s*\[\s*\{", text):
+        raise SemAlignError(
+            "This is a JSON array; SemAlign's JSON Lines has one record a line, with no brackets around"
+        )
     if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\[', text):
         raise SemAlignError(
             "This is LEAMR's JSON, which has no graphs. Give the AMR file, and add this with --leamr, "
             "or under More options in the app"
         )
+    if looks_like_sbn(text):
+        return sbn_records.read(text, language)
     if umr.SECTION.search(text):
         return umr.read(text)
     is_xml = text.lstrip().startswith("<") and re.search(r"<amr[\s>]", text, re.IGNORECASE)

@@ -35,8 +35,8 @@ def read_record(line: str, number: int = 0) -> AnyRecord:
         cause = f"The line is not JSON: {error.msg} at column {error.colno}"
     except KeyError as error:
         cause = f"The record has no {error}"
-    except (TypeError, ValueError, AttributeError, RecursionError):
-        cause = "A value in the record is of the wrong type"
+    except (TypeError, ValueError, AttributeError, RecursionError) as error:
+        cause = f"A value in the record is of the wrong type or spelling ({str(error)[:80]})"
     return BadRecord.from_error(SemAlignError(cause), record_id, number, line, "jsonl")
 
 
@@ -98,15 +98,22 @@ def _can_link(element: str, kind: Kind, graph: Graph) -> bool:
 
 def _record(data: Json, record_id: str, number: int) -> AnyRecord:
     if data["semalign"] != VERSION:
-        raise SemAlignError(f"The record is in format {data['semalign']}; this SemAlign reads format {VERSION}")
+        raise SemAlignError(f"The record is in format {data['semalign']!r}; this SemAlign reads format {VERSION}")
     if "problem" in data:
         problem = Problem(str(data["problem"]), number, record_id)
         return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]))
     text = data["text"]
     sentence = Sentence(text, tuple(Token(text[start:end], start, end) for start, end in data["tokens"]))
-    if not text.strip() or any(token.text.split() != [token.text] for token in sentence.tokens):
+    if not (text.strip() or "sbn" in data.get("blocks", {})) or any(
+        token.text.split() != [token.text] for token in sentence.tokens
+    ):
         raise SemAlignError("The text is empty, or a token is empty or holds a space")
     check_length(sentence)
+    gaps = zip([0, *(token.end for token in sentence.tokens)], [token.start for token in sentence.tokens], strict=False)
+    if any(end > start or (start > end + 1 and any(map(str.isalnum, text[end:start]))) for end, start in gaps) or (
+        sentence.tokens and sentence.tokens[-1].end > len(text)
+    ):
+        raise SemAlignError("The tokens' offsets do not fit the text")
     graph = read_graph(data["graph"])
     layers = tuple(
         Layer(

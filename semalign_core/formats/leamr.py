@@ -3,7 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from semalign_core.alignment import Alignment, Kind, Layer
@@ -15,6 +17,8 @@ from semalign_core.graph import Edge, Graph
 from semalign_core.implied import with_implied, without_implied
 from semalign_core.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.sentence import Sentence
+from semalign_core.text.language import language_codes, load_language
+from semalign_core.text.tokeniser import with_tokens
 
 LAYERS = (Kind.SUBGRAPH, Kind.RELATION, Kind.REENTRANCY)
 Entries = dict[str, list[Any]]
@@ -57,19 +61,19 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss], kinds: tuple[Kind
         losses[Loss.GRAPH] += 1
         losses[Loss.REPEATED_ID] += label != record.id
         losses[Loss.LAYER] += len(record.layers[1:])
+        losses[Loss.GOLD_MARK] += layer.gold
         losses[Loss.IMPLICIT] += len(layer.of_kind(Kind.IMPLICIT))
         losses[Loss.REASON] += sum(bool(alignment.reason) for alignment in layer.alignments)
         links = [link for link in with_implied(layer.alignments, record.graph) if link.kind in kinds]
-        entries = json.dumps(list(_entries(links, record.graph, losses)), ensure_ascii=False)
+        found = _entries(links, record.graph, losses)
+        entries = json.dumps([e | {"words": record.sentence.quote(e["tokens"])} for e in found], ensure_ascii=False)
         yield f"{separator}{json.dumps(label, ensure_ascii=False)}: {entries}"
         separator = ",\n"
     yield "\n}\n"
 
 
 def _attached(record: Record, entries: list[Any]) -> Record:
-    sentence = record.sentence
-    if not sentence.tokens:
-        sentence = Sentence.from_words(sentence.text.split(), sentence.text)
+    sentence = _tokenised(record, entries)
     resolver = _Resolver(record.graph)
     alignments, rejected, problems = [], [], list(record.problems)
     for entry in entries:
@@ -81,6 +85,19 @@ def _attached(record: Record, entries: list[Any]) -> Record:
             problems.append(Problem(f"LEAMR link {item[:90]} was left out: {cause}", record.line, record.id))
     layer = Layer(without_implied(alignments, record.graph), rejected=tuple(rejected))
     return replace(record, sentence=sentence, layers=(layer,), problems=tuple(problems))
+
+
+def _tokenised(record: Record, entries: list[Any]) -> Sentence:
+    """Find the tokens that the links count. Our own files name each link's words, which tells how they were cut."""
+    given = record.sentence
+    spaced = given if given.tokens else Sentence.from_words(given.text.split(), given.text)
+    named = [(e.get("tokens", []), e["words"]) for e in entries if isinstance(e, dict) and "words" in e]
+    ours = (with_tokens(record, load_language(code)).sentence for code in language_codes())
+    for sentence in chain([spaced], ours):
+        with suppress(IndexError, TypeError):
+            if all(sentence.quote(tokens) == words for tokens, words in named):
+                return sentence
+    raise SemAlignError(f"The LEAMR links of {record.id} count other tokens than its sentence has", line=record.line)
 
 
 class _Resolver:

@@ -18,6 +18,15 @@ class Loss(Enum):
     REENTRANCY = ("re-entrancy links", "left out")
     CONSTANT = ("links on constants", "left out")
     WIKI = ("links on :wiki values", "left out")
+    SBN_LINE = (
+        "links that part a concept from its constants, or are on the first box",
+        "written for the whole line or left out",
+    )
+    LINKS = ("alignments", "left out; sbn keeps them")
+    TEXT = ("ids and texts", "left out")
+    UNLINKED_BOX = ("boxes that nothing links to", "hung from the first box by :unlinked")
+    LEADING_TAG = ("links on an XML tag that opens a sentence", "left out")
+    UNALIGNED = ("records not yet aligned or tokenised", "written as 0-0, with words cut at spaces")
     GOLD_MARK = ("::gold marks", "left out")
     DETAIL = ("LEAMR link types", "left out")
     REASON = ("confidences and reasons", "left out; jsonl keeps them")
@@ -35,7 +44,7 @@ EXPECTED = (Loss.REASON, Loss.DETAIL, Loss.IMPLICIT_IN_COMMENT, Loss.RELATION_IN
 def count_common_losses(record: Record, losses: Counter[Loss]) -> None:
     """Count what neither JAMR nor ISI can hold."""
     losses[Loss.REASON] += sum(bool(link.reason) for layer in record.layers for link in layer.alignments)
-    losses[Loss.UMR_BLOCKS] += bool(record.blocks)
+    losses[Loss.UMR_BLOCKS] += any(name != "sbn" for name, _ in record.blocks)
 
 
 def describe(losses: Counter[Loss], format_name: str) -> list[str]:

@@ -154,6 +154,7 @@ def _alignment_lines(record: Record, losses: Counter[Loss]) -> list[str]:
     losses[Loss.CONSTANT] += len(tokens_of.keys() - set(variables))
     losses[Loss.LAYER] += len(record.layers[1:])
     losses[Loss.REASON] += sum(bool(alignment.reason) for alignment in layer.alignments)
+    losses[Loss.UNALIGNED] += not record.layers
     losses[Loss.GOLD_MARK] += layer.gold
     for kind in (Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY):
         losses[Loss[kind.name]] += len(layer.of_kind(kind))

@@ -60,20 +60,30 @@ def score_alignments(gold: Sequence[AnyRecord], pred: Sequence[AnyRecord], metri
         raise SemAlignError("The gold has no alignments")
     kinds = {link.kind.value for _, layer, _ in labelled for link in layer.alignments}
     names = list(dict.fromkeys(metrics)) or [name for name in METRICS if name in {"span", "link", *kinds}]
-    scores = Scores(f"alignments|pairing:{paired_by}|average:micro|pairs:{len(labelled)}|semalign:{VERSION}", names)
+    scores = Scores(
+        f"alignments|pairing:{paired_by}|pairs:{len(labelled)}|semalign:{VERSION}", [g.id for g, _, _ in labelled]
+    )
     if left_out := len(pairs) - len(labelled):
         scores.notes.append(f"Not scored: {counted(left_out, 'gold record')} without readable alignments")
     if extra := len(pred) - len(pairs):
         scores.notes.append(f"Not scored: {counted(extra, 'predicted record')} not in the gold")
     for reference, wanted, answer in labelled:
-        given = _answer(reference, answer)
+        given = comparable(_answer(reference, answer), reference)
         # An item that points nowhere still counts as an item, and matches nothing.
         unreadable = Counts(0, len(given.rejected), len(wanted.rejected))
-        counts = {name: count(name, wanted.alignments, given.alignments, reference.graph) for name in names}
-        scores.pairs.append(
-            (reference.id, {n: c + unreadable if n in ("span", "link") else c for n, c in counts.items()})
-        )
+        for name in names:
+            counts = count(name, wanted.alignments, given.alignments, reference.graph)
+            scores.counts.setdefault(name, []).append(counts + unreadable if name in ("span", "link") else counts)
     return scores
+
+
+def comparable(layer: Layer, reference: Record) -> Layer:
+    """Leave constants out against a UMR reference, which cannot align them."""
+    if "head" not in dict(reference.blocks):
+        return layer
+    concepts = {node.id for node in reference.graph.nodes if node.kind is NodeKind.CONCEPT}
+    links = (replace(link, elements=link.elements & concepts) for link in layer.alignments)
+    return replace(layer, alignments=tuple(link for link in links if link.elements))
 
 
 def _answer(reference: Record, answer: AnyRecord) -> Layer:

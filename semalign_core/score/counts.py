@@ -1,12 +1,12 @@
 """Matched, predicted and gold items, and the shares that follow from them."""
 
-from collections.abc import Hashable, Set
+from collections import Counter
+from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Counts:
+class Counts(NamedTuple):
     """
     >>> (Counts(1, 2, 1) + Counts(2, 2, 5)).f1
     0.6
@@ -16,11 +16,20 @@ class Counts:
     pred: int = 0
     gold: int = 0
 
-    @classmethod
-    def of(cls, gold: Set[Hashable], pred: Set[Hashable]) -> Self:
-        return cls(len(gold & pred), len(pred), len(gold))
+    @staticmethod
+    def of(gold: Set[Hashable], pred: Set[Hashable]) -> "Counts":
+        return Counts(len(gold & pred), len(pred), len(gold))
 
-    def __add__(self, other: "Counts") -> "Counts":
+    @staticmethod
+    def of_bags(gold: list[Hashable], pred: list[Hashable]) -> "Counts":
+        """Count items that may repeat; each matches once."""
+        return Counts((Counter(gold) & Counter(pred)).total() if gold and pred else 0, len(pred), len(gold))
+
+    @staticmethod
+    def total(counts: Iterable["Counts"]) -> "Counts":
+        return Counts(*map(sum, zip(*counts, strict=True)))
+
+    def __add__(self, other: "Counts") -> "Counts":  # type: ignore[override]
         return Counts(self.matched + other.matched, self.pred + other.pred, self.gold + other.gold)
 
     @property
@@ -36,27 +45,31 @@ class Counts:
         return 2 * self.matched / (self.pred + self.gold) if self.matched else 0.0
 
     def to_data(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in ("precision", "recall", "f1", "matched", "pred", "gold")}
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
 
 
 @dataclass
 class Scores:
-    """Each pair's counts by metric, with the settings that produced them and notes on what was left out."""
+    """Each metric's counts for each pair, with the settings that produced them.
+
+    `unproven` holds, by metric and pair, how many more triples might match where a time limit stopped the search.
+    """
 
     signature: str
-    names: list[str]
-    pairs: list[tuple[str, dict[str, Counts]]] = field(default_factory=list)
+    ids: list[str]
+    counts: dict[str, list[Counts]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    unproven: dict[str, dict[int, int]] = field(default_factory=dict)
 
     @property
     def totals(self) -> dict[str, Counts]:
-        return {name: sum((counts[name] for _, counts in self.pairs), Counts()) for name in self.names}
+        """The micro average."""
+        return {name: Counts.total(counts) for name, counts in self.counts.items()}
 
-    def to_data(self, *, per_pair: bool = False) -> dict[str, Any]:
-        def metrics(counts: dict[str, Counts]) -> dict[str, dict[str, float]]:
-            return {name: counts[name].to_data() for name in self.names}
+    def macro_f1(self, name: str) -> float:
+        """Average F1 over the pairs in which this metric has anything to count."""
+        shares = [2 * matched / (pred + gold) for matched, pred, gold in self.counts[name] if pred + gold]
+        return sum(shares) / len(shares) if shares else 0.0
 
-        data: dict[str, Any] = {"signature": self.signature, "metrics": metrics(self.totals)}
-        if per_pair:
-            data["pairs"] = [{"id": label, "metrics": metrics(counts)} for label, counts in self.pairs]
-        return data
+    def f1_at_most(self, name: str) -> float:
+        return (Counts.total(self.counts[name]) + Counts(sum(self.unproven.get(name, {}).values()))).f1

@@ -2,11 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
+from typing import Protocol, TypeVar
 
 from semalign_core.errors import SemAlignError
 from semalign_core.record import AnyRecord, Record
 from semalign_core.wording import counted
 
+
+class Placed(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def line(self) -> int: ...
+
+
+Entry = TypeVar("Entry", bound=Placed)
 Pairs = list[tuple[AnyRecord, AnyRecord]]
 
 
@@ -17,14 +28,32 @@ def pair_records(gold: Sequence[AnyRecord], pred: Sequence[AnyRecord]) -> tuple[
     """
     if [record.id for record in gold] != [record.id for record in pred] and (pairs := _by_id(gold, pred)):
         return pairs, "id"
+    _require_equal_counts(gold, pred)
+    return list(zip(gold, pred, strict=True)), "order"
+
+
+def pair_strictly(gold: Sequence[Entry], pred: Sequence[Entry]) -> tuple[Sequence[Entry], list[str], str]:
+    """Pair by id where both sides have the same unique ids, else by order.
+
+    Return the predictions in the gold's order, a name for each pair, and which way they were paired.
+    """
+    if not gold:
+        raise SemAlignError("The gold has no graphs")
+    _require_equal_counts(gold, pred)
+    ids, by_id = [entry.id for entry in gold], {entry.id: entry for entry in pred}
+    if len(by_id) == len(pred) and by_id.keys() == set(ids) and "" not in by_id:
+        return [by_id[name] for name in ids], ids, "id"
+    return pred, [g.id or p.id or str(number) for number, (g, p) in enumerate(zip(gold, pred, strict=True), 1)], "order"
+
+
+def _require_equal_counts(gold: Sequence[Placed], pred: Sequence[Placed]) -> None:
     if len(gold) == len(pred):
-        return list(zip(gold, pred, strict=True)), "order"
-    place, both = next(
-        (n, (g, p)) for n, (g, p) in enumerate(zip_longest(gold, pred), 1) if not g or not p or g.id != p.id
-    )
-    in_gold, in_pred = (f"has id {r.id or '(none)'} at line {r.line}" if r else "ends" for r in both)
+        return
+    numbered = enumerate(zip_longest(gold, pred), 1)
+    place, both = next((n, (g, p)) for n, (g, p) in numbered if not g or not p or (g.id and p.id and g.id != p.id))
+    in_gold, in_pred = (f"has {f'id {r.id}' if r.id else 'a record'} at line {r.line}" if r else "ends" for r in both)
     raise SemAlignError(
-        f"The gold has {counted(len(gold), 'record')} and the prediction {len(pred):,}, and ids do not pair them. "
+        f"The gold has {counted(len(gold), 'record')} and the prediction {len(pred):,}. "
         f"They part at record {place:,}, where the gold {in_gold} and the prediction {in_pred}"
     )
 

@@ -19,6 +19,7 @@ class Corpus:
     uid: str
     name: str
     language: str
+    is_drs: bool
     item_count: int
     bad_count: int
     problem_count: int

@@ -1,5 +1,6 @@
 """Read a corpus back out, with its gold."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
@@ -41,6 +42,7 @@ def export_records(store: Store, corpus: Corpus, annotator: str, what: What) -> 
             items.c.label,
             items.c.record,
             items.c.method,
+            items.c.method_tags,
             items.c.proposal,
             states.c.status,
             decisions.c.links,
@@ -67,7 +69,8 @@ def _current(record: Record, row: Any, annotator: str, learner: Learner) -> Reco
     if row.links is not None:
         layers = (Layer(links_from_text(row.links, record), annotator, gold=row.status in GOLD),)
     elif row.method != FROM_FILE:
-        proposal = Layer(learner.proposal(record, row.method, row.proposal), row.method)
+        tags = tuple(json.loads(row.method_tags).items())
+        proposal = Layer(learner.proposal(record, row.method, row.proposal), row.method, tags=tags)
         layers = (*(layer for layer in layers if layer.gold), proposal)
     header = record.header
     if row.status not in (None, Status.TODO):  # the annotator's word stands in place of the file's

@@ -14,6 +14,7 @@ from semalign_core.align.second_opinion import rate
 from semalign_core.alignment import Kind, Layer
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
+from semalign_core.formats.corpus import natural_format, peek
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.store.corpora import SELECT_CORPUS, Corpus, clean_name
 from semalign_core.store.database import Store, now, put
@@ -52,11 +53,13 @@ def import_corpus(
 ) -> Imported:
     """Store the records with proposals, all of them or none. A corpus of that name is added to."""
     name, language = clean_name(name, "corpus"), aligner.language
+    first, records = peek(records)
+    is_drs = natural_format(first).is_drs
     with store.reading() as connection:
-        _find(connection, name, language)
+        _find(connection, name, language, is_drs)
     rows = [_row(record, layer) for record, layer in propose(records, aligner, on_record)]
     with store.writing() as connection:
-        corpus_id = _find(connection, name, language) or _create(connection, name, language)
+        corpus_id = _find(connection, name, language, is_drs) or _create(connection, name, language, is_drs)
         counts = merge(connection, corpus_id, rows)
         corpus = _finish(connection, corpus_id, aligner, len(rows))
     return Imported(corpus, sum(not row["readable"] for row in rows), **counts)
@@ -77,17 +80,23 @@ def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnR
         _finish(connection, corpus.id, aligner, len(stored))
 
 
-def _find(connection: Connection, name: str, language: Language) -> int | None:
+def _find(connection: Connection, name: str, language: Language, is_drs: bool) -> int | None:
     row = connection.execute(SELECT_CORPUS.where(corpora.c.live_name == name)).first()
     if row and row.language != language.code:
         raise SemAlignError(f"The corpus {name} is in another language ({row.language}); choose another name")
+    if row and row.is_drs != is_drs:
+        raise SemAlignError(f"The corpus {name} holds {'DRS' if row.is_drs else 'AMR'}; choose another name")
     return row.id if row else None
 
 
-def _create(connection: Connection, name: str, language: Language) -> int:
+def _create(connection: Connection, name: str, language: Language, is_drs: bool) -> int:
     values = {"uid": uuid.uuid4().hex, "name": name, "live_name": name, "language": language.code, "created_at": now()}
     counts = dict.fromkeys(("item_count", "bad_count", "problem_count", "revision"), 0)
-    return int(connection.execute(corpora.insert().values(values | counts).returning(corpora.c.id)).scalar_one())
+    return int(
+        connection.execute(
+            corpora.insert().values(values | counts | {"is_drs": is_drs}).returning(corpora.c.id)
+        ).scalar_one()
+    )
 
 
 def _row(record: AnyRecord, proposal: Layer | None) -> Row:
@@ -116,7 +125,12 @@ def _given_or(proposal: Layer, record: Record) -> Row:
 
 def _proposal(layer: Layer, method: str) -> Row:
     sureness = min((link.confidence or 0 for link in layer.of_kind(Kind.SUBGRAPH)), default=0.0)
-    return {"proposal": links_to_text(layer.alignments), "method": method, "sureness": sureness}
+    return {
+        "proposal": links_to_text(layer.alignments),
+        "method": method,
+        "method_tags": json.dumps(dict(layer.tags)),
+        "sureness": sureness,
+    }
 
 
 def _finish(connection: Connection, corpus_id: int, aligner: Aligner, seen: int) -> Corpus:

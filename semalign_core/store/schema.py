@@ -19,6 +19,7 @@ corpora = Table(
     Column("name", Text, nullable=False),
     Column("live_name", Text, unique=True),  # null once removed, which frees the name
     Column("language", Text, nullable=False),
+    Column("is_drs", Boolean, nullable=False),
     Column("item_count", Integer, nullable=False),
     Column("bad_count", Integer, nullable=False),
     Column("problem_count", Integer, nullable=False),
@@ -45,6 +46,7 @@ items = Table(
     Column("readable", Boolean, nullable=False),
     Column("sureness", Float, nullable=False),
     Column("method", Text, nullable=False),
+    Column("method_tags", Text, nullable=False),
     Column("problems", Text),
     Column("proposal", Text, nullable=False),
     Column("record", Text, nullable=False),

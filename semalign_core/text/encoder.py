@@ -57,7 +57,7 @@ def _load_model(name: str) -> tuple[Any, Any]:
         tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = transformers.AutoModel.from_pretrained(name, trust_remote_code=False).eval()
     except (OSError, ValueError) as error:
-        raise SemAlignError(f"Cannot load the encoder {name}: {str(error).splitlines()[0]}") from None
+        raise SemAlignError(f"Cannot load the encoder {name}: {' '.join(str(error).split())[:300]}") from None
     if model.config.is_encoder_decoder or tokeniser.pad_token is None:
         raise SemAlignError(f"{name} is not an encoder; try {SUGGESTED_ENCODER}")
     return tokeniser, model

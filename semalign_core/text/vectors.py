@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from math import inf
+from math import dist, inf
 from pathlib import Path
 from typing import Any
 
@@ -36,4 +36,6 @@ class WordVectors:
         if one == other:
             return 0.0
         known = [[word for word in words if self.knows(word)] for words in (one, other)]
+        if len(known[0]) == len(known[1]) == 1:  # all of one word moves to the other, so there is nothing to solve
+            return dist(*(self._vectors.get_vector(words[0], norm=True).tolist() for words in known))
         return float(self._vectors.wmdistance(*known)) if all(known) else inf

@@ -4,7 +4,8 @@ from typing import Any
 
 from semalign_core.draw.svg import draw
 from semalign_core.formats import jsonl, metadata
-from semalign_core.graph import Graph
+from semalign_core.formats.sbn_records import fragment
+from semalign_core.graph import Graph, Node, NodeKind
 from semalign_core.record import Record
 from semalign_core.store.items import Action, Decision, Item, Status
 from semalign_core.store.progress import Progress
@@ -20,8 +21,17 @@ def item_data(item: Item) -> Json:
         "position": item.position,
         "label": item.label,
         "tokens": [{"text": t.text, "spaced": t.end < start} for t, start in zip(sentence.tokens, starts, strict=True)],
-        "nodes": [{"id": node.id, "kind": node.kind, "name": graph.name_of(node.id)} for node in graph.nodes],
-        "edges": [{"id": edge.id, "name": edge.role, "target": edge.target} for edge in graph.edges],
+        "nodes": [
+            {"id": node.id, "kind": node.kind, "name": _node_name(node, graph), "shape": f"n{index}"}
+            for index, node in enumerate(graph.nodes)
+            if not graph.is_drg or node.kind is not NodeKind.MENTION
+        ],
+        # SBN aligns whole lines, so a DRG's edges take no links, and its constants go with their concept.
+        "edges": [
+            {"id": edge.id, "name": edge.role, "target": edge.target, "shape": f"e{index}"}
+            for index, edge in enumerate(() if graph.is_drg else graph.edges)
+        ],
+        "lines": [fragment(n.id, graph) for n in graph.nodes if n.kind is NodeKind.CONCEPT] if graph.is_drg else None,
         "svg": draw(graph),
         "penman": _pieces(graph),
         "method": item.method,
@@ -54,12 +64,24 @@ def progress_data(progress: Progress) -> Json:
     return {"statuses": dict(progress.statuses), "span": progress.span.to_data(), "link": progress.link.to_data()}
 
 
+def _node_name(node: Node, graph: Graph) -> str:
+    is_opened_box = graph.is_drg and node.label == graph.root.label and node.id in graph.incoming
+    return f"{graph.name_of(graph.incoming[node.id].id)} box" if is_opened_box else graph.name_of(node.id)
+
+
 def _pieces(graph: Graph) -> list[tuple[str, str | None]]:
     """Cut the graph's text so that each element is a piece of its own."""
     pieces: list[tuple[str, str | None]] = []
     written = 0
     for element in graph.in_order(frozenset(graph.extents)):
         start, end = graph.extents[element]
-        pieces += [(graph.text[written:start], None), (graph.text[start:end], element)]
+        pieces += [
+            (graph.text[written:start], None),
+            (graph.text[start:end], element if _is_linkable(element, graph) else None),
+        ]
         written = end
     return [*pieces, (graph.text[written:], None)]
+
+
+def _is_linkable(element: str, graph: Graph) -> bool:
+    return not graph.is_drg or (element in graph.node and graph.node[element].kind is not NodeKind.MENTION)

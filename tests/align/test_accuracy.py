@@ -33,7 +33,9 @@ def test_chinese():
 
 
 def test_decisions_improve_the_sentences_not_yet_reviewed():
-    before, after = learning_curve.curve(read_shared("english_umr-0004.umr"), "en", [0, 90])
+    before, after = learning_curve.curve(
+        [r for r in read_shared("chinese_umr-0025.umr")[:200] if not r.problems], "zh", [0, 100]
+    )
     assert after > before + 1
 
 

@@ -201,3 +201,29 @@ def test_variable_names_are_never_evidence():
     renamed = re.sub(r"\bs(\d+)([a-z])(\d+)\b", lambda found: f"q{found[2]}{997 - int(found[3])}z{found[1]}", text)
     assert renamed != text
     assert alignment_lines(renamed) == alignment_lines(text)
+
+
+def taught(sentence, graph, links):
+    """Return an aligner that has seen one sentence corrected to these links."""
+    aligner, record = aligner_for("pt"), aligned("pt", sentence, graph)
+    decided = [Alignment(tokens, frozenset({node})) for node, tokens in links.items()]
+    aligner.knowledge.lessons.add(aligner.lessons(record, record.layer().alignments, decided))
+    return aligner
+
+
+@pytest.mark.parametrize("links", [{}, {"g": (0,)}, {"g": (0, 1)}], ids=["removed", "misplaced", "widened"])
+def test_one_correction_does_not_override_exact_spelling(links):
+    record = aligned("pt", "Um gato viu o rio", "(v / ver-01 :ARG0 (g / gato))")
+    proposal = taught("O gato", "(g / gato)", links).align(record).alignments
+    assert spell(record, proposal) == ["gato=gato", "viu=ver-01"]
+    assert (proposal[0].confidence < 0.85) == (links != {"g": (0, 1)})
+
+
+def test_a_drs_is_aligned_line_by_line():
+    drs = 'female.n.02 Name "Lena" NEGATION <1 time.n.08 TPR now '
+    drs += "feed.v.01 Agent -2 Time -1 Patient +1 otter.n.01 Quantity 2"
+    [record] = align(read(f"p00/d0001\nLena didn't feed the otters.\n{drs}"), aligner_for("en"))
+    assert spell(record) == [
+        *('Lena=female.n.02+"Lena"', 'did=time.n.08+"now"', "n't=box"),
+        *("feed=feed.v.01", 'otters=otter.n.01+"2"'),
+    ]

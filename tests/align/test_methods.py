@@ -11,6 +11,7 @@ from semalign_core.alignment import Kind
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.text.vector_files import read_vectors
+from semalign_core.text.vectors import WordVectors
 from tests.strategies import records
 from tests.support import need, needs_data, read, read_shared, spell, write
 
@@ -142,3 +143,12 @@ def test_the_default_leads_the_papers_table():
     ranking = sorted(scores, key=lambda name: -scores[name]["span"].f1)
     assert ranking == ["SemAlign", "Rules (JAMR-style)", "Statistical (UNSU-style)"]
     assert scores["Statistical (UNSU-style)"]["span"].f1 > 0.7
+
+
+def test_the_distance_between_single_words_is_gensims(vector_file):
+    expected = read_vectors(vector_file).wmdistance(["responder"], ["replicar"])
+    assert WordVectors(vector_file).movers_distance(("responder",), ("replicar",)) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_phrase_moves_word_by_word(vector_file):
+    assert WordVectors(vector_file).movers_distance(("amor", "roma"), ("amor",)) == pytest.approx(1)

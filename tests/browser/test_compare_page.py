@@ -28,5 +28,5 @@ def test_methods_side_by_side_on_a_corpus_and_a_sentence(store, page, tmp_path):
     page.get_by_role("tab", name="On a sentence").click()
     cells = page.get_by_role("row", name="responder-01").get_by_role("cell")
     expect(cells.nth(1)).to_have_text("replicou")
-    expect(cells.nth(2)).to_have_text("≠ –")
+    expect(cells.nth(2)).to_have_text("≠ (none)")
     assert page.locator("img.drawing").evaluate("image => image.naturalWidth") > 0

@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 
+from semalign_core.align.corpus import align
 from semalign_core.alignment import Kind, tokens_by_element
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import leamr
@@ -12,7 +13,7 @@ from semalign_core.graph import NodeKind
 from semalign_core.implied import with_implied
 from semalign_core.record import BadRecord
 from tests.strategies import records
-from tests.support import AMR_DATA, needs_data, read, read_one, read_shared, spell, write
+from tests.support import AMR_DATA, aligner_for, needs_data, read, read_one, read_shared, spell, write
 
 ALIGNED = """# ::id s1 ::date 2020
 # ::snt Otters don't want to swim in rivers.
@@ -181,3 +182,11 @@ def test_isi_keeps_the_types_of_mentions_and_lets_an_edited_marker_win():
     text = write(read(ALIGNED), "isi")
     assert [link.detail for link in read_one(text).layer().of_kind(Kind.REENTRANCY)] == ["control"]
     assert spell(read_one(text.replace("o~e.3", "o~e.4")), kind=Kind.REENTRANCY) == ["to=otter"]
+
+
+def test_our_leamr_links_find_their_tokens_in_a_file_that_has_none():
+    text = "# ::id a\n# ::snt Today, Ann's dog didn't bark.\n(b / bark-01 :polarity - :ARG0 (d / dog))"
+    links = leamr.read(write(align(read(text), aligner_for("en")), "leamr"))
+    assert spell(next(leamr.attach(read(text), [links]))) == ["dog=dog", "n't=-", "bark=bark-01"]
+    with pytest.raises(SemAlignError, match="other tokens"):
+        list(leamr.attach(read(text.replace("Today,", "So")), [links]))

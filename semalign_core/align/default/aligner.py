@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from semalign_core.align.default.analysis import Analysis
+from semalign_core.align.default.analysis import Analysis, targets_of
 from semalign_core.align.default.experience import Lesson, find_lessons
 from semalign_core.align.default.fragments import find_fragments, to_alignment
 from semalign_core.align.default.hidden_subjects import find_hidden_subjects
@@ -12,8 +12,7 @@ from semalign_core.align.default.options import Knowledge
 from semalign_core.align.default.reentrancies import find_reentrancies
 from semalign_core.align.default.relations import find_relations
 from semalign_core.align.default.search import Search
-from semalign_core.align.default.spelling import spelling_of
-from semalign_core.align.default.targets import Category, find_targets
+from semalign_core.align.default.targets import Category
 from semalign_core.align.default.tokens import Tokens
 from semalign_core.alignment import Alignment, Layer, in_reading_order
 from semalign_core.paths import RESOURCES
@@ -82,14 +81,15 @@ class DefaultAligner:
         return bool(lessons) and any(map(lessons.about, self._keys(record).values()))
 
     def _keys(self, record: Record) -> dict[str, str]:
-        targets = find_targets(record.graph, spelling_of(self.language).pronouns)
+        targets = targets_of(record.graph, self.language)
         return {t.elements[0]: t.key for t in targets} | {edge.id: edge.role for edge in record.graph.edges}
 
     def _layer(self, analysis: Analysis) -> Layer:
         search = Search(analysis, self.knowledge)
         links = [to_alignment(fragment, search) for fragment in find_fragments(search)]
-        taken = {token for link in links for token in link.tokens}
-        links += find_hidden_subjects(search)
-        links += find_relations(search, analysis.record.graph, taken)
-        links += find_reentrancies(search, taken)
+        if not analysis.record.graph.is_drg:  # SBN has no place for these
+            taken = {token for link in links for token in link.tokens}
+            links += find_hidden_subjects(search)
+            links += find_relations(search, analysis.record.graph, taken)
+            links += find_reentrancies(search, taken)
         return Layer(in_reading_order(links), self.name, tags=(("encoder", self.encoder.name),) if self.encoder else ())

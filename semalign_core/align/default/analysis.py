@@ -1,9 +1,11 @@
 """A record's targets and their matches: all that does not depend on what has been learnt."""
 
+from semalign_core.align.default.drg_targets import find_drg_targets
 from semalign_core.align.default.matches import Matches, find_matches
 from semalign_core.align.default.spelling import spelling_of
-from semalign_core.align.default.targets import Category, find_targets
+from semalign_core.align.default.targets import Category, Target, find_targets
 from semalign_core.align.default.tokens import Tokens
+from semalign_core.graph import Graph
 from semalign_core.record import Record
 from semalign_core.text.language import Language
 
@@ -12,11 +14,15 @@ EXPLAINING_KINDS = SURE_KINDS | {"same lemma", "cue", "pronoun", "number"}
 OPEN_CATEGORIES = (Category.CONCEPT, Category.NAME, Category.STRING, Category.FRAME)  # any word may express these
 
 
+def targets_of(graph: Graph, language: Language) -> list[Target]:
+    return (find_drg_targets if graph.is_drg else find_targets)(graph, spelling_of(language).pronouns)
+
+
 class Analysis:
     def __init__(self, record: Record, language: Language) -> None:
         self.record = record
         self.tokens = Tokens(record.sentence, language)
-        self.targets = find_targets(record.graph, spelling_of(language).pronouns)
+        self.targets = targets_of(record.graph, language)
         self.matches: list[Matches] = find_matches(self.targets, self.tokens)
         self.claims = [0] * len(self.tokens.words)  # how many matches explain each token
         self.unexplained: set[str] = set()

@@ -66,12 +66,12 @@ class Lessons:
             self._counts.setdefault(concept, {}).setdefault(phrase, Counter())[verdict] += times
 
     def about(self, concept: str) -> dict[Phrase, float]:
-        """Rate each corrected phrase from -1 to 1. Keeping a proposal only outweighs corrections."""
+        """Rate corrected phrases from -1 to 1. One correction gives a half; keeping only outweighs corrections."""
         ratings: dict[Phrase, float] = {}
         for phrase, counts in self._counts[concept].items() if concept in self._counts else ():
             added, removed, kept = counts["added"], counts["removed"], counts["kept"]
             if added or removed:
-                ratings[phrase] = ((added + kept if added else 0) - removed) / (added + removed + kept)
+                ratings[phrase] = ((added + kept if added else 0) - removed) / (added + removed + kept + 1)
         return ratings
 
 
@@ -88,7 +88,7 @@ def find_lessons(
     lessons: list[Lesson] = []
     for element, key in keys.items():
         old, new = before.get(element), after.get(element)
-        if old and old != new:
+        if old and set(old).isdisjoint(new or ()):  # a span made wider or narrower still has its word
             lessons.append((key, old, "removed"))
         if new:
             lessons.append((key, new, "kept" if old == new else "added"))

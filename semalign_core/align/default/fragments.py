@@ -10,6 +10,8 @@ from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
 from semalign_core.alignment import Alignment
 
+_WELL_TAUGHT = 0.6  # two corrections, or one that has been kept once
+_AFTER_ONE_LESSON = 0.7
 _REASONS = {
     "same word": "“{words}” spells {concept}",
     "accents": "“{words}” spells {concept}, accents apart",
@@ -74,7 +76,14 @@ def to_alignment(fragment: Fragment, search: Search) -> Alignment:
     odds = sum([search.weights.get(name, 0.0) * value for name, value in doubts(fragment, search)])
     elements = frozenset([element for member in fragment.members for element in member.elements])
     confidence = round(1 / (1 + exp(-odds)), 3)
+    if any(0 != _rating(member, search) < _WELL_TAUGHT for member in fragment.members):
+        confidence = min(confidence, _AFTER_ONE_LESSON)
     return Alignment(tuple(range(*fragment.span)), elements, confidence=confidence, reason=_reason(fragment, search))
+
+
+def _rating(target: Target, search: Search) -> float:
+    taught, place = search.taught[target.index], search.places[target.index]
+    return taught.get(search.tokens.lemmas(place), 0) if taught and place else 0
 
 
 def doubts(fragment: Fragment, search: Search) -> Features:
@@ -132,6 +141,8 @@ def _reason(fragment: Fragment, search: Search) -> str:
             template = "“{words}” is close in meaning to {concept}"
         elif kind == "guess" and "co-occurrence" in features:
             template = "“{words}” often comes with {concept} in this corpus"
+        if features.get("taught", 0) < 0:
+            template += ", though you removed such a link before"
         words = search.tokens.sentence.quote(range(*(option.span or fragment.span)))
         clauses.append(template.format(words=words, concept="negation" if member.key == "-" else member.label))
     return "; ".join(clauses)

@@ -13,6 +13,7 @@ _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 class Category(StrEnum):
     CONCEPT = "concept"
     FRAME = "frame"  # abstract, so its own spelling is no evidence
+    CUED = "cued"  # only a listed word can express it
     PRONOUN = "pronoun"
     COORDINATION = "coordination"
     NEGATION = "negation"
@@ -39,7 +40,7 @@ class Target:
     @property
     def name(self) -> "Target | None":
         for child in self.children:
-            if child.category is Category.NAME:
+            if child.category is Category.NAME and child.label in amr.NAME:
                 return child
         return None
 
@@ -70,7 +71,7 @@ def find_targets(graph: Graph, pronouns: frozenset[str]) -> list[Target]:
         else:
             target = target_of[element] = Target(len(targets), element, label, role, parent)
             is_concept = kind is NodeKind.CONCEPT
-            target.category = _concept_category(target, pronouns) if is_concept else _constant_category(target)
+            target.category = _concept_category(target, pronouns) if is_concept else constant_category(target)
             targets.append(target)
             parent.children.append(target)
     for variable, mention in mentions:
@@ -78,6 +79,10 @@ def find_targets(graph: Graph, pronouns: frozenset[str]) -> list[Target]:
     for target, parts in name_parts.items():
         target.category, target.key = Category.NAME, " ".join(part for _, part in sorted(parts))
     _absorb(attributes)
+    return with_twins(targets)
+
+
+def with_twins(targets: list[Target]) -> list[Target]:
     twins: dict[str, list[Target]] = {}
     for target in targets:
         target.twins = twins.setdefault(target.key, [])
@@ -108,7 +113,7 @@ def _concept_category(target: Target, pronouns: frozenset[str]) -> Category:
     return Category.CONCEPT
 
 
-def _constant_category(target: Target) -> Category:
+def constant_category(target: Target) -> Category:
     if target.key == "-":
         return Category.NEGATION
     if target.role in (":mode", ":polite"):

@@ -17,13 +17,12 @@ class GraphView {
     const { width, height } = this.svg.viewBox.baseVal;
     this.size = { width, height };
     this.shapes = new Map();
-    const register = (prefix) => (part, index) => {
-      const shape = this.svg.getElementById(prefix + index);
+    for (const part of [...item.nodes, ...item.edges]) {
+      const shape = this.svg.getElementById(part.shape);
       shape.dataset.element = part.id;
-      this.shapes.set(part.id, { shape, box: (prefix === "e" ? shape.querySelector("text") : shape).getBBox() });
-    };
-    item.nodes.forEach(register("n"));
-    item.edges.forEach(register("e"));
+      this.shapes.set(part.id, { shape, box: (part.target ? shape.querySelector("text") : shape).getBBox() });
+    }
+    this.pane.classList.toggle("drg", Boolean(item.lines));
     this.fit();
   }
 

@@ -47,7 +47,9 @@ function linkRows(item, links) {
       element("button", { "aria-label": `Unlink ${describeLink(item, link)}`, title: "Unlink", tabindex: -1 }, "✕"),
     );
   const isLoose = ({ id, kind }) =>
-    kind !== "mention" && !links.some((link) => isPlace(link.kind) && link.elements.includes(id));
+    kind !== "mention" &&
+    !(item.lines && (kind === "constant" || id === "b0")) &&
+    !links.some((link) => isPlace(link.kind) && link.elements.includes(id));
   const looseRow = ({ id, name }) =>
     element(
       "li",
@@ -63,7 +65,12 @@ function penmanPieces(item, links) {
   return item.penman.map(([text, id]) => {
     const link = links.find((candidate) => candidate.elements.includes(id));
     return id
-      ? element("span", { class: `piece ${link ? `linked ${link.look}` : ""}`, "data-element": id }, link && badge(link), text)
+      ? element(
+          "span",
+          { class: `piece ${link ? `linked ${link.look}` : ""}`, "data-element": id },
+          link && badge(link),
+          text,
+        )
       : text;
   });
 }
@@ -86,7 +93,7 @@ function hintParts(item, selection, explained, chosen, looseName) {
   if (elements.length) {
     const narrow = elements.length > 1 ? " Click again for one node." : " Shift adds to a link.";
     const next = isHiddenSubject ? ": click the verb whose ending carries it." : `: click or drag its words.${narrow}`;
-    const canHide = isPlace(selection.kind) && elements.length === 1;
+    const canHide = isPlace(selection.kind) && elements.length === 1 && !item.lines;
     return [
       words(strong(namesOf(item, elements)), next, why),
       canHide && button("hide", "Hidden", String(isHiddenSubject)),

@@ -21,7 +21,13 @@ class Selection {
   fragmentOf(id) {
     const kind = naturalKind(this.session.item, id);
     const link = kind === "subgraph" && this.links.find((other) => other.kind === kind && other.elements.includes(id));
-    return link ? link.elements : [id];
+    return link ? link.elements : this.wholeLines([id]);
+  }
+
+  // In a DRG a concept and its constants are one line of SBN, and are linked together.
+  wholeLines(ids) {
+    const { lines } = this.session.item;
+    return lines ? lines.filter((line) => overlaps(line, ids)).flat() : ids;
   }
 
   spanOf(token) {
@@ -85,6 +91,7 @@ class Selection {
   }
 
   selectRole() {
+    if (this.session.item.lines) throw new Refusal("SBN has no place for a link on a role.");
     const last = this.elements.at(-1);
     const edge = this.session.item.edges.find(({ id, target }) => target === last || id === last);
     if (!edge) throw new Refusal("Select a node below the root first.");
@@ -92,17 +99,18 @@ class Selection {
   }
 
   toggleHiddenSubject() {
+    if (this.session.item.lines) throw new Refusal("SBN has no place for a hidden subject.");
     if (!this.elements.length || !isPlace(this.kind)) throw new Refusal("Select the pronoun's node first.");
     this.isHiddenSubject = !this.isHiddenSubject;
   }
 
   link(adding) {
     if (!this.elements.length || !this.tokens.length) throw new Refusal("Select a node and its words first.");
-    const added = ownLink(this.kind, this.tokens, this.elements);
+    const added = ownLink(this.kind, this.tokens, this.wholeLines(this.elements));
     this.clear();
     const placed = (links) => links.filter((link) => link.kind === "subgraph").flatMap((link) => link.elements);
     const edited = (adding ? withMerged : withLink)(this.links, added);
-    const displaced = withoutAll(placed(this.links), [...placed(edited), ...added.elements]);
+    const displaced = withoutAll(placed(this.links), placed(edited));
     this.session.edit(edited);
     if (displaced.length) this.session.view.tell(`Now unaligned: ${namesOf(this.session.item, displaced)}. Z undoes.`);
   }
@@ -111,6 +119,8 @@ class Selection {
     const { elements, tokens } = this;
     if (!elements.length && !tokens.length) throw new Refusal("Select a node or a word first.");
     this.clear();
-    this.session.edit(elements.length ? withoutElements(this.links, elements) : withoutTokens(this.links, tokens));
+    this.session.edit(
+      elements.length ? withoutElements(this.links, this.wholeLines(elements)) : withoutTokens(this.links, tokens),
+    );
   }
 }

@@ -1,0 +1,144 @@
+"""Cut an SBN file into its DRSs, whichever of the four layouts it has. Nothing is parsed yet."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats.sbn import OPENERS, SYNSET
+
+_HAS_SYNSET = re.compile(r"\S\.[nvar]\.\d\d(?![^\s\",;])")
+_PMB_ID = re.compile(r"p\d\d/d\d{4}")
+_CODE_AND_COMMENT = re.compile(r'((?:"[^"]*"|[^%]|(?<=\S)%|%(?=\S))*+)(?:%(.*))?')
+Lines = list[tuple[int, str]]
+
+
+class SbnText(NamedTuple):
+    """`comments` has, for each line of a multi-line DRS, how many nodes it introduces and the text after `%`."""
+
+    id: str
+    text: str
+    sbn: str
+    line: int
+    source: str
+    tokens: str = ""
+    comments: tuple[tuple[int, str], ...] = ()
+    tags: str = ""
+
+
+def looks_like_sbn(text: str) -> bool:
+    start = text[:20_000]
+    return bool(_HAS_SYNSET.search(start)) and not re.search(r"^\s*\(\S+ ?/", start, re.MULTILINE)
+
+
+def split(text: str, language: str = "") -> list[SbnText]:
+    """Cut normalised text. `language` chooses between columns such as `sbn_en` and `sbn_zh`."""
+    lines = [(number, line.strip(" ")) for number, line in enumerate(text.removesuffix("\n").split("\n"), 1)]
+    filled = [line for _, line in lines[:2000] if line.strip()]
+    with_drs = [line for line in filled if _HAS_SYNSET.search(line)]
+    for index, (_, line) in enumerate(lines[:10]):
+        for delimiter in "\t,;":
+            names = [name.strip(' "').lower() for name in line.split(delimiter)]
+            if len(names) > 1 and any(re.fullmatch(r"(sbn|drs)(_\w\w)?", name) for name in names):
+                return list(_table(lines[index + 1 :], delimiter, *_columns(names, language)))
+    commented = sum(match[2] is not None for line in with_drs if (match := _CODE_AND_COMMENT.match(line)))
+    if any(line.startswith("%%%") for line in filled) or 2 * commented > len(with_drs):
+        return list(_multi_line(lines))
+    tabbed = [line.split("\t") for line in with_drs if "\t" in line and not _HAS_SYNSET.search(line.split("\t")[0])]
+    if 2 * len(tabbed) > len(with_drs):
+        width = len(tabbed[0])
+        return list(_table(lines, "\t", 0 if width > 2 else None, width - 2, width - 1))
+    if len(filled) >= 1.9 * len(with_drs) and filled and not _HAS_SYNSET.search(filled[0]):
+        return list(_blocks(lines))
+    # With no comments, only padded columns or an opener by itself tell multi-line SBN from short DRSs.
+    if all(_node_count(line) == 1 for line in filled) and any(
+        "  " in line or line.split()[0] in OPENERS for line in filled
+    ):
+        return list(_multi_line(lines))
+    return [SbnText("", "", line, number, line) for number, line in lines]
+
+
+def _columns(names: list[str], language: str) -> tuple[int | None, int | None, int]:
+    candidates = [name for name in names if re.fullmatch(r"(sbn|drs)(_\w\w)?", name)]
+    chosen = [name for name in candidates if name[4:] == language] or candidates
+    if len(chosen) > 1:
+        raise SemAlignError(f"The table has several DRS columns ({', '.join(chosen)}); choose one by its language")
+    text = next((names.index(name) for name in (chosen[0][4:], "text", "sentence") if name and name in names), None)
+    return names.index("id") if "id" in names else None, text, names.index(chosen[0])
+
+
+def _table(lines: Lines, delimiter: str, *columns: int | None) -> Iterator[SbnText]:
+    for number, line in lines:
+        if not line.strip(f"{delimiter} "):
+            continue
+        cells = line.split(delimiter)
+        # The field's tables have no quoting. A DRS never begins with a quote, so one that does was re-saved.
+        if delimiter != "\t" or any(cell.startswith('"') and _HAS_SYNSET.search(cell) for cell in cells):
+            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
+        record_id, text, sbn = (cells[c].strip() if c is not None and c < len(cells) else "" for c in columns)
+        yield SbnText(record_id, text, sbn, number, line)
+
+
+def _blocks(lines: Lines) -> Iterator[SbnText]:
+    """Read an id, a text and a DRS in turn. Blank lines between records are optional, and so is the id."""
+    filled = [(number, line.strip()) for number, line in lines if line.strip()]
+    first_drs = next(index for index, (_, line) in enumerate(filled) if _HAS_SYNSET.search(line))
+    waiting: Lines = []
+    for number, line in filled[1 if first_drs % 3 == 0 else 0 :]:  # a line too many at the top is a title
+        if waiting and _PMB_ID.fullmatch(line):
+            yield _block(waiting, "")
+            waiting = []
+        if len(waiting) == 2 or _HAS_SYNSET.search(line):
+            yield _block([*waiting, (number, line)], line)
+            waiting = []
+        else:
+            waiting.append((number, line))
+    if waiting:
+        yield _block(waiting, "")
+
+
+def _block(lines: Lines, sbn: str) -> SbnText:
+    head = [line for _, line in (lines[:-1] if sbn else lines)]
+    record_id = head.pop(0) if len(head) > 1 or (head and _PMB_ID.fullmatch(head[0])) else ""
+    return SbnText(record_id, "".join(head), sbn, lines[-1][0], "\n".join(line for _, line in lines))
+
+
+def _multi_line(lines: Lines) -> Iterator[SbnText]:
+    """A header starts a record. So does a blank line, in a file whose records have no headers."""
+    has_headers = any(line.startswith("%%%") for _, line in lines)
+    block: Lines = []
+    for number, line in [*lines, (0, "%%%")]:
+        starts = line.startswith("%%%") or (not line.strip() and not has_headers)
+        has_body = bool(block) and not block[-1][1].startswith("%%%")
+        if (starts and has_body) or (block and (not number or line.startswith("%%% id:"))):
+            if has_body or any(text.startswith("%%% id:") for _, text in block):
+                yield _multi_line_record(block)
+            block = []
+        if line.startswith("%%%") or (line.strip() and (block or not has_headers)):
+            block.append((number, line))
+
+
+def _multi_line_record(block: Lines) -> SbnText:
+    header = "\n".join(line for _, line in block if line.startswith("%%%"))
+    fields = dict(re.findall(r"^%%% (id|text|tokens|links): ?(.*)", header, re.MULTILINE))
+    record_id = fields.get("id") or next(iter(_PMB_ID.findall(header)), "")
+    body = [
+        (n, match[1], match[2] or "")
+        for n, line in block
+        if line[:3] != "%%%" and (match := _CODE_AND_COMMENT.match(line))
+    ]
+    return SbnText(
+        record_id,
+        fields.get("text", ""),
+        " ".join(code.strip() for _, code, _ in body),
+        (body or block)[0][0],
+        "\n".join(line for _, line in block),
+        fields.get("tokens", ""),
+        tuple((_node_count(code), comment) for _, code, comment in body),
+        fields.get("links", ""),
+    )
+
+
+def _node_count(code: str) -> int:
+    return sum(word in OPENERS or SYNSET.fullmatch(word) is not None for word in re.sub(r'"[^"]*"', "", code).split())

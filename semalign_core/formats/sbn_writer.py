@@ -1,0 +1,96 @@
+"""Write DRSs in any layout of SBN, or in a Penman form."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from semalign_core.alignment import Kind, Layer, runs, tokens_by_element
+from semalign_core.errors import SemAlignError
+from semalign_core.formats import metadata, sbn_layouts
+from semalign_core.formats.drg_penman import to_penman
+from semalign_core.formats.losses import Loss
+from semalign_core.formats.sbn import Drg, in_release, read_drs
+from semalign_core.formats.sbn_records import fragment
+from semalign_core.graph import UNLINKED
+from semalign_core.record import AnyRecord, BadRecord, Record
+
+
+def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Iterator[str]:
+    if to == "sbn-tsv":
+        yield "id\ttext\tsbn\n"
+    for number, record in enumerate(records, 1):
+        if to == "sbn" and isinstance(record, Record):
+            yield _multi_line(record, losses) + "\n\n"
+            continue
+        if isinstance(record, Record):
+            text, sbn = " ".join(record.sentence.text.split()), drg_of(record).to_sbn()
+            losses[Loss.LINKS] += any(layer.alignments for layer in record.layers)
+        else:
+            text, sbn = _text_and_drs(record)
+        if to == "sbn":
+            yield (
+                record.source if isinstance(record, BadRecord) and record.notation == "sbn" else f"%%% id: {record.id}"
+            ) + "\n\n"
+        elif to == "sbn-tsv":
+            yield f"{record.id}\t{text}\t{sbn}\n"
+        elif to == "sbn-lines" or (to == "sbn-blocks" and not text):
+            losses[Loss.TEXT] += bool(text or record.id)
+            yield f"{sbn}\n"
+        elif to == "sbn-blocks":
+            yield f"{record.id or number}\n{text}\n{sbn}\n\n"
+        else:
+            graph = to_penman(drg_of(record), fine=to == "smatch1") if isinstance(record, Record) else f"# | {sbn}"
+            losses[Loss.UNLINKED_BOX] += graph.count(f"{UNLINKED} (")
+            header = [metadata.comment([pair]) for pair in (("id", record.id or str(number)), ("snt", text)) if pair[1]]
+            yield "\n".join([*header, graph]) + "\n\n"
+
+
+def for_release(record: AnyRecord, release: int) -> AnyRecord:
+    """Rewrite a record's box indices as that release of the PMB has them."""
+    if isinstance(record, BadRecord):
+        return record
+    return replace(record, blocks=(("sbn", in_release(drg_of(record), release)),))
+
+
+def _text_and_drs(record: BadRecord) -> tuple[str, str]:
+    if record.notation != "sbn":
+        return "", ""
+    [entry] = sbn_layouts.split(record.source)
+    return entry.text, entry.sbn
+
+
+def drg_of(record: Record) -> Drg:
+    if "sbn" not in (blocks := dict(record.blocks)):
+        raise SemAlignError("Only a DRS that was read from SBN can be written in this format")
+    return read_drs(blocks["sbn"])
+
+
+def _multi_line(record: Record, losses: Counter[Loss]) -> str:
+    drg, sentence, layer = drg_of(record), record.sentence, record.layer() or Layer(())
+    tokens_of = tokens_by_element(layer.of_kind(Kind.SUBGRAPH))
+    rows, written = [], dict[str, set[int]]()
+    for variable, tokens in drg.lines:
+        members = fragment(variable, record.graph)
+        linked = {token for member in members for token in tokens_of.get(member, ())}
+        written |= dict.fromkeys(members, linked)
+        offsets = [(sentence.tokens[start].start, sentence.tokens[end - 1].end) for start, end in runs(sorted(linked))]
+        comment = " ".join(f"{metadata.one_line(sentence.text[start:end])} [{start}-{end}]" for start, end in offsets)
+        rows.append(
+            (tokens[0], " ".join(tokens[1:]), comment) if variable[0] == "s" else ("", " ".join(tokens), comment)
+        )
+    losses[Loss.SBN_LINE] += sum(tokens != tokens_of.get(node, set()) for node, tokens in written.items()) + (
+        "b0" in tokens_of
+    )
+    losses[Loss.LAYER] += len(record.layers[1:])
+    for kind in (Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY):
+        losses[Loss[kind.name]] += len(layer.of_kind(kind))
+    by = " ".join(filter(None, [layer.annotator, "(gold)" * layer.gold]))
+    header = {
+        "id": record.id,
+        "text": metadata.one_line(sentence.text),
+        "tokens": " ".join(sentence.words),
+        "links": by,
+    }
+    lines = [f"%%% {key}: {value}".rstrip() for key, value in header.items() if value or key == "id"]
+    widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
+    return "\n".join(lines + [f"{a:{widths[0]}} {b:{widths[1]}} % {comment}".rstrip() for a, b, comment in rows])

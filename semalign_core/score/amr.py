@@ -1,0 +1,89 @@
+"""Smatch, SEMA (Anchiêta et al. 2019) and the fine-grained metrics of Damonte et al. (2017)."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+
+from semalign_core.formats.amr_triples import AmrEntry
+from semalign_core.score import graphs
+from semalign_core.score.counts import Counts, Scores
+from semalign_core.score.graphs import Bag, Direct, Matching, Metric, subgraph
+from semalign_core.score.pairing import pair_strictly
+from semalign_core.triples import Triples
+
+_SENSE = re.compile(r"(?<=.)-\d\d+$")
+
+
+def with_domain_inverted(graph: Triples) -> list[tuple[int, str, int]]:
+    return [(t, ":mod", s) if role == ":domain" else (s, role, t) for s, role, t in graph.relations]
+
+
+def _sema(gold: Triples, pred: Triples | None) -> Counts:
+    """A relation needs its role and both concepts. A concept counts only as the root or at such a relation's end."""
+    if pred is None:
+        return Counts(0, 0, gold.size)
+    sides = [
+        (g, [((g.labels[s], role, g.labels[t]), s, t) for s, role, t in with_domain_inverted(g)]) for g in (gold, pred)
+    ]
+    shared = Counter(kind for kind, _, _ in sides[0][1]) & Counter(kind for kind, _, _ in sides[1][1])
+    root = {0} if gold.labels[0] == pred.labels[0] else set()
+    credited: list[list[Hashable]] = [
+        [g.labels[node] for node in root.union(*(ends for kind, *ends in relations if kind in shared))]
+        for g, relations in sides
+    ]
+    facts: list[list[Hashable]] = [[(g.labels[owner], fact) for owner, fact in g.attributes] for g in (gold, pred)]
+    return Counts(
+        shared.total() + Counts.of_bags(*credited).matched + Counts.of_bags(*facts).matched, pred.size, gold.size
+    )
+
+
+def _unlabeled(graph: Triples) -> Triples:
+    attributes = [(owner, (":", value)) for owner, (_, value) in graph.attributes]
+    return Triples(graph.labels, attributes, [(s, ":", t) for s, _, t in with_domain_inverted(graph)])
+
+
+def _owners(graph: Triples, role: str) -> list[Hashable]:
+    owners = [owner for owner, fact in graph.attributes if fact[0] == role]
+    return [graph.labels[owner] for owner in owners + [s for s, other, _ in graph.relations if other == role]]
+
+
+def _reentrancies(graph: Triples) -> Triples:
+    parents = Counter(target for _, _, target in graph.relations)
+    return subgraph(graph, [], [relation for relation in graph.relations if parents[relation[2]] > 1])
+
+
+def _semantic_roles(graph: Triples) -> Triples:
+    attributes = [attribute for attribute in graph.attributes if attribute[1][0].startswith(":arg")]
+    return subgraph(graph, attributes, [relation for relation in graph.relations if relation[1].startswith(":arg")])
+
+
+METRICS: dict[str, Metric] = {
+    "smatch": Matching("Smatch", lambda graph: graph),
+    "sema": Direct("SEMA", _sema),
+    "well_formed": graphs.WELL_FORMED,
+    "unlabeled": Matching("Unlabeled", _unlabeled),
+    "no_wsd": Matching("No WSD", lambda g: g._replace(labels=[_SENSE.sub("-01", label) for label in g.labels])),
+    "concepts": Bag("Concepts", lambda graph: list(graph.labels)),
+    "named_entities": Bag("Named entities", lambda graph: _owners(graph, ":name")),
+    "wikification": Bag("Wikification", lambda g: [value for _, (role, value) in g.attributes if role == ":wiki"]),
+    "negations": Bag("Negations", lambda graph: _owners(graph, ":polarity")),
+    "reentrancies": Matching("Reentrancies", _reentrancies, with_top=False),
+    "srl": Matching("SRL", _semantic_roles, with_top=False),
+}
+
+
+def score_amr(
+    gold: Sequence[AmrEntry], pred: Sequence[AmrEntry], metrics: Iterable[str] = (), seconds: float = graphs.TIME_LIMIT
+) -> Scores:
+    """Score with the metrics named, or with all.
+
+    >>> from semalign_core.formats.amr_triples import read_entries
+    >>> score_amr(read_entries("(g / gate :mod 4)"), read_entries("(g / gate :mod 9)"), ["smatch"]).totals
+    {'smatch': Counts(matched=2, pred=3, gold=3)}
+    """
+    answers, ids, paired_by = pair_strictly(gold, pred)
+    wanted, given = [entry.triples for entry in gold], [entry.triples for entry in answers]
+    scores = graphs.start_scores("amr", ids, paired_by, wanted, seconds)
+    for name, metric in graphs.choose(METRICS, metrics).items():
+        graphs.add_metric(scores, name, metric, wanted, given, seconds)
+    return scores

@@ -1,0 +1,125 @@
+"""Which parts of two graphs match under the best mapping, and the errors that a system makes most often."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from semalign_core.draw.svg import Marks
+from semalign_core.formats import blocks
+from semalign_core.formats.amr_reader import parse_lines
+from semalign_core.formats.amr_triples import AmrEntry
+from semalign_core.formats.drg_penman import to_penman
+from semalign_core.formats.drs_entries import DrsEntry
+from semalign_core.formats.penman import read_graph
+from semalign_core.graph import UNLINKED, Graph, NodeKind
+from semalign_core.score import drs
+from semalign_core.score.amr import with_domain_inverted
+from semalign_core.score.graphs import TIME_LIMIT
+from semalign_core.score.pairing import pair_strictly
+from semalign_core.score.smatch.solver import best_matches
+from semalign_core.triples import Elements, Triples, triples_of
+
+Entry = AmrEntry | DrsEntry
+Error = tuple[str, str]  # what the gold has and what the prediction has; one may be empty
+
+
+@dataclass(frozen=True)
+class Difference:
+    gold: Graph
+    pred: Graph
+    gold_marks: Marks
+    pred_marks: Marks
+
+
+def graph_of(entry: Entry) -> Graph | None:
+    if isinstance(entry, DrsEntry):
+        return read_graph(to_penman(entry.drg)) if entry.drg else None
+    return entry.triples and parse_lines(next(blocks.split(entry.source)).graph).graph
+
+
+def paired(gold: Sequence[Entry], pred: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
+    """Pair entries as scoring does."""
+    if gold and isinstance(gold[0], DrsEntry):
+        gold = drs.without_blank_tail(gold, 0)  # type: ignore[arg-type]
+        pred = drs.without_blank_tail(pred, len(gold))  # type: ignore[arg-type]
+    return list(zip(gold, pair_strictly(gold, pred)[0], strict=True))
+
+
+def difference(gold: Graph, pred: Graph) -> Difference:
+    (wanted, wanted_ids), (given, given_ids) = _scored_triples(gold), _scored_triples(pred)
+    mapping = best_matches([given], [wanted], TIME_LIMIT)[0].mapping
+    ours, theirs = _facts(given, mapping), _facts(wanted, None)
+    return Difference(
+        gold, pred, _marks(gold, wanted_ids, theirs, ours, "missing"), _marks(pred, given_ids, ours, theirs, "extra")
+    )
+
+
+def frequent_errors(pairs: list[tuple[Entry, Entry]]) -> tuple[Counter[Error], Counter[Error]]:
+    """Count the errors in concepts and in roles, over the pairs in which both graphs can be read."""
+    found = [(g, p) for g, p in ((_triples(g), _triples(p)) for g, p in pairs) if g and p and g != p]
+    matches = best_matches([p for _, p in found], [g for g, _ in found], TIME_LIMIT)
+    concepts, roles = Counter[Error](), Counter[Error]()
+    for (gold, pred), match in zip(found, matches, strict=True):
+        wanted, given = Counter(_facts(gold, None)), Counter(_facts(pred, _supported(match.mapping, gold, pred)))
+        for errors, is_concept in ((concepts, True), (roles, False)):
+            missing, extra = (
+                [f for f in side.elements() if (len(f[0]) == 1) == is_concept]
+                for side in (wanted - given, given - wanted)
+            )
+            errors.update(_substitutions(missing, extra))
+    return concepts, roles
+
+
+Fact = tuple[tuple[Hashable, ...], str]  # where in the gold's terms, and the label there
+
+
+def _triples(entry: Entry) -> Triples | None:
+    if isinstance(entry, AmrEntry):
+        return entry.triples
+    return drs.triples_of(entry.drg) if entry.drg else None
+
+
+def _scored_triples(graph: Graph) -> tuple[Triples, Elements]:
+    triples, ids = triples_of(graph)
+    kept = [index for index, (_, role, _) in enumerate(triples.relations) if role != UNLINKED]
+    return triples._replace(relations=[triples.relations[i] for i in kept]), ids._replace(
+        relations=[ids.relations[i] for i in kept]
+    )
+
+
+def _facts(graph: Triples, mapping: dict[int, int] | None) -> list[Fact]:
+    """List concepts, attributes and relations, in that order. An unmapped variable gets a place of its own."""
+    place = [v if mapping is None else mapping.get(v, -1 - v) for v in range(len(graph.labels))]
+    facts: list[Fact] = [((place[v],), label) for v, label in enumerate(graph.labels)]
+    facts += [((place[owner], value), role) for owner, (role, value) in graph.attributes]
+    return facts + [((place[s], place[t]), role) for s, role, t in with_domain_inverted(graph)]
+
+
+def _supported(mapping: dict[int, int], gold: Triples, pred: Triples) -> dict[int, int]:
+    """Drop the variables that were only paired because both were left over."""
+    shared = set(_facts(gold, None)) & set(_facts(pred, mapping))
+    used = {0, *(end for ends, _ in shared for end in ends)}
+    return {ours: theirs for ours, theirs in mapping.items() if theirs in used}
+
+
+def _substitutions(missing: list[Fact], extra: list[Fact]) -> Iterator[Error]:
+    """Pair a missing and an extra label in one place as one error."""
+    unexplained: dict[Hashable, list[str]] = {}
+    for place, label in extra:
+        unexplained.setdefault(place, []).append(label)
+    for place, label in missing:
+        yield label, unexplained[place].pop() if unexplained.get(place) else ""
+    yield from (("", label) for labels in unexplained.values() for label in labels)
+
+
+def _marks(
+    graph: Graph, ids: Elements, own: list[Fact], other: list[Fact], unmatched: Literal["missing", "extra"]
+) -> Marks:
+    left, marks = Counter(other), Marks()
+    for element, fact in zip(ids.labels + ids.attributes + ids.relations, own, strict=True):
+        marks[element] = "matched" if left[fact] > 0 else unmatched
+        left[fact] -= 1
+        if element in graph.edge and graph.node[target := graph.edge[element].target].kind is NodeKind.CONSTANT:
+            marks[target] = marks[element]
+    return marks

@@ -1,0 +1,155 @@
+"""The metrics of Wang, Zhang and Bos (2023): overall, graph-level, node-level and edge-level."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from typing import NamedTuple
+
+from semalign_core.formats import sbn
+from semalign_core.formats.drs_entries import DrsEntry
+from semalign_core.score import graphs
+from semalign_core.score.counts import Scores
+from semalign_core.score.graphs import Bag, Matching, Metric, subgraph
+from semalign_core.score.pairing import pair_strictly
+from semalign_core.triples import Triples
+
+_DISCOURSE = sbn.OPENERS - {"NEGATION"}
+
+
+class _Drs(NamedTuple):
+    """The Smatch2 triples, with roles in SBN's own case, since `Source` and `SOURCE` are two labels."""
+
+    triples: Triples
+    openers: list[str]
+
+
+def triples_of(drg: sbn.Drg) -> Triples:
+    number = {variable: index for index, variable in enumerate(drg.labels)}
+    triples = Triples([label.lower() for label in drg.labels.values()], [], [])
+    for source, label, target, to_constant in drg.edges:
+        if to_constant:
+            triples.attributes.append((number[source], (label, target.lower())))
+        elif label in sbn.INVERTIBLE:
+            triples.relations.append((number[target], label[:-2], number[source]))
+        else:
+            triples.relations.append((number[source], label, number[target]))
+    return triples
+
+
+def _fine(drs: _Drs) -> Triples:
+    """Split each synset into lemma, part of speech and sense, and make each constant a node."""
+    fine = Triples([], [], list(drs.triples.relations))
+    for variable, label in enumerate(drs.triples.labels):
+        fine.labels.append(label if label == sbn.BOX else "synset")
+        if label != sbn.BOX:
+            fine.attributes.extend(
+                (variable, part) for part in zip(("lemma", "pos", "sense"), label.rsplit(".", 2), strict=True)
+            )
+    for owner, (role, value) in drs.triples.attributes:
+        constant = len(fine.labels)
+        fine.labels.append(value)
+        fine.relations.append((constant, role[:-2], owner) if role in sbn.INVERTIBLE else (owner, role, constant))
+    return fine
+
+
+def _without(labels: Set[str]) -> Callable[[_Drs], Triples]:
+    def view(drs: _Drs) -> Triples:
+        concepts, attributes, relations = drs.triples
+        return Triples(
+            concepts,
+            [(owner, ("", fact[1]) if fact[0] in labels else fact) for owner, fact in attributes],
+            [(s, "" if role in labels else role, t) for s, role, t in relations],
+        )
+
+    return view
+
+
+def _without_senses(drs: _Drs) -> Triples:
+    return drs.triples._replace(labels=[label.rpartition(".")[0] or label for label in drs.triples.labels])
+
+
+def _labels(wanted: Set[str]) -> Callable[[_Drs], list[Hashable]]:
+    def items(drs: _Drs) -> list[Hashable]:
+        on_constants = [role[:-2] if role in sbn.INVERTIBLE else role for _, (role, _) in drs.triples.attributes]
+        return [role for role in on_constants + [role for _, role, _ in drs.triples.relations] if role in wanted]
+
+    return items
+
+
+def _concepts(parts_of_speech: str) -> Callable[[_Drs], list[Hashable]]:
+    return lambda drs: [c for c in drs.triples.labels if c != sbn.BOX and c.rsplit(".", 2)[1] in parts_of_speech]
+
+
+def _names(drs: _Drs) -> list[Hashable]:
+    owners = [owner for owner, (role, _) in drs.triples.attributes if role == "Name"]
+    return [
+        drs.triples.labels[owner] for owner in owners + [s for s, role, _ in drs.triples.relations if role == "Name"]
+    ]
+
+
+def _edges(title: str, wanted: Set[str], *, to_constants: bool = True) -> Matching:
+    """Smatch over these edges, their ends' concepts, and a TOP triple that names the first of those concepts."""
+
+    def view(drs: _Drs) -> Triples:
+        _, attributes, relations = drs.triples
+        chosen = [a for a in attributes if a[1][0] in wanted] if to_constants else []
+        part = subgraph(drs.triples, chosen, [relation for relation in relations if relation[1] in wanted])
+        part.attributes.extend((0, ("top", label)) for label in part.labels[:1])
+        return part
+
+    return Matching(title, view, with_top=False)
+
+
+METRICS: dict[str, Metric] = {
+    "smatch1": Matching("Smatch1", _fine),
+    "smatch2": Matching("Smatch2", lambda drs: drs.triples),
+    "well_formed": graphs.WELL_FORMED,
+    "no_roles": Matching("No Roles", _without(sbn.ROLES)),
+    "no_discourse": Matching("No Discourse", _without(sbn.OPENERS)),
+    "no_operators": Matching("No Operators", _without(sbn.OPERATORS)),
+    "no_senses": Matching("No Senses", _without_senses),
+    "node_names": Bag("Node Names", _names),
+    "node_negation": Bag("Node Negation", lambda drs: [label for label in drs.openers if label == "NEGATION"]),
+    "node_discourse": Bag("Node Discourse", lambda drs: [label for label in drs.openers if label != "NEGATION"]),
+    "node_roles": Bag("Node Roles", _labels(sbn.ROLES)),
+    "node_members": Bag("Node Members", _labels({sbn.MEMBER})),
+    "node_concepts": Bag("Node Concepts", _concepts("nvar")),
+    "node_nouns": Bag("Node Nouns", _concepts("n")),
+    "node_adjectives": Bag("Node Adjectives", _concepts("a")),
+    "node_adverbs": Bag("Node Adverbs", _concepts("r")),
+    "node_verbs": Bag("Node Verbs", _concepts("v")),
+    "edge_roles": _edges("Edge Roles", sbn.ROLES, to_constants=False),
+    "edge_names": _edges("Edge Names", {"Name"}),
+    "edge_members": _edges("Edge Members", {sbn.MEMBER}),
+    "edge_operators": _edges("Edge Operators", sbn.OPERATORS - {"TOP"}),
+    "edge_discourse": _edges("Edge Discourse", _DISCOURSE),
+}
+
+
+def score_drs(
+    gold: Sequence[DrsEntry], pred: Sequence[DrsEntry], metrics: Iterable[str] = (), seconds: float = graphs.TIME_LIMIT
+) -> Scores:
+    """Score with the metrics named, or with all."""
+    gold = without_blank_tail(gold, 0)
+    answers, ids, paired_by = pair_strictly(gold, without_blank_tail(pred, len(gold)))
+    wanted, given = ([e.drg and _Drs(triples_of(e.drg), e.drg.openers) for e in side] for side in (gold, answers))
+    flaws = list(map(own_flaws, gold, answers))
+    strict, lenient = (
+        [drs if found <= allowed else None for drs, found in zip(given, flaws, strict=True)]
+        for allowed in (set(), {sbn.DANGLING})
+    )
+    scores = graphs.start_scores("drs", ids, paired_by, wanted, seconds)
+    for name, metric in graphs.choose(METRICS, metrics).items():
+        graphs.add_metric(scores, name, metric, wanted, lenient if name == "smatch1" else strict, seconds)
+    return scores
+
+
+def own_flaws(gold: DrsEntry, pred: DrsEntry) -> set[str]:
+    """Name the prediction's flaws, but for a kind that its gold has too: gold must score 100 against itself."""
+    return set(pred.drg.flaws if pred.drg else ()) - set(gold.drg.flaws if gold.drg else ())
+
+
+def without_blank_tail(entries: Sequence[DrsEntry], keep: int) -> Sequence[DrsEntry]:
+    """Drop blank lines at a file's end, but for those that stand for one of the first `keep` predictions."""
+    end = len(entries)
+    while end > keep and not entries[end - 1].source.strip() and not entries[end - 1].id:
+        end -= 1
+    return entries[:end]

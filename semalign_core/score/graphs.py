@@ -1,0 +1,105 @@
+"""What scoring AMR and scoring DRS share: metrics as views of a graph, and their counts over pairs."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from semalign_core.errors import SemAlignError
+from semalign_core.score.counts import Counts, Scores
+from semalign_core.triples import Triples
+from semalign_core.version import VERSION
+from semalign_core.wording import counted
+
+TIME_LIMIT = 10.0  # seconds for one pair; only graphs of hundreds of nodes come near it
+NOTHING = Triples([], [], [])
+
+
+@dataclass(frozen=True)
+class Bag:
+    """A metric that compares two multisets."""
+
+    title: str
+    items: Callable[[Any], list[Hashable]]
+
+
+@dataclass(frozen=True)
+class Matching:
+    """A metric that is Smatch over some view of the graphs."""
+
+    title: str
+    triples: Callable[[Any], Triples]
+    with_top: bool = True
+
+
+@dataclass(frozen=True)
+class Direct:
+    """A metric that counts a pair by itself; an ill-formed prediction is None."""
+
+    title: str
+    count: Callable[[Any, Any], Counts]
+
+
+Metric = Bag | Matching | Direct
+WELL_FORMED = Direct("Well-formed", lambda _, pred: Counts(int(pred is not None), 1, 1))
+
+
+def choose(metrics: Mapping[str, Metric], names: Iterable[str]) -> dict[str, Metric]:
+    """Pick metrics by name, or all of them."""
+    names = [name.lower().replace("-", "_") for name in names]
+    if unknown := [name for name in names if name not in metrics]:
+        raise SemAlignError(f"Unknown metric {unknown[0]}; choose from {', '.join(metrics)}")
+    return {name: metrics[name] for name in names or metrics}
+
+
+def start_scores(kind: str, ids: list[str], paired_by: str, gold: Sequence[object], seconds: float) -> Scores:
+    settings = f"pairing:{paired_by}|search:exact|limit:{seconds:g}s|ill-formed:zero"
+    signature = f"{kind}|pairs:{len(ids)}|{settings}|semalign:{VERSION}"
+    scores = Scores(signature, ids)
+    if unreadable := sum(graph is None for graph in gold):
+        if unreadable == len(gold):
+            raise SemAlignError("No gold graph can be read")
+        scores.notes.append(f"Not scored: {counted(unreadable, 'pair')} whose gold is ill-formed")
+    return scores
+
+
+def add_metric(
+    scores: Scores, name: str, metric: Metric, gold: Sequence[Any], pred: Sequence[Any], seconds: float
+) -> None:
+    """Count one metric. An ill-formed graph is None: a prediction has nothing, and gold voids its pair."""
+    pairs = [(g, None if g is None else p) for g, p in zip(gold, pred, strict=True)]
+    if isinstance(metric, Direct):
+        scores.counts[name] = [Counts() if g is None else metric.count(g, p) for g, p in pairs]
+    elif isinstance(metric, Bag):
+        scores.counts[name] = [Counts.of_bags(*([] if x is None else metric.items(x) for x in pair)) for pair in pairs]
+    else:
+        _add_matching(scores, name, metric, pairs, seconds)
+
+
+def _add_matching(scores: Scores, name: str, metric: Matching, pairs: list[tuple[Any, Any]], seconds: float) -> None:
+    from semalign_core.score.smatch.solver import best_matches
+
+    view, top = metric.triples, metric.with_top
+    views = [(NOTHING if g is None else view(g), NOTHING if p is None else view(p)) for g, p in pairs]
+    sizes = [[len(a) + len(b) + len(c) + (top and bool(a)) for a, b, c in side] for side in zip(*views, strict=True)]
+    matched = [size if g == p else 0 for (g, p), size in zip(views, sizes[0], strict=True)]
+    differing = [index for index, (g, p) in enumerate(views) if not matched[index] and g.labels and p.labels]
+    found = best_matches([views[i][1] for i in differing], [views[i][0] for i in differing], seconds, with_top=top)
+    for index, match in zip(differing, found, strict=True):
+        matched[index] = match.matched
+        if match.at_most > match.matched:
+            scores.unproven.setdefault(name, {})[index] = match.at_most - match.matched
+    scores.counts[name] = list(map(Counts, matched, sizes[1], sizes[0]))
+    if stopped := scores.unproven.get(name):
+        low, high = Counts.total(scores.counts[name]).f1, scores.f1_at_most(name)
+        scores.notes.append(
+            f"{metric.title}: {counted(len(stopped), 'pair')} (first {scores.ids[min(stopped)]}) could not be proven "
+            f"within the time limit. The F1 given, {100 * low:.2f}, is a lower bound; the upper is {100 * high:.2f}"
+        )
+
+
+def subgraph(triples: Triples, attributes: list[Any], relations: list[tuple[int, str, int]]) -> Triples:
+    """Keep these triples and the concepts at their ends, numbered as they are first met."""
+    number: dict[int, int] = {}
+    kept = [(number.setdefault(variable, len(number)), fact) for variable, fact in attributes]
+    edges = [(number.setdefault(s, len(number)), role, number.setdefault(t, len(number))) for s, role, t in relations]
+    return Triples([triples.labels[variable] for variable in number], kept, edges)

@@ -1,0 +1,154 @@
+"""Several systems' scores side by side: as text, JSON, CSV or LaTeX."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from semalign_core.score.counts import Counts, Scores
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+@dataclass
+class Report:
+    """With `confidence`, each F1 gets an interval. Each system after the first is tested against the first."""
+
+    systems: dict[str, Scores]
+    titles: dict[str, str]
+    confidence: bool = False
+
+    @property
+    def signature(self) -> str:
+        signature = " ".join(dict.fromkeys(scores.signature for scores in self.systems.values()))
+        if not self.confidence and len(self.systems) == 1:
+            return signature
+        from semalign_core.score.resampling import RESAMPLES, SEED
+
+        return f"{signature}|resamples:{RESAMPLES}|seed:{SEED}"
+
+    @cached_property
+    def figures(self) -> dict[str, dict[str, dict[str, Any]]]:
+        """By system and metric, with shares from 0 to 1."""
+        return {
+            system: {name: self._figures(scores, name) for name in scores.counts}
+            for system, scores in self.systems.items()
+        }
+
+    def to_data(self, *, per_pair: bool = False) -> dict[str, Any]:
+        """Describe the first system at the top level and, where there are several, all under `systems`."""
+        described: dict[str, dict[str, Any]] = {}
+        for system, scores in self.systems.items():
+            described[system] = {"metrics": self.figures[system]} | ({"notes": scores.notes} if scores.notes else {})
+            if per_pair:
+                described[system]["pairs"] = [
+                    {"id": label, "metrics": {name: counts[index].to_data() for name, counts in scores.counts.items()}}
+                    for index, label in enumerate(scores.ids)
+                ]
+        several = {"systems": described} if len(described) > 1 else {}
+        return {"signature": self.signature} | next(iter(described.values())) | several
+
+    def to_text(self, *, per_pair: bool = False) -> str:
+        lines = []
+        for system, scores in self.systems.items():
+            lines += [system] * (len(self.systems) > 1)
+            extra = f"{'macro F1':>10}" + f"{'95% interval':>14}" * self.confidence
+            tested = any("p_value" in figures for figures in self.figures[system].values())
+            lines.append(
+                _line("metric", "precision", "recall", "F1", "matched", "pred", "gold") + extra + f"{'p':>8}" * tested
+            )
+            for index, label in enumerate(scores.ids if per_pair else ()):
+                lines += [f"{_counts_line(name, counts[index])}  {label}" for name, counts in scores.counts.items()]
+            for name, total in scores.totals.items():
+                figures = self.figures[system][name]
+                line = f"{_counts_line(name, total)}{100 * figures['macro_f1']:>10.1f}"
+                line += f"{_interval(figures):>14}" if self.confidence else ""
+                lines.append(line + (f"{figures['p_value']:>8.3f}" if "p_value" in figures else ""))
+            lines.append("")
+        return "\n".join([*lines[:-1], self.signature]) + "\n"
+
+    def f1_rows(self) -> Iterator[list[str]]:
+        """Yield the papers' table: a metric a row, a system a column, and * where p is below 0.05."""
+        for name in dict.fromkeys(name for figures in self.figures.values() for name in figures):
+            found = (figures.get(name) for figures in self.figures.values())
+            cells = [f"{100 * f['f1']:.1f}{'*' * (f.get('p_value', 1) < 0.05)}" if f else "–" for f in found]
+            yield [self.titles.get(name, name), *cells]
+
+    def to_csv(self) -> str:
+        columns = [
+            "precision",
+            "recall",
+            "f1",
+            "macro_f1",
+            "matched",
+            "pred",
+            "gold",
+            "f1_low",
+            "f1_high",
+            "p_value",
+            "f1_at_most",
+        ]
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow(["system", "metric", *columns, "signature"])
+        for system, metrics in self.figures.items():
+            inert = f"'{system}" if system.startswith(("=", "+", "-", "@", "\t", "\r")) else system  # not a formula
+            for name, figures in metrics.items():
+                writer.writerow([inert, name, *(figures.get(column, "") for column in columns), self.signature])
+        return text.getvalue()
+
+    def to_latex(self) -> str:
+        def row(cells: list[str]) -> str:
+            escaped = (
+                re.sub(r"[\\~^<>|&%$#_{}]", lambda found: _LATEX.get(found[0], f"\\{found[0]}"), c) for c in cells
+            )
+            return " & ".join(escaped) + r" \\"
+
+        body = [row(["Metric", *self.systems]), r"\hline", *map(row, self.f1_rows())]
+        return "\n".join(
+            [
+                f"% {self.signature}",
+                rf"\begin{{tabular}}{{l{'r' * len(self.systems)}}}",
+                r"\hline",
+                *body,
+                r"\hline",
+                r"\end{tabular}",
+                "",
+            ]
+        )
+
+    def _figures(self, scores: Scores, name: str) -> dict[str, Any]:
+        counts, first = scores.counts[name], next(iter(self.systems.values()))
+        figures = Counts.total(counts).to_data() | {"macro_f1": scores.macro_f1(name)}
+        if name in scores.unproven:
+            figures["f1_at_most"] = scores.f1_at_most(name)
+        if self.confidence or scores is not first:
+            from semalign_core.score.resampling import confidence_interval, p_value
+
+            if self.confidence:
+                figures["f1_low"], figures["f1_high"] = confidence_interval(counts)
+            if scores is not first:
+                figures["p_value"] = p_value(first.counts[name], counts)
+        return figures
+
+
+def _line(name: str, *cells: object) -> str:
+    return f"{name:<16}" + "".join(f"{cell:>{width}}" for cell, width in zip(cells, (10, 8, 7, 9, 8, 8), strict=True))
+
+
+def _counts_line(name: str, counts: Counts) -> str:
+    return _line(name, *(f"{100 * share:.1f}" for share in (counts.precision, counts.recall, counts.f1)), *counts)
+
+
+def _interval(figures: dict[str, Any]) -> str:
+    return f"{100 * figures['f1_low']:.1f}–{100 * figures['f1_high']:.1f}"

@@ -1,0 +1,166 @@
+"""Score whole corpora: the papers' tables, the worst pairs and the most frequent errors."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from semalign_core.errors import SemAlignError
+from semalign_core.score.differences import frequent_errors, paired
+from semalign_core.score.report import Report
+from semalign_core.score.tasks import Task
+from semalign_core.wording import counted
+from semalign_ui.page import Page, literal, messages, show_table, show_text
+from semalign_ui.scoring.difference import show_difference
+from semalign_ui.scoring.inputs import Input, choose_inputs
+
+_MAIN_METRIC = {Task.AMR: "smatch", Task.DRS: "smatch2", Task.ALIGNMENTS: "span"}
+_MOST_ROWS = 200
+
+
+@dataclass
+class _Scored:
+    asked: object
+    gold_name: str
+    gold: Sequence[Any]
+    systems: dict[str, Sequence[Any]]
+    report: Report
+    errors: dict[str, Any] = field(default_factory=dict)
+
+
+def score_corpora(page: Page, task: Task) -> None:
+    with st.expander("Gold and systems", expanded=True):
+        gold, systems, language = choose_inputs(page, task)
+    if not gold or not systems:
+        st.caption("Choose the gold and at least one system.")
+        return
+    with messages(stop=True):
+        scored = _score(task, gold, systems, language)
+    _show_notes(scored)
+    titles = ["Scores", "Worst pairs", *(["Frequent errors"] if task is not Task.ALIGNMENTS else [])]
+    tabs = st.tabs(titles, key=f"tabs-{task}", on_change="rerun")
+    for tab, show in zip(tabs, (_show_scores, _show_worst_pairs, _show_errors), strict=False):
+        if tab.open:
+            with tab:
+                show(task, scored)
+
+
+def _score(task: Task, gold: Input, systems: list[Input], language: str) -> _Scored:
+    """Score, unless this session has just scored the same."""
+    asked = (task, language, [(given.name, given.version) for given in (gold, *systems)])
+    scored: _Scored | None = st.session_state.get("scored")
+    if scored is None or scored.asked != asked:
+        with st.spinner("Scoring…"):
+            wanted, outputs = _read(task, gold, language), {s.name: _read(task, s, language) for s in systems}
+            report = task.report(wanted, outputs, confidence=True)
+            scored = st.session_state["scored"] = _Scored(asked, gold.name, wanted, outputs, report)
+    return scored
+
+
+def _read(task: Task, given: Input, language: str) -> Sequence[Any]:
+    try:
+        return task.read(given.text(), language)
+    except SemAlignError as error:
+        error.file = given.name
+        raise
+
+
+def _show_notes(scored: _Scored) -> None:
+    for note in dict.fromkeys(note for scores in scored.report.systems.values() for note in scores.notes):
+        st.info(literal(note))
+    files = [(scored.gold_name, scored.gold), *scored.systems.items()]
+    problems = [(name, p.line, p.record_id, p.message) for name, entries in files for e in entries for p in e.problems]
+    if problems:
+        with st.expander(counted(len(problems), "problem") + " in the files", icon=":material/warning:"):
+            show_table(["File", "Line", "Id", "Problem"], problems[:_MOST_ROWS])
+
+
+def _show_scores(task: Task, scored: _Scored) -> None:
+    report = scored.report
+    table, chart = st.columns(2, gap="medium")
+    with table:
+        details = st.toggle("Precision, recall, macro F1 and 95% intervals")
+        if details:
+            rows = (
+                [report.titles[name], system, *_details(found)]
+                for system, figures in report.figures.items()
+                for name, found in figures.items()
+            )
+            show_table(["Metric", "System", "P", "R", "F1", "Macro", "Interval", "p"], rows)
+        else:
+            show_table(["Micro F1", *report.systems], report.f1_rows())
+        if len(report.systems) > 1:
+            st.caption("\\* differs from the first system at p < 0.05, by a paired randomisation test.")
+        show_text(f"Against {scored.gold_name}. {report.signature}", "quiet")
+        with st.container(horizontal=True):
+            downloads: dict[tuple[str, str], Callable[[], str | bytes]] = {
+                ("CSV", "csv"): lambda: report.to_csv().encode("utf-8-sig"),
+                ("JSON", "json"): lambda: json.dumps(report.to_data(per_pair=True), ensure_ascii=False),
+                ("LaTeX", "tex"): report.to_latex,
+            }
+            for (title, ending), contents in downloads.items():
+                st.download_button(title, contents, f"scores.{ending}", icon=":material/download:", on_click="ignore")
+    bars = pd.DataFrame(
+        (report.titles[name].removeprefix("Node "), system, round(100 * found["f1"], 1))
+        for system, figures in report.figures.items()
+        for name, found in figures.items()
+        if found["gold"] and (task is not Task.DRS or name.startswith("node_"))
+    ).set_axis(["Metric", "System", "F1"], axis=1)
+    chart.caption("Node-level F1, as in Figure 5 of Wang, Zhang and Bos" if task is Task.DRS else "F1")
+    chart.bar_chart(bars, x="Metric", y="F1", color="System", stack=False, sort=False, x_label="", height=380)
+
+
+def _details(figures: dict[str, Any]) -> list[str]:
+    *shares, low, high = (
+        f"{100 * figures[part]:.1f}" for part in ("precision", "recall", "f1", "macro_f1", "f1_low", "f1_high")
+    )
+    return [*shares, f"{low}–{high}", f"{figures['p_value']:.3f}" if "p_value" in figures else ""]
+
+
+def _choose_system(scored: _Scored, key: str) -> str:
+    names = list(scored.systems)
+    return st.selectbox("System", names, key=key, width=420) if len(names) > 1 else names[0]
+
+
+def _show_worst_pairs(task: Task, scored: _Scored) -> None:
+    system = _choose_system(scored, "worst-system")
+    scores = scored.report.systems[system]
+    counts = scores.counts[_MAIN_METRIC[task]]
+    order = sorted((i for i, c in enumerate(counts) if c.gold), key=lambda i: (counts[i].f1, -counts[i].gold))
+    rows = [
+        (
+            scores.ids[i],
+            round(100 * counts[i].f1, 1),
+            counts[i].gold - counts[i].matched,
+            counts[i].pred - counts[i].matched,
+        )
+        for i in order
+    ]
+    table = pd.DataFrame(rows, columns=["Id", "F1", "Missing", "Extra"])
+    if task is Task.ALIGNMENTS:
+        st.dataframe(table, hide_index=True, width=520)
+        return
+    listing, drawing = st.columns([1, 3], gap="medium")
+    chosen = listing.dataframe(
+        table, hide_index=True, on_select="rerun", selection_mode="single-cell", key=f"worst-{task}-{system}"
+    )
+    index = order[min(chosen.selection.cells[0][0], len(order) - 1) if chosen.selection.cells else 0]
+    gold, pred = paired(scored.gold, scored.systems[system])[index]
+    with drawing:
+        show_text(f"{scores.ids[index]}  {getattr(gold, 'text', '')}", "corpus-name")
+        show_difference(gold, pred)
+
+
+def _show_errors(task: Task, scored: _Scored) -> None:
+    system = _choose_system(scored, "errors-system")
+    if system not in scored.errors:
+        scored.errors[system] = frequent_errors(paired(scored.gold, scored.systems[system]))
+    for column, what, errors in zip(
+        st.columns(2, gap="medium"), ("concept", "role"), scored.errors[system], strict=True
+    ):
+        with column:
+            rows = ((gold or "(none)", pred or "(none)", count) for (gold, pred), count in errors.most_common(50))
+            show_table([f"Gold {what}", f"Predicted {what}", "Count"], rows)

@@ -1,0 +1,81 @@
+"""Choose the gold and the systems: uploaded files, or stored corpora."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from semalign_core.formats import corpus as corpus_files
+from semalign_core.formats.corpus import Format
+from semalign_core.formats.decoding import decode
+from semalign_core.record import Labels
+from semalign_core.score.tasks import Task
+from semalign_core.store.corpora import Corpus, list_corpora
+from semalign_core.store.exporting import What, export_records
+from semalign_core.store.progress import progress_by_annotator
+from semalign_ui.import_form import ENCODINGS
+from semalign_ui.page import Page
+
+
+class Input(NamedTuple):
+    name: str
+    version: object  # changes when the text would
+    text: Callable[[], str]
+
+
+def choose_inputs(page: Page, task: Task) -> tuple[Input | None, list[Input], str]:
+    """Return the gold, the systems, and the language that picks a table's column."""
+    corpora = {c.name: c for c in list_corpora(page.store) if task is Task.ALIGNMENTS or c.is_drs == (task is Task.DRS)}
+    left, right, options = st.columns([3, 3, 1], vertical_alignment="top")
+    gold_file = left.file_uploader("Gold", key=f"gold-{task}")
+    gold_name = left.selectbox(
+        "Stored gold",
+        list(corpora),
+        None,
+        placeholder="or a stored corpus",
+        label_visibility="collapsed",
+        key=f"stored-gold-{task}",
+        disabled=gold_file is not None,
+    )
+    files = right.file_uploader("Systems", accept_multiple_files=True, key=f"systems-{task}")
+    names = right.multiselect(
+        "Stored systems",
+        list(corpora),
+        placeholder="or stored corpora",
+        label_visibility="collapsed",
+        key=f"stored-systems-{task}",
+    )
+    encoding = options.selectbox("Encoding", ENCODINGS)
+    language = (
+        options.text_input("Column", placeholder="en, zh", help="Chooses between sbn_en and sbn_zh.")
+        if task is Task.DRS
+        else ""
+    )
+
+    def uploaded(file: UploadedFile) -> Input:
+        return Input(file.name, (file.file_id, encoding), lambda: decode(file.getvalue(), encoding))
+
+    def stored(name: str, *, as_gold: bool) -> Input:
+        corpus = corpora[name]
+        progress = progress_by_annotator(page.store, corpus).get(page.annotator)
+        is_reviewed = as_gold and task is Task.ALIGNMENTS and progress is not None and progress.gold_count > 0
+        # As a system, a corpus stands for its proposals, so nobody's decisions are mixed in.
+        annotator, what = (page.annotator, What.GOLD) if is_reviewed else ("", What.CURRENT)
+        title = f"{name} (your gold)" if is_reviewed else f"{name} (proposals)" if task is Task.ALIGNMENTS else name
+        return Input(
+            title,
+            (corpus, annotator, is_reviewed and repr(progress)),
+            partial(_stored_text, page, corpus, annotator, what, task),
+        )
+
+    gold = uploaded(gold_file) if gold_file else stored(gold_name, as_gold=True) if gold_name else None
+    labels = Labels()
+    systems = [*map(uploaded, files), *(stored(name, as_gold=False) for name in names)]
+    return gold, [system._replace(name=labels.take(system.name)) for system in systems], language.strip().lower()
+
+
+def _stored_text(page: Page, corpus: Corpus, annotator: str, what: What, task: Task) -> str:
+    to = {Task.AMR: Format.ISI, Task.DRS: Format.SBN_TSV, Task.ALIGNMENTS: Format.JSONL}[task]
+    return "".join(corpus_files.write(export_records(page.store, corpus, annotator, what), to))

@@ -1,0 +1,86 @@
+import csv
+import json
+import re
+
+from playwright.sync_api import expect
+
+from semalign_core.score.tasks import Task
+from semalign_core.store.importing import import_corpus
+from tests.support import aligner_for, read, spell
+
+GOLD = "p01/d0001\nOtters swim.\notter.n.01 swim.v.01 Agent -1\n\np01/d0002\nOwls hoot.\nowl.n.01 hoot.v.01 Agent -1\n"
+OUTPUTS = {
+    "good.sbn": "otter.n.01 swim.v.01 Agent -1\nowl.n.01 hoot.v.02 Theme -1\n",
+    "bad.sbn": "otter.n.01 Oops\nowl.n.01\n",
+}
+
+
+def choose(page, *options):
+    for option in options:
+        page.get_by_text(option, exact=True).last.click()
+        page.wait_for_timeout(700)
+
+
+def upload(page, index, files):
+    payload = [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files.items()]
+    page.locator("input[type=file]").nth(index).set_input_files(payload)
+
+
+def test_scores_follow_the_typing(page):
+    page.goto("/Score")
+    page.get_by_label("Gold", exact=True).fill("(g / gate :mod 4)")
+    page.get_by_label("Prediction", exact=True).fill("(g / gate :mod 4")
+    expect(page.get_by_text("The graph is not closed")).to_be_visible()
+    page.keyboard.type("1)")
+    expect(page.locator(".chip").first).to_contain_text("Smatch 66.7")
+    expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile("%E2%88%92%204"))  # "− 4"
+    expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile("%2B%2041"))  # "+ 41"
+
+
+def test_several_systems_worst_pairs_errors_and_downloads(page):
+    page.goto("/Score")
+    choose(page, "DRS", "Corpora")
+    upload(page, 0, {"gold.sbn": GOLD})
+    upload(page, 1, OUTPUTS)
+    expect(page.get_by_role("row", name="Smatch2").get_by_role("cell")).to_have_text(["Smatch2", "85.7", "44.4"])
+    expect(page.get_by_text("1 problem in the files")).to_be_visible()
+
+    downloaded = {}
+    for name in ("CSV", "JSON", "LaTeX"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=name).click()
+        downloaded[name] = download.value.path().read_text("utf-8-sig")
+    expected = Task.DRS.report(Task.DRS.read(GOLD), {n: Task.DRS.read(t) for n, t in OUTPUTS.items()}, confidence=True)
+    assert json.loads(downloaded["JSON"]) == expected.to_data(per_pair=True)
+    assert len(list(csv.DictReader(downloaded["CSV"].splitlines()))) == 44
+    assert r"Smatch2 & 85.7 & 44.4 \\" in downloaded["LaTeX"]
+
+    page.get_by_role("tab", name="Worst pairs").click()
+    expect(page.locator(".corpus-name")).to_contain_text("Owls hoot.")
+    page.get_by_test_id("stDataFrame").click(position={"x": 40, "y": 88})
+    expect(page.locator(".corpus-name")).to_contain_text("Otters swim.")
+    page.get_by_role("tab", name="Frequent errors").click()
+    expect(page.get_by_role("row", name="hoot.v.01")).to_have_text("hoot.v.01hoot.v.021")
+    expect(page.get_by_role("row", name="Agent")).to_have_text("AgentTheme1")
+
+
+def test_a_drs_corpus_is_reviewed_exported_and_its_proposals_scored(store, page, bench):
+    import_corpus(store, "boxes", read(GOLD.replace("Agent -1", 'Agent -1 Name "x"', 1)), aligner_for("en"))
+    bench.open("boxes")
+    expect(bench.part("#graph .edge path[stroke-dasharray]")).to_have_count(2)
+    bench.node("s1").click()
+    bench.drag(1, 2)
+    bench.press("Enter")
+    expect(bench.part("#gold")).to_have_text("1 gold")
+    text = bench.download(to="SBN")
+    assert 'swim.v.01  Agent -1 Name "x" % swim. [7-12]' in text
+    assert spell(read(text)[0]) == ["Otters=otter.n.01", 'swim .=swim.v.01+"x"']
+
+    page.goto("/Score")
+    choose(page, "Alignments")
+    for box in ("Stored gold", "Stored systems"):
+        page.get_by_role("combobox", name=box).click()
+        page.get_by_role("option", name="boxes").click()
+        page.wait_for_timeout(700)
+    expect(page.get_by_text("Against boxes (your gold)")).to_be_visible()
+    expect(page.get_by_role("row", name="Span").get_by_role("cell").last).to_have_text(re.compile(r"(50\.0|66\.7)"))

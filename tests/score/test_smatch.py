@@ -1,0 +1,57 @@
+import itertools
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from semalign_core.score.smatch import lagrangian
+from semalign_core.score.smatch.solver import best_matches
+from semalign_core.triples import Triples
+
+
+@st.composite
+def graphs(draw):
+    """Draw small graphs with few labels, so that ties, loops and repeated triples are common."""
+    labels = draw(st.lists(st.sampled_from("ab"), min_size=1, max_size=5))
+    node = st.integers(0, len(labels) - 1)
+    attributes = draw(st.lists(st.tuples(node, st.tuples(st.just(":x"), st.sampled_from("12"))), max_size=3))
+    return Triples(
+        labels,
+        attributes,
+        draw(st.lists(st.tuples(node, st.sampled_from([":r", ":mod", ":domain"]), node), max_size=8)),
+    )
+
+
+def facts(graph, name):
+    relations = [(t, ":mod", s) if role == ":domain" else (s, role, t) for s, role, t in graph.relations]
+    return Counter(
+        [(name(0), "top"), *((name(v), label) for v, label in enumerate(graph.labels))]
+        + [(name(v), fact) for v, fact in graph.attributes]
+        + [(name(s), role, name(t)) for s, role, t in relations]
+    )
+
+
+def score(pred, gold, mapping):
+    return (facts(pred, lambda v: mapping.get(v, -1 - v)) & facts(gold, lambda v: v)).total()
+
+
+def brute_force(pred, gold):
+    targets = range(max(len(pred.labels), len(gold.labels)))
+    return max(score(pred, gold, dict(enumerate(order))) for order in itertools.permutations(targets, len(pred.labels)))
+
+
+@pytest.mark.parametrize("steps", [80, 1], ids=["bounds", "integer program"])
+@given(st.lists(st.tuples(graphs(), graphs()), min_size=1, max_size=4))
+def test_equals_brute_force(monkeypatch, steps, pairs):
+    monkeypatch.setattr(lagrangian, "_MOST_STEPS", steps)
+    for (pred, gold), match in zip(pairs, best_matches(*zip(*pairs, strict=True), 10), strict=True):
+        assert match.matched == match.at_most == brute_force(pred, gold) == score(pred, gold, match.mapping)
+
+
+def test_a_huge_pair_stops_at_the_limit_with_true_bounds():
+    rng = random.Random(0)
+    one, other = (Triples(["a"] * 300, [], [(rng.randrange(v), ":r", v) for v in range(1, 300)]) for _ in "12")
+    [match] = best_matches([one], [other], 0)
+    assert score(one, other, match.mapping) == match.matched < match.at_most <= one.size + 1
