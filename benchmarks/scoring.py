@@ -11,8 +11,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+import simplesmatch
 import smatch
 from smatchpp import Smatchpp, solvers
 from smatchpp.formalism.generic.tools import GenericStandardizer
@@ -22,6 +24,7 @@ from semalign_core.formats.drg_penman import to_penman
 from semalign_core.score import drs
 from semalign_core.score.graphs import Matching
 from semalign_core.score.tasks import Task
+from semalign_core.triples import Triples
 from tests.support import SHARED
 
 PAIRS = SHARED / "data" / "amr-pairs"
@@ -57,6 +60,11 @@ def with_smatch(gold: str, pred: str) -> object:
     return list(smatch.score_amr_pairs(io.StringIO(pred), io.StringIO(gold)))
 
 
+def with_simple_smatch(gold: str, pred: str) -> object:
+    simplesmatch.match_triple_dict.clear()  # its memo must not outlive a pair
+    return simplesmatch.get_amr_match(pred, gold)
+
+
 def with_smatchpp(gold: Path, pred: Path) -> object:
     measure = Smatchpp(alignmentsolver=solvers.ILP(), graph_standardizer=GenericStandardizer())
     return measure.score_corpus(graphs(pred), graphs(gold))
@@ -66,7 +74,7 @@ def in_process() -> None:
     gold, pred = files("lp_parsers")
     peers = {
         "smatch": seconds(lambda: with_smatch(gold.read_text(), pred.read_text()), 5),
-        "simple-smatch": seconds(lambda: list(map(simplesmatch.amr_f1, graphs(gold), graphs(pred))), 5),
+        "simple-smatch": seconds(lambda: list(map(with_simple_smatch, graphs(gold), graphs(pred))), 5),
         "smatchpp ILP": seconds(lambda: with_smatchpp(gold, pred), 3),
     }
     show("lp_parsers, in process", seconds(lambda: with_semalign(Task.AMR, gold, pred, ["smatch"]), 15), peers)
@@ -89,27 +97,38 @@ def mixed(folder: Path) -> list[Path]:
     return paths
 
 
-def every_drs_metric() -> None:
-    """The peer scores the Smatch1 form once, and the Smatch2 form for each other metric on the whole graph.
-
-    The five edge-level metrics would cost it more still, and are left out of its time.
-    """
-    gold, pred = (SHARED / "data" / "drs" / "scorer-reference" / "zh-dev" / f"{side}.sbn" for side in ("gold", "pred"))
-    pairs = [
-        (g.drg, p.drg) for g, p in zip(*(Task.DRS.read(read_text(path)) for path in (gold, pred)), strict=True) if p.drg
+def as_smatch_triples(graph: Triples, prefix: str, with_top: bool) -> list[list[tuple[str, str, str]]]:
+    top = [("top", f"{prefix}0", "top")] if with_top else []
+    return [
+        [("instance", f"{prefix}{variable}", label) for variable, label in enumerate(graph.labels)],
+        top + [(role, f"{prefix}{owner}", value) for owner, (role, value) in graph.attributes],
+        [(role, f"{prefix}{source}", f"{prefix}{target}") for source, role, target in graph.relations],
     ]
-    whole = [name for name, metric in drs.METRICS.items() if isinstance(metric, Matching) and metric.with_top]
-    peer = 0.0
-    for name in whole:
-        texts = [
-            "\n\n".join(to_penman(drg, fine=name == "smatch1") for drg in side) for side in zip(*pairs, strict=True)
+
+
+def every_drs_metric() -> None:
+    """The peer reads the Penman form and searches, once for each Smatch-based metric. Making its input is not timed."""
+    gold, pred = (SHARED / "data" / "drs" / "scorer-reference" / "zh-dev" / f"{side}.sbn" for side in ("gold", "pred"))
+    entries = zip(*(Task.DRS.read(read_text(path)) for path in (gold, pred)), strict=True)
+    pairs = [(p.drg, g.drg) for g, p in entries if not p.problems]
+
+    def run_smatch(texts: list[str], searches: list[list]) -> None:
+        for text in texts:
+            smatch.amr.AMR.parse_AMR_line(text).get_triples()
+        for triples in searches:
+            smatch.get_best_match(*triples, "a", "b")
+            smatch.match_triple_dict.clear()
+
+    peer, metrics = 0.0, {name: metric for name, metric in drs.METRICS.items() if isinstance(metric, Matching)}
+    for name, metric in metrics.items():
+        texts = [" ".join(to_penman(drg, fine=name == "smatch1").split()) for pair in pairs for drg in pair]
+        views = ([metric.triples(drs.Drs.of(drg)) for drg in pair] for pair in pairs)
+        searches = [
+            as_smatch_triples(p, "a", metric.with_top) + as_smatch_triples(g, "b", metric.with_top) for p, g in views
         ]
-        peer += seconds(lambda texts=texts: with_smatch(*texts))
-    show(
-        "22 DRS metrics, 1,000 pairs",
-        seconds(lambda: with_semalign(Task.DRS, gold, pred, []), 3),
-        {f"smatch {len(whole)} times over": peer},
-    )
+        peer += seconds(partial(run_smatch, texts, searches))
+    ours = seconds(lambda: with_semalign(Task.DRS, gold, pred, []), 5)
+    show("22 DRS metrics, 1,000 pairs", ours, {f"smatch on {len(metrics)} of them": peer})
 
 
 if __name__ == "__main__":

@@ -65,7 +65,12 @@ def to_dot(graph: Graph, direction: str = "TB", marks: Marks | None = None) -> s
         sign, colour, fill = _MARKS[marks[node.id]] if marks and node.id in marks else ("", "", "")
         if colour:
             look |= {"color": colour, "fillcolor": fill, "style": f"{look.get('style', 'solid')},filled"}
-        dot.node(name[node.id], _literal(sign + ("" if is_box else label)), id=name[node.id], **look)
+        dot.node(
+            name[node.id],
+            _literal(("" if node.kind is NodeKind.CONSTANT else sign) + ("" if is_box else label)),
+            id=name[node.id],
+            **look,
+        )
     for index, edge in enumerate(graph.edges):
         sign, colour, _ = _MARKS[marks[edge.id]] if marks and edge.id in marks else ("", "", "")
         look = {"color": colour, "fontcolor": colour, "penwidth": "2" if sign else "1"} if colour else {}

@@ -58,43 +58,49 @@ def scan(text: str) -> Triples | None:
     relations: list[tuple[int, str, int]] = []
     attributes: list[tuple[int, tuple[str, str]]] = []
     leaves, variables, open_nodes, parent = [], {}, [], -1
-    branches = _BRANCH.findall(":top " + (lowered := text.lower()))
+    branches = _BRANCH.findall(":top " + text.lower())
     if len(branches) > MAX_DEPTH or ("\n" in text and _MAY_START_A_RECORD.search(text)):
         return None
+    count = 0
     for role, variable, concept, symbol, string, closing, junk in branches:
-        if junk or (parent < 0 and (labels or not variable)):
-            return None
         if variable:
-            node = variables[variable] = len(labels)
+            if parent < 0 < count:
+                return None
+            variables[variable] = count
             labels.append(concept)
-            if role[-1] == "f" and is_inverse(role):
-                relations.append((node, role[:-3], parent))
-            else:
-                relations.append((parent, role, node))
+            relations.append(
+                (count, role[:-3], parent) if role[-1] == "f" and is_inverse(role) else (parent, role, count)
+            )
             open_nodes.append(parent)
-            parent = node
+            parent, count = count, count + 1
+        elif junk or parent < 0:
+            return None
         elif symbol:
             leaves.append((parent, role, symbol))
         else:
             attributes.append((parent, (role, string)))
-        if closing:
-            if len(closing) > len(open_nodes):
+        for _ in closing:
+            if parent < 0:
                 return None
-            parent = open_nodes[-len(closing)]
-            del open_nodes[-len(closing) :]
+            parent = open_nodes.pop()
     if open_nodes or len(variables) < len(labels):
+        return None
+    # Lower case may have made two names one, unless the only capitals are those of :ARG or in quotes.
+    if leaves and not _unquoted(text.replace(":ARG", ":")).islower():
         return None
     for source, role, symbol in leaves:
         if symbol not in variables:
             attributes.append((source, (role, symbol)))
-        elif text.count(f" {symbol}") != lowered.count(f" {symbol}") or f"({symbol} " not in text:
-            return None  # lower case may have made two names one
-        elif is_inverse(role):
+        elif role[-1] == "f" and is_inverse(role):
             relations.append((variables[symbol], role[:-3], source))
         else:
             relations.append((source, role, variables[symbol]))
     del relations[0]
     return Triples(labels, attributes, relations)
+
+
+def _unquoted(text: str) -> str:
+    return "".join(text.split('"')[::2]) if '"' in text else text
 
 
 def _repeats_a_key(comments: str) -> bool:

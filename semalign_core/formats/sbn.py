@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
@@ -103,7 +102,9 @@ def read_drs(text: str) -> Drg:
                 DANGLING, _fault(tokens, at, f"it reaches no {'box' if to_box else 'concept'}").message
             )
     if cycle := _cycle(drg):
-        drg.flaws[CYCLE] = "The offsets form a cycle: " + " → ".join(drg.labels[variable] for variable in cycle[:8])
+        drg.flaws[CYCLE] = "The offsets form a cycle through " + ", ".join(
+            drg.labels[variable] for variable in cycle[:8]
+        )
     return drg
 
 
@@ -150,19 +151,23 @@ def _constant(argument: str) -> str:
 
 
 def _cycle(drg: Drg) -> list[str]:
-    """Find a cycle of concepts, if there is one both as written and with the invertible roles turned round."""
-    edges = [edge for edge in drg.edges if not edge.to_constant and edge.source[0] == edge.target[0] == "s"]
-    for inverted in (frozenset[str](), INVERTIBLE):
-        sorter = TopologicalSorter[str]()
-        for source, label, target, _ in edges:
-            sorter.add(*((source, target) if label in inverted else (target, source)))
-        try:
-            sorter.prepare()
-        except CycleError as error:
-            cycle: list[str] = error.args[1]
-        else:
-            return []
-    return cycle
+    """List the concepts on a cycle, if there is one both as written and with the invertible roles turned round."""
+    edges = [edge for edge in drg.edges if edge.source[0] == "s" and not edge.to_constant and edge.target[0] == "s"]
+    as_written = _on_cycles([(source, target) for source, _, target, _ in edges])
+    if as_written and _on_cycles([(t, s) if label in INVERTIBLE else (s, t) for s, label, t, _ in edges]):
+        return [variable for variable in drg.labels if variable in as_written]
+    return []
+
+
+def _on_cycles(arrows: list[tuple[str, str]]) -> set[str]:
+    """Peel off arrows that nothing leads to or that lead nowhere, until only cycles are left."""
+    while arrows:
+        sources, targets = map(set, zip(*arrows, strict=True))
+        kept = [arrow for arrow in arrows if arrow[0] in targets and arrow[1] in sources]
+        if len(kept) == len(arrows):
+            return sources
+        arrows = kept
+    return set()
 
 
 def _fault(tokens: list[str], at: int, cause: str) -> SemAlignError:

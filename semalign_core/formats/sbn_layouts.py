@@ -28,7 +28,7 @@ class SbnText(NamedTuple):
 
 
 def looks_like_sbn(text: str) -> bool:
-    start = text[:20_000]
+    start = text[:5000]
     return bool(_HAS_SYNSET.search(start)) and not re.search(r"^\s*\(\S+ ?/", start, re.MULTILINE)
 
 

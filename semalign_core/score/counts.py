@@ -1,6 +1,5 @@
 """Matched, predicted and gold items, and the shares that follow from them."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -23,7 +22,17 @@ class Counts(NamedTuple):
     @staticmethod
     def of_bags(gold: list[Hashable], pred: list[Hashable]) -> "Counts":
         """Count items that may repeat; each matches once."""
-        return Counts((Counter(gold) & Counter(pred)).total() if gold and pred else 0, len(pred), len(gold))
+        if gold == pred or not gold or not pred:
+            return Counts(min(len(gold), len(pred)), len(pred), len(gold))
+        left: dict[Hashable, int] = {}
+        for item in gold:
+            left[item] = left.get(item, 0) + 1
+        matched = 0
+        for item in pred:
+            if left.get(item):
+                left[item] -= 1
+                matched += 1
+        return Counts(matched, len(pred), len(gold))
 
     @staticmethod
     def total(counts: Iterable["Counts"]) -> "Counts":

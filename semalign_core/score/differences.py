@@ -104,13 +104,15 @@ def _supported(mapping: dict[int, int], gold: Triples, pred: Triples) -> dict[in
 
 
 def _substitutions(missing: list[Fact], extra: list[Fact]) -> Iterator[Error]:
-    """Pair a missing and an extra label in one place as one error."""
-    unexplained: dict[Hashable, list[str]] = {}
-    for place, label in extra:
-        unexplained.setdefault(place, []).append(label)
+    """Make one error of a missing and an extra fact that share their place, or their source and role."""
+    left = list(extra)
     for place, label in missing:
-        yield label, unexplained[place].pop() if unexplained.get(place) else ""
-    yield from (("", label) for labels in unexplained.values() for label in labels)
+        relabelled = next((fact for fact in left if fact[0] == place), None)
+        moved = next((fact for fact in left if len(place) > 1 and (fact[0][0], fact[1]) == (place[0], label)), None)
+        if found := relabelled or moved:
+            left.remove(found)
+        yield label, relabelled[1] if relabelled else f"{label}, to something else" if moved else ""
+    yield from (("", label) for _, label in left)
 
 
 def _marks(

@@ -14,11 +14,15 @@ from semalign_core.triples import Triples
 _DISCOURSE = sbn.OPENERS - {"NEGATION"}
 
 
-class _Drs(NamedTuple):
+class Drs(NamedTuple):
     """The Smatch2 triples, with roles in SBN's own case, since `Source` and `SOURCE` are two labels."""
 
     triples: Triples
     openers: list[str]
+
+    @staticmethod
+    def of(drg: sbn.Drg) -> "Drs":
+        return Drs(triples_of(drg), drg.openers)
 
 
 def triples_of(drg: sbn.Drg) -> Triples:
@@ -34,7 +38,7 @@ def triples_of(drg: sbn.Drg) -> Triples:
     return triples
 
 
-def _fine(drs: _Drs) -> Triples:
+def _fine(drs: Drs) -> Triples:
     """Split each synset into lemma, part of speech and sense, and make each constant a node."""
     fine = Triples([], [], list(drs.triples.relations))
     for variable, label in enumerate(drs.triples.labels):
@@ -50,8 +54,8 @@ def _fine(drs: _Drs) -> Triples:
     return fine
 
 
-def _without(labels: Set[str]) -> Callable[[_Drs], Triples]:
-    def view(drs: _Drs) -> Triples:
+def _without(labels: Set[str]) -> Callable[[Drs], Triples]:
+    def view(drs: Drs) -> Triples:
         concepts, attributes, relations = drs.triples
         return Triples(
             concepts,
@@ -62,23 +66,23 @@ def _without(labels: Set[str]) -> Callable[[_Drs], Triples]:
     return view
 
 
-def _without_senses(drs: _Drs) -> Triples:
+def _without_senses(drs: Drs) -> Triples:
     return drs.triples._replace(labels=[label.rpartition(".")[0] or label for label in drs.triples.labels])
 
 
-def _labels(wanted: Set[str]) -> Callable[[_Drs], list[Hashable]]:
-    def items(drs: _Drs) -> list[Hashable]:
+def _labels(wanted: Set[str]) -> Callable[[Drs], list[Hashable]]:
+    def items(drs: Drs) -> list[Hashable]:
         on_constants = [role[:-2] if role in sbn.INVERTIBLE else role for _, (role, _) in drs.triples.attributes]
         return [role for role in on_constants + [role for _, role, _ in drs.triples.relations] if role in wanted]
 
     return items
 
 
-def _concepts(parts_of_speech: str) -> Callable[[_Drs], list[Hashable]]:
+def _concepts(parts_of_speech: str) -> Callable[[Drs], list[Hashable]]:
     return lambda drs: [c for c in drs.triples.labels if c != sbn.BOX and c.rsplit(".", 2)[1] in parts_of_speech]
 
 
-def _names(drs: _Drs) -> list[Hashable]:
+def _names(drs: Drs) -> list[Hashable]:
     owners = [owner for owner, (role, _) in drs.triples.attributes if role == "Name"]
     return [
         drs.triples.labels[owner] for owner in owners + [s for s, role, _ in drs.triples.relations if role == "Name"]
@@ -88,7 +92,7 @@ def _names(drs: _Drs) -> list[Hashable]:
 def _edges(title: str, wanted: Set[str], *, to_constants: bool = True) -> Matching:
     """Smatch over these edges, their ends' concepts, and a TOP triple that names the first of those concepts."""
 
-    def view(drs: _Drs) -> Triples:
+    def view(drs: Drs) -> Triples:
         _, attributes, relations = drs.triples
         chosen = [a for a in attributes if a[1][0] in wanted] if to_constants else []
         part = subgraph(drs.triples, chosen, [relation for relation in relations if relation[1] in wanted])
@@ -130,7 +134,7 @@ def score_drs(
     """Score with the metrics named, or with all."""
     gold = without_blank_tail(gold, 0)
     answers, ids, paired_by = pair_strictly(gold, without_blank_tail(pred, len(gold)))
-    wanted, given = ([e.drg and _Drs(triples_of(e.drg), e.drg.openers) for e in side] for side in (gold, answers))
+    wanted, given = ([e.drg and Drs.of(e.drg) for e in side] for side in (gold, answers))
     flaws = list(map(own_flaws, gold, answers))
     strict, lenient = (
         [drs if found <= allowed else None for drs, found in zip(given, flaws, strict=True)]

@@ -79,7 +79,10 @@ def _add_matching(scores: Scores, name: str, metric: Matching, pairs: list[tuple
     from semalign_core.score.smatch.solver import best_matches
 
     view, top = metric.triples, metric.with_top
-    views = [(NOTHING if g is None else view(g), NOTHING if p is None else view(p)) for g, p in pairs]
+    views = [
+        (wanted := NOTHING if g is None else view(g), wanted if p == g else NOTHING if p is None else view(p))
+        for g, p in pairs
+    ]
     sizes = [[len(a) + len(b) + len(c) + (top and bool(a)) for a, b, c in side] for side in zip(*views, strict=True)]
     matched = [size if g == p else 0 for (g, p), size in zip(views, sizes[0], strict=True)]
     differing = [index for index, (g, p) in enumerate(views) if not matched[index] and g.labels and p.labels]

@@ -1,6 +1,8 @@
 """Read and score files of one kind. The command line and the Score page both come through here."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Any
 
@@ -11,6 +13,18 @@ from semalign_core.formats.sbn_layouts import looks_like_sbn
 from semalign_core.score import alignments, amr, drs
 from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.report import Report
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Scoring makes millions of small objects and no cycles; looking for some takes a fifth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Task(StrEnum):
@@ -25,6 +39,7 @@ class Task(StrEnum):
             return {name: name.capitalize() for name in alignments.METRICS}
         return {name: metric.title for name, metric in (amr if self is Task.AMR else drs).METRICS.items()}
 
+    @_without_garbage_collection()
     def read(self, text: str, language: str = "") -> Sequence[Any]:
         if self is Task.ALIGNMENTS:
             return list(corpus.read(text, language))
@@ -39,6 +54,7 @@ class Task(StrEnum):
             text = "".join(corpus.write(corpus.read(text, language), corpus.Format.ISI))
         return amr_triples.read_entries(text)
 
+    @_without_garbage_collection()
     def report(
         self,
         gold: Sequence[Any],

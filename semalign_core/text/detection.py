@@ -20,17 +20,17 @@ def likely_language(records: Iterable[AnyRecord]) -> str:
     text = " ".join(record.sentence.text for record in first if isinstance(record, Record))[:20_000].lower()
     if not text and first[0].problems:
         raise SemAlignError(f"No record can be read. The first, at {first[0].problems[0].describe()}")
-    hits = Counter[str]()
     words = {language: tokenise(text, language).words for language in map(load_language, language_codes())}
-    for language, found in words.items():
-        hits[language.code] = sum(word in language.words("words", "function") for word in found)
-    if hits.total() < _ENOUGH:  # dictionaries take a second each to load
+    claims = {lang.code: [w for w in found if w in lang.words("words", "function")] for lang, found in words.items()}
+    if sum(map(len, claims.values())) < _ENOUGH:  # dictionaries take a second each to load
         for language, found in words.items():
             dictionary = language.settings.get("lemmatiser")
             known = (
-                simplemma.is_known(w, dictionary) if dictionary else w[0] >= "\u3400" for w in found if w.isalpha()
+                w for w in found if w.isalpha() and (simplemma.is_known(w, dictionary) if dictionary else w >= "\u3400")
             )
-            hits[language.code] += sum(known)
+            claims[language.code] += known
+    claimants = Counter(word for claimed in claims.values() for word in set(claimed))
+    hits = Counter({code: round(100 * sum(1 / claimants[w] for w in claimed)) for code, claimed in claims.items()})
     (best, most), (_, second), *_ = [*hits.most_common(2), ("", 0), ("", 0)]
     if most <= 1.5 * second:
         raise SemAlignError("The language cannot be told from these sentences; choose it under Language")

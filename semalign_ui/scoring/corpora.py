@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from rapidfuzz.distance import Prefix
 
 from semalign_core.errors import SemAlignError
 from semalign_core.score.differences import frequent_errors, paired
@@ -103,9 +104,12 @@ def _show_scores(task: Task, scored: _Scored) -> None:
             }
             for (title, ending), contents in downloads.items():
                 st.download_button(title, contents, f"scores.{ending}", icon=":material/download:", on_click="ignore")
+    names = list(report.systems)  # a legend is short, so leave out the start that all names share
+    shared = min(Prefix.similarity(names[0], name) for name in names) if len(names) > 1 else 0
+    shared = max(names[0].rfind(mark, 0, shared) for mark in "./-_ ") + 1
     bars = pd.DataFrame(
-        (report.titles[name].removeprefix("Node "), system, round(100 * found["f1"], 1))
-        for system, figures in report.figures.items()
+        (report.titles[name].removeprefix("Node "), f"{number}. {system[shared:]}", round(100 * found["f1"], 1))
+        for number, (system, figures) in enumerate(report.figures.items(), 1)
         for name, found in figures.items()
         if found["gold"] and (task is not Task.DRS or name.startswith("node_"))
     ).set_axis(["Metric", "System", "F1"], axis=1)

@@ -20,6 +20,8 @@ def show_difference(gold: Entry, pred: Entry) -> None:
                 st.warning(literal(f"{title}, line {problem.line}: {problem.message}"))
             if graph:
                 show_drawing(draw(graph, marks), f"{title}: {graph.text}")
+            elif entry.source.strip():
+                st.code(entry.source[:2000], language=None, wrap_lines=True)
     if found:
         st.caption(
             "Gold on the left, prediction on the right. Green matches; red with − is missing; orange with + is extra."

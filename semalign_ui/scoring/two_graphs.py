@@ -34,15 +34,14 @@ def two_graphs(task: Task) -> None:
         with messages():
             report = task.report([gold], {"": [pred]}, seconds=2)
             figures = report.figures[""]
-            with st.container(horizontal=True, key="live-scores", gap="xsmall"):
+            main = figures["smatch" if task is Task.AMR else "smatch2"]
+            extra, missing = main["pred"] - main["matched"], main["gold"] - main["matched"]
+            with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
                 for name, found in figures.items():
                     if found["gold"] or found["pred"]:
-                        counts = (
-                            ""
-                            if name == "well_formed"
-                            else f" ({found['matched']} of {found['pred']} and {found['gold']})"
-                        )
-                        show_text(f"{report.titles[name]} {100 * found['f1']:.1f}{counts}", "chip", fit=True)
+                        counts = f": {main['matched']} triples match, {missing} missing, {extra} extra"
+                        text = f"{report.titles[name]} {100 * found['f1']:.1f}{counts * (found is main)}"
+                        show_text(text, "chip main" if found is main else "chip", fit=True)
             for note in report.systems[""].notes:
                 st.warning(note)
         show_difference(gold, pred)

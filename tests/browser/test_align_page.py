@@ -103,13 +103,14 @@ def test_a_fix_reaches_the_next_proposal(store, bench):
     text += "# ::id owl\n# ::tok Owls , we hear , perish\n(d / die-01 :ARG1 (o / owl))"
     import_corpus(store, "learning", read(text), aligner_for("en"))
     bench.open("learning", "owl")
-    assert bench.links() == ["Owls=owl", "perish=die-01"]
+    assert bench.links() == ["Owls=owl"]
     bench.press("p")
     bench.expect_at("otter")
     bench.node("d").click()
-    bench.press("x", "Enter")
+    bench.token(6).click()
+    bench.press("Enter")
     bench.expect_at("owl")
-    expect(bench.part("#links .unaligned")).to_contain_text("die-01")
+    expect(bench.part("#links li.doubtful")).to_contain_text("perish")
 
 
 def test_users_text_stays_text(store, bench):

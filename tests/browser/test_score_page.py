@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
@@ -33,8 +34,8 @@ def test_scores_follow_the_typing(page):
     expect(page.get_by_text("The graph is not closed")).to_be_visible()
     page.keyboard.type("1)")
     expect(page.locator(".chip").first).to_contain_text("Smatch 66.7")
-    expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile("%E2%88%92%204"))  # "− 4"
-    expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile("%2B%2041"))  # "+ 41"
+    expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile(quote("− :mod")))
+    expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile(quote("+ :mod")))
 
 
 def test_several_systems_worst_pairs_errors_and_downloads(page):
@@ -82,5 +83,6 @@ def test_a_drs_corpus_is_reviewed_exported_and_its_proposals_scored(store, page,
         page.get_by_role("combobox", name=box).click()
         page.get_by_role("option", name="boxes").click()
         page.wait_for_timeout(700)
+    page.keyboard.press("Escape")
     expect(page.get_by_text("Against boxes (your gold)")).to_be_visible()
-    expect(page.get_by_role("row", name="Span").get_by_role("cell").last).to_have_text(re.compile(r"(50\.0|66\.7)"))
+    expect(page.get_by_role("row", name="Span").get_by_role("cell").last).to_have_text("50.0")

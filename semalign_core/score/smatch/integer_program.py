@@ -34,7 +34,7 @@ def solve(problem: Problems, seconds: float) -> tuple[float, float, Array]:
         constraints=optimize.LinearConstraint(matrix, ub=np.arange(matrix.shape[0]) < lines),
         integrality=np.ones(matrix.shape[1]),
         bounds=optimize.Bounds(0, 1),
-        options={"time_limit": seconds, "mip_rel_gap": 0},
+        options={"time_limit": seconds, "mip_rel_gap": 0, "presolve": False},
     )
     if result.x is None:
         return 0, np.inf, np.empty(0, int)

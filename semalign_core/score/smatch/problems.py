@@ -7,6 +7,7 @@ A cell earns its `gain` by itself. A twin is two relations with one role, and ea
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, count
 from operator import itemgetter
 from typing import NamedTuple
@@ -28,7 +29,7 @@ class Problems:
     ends: Array  # two rows, by twin: the cell of the sources, and the cell of the targets
     rivals: Array  # as `ends`: twins with one number share a relation and a cell, so at most one of them earns
 
-    @property
+    @cached_property
     def starts(self) -> Array:
         """Each pair's first cell."""
         return _starts(self.rows * self.columns)
@@ -37,10 +38,10 @@ class Problems:
         """Keep the pairs marked as wanted; also return which twins were kept."""
         kept = wanted[self.pair]
         rows, columns, old_pair = self.rows[wanted], self.columns[wanted], self.pair[kept]
-        pair = (np.cumsum(wanted) - 1)[old_pair]
-        ends = self.ends[:, kept] + (_starts(rows * columns)[pair] - self.starts[old_pair])
-        gain = self.gain[np.repeat(wanted, self.rows * self.columns)]
-        return Problems(rows, columns, gain, pair, ends, self.rivals[:, kept]), kept
+        pair = (wanted.cumsum() - 1)[old_pair]
+        ends = self.ends.compress(kept, 1) + (_starts(rows * columns)[pair] - self.starts[old_pair])
+        gain = self.gain[wanted.repeat(self.rows * self.columns)]
+        return Problems(rows, columns, gain, pair, ends, self.rivals.compress(kept, 1)), kept
 
 
 class _Side(NamedTuple):
@@ -69,12 +70,12 @@ def build(pred: Sequence[Triples], gold: Sequence[Triples], with_top: bool) -> P
     gain = np.bincount(cells, minlength=cell_count.sum()).astype(float)
 
     ours, theirs = joined(left.ends[0], left.role, right.ends[0], right.role)
-    our_ends, their_ends = left.ends[:, ours], right.ends[:, theirs]
+    our_ends, their_ends = left.ends.take(ours, 1), right.ends.take(theirs, 1)
     # Group rivals by the relation on the side that has fewer with that role, which gives the tighter bound.
     our_widths, their_widths = right.sizes[left.pair_of[left.ends[0]]], left.sizes[right.pair_of[right.ends[0]]]
     by_ours = _starts(our_widths)[ours] + right.local[their_ends]
     by_theirs = our_widths.sum() + _starts(their_widths)[theirs] + left.local[our_ends]
-    rivals = np.where(_siblings(left)[:, ours] <= _siblings(right)[:, theirs], by_ours, by_theirs)
+    rivals = np.where(_siblings(left).take(ours, 1) <= _siblings(right).take(theirs, 1), by_ours, by_theirs)
     rivals[1] += our_widths.sum() + their_widths.sum()
     ends = row_start[our_ends] + right.local[their_ends]
     return Problems(left.sizes, right.sizes, gain, left.pair_of[our_ends[0]], ends, rivals)
@@ -99,7 +100,7 @@ def _side(graphs: Sequence[Triples], number: Callable[[Hashable], int], with_top
     key = _numbered_apart(np.concatenate([column(facts, 1, True), role[is_loop] + _LOOP]), variable)
     roots = first[sizes > 0] if with_top else first[:0]
     label_keys = np.fromiter(map(number, chain.from_iterable(labels)), np.int64, len(pair_of))
-    ends, role = ends[:, ~is_loop], role[~is_loop]
+    ends, role = ends.compress(~is_loop, 1), role[~is_loop]
     everyone = np.arange(len(pair_of))
     return _Side(
         sizes,
@@ -120,7 +121,8 @@ def _numbered_apart(keys: Array, owners: Array) -> Array:
         return keys
     repeat = np.empty_like(keys)
     repeat[np.argsort(combined, kind="stable")] = np.arange(len(keys)) - np.searchsorted(ordered, ordered)
-    return np.add(keys, repeat << 25, out=repeat)
+    numbered: Array = keys + (repeat << 25)
+    return numbered
 
 
 def _siblings(side: _Side) -> Array:
@@ -133,14 +135,14 @@ def _siblings(side: _Side) -> Array:
 
 def _equal(left: Array, right: Array) -> tuple[Array, Array]:
     """List the indices of every pair of equal keys, in the order of the left ones."""
-    order = np.argsort(right, kind="stable")
+    order = right.argsort(kind="stable")
     ordered = right[order]
-    low = np.searchsorted(ordered, left)
-    counts = np.searchsorted(ordered, left, side="right") - low
+    low = ordered.searchsorted(left)
+    counts = ordered.searchsorted(left, side="right") - low
     ours = np.repeat(np.arange(len(left)), counts)
     return ours, order[np.arange(len(ours)) + (low - _starts(counts))[ours]]
 
 
 def _starts(counts: Array) -> Array:
-    starts: Array = np.cumsum(counts) - counts
+    starts: Array = counts.cumsum() - counts
     return starts
