@@ -55,3 +55,13 @@ def test_a_huge_pair_stops_at_the_limit_with_true_bounds():
     one, other = (Triples(["a"] * 300, [], [(rng.randrange(v), ":r", v) for v in range(1, 300)]) for _ in "12")
     [match] = best_matches([one], [other], 0)
     assert score(one, other, match.mapping) == match.matched < match.at_most <= one.size + 1
+
+
+def test_an_upper_bound_never_passes_the_smaller_graph():
+    rng = random.Random(0)
+    one, other = (
+        Triples(rng.choices("ab", k=size), [], [(rng.randrange(v), ":r", v) for v in range(1, size)])
+        for size in (300, 200)
+    )
+    [match] = best_matches([one], [other], 0)
+    assert match.at_most <= other.size + 1

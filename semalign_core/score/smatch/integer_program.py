@@ -5,13 +5,13 @@ from scipy import optimize, sparse
 
 from semalign_core.score.smatch.problems import Array, Problems
 
-_MOST_TWINS = 50_000  # beyond this HiGHS overruns its time limit before it has any bound
+MOST_TWINS = 50_000  # beyond this HiGHS overruns its time limit before it has any bound
 
 
 def solve(problem: Problems, seconds: float) -> tuple[float, float, Array]:
     """Return the score found for a single pair, an upper bound, and the cells chosen."""
     twin_count, width = len(problem.pair), problem.columns[0]
-    if twin_count > _MOST_TWINS or seconds <= 0:
+    if twin_count > MOST_TWINS or seconds <= 0:
         return 0, np.inf, np.empty(0, int)
     cells = np.union1d(np.flatnonzero(problem.gain), problem.ends)
     ends, variables = np.searchsorted(cells, problem.ends), np.arange(len(cells))

@@ -5,6 +5,7 @@ a lower one. Subgradient steps move each split towards the cell that was not cho
 separates the bounds.
 """
 
+import itertools
 import time
 from dataclasses import dataclass
 
@@ -35,7 +36,8 @@ class Bounds:
         return gap
 
 
-def bound(problems: Problems, deadline: float) -> Bounds:
+def bound(problems: Problems, deadline: float, *, persist: bool) -> Bounds:
+    """Step until the bounds meet, the deadline passes or, unless told to `persist`, steps stop paying."""
     pair_count = len(problems.rows)
     bounds = Bounds(np.full(pair_count, -1.0), np.full(pair_count, np.inf), [np.empty(0, int)] * pair_count)
     scratch = np.empty(problems.rivals.max(initial=0) + 1)
@@ -43,7 +45,7 @@ def bound(problems: Problems, deadline: float) -> Bounds:
     at_source, at_target = problems.gain[problems.ends]
     share = 0.5 + _LEAN * np.sign(at_target - at_source)
     active, pace, stalled = np.arange(pair_count), np.full(pair_count, _PACE), np.zeros(pair_count, int)
-    for _ in range(_MOST_STEPS):
+    for _ in itertools.count() if persist else range(_MOST_STEPS):
         shares = np.array([share, 1 - share])
         earning = _winners(problems.rivals, shares, scratch)
         weights = problems.gain + np.bincount(problems.ends[earning], shares[earning], len(problems.gain))

@@ -35,8 +35,12 @@ def best_matches(
         built = problems.build(pred[batch], gold[batch], with_top)
         started = time.monotonic()
         # Only a batch of one huge pair comes near the limit; no ordinary pair's result may depend on the clock.
-        bounds = lagrangian.bound(built, started + seconds if len(built.rows) == 1 else np.inf)
-        spent = time.monotonic() - started if len(built.rows) == 1 else 0
+        is_alone = len(built.rows) == 1
+        is_only_method = is_alone and len(built.pair) > integer_program.MOST_TWINS
+        bounds = lagrangian.bound(built, started + seconds if is_alone else np.inf, persist=is_only_method)
+        spent = time.monotonic() - started if is_alone else 0
+        smaller = [min(one.size, other.size) + with_top for one, other in zip(pred[batch], gold[batch], strict=True)]
+        np.minimum(bounds.upper, smaller, out=bounds.upper)
         for index in np.flatnonzero(bounds.is_open).tolist():
             alone, _ = built.only(np.arange(len(built.rows)) == index)
             score, upper, cells = integer_program.solve(alone, seconds - spent)
