@@ -34,7 +34,8 @@ def looks_like_sbn(text: str) -> bool:
 
 def split(text: str, language: str = "") -> list[SbnText]:
     """Cut normalised text. `language` chooses between columns such as `sbn_en` and `sbn_zh`."""
-    lines = [(number, line.strip(" ")) for number, line in enumerate(text.removesuffix("\n").split("\n"), 1)]
+    text = text.removesuffix("\n").replace("\N{NO-BREAK SPACE}", " ")
+    lines = [(number, line.strip(" ")) for number, line in enumerate(text.split("\n"), 1)]
     filled = [line for _, line in lines[:2000] if line.strip()]
     with_drs = [line for line in filled if _HAS_SYNSET.search(line)]
     for index, (_, line) in enumerate(lines[:10]):
@@ -69,8 +70,8 @@ def _columns(names: list[str], language: str) -> tuple[int | None, int | None, i
 
 
 def _table(lines: Lines, delimiter: str, *columns: int | None) -> Iterator[SbnText]:
-    for number, line in lines:
-        if not line.strip(f"{delimiter} "):
+    for number, line in _rows(lines, delimiter):
+        if not line.strip(f"{delimiter} ") or line.startswith("```"):
             continue
         cells = line.split(delimiter)
         # The field's tables have no quoting. A DRS never begins with a quote, so one that does was re-saved.
@@ -78,6 +79,23 @@ def _table(lines: Lines, delimiter: str, *columns: int | None) -> Iterator[SbnTe
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
         record_id, text, sbn = (cells[c].strip() if c is not None and c < len(cells) else "" for c in columns)
         yield SbnText(record_id, text, sbn, number, line)
+
+
+def _rows(lines: Lines, delimiter: str) -> Iterator[tuple[int, str]]:
+    """Join the lines of a quoted cell. A stray quote, which the next one does not close, swallows no rows."""
+    inside = r'(?:[^"\t]|"")*+'
+    opens = re.compile(rf'(?:^|{delimiter})"(?!{delimiter}){inside}$')
+    goes_on, closes = re.compile(inside), re.compile(rf'{inside}"(?:{delimiter}|$)')
+    at = 0
+    while at < len(lines):
+        number, row = lines[at]
+        at += 1
+        while opens.search(row):
+            end = next((i for i in range(at, len(lines)) if not goes_on.fullmatch(lines[i][1])), None)
+            if end is None or not closes.match(lines[end][1]):
+                break
+            row, at = " ".join([row, *(line for _, line in lines[at : end + 1])]), end + 1
+        yield number, row
 
 
 def _blocks(lines: Lines) -> Iterator[SbnText]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from semalign_core.align.corpus import align
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import corpus
+from semalign_core.formats import corpus, sbn_layouts
 from semalign_core.formats.decoding import read_text
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.drs_entries import read_entries
@@ -186,3 +186,20 @@ def test_penman_equals_the_released_tools():
         forms = ((False, "gold_penman_smatch2"), (True, "gold_penman_smatch1_repaired"))
         equal += all(to_penman(entry.drg, fine=fine).split() == expected[key].split() for fine, key in forms)
     assert equal == 981  # the other 19 have box pointers, other box indices or twin edges, which that tool garbles
+
+
+@pytest.mark.parametrize("delimiter", "\t,")
+def test_a_line_break_in_a_quoted_cell_shifts_no_rows(delimiter):
+    rows = ["id|text|sbn", 'a|"Mo\nswims."|"otter.n.01\nName ""Mo"""', "b|Rain.|rain.n.01"]
+    entries = sbn_layouts.split("\n".join(rows).replace("|", delimiter))
+    assert [entry[:3] for entry in entries] == [("a", "Mo swims.", 'otter.n.01 Name "Mo"'), ("b", "Rain.", "rain.n.01")]
+
+
+def test_a_stray_quote_in_a_table_swallows_no_rows():
+    entries = sbn_layouts.split('id\ttext\tsbn\na\t"Mo\nb\tRain."\train.n.01\n```')
+    assert [entry.id for entry in entries] == ["a", "b"]
+
+
+def test_no_break_spaces_in_headers_are_spaces():
+    [entry] = sbn_layouts.split("%%% id: a\n%%% text: It rains.\nrain.v.01 % rains [3-8]".replace(" ", "\xa0"))
+    assert entry[:3] == ("a", "It rains.", "rain.v.01")
