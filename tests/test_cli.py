@@ -109,3 +109,15 @@ def test_score_amr_and_drs(semalign, tmp_path):
         *["80.0"] * 3,
     ]
     assert "score it as DRS" in semalign("score amr --gold g.sbn --pred p.sbn").stderr
+
+
+def test_a_score_table_never_replaces_an_input(semalign, tmp_path):
+    assert semalign("score amr --gold in.amr --pred in.amr -o ./in.amr").returncode == 2
+    assert (tmp_path / "in.amr").read_text("utf-8") == TEXT
+
+
+def test_the_ending_names_the_table(semalign, tmp_path):
+    semalign("score amr --gold in.amr --pred in.amr --confidence -o scores.tex")
+    table = (tmp_path / "scores.tex").read_text("utf-8")
+    assert r"Wikification & -- \\" in table
+    assert "Smatch & 100.0 (" in table

@@ -51,6 +51,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares fr
 
 def chosen_format(named: Format | None, output: Path | None, natural: Format) -> Format:
     by_ending = {".isi": Format.ISI, ".json": Format.LEAMR, ".umr": Format.UMR, ".jsonl": Format.JSONL}
+    by_ending |= {".tsv": Format.SBN_TSV} if natural.is_drs else {}
     return named or by_ending.get(output.suffix.lower() if output else "", natural)
 
 

@@ -14,6 +14,8 @@ from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.tasks import Task
 
 app = typer.Typer(no_args_is_help=True, help="Score predictions against gold.")
+_Table = Literal["text", "csv", "latex"]
+_FORMS = {".csv": "csv", ".tex": "latex", ".json": "json"}
 _ABOUT = {
     Task.ALIGNMENTS: "Score alignments by span (Flanigan et al. 2014) and by link.",
     Task.AMR: "Score AMR graphs by exact Smatch, SEMA and Damonte's metrics.",
@@ -34,7 +36,10 @@ def _add_command(task: Task) -> None:
         per_pair: Annotated[bool, typer.Option("--per-pair", help="Also score each pair.")] = False,
         confidence: Annotated[bool, typer.Option("--confidence", help="Add 95% bootstrap intervals.")] = False,
         as_json: options.AsJson = False,
-        table: Annotated[Literal["text", "csv", "latex"], typer.Option(help="The form of the table.")] = "text",
+        table: Annotated[
+            Literal["text", "csv", "latex"] | None,
+            typer.Option(help="By default text, or what the ending of -o names."),
+        ] = None,
         time_limit: Annotated[
             float, typer.Option(min=0, hidden=not is_graphs, help="Seconds for one huge pair.")
         ] = TIME_LIMIT,
@@ -48,22 +53,21 @@ def _add_command(task: Task) -> None:
         names = [name.lower().replace("-", "_") for name in metric or ()]
         if unknown := [name for name in names if name not in task.titles]:
             raise typer.BadParameter(f"{unknown[0]} is not one of {', '.join(task.titles)}", param_hint="--metric")
+        if output and output.resolve() in [path.resolve() for path in (gold, *pred, *(gold_leamr or ()))]:
+            raise typer.BadParameter(f"{output} is being scored; the table would replace it", param_hint="--output")
+        form = "json" if as_json else table or _FORMS.get(output.suffix.lower() if output else "", "text")
         has_leamr = gold_leamr and not is_graphs
         wanted = list(Source(gold, encoding, lang, gold_leamr)) if has_leamr else _read(task, gold, encoding, lang)
         systems = {str(path): _read(task, path, encoding, lang) for path in pred}
         report = task.report(wanted, systems, names, seconds=time_limit, confidence=confidence)
         for note in dict.fromkeys(note for scores in report.systems.values() for note in scores.notes):
             warn(note)
-        if as_json:
+        if form == "json":
             text = json.dumps(report.to_data(per_pair=per_pair), ensure_ascii=False) + "\n"
+        elif form == "text":
+            text = report.to_text(per_pair=per_pair)
         else:
-            text = (
-                report.to_text(per_pair=per_pair)
-                if table == "text"
-                else report.to_csv()
-                if table == "csv"
-                else report.to_latex()
-            )
+            text = report.to_csv() if form == "csv" else report.to_latex()
         write_output([text], output)
 
 

@@ -42,14 +42,14 @@ def read_entries(text: str) -> list[AmrEntry]:
         triples = scan(chunk[head.end() :]) if head and (head[1] or not odd_lines) else None
         if head and triples and not (head[2] and _repeats_a_key(head[2])):
             if odd_lines:
-                entries += _read_fully(odd_lines, odd_start)
+                entries += _read_fully(odd_lines, odd_start, entries[-1:])
                 odd_lines = []
             entries.append(AmrEntry(head[1] or "", line, chunk, triples))
         else:
             odd_start = odd_start if odd_lines else line
             odd_lines.append(chunk)
         line += chunk.count("\n") + 2
-    return entries + list(_read_fully(odd_lines, odd_start))
+    return entries + list(_read_fully(odd_lines, odd_start, entries[-1:]))
 
 
 def scan(text: str) -> Triples | None:
@@ -107,8 +107,9 @@ def _repeats_a_key(comments: str) -> bool:
     return comments.count("::snt ") > 1 or comments.count("::tok ") > 1
 
 
-def _read_fully(chunks: list[str], first_line: int) -> Iterator[AmrEntry]:
-    for block in blocks.split("\n\n".join(chunks), first_line):
+def _read_fully(chunks: list[str], first_line: int, before: list[AmrEntry]) -> Iterator[AmrEntry]:
+    after_bare_graph = any(entry.source.startswith("(") for entry in before)
+    for block in blocks.split("\n\n".join(chunks), first_line, after_bare_graph=after_bare_graph):
         record_id = metadata.values(line for _, line in block.comments).get("id", "")
         try:
             if not block.graph:

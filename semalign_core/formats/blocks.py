@@ -27,8 +27,11 @@ class Block:
         return "\n".join(text for _, text in self.comments + self.graph)
 
 
-def split(text: str, first_line: int = 1) -> Iterator[Block]:
-    """Yield the records; blank lines between them are optional, and a title is not a record."""
+def split(text: str, first_line: int = 1, *, after_bare_graph: bool = False) -> Iterator[Block]:
+    """Yield the records; blank lines between them are optional, and a title is not a record.
+
+    Among graphs with no headers, other text stands for a graph: it is what a parser wrote when it failed.
+    """
     block, keys, depth, after_blank = Block(), set[str](), 0, False
     for number, line in enumerate(text.split("\n"), first_line):
         line = line.rstrip().lstrip("\ufeff")  # joined files have a byte-order mark in the middle
@@ -44,24 +47,24 @@ def split(text: str, first_line: int = 1) -> Iterator[Block]:
             if block.graph or found & keys & _ONCE_A_RECORD or (after_blank and _ends_header(found, keys)):
                 if _is_record(block, keys):
                     yield block
-                block, keys, depth = Block(), set(), 0
+                block, keys, depth, after_bare_graph = Block(), set(), 0, False
             keys |= found
             block.comments.append((number, content))
-        else:
-            if (
-                block.graph
-                and content[0] == "("
-                and not _is_wrapped(block, keys)
-                and _starts_graph(line, block, depth, after_blank)
+        elif not content.startswith("```"):
+            if block.graph and (
+                not _is_wrapped(block, keys) and _starts_graph(line, block, depth, after_blank)
+                if content[0] == "("
+                else not block.comments and depth <= 0 and line[0] not in " \t:)"
             ):
-                if _is_record(block, keys):
+                if _is_record(block, keys, after_bare_graph):
                     yield block
+                    after_bare_graph = not block.comments
                 block, keys, depth = Block(), set(), 0
             bare = _STRING_OR_COMMENT.sub("", content) if '"' in content or "#" in content else content
             depth += bare.count("(") - bare.count(")")
             block.graph.append((number, line))
         after_blank = False
-    if _is_record(block, keys):
+    if _is_record(block, keys, after_bare_graph):
         yield block
 
 
@@ -81,5 +84,7 @@ def _starts_graph(line: str, block: Block, depth: int, after_blank: bool) -> boo
     return depth <= 0 or after_blank or line[0] == "("
 
 
-def _is_record(block: Block, keys: set[str]) -> bool:
+def _is_record(block: Block, keys: set[str], after_bare_graph: bool = False) -> bool:
+    if after_bare_graph and block.graph and not block.comments:
+        return True
     return bool(keys & _ONCE_A_RECORD) or any("(" in line and "/" in line for _, line in block.graph)

@@ -81,7 +81,7 @@ def natural_format(record: AnyRecord) -> Format:
 
 
 def _read(text: str, language: str) -> Iterator[AnyRecord]:
-    if re.search(r'^\{.*"semalign"\s*:', text[:100_000], re.MULTILINE):
+    if jsonl.looks_like_jsonl(text):
         return jsonl.read(text)
     if re.match(r"\s*\[\s*\{", text):
         raise SemAlignError(

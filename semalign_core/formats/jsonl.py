@@ -1,6 +1,7 @@
 """SemAlign's own format: one record a line, with nothing lost. The store keeps records this way too."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,6 +16,10 @@ from semalign_core.sentence import Sentence, Token
 
 VERSION = 1
 Json = dict[str, Any]
+
+
+def looks_like_jsonl(text: str) -> bool:
+    return bool(re.search(r'^\{.*"semalign"\s*:', text[:100_000], re.MULTILINE))
 
 
 def read(text: str) -> Iterator[AnyRecord]:

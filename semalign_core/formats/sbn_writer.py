@@ -14,6 +14,8 @@ from semalign_core.formats.sbn_records import fragment
 from semalign_core.graph import UNLINKED
 from semalign_core.record import AnyRecord, BadRecord, Record
 
+_NOT_A_DRS = "These graphs are not DRSs; only one that was read from SBN has this format"
+
 
 def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Iterator[str]:
     if to == "sbn-tsv":
@@ -22,11 +24,9 @@ def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Itera
         if to == "sbn" and isinstance(record, Record):
             yield _multi_line(record, losses) + "\n\n"
             continue
+        text, sbn = text_and_drs(record)
         if isinstance(record, Record):
-            text, sbn = " ".join(record.sentence.text.split()), drg_of(record).to_sbn()
             losses[Loss.LINKS] += any(layer.alignments for layer in record.layers)
-        else:
-            text, sbn = _text_and_drs(record)
         if to == "sbn":
             yield (
                 record.source if isinstance(record, BadRecord) and record.notation == "sbn" else f"%%% id: {record.id}"
@@ -52,16 +52,20 @@ def for_release(record: AnyRecord, release: int) -> AnyRecord:
     return replace(record, blocks=(("sbn", in_release(drg_of(record), release)),))
 
 
-def _text_and_drs(record: BadRecord) -> tuple[str, str]:
-    if record.notation != "sbn":
+def text_and_drs(record: AnyRecord) -> tuple[str, str]:
+    if isinstance(record, Record):
+        return " ".join(record.sentence.text.split()), drg_of(record).to_sbn()
+    if record.notation == "jsonl":
         return "", ""
+    if record.notation != "sbn":
+        raise SemAlignError(_NOT_A_DRS)
     [entry] = sbn_layouts.split(record.source)
     return entry.text, entry.sbn
 
 
 def drg_of(record: Record) -> Drg:
     if "sbn" not in (blocks := dict(record.blocks)):
-        raise SemAlignError("Only a DRS that was read from SBN can be written in this format")
+        raise SemAlignError(_NOT_A_DRS)
     return read_drs(blocks["sbn"])
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
 from semalign_core.formats.amr_triples import AmrEntry
-from semalign_core.score import graphs
+from semalign_core.score import blank_lines, graphs
 from semalign_core.score.counts import Counts, Scores
 from semalign_core.score.graphs import Bag, Direct, Matching, Metric, subgraph
 from semalign_core.score.pairing import pair_strictly
@@ -81,9 +81,11 @@ def score_amr(
     >>> score_amr(read_entries("(g / gate :mod 4)"), read_entries("(g / gate :mod 9)"), ["smatch"]).totals
     {'smatch': Counts(matched=2, pred=3, gold=3)}
     """
+    pred = blank_lines.settle_amr(gold, pred)
     answers, ids, paired_by = pair_strictly(gold, pred)
     wanted, given = [entry.triples for entry in gold], [entry.triples for entry in answers]
     scores = graphs.start_scores("amr", ids, paired_by, wanted, seconds)
+    scores.notes += blank_lines.notes(pred)
     for name, metric in graphs.choose(METRICS, metrics).items():
         graphs.add_metric(scores, name, metric, wanted, given, seconds)
     return scores

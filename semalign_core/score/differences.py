@@ -13,7 +13,7 @@ from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.drs_entries import DrsEntry
 from semalign_core.formats.penman import read_graph
 from semalign_core.graph import UNLINKED, Graph, NodeKind
-from semalign_core.score import drs
+from semalign_core.score import blank_lines, drs
 from semalign_core.score.amr import with_domain_inverted
 from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.pairing import pair_strictly
@@ -41,8 +41,9 @@ def graph_of(entry: Entry) -> Graph | None:
 def paired(gold: Sequence[Entry], pred: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
     """Pair entries as scoring does."""
     if gold and isinstance(gold[0], DrsEntry):
-        gold = drs.without_blank_tail(gold, 0)  # type: ignore[arg-type]
-        pred = drs.without_blank_tail(pred, len(gold))  # type: ignore[arg-type]
+        gold, pred = blank_lines.settle_drs(gold, pred)  # type: ignore[arg-type]
+    else:
+        pred = blank_lines.settle_amr(gold, pred)  # type: ignore[arg-type]
     return list(zip(gold, pair_strictly(gold, pred)[0], strict=True))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from semalign_core.formats import sbn
 from semalign_core.formats.drs_entries import DrsEntry
-from semalign_core.score import graphs
+from semalign_core.score import blank_lines, graphs
 from semalign_core.score.counts import Scores
 from semalign_core.score.graphs import Bag, Matching, Metric, subgraph
 from semalign_core.score.pairing import pair_strictly
@@ -132,8 +132,8 @@ def score_drs(
     gold: Sequence[DrsEntry], pred: Sequence[DrsEntry], metrics: Iterable[str] = (), seconds: float = graphs.TIME_LIMIT
 ) -> Scores:
     """Score with the metrics named, or with all."""
-    gold = without_blank_tail(gold, 0)
-    answers, ids, paired_by = pair_strictly(gold, without_blank_tail(pred, len(gold)))
+    gold, pred = blank_lines.settle_drs(gold, pred)
+    answers, ids, paired_by = pair_strictly(gold, pred)
     wanted, given = ([e.drg and Drs.of(e.drg) for e in side] for side in (gold, answers))
     flaws = list(map(own_flaws, gold, answers))
     strict, lenient = (
@@ -141,6 +141,7 @@ def score_drs(
         for allowed in (set(), {sbn.DANGLING})
     )
     scores = graphs.start_scores("drs", ids, paired_by, wanted, seconds)
+    scores.notes += blank_lines.notes(pred)
     for name, metric in graphs.choose(METRICS, metrics).items():
         graphs.add_metric(scores, name, metric, wanted, lenient if name == "smatch1" else strict, seconds)
     return scores
@@ -149,11 +150,3 @@ def score_drs(
 def own_flaws(gold: DrsEntry, pred: DrsEntry) -> set[str]:
     """Name the prediction's flaws, but for a kind that its gold has too: gold must score 100 against itself."""
     return set(pred.drg.flaws if pred.drg else ()) - set(gold.drg.flaws if gold.drg else ())
-
-
-def without_blank_tail(entries: Sequence[DrsEntry], keep: int) -> Sequence[DrsEntry]:
-    """Drop blank lines at a file's end, but for those that stand for one of the first `keep` predictions."""
-    end = len(entries)
-    while end > keep and not entries[end - 1].source.strip() and not entries[end - 1].id:
-        end -= 1
-    return entries[:end]

@@ -53,9 +53,9 @@ def choose(metrics: Mapping[str, Metric], names: Iterable[str]) -> dict[str, Met
 
 def start_scores(kind: str, ids: list[str], paired_by: str, gold: Sequence[object], seconds: float) -> Scores:
     settings = f"pairing:{paired_by}|search:exact|limit:{seconds:g}s|ill-formed:zero"
-    signature = f"{kind}|pairs:{len(ids)}|{settings}|semalign:{VERSION}"
-    scores = Scores(signature, ids)
-    if unreadable := sum(graph is None for graph in gold):
+    unreadable = sum(graph is None for graph in gold)
+    scores = Scores(f"{kind}|pairs:{len(ids) - unreadable}|{settings}|semalign:{VERSION}", ids)
+    if unreadable:
         if unreadable == len(gold):
             raise SemAlignError("No gold graph can be read")
         scores.notes.append(f"Not scored: {counted(unreadable, 'pair')} whose gold is ill-formed")

@@ -11,6 +11,7 @@ from typing import Any
 from semalign_core.score.counts import Counts, Scores
 
 _LATEX = {
+    "–": "--",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -71,17 +72,20 @@ class Report:
                 lines += [f"{_counts_line(name, counts[index])}  {label}" for name, counts in scores.counts.items()]
             for name, total in scores.totals.items():
                 figures = self.figures[system][name]
+                if not (total.pred or total.gold):
+                    lines.append(_counts_line(name, total))
+                    continue
                 line = f"{_counts_line(name, total)}{100 * figures['macro_f1']:>10.1f}"
                 line += f"{_interval(figures):>14}" if self.confidence else ""
                 lines.append(line + (f"{figures['p_value']:>8.3f}" if "p_value" in figures else ""))
             lines.append("")
         return "\n".join([*lines[:-1], self.signature]) + "\n"
 
-    def f1_rows(self) -> Iterator[list[str]]:
+    def f1_rows(self, *, intervals: bool = False) -> Iterator[list[str]]:
         """Yield the papers' table: a metric a row, a system a column, and * where p is below 0.05."""
         for name in dict.fromkeys(name for figures in self.figures.values() for name in figures):
             found = (figures.get(name) for figures in self.figures.values())
-            cells = [f"{100 * f['f1']:.1f}{'*' * (f.get('p_value', 1) < 0.05)}" if f else "–" for f in found]
+            cells = [_f1_cell(figures, intervals) for figures in found]
             yield [self.titles.get(name, name), *cells]
 
     def to_csv(self) -> str:
@@ -110,14 +114,15 @@ class Report:
     def to_latex(self) -> str:
         def row(cells: list[str]) -> str:
             escaped = (
-                re.sub(r"[\\~^<>|&%$#_{}]", lambda found: _LATEX.get(found[0], f"\\{found[0]}"), c) for c in cells
+                re.sub(r"[\\~^<>|&%$#_{}–]", lambda found: _LATEX.get(found[0], f"\\{found[0]}"), c) for c in cells
             )
             return " & ".join(escaped) + r" \\"
 
-        body = [row(["Metric", *self.systems]), r"\hline", *map(row, self.f1_rows())]
+        body = [row(["Metric", *self.systems]), r"\hline", *map(row, self.f1_rows(intervals=self.confidence))]
         return "\n".join(
             [
                 f"% {self.signature}",
+                *["% * differs from the first system, p < 0.05"] * (len(self.systems) > 1),
                 rf"\begin{{tabular}}{{l{'r' * len(self.systems)}}}",
                 r"\hline",
                 *body,
@@ -147,7 +152,15 @@ def _line(name: str, *cells: object) -> str:
 
 
 def _counts_line(name: str, counts: Counts) -> str:
-    return _line(name, *(f"{100 * share:.1f}" for share in (counts.precision, counts.recall, counts.f1)), *counts)
+    shares = (counts.precision, counts.recall, counts.f1)
+    return _line(name, *(f"{100 * share:.1f}" if counts.pred or counts.gold else "–" for share in shares), *counts)
+
+
+def _f1_cell(figures: dict[str, Any] | None, with_interval: bool) -> str:
+    if not figures or not (figures["pred"] or figures["gold"]):
+        return "–"
+    cell = f"{100 * figures['f1']:.1f}{'*' * (figures.get('p_value', 1) < 0.05)}"
+    return f"{cell} ({_interval(figures)})" if with_interval else cell
 
 
 def _interval(figures: dict[str, Any]) -> str:

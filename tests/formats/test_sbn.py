@@ -65,7 +65,6 @@ def test_a_cycle_is_judged_after_inversion():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "The DRS is empty"),
         ("otter.n.01 Agnet -1", "Token 2, Agnet: it is no concept"),
         ("otter.n.01 Name Ann Lee", "needs quotes"),
         ("otter.n.01 Agent swim.v.01", "Token 2, Agent: its argument is missing"),

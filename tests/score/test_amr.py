@@ -95,7 +95,7 @@ def test_the_quick_reader_agrees_with_the_full_one(pieces, at, damage):
 
     text = "".join(pieces)
     text = text[:at] + damage + text[at:]
-    assert essence(read_entries(text)) == essence(amr_triples._read_fully([text], 1))
+    assert essence(read_entries(text)) == essence(amr_triples._read_fully([text], 1, []))
 
 
 def test_an_ill_formed_prediction_stays_in_the_totals_and_shifts_nothing():
