@@ -19,10 +19,13 @@ class Drs(NamedTuple):
 
     triples: Triples
     openers: list[str]
+    edge_labels: set[str]
 
     @staticmethod
     def of(drg: sbn.Drg) -> "Drs":
-        return Drs(triples_of(drg), drg.openers)
+        triples = triples_of(drg)
+        labels = {role for _, (role, _) in triples.attributes} | {role for _, role, _ in triples.relations}
+        return Drs(triples, drg.openers, labels)
 
 
 def triples_of(drg: sbn.Drg) -> Triples:
@@ -54,7 +57,7 @@ def _fine(drs: Drs) -> Triples:
     return fine
 
 
-def _without(labels: Set[str]) -> Callable[[Drs], Triples]:
+def _without(title: str, labels: Set[str]) -> Matching:
     def view(drs: Drs) -> Triples:
         concepts, attributes, relations = drs.triples
         return Triples(
@@ -63,11 +66,15 @@ def _without(labels: Set[str]) -> Callable[[Drs], Triples]:
             [(s, "" if role in labels else role, t) for s, role, t in relations],
         )
 
-    return view
+    return Matching(title, view, coarsens="smatch2", labels=lambda drs: dict.fromkeys(drs.edge_labels & labels, ""))
+
+
+def _senses(drs: Drs) -> dict[str, str]:
+    return {label: label.rpartition(".")[0] or label for label in drs.triples.labels}
 
 
 def _without_senses(drs: Drs) -> Triples:
-    return drs.triples._replace(labels=[label.rpartition(".")[0] or label for label in drs.triples.labels])
+    return drs.triples._replace(labels=list(map(_senses(drs).__getitem__, drs.triples.labels)))
 
 
 def _labels(wanted: Set[str]) -> Callable[[Drs], list[Hashable]]:
@@ -106,10 +113,10 @@ METRICS: dict[str, Metric] = {
     "smatch1": Matching("Smatch1", _fine),
     "smatch2": Matching("Smatch2", lambda drs: drs.triples),
     "well_formed": graphs.WELL_FORMED,
-    "no_roles": Matching("No Roles", _without(sbn.ROLES)),
-    "no_discourse": Matching("No Discourse", _without(sbn.OPENERS)),
-    "no_operators": Matching("No Operators", _without(sbn.OPERATORS)),
-    "no_senses": Matching("No Senses", _without_senses),
+    "no_roles": _without("No Roles", sbn.ROLES),
+    "no_discourse": _without("No Discourse", sbn.OPENERS),
+    "no_operators": _without("No Operators", sbn.OPERATORS),
+    "no_senses": Matching("No Senses", _without_senses, coarsens="smatch2", labels=_senses),
     "node_names": Bag("Node Names", _names),
     "node_negation": Bag("Node Negation", lambda drs: [label for label in drs.openers if label == "NEGATION"]),
     "node_discourse": Bag("Node Discourse", lambda drs: [label for label in drs.openers if label != "NEGATION"]),

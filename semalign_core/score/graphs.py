@@ -24,11 +24,17 @@ class Bag:
 
 @dataclass(frozen=True)
 class Matching:
-    """A metric that is Smatch over some view of the graphs."""
+    """A metric that is Smatch over some view of the graphs.
+
+    A view may blur the labels of the metric it `coarsens`. `labels` gives those, each with what it becomes. Where no
+    two in a pair become one, the counts are that metric's, and are not worked out again.
+    """
 
     title: str
     triples: Callable[[Any], Triples]
     with_top: bool = True
+    coarsens: str = ""
+    labels: Callable[[Any], dict[str, str]] | None = None
 
 
 @dataclass(frozen=True)
@@ -72,26 +78,43 @@ def add_metric(
     elif isinstance(metric, Bag):
         scores.counts[name] = [Counts.of_bags(*([] if x is None else metric.items(x) for x in pair)) for pair in pairs]
     else:
-        _add_matching(scores, name, metric, pairs, seconds)
+        known = _unchanged_counts(scores, metric, pairs)
+        _add_matching(scores, name, metric, pairs, known, seconds)
 
 
-def _add_matching(scores: Scores, name: str, metric: Matching, pairs: list[tuple[Any, Any]], seconds: float) -> None:
+def _unchanged_counts(scores: Scores, metric: Matching, pairs: list[tuple[Any, Any]]) -> dict[int, Counts]:
+    if not metric.labels or metric.coarsens not in scores.counts:
+        return {}
+    finer, unproven, known = scores.counts[metric.coarsens], scores.unproven.get(metric.coarsens, {}), {}
+    for index, (g, p) in enumerate(pairs):
+        blurred = {} if p is None or p == g else metric.labels(g) | metric.labels(p)
+        if len(set(blurred.values())) == len(blurred) and index not in unproven:
+            known[index] = finer[index]
+    return known
+
+
+def _add_matching(
+    scores: Scores, name: str, metric: Matching, pairs: list[tuple[Any, Any]], known: dict[int, Counts], seconds: float
+) -> None:
     from semalign_core.score.smatch.solver import best_matches
 
     view, top = metric.triples, metric.with_top
+    places = [index for index in range(len(pairs)) if index not in known]
     views = [
         (wanted := NOTHING if g is None else view(g), wanted if p == g else NOTHING if p is None else view(p))
-        for g, p in pairs
+        for g, p in map(pairs.__getitem__, places)
     ]
-    sizes = [[len(a) + len(b) + len(c) + (top and bool(a)) for a, b, c in side] for side in zip(*views, strict=True)]
+    sides = ([g for g, _ in views], [p for _, p in views])
+    sizes = [[len(a) + len(b) + len(c) + (top and bool(a)) for a, b, c in side] for side in sides]
     matched = [size if g == p else 0 for (g, p), size in zip(views, sizes[0], strict=True)]
     differing = [index for index, (g, p) in enumerate(views) if not matched[index] and g.labels and p.labels]
     found = best_matches([views[i][1] for i in differing], [views[i][0] for i in differing], seconds, with_top=top)
     for index, match in zip(differing, found, strict=True):
         matched[index] = match.matched
         if match.at_most > match.matched:
-            scores.unproven.setdefault(name, {})[index] = match.at_most - match.matched
-    scores.counts[name] = list(map(Counts, matched, sizes[1], sizes[0]))
+            scores.unproven.setdefault(name, {})[places[index]] = match.at_most - match.matched
+    counts = known | dict(zip(places, map(Counts, matched, sizes[1], sizes[0]), strict=True))
+    scores.counts[name] = [counts[index] for index in range(len(pairs))]
     if stopped := scores.unproven.get(name):
         low, high = Counts.total(scores.counts[name]).f1, scores.f1_at_most(name)
         scores.notes.append(

@@ -107,3 +107,10 @@ def test_fine_grained_figures_equal_the_released_scorers():
             name, theirs["f"]
         )  # mended faults
         assert Counts.total(scores.counts[name][index] for index in kept).f1 == pytest.approx(expected, abs=0.002), name
+
+
+@given(drs_texts(), drs_texts())
+def test_counts_taken_from_smatch2_equal_those_worked_out_alone(one, other):
+    together = totals(one, other)
+    for metric in ("no_roles", "no_discourse", "no_operators", "no_senses"):
+        assert score_drs([read_entry(one)], [read_entry(other, "p")], [metric]).totals[metric] == together[metric]
