@@ -17,9 +17,9 @@ from semalign_core.score.smatch.problems import Array, Problems
 SLACK = 1e-6  # for rounding
 _MOST_STEPS = 80
 # The next five only decide how soon the bounds meet; they were tuned on the benchmark's pairs.
-_LEAN, _PACE, _SLOWING, _PULL, _POLISHES = 0.45, 1.0, 0.7, 0.6, 2
+_LEAN, _PACE, _SLOWING, _PULL, _POLISHES = 0.45, 1.0, 0.7, 0.3, 2
 _SIDES = (np.array([[False], [True]]), np.array([[True], [False]]))
-_STALLED = 4  # steps without a better bound before steps get shorter
+_STALLED = 8  # steps without a better bound before steps get shorter
 
 
 @dataclass
