@@ -54,7 +54,7 @@ def test_several_systems_worst_pairs_errors_and_downloads(page):
     expected = Task.DRS.report(Task.DRS.read(GOLD), {n: Task.DRS.read(t) for n, t in OUTPUTS.items()}, confidence=True)
     assert json.loads(downloaded["JSON"]) == expected.to_data(per_pair=True)
     assert len(list(csv.DictReader(downloaded["CSV"].splitlines()))) == 44
-    assert r"Smatch2 & 85.7 & 44.4 \\" in downloaded["LaTeX"]
+    assert downloaded["LaTeX"] == expected.to_latex()
 
     page.get_by_role("tab", name="Worst pairs").click()
     expect(page.locator(".corpus-name")).to_contain_text("Owls hoot.")
