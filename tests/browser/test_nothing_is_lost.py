@@ -102,6 +102,7 @@ def test_a_stale_tab_is_told_and_both_versions_are_kept(store, context, counting
     bench.expect_saved()
     stale.press("1", "x", "Enter")
     expect(stale.part(".conflict")).to_contain_text("Another tab had already decided s1")
+    stale.expect_saved()  # the first refused action raises the banner, while the second may still be on its way
     assert [(d.status, d.stale) for d in stored(store, counting)[0].history] == [
         ("accepted", False),
         ("draft", True),
