@@ -1,6 +1,9 @@
 """What can go wrong: an error stops a job, a problem concerns one record."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 
 class SemAlignError(Exception):
@@ -34,3 +37,13 @@ class Problem:
 def _located(message: str, file: str, line: int, record_id: str = "") -> str:
     place = [file, f"line {line}" if line else "", f"id {record_id}" if record_id else ""]
     return ": ".join(filter(None, [", ".join(filter(None, place)), message]))
+
+
+@contextmanager
+def blaming(file: Path | str) -> Iterator[None]:
+    """Name the file in any error raised inside."""
+    try:
+        yield
+    except SemAlignError as error:
+        error.file = str(file)
+        raise

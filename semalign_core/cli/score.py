@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from semalign_core.cli import options
-from semalign_core.cli.terminal import Source, blaming, warn, write_output
+from semalign_core.cli.terminal import Source, warn, write_output
+from semalign_core.errors import blaming
 from semalign_core.formats.decoding import read_text
 from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.tasks import Task
 
 app = typer.Typer(no_args_is_help=True, help="Score predictions against gold.")
-_Table = Literal["text", "csv", "latex"]
 _FORMS = {".csv": "csv", ".tex": "latex", ".json": "json"}
 _ABOUT = {
     Task.ALIGNMENTS: "Score alignments by span (Flanigan et al. 2014) and by link.",
@@ -60,7 +60,7 @@ def _add_command(task: Task) -> None:
         wanted = list(Source(gold, encoding, lang, gold_leamr)) if has_leamr else _read(task, gold, encoding, lang)
         systems = {str(path): _read(task, path, encoding, lang) for path in pred}
         report = task.report(wanted, systems, names, seconds=time_limit, confidence=confidence)
-        for note in dict.fromkeys(note for scores in report.systems.values() for note in scores.notes):
+        for note in report.notes:
             warn(note)
         if form == "json":
             text = json.dumps(report.to_data(per_pair=per_pair), ensure_ascii=False) + "\n"

@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from semalign_core.errors import SemAlignError
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import corpus, leamr
 from semalign_core.formats.decoding import read_text
 from semalign_core.formats.losses import Loss, describe
@@ -84,12 +84,3 @@ def write_output(pieces: Iterable[str], output: Path | None) -> None:
     finally:
         if not is_device and partial.exists():
             partial.unlink()
-
-
-@contextmanager
-def blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except SemAlignError as error:
-        error.file = str(path)
-        raise

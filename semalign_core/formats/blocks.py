@@ -51,11 +51,7 @@ def split(text: str, first_line: int = 1, *, after_bare_graph: bool = False) -> 
             keys |= found
             block.comments.append((number, content))
         elif not content.startswith("```"):
-            if block.graph and (
-                not _is_wrapped(block, keys) and _starts_graph(line, block, depth, after_blank)
-                if content[0] == "("
-                else not block.comments and depth <= 0 and line[0] not in " \t:)"
-            ):
+            if block.graph and _starts_graph(line, block, keys, depth, after_blank):
                 if _is_record(block, keys, after_bare_graph):
                     yield block
                     after_bare_graph = not block.comments
@@ -78,8 +74,10 @@ def _is_wrapped(block: Block, keys: set[str]) -> bool:
     return bool(keys & _ONCE_A_RECORD) and len(block.graph) < 20 and not any("/" in text for _, text in block.graph)
 
 
-def _starts_graph(line: str, block: Block, depth: int, after_blank: bool) -> bool:
-    if _ENDS_IN_ROLE.search(block.graph[-1][1][-200:]):
+def _starts_graph(line: str, block: Block, keys: set[str], depth: int, after_blank: bool) -> bool:
+    if not line.lstrip().startswith("("):  # perhaps a failed parse
+        return not block.comments and depth <= 0 and line[0] not in " \t:)"
+    if _is_wrapped(block, keys) or _ENDS_IN_ROLE.search(block.graph[-1][1][-200:]):
         return False
     return depth <= 0 or after_blank or line[0] == "("
 

@@ -9,6 +9,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.sbn import OPENERS, SYNSET
 
 _HAS_SYNSET = re.compile(r"\S\.[nvar]\.\d\d(?![^\s\",;])")
+_DRS_COLUMN = re.compile(r"(sbn|drs)(_\w\w)?")
 _PMB_ID = re.compile(r"p\d\d/d\d{4}")
 _CODE_AND_COMMENT = re.compile(r'((?:"[^"]*"|[^%]|(?<=\S)%|%(?=\S))*+)(?:%(.*))?')
 Lines = list[tuple[int, str]]
@@ -41,7 +42,7 @@ def split(text: str, language: str = "") -> list[SbnText]:
     for index, (_, line) in enumerate(lines[:10]):
         for delimiter in "\t,;":
             names = [name.strip(' "').lower() for name in line.split(delimiter)]
-            if len(names) > 1 and any(re.fullmatch(r"(sbn|drs)(_\w\w)?", name) for name in names):
+            if len(names) > 1 and any(_DRS_COLUMN.fullmatch(name) for name in names):
                 return list(_table(lines[index + 1 :], delimiter, *_columns(names, language)))
     commented = sum(match[2] is not None for line in with_drs if (match := _CODE_AND_COMMENT.match(line)))
     if any(line.startswith("%%%") for line in filled) or 2 * commented > len(with_drs):
@@ -61,7 +62,7 @@ def split(text: str, language: str = "") -> list[SbnText]:
 
 
 def _columns(names: list[str], language: str) -> tuple[int | None, int | None, int]:
-    candidates = [name for name in names if re.fullmatch(r"(sbn|drs)(_\w\w)?", name)]
+    candidates = [name for name in names if _DRS_COLUMN.fullmatch(name)]
     chosen = [name for name in candidates if name[4:] == language] or candidates
     if len(chosen) > 1:
         raise SemAlignError(f"The table has several DRS columns ({', '.join(chosen)}); choose one by its language")

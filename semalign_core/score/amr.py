@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from semalign_core.formats.amr_triples import AmrEntry
 from semalign_core.score import blank_lines, graphs
 from semalign_core.score.counts import Counts, Scores
-from semalign_core.score.graphs import Bag, Direct, Matching, Metric, subgraph
+from semalign_core.score.graphs import Bag, Direct, Matching, Metric, owners_of, subgraph
 from semalign_core.score.pairing import pair_strictly
 from semalign_core.triples import Triples
 
@@ -42,11 +42,6 @@ def _unlabeled(graph: Triples) -> Triples:
     return Triples(graph.labels, attributes, [(s, ":", t) for s, _, t in with_domain_inverted(graph)])
 
 
-def _owners(graph: Triples, role: str) -> list[Hashable]:
-    owners = [owner for owner, fact in graph.attributes if fact[0] == role]
-    return [graph.labels[owner] for owner in owners + [s for s, other, _ in graph.relations if other == role]]
-
-
 def _reentrancies(graph: Triples) -> Triples:
     parents = Counter(target for _, _, target in graph.relations)
     return subgraph(graph, [], [relation for relation in graph.relations if parents[relation[2]] > 1])
@@ -64,9 +59,9 @@ METRICS: dict[str, Metric] = {
     "unlabeled": Matching("Unlabeled", _unlabeled),
     "no_wsd": Matching("No WSD", lambda g: g._replace(labels=[_SENSE.sub("-01", label) for label in g.labels])),
     "concepts": Bag("Concepts", lambda graph: list(graph.labels)),
-    "named_entities": Bag("Named entities", lambda graph: _owners(graph, ":name")),
+    "named_entities": Bag("Named entities", lambda graph: owners_of(graph, ":name")),
     "wikification": Bag("Wikification", lambda g: [value for _, (role, value) in g.attributes if role == ":wiki"]),
-    "negations": Bag("Negations", lambda graph: _owners(graph, ":polarity")),
+    "negations": Bag("Negations", lambda graph: owners_of(graph, ":polarity")),
     "reentrancies": Matching("Reentrancies", _reentrancies, with_top=False),
     "srl": Matching("SRL", _semantic_roles, with_top=False),
 }

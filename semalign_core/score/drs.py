@@ -7,7 +7,7 @@ from semalign_core.formats import sbn
 from semalign_core.formats.drs_entries import DrsEntry
 from semalign_core.score import blank_lines, graphs
 from semalign_core.score.counts import Scores
-from semalign_core.score.graphs import Bag, Matching, Metric, subgraph
+from semalign_core.score.graphs import Bag, Matching, Metric, owners_of, subgraph
 from semalign_core.score.pairing import pair_strictly
 from semalign_core.triples import Triples
 
@@ -89,13 +89,6 @@ def _concepts(parts_of_speech: str) -> Callable[[Drs], list[Hashable]]:
     return lambda drs: [c for c in drs.triples.labels if c != sbn.BOX and c.rsplit(".", 2)[1] in parts_of_speech]
 
 
-def _names(drs: Drs) -> list[Hashable]:
-    owners = [owner for owner, (role, _) in drs.triples.attributes if role == "Name"]
-    return [
-        drs.triples.labels[owner] for owner in owners + [s for s, role, _ in drs.triples.relations if role == "Name"]
-    ]
-
-
 def _edges(title: str, wanted: Set[str], *, to_constants: bool = True) -> Matching:
     """Smatch over these edges, their ends' concepts, and a TOP triple that names the first of those concepts."""
 
@@ -117,7 +110,7 @@ METRICS: dict[str, Metric] = {
     "no_discourse": _without("No Discourse", sbn.OPENERS),
     "no_operators": _without("No Operators", sbn.OPERATORS),
     "no_senses": Matching("No Senses", _without_senses, coarsens="smatch2", labels=_senses),
-    "node_names": Bag("Node Names", _names),
+    "node_names": Bag("Node Names", lambda drs: owners_of(drs.triples, "Name")),
     "node_negation": Bag("Node Negation", lambda drs: [label for label in drs.openers if label == "NEGATION"]),
     "node_discourse": Bag("Node Discourse", lambda drs: [label for label in drs.openers if label != "NEGATION"]),
     "node_roles": Bag("Node Roles", _labels(sbn.ROLES)),

@@ -123,6 +123,12 @@ def _add_matching(
         )
 
 
+def owners_of(graph: Triples, role: str) -> list[Hashable]:
+    """List the concept at the source of each edge with this role."""
+    owners = [owner for owner, fact in graph.attributes if fact[0] == role]
+    return [graph.labels[owner] for owner in owners + [s for s, other, _ in graph.relations if other == role]]
+
+
 def subgraph(triples: Triples, attributes: list[Any], relations: list[tuple[int, str, int]]) -> Triples:
     """Keep these triples and the concepts at their ends, numbered as they are first met."""
     number: dict[int, int] = {}

@@ -38,6 +38,10 @@ class Report:
 
         return f"{signature}|resamples:{RESAMPLES}|seed:{SEED}"
 
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for scores in self.systems.values() for note in scores.notes))
+
     @cached_property
     def figures(self) -> dict[str, dict[str, dict[str, Any]]]:
         """By system and metric, with shares from 0 to 1."""

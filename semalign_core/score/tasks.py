@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from enum import StrEnum
 from typing import Any
 
-from semalign_core.errors import SemAlignError
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import amr_triples, corpus, drs_entries
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.sbn_layouts import looks_like_sbn
@@ -66,12 +66,9 @@ class Task(StrEnum):
     ) -> Report:
         scores = {}
         for name, pred in systems.items():
-            try:
+            with blaming(name):
                 if self is Task.ALIGNMENTS:
                     scores[name] = alignments.score_alignments(gold, pred, metrics)
                 else:
                     scores[name] = (amr.score_amr if self is Task.AMR else drs.score_drs)(gold, pred, metrics, seconds)
-            except SemAlignError as error:
-                error.file = name
-                raise
         return Report(scores, self.titles, confidence)

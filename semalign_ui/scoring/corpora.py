@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 from rapidfuzz.distance import Prefix
 
-from semalign_core.errors import SemAlignError
+from semalign_core.errors import blaming
 from semalign_core.score.differences import frequent_errors, paired
 from semalign_core.score.report import Report
 from semalign_core.score.tasks import Task
@@ -62,15 +62,12 @@ def _score(task: Task, gold: Input, systems: list[Input], language: str) -> _Sco
 
 
 def _read(task: Task, given: Input, language: str) -> Sequence[Any]:
-    try:
+    with blaming(given.name):
         return task.read(given.text(), language)
-    except SemAlignError as error:
-        error.file = given.name
-        raise
 
 
 def _show_notes(scored: _Scored) -> None:
-    for note in dict.fromkeys(note for scores in scored.report.systems.values() for note in scores.notes):
+    for note in scored.report.notes:
         st.info(literal(note))
     files = [(scored.gold_name, scored.gold), *scored.systems.items()]
     problems = [(name, p.line, p.record_id, p.message) for name, entries in files for e in entries for p in e.problems]
