@@ -1,0 +1,1 @@
+"""Replace the English names of a DRS with those of its Chinese translation."""

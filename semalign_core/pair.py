@@ -1,0 +1,83 @@
+"""An English sentence with its DRS and its Chinese translation, and what becomes of its names."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from semalign_core.errors import Problem
+
+
+class Fault(StrEnum):
+    """What can be wrong with a replacement. The first four are Table 1 of Wang, Zhang and Bos (2023)."""
+
+    DISLOCATION = "dislocation"
+    LEFT_OUT = "characters left out"
+    TAKEN_IN = "characters taken in"
+    NATIONALITY = "nationality"
+    EMPTY = "empty"
+    ABSENT = "not in the sentence"
+    UNUSUAL = "unlike that name elsewhere"
+
+
+class Reason(NamedTuple):
+    fault: Fault
+    explanation: str
+
+
+class WordLinks(NamedTuple):
+    """The words of both sentences, and the links between them as (English, Chinese) positions from 0."""
+
+    en: tuple[str, ...] = ()
+    zh: tuple[str, ...] = ()
+    links: tuple[tuple[int, int], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """One row of a parallel corpus. A row with `problems` that cannot be used keeps its place, and its `cells`.
+
+    `sbn_zh` is the Chinese DRS that came with the row, if any. `cells` holds every column as it came, by its name.
+    """
+
+    id: str
+    en: str
+    zh: str
+    sbn_en: str
+    sbn_zh: str = ""
+    en_tokens: tuple[str, ...] = ()
+    zh_tokens: tuple[str, ...] = ()
+    cells: tuple[tuple[str, str], ...] = ()
+    line: int = 0
+    problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Replacement:
+    """What one `Name` becomes; `chinese` equals `english` where the English is kept.
+
+    `risk` is the chance that this is wrong. `alternatives` are other spans of the Chinese, the likeliest first.
+    """
+
+    english: str
+    chinese: str
+    risk: float = 0.0
+    reasons: tuple[Reason, ...] = ()
+    alternatives: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Projection:
+    """A pair with one replacement for each quoted `Name` of its English DRS, in written order."""
+
+    pair: Pair
+    sbn_zh: str
+    replacements: tuple[Replacement, ...] = ()
+    words: WordLinks = WordLinks()
+
+    @property
+    def risk(self) -> float:
+        """The chance that any of the names is wrong."""
+        all_right = 1.0
+        for replacement in self.replacements:
+            all_right *= 1 - replacement.risk
+        return 1 - all_right
