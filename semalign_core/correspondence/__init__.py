@@ -1,0 +1,1 @@
+"""What in one version of a record is what in another."""

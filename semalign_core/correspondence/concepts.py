@@ -1,0 +1,198 @@
+"""Pair the concepts of two versions of a graph, whatever their variables and the order they are written in.
+
+Smatch's mapping will not do: it pairs whatever raises its count, and does not say when another pairing is as good.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+
+from semalign_core.graph import Graph, NodeKind
+from semalign_core.triples import is_inverse
+
+_MEMBER = ":member"
+_CONTENT_DEPTH = 3
+_Tie = tuple[str, bool, str]  # a role, whether it leads away from the concept, and the concept at its other end
+
+
+def stem(label: str) -> str:
+    """
+    >>> stem("swim-01"), stem('"otter.n.02"')
+    ('swim', 'otter')
+    """
+    return re.sub(r"(?<=.)(-\d\d+|\.[nvar]\.\d+)$", "", label.strip('"')).lower()
+
+
+def triple(graph: Graph, edge_id: str) -> tuple[str, str, str]:
+    """Return an edge with its `-of` undone, and a mention replaced by its concept."""
+    edge = graph.edge[edge_id]
+    target = graph.resolve(edge.target)
+    if target.kind is NodeKind.CONCEPT and is_inverse(edge.role):
+        return target.id, edge.role[:-3].lower(), edge.source
+    return edge.source, edge.role.lower(), target.id
+
+
+class _Side:
+    """One version. `paired` names each concept that has a partner by the old one of the two."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.root = graph.root.id
+        self.label = {node.id: node.label for node in graph.nodes if node.kind is NodeKind.CONCEPT}
+        self.ties: dict[str, list[_Tie]] = {concept: [] for concept in self.label}
+        self.constants: dict[str, list[tuple[str, str]]] = {concept: [] for concept in self.label}
+        for edge in graph.edges:
+            source, role, target = triple(graph, edge.id)
+            if target not in self.label:
+                self.constants[source].append((role, graph.node[target].label))
+                continue
+            self.ties[source].append((role, True, target))
+            self.ties[target].append((role, False, source))
+            if self.label[source].startswith('"box"') and self.label[target] == '"box"':
+                self.label[target] += role  # a box is known by its opener
+        self.count = Counter(self.label.values())
+        self.paired: dict[str, str] = {}
+        self.own = {concept: hash((label, *sorted(self.constants[concept]))) for concept, label in self.label.items()}
+        self.content = self.own
+        for _ in range(_CONTENT_DEPTH):
+            self.content = self.spread(self.content, only_down=True)
+
+    def spread(self, colours: dict[str, int], *, only_down: bool = False) -> dict[str, int]:
+        """Tell concepts apart by their neighbours too."""
+        return {
+            concept: hash(
+                (colours[concept], *sorted((r, down, colours[end]) for r, down, end in ties if down or not only_down))
+            )
+            for concept, ties in self.ties.items()
+        }
+
+    def anchors(self, concept: str) -> set[_Tie]:
+        return {(role, down, self.paired[end]) for role, down, end in self.ties[concept] if end in self.paired}
+
+    def free(self) -> list[str]:
+        return [concept for concept in self.label if concept not in self.paired]
+
+
+_Clue = Callable[[_Side, str], Iterable[Hashable]]
+_SAME_LABEL: list[_Clue] = [  # the surest first
+    lambda side, c: [side.label[c]] * (side.count[side.label[c]] == 1),
+    lambda side, c: [(side.label[c], frozenset(ties))] if (ties := side.anchors(c)) and _is_settled(side, c) else [],
+    lambda side, c: [side.content[c]] * bool(side.constants[c] or any(down for _, down, _ in side.ties[c])),
+    lambda side, c: [(side.label[c], tie) for tie in side.anchors(c) if tie[0] != _MEMBER or tie[1]],
+    lambda side, c: [(side.label[c], tie[2]) for tie in side.anchors(c)],
+    lambda side, c: [side.label[c]] * (c == side.root),
+]
+_OTHER_LABEL: list[_Clue] = [
+    lambda side, c: [(stem(side.label[c]), tie[2]) for tie in side.anchors(c)],
+    lambda side, c: [stem(side.label[c])] * (side.count[side.label[c]] == 1),
+    lambda side, c: [tie for tie in side.anchors(c) if tie[0] != _MEMBER],
+    lambda side, c: side.anchors(c),
+    lambda side, c: [()] * (c == side.root),
+]
+
+
+def _is_settled(side: _Side, concept: str) -> bool:
+    return not side.constants[concept] and all(end in side.paired for _, _, end in side.ties[concept])
+
+
+def pair_concepts(old: Graph, new: Graph) -> dict[str, str]:
+    """Map old concepts to new ones. One that is gone, or could be either of two, is left out."""
+    return _Pairing(old, new).run()
+
+
+class _Pairing:
+    def __init__(self, old: Graph, new: Graph) -> None:
+        self.old, self.new, self.is_drg = _Side(old), _Side(new), old.is_drg
+        self.pairs: dict[str, str] = {}
+
+    def run(self) -> dict[str, str]:
+        if same := self._rewritten():
+            return same
+        while any(map(self._pair_by, _SAME_LABEL)) or self._pair_twins() or any(map(self._pair_by, _OTHER_LABEL)):
+            pass
+        keeps_variables = self._keeps_variables()
+        return {a: b for a, b in self.pairs.items() if not self._is_contested(a, b, keeps_variables)}
+
+    def _rewritten(self) -> dict[str, str] | None:
+        """Pair everything, if the two are one graph written in two ways."""
+        old, new = self.old.own, self.new.own
+        while Counter(old.values()) == Counter(new.values()):
+            kinds, old, new = len(set(old.values())), self.old.spread(old), self.new.spread(new)
+            if len(set(old.values())) > kinds or Counter(old.values()) != Counter(new.values()):
+                continue
+            sizes = Counter(old.values())
+            twin = next((concept for concept, colour in old.items() if sizes[colour] > 1), None)
+            if twin is None:
+                partner = {colour: concept for concept, colour in new.items()}
+                return {concept: partner[colour] for concept, colour in old.items()}
+            mine, theirs = ([c for c, colour in side.items() if colour == old[twin]] for side in (old, new))
+            other = twin if set(mine) == set(theirs) else theirs[0]
+            old[twin] = new[other] = hash((old[twin], twin))
+        return None
+
+    def _groups(self, clue: _Clue) -> Iterable[tuple[list[str], list[str]]]:
+        groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        for index, side in enumerate((self.old, self.new)):
+            for concept in side.free():
+                for key in set(clue(side, concept)):
+                    groups[key][index].append(concept)
+        return groups.values()
+
+    def _pair_by(self, clue: _Clue) -> bool:
+        found = {(mine[0], theirs[0]) for mine, theirs in self._groups(clue) if len(mine) == len(theirs) == 1}
+        firsts, seconds = Counter(a for a, _ in found), Counter(b for _, b in found)
+        return self._pair([(a, b) for a, b in found if firsts[a] == seconds[b] == 1])
+
+    def _pair_twins(self) -> bool:
+        """Pair what structure cannot tell apart: by variable, or else in written order."""
+        if self._keeps_variables():
+            namesakes = set(self.new.free())
+            same = [(c, c) for c in self.old.free() if c in namesakes and self.old.label[c] == self.new.label[c]]
+            if self._pair([(c, c) for c, _ in same if self._neighbours(self.old, c) & self._neighbours(self.new, c)]):
+                return True
+        groups = self._groups(lambda side, c: [(side.content[c], frozenset(side.anchors(c)))] * bool(side.anchors(c)))
+        return self._pair([pair for a, b in groups if len(a) == len(b) for pair in zip(a, b, strict=True)])
+
+    def _pair(self, pairs: list[tuple[str, str]]) -> bool:
+        for a, b in pairs:
+            self.pairs[a], self.old.paired[a], self.new.paired[b] = b, a, a
+        return bool(pairs)
+
+    def _keeps_variables(self) -> bool:
+        """Tell whether variables still name what they did. A DRS's are only line numbers."""
+        single = (a for a, b in self.pairs.items() if self.old.count[self.old.label[a]] == 1)
+        return not self.is_drg and all(self.pairs[a] == a for a in single)
+
+    @staticmethod
+    def _neighbours(side: _Side, concept: str) -> set[_Tie]:
+        return {(re.sub(r"^:(op|snt)\d+", ":op", role), down, end) for role, down, end in side.anchors(concept)}
+
+    def _is_contested(self, a: str, b: str, keeps_variables: bool) -> bool:
+        """Tell whether another concept with the same label has a claim to be `a` or `b`."""
+        old, new, label = self.old, self.new, self.old.label[a]
+        if old.count[label] == new.count[new.label[b]] == 1 or (keeps_variables and a == b):
+            return False
+        if self._is_named_alike(a, b):
+            return False
+        if keeps_variables and new.label.get(a) == label and self._neighbours(old, a) & self._neighbours(new, a):
+            return True
+        lost, gained = old.anchors(a) - new.anchors(b), new.anchors(b) - old.anchors(a)
+        return self._went_elsewhere(lost, new, old, new.label[b]) or self._went_elsewhere(gained, old, new, label)
+
+    def _is_named_alike(self, a: str, b: str) -> bool:
+        """Tell whether a constant, its own or one step down, is theirs alone."""
+        near = [a, *(end for _, down, end in self.old.ties[a] if down)]
+        content = self.old.content[a]
+        is_alone = all(list(side.content.values()).count(content) == 1 for side in (self.old, self.new))
+        return self.new.content[b] == content and is_alone and any(self.old.constants[c] for c in near)
+
+    def _went_elsewhere(self, ties: set[_Tie], side: _Side, other: _Side, label: str) -> bool:
+        """Tell whether a namesake in `side` has one of these ties, which its own partner does not account for."""
+        if not (ties := {tie for tie in ties if tie[0] != _MEMBER}):
+            return False
+        partner = {name: concept for concept, name in other.paired.items()}
+        return any(
+            (ties & side.anchors(rival))
+            - (other.anchors(partner[side.paired[rival]]) if rival in side.paired else set())
+            for rival, its_label in side.label.items()
+            if its_label == label
+        )
