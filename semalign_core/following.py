@@ -8,6 +8,7 @@ from semalign_core.alignment import Alignment, Kind, in_reading_order
 from semalign_core.correspondence.concepts import stem
 from semalign_core.correspondence.elements import ElementMap
 from semalign_core.correspondence.words import WordMap, is_respelt
+from semalign_core.graph import NodeKind
 from semalign_core.record import Record
 
 
@@ -45,6 +46,12 @@ class Change:
             carried += [moved] if moved else []
             doubts += [f"{self._describe(link)} {doubt}"] if doubt else []
         return Followed(in_reading_order(carried), tuple(doubts))
+
+    def new_nodes(self) -> list[str]:
+        """List the concepts and constants that nobody has had the chance to link."""
+        graph, known = self.new.graph, set(self.elements.nodes.values())
+        known |= {edge.target for edge in graph.edges if edge.role == ":wiki"}
+        return [node.id for node in graph.nodes if node.kind is not NodeKind.MENTION and node.id not in known]
 
     def _carry(self, link: Alignment) -> tuple[Alignment | None, str]:
         tokens = self.words.find(link.tokens)

@@ -68,6 +68,10 @@ class _Side:
     def anchors(self, concept: str) -> set[_Tie]:
         return {(role, down, self.paired[end]) for role, down, end in self.ties[concept] if end in self.paired}
 
+    def has_constant(self, concept: str) -> bool:
+        """Tell whether it has a constant of its own or one step down, as a person has a name."""
+        return any(self.constants[c] for c in [concept, *(end for _, down, end in self.ties[concept] if down)])
+
     def free(self) -> list[str]:
         return [concept for concept in self.label if concept not in self.paired]
 
@@ -76,7 +80,7 @@ _Clue = Callable[[_Side, str], Iterable[Hashable]]
 _SAME_LABEL: list[_Clue] = [  # the surest first
     lambda side, c: [side.label[c]] * (side.count[side.label[c]] == 1),
     lambda side, c: [(side.label[c], frozenset(ties))] if (ties := side.anchors(c)) and _is_settled(side, c) else [],
-    lambda side, c: [side.content[c]] * bool(side.constants[c] or any(down for _, down, _ in side.ties[c])),
+    lambda side, c: [side.content[c]] * side.has_constant(c),
     lambda side, c: [(side.label[c], tie) for tie in side.anchors(c) if tie[0] != _MEMBER or tie[1]],
     lambda side, c: [(side.label[c], tie[2]) for tie in side.anchors(c)],
     lambda side, c: [side.label[c]] * (c == side.root),
@@ -179,11 +183,9 @@ class _Pairing:
         return self._went_elsewhere(lost, new, old, new.label[b]) or self._went_elsewhere(gained, old, new, label)
 
     def _is_named_alike(self, a: str, b: str) -> bool:
-        """Tell whether a constant, its own or one step down, is theirs alone."""
-        near = [a, *(end for _, down, end in self.old.ties[a] if down)]
         content = self.old.content[a]
         is_alone = all(list(side.content.values()).count(content) == 1 for side in (self.old, self.new))
-        return self.new.content[b] == content and is_alone and any(self.old.constants[c] for c in near)
+        return self.new.content[b] == content and is_alone and self.old.has_constant(a)
 
     def _went_elsewhere(self, ties: set[_Tie], side: _Side, other: _Side, label: str) -> bool:
         """Tell whether a namesake in `side` has one of these ties, which its own partner does not account for."""

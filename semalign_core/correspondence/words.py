@@ -31,6 +31,7 @@ class WordMap:
 
     def __init__(self, old: Sentence, new: Sentence) -> None:
         self._pieces = {token: piece for piece in _pieces(old.words, new.words) for token in piece[0]}
+        self._new_count = len(new.tokens)
 
     def has(self, token: int) -> bool:
         return token in self._pieces
@@ -40,6 +41,13 @@ class WordMap:
         if not all(self.has(token) and set(self._pieces[token][0]) <= set(tokens) for token in tokens):
             return None
         return tuple(sorted({new for token in tokens for new in self._pieces[token][1]}))
+
+    def carry(self, cells: Sequence[str]) -> list[str]:
+        """Carry a row with a cell for each token. A merged token joins its cells; one with none gets `_`."""
+        carried = ["_"] * self._new_count
+        for old, new in self._pieces.values():
+            carried[new[0]] = "+".join(cells[token] for token in old)
+        return carried
 
 
 def _pieces(old: list[str], new: list[str]) -> Iterator[_Piece]:

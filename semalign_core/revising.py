@@ -1,0 +1,146 @@
+"""Make a new version of a record from edited text."""
+
+import re
+from dataclasses import replace
+
+from semalign_core.alignment import Layer
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.following import Change
+from semalign_core.formats import blocks, companions, jsonl, metadata, sbn, sbn_layouts, sbn_records, umr
+from semalign_core.formats.amr_reader import check_length, parse_lines, read_block
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.drg_penman import to_penman
+from semalign_core.formats.penman import read_graph
+from semalign_core.limits import MAX_GRAPH_CHARACTERS
+from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.sentence import Sentence
+
+
+def graph_text(record: Record) -> str:
+    """Return the graph as it is edited: PENMAN as it was laid out, or SBN with a line for each concept."""
+    drs = dict(record.blocks).get("sbn")
+    return record.graph.text if drs is None else sbn_lines(drs)
+
+
+def sbn_lines(drs: str) -> str:
+    """
+    >>> print(sbn_lines('otter.n.01 Name "Lena" NEGATION <1 sink.v.01 Theme -1'))
+    otter.n.01 Name "Lena"
+    NEGATION <1
+    sink.v.01 Theme -1
+    """
+    tokens = sbn.TOKEN.findall(drs)
+    return "".join(("\n" if t in sbn.OPENERS or sbn.SYNSET.fullmatch(t) else " ") + t for t in tokens).strip()
+
+
+def revise(record: Record, sentence: Sentence | None = None, graph: str | None = None) -> Record:
+    """Give a record another sentence or graph, and bring its header, its blocks and the file's links along.
+
+    An error in the graph has the number of its line in `graph`.
+
+    >>> from semalign_core.formats.corpus import read, write
+    >>> [old] = read("# ::tok 小 林 来\\n# ::alignments 2-3|0\\n(x / 来-01)")
+    >>> print("".join(write([revise(old, Sentence.from_words(["小林", "来"]))])).split("\\n")[:2])
+    ['# ::tok 小林 来', '# ::alignments 1-2|0']
+    """
+    new = _with_graph(record, graph_text(record) if graph is None else graph)
+    new = replace(new, sentence=_checked(sentence or record.sentence, record))
+    change = Change(record, new)
+    kept, problems = _blocks(change)
+    layers: list[Layer] = []
+    for layer in record.layers:
+        links, doubts = change.follow(layer.alignments)
+        layers.append(replace(layer, alignments=links, gold=layer.gold and not (doubts or change.new_nodes())))
+        problems += [f"The file's link {doubt}" for doubt in doubts]
+    header = companions.revise_header(record.header, record.sentence, new.sentence, change.words)
+    noted = (*new.problems, *(Problem(message, 0, record.id) for message in dict.fromkeys(problems)))
+    return replace(new, layers=tuple(layers), header=header, blocks=tuple(kept.items()), problems=noted)
+
+
+def mend(bad: BadRecord, source: str, language: str) -> Record:
+    """Read the edited text of a record that failed. An error has the number of its line in `source`."""
+    source, found = _within_limit(source), list[AnyRecord]()
+    if bad.notation == "sbn":
+        found += sbn_records.read(
+            source if source.lstrip().startswith("%%%") else f"%%% id: {bad.id}\n{source}", language
+        )
+    elif bad.notation == "amr":
+        found += (read_block(block, language) for block in blocks.split(source))
+    else:
+        found += umr.read(source) if bad.notation == "umr" else [jsonl.read_record(source)]
+    if len(found) != 1:
+        message = "A second record begins here; keep one" if found else "There is no record in this text"
+        raise SemAlignError(message, line=found[1].line if found else 0)
+    if isinstance(record := found[0], BadRecord):
+        problem = record.problems[0]
+        raise SemAlignError(problem.message, line=_line_of_token(problem.message, source) or problem.line)
+    if not record.sentence.text:
+        raise SemAlignError("The DRS has no sentence; add a line that begins with '%%% text:' under the id")
+    return record
+
+
+def read_edited_drs(text: str) -> sbn.Drg:
+    """Read SBN on any number of lines, with or without `%` comments."""
+    try:
+        return sbn.read_drs(sbn_layouts.split(f"%%% id:\n{_within_limit(text)}")[0].sbn)
+    except SemAlignError as error:
+        raise SemAlignError(error.message, line=_line_of_token(error.message, text)) from None
+
+
+def _with_graph(record: Record, text: str) -> Record:
+    if "sbn" in (kept := dict(record.blocks)):
+        drg = read_edited_drs(text)
+        flaws = tuple(Problem(flaw, _line_of_token(flaw, text), record.id) for flaw in drg.flaws.values())
+        kept["sbn"] = drg.to_sbn()
+        return replace(record, graph=read_graph(to_penman(drg)), blocks=tuple(kept.items()), problems=flaws)
+    text = _within_limit(text)
+    lines = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise SemAlignError("The graph is empty")
+    parsed = parse_lines(lines)
+    for number, line in lines:  # in a file, such a line would begin another record
+        if line.lstrip().startswith("#") and (metadata.fields(line) or number in (lines[0][0], lines[-1][0])):
+            raise SemAlignError("Only the graph belongs here; remove this comment line", line=number)
+    if parsed.markers:
+        raise SemAlignError("Links are made on the Align page; remove the ~e markers")
+    return replace(record, graph=parsed.graph, problems=tuple(parsed.problems))
+
+
+def _checked(sentence: Sentence, record: Record) -> Sentence:
+    check_length(sentence)
+    if not sentence.tokens:
+        raise SemAlignError("The sentence is empty")
+    has_own_text = "sbn" in dict(record.blocks) or any(key.startswith("snt") for key in metadata.values(record.header))
+    if not has_own_text and record.sentence.text == " ".join(record.sentence.words):
+        return Sentence.from_words(sentence.words)  # the file has only tokens, so they are its text
+    return sentence
+
+
+def _blocks(change: Change) -> tuple[dict[str, str], list[str]]:
+    old, new, kept = change.old, change.new, dict(change.new.blocks)
+    if "head" in kept:
+        kept["head"] = companions.revise_umr_head(kept["head"], old.sentence, new.sentence)
+    if "glosses" in kept:
+        kept["glosses"] = companions.revise_glosses(kept["glosses"], old.sentence, change.words)
+    named = companions.variables_in(kept.get("document", "")) & old.graph.node.keys()
+    if named:
+        kept["document"] = companions.rename_variables(kept["document"], change.elements.nodes)
+    gone = sorted(named - change.elements.nodes.keys())
+    return kept, [f"The document-level annotation names {name}, which has left the graph" for name in gone]
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_GRAPH_CHARACTERS:
+        raise SemAlignError(f"The text is longer than {MAX_GRAPH_CHARACTERS:,} characters, which is the limit")
+    return normalise(text)
+
+
+def _line_of_token(message: str, text: str) -> int:
+    """Find the line of the token that an SBN message names."""
+    left = int(named[1]) if (named := re.match(r"Token (\d+),", message)) else 0
+    for number, line in enumerate(text.split("\n") if left else (), 1):
+        tokens = [] if line.startswith("%%%") else sbn.TOKEN.findall(line)
+        left -= tokens.index("%") if "%" in tokens else len(tokens)
+        if left <= 0:
+            return number
+    return 0
