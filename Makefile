@@ -9,9 +9,9 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest
 
-# Without these, the tests of the Stanza back end and the encoder are skipped.
+# Without these, the tests of the Stanza and HanLP back ends and the encoder are skipped.
 extras: .venv/installed-dev
-	$(BIN)/python -m pip install -e ".[stanza,neural]"
+	$(BIN)/python -m pip install -e ".[stanza,hanlp,neural]"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

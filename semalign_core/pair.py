@@ -1,8 +1,8 @@
 """An English sentence with its DRS and its Chinese translation, and what becomes of its names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from semalign_core.errors import Problem
 
@@ -50,6 +50,9 @@ class Pair:
     line: int = 0
     problems: tuple[Problem, ...] = ()
 
+    def with_problem(self, message: str) -> Self:
+        return replace(self, problems=(*self.problems, Problem(message, self.line, self.id)))
+
 
 @dataclass(frozen=True, slots=True)
 class Replacement:
@@ -72,12 +75,12 @@ class Projection:
     pair: Pair
     sbn_zh: str
     replacements: tuple[Replacement, ...] = ()
-    words: WordLinks = WordLinks()
+    words: WordLinks = field(default_factory=WordLinks)
 
     @property
     def risk(self) -> float:
-        """The chance that any of the names is wrong."""
-        all_right = 1.0
+        """The chance that any of the names is wrong; 1 for a row that cannot be used."""
+        all_right = 0.0 if self.pair.problems else 1.0
         for replacement in self.replacements:
             all_right *= 1 - replacement.risk
         return 1 - all_right

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import compare, corpora, files, score, serve
+from semalign_core.cli import compare, corpora, files, names, score, serve
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
@@ -19,6 +19,7 @@ app.command()(files.convert)
 app.command("import")(corpora.import_)
 app.command()(corpora.export)
 app.add_typer(score.app, name="score")
+app.add_typer(names.app, name="names")
 
 
 def _print_version(wanted: bool) -> None:

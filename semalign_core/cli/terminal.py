@@ -21,6 +21,15 @@ def warn(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
+    """Show a bar on a terminal; call what this yields with the steps done and their total."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
 class Source:
     """A corpus file that reports its bad records as they are read."""
 
@@ -46,11 +55,9 @@ class Source:
 
     @contextmanager
     def progress(self, doing: str) -> Iterator[Callable[[AnyRecord], None]]:
-        """Show a bar on a terminal; call what this yields with each finished record."""
-        console = Console(stderr=True)
-        with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
-            task = bar.add_task(doing, total=self._lines)
-            yield lambda record: bar.update(task, completed=record.line)
+        """Call what this yields with each finished record."""
+        with progress_bar(doing) as update:
+            yield lambda record: update(record.line, self._lines)
 
 
 def write_records(

@@ -1,18 +1,18 @@
 """Cut an SBN file into its DRSs, whichever of the four layouts it has. Nothing is parsed yet."""
 
-import csv
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
+from semalign_core.formats import table
 from semalign_core.formats.sbn import OPENERS, SYNSET
+from semalign_core.formats.table import Lines
 
 _HAS_SYNSET = re.compile(r"\S\.[nvar]\.\d\d(?![^\s\",;])")
 _DRS_COLUMN = re.compile(r"(sbn|drs)(_\w\w)?")
 _PMB_ID = re.compile(r"p\d\d/d\d{4}")
 _CODE_AND_COMMENT = re.compile(r'((?:"[^"]*"|[^%]|(?<=\S)%|%(?=\S))*+)(?:%(.*))?')
-Lines = list[tuple[int, str]]
 
 
 class SbnText(NamedTuple):
@@ -28,6 +28,10 @@ class SbnText(NamedTuple):
     tags: str = ""
 
 
+def has_concept(text: str) -> bool:
+    return bool(_HAS_SYNSET.search(text))
+
+
 def looks_like_sbn(text: str) -> bool:
     start = text[:5000]
     return bool(_HAS_SYNSET.search(start)) and not re.search(r"^\s*\(\S+ ?/", start, re.MULTILINE)
@@ -39,11 +43,8 @@ def split(text: str, language: str = "") -> list[SbnText]:
     lines = [(number, line.strip(" ")) for number, line in enumerate(text.split("\n"), 1)]
     filled = [line for _, line in lines[:2000] if line.strip()]
     with_drs = [line for line in filled if _HAS_SYNSET.search(line)]
-    for index, (_, line) in enumerate(lines[:10]):
-        for delimiter in "\t,;":
-            names = [name.strip(' "').lower() for name in line.split(delimiter)]
-            if len(names) > 1 and any(_DRS_COLUMN.fullmatch(name) for name in names):
-                return list(_table(lines[index + 1 :], delimiter, *_columns(names, language)))
+    if header := table.find_header(lines, lambda names: any(map(_DRS_COLUMN.fullmatch, names))):
+        return list(_table(header.body, header.delimiter, *_columns(header.keys, language)))
     commented = sum(match[2] is not None for line in with_drs if (match := _CODE_AND_COMMENT.match(line)))
     if any(line.startswith("%%%") for line in filled) or 2 * commented > len(with_drs):
         return list(_multi_line(lines))
@@ -71,32 +72,9 @@ def _columns(names: list[str], language: str) -> tuple[int | None, int | None, i
 
 
 def _table(lines: Lines, delimiter: str, *columns: int | None) -> Iterator[SbnText]:
-    for number, line in _rows(lines, delimiter):
-        if not line.strip(f"{delimiter} ") or line.startswith("```"):
-            continue
-        cells = line.split(delimiter)
-        # The field's tables have no quoting. A DRS never begins with a quote, so one that does was re-saved.
-        if delimiter != "\t" or any(cell.startswith('"') and _HAS_SYNSET.search(cell) for cell in cells):
-            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
+    for number, line, cells in table.rows(lines, delimiter, has_concept):
         record_id, text, sbn = (cells[c].strip() if c is not None and c < len(cells) else "" for c in columns)
         yield SbnText(record_id, text, sbn, number, line)
-
-
-def _rows(lines: Lines, delimiter: str) -> Iterator[tuple[int, str]]:
-    """Join the lines of a quoted cell. A stray quote, which the next one does not close, swallows no rows."""
-    inside = r'(?:[^"\t]|"")*+'
-    opens = re.compile(rf'(?:^|{delimiter})"(?!{delimiter}){inside}$')
-    goes_on, closes = re.compile(inside), re.compile(rf'{inside}"(?:{delimiter}|$)')
-    at = 0
-    while at < len(lines):
-        number, row = lines[at]
-        at += 1
-        while opens.search(row):
-            end = next((i for i in range(at, len(lines)) if not goes_on.fullmatch(lines[i][1])), None)
-            if end is None or not closes.match(lines[end][1]):
-                break
-            row, at = " ".join([row, *(line for _, line in lines[at : end + 1])]), end + 1
-        yield number, row
 
 
 def _blocks(lines: Lines) -> Iterator[SbnText]:

@@ -1,6 +1,6 @@
 """Word vectors from a Hugging Face encoder."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +10,8 @@ from semalign_core.text.language import Language
 
 SUGGESTED_ENCODER = "sentence-transformers/LaBSE"
 _BATCH = 256
+_SENTENCE_BATCH = 32
+_MOST_TOKENS = 510
 
 
 class Encoder:
@@ -46,6 +48,25 @@ class Encoder:
 def load_encoder(name: str, language: Language) -> Encoder:
     """Load an encoder by its name on huggingface.co, or from a folder."""
     return Encoder(name, language)
+
+
+def token_vectors(name: str, sentences: Sequence[str], depth: float) -> list[tuple[list[tuple[int, int]], Any]]:
+    """Give the offsets of each sentence's tokens, and their vectors of length 1 at that share of the layers."""
+    torch = import_extra("torch", "neural")
+    tokeniser, model = _load_model(name)
+    distinct, found = sorted(set(sentences), key=lambda sentence: (len(sentence), sentence)), {}
+    for start in range(0, len(distinct), _SENTENCE_BATCH):
+        batch = distinct[start : start + _SENTENCE_BATCH]
+        limit = min(_MOST_TOKENS, model.config.max_position_embeddings - 2)
+        inputs = tokeniser(batch, padding=True, truncation=True, max_length=limit, return_offsets_mapping=True)
+        offsets = inputs.pop("offset_mapping")
+        with torch.inference_mode():
+            layers = model(**inputs.convert_to_tensors("pt"), output_hidden_states=True).hidden_states
+            states = torch.nn.functional.normalize(layers[round(depth * (len(layers) - 1))].float(), dim=-1).numpy()
+        for sentence, spans, vectors in zip(batch, offsets, states, strict=True):
+            real = [at for at, (first, last) in enumerate(spans) if first < last]
+            found[sentence] = ([spans[at] for at in real], vectors[real])
+    return [found[sentence] for sentence in sentences]
 
 
 @lru_cache(maxsize=1)

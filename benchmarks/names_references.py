@@ -1,0 +1,55 @@
+"""Sentence pairs whose names are model-labelled, split into those that are fitted on and those held out."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from semalign_core.formats.decoding import read_text
+from semalign_core.formats.pairs import read_pairs, read_parallel
+from semalign_core.pair import Pair
+from tests.support import SHARED
+
+DATA = SHARED / "data" / "names"
+
+
+class Labelled(NamedTuple):
+    """`right` has the accepted spellings of each name: none where it is absent, and None for a nationality."""
+
+    pair: Pair
+    right: list[list[str] | None]
+
+
+def pairs_in(name: str) -> list[Pair]:
+    return read_pairs(read_text(DATA / name))
+
+
+def tatoeba() -> list[tuple[str, str]]:
+    return read_parallel(read_text(DATA / "tatoeba-cmn.txt"))
+
+
+def reference(split: str, *, capped: bool = True) -> list[Labelled]:
+    """Read the `dev` or `extra` rows of names-reference.tsv."""
+    found = []
+    for pair in pairs_in("names-reference.tsv"):
+        cells = dict(pair.cells)
+        if cells["split"] == split and (cells["capped"] == "1" or not capped):
+            labels = zip(json.loads(cells["names_zh_right"]), json.loads(cells["kinds"]), strict=True)
+            found.append(Labelled(pair, [None if kind == "nationality" else right for right, kind in labels]))
+    return found
+
+
+def own_labels(source: str) -> list[Labelled]:
+    """Read this folder's labels for rows of train.tsv or paper-test.tsv."""
+    pairs = {pair.id: pair for pair in pairs_in(f"{source}.tsv")}
+    found = []
+    for line in Path(__file__).with_name("names_labels.txt").read_text("utf-8").splitlines():
+        file, row, *labels = line.split()
+        if file == source:
+            found.append(Labelled(pairs[row], [_spellings(pairs[row], label) for label in labels]))
+    return found
+
+
+def _spellings(pair: Pair, label: str) -> list[str] | None:
+    if label in ("-", "n"):
+        return [] if label == "-" else None
+    return [pair.zh[slice(*map(int, span.split("-")))] for span in label.split("|")]

@@ -1,0 +1,194 @@
+"""Commands that make and check Chinese DRSs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from semalign_core.cli import options
+from semalign_core.cli.terminal import progress_bar, warn, write_output
+from semalign_core.errors import Problem, SemAlignError, blaming
+from semalign_core.formats import pairs as pair_files
+from semalign_core.formats.decoding import read_text
+from semalign_core.formats.name_dictionary import read_dictionary, write_dictionary
+from semalign_core.formats.word_links import write_pharaoh
+from semalign_core.names.settings import Method, Segmenter, Settings
+from semalign_core.pair import Pair, Projection
+from semalign_core.wording import counted
+
+app = typer.Typer(no_args_is_help=True, help="Make Chinese DRSs from English ones by replacing their names.")
+
+PairsFile = Annotated[
+    Path, typer.Argument(metavar="PAIRS", help="A table with id, en, zh and sbn_en; or, with --sbn, the English text.")
+]
+ChineseFile = Annotated[Path | None, typer.Option("--zh", help="The Chinese text, one sentence a line.")]
+DrsFile = Annotated[Path | None, typer.Option("--sbn", help="The English DRSs of parallel text files.")]
+ParallelFiles = Annotated[
+    list[Path] | None, typer.Option("--parallel", help="More English and Chinese sentences to learn from; repeatable.")
+]
+Dictionary = Annotated[Path | None, typer.Option(help="Earlier decisions: english, chinese and count.")]
+SegmenterName = Annotated[Segmenter, typer.Option(case_sensitive=False, help="Cuts Chinese for word links.")]
+HanlpModel = Annotated[str, typer.Option(help="A HanLP tokeniser, by name or folder; implies --segmenter hanlp.")]
+_Read = TypeVar("_Read")
+
+
+@app.command()
+def project(
+    file: PairsFile,
+    links: Annotated[Path | None, typer.Option(help="A3.final or Pharaoh links; implies --method paper.")] = None,
+    parallel: ParallelFiles = None,
+    encoder: options.EncoderName = "",
+    method: Annotated[Method | None, typer.Option(case_sensitive=False, help="By default semalign.")] = None,
+    dictionary: Dictionary = None,
+    segmenter: SegmenterName = Segmenter.JIEBA,
+    hanlp_model: HanlpModel = "",
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    dictionary_out: Annotated[Path | None, typer.Option(help="Also write the name dictionary here.")] = None,
+    links_out: Annotated[Path | None, typer.Option(help="Also write the word links here, as Pharaoh.")] = None,
+    output: options.Output = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Write each row with its Chinese DRS, a risk and reasons."""
+    from semalign_core.names import projecting
+
+    if links and method is Method.SEMALIGN:
+        raise typer.BadParameter("--method semalign does not use --links")
+    pairs = _read_pairs(file, encoding, zh, sbn)
+    settings = Settings(
+        method or Method.SEMALIGN,
+        _read_links(links, encoding),
+        _read_parallel(parallel, encoding),
+        encoder,
+        Segmenter.HANLP if hanlp_model else segmenter,
+        _read_reporting(read_dictionary, dictionary, encoding) if dictionary else {},
+        bool(links_out),
+        hanlp_model,
+    )
+    with progress_bar("Replacing names") as on_progress:
+        projections = projecting.project(pairs, settings, on_progress)
+    _write(projections, file, output)
+    if dictionary_out:
+        write_output([write_dictionary(projecting.name_dictionary(projections))], dictionary_out)
+    if links_out:
+        write_output([write_pharaoh(projection.words.links for projection in projections)], links_out)
+
+
+@app.command()
+def check(
+    file: PairsFile,
+    parallel: ParallelFiles = None,
+    encoder: options.EncoderName = "",
+    dictionary: Dictionary = None,
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    sbn_zh: Annotated[Path | None, typer.Option(help="The Chinese DRSs of parallel text files.")] = None,
+    output: options.Output = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Keep each row's sbn_zh, and add a risk and reasons."""
+    from semalign_core.names import projecting
+
+    pairs = _read_pairs(file, encoding, zh, sbn, sbn_zh)
+    decided = _read_reporting(read_dictionary, dictionary, encoding) if dictionary else {}
+    settings = Settings(parallel=_read_parallel(parallel, encoding), encoder=encoder, decided=decided)
+    with progress_bar("Checking names") as on_progress:
+        projections = projecting.check(pairs, settings, on_progress)
+    _write(projections, file, output)
+
+
+@app.command()
+def tokens(
+    file: PairsFile,
+    segmenter: SegmenterName = Segmenter.JIEBA,
+    hanlp_model: HanlpModel = "",
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    output: options.Output = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Write each row's tokens as `English ||| Chinese`, for a word aligner of your own."""
+    from semalign_core.names.linking import cut_words
+
+    pairs = _read_pairs(file, encoding, zh, sbn)
+    words = cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model)
+    _report(pairs, file)
+    write_output([pair_files.write_tokens(words)], output)
+
+
+@app.command()
+def split(
+    file: PairsFile,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The folder for train.tsv, dev.tsv and test.tsv.")],
+    dev: Annotated[int, typer.Option(min=0, help="Rows in the dev set.")] = 1000,
+    test: Annotated[int, typer.Option(min=0, help="Rows in the test set.")] = 1000,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same sets.")] = 0,
+    silver: Annotated[Path | None, typer.Option(help="A table of rows that may only go to train.")] = None,
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Remove duplicates, and make train, dev and test sets that share no sentence."""
+    from semalign_core.names import splitting
+
+    files = {name: output / f"{name}.tsv" for name in ("train", "dev", "test")}
+    if taken := next((path for path in files.values() if path.exists()), None):
+        raise SemAlignError("It exists already; choose another folder", file=str(taken))
+    gold, others = _read_pairs(file, encoding, zh, sbn), _read_pairs(silver, encoding) if silver else []
+    _report(gold, file)
+    _report(others, silver or file)
+    found = splitting.split(gold, dev, test, seed, others)
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SemAlignError(f"Cannot make the folder: {error.strerror}", file=str(output)) from None
+    for path, rows in zip(files.values(), found, strict=False):
+        write_output([pair_files.write_pairs(rows, pair_files.columns([*gold, *others]))], path)
+    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(files, found, strict=False))
+    warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")
+
+
+def _read_pairs(file: Path, encoding: str, *others: Path | None) -> list[Pair]:
+    if not any(others):
+        with blaming(file):
+            return pair_files.read_pairs(read_text(file, encoding))
+    if not others[1]:
+        raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
+    texts = []
+    for path in (file, *others):
+        with blaming(path or ""):
+            texts.append(read_text(path, encoding) if path else "")
+    return pair_files.read_text_files(*texts)
+
+
+def _read_links(path: Path | None, encoding: str) -> str:
+    with blaming(path or ""):
+        text = read_text(path, encoding) if path else ""
+        if path and not text:
+            raise SemAlignError("The file is empty")
+    return text
+
+
+def _read_reporting(read: Callable[[str, list[Problem]], _Read], path: Path, encoding: str) -> _Read:
+    problems: list[Problem] = []
+    with blaming(path):
+        found = read(read_text(path, encoding), problems)
+    for problem in problems:
+        warn(problem.describe(str(path)))
+    return found
+
+
+def _read_parallel(paths: list[Path] | None, encoding: str) -> list[tuple[str, str]]:
+    return [pair for path in paths or () for pair in _read_reporting(pair_files.read_parallel, path, encoding)]
+
+
+def _report(pairs: list[Pair], file: Path) -> None:
+    for pair in pairs:
+        for problem in pair.problems:
+            warn(problem.describe(str(file)))
+
+
+def _write(projections: list[Projection], file: Path, output: Path | None) -> None:
+    _report([projection.pair for projection in projections], file)
+    write_output(pair_files.projection_lines(projections), output)

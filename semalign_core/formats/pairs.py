@@ -1,0 +1,221 @@
+"""Sentence pairs: a table with their DRSs, parallel text files, and plain parallel text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import sbn_layouts, table
+from semalign_core.formats.sbn_layouts import has_concept
+from semalign_core.formats.sbn_names import written_names
+from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
+from semalign_core.pair import Pair, Projection, WordLinks
+from semalign_core.wording import counted
+
+_NEEDED = ("en", "zh", "sbn_en")
+_ADDED = ("sbn_zh", "risk", "reasons")
+_OTHER_NAMES = {
+    "english": "en",
+    "chinese": "zh",
+    "sbn": "sbn_en",
+    "en_moses": "en_tokens",
+    "zh_hanlp": "zh_tokens",
+    "zh_jieba": "zh_tokens",
+}
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_SEPARATOR = "|||"
+
+
+def read_pairs(text: str) -> list[Pair]:
+    """Read a table with the columns `en`, `zh` and `sbn_en`. A bad row keeps its place, and carries its problems."""
+    header = table.find_header(_lines(text), lambda names: len({*map(_key, names)} & {"id", *_NEEDED}) > 1)
+    if header is None:
+        raise SemAlignError("The first line must name the columns id, en, zh and sbn_en, with tabs between them")
+    keys = [_key(name) for name in header.names]
+    if missing := [key for key in _NEEDED if key not in keys]:
+        raise SemAlignError(f"The table has no column {' or '.join(missing)}; it has {', '.join(header.names)[:200]}")
+    if repeated := [name for name, count in Counter(header.keys).items() if name and count > 1]:
+        raise SemAlignError(f"The table has two columns named {repeated[0]}")
+    while not header.names[-1]:
+        del header.names[-1], keys[-1]
+    last_needed = max(map(keys.index, _NEEDED))
+    pairs: list[Pair] = []
+    for number, line, cells in table.rows(header.body, header.delimiter, has_concept):
+        if line[0] == "#" and len(cells) == 1:
+            continue
+        while len(cells) > len(keys) and not cells[-1].strip():
+            cells.pop()
+        fault = ""
+        if not last_needed < len(cells) <= len(keys):
+            fault = f"The row has {counted(len(cells), 'cell')}, but the header has {len(keys)}"
+            cells[len(keys) - 1 :] = [" ".join(cells[len(keys) - 1 :])]
+        cells += [""] * (len(keys) - len(cells))
+        if [cell.strip() for cell in cells] != header.names:  # files joined end to end repeat their header
+            pairs.append(_pair(header.names, keys, cells, len(pairs) + 1, number, fault))
+    if not pairs:
+        raise SemAlignError("The table has a header but no rows")
+    return pairs
+
+
+def read_text_files(en: str, zh: str, sbn_en: str, sbn_zh: str = "") -> list[Pair]:
+    """Read files with one sentence or DRS a line. With no `zh`, `en` has both sentences, as `English ||| Chinese`."""
+    sides = {"en": [line for _, line in _lines(en)], "zh": [line for _, line in _lines(zh)]}
+    if not zh and _SEPARATOR in en:
+        halves = [line.partition(_SEPARATOR) for line in sides["en"]]
+        sides = {"en": [half[0].strip() for half in halves], "zh": [half[2].strip() for half in halves]}
+    sides |= {key: _drs_lines(text, key[4:]) for key, text in (("sbn_en", sbn_en), ("sbn_zh", sbn_zh)) if text}
+    if "sbn_en" not in sides:
+        raise SemAlignError("The file of English DRSs is empty")
+    length = max((at for lines in sides.values() for at, line in enumerate(lines, 1) if line.strip()), default=0)
+    if not length or any(len(lines) < length for lines in sides.values()):
+        lengths = ", ".join(f"{key} has {min(len(lines), length):,}" for key, lines in sides.items())
+        raise SemAlignError(f"The files must have one line for each pair, but {lengths}")
+    names = ["id", *sides]
+    rows = enumerate(zip(*(lines[:length] for lines in sides.values()), strict=True), 1)
+    return [_pair(names, names, [str(number), *cells], number, number) for number, cells in rows]
+
+
+def read_parallel(text: str, problems: list[Problem] | None = None) -> list[tuple[str, str]]:
+    """Read a table with `en` and `zh` columns, Tatoeba's layout or `English ||| Chinese`.
+
+    A line that lacks a side keeps its place, and is added to `problems`.
+
+    >>> read_parallel("Lin came||| 小林 来 了")
+    [('Lin came', '小林 来 了')]
+    """
+    lines = _lines(text)
+    header = table.find_header(lines, lambda names: {"en", "zh"} <= {*map(_key, names)})
+    start = [line for _, line in lines[:200]]
+    if not header and sum(_SEPARATOR in line for line in start) > sum("\t" in line for line in start):
+        rows = [(number, line.split(_SEPARATOR)) for number, line in lines if line.strip()]
+    else:
+        body, delimiter = (header.body, header.delimiter) if header else (lines, "\t")
+        rows = [(number, cells) for number, _, cells in table.rows(body, delimiter, has_concept)]
+    keys = [_key(name) for name in header.names] if header else []
+    en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in rows[:200]])
+    found = []
+    for number, cells in rows:
+        english, chinese = (cells[column].strip() if column < len(cells) else "" for column in (en, zh))
+        if fault := _sentence_fault(english, chinese):
+            english, chinese = (side if len(side) <= MAX_PAIR_CHARACTERS else "" for side in (english, chinese))
+            if problems is not None:
+                problems.append(Problem(fault, number))
+        found.append((english, chinese))
+    return found
+
+
+def columns(pairs: Iterable[Pair]) -> list[str]:
+    return [*dict.fromkeys(name for pair in pairs for name, _ in _cells(pair))]
+
+
+def write_pairs(pairs: Iterable[Pair], names: Sequence[str]) -> str:
+    """Write those columns of the rows as they came."""
+    return "".join(map(table.write_row, [names, *(_in_columns(pair, names) for pair in pairs)]))
+
+
+def write_tokens(words: Iterable[WordLinks]) -> str:
+    return "".join(f"{' '.join(each.en)} {_SEPARATOR} {' '.join(each.zh)}\n" for each in words)
+
+
+def write_projections(projections: Iterable[Projection]) -> str:
+    """Write the columns that came, then `sbn_zh`, `risk` and `reasons`."""
+    return "".join(projection_lines(list(projections)))
+
+
+def projection_lines(projections: Sequence[Projection]) -> Iterator[str]:
+    came = columns(projection.pair for projection in projections)
+    kept = [name for name in came if name.lower() not in _ADDED] or ["id", *_NEEDED]
+    yield table.write_row([*kept, *_ADDED])
+    for projection in projections:
+        reasons = [problem.message for problem in projection.pair.problems] + [
+            f"{reason.fault}: {reason.explanation}"
+            for replacement in projection.replacements
+            for reason in replacement.reasons
+        ]
+        added = (projection.sbn_zh, f"{projection.risk:.4f}", "; ".join(dict.fromkeys(reasons)))
+        yield table.write_row([*_in_columns(projection.pair, kept), *added])
+
+
+def _in_columns(pair: Pair, names: Sequence[str]) -> list[str]:
+    cells = dict(_cells(pair))
+    return [cells.get(name, "") for name in names]
+
+
+def _cells(pair: Pair) -> tuple[tuple[str, str], ...]:
+    return pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en))
+
+
+def _lines(text: str) -> table.Lines:
+    """Unlike other readers, this composes no accents, so that a DRS is written back byte for byte."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
+    return list(enumerate(text.removesuffix("\n").split("\n"), 1))
+
+
+def _key(name: str) -> str:
+    name = name.lower().replace(" ", "_").replace("-", "_")
+    return _OTHER_NAMES.get(name, name)
+
+
+def _drs_lines(text: str, language: str) -> list[str]:
+    return [found.sbn for found in sbn_layouts.split("\n".join(line for _, line in _lines(text)), language)]
+
+
+def _pair(names: list[str], keys: list[str], cells: list[str], position: int, line: int, fault: str = "") -> Pair:
+    row = dict(zip(keys, cells, strict=True))
+    pair = Pair(
+        row.get("id", "").strip() or str(position),
+        row["en"].strip(),
+        row["zh"].strip(),
+        row["sbn_en"],
+        row.get("sbn_zh", ""),
+        tuple(row.get("en_tokens", "").split()),
+        tuple(row.get("zh_tokens", "").split()),
+        tuple(zip(names, cells, strict=True)),
+        line,
+    )
+    fault = fault or _sentence_fault(pair.en, pair.zh) or _drs_fault(pair)
+    return pair.with_problem(fault) if fault else pair
+
+
+def _sentence_fault(en: str, zh: str) -> str:
+    if not en or not zh:
+        return f"The {'Chinese' if en else 'English'} sentence is empty"
+    if max(len(en), len(zh)) > MAX_PAIR_CHARACTERS:
+        return f"A sentence has more than {MAX_PAIR_CHARACTERS:,} characters, which is the limit"
+    if not en.isascii() and _HAN.search(en) and not _HAN.search(zh):
+        return "The English and the Chinese sentence are swapped"
+    return ""
+
+
+def _drs_fault(pair: Pair) -> str:
+    if max(len(pair.sbn_en), len(pair.sbn_zh)) > MAX_GRAPH_CHARACTERS:
+        return f"A DRS has more than {MAX_GRAPH_CHARACTERS:,} characters, which is the limit"
+    if max(len(pair.en_tokens), len(pair.zh_tokens)) > MAX_PAIR_CHARACTERS:
+        return f"A sentence has more than {MAX_PAIR_CHARACTERS:,} tokens, which is the limit"
+    if not has_concept(pair.sbn_en):
+        return "The English DRS has no concept, such as otter.n.01"
+    if re.search(r"Name\s+[“”„]", pair.sbn_en):
+        return 'A name in the English DRS is in curly quotes; write "'
+    names = written_names(pair.sbn_en)
+    if len(names) > MAX_NAMES or any(len(name.text) > MAX_NAME_CHARACTERS for name in names):
+        return f"The English DRS is over the limit of {MAX_NAMES} names of {MAX_NAME_CHARACTERS} characters"
+    for name in names:
+        if not name.is_closed:
+            return f'The quotation of {name.text} in the English DRS is not closed; add a "'
+        if not name.text.strip():
+            return "The English DRS has an empty name"
+    return ""
+
+
+def _language_columns(rows: list[list[str]]) -> tuple[int, int]:
+    """Tell the columns of a table with no header by their script; Tatoeba's also has numbers and attributions."""
+    han, latin = Counter[int](), Counter[int]()
+    for cells in rows:
+        for column, cell in enumerate(cells):
+            han[column] += bool(_HAN.search(cell))
+            latin[column] += not _HAN.search(cell) and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
+    zh = max(han, key=han.__getitem__, default=0)
+    english = [column for column in latin if column != zh and 2 * latin[column] > han[zh]]
+    if not han[zh] or not english:
+        raise SemAlignError("Parallel text needs an English and a Chinese sentence a line, with a tab or ||| between")
+    return english[0], zh

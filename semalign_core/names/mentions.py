@@ -1,0 +1,100 @@
+"""Each name of a DRS with what is known of it before the Chinese is searched."""
+
+import re
+import tomllib
+from functools import cache
+from typing import NamedTuple
+
+from semalign_core.formats.sbn_names import written_names
+from semalign_core.pair import Pair
+from semalign_core.paths import RESOURCES
+from semalign_core.text.chinese import fold, unsegmented
+
+KNOWLEDGE = tomllib.loads((RESOURCES / "zh" / "names.toml").read_text("utf-8"))
+_PEOPLES, PEOPLE, WORKS = (frozenset(KNOWLEDGE[key].split()) for key in ("peoples", "people", "works"))
+_DEMONYM = re.compile(
+    r"\b[A-Z][a-z]+(?:an|ese|ish|[^s]i|ch|ic|eek|iss|men|ino|ard|ot|elsh|ne|ine|ton|er|de|urk|inn)s?\b"
+)
+WORD = re.compile(r"[^\W_]+")
+
+
+class Mention(NamedTuple):
+    """`zh` is the sentence without a segmenter's spaces, and `folded` the same in comparable form.
+
+    `place` is where the English has the name, as far as it does. `row_names` are all the names of the DRS.
+    """
+
+    name: str
+    kind: str
+    en: str
+    zh: str
+    folded: str
+    place: tuple[int, int] | None
+    is_nationality: bool
+    row_names: tuple[str, ...]
+
+
+def mentions_of(pair: Pair) -> list[Mention]:
+    names = [] if pair.problems else written_names(pair.sbn_en)
+    if not names:
+        return []
+    zh = unsegmented(pair.zh)
+    folded, en, row_names = fold(zh), fold(pair.en), tuple(name.text for name in names)
+    mentions, searched_to = [], dict[str, int]()
+    for name in names:
+        kind, text = name.concept[:-5], fold(name.text)
+        place = find_words(text, en, searched_to.get(text, 0)) or find_words(text, en)
+        searched_to[text] = place[1] if place else 0
+        demonym = _demonym(name.text, pair.en, row_names, place) if kind in _PEOPLES else None
+        place = demonym or place or _likest_words(text, en)
+        mentions.append(Mention(name.text, kind, pair.en, zh, folded, place, bool(demonym), row_names))
+    return mentions
+
+
+def find_words(words: str, text: str, start: int = 0) -> tuple[int, int] | None:
+    """Find a string where it is not part of a longer Latin word or number."""
+    while (start := text.find(words, start)) >= 0:
+        end = start + len(words)
+        if not _joined(text, start) and not _joined(text, end):
+            return start, end
+        start += 1
+    return None
+
+
+@cache
+def endings(table: str) -> dict[str, tuple[str, ...]]:
+    return {kind: tuple(words.split()) for kinds, words in KNOWLEDGE[table].items() for kind in kinds.split()}
+
+
+def optional_endings(mention: Mention) -> tuple[str, ...]:
+    """List the endings, such as 州 for a state, that the name is right with or without."""
+    found = endings("optional_endings").get(mention.kind, ())
+    return () if found and endings("optional_endings").keys() & mention.name.lower().split() else found
+
+
+def _joined(text: str, at: int) -> bool:
+    pair = text[max(at - 1, 0) : at + 1]
+    return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())
+
+
+def _demonym(name: str, en: str, row_names: tuple[str, ...], place: tuple[int, int] | None) -> tuple[int, int] | None:
+    """Find the word for a people that a place's name stands for. The PMB writes such a name in lower case."""
+    if place and (not name.islower() or en[slice(*place)] == name):
+        return None
+    words = re.finditer(r"\b[A-Z][a-z]+", en)
+    free = [word for word in words if not any(word[0] in other.split() for other in row_names)]
+    parts = name.lower().split()
+    alike = [
+        word for word in free if any(word[0][:2].lower() == part[:2] for part in parts) and word[0].lower() != name
+    ]
+    formed = [word for word in free if _DEMONYM.fullmatch(word[0])]
+    found = [word for word in alike if word in formed]
+    if name.islower() and not place:
+        found = found or [word for word in alike if word.start()] or formed
+    return found[0].span() if found else None
+
+
+def _likest_words(name: str, en: str) -> tuple[int, int] | None:
+    starts = {word[:3] for word in WORD.findall(name) if len(word) > 2} - {"the", "and"}
+    found = [word for word in WORD.finditer(en) if word[0][:3] in starts]
+    return (found[0].start(), found[-1].end()) if found else None

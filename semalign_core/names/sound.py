@@ -1,0 +1,146 @@
+"""How much a run of Chinese characters sounds like a name.
+
+Each pinyin initial and final spells up to three letters of the name. The score is the log of how much likelier the
+letters are given the characters than by chance. Whole words of the name may go unspelt, as a first name often does.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semalign_core.names.mentions import KNOWLEDGE
+from semalign_core.paths import RESOURCES
+from semalign_core.text.chinese import fold
+
+SOUNDS_FILE = RESOURCES / "zh" / "names-sounds.json"
+LONGEST_CHUNK = 3
+Floats = NDArray[np.float32]
+Integers = NDArray[np.intp]
+_SYLLABLE = re.compile(r"([zcs]h|[^aeiouv]?)(.*)")
+_MOST_LETTERS = 40
+_UNSPELT_WORD = -1.5
+_IMPOSSIBLE = -50.0
+
+
+def unseen_score(letters: int) -> float:
+    return -4.0 - letters / 2
+
+
+@lru_cache(maxsize=100_000)
+def spelling(name: str) -> tuple[str, ...]:
+    """Give the letters of each word, without doubles.
+
+    >>> spelling("Anne-Zoë O'Neill")
+    ('ane', 'zoe', 'oneil')
+    """
+    return tuple(re.findall("[a-z]+", re.sub(r"([^aeiou])\1|'", r"\1", fold(name))))
+
+
+@cache
+def units(character: str) -> tuple[str, str]:
+    """Give a character's initial and final. The hum of si or zhi is not the vowel of li.
+
+    >>> units("斯"), units("安")
+    (('s-', '-ih'), ('-', '-an'))
+    """
+    from pypinyin import lazy_pinyin
+
+    syllable = KNOWLEDGE["readings"].get(character) or lazy_pinyin(character)[0]
+    match = _SYLLABLE.fullmatch(syllable)
+    if not match or syllable == character:
+        return "", ""
+    return f"{match[1]}-", "-ih" if match[2] == "i" and match[1][:1] in tuple("zcsr") else f"-{match[2]}"
+
+
+class Sounds:
+    def __init__(self) -> None:
+        fitted = json.loads(SOUNDS_FILE.read_text("utf-8"))
+        spells: dict[str, dict[str, float]] = fitted["spells"]
+        self._units = {unit: number for number, unit in enumerate(spells, 1)}
+        unseen = ["?" * length for length in range(LONGEST_CHUNK + 1)]
+        chunks = dict.fromkeys([*unseen, *(chunk for scores in spells.values() for chunk in scores)])
+        self._chunks = {chunk: number for number, chunk in enumerate(chunks)}
+        rows = [[scores.get(chunk, unseen_score(len(chunk))) for chunk in chunks] for scores in ({}, *spells.values())]
+        self._table = np.array(rows, np.float32)
+        self._chunks_of = lru_cache(maxsize=50_000)(self._cut)
+        # For each code point, how typical it is of names spelt by sound, and of any name.
+        self.foreignness, self.nameness = (self._by_code(fitted[name]) for name in ("foreign", "name"))
+
+    def likeness(self, names: Sequence[str], owners: Integers, codes: Integers, free: Floats, longest: int) -> Floats:
+        """Score every run of characters against the name of its sentence, as an array of lengths by starts.
+
+        `owners` gives each character's name, and `free` is 1 for a character that need not spell anything.
+        """
+        distinct, inverse = np.unique(codes, return_inverse=True)
+        numbered = [[self._units.get(unit, 0) for unit in units(chr(code))] for code in distinct.tolist()]
+        sounds = np.array(numbered)[inverse]
+        scores = np.zeros((longest, len(codes)), np.float32)
+        cut = [self._chunks_of(name) for name in names]
+        sizes = np.array([chunks.shape[1] for chunks, _ in cut])
+        for size in np.unique(sizes[sizes > 0]).tolist():
+            members, at = np.flatnonzero(sizes == size), np.flatnonzero(sizes[owners] == size)
+            member = np.searchsorted(members, owners[at])
+            chunks = np.stack([cut[m][0] for m in members], -1)[..., member]
+            breaks = np.stack([cut[m][1] for m in members], -1)[..., member]
+            found = self._align(sounds[at], chunks, breaks, free[at] > 0, min(longest, size + 6, len(at)))
+            scores[:, at] = _IMPOSSIBLE
+            scores[: len(found), at] = found
+        return scores
+
+    def _align(
+        self, sounds: Integers, chunks: Integers, breaks: NDArray[np.bool_], free: NDArray[np.bool_], longest: int
+    ) -> Floats:
+        """Run Viterbi from every start at once. `best[n, start]` is the score of having spelt n letters."""
+        size, count = chunks.shape[1:]
+        steps = [(self._table[unit, 0], self._table[unit, chunks]) for unit in sounds.T]
+        best = np.full((size + 1, count), _IMPOSSIBLE, np.float32)
+        best[0] = 0
+        scores = np.full((longest, count), _IMPOSSIBLE, np.float32)
+        has_words = breaks[1:-1].any()
+        _skip_words(best, breaks)
+        for length in range(longest):
+            before = best = best[:, : count - length]
+            for silent, spelt in steps:
+                after = best + silent[length:]
+                for letters in range(1, min(LONGEST_CHUNK, size) + 1):
+                    moved = best[:-letters] + spelt[letters - 1, : size + 1 - letters, length:]
+                    np.maximum(after[letters:], moved, out=after[letters:])
+                best = after
+            np.maximum(best, before, out=best, where=free[length:])
+            if has_words:
+                _skip_words(best, breaks[:, : count - length])
+            scores[length, : count - length] = best[-1]
+        return scores
+
+    def _cut(self, name: str) -> tuple[Integers, NDArray[np.bool_]]:
+        """Number the chunks that start at each letter, and mark where words meet."""
+        words = spelling(name)
+        letters = "".join(words)[:_MOST_LETTERS]
+        lengths = range(1, LONGEST_CHUNK + 1)
+        chunks = [[self._chunks.get(letters[at : at + n], n) for at in range(len(letters))] for n in lengths]
+        breaks = np.zeros(len(letters) + 1, bool)
+        breaks[np.minimum(np.cumsum([0, *map(len, words)]), len(letters))] = len(words) > 1
+        return np.array(chunks, np.intp), breaks
+
+    @staticmethod
+    def _by_code(by_score: dict[str, str]) -> Floats:
+        table = np.zeros(0x110000, np.float32)
+        for score, characters in by_score.items():
+            table[[ord(character) for character in characters]] = float(score)
+        return table
+
+
+def _skip_words(best: Floats, breaks: NDArray[np.bool_]) -> None:
+    carried = np.where(breaks[0], best[0] + _UNSPELT_WORD, _IMPOSSIBLE)
+    for at in np.flatnonzero(breaks[1:].any(1)) + 1:
+        np.maximum(best[at], carried, out=best[at], where=breaks[at])
+        carried = np.where(breaks[at], best[at] + _UNSPELT_WORD, carried)
+
+
+@cache
+def sounds() -> Sounds:
+    return Sounds()
