@@ -1,7 +1,12 @@
+import itertools
+import os
+from pathlib import Path
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from semalign_core.store.database import Store
+from tests.postgres import INITDB, Postgres
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=80, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -9,12 +14,48 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_generate_tests(metafunc):
+    """Run the store's tests on both databases, unless they are marked `only_on` one."""
+    if metafunc.definition.path.is_relative_to(Path(__file__).with_name("store")):
+        mark = metafunc.definition.get_closest_marker("only_on")
+        metafunc.parametrize("backend", mark.args if mark else ("sqlite", "postgresql"))
+
+
+@pytest.fixture
+def backend():
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not INITDB:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's initdb is not on PATH; install the server")
+    with Postgres(durable=False) as server:
+        yield server
+
+
+@pytest.fixture
+def new_database(request, tmp_path):
+    """Make an empty database, and return its path or URL."""
+    numbers = itertools.count()
+
+    def make(backend):
+        if backend == "sqlite":
+            return tmp_path / f"test{next(numbers) or ''}.db"
+        server = request.getfixturevalue("postgres")
+        url = server.new_database()
+        request.addfinalizer(lambda: server.drop(url))
+        return url
+
+    return make
+
+
 @pytest.fixture(autouse=True)
-def database(tmp_path, monkeypatch):
+def database(backend, new_database, monkeypatch):
     """Keep every test away from the user's own database."""
-    path = tmp_path / "test.db"
-    monkeypatch.setenv("SEMALIGN_DB", f"sqlite:///{path}")
-    return path
+    location = new_database(backend)
+    monkeypatch.setenv("SEMALIGN_DB", f"sqlite:///{location}" if backend == "sqlite" else location)
+    return location
 
 
 @pytest.fixture

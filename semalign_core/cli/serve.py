@@ -19,7 +19,7 @@ def serve(
     from semalign_core.store.database import Store
 
     store = Store()  # a database that cannot be opened is better reported here than on a page
-    warn(f"Work is saved in {store.url.database}")
+    warn(f"Work is saved in {store.description}")
     store.close()
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     local = tomllib.loads((APP_FOLDER / ".streamlit" / "config.toml").read_text("utf-8"))["server"]["allowedHosts"]

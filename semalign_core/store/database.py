@@ -1,21 +1,24 @@
 """Open the database, and bring its tables up to date."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Table, and_, create_engine, event, make_url, select
-from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError
+from sqlalchemy import Connection, Executable, Result, Table, and_, select
+from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from semalign_core.errors import SemAlignError
+from semalign_core.store.backends import PATIENCE_SECONDS, backend_for
+from semalign_core.store.location import describe, to_url
 from semalign_core.store.schema import settings
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -28,29 +31,35 @@ class StoreUnavailable(SemAlignError):
 class Store:
     """A database named by a URL or a file path; by default `SEMALIGN_DB`, else a file in the user's data folder."""
 
-    def __init__(self, location: str | Path = "") -> None:
-        self.url = _to_url(str(location) or os.environ.get("SEMALIGN_DB", ""))
-        if self.url.get_backend_name() != "sqlite" or not self.url.database or self.url.database == ":memory:":
-            raise SemAlignError("The database must be a SQLite file, such as sqlite:///semalign.db")
+    def __init__(self, location: str | Path = "", *, description: str = "") -> None:
+        url = to_url(str(location) or os.environ.get("SEMALIGN_DB", ""))
+        self.description = description or describe(url)
+        self.backend = backend_for(url)
+        self._engine = self.backend.make_engine(url)
+        self._turn = threading.Lock()
         try:
-            Path(self.url.database).parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise StoreUnavailable(f"Cannot make the folder for {self.url.database}: {error.strerror}") from None
-        self._engine = create_engine(self.url, connect_args={"timeout": 60})
-        event.listen(self._engine, "connect", _set_up_sqlite)
-        self._migrate()
+            self._migrate()
+        except SemAlignError:
+            self.close()
+            raise
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """Read from one snapshot."""
-        with self._transaction("BEGIN") as connection:
+        """Read from one snapshot. A query with many rows should be `streamed`."""
+        with self._transaction(self.backend.BEGIN_READING) as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Hold the write lock from the first read, and commit to disk on leaving."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
+        # Threads queue here, where they hold no connection and are woken at once; SQLite would have them poll.
+        if not self._turn.acquire(timeout=PATIENCE_SECONDS):
+            raise self._unavailable("it is busy with another change")
+        try:
+            with self._transaction(self.backend.BEGIN_WRITING) as connection:
+                yield connection
+        finally:
+            self._turn.release()
 
     def setting(self, name: str) -> str | None:
         with self.reading() as connection:
@@ -72,8 +81,13 @@ class Store:
                 yield connection
         except IntegrityError:
             raise
-        except DatabaseError as error:
-            raise StoreUnavailable(f"Cannot use the database {self.url.database}: {error.orig}") from None
+        except DBAPIError as error:
+            raise self._unavailable(str(error.orig).partition("\n")[0]) from None
+        except PoolTimeout:
+            raise self._unavailable("all of its connections are busy") from None
+
+    def _unavailable(self, cause: str) -> StoreUnavailable:
+        return StoreUnavailable(f"Cannot use the database {self.description}: {cause}")
 
     def _migrate(self) -> None:
         config = Config()
@@ -84,7 +98,7 @@ class Store:
         if current == scripts.get_current_head():
             return
         if current and current not in {script.revision for script in scripts.walk_revisions()}:
-            raise SemAlignError(f"A newer SemAlign wrote {self.url.database}; upgrade SemAlign to open it")
+            raise SemAlignError(f"A newer SemAlign wrote {self.description}; upgrade SemAlign to open it")
         with self.writing() as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
@@ -97,22 +111,11 @@ def put(connection: Connection, table: Table, key: dict[str, Any], values: dict[
         connection.execute(table.insert().values(key | values))
 
 
+def streamed(connection: Connection, query: Executable) -> Result[Any]:
+    """Fetch rows as they are used; PostgreSQL would otherwise send them all at once."""
+    return connection.execute(query, execution_options={"yield_per": 200})
+
+
 def now() -> datetime:
     """Return the time in UTC, without a zone, as it is stored."""
     return datetime.now(UTC).replace(tzinfo=None)
-
-
-def _to_url(location: str) -> URL:
-    if "://" not in location:
-        path = Path(location).expanduser() if location else platformdirs.user_data_path("semalign") / "semalign.db"
-        return URL.create("sqlite", database=str(path))
-    try:
-        return make_url(location)
-    except (ArgumentError, ValueError):
-        raise SemAlignError("SEMALIGN_DB is not a database URL; write it as sqlite:///semalign.db") from None
-
-
-def _set_up_sqlite(connection: Any, _: object) -> None:
-    connection.isolation_level = None  # transactions begin where we say, not where the driver guesses
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-        connection.execute(f"PRAGMA {pragma}")

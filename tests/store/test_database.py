@@ -1,12 +1,22 @@
+import sys
+import threading
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from hypothesis import given
+from hypothesis import strategies as st
+from sqlalchemy import func, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.store.corpora import find_corpus, list_corpora, remove_corpus, restore_corpus
-from semalign_core.store.database import Store
+from semalign_core.store.database import Store, StoreUnavailable, put
+from semalign_core.store.location import to_url
 from semalign_core.store.samples import add_samples_once
-from semalign_core.store.schema import metadata
+from semalign_core.store.schema import items, metadata, settings
 
 
 def test_migrations_build_the_schema(store):
@@ -21,6 +31,7 @@ def test_a_database_from_a_newer_release_is_refused(store):
         Store()
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_file_that_is_no_database_is_named(database):
     database.write_text("some notes " * 200)
     with pytest.raises(SemAlignError, match="not a database"):
@@ -46,3 +57,147 @@ def test_a_removed_corpus_comes_back_with_its_decisions(store, desk):
     restore_corpus(store, first)
     assert [corpus.name for corpus in list_corpora(store)] == ["otters", "otters 2"]
     assert (desk.review.progress().gold_count, first_review.progress().gold_count) == (0, 1)
+
+
+def count_settings(connection):
+    return connection.scalar(select(func.count()).select_from(settings))
+
+
+def test_reading_sees_one_snapshot(store):
+    with store.reading() as connection:
+        assert count_settings(connection) == 0
+        store.set_setting("colour", "blue")
+        assert count_settings(connection) == 0
+    assert store.setting("colour") == "blue"
+
+
+def test_a_change_that_fails_leaves_nothing(store):
+    with pytest.raises(ZeroDivisionError), store.writing() as connection:
+        put(connection, settings, {"name": "colour"}, {"value": "blue"})
+        raise ZeroDivisionError
+    assert store.setting("colour") is None
+
+
+def test_writers_of_several_processes_take_turns(store):
+    def count_up(writer):
+        with writer.writing() as connection:
+            value = int(connection.scalar(select(settings.c.value)) or 0)
+            put(connection, settings, {"name": "count"}, {"value": str(value + 1)})
+
+    with closing(Store()) as second, closing(Store()) as third, ThreadPoolExecutor(40) as pool:
+        list(pool.map(count_up, [store, second, third] * 50))
+    assert store.setting("count") == "150"
+
+
+def test_a_whole_team_reads_at_once(store):
+    everyone = threading.Barrier(25)
+
+    def read(_):
+        with store.reading() as connection:
+            everyone.wait(timeout=60)
+            return count_settings(connection)
+
+    with ThreadPoolExecutor(25) as pool:
+        assert list(pool.map(read, range(25))) == [0] * 25
+
+
+def test_any_text_comes_back_as_it_went_in(store):
+    @given(st.text("\0\1\2\3\\%'水🦦") | st.text())
+    def check(text):
+        store.set_setting(text, text)
+        assert store.setting(text) == text
+
+    check()
+
+
+def test_floats_keep_every_digit(store, desk):
+    with store.writing() as connection:
+        connection.execute(items.update().values(sureness=0.1 + 0.2))
+        assert set(connection.scalars(select(items.c.sureness))) == {0.1 + 0.2}
+
+
+def test_ids_are_found_in_their_own_case_only(store, desk):
+    assert desk.item("d").label == "c;d"
+    with pytest.raises(SemAlignError, match="no id D"):
+        desk.item("D")
+
+
+@pytest.mark.parametrize(
+    "location",
+    [
+        "postgres:/ana:hunter2@127.0.0.1/lab",
+        "postgresql://ana:hunter2/lab",
+        "postgresql://ana:x@hunter2@127.0.0.1/lab",
+        "postgresql://127.0.0.1/lab&password=hunter2",
+        "jdbc:postgresql://127.0.0.1/lab?password=hunter2",
+        "host=127.0.0.1 password=hunter2",
+        "mysql://ana:hunter2@127.0.0.1/lab",
+        "sqlite://",
+    ],
+)
+@pytest.mark.only_on("sqlite")
+def test_a_mistyped_url_is_refused_and_not_repeated(location):
+    with pytest.raises(SemAlignError, match=r"SEMALIGN_DB|must be a SQLite file") as caught:
+        to_url(location)
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.only_on("postgresql")
+@pytest.mark.parametrize("scheme", ["postgres", "postgresql", "postgresql+psycopg2"])
+def test_postgresql_opens_by_any_usual_url(store, database, postgres, scheme):
+    store.set_setting("colour", "blue")
+    with closing(Store(database.replace("postgresql", scheme))) as other:
+        assert other.setting("colour") == "blue"
+        assert other.description == database.replace(f":{postgres.password}", "")
+
+
+@pytest.mark.only_on("postgresql")
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        ("semalign:hunter2@{server}/postgres", "password authentication failed"),
+        ("semalign@{server}/postgres?password=hunter2", "password authentication failed"),
+        ("semalign:{password}@{server}/lab", '"lab" does not exist'),
+        ("semalign:{password}@{server}/postgres?colour=blue", 'invalid connection option "colour"'),
+    ],
+)
+def test_a_failure_to_connect_names_its_cause_and_no_password(postgres, rest, cause):
+    url = "postgresql://" + rest.format(server=f"127.0.0.1:{postgres.port}", password=postgres.password)
+    with pytest.raises(StoreUnavailable, match=cause) as caught:
+        Store(url)
+    logged = "".join(traceback.format_exception(caught.value))
+    assert "hunter2" not in logged and postgres.password not in logged
+
+
+@pytest.mark.only_on("postgresql")
+def test_a_missing_driver_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(SemAlignError, match=r'pip install "\.\[postgres\]"'):
+        Store()
+
+
+@pytest.mark.only_on("postgresql")
+def test_a_restart_of_postgresql_is_survived(store, postgres):
+    store.set_setting("colour", "blue")
+    postgres.stop()
+    postgres.start()
+    assert store.setting("colour") == "blue"
+    try:
+        with pytest.raises(StoreUnavailable), store.writing() as connection:
+            put(connection, settings, {"name": "colour"}, {"value": "red"})
+            postgres.stop()
+        with pytest.raises(StoreUnavailable, match="Connection refused"):
+            store.setting("colour")
+    finally:
+        postgres.start()
+    store.set_setting("shade", "dark")
+    assert (store.setting("colour"), store.setting("shade")) == ("blue", "dark")
+
+
+@pytest.mark.only_on("postgresql")
+def test_only_an_encoding_that_holds_every_language_is_used(postgres):
+    with pytest.raises(SemAlignError, match="LATIN1, cannot hold every language"):
+        Store(postgres.new_database("ENCODING LATIN1"))
+    with closing(Store(postgres.new_database("ENCODING SQL_ASCII"))) as store:
+        store.set_setting("水獭", "lontra-anã")
+        assert store.setting("水獭") == "lontra-anã"

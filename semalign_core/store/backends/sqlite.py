@@ -1,0 +1,41 @@
+"""SQLite, in write-ahead mode with full synchronisation."""
+
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, column, create_engine, event, select
+from sqlalchemy import table as table_named
+
+from semalign_core.errors import SemAlignError
+from semalign_core.store.backends import PATIENCE_SECONDS
+
+BEGIN_READING = "BEGIN"
+BEGIN_WRITING = "BEGIN IMMEDIATE"
+
+_marks = table_named("sqlite_sequence", column("name"), column("seq"))  # of AUTOINCREMENT tables
+
+
+def make_engine(url: URL) -> Engine:
+    try:
+        Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SemAlignError(f"Cannot make the folder for {url.database}: {error.strerror}") from None
+    engine = create_engine(url, connect_args={"timeout": PATIENCE_SECONDS}, max_overflow=-1, hide_parameters=True)
+    event.listen(engine, "connect", _set_up)
+    return engine
+
+
+def last_id(connection: Connection, table: Table) -> int:
+    return connection.scalar(select(_marks.c.seq).where(_marks.c.name == table.name)) or 0
+
+
+def set_last_id(connection: Connection, table: Table, last: int) -> None:
+    if table.dialect_options["sqlite"]["autoincrement"]:  # the others go on from their highest row
+        connection.execute(_marks.delete().where(_marks.c.name == table.name))
+        connection.execute(_marks.insert().values(name=table.name, seq=last))
+
+
+def _set_up(connection: Any, _: object) -> None:
+    connection.isolation_level = None  # transactions begin where we say, not where the driver guesses
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "case_sensitive_like=ON"):
+        connection.execute(f"PRAGMA {pragma}")
