@@ -18,23 +18,52 @@ from semalign_core.names.mentions import PEOPLE, Mention, mentions_of
 from semalign_core.names.ranking import WEIGHTS_FILE
 from semalign_core.names.sound import SOUNDS_FILE
 from semalign_core.names.spans import Spans
+from semalign_core.pair import Pair
 
 ENCODERS = ("sentence-transformers/LaBSE", "google-bert/bert-base-multilingual-cased")
 
+# The data have few names of this kind.
+JAPANESE = """Akiko:明子 Ayumi:步美 Daisuke:大辅 Eriko:绘里子 Fumio:文雄 Hanako:花子 Hiroshi:浩 Isamu:勇 Jiro:次郎 Kazuo:和夫
+Keiko:惠子 Kenji:健二 Kumiko:久美子 Makoto:诚 Masao:正雄 Megumi:惠美 Michiko:美智子 Minoru:实 Nobuko:信子 Reiko:玲子 Ryota:凉太
+Sachiko:幸子 Shigeru:茂 Takeshi:武志 Tomoko:智子 Toshio:俊夫 Yasuko:康子 Yuji:裕二 Yukiko:雪子 Fujita:藤田 Hasegawa:长谷川
+Ikeda:池田 Kimura:木村 Maeda:前田 Nishimura:西村 Okada:冈田 Takagi:高木 Ueno:上野 Yamashita:山下 Hirano:平野 Kuroda:黑田
+Kenta_Mori:森健太 Aiko_Shimizu:清水爱子 Haruo_Ishii:石井春夫 Mika_Noda:野田美香 Shota_Kondo:近藤翔太"""
+
 
 def labelled_mentions(rows: Sequence[Labelled]) -> list[tuple[Mention, list[str]]]:
-    """List the names, and one in ten again with a pronoun in its place, since few are absent in the data."""
+    """List the names, and one in twenty again with a pronoun in its place, since few are absent in the data."""
     found, chance = [], random.Random(0)
     for pair, labels in rows:
         for at, (mention, right) in enumerate(zip(mentions_of(pair), labels, strict=True)):
             if right is not None:
                 found.append((mention, right))
-            if right and chance.random() < 0.1:
+            if right and chance.random() < 0.05:
                 pronoun = chance.choice(
                     ["他", "她", "", "那个人"] if mention.kind in PEOPLE else ["那里", "它", "这儿"]
                 )
                 found.append((mentions_of(replace(pair, zh=pair.zh.replace(max(right, key=len), pronoun)))[at], []))
     return found
+
+
+def transplanted(rows: Sequence[Labelled], count: int) -> list[Labelled]:
+    """Put labelled people in Tom's place in Tatoeba's sentences, so that their names meet many more neighbours."""
+    chance, held_out = random.Random(0), {pair.en for pair in pairs_in("paper-test.tsv")}
+    frames = [(en, zh) for en, zh in tatoeba() if en.count("Tom") == zh.count("汤姆") == 1 and en not in held_out]
+    people = {
+        mention.name: right[0]
+        for pair, labels in rows
+        for mention, right in zip(mentions_of(pair), labels, strict=True)
+        if right and mention.kind in PEOPLE
+    }
+    people |= dict(entry.replace("_", " ").split(":") for entry in JAPANESE.split())
+    names = chance.choices(sorted(people), [3 if len(people[name]) < 3 else 1 for name in sorted(people)], k=count)
+    return [
+        Labelled(
+            Pair("", en.replace("Tom", name), zh.replace("汤姆", people[name]), f'person.n.01 Name "{name}"'),
+            [[people[name]]],
+        )
+        for name, (en, zh) in zip(names, chance.sample(frames, count), strict=True)
+    ]
 
 
 def in_every_setting(rows: Sequence[Labelled], encoder: str = "") -> Iterator[Examples]:
@@ -58,7 +87,8 @@ def refit_sounds() -> None:
 
 
 def fitted_rows() -> list[Labelled]:
-    return reference("dev") + own_labels("train")
+    rows = reference("dev") + own_labels("train")
+    return rows + transplanted(rows, 500)
 
 
 if __name__ == "__main__":

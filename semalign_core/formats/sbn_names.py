@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.sbn import OPENERS, OPERATORS, ROLES
+from semalign_core.formats.sbn import OPENERS, OPERATORS, ROLES, SYNSET
 from semalign_core.wording import counted
 
 _CONCEPT = r'[^\s"]+\.[nvar]\.\d\d(?!\S)'
 _LABEL = "(?:{})".format("|".join(sorted(ROLES | OPERATORS | OPENERS)))
 # A quotation closes before a space. One that never does ends where the DRS visibly goes on.
 _GOES_ON = rf'\s(?:{_CONCEPT}|{_LABEL}\s+(?:[-+<>]\d|"))'
-_STEP = re.compile(
-    rf"""(?<!\S)(?:(?P<concept>{_CONCEPT})
-    | Name\s+"(?: (?P<name>(?:(?!{_GOES_ON})(?:[^"]|"(?=\S)))*+)"?(?<=")(?!\S)
-                | (?P<unclosed>(?:(?!{_GOES_ON}).)*+)))""",
+_NAME = re.compile(
+    rf"""Name(?<!\SName)\s+"(?: (?P<name>(?:[^\s"]++|"(?=\S)|(?!{_GOES_ON})\s)*+)"
+    | (?P<unclosed>(?:\S++|(?!{_GOES_ON})\s)*+))""",
     re.VERBOSE,
 )
 _UNWRITABLE = re.compile(r'["\x00-\x1f\x7f-\x9f\u2028\u2029]')
@@ -34,14 +33,11 @@ class WrittenName(NamedTuple):
 def written_names(sbn: str) -> list[WrittenName]:
     if '"' not in sbn:
         return []
-    names, concept = [], ""
-    for step in _STEP.finditer(sbn):
-        if step.lastgroup == "concept":
-            concept = step[0]
-        else:
-            group = step.lastgroup or ""
-            is_closed = group == "name" and step.end() > step.end(group)
-            names.append(WrittenName(step[group], concept, *step.span(group), is_closed))
+    names, concept, at = [], "", 0
+    for found in _NAME.finditer(sbn):
+        concept = next(filter(SYNSET.fullmatch, reversed(sbn[at : found.start()].split())), concept)
+        group, at = found.lastgroup or "", found.end()
+        names.append(WrittenName(found[group], concept, *found.span(group), at > found.end(group)))
     return names
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 Lines = list[tuple[int, str]]
-_BREAKS = re.compile(r"[\t\r\n]")
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
@@ -45,7 +44,7 @@ def rows(lines: Lines, delimiter: str, never_quoted: Callable[[str], bool]) -> I
 
 
 def write_row(cells: Iterable[str]) -> str:
-    return "\t".join([_BREAKS.sub(" ", cell) for cell in cells]) + "\n"
+    return "\t".join([cell.replace("\t", " ") for cell in cells]).replace("\r", " ").replace("\n", " ") + "\n"
 
 
 def _has_doubled(cell: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from semalign_core.formats.sbn_names import can_be_written
 from semalign_core.names.mentions import Mention, find_words
 from semalign_core.names.paper import english_positions
-from semalign_core.names.ranking import Candidate
+from semalign_core.names.ranking import Candidate, likeliest
 from semalign_core.names.sound import sounds
 from semalign_core.pair import WordLinks
 from semalign_core.text.chinese import fold
@@ -16,7 +16,7 @@ _CLEARLY_FOREIGN = 1.5
 
 def choose(mention: Mention, candidates: Sequence[Candidate], decided: Mapping[str, int]) -> str:
     """Prefer a decided spelling that the sentence has, in either script. A nationality or an absent name is kept."""
-    best = candidates[0]
+    best = likeliest(candidates)
     places = [(find_words(fold(text), mention.folded), count) for text, count in decided.items() if text.strip()]
     present = {mention.zh[slice(*place)]: count for place, count in places if place}
     longest = [text for text in present if not any(text != other and text in other for other in present)]

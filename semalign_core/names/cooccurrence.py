@@ -2,25 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from semalign_core.names.mentions import WORD
 from semalign_core.text.chinese import fold, unsegmented
 
-_MOST_SENTENCES = 40
-_LONGEST = 14
+_MOST_SENTENCES = 20
+_LONGEST = 12
+_KEPT = 4
+_LEAST_TIE = 0.1
+_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Companion(NamedTuple):
-    """A string's ties to a name, leaving out the sentence in hand.
+    """`tie` is the geometric mean of two shares: of the name's other sentences that have the string, and the reverse.
 
-    `share` is of the name's sentences that have the string, and `loyalty` of the string's sentences that have the
-    name. `whole` is the share of its uses in which it is not part of one and the same longer string.
+    `whole` is the share of its uses in which it is not part of one and the same longer string.
     """
 
     text: str
-    share: float
-    loyalty: float
+    tie: float
     whole: float
 
 
@@ -41,51 +46,63 @@ def companions(names: Iterable[str], corpus: Iterable[tuple[str, str]]) -> dict[
                     with_name.setdefault(name, {})[folded] = None
     samples = {name: list(found)[:: len(found) // _MOST_SENTENCES + 1] for name, found in with_name.items()}
     shared = {name: _shared_strings(sample) for name, sample in samples.items() if len(sample) > 1}
-    anywhere = _count({text for counts in shared.values() for text in counts}, sentences)
+    anywhere = _count({text for found in shared.values() for text in found}, "\n".join(sentences))
+    return {name: _closest(found, len(samples[name]), len(with_name[name]), anywhere) for name, found in shared.items()}
+
+
+def _shared_strings(sentences: list[str]) -> dict[str, tuple[int, float]]:
+    """Give the count and wholeness of strings in at least two sentences and a fifth of them, growing those that are."""
+    counts: dict[str, int] = {}
+    least = max(2, len(sentences) / 5)
+    characters = Counter(chain.from_iterable(map(set, sentences)))
+    common = {piece: count for piece, count in characters.items() if count >= least and piece.isalnum()}
+    starts = [[at for at, character in enumerate(sentence) if character in common] for sentence in sentences]
+    longer: dict[str, int] = {}
+    for length in range(2, _LONGEST + 2):
+        counts |= common
+        pieces = [
+            {at: text[at : at + length] for at in kept if at + length <= len(text)}
+            for text, kept in zip(sentences, starts, strict=True)
+        ]
+        found = Counter(chain.from_iterable([set(each.values()) for each in pieces]))
+        if not (common := {piece: count for piece, count in found.items() if count >= least}):
+            break
+        starts = [[at for at, piece in each.items() if piece in common] for each in pieces]
+        for piece, count in common.items():
+            for part in (piece[1:], piece[:-1]) if piece[-1].isalnum() else ():
+                if count > longer.get(part, 0):
+                    longer[part] = count
     return {
-        name: list(_describe(counts, len(samples[name]), len(with_name[name]), anywhere))
-        for name, counts in shared.items()
+        text: (count, 1 - (longer.get(text, 1) - 1) / (count - 1))
+        for text, count in counts.items()
+        if longer.get(text, 1) < count and text[-1].isalnum()
     }
 
 
-def _shared_strings(sentences: list[str]) -> dict[str, int]:
-    """Count the strings in at least two sentences and a tenth of them, growing only those that still are."""
+def _count(wanted: set[str], corpus: str) -> dict[str, int]:
+    """Count strings by sorting the hashes of all the corpus's strings of that length."""
     counts: dict[str, int] = {}
-    least, starts = max(2, len(sentences) / 10), [list(range(len(sentence))) for sentence in sentences]
-    for length in range(1, _LONGEST + 1):
-        pieces = [[text[at : at + length] for at in kept] for text, kept in zip(sentences, starts, strict=True)]
-        found = Counter(piece for listed in pieces for piece in set(listed) if len(piece) == length)
-        common = {piece: count for piece, count in found.items() if count >= least}
-        if not common:
-            break
-        counts |= common
-        starts = [
-            [at for at, piece in zip(kept, listed, strict=True) if piece in common]
-            for kept, listed in zip(starts, pieces, strict=True)
-        ]
+    codes = _codes(corpus)
+    hashes = np.zeros(len(codes), np.uint64)
+    for length in range(1, max(map(len, wanted), default=0) + 1):
+        hashes = hashes[: len(codes) - length + 1] * _BASE + codes[length - 1 :]
+        strings = [string for string in wanted if len(string) == length]
+        sought = np.zeros(len(strings), np.uint64)
+        for column in _codes("".join(strings)).reshape(-1, length).T:
+            sought = sought * _BASE + column
+        ordered = np.sort(hashes)
+        found = np.searchsorted(ordered, sought, "right") - np.searchsorted(ordered, sought, "left")
+        counts.update(zip(strings, found.tolist(), strict=True))
     return counts
 
 
-def _count(wanted: set[str], sentences: Iterable[str]) -> Counter[str]:
-    """Every beginning of a wanted string is wanted too, so a search stops at the first miss."""
-    counts: Counter[str] = Counter()
-    for sentence in sentences if wanted else ():
-        found = set(sentence) & wanted
-        for start in range(len(sentence) - 1):
-            end = start + 2
-            while (piece := sentence[start:end]) in wanted and end <= len(sentence):
-                found.add(piece)
-                end += 1
-        counts.update(found)
-    return counts
+def _codes(text: str) -> NDArray[np.uint64]:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint64)
 
 
-def _describe(counts: dict[str, int], sampled: int, total: int, anywhere: Counter[str]) -> Iterable[Companion]:
-    longer: dict[str, int] = {}
-    for text, count in counts.items():
-        for part in (text[1:], text[:-1]):
-            longer[part] = max(longer.get(part, 0), count)
-    for text, count in counts.items():
-        loyalty = min((count * total / sampled - 1) / anywhere[text], 1)
-        if loyalty > 0.02 and text[0].isalnum() and text[-1].isalnum():
-            yield Companion(text, (count - 1) / sampled, loyalty, 1 - (longer.get(text, 1) - 1) / (count - 1))
+def _closest(shared: dict[str, tuple[int, float]], sampled: int, total: int, anywhere: dict[str, int]) -> list[Companion]:
+    found = [
+        Companion(text, ((count - 1) / sampled * min((count * total / sampled - 1) / anywhere[text], 1)) ** 0.5, whole)
+        for text, (count, whole) in shared.items()
+    ]
+    return sorted((each for each in found if each.tie > _LEAST_TIE), key=lambda each: (-each.tie, each.text))[:_KEPT]

@@ -23,8 +23,7 @@ class Examples(NamedTuple):
 
 def examples(mentions: Sequence[Mention], spans: Spans, right: Sequence[Sequence[str]]) -> Examples:
     """`right` lists each name's accepted spellings; none means that it is absent."""
-    is_absent = np.isin(np.arange(len(spans.owner)), spans.firsts)
-    columns = {name: values * (is_absent == name.startswith("absent")) for name, values in spans.features()}
+    columns = dict(spans.features())
     places = zip(spans.owner, *spans.offsets(np.arange(len(spans.owner))), strict=True)
     is_right = np.array([mentions[owner].zh[start:end] in (right[owner] or [""]) for owner, start, end in places])
     return Examples([*columns], np.stack([*columns.values()], 1, dtype=np.float32), is_right, spans.firsts)

@@ -18,7 +18,7 @@ _Step = tuple[str, str]
 
 def fit_sounds(ordinary_text: Iterable[str]) -> dict[str, Any]:
     """Fit by expectation maximisation. `ordinary_text` is Chinese without names, to tell which characters mark one."""
-    foreign = sorted({pair for pair in _name_pairs() if pair[0] != _pinyin(pair[1])})
+    foreign = sorted({pair for pair in name_pairs() if pair[0] != _pinyin(pair[1])})
     syllables = {_pinyin(character): character for word in sorted(lexicon().names) for character in word}
     pairs = foreign + 2 * [pair for pair in syllables.items() if pair[0]]
     letters = Counter("".join(name for name, _ in pairs))
@@ -56,7 +56,7 @@ def _pinyin(word: str) -> str:
     return "".join(unit for character in word for unit in units(character)).replace("-ih", "i").replace("-", "")
 
 
-def _name_pairs() -> Iterable[tuple[str, str]]:
+def name_pairs() -> Iterable[tuple[str, str]]:
     for word in lexicon().names:
         for translation in lexicon().translations(word):
             english, chinese = translation.split(), re.sub("(?<=..)[州市县省]$", "", word).split("·")

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import sys
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -38,9 +39,11 @@ def stems(english: str) -> tuple[str, ...]:
     (('rocki', 'mountain'), ('mount', 'fuji'))
     """
     words = WORD.findall(fold(english).replace(".", ""))
-    return tuple(_STEMMER.stemWords([_SHORT_FORMS.get(word, word) for word in words if word not in _EMPTY_WORDS]))
+    found = _STEMMER.stemWords([_SHORT_FORMS.get(word, word) for word in words if word not in _EMPTY_WORDS])
+    return tuple(map(sys.intern, found))
 
 
+@lru_cache(maxsize=100_000)
 def key(english: str) -> str:
     return " ".join(sorted(stems(english)))
 
@@ -61,19 +64,25 @@ class Lexicon:
             self.glosses[word] = f"{self.glosses[word]}/{glosses}" if word in self.glosses else glosses
             if initial.isupper() and len(word) > 1:
                 self.names.add(word)
-        self._beginnings = {word[:end] for word in self.glosses for end in range(1, len(word))}
+        beginnings = {word[:end] for word in self.glosses for end in range(1, len(word))}
+        # For each string, whether it is a word and whether a longer word begins with it.
+        self._index = dict.fromkeys(self.glosses, (True, False)) | dict.fromkeys(beginnings, (False, True))
+        self._index |= dict.fromkeys(beginnings & self.glosses.keys(), (True, True))
         self.meaning = cache(self._meaning)
 
     def words_in(self, folded: str) -> list[tuple[int, int, Meaning]]:
         """List every word of a text with its start and end, overlapping ones included."""
-        found, glosses, beginnings = [], self.glosses, self._beginnings
-        for start in range(len(folded)):
-            for end in range(start + 1, len(folded) + 1):
-                word = folded[start:end]
-                if word in glosses:
-                    found.append((start, end, self.meaning(word)))
-                if word not in beginnings:
+        found, index, meaning, ended = [], self._index, self.meaning, folded + "\n"
+        for start, word in enumerate(folded):
+            end = start + 1
+            while word in index:
+                is_word, goes_on = index[word]
+                if is_word:
+                    found.append((start, end, meaning(word)))
+                if not goes_on:
                     break
+                word += ended[end]
+                end += 1
         return found
 
     def translations(self, word: str) -> Iterator[str]:

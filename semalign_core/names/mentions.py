@@ -15,6 +15,7 @@ _PEOPLES, PEOPLE, WORKS = (frozenset(KNOWLEDGE[key].split()) for key in ("people
 _DEMONYM = re.compile(
     r"\b[A-Z][a-z]+(?:an|ese|ish|[^s]i|ch|ic|eek|iss|men|ino|ard|ot|elsh|ne|ine|ton|er|de|urk|inn)s?\b"
 )
+_ONE_WORD = re.compile("[A-Za-z]{2}|[0-9]{2}")
 WORD = re.compile(r"[^\W_]+")
 
 
@@ -73,8 +74,7 @@ def optional_endings(mention: Mention) -> tuple[str, ...]:
 
 
 def _joined(text: str, at: int) -> bool:
-    pair = text[max(at - 1, 0) : at + 1]
-    return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())
+    return at > 0 and _ONE_WORD.match(text, at - 1) is not None
 
 
 def _demonym(name: str, en: str, row_names: tuple[str, ...], place: tuple[int, int] | None) -> tuple[int, int] | None:
@@ -82,10 +82,10 @@ def _demonym(name: str, en: str, row_names: tuple[str, ...], place: tuple[int, i
     if place and (not name.islower() or en[slice(*place)] == name):
         return None
     words = re.finditer(r"\b[A-Z][a-z]+", en)
-    free = [word for word in words if not any(word[0] in other.split() for other in row_names)]
-    parts = name.lower().split()
+    free = [word for word in words if not any(word[0].lower() in WORD.findall(other.lower()) for other in row_names)]
+    parts = WORD.findall(name.lower())
     alike = [
-        word for word in free if any(word[0][:2].lower() == part[:2] for part in parts) and word[0].lower() != name
+        word for word in free if any(word[0][:2].lower() == part[:2] for part in parts)
     ]
     formed = [word for word in free if _DEMONYM.fullmatch(word[0])]
     found = [word for word in alike if word in formed]

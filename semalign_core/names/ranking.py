@@ -15,7 +15,7 @@ from semalign_core.names.spans import Spans
 from semalign_core.paths import RESOURCES
 
 WEIGHTS_FILE = RESOURCES / "zh" / "names-weights.json"
-_KEPT = 12
+_KEPT = 10
 _BATCH_CHARACTERS = 12_000
 _ENCODER_BATCH_CHARACTERS = 1500
 
@@ -49,27 +49,27 @@ def rank(
     return ranked
 
 
-def share_out(mentions: Sequence[Mention], ranked: Sequence[list[Candidate]]) -> list[list[Candidate]]:
-    """Keep the different names of one row off each other's characters, and add up spans that read the same."""
+def likeliest(candidates: Sequence[Candidate]) -> Candidate:
+    """A name counts as absent only if that is likelier than all its spans together."""
+    return next((each for each in candidates if each.text or each.chance > 0.5), candidates[0])
+
+
+def share_out(mentions: Sequence[Mention], ranked: list[list[Candidate]]) -> list[list[Candidate]]:
+    """Keep the different names of one row off each other's characters."""
+    if len(mentions) < 2:
+        return ranked
     shared = []
     for mention, candidates in zip(mentions, ranked, strict=True):
-        rivals = [
-            rival
-            for other, listed in zip(mentions, ranked, strict=True)
-            if not _may_overlap(mention, other)
-            for rival in listed[:3]
-            if rival.chance > 0.05
-        ]
-        merged: dict[str, Candidate] = {}
-        for candidate in candidates:
-            chance, text, start, end = candidate
-            if rivals:
-                chance *= max(1 - sum([r.chance for r in rivals if r.start < end and start < r.end]), 0.02)
-            first = merged.get(text)
-            merged[text] = Candidate(first[0] + chance, *first[1:]) if first else Candidate(chance, text, start, end)
-        scale = sum([each.chance for each in candidates]) / sum([each.chance for each in merged.values()])
-        listed = [Candidate(each[0] * scale, *each[1:]) for each in merged.values()] if rivals else merged.values()
-        shared.append(sorted(listed, reverse=True))
+        others = [listed for other, listed in zip(mentions, ranked, strict=True) if not _may_overlap(mention, other)]
+        rivals = [rival for listed in others for rival in listed[:3] if rival.chance > 0.05]
+        taken = [sum([r.chance for r in rivals if r.start < c.end and c.start < r.end]) for c in candidates[:3]]
+        if any(taken):
+            free = [max(1 - share, 0.02) for share in taken] + [1.0] * len(candidates)
+            chances = [each.chance * share for each, share in zip(candidates, free, strict=False)]
+            scale = sum(each.chance for each in candidates) / sum(chances)
+            rescaled = (each._replace(chance=chance * scale) for each, chance in zip(candidates, chances, strict=True))
+            candidates = sorted(rescaled, reverse=True)
+        shared.append(candidates)
     return shared
 
 
@@ -91,22 +91,27 @@ def _batches(mentions: Sequence[Mention], characters: int) -> Iterator[list[int]
 
 
 def _best(mentions: Sequence[Mention], spans: Spans, weights: Mapping[str, float]) -> Iterator[list[Candidate]]:
-    scores, absent = np.zeros(len(spans.owner), np.float32), np.zeros(len(mentions), np.float32)
-    for name, values in spans.features():
-        if name.startswith("absent"):
-            absent += np.float32(weights[name]) * values[spans.firsts]
-        else:
-            scores += np.float32(weights[name]) * values
-    scores[spans.firsts] = absent
+    scores = spans.scores(weights)
     behind = np.minimum(np.maximum.reduceat(scores, spans.firsts)[spans.owner] - scores, 500).astype(np.float64)
     chances = np.exp(-behind)
     chances /= np.add.reduceat(chances, spans.firsts)[spans.owner]
-    order = np.argsort(spans.owner * 1000 + behind, kind="stable")
+    # Sorting whole numbers is several times as fast as argsort, so each span's number rides in the low bits.
+    order = np.sort((spans.owner << 17 | (behind * 256).astype(np.intp)) << 24 | np.arange(len(scores))) & (2**24 - 1)
     kept = order[np.arange(len(order)) - spans.firsts[spans.owner] < _KEPT]
     rows = list(zip(chances[kept].tolist(), *(offsets.tolist() for offsets in spans.offsets(kept)), strict=True))
     bounds = np.searchsorted(spans.owner[kept], np.arange(len(mentions) + 1)).tolist()
     for mention, first, last in zip(mentions, bounds, bounds[1:], strict=False):
-        yield [Candidate(chance, mention.zh[start:end], start, end) for chance, start, end in rows[first:last]]
+        candidates = [Candidate(chance, mention.zh[start:end], start, end) for chance, start, end in rows[first:last]]
+        yield candidates if len({each.text for each in candidates}) == len(candidates) else _merged(candidates)
+
+
+def _merged(candidates: list[Candidate]) -> list[Candidate]:
+    """Add up the spans that read the same."""
+    by_text: dict[str, Candidate] = {}
+    for each in candidates:
+        first = by_text.get(each.text)
+        by_text[each.text] = first._replace(chance=first.chance + each.chance) if first else each
+    return sorted(by_text.values(), reverse=True)
 
 
 @cache

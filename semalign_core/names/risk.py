@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from rapidfuzz.distance import LCSseq
 
 from semalign_core.names.mentions import Mention, optional_endings
-from semalign_core.names.ranking import Candidate
+from semalign_core.names.ranking import Candidate, likeliest
 from semalign_core.pair import Fault, Reason, Replacement
 from semalign_core.text.chinese import close_up, fold
 from semalign_core.wording import counted
@@ -43,7 +43,7 @@ def stem(mention: Mention, chinese: str) -> str:
 
 
 def _judge(mention: Mention, chinese: str, candidates: Sequence[Candidate]) -> tuple[float, list[Reason]]:
-    name, best = mention.name, candidates[0]
+    name, best = mention.name, likeliest(candidates)
     kept = Reason(Fault.NATIONALITY, f"{name} stands for a nationality, which stays in English")
     if not chinese.strip():
         hint = f"; the sentence has {best.text}" if best.text and not mention.is_nationality else ""

@@ -66,27 +66,28 @@ class Sounds:
         self._chunks = {chunk: number for number, chunk in enumerate(chunks)}
         rows = [[scores.get(chunk, unseen_score(len(chunk))) for chunk in chunks] for scores in ({}, *spells.values())]
         self._table = np.array(rows, np.float32)
+        self._by_character = np.full((0x110000, 2), -1, np.int8)
         self._chunks_of = lru_cache(maxsize=50_000)(self._cut)
         # For each code point, how typical it is of names spelt by sound, and of any name.
         self.foreignness, self.nameness = (self._by_code(fitted[name]) for name in ("foreign", "name"))
 
-    def likeness(self, names: Sequence[str], owners: Integers, codes: Integers, free: Floats, longest: int) -> Floats:
+    def likeness(self, names: Sequence[str], owners: Integers, codes: Integers, free: NDArray[np.bool_], longest: int) -> Floats:
         """Score every run of characters against the name of its sentence, as an array of lengths by starts.
 
-        `owners` gives each character's name, and `free` is 1 for a character that need not spell anything.
+        `owners` gives each character's name, and `free` marks a character that need not spell anything.
         """
-        distinct, inverse = np.unique(codes, return_inverse=True)
-        numbered = [[self._units.get(unit, 0) for unit in units(chr(code))] for code in distinct.tolist()]
-        sounds = np.array(numbered)[inverse]
+        for code in set(codes[self._by_character[codes, 0] < 0].tolist()):
+            self._by_character[code] = [self._units.get(unit, 0) for unit in units(chr(code))]
+        sounds = self._by_character[codes].astype(np.intp)
         scores = np.zeros((longest, len(codes)), np.float32)
         cut = [self._chunks_of(name) for name in names]
         sizes = np.array([chunks.shape[1] for chunks, _ in cut])
         for size in np.unique(sizes[sizes > 0]).tolist():
             members, at = np.flatnonzero(sizes == size), np.flatnonzero(sizes[owners] == size)
             member = np.searchsorted(members, owners[at])
-            chunks = np.stack([cut[m][0] for m in members], -1)[..., member]
-            breaks = np.stack([cut[m][1] for m in members], -1)[..., member]
-            found = self._align(sounds[at], chunks, breaks, free[at] > 0, min(longest, size + 6, len(at)))
+            chunks = np.stack([cut[m][0] for m in members], -1).take(member, -1)
+            breaks = np.stack([cut[m][1] for m in members], -1).take(member, -1)
+            found = self._align(sounds[at], chunks, breaks, free[at], min(longest, max(size // 2 + 5, 6), len(at)))
             scores[:, at] = _IMPOSSIBLE
             scores[: len(found), at] = found
         return scores
@@ -96,10 +97,12 @@ class Sounds:
     ) -> Floats:
         """Run Viterbi from every start at once. `best[n, start]` is the score of having spelt n letters."""
         size, count = chunks.shape[1:]
-        steps = [(self._table[unit, 0], self._table[unit, chunks]) for unit in sounds.T]
+        rows = sounds.T * self._table.shape[1]
+        steps = [(self._table.take(row), self._table.take(row + chunks)) for row in rows]
         best = np.full((size + 1, count), _IMPOSSIBLE, np.float32)
         best[0] = 0
         scores = np.full((longest, count), _IMPOSSIBLE, np.float32)
+        passing = np.where(free, 0, _IMPOSSIBLE).astype(np.float32)
         has_words = breaks[1:-1].any()
         _skip_words(best, breaks)
         for length in range(longest):
@@ -110,7 +113,7 @@ class Sounds:
                     moved = best[:-letters] + spelt[letters - 1, : size + 1 - letters, length:]
                     np.maximum(after[letters:], moved, out=after[letters:])
                 best = after
-            np.maximum(best, before, out=best, where=free[length:])
+            np.maximum(best, before + passing[length:], out=best)
             if has_words:
                 _skip_words(best, breaks[:, : count - length])
             scores[length, : count - length] = best[-1]
@@ -135,10 +138,14 @@ class Sounds:
 
 
 def _skip_words(best: Floats, breaks: NDArray[np.bool_]) -> None:
-    carried = np.where(breaks[0], best[0] + _UNSPELT_WORD, _IMPOSSIBLE)
+    """Let the score at each break between words pass on to the next."""
+    several = np.flatnonzero(breaks[0])
+    scores, breaks = best[:, several], breaks[:, several]
+    carried = scores[0] + _UNSPELT_WORD
     for at in np.flatnonzero(breaks[1:].any(1)) + 1:
-        np.maximum(best[at], carried, out=best[at], where=breaks[at])
-        carried = np.where(breaks[at], best[at] + _UNSPELT_WORD, carried)
+        np.maximum(scores[at], carried, out=scores[at], where=breaks[at])
+        carried = np.where(breaks[at], scores[at] + _UNSPELT_WORD, carried)
+    best[:, several] = scores
 
 
 @cache

@@ -1,22 +1,32 @@
 """Every span of characters that a name could be, with its features, for many names at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from semalign_core.names import clues
-from semalign_core.names.clues import STANDOUTS, Clues
+from semalign_core.names.clues import STANDOUTS, Clues, has_stray_pronoun, looks_japanese
 from semalign_core.names.mentions import PEOPLE, WORKS, Mention
 from semalign_core.names.sound import Floats, Integers, sounds, spelling
 
-Feature = tuple[str, NDArray[Any]]
 _STOP, _HAN, _LETTER, _DIGIT, _DOT, _SPACE = range(6)
 _LONGEST = 22
 _KEY = 1 << 10  # a span is numbered start * _KEY + length
 _STANDOUT_NUMBERS = {name: number for number, name in enumerate(STANDOUTS)}
+
+
+class Scope(Enum):
+    """What a feature's values are of: spans, absent names, or characters in or beside a span."""
+
+    SPAN, ABSENT, SUM, MEAN, FIRST, LAST, BEFORE, AFTER = range(8)
+
+
+Feature = tuple[str, Scope, NDArray[Any]]
 
 
 class Spans:
@@ -33,7 +43,7 @@ class Spans:
         self._sizes = np.array([len(mention.folded) for mention in mentions])
         self._breaks = np.cumsum(self._sizes + 1) - self._sizes - 1
         self._owners = np.repeat(np.arange(len(mentions)), np.diff([*self._breaks, len(text)]))
-        self._marks = np.array([mark for each in found for mark in (0, *each.marks)] + [0, 0])
+        self._marks = np.fromiter(chain(*([0, *each.marks] for each in found), [0, 0]), np.int16)
         self._tags = np.frombuffer(b"".join(b"\10" + each.tags for each in found) + b"\10\10", np.uint8)
         self._aligned = np.concatenate([*(np.pad(each, ((1, 0), (0, 0))) for each in aligned)]) if aligned else None
         self._letters = np.array([len("".join(spelling(mention.name))) for mention in mentions])
@@ -50,6 +60,7 @@ class Spans:
         self._start, self._length = np.divmod(keys, _KEY)
         self._end = self._start + self._length
         self.owner: Integers = self._owners[self._start]
+        self._is_japanese = np.array([looks_japanese(mention.name) for mention in mentions])
         self.firsts: Integers = np.flatnonzero(self._length == 0)
 
     def offsets(self, spans: Integers) -> tuple[Integers, Integers]:
@@ -57,8 +68,37 @@ class Spans:
         start = np.maximum(self._start[spans] - self._breaks[self.owner[spans]] - 1, 0)
         return start, start + self._length[spans]
 
-    def features(self) -> Iterator[Feature]:
-        """Yield each feature's value for every span. Those of an absent name begin with "absent"; it has no others."""
+    def features(self) -> Iterator[tuple[str, NDArray[Any]]]:
+        """Yield each feature's value for every span."""
+        is_absent = self._length == 0
+        for name, scope, values in self._scoped_features():
+            yield name, self._spread(scope, values) * (is_absent == (scope is Scope.ABSENT))
+
+    def scores(self, weights: Mapping[str, float]) -> Floats:
+        """Give the weighted sum of each span's features. Most belong to characters, and are added up there first."""
+        totals: dict[Scope, NDArray[Any]] = {}
+        for name, scope, values in self._scoped_features():
+            if scope not in totals:
+                totals[scope] = np.zeros(len(values), np.float32)
+            totals[scope] += np.multiply(values, weights[name], dtype=np.float32)
+        absent = totals.pop(Scope.ABSENT)
+        scores: Floats = np.sum([self._spread(scope, values) for scope, values in totals.items()], 0, np.float32)
+        scores[self.firsts] = absent
+        return scores
+
+    def _spread(self, scope: Scope, values: NDArray[Any]) -> NDArray[Any]:
+        match scope:
+            case Scope.SUM:
+                return self._sum(values)
+            case Scope.MEAN:
+                return self._sum(values) / np.maximum(self._length, 1)
+            case Scope.FIRST | Scope.BEFORE:
+                return values[self._start - (scope is Scope.BEFORE)]
+            case Scope.LAST | Scope.AFTER:
+                return values[self._end - (scope is Scope.LAST)]
+        return values[self.owner] if scope is Scope.ABSENT else values
+
+    def _scoped_features(self) -> Iterator[Feature]:
         yield from self._standing_out()
         yield from self._sound()
         yield from self._contents()
@@ -72,7 +112,7 @@ class Spans:
         kinds = self._kinds
         solid = (kinds >= _HAN) & (kinds <= _DIGIT)
         joined = np.append(False, (kinds[1:] == kinds[:-1]) & (kinds[1:] > _HAN) & solid[1:])
-        limit = np.clip(self._letters + 2, 7, _LONGEST)[self._owners]
+        limit = np.clip(self._letters * 2 // 3 + 4, 7, _LONGEST)[self._owners]
         starts = np.flatnonzero(solid & ~joined)
         for length in range(1, _LONGEST + 1):
             starts = starts[(kinds[starts + length - 1] != _STOP) & (limit[starts] >= length)]
@@ -83,64 +123,64 @@ class Spans:
         total: Floats = (running[self._end] - running[self._start]).astype(np.float32)
         return total
 
-    def _best(self, values: Floats) -> Floats:
-        best: Floats = np.maximum.reduceat(values, self.firsts)[self.owner]
-        return best
-
     def _has(self, mark: int) -> NDArray[np.bool_]:
         marked: NDArray[np.bool_] = self._marks & mark > 0
         return marked
 
-    def _is_a(self, kinds: frozenset[str]) -> NDArray[np.bool_]:
-        return np.array([mention.kind in kinds for mention in self._mentions])[self.owner]
-
     def _standing_out(self) -> Iterator[Feature]:
         values = np.zeros((len(STANDOUTS), len(self.owner)), np.float32)
         values[self._standout_clues.astype(np.intp), self._standout_spans] = self._standout_values
-        yield from zip(STANDOUTS, values, strict=True)
-        by_name, is_work = dict(zip(STANDOUTS, values, strict=True)), self._is_a(WORKS)
-        yield "marked work", (by_name["book marks"] + by_name["quoted"]) * is_work
-        yield "listed person", by_name["listed"] * self._is_a(PEOPLE)
-        yield "absent", np.ones(len(self.owner))
-        yield "absent person", self._is_a(PEOPLE)
+        by_name = dict(zip(STANDOUTS, values, strict=True))
+        yield from ((name, Scope.SPAN, each) for name, each in by_name.items())
+        is_work = np.array([mention.kind in WORKS for mention in self._mentions])[self.owner]
+        yield "marked work", Scope.SPAN, (by_name["book marks"] + by_name["quoted"]) * is_work
+        yield "absent", Scope.ABSENT, np.ones(len(self._mentions))
+        yield "absent beside a pronoun", Scope.ABSENT, np.array([has_stray_pronoun(each) for each in self._mentions])
+        yield "absent and Japanese", Scope.ABSENT, self._is_japanese
 
     def _sound(self) -> Iterator[Feature]:
-        free = ((self._kinds >= _DOT) | self._has(clues.OWN | clues.ENDING | clues.OPTIONAL)).astype(np.float32)
+        free = (self._kinds >= _DOT) | self._has(clues.OWN | clues.ENDING | clues.OPTIONAL)
         longest, names = min(int(self._length.max()) + 1, _LONGEST), [mention.name for mention in self._mentions]
         by_length = sounds().likeness(names, self._owners, self._codes, free, longest)
         sound = np.where(self._length > longest, -10, by_length[np.clip(self._length, 1, longest) - 1, self._start])
         sound[self.firsts] = -50
-        best = self._best(sound)
-        yield "sounds like", np.clip(sound, 0, 20) / 4
-        yield "sounds a little like", np.clip(sound, -2, 3) / 4
-        yield "sounds unlike", np.clip(sound, -15, 0) / 4
-        yield "sounds less like than the best", np.clip(sound - best, -6, 0) * np.clip(best / 6, 0, 1) / 4
-        yield "sounds best", (sound == best) & (best > 0)
+        best = np.maximum.reduceat(sound, self.firsts)[self.owner]
+        yield "sounds like", Scope.SPAN, np.clip(sound, 0, 20) / 4
+        yield "sounds a little like", Scope.SPAN, np.clip(sound, -2, 3) / 4
+        yield "sounds unlike", Scope.SPAN, np.clip(sound, -15, 0) / 4 * ~self._is_japanese[self.owner]
+        yield "sounds less like than the best", Scope.SPAN, np.clip(sound - best, -6, 0) * np.clip(best / 24, 0, 0.25)
+        yield "sounds best", Scope.SPAN, (sound == best) & (best > 0)
 
     def _contents(self) -> Iterator[Feature]:
-        length, own = np.maximum(self._length, 1), self._has(clues.OWN | clues.ENDING | clues.OPTIONAL)
+        own, is_japanese = self._has(clues.OWN | clues.ENDING | clues.OPTIONAL), self._is_japanese[self._owners]
         foreignness, nameness = sounds().foreignness[self._codes], sounds().nameness[self._codes]
-        yield "foreign characters", self._sum(np.maximum(foreignness, 0)) / 4
-        yield "everyday characters", self._sum(np.minimum(foreignness, 0) * ~own) / 4
-        yield "name characters", self._sum(np.maximum(nameness, 0)) / 4
-        yield "characters of no name", self._sum(np.minimum(nameness, 0) * ~own) / 4
-        yield "mean nameness", self._sum(nameness) / length
-        for name, mark in (("own", clues.OWN), ("own word", clues.OWN_WORD)):
-            yield f"{name} characters", self._sum(self._has(mark)) / 2
-        for name, mark in (("other", clues.OTHER), ("other word", clues.OTHER_WORD), ("other name", clues.OTHER_NAME)):
-            yield f"{name} characters", self._sum(self._has(mark) & ~own) / 2
-        yield "holds a title", self._sum(self._has(clues.TITLE) & ~own)
-        for name, tag in (("proper noun", clues.PROPER), ("verb", clues.VERB), ("function word", clues.FUNCTION)):
-            yield f"{name} share", self._sum((self._tags & 7 == tag) & (~own | (tag == clues.PROPER))) / length
-        words = self._sum(self._tags & clues.FIRST > 0)
-        yield "words", words / 2
-        yield "holds other letters", self._sum((self._kinds == _LETTER) & ~own) > 0
-        yield "holds other digits", self._sum((self._kinds == _DIGIT) & ~own) > 0
-        yield "spaces", self._sum(self._kinds == _SPACE)
-        parts = np.array([len(spelling(mention.name)) for mention in self._mentions])[self.owner]
-        dots = self._sum(self._kinds == _DOT)
-        yield "dots", np.minimum(dots, parts - 1)
-        yield "surplus dots", np.maximum(dots - parts + 1, 0)
+        counted = {
+            "foreign characters": np.maximum(foreignness, 0) / 4,
+            "everyday characters": np.minimum(foreignness, 0) * ~own / 4,
+            "name characters": np.maximum(nameness, 0) / 4,
+            "characters of no name": np.minimum(nameness, 0) * ~own / 4,
+            "Japanese characters of no name": np.minimum(nameness, 0) * is_japanese / 4,
+            "own characters": self._has(clues.OWN) / 2,
+            "own word characters": self._has(clues.OWN_WORD) / 2,
+            "other characters": (self._has(clues.OTHER) & ~own) / 2,
+            "other word characters": (self._has(clues.OTHER_WORD) & ~own) / 2,
+            "other name characters": (self._has(clues.OTHER_NAME) & ~own) / 2,
+            "titles": self._has(clues.TITLE) & ~own,
+            "words": (self._tags & clues.FIRST > 0) / 2,
+            "other digits": (self._kinds == _DIGIT) & ~own,
+            "spaces": self._kinds == _SPACE,
+        }
+        yield from ((name, Scope.SUM, values) for name, values in counted.items())
+        yield "unexplained share", Scope.MEAN, self._marks == 0
+        yield "Japanese and unexplained", Scope.MEAN, (self._marks == 0) & is_japanese
+        yield "proper noun share", Scope.MEAN, self._tags & 7 == clues.PROPER
+        yield "verb share", Scope.MEAN, (self._tags & 7 == clues.VERB) & ~own
+        yield "function word share", Scope.MEAN, (self._tags & 7 == clues.FUNCTION) & ~own
+        gaps = np.array([len(spelling(mention.name)) - 1 for mention in self._mentions], np.float32)[self.owner]
+        dots, is_dot = self._sum(self._kinds == _DOT), self._codes == ord("·")
+        yield "parts left out", Scope.SPAN, (is_dot[self._start - 1] | is_dot[self._end]) & (dots < gaps)
+        yield "dots", Scope.SPAN, np.minimum(dots, gaps)
+        yield "surplus dots", Scope.SPAN, np.maximum(dots - gaps, 0)
 
     def _edges(self) -> Iterator[Feature]:
         first = self._tags & clues.FIRST > 0
@@ -155,50 +195,51 @@ class Spans:
             "an own word": self._has(clues.IN_OWN_WORD),
         }
         for name, cut in cuts.items():
-            yield f"start cuts {name}", cut[self._start]
-            yield f"end cuts {name}", cut[self._end]
+            yield f"start cuts {name}", Scope.FIRST, cut
+            yield f"end cuts {name}", Scope.AFTER, cut
         neighbours = {
             "dot": self._kinds == _DOT,
+            "digit": self._kinds == _DIGIT,
             "stop": self._kinds == _STOP,
             "foreign character": np.maximum(foreignness, 0) * ~other / 2,
             "everyday character": np.minimum(nameness, 0) / 2,
             "other character": other & ~own,
+            "unexplained character": (self._marks == 0) & (self._kinds == _HAN) & (nameness > -1.5),
             "own character": own,
             "proper noun": proper & ~other,
         }
         for name, values in neighbours.items():
-            yield f"after {name}", values[self._start - 1]
-            yield f"before {name}", values[self._end]
+            yield f"after {name}", Scope.BEFORE, values
+            yield f"before {name}", Scope.AFTER, values
         inner = {"nameness": nameness * ~own / 2, "function word": function & ~own, "other character": other & ~own}
         for name, values in inner.items():
-            yield f"starts with {name}", values[self._start]
-            yield f"ends with {name}", values[self._end - 1]
-        yield "before a title", self._has(clues.TITLE)[self._end]
+            yield f"starts with {name}", Scope.FIRST, values
+            yield f"ends with {name}", Scope.LAST, values
+        yield "before a title", Scope.AFTER, self._has(clues.TITLE)
         for name, mark in (("ending", clues.ENDING), ("optional ending", clues.OPTIONAL)):
-            yield f"has its {name}", self._has(mark)[self._end - 1] & (self._length > 1)
-            yield f"before its {name}", self._has(mark)[self._end]
+            yield f"has its {name}", Scope.SPAN, self._has(mark)[self._end - 1] & (self._length > 1)
+            yield f"before its {name}", Scope.AFTER, self._has(mark)
 
     def _shape(self) -> Iterator[Feature]:
         usual = np.log(np.maximum(self._letters, 3) * 0.42, dtype=np.float32)[self.owner]
         excess = np.log(np.maximum(self._length, 1), dtype=np.float32) - usual
-        yield "longer than usual", np.maximum(excess, 0)
-        yield "shorter than usual", np.minimum(excess, 0)
-        yield "one character", self._length == 1
-        yield "two characters", self._length == 2
+        yield "longer than usual", Scope.SPAN, np.maximum(excess, 0)
+        yield "shorter than usual", Scope.SPAN, np.minimum(excess, 0)
+        yield "one character", Scope.SPAN, self._length == 1
+        yield "two characters", Scope.SPAN, self._length == 2
         places = np.array([(m.place[0], len(m.en) - m.place[1]) if m.place else (-1, -1) for m in self._mentions])
         before, sizes = self._start - self._breaks[self.owner] - 1, self._sizes[self.owner]
         english = (places[:, 0] / np.maximum(places.sum(1), 1))[self.owner]
-        yield "distance", np.abs(before / np.maximum(sizes - self._length, 1) - english) * (english >= 0)
-        yield "both first", (before == 0) & (english == 0)
+        yield "distance", Scope.SPAN, np.abs(before / np.maximum(sizes - self._length, 1) - english) * (english >= 0)
+        yield "both first", Scope.SPAN, (before == 0) & (english == 0)
 
     def _encoded(self, aligned: Floats) -> Iterator[Feature]:
         for number, values in enumerate(aligned.T):
-            inside = self._sum(values)
-            yield f"encoder {number} mean", inside / np.maximum(self._length, 1)
-            yield f"encoder {number} share", inside / np.maximum(np.bincount(self._owners, values), 0.3)[self.owner]
-            yield f"encoder {number} misses", (self._length - inside) / 2
-            yield f"encoder {number} edges", values[self._start] + values[self._end - 1]
-            yield f"encoder {number} neighbours", values[self._start - 1] + values[self._end]
+            share = values / np.maximum(np.bincount(self._owners, values), 0.3)[self._owners]
+            yield f"encoder {number} share", Scope.SUM, share
+            yield f"encoder {number} misses", Scope.SUM, (1 - values) / 2
+            for scope in (Scope.MEAN, Scope.FIRST, Scope.LAST, Scope.BEFORE, Scope.AFTER):
+                yield f"encoder {number} {scope.name.lower()}", scope, values
 
 
 @cache
