@@ -10,6 +10,10 @@ class Kind(StrEnum):
     IMPLICIT = "implicit"
     RELATION = "relation"
     REENTRANCY = "reentrancy"
+    NAME = "name"
+
+
+TOKEN_KINDS = (Kind.SUBGRAPH, Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +22,8 @@ class Alignment:
 
     A proposed alignment also has a confidence from 0 to 1 and a reason in plain words. `detail` is a finer
     type, such as `control` for a re-entrancy. None of the three counts when alignments are compared.
+
+    A link of the kind `name` has no tokens: it gives a DRS's name its `spelling` in another language.
     """
 
     tokens: tuple[int, ...]
@@ -26,6 +32,7 @@ class Alignment:
     detail: str = field(default="", compare=False)
     confidence: float | None = field(default=None, compare=False)
     reason: str = field(default="", compare=False)
+    spelling: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +57,7 @@ _KIND_ORDER = {kind: rank for rank, kind in enumerate(Kind)}
 
 def in_reading_order(alignments: Iterable[Alignment]) -> tuple[Alignment, ...]:
     """Sort alignments by kind and position, and drop repeats."""
-    return tuple(sorted(set(alignments), key=lambda a: (_KIND_ORDER[a.kind], a.tokens, sorted(a.elements))))
+    return tuple(sorted(set(alignments), key=lambda a: (_KIND_ORDER[a.kind], a.tokens, sorted(a.elements), a.spelling)))
 
 
 def group_by_tokens(tokens_of: dict[str, set[int]], kind: Kind) -> list[Alignment]:

@@ -2,31 +2,37 @@
 
 import streamlit as st
 
+from semalign_core.store import team_gold
+from semalign_core.store.assignments import share_sizes
 from semalign_core.store.corpora import Corpus, list_corpora, list_problems, remove_corpus, restore_corpus
+from semalign_core.store.exporting import is_team_work
 from semalign_core.store.items import Status
-from semalign_core.store.progress import Progress, progress_by_annotator
+from semalign_core.store.progress import progress_of
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
 from semalign_ui.export_menu import export_menu
-from semalign_ui.page import Page, literal, open_corpus, show_table, show_text
+from semalign_ui.names_import import propose_names_dialog
+from semalign_ui.page import AGREEMENT, TEAM, Page, literal, open_corpus, show_table, show_text
 from semalign_ui.proposing import propose_again_dialog
 
 _MOST_SHOWN = 200
 
 
 def show_corpora(page: Page) -> None:
-    corpora = list_corpora(page.store)
+    corpora = page.corpora()
     if not corpora:
-        st.info("No corpora yet. Import one to begin.")
+        st.info("No corpora yet. Import one to begin." if page.is_lead else "Nothing is assigned to you yet.")
     for corpus in corpora:
         with st.container(border=True, key=f"corpus-{corpus.id}", gap="small"):
             _card(page, corpus)
-    if removed := list_corpora(page.store, removed=True):
+    if page.is_lead and (removed := list_corpora(page.store, removed=True)):
         with st.expander(f"Removed corpora ({len(removed)})"):
             for corpus in removed:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     show_text(f"{corpus.name} · {corpus.item_count:,} records")
-                    st.button("Restore", f"restore-{corpus.id}", on_click=restore_corpus, args=(page.store, corpus))
+                    if st.button("Restore", f"restore-{corpus.id}"):
+                        restore_corpus(page.store, corpus)
+                        st.rerun()
 
 
 def show_problems(page: Page, corpus: Corpus) -> None:
@@ -45,32 +51,45 @@ def show_problems(page: Page, corpus: Corpus) -> None:
 
 
 def _card(page: Page, corpus: Corpus) -> None:
-    everyone = progress_by_annotator(page.store, corpus)
-    own = everyone.pop(page.annotator, Progress())
+    own = progress_of(page.store, corpus, page.annotator)
     with st.container(horizontal=True, vertical_alignment="center"):
         show_text(corpus.name, "corpus-name")
-        label = "Continue" if own.statuses else "Align"
-        if st.button(label, f"open-{corpus.id}", type="primary", disabled=not corpus.readable_count):
+        label = "Continue" if own.statuses else "Review" if corpus.is_names else "Align"
+        if st.button(label, f"open-{corpus.id}", type="primary", disabled=not corpus.reviewable_count):
             open_corpus(corpus)
         with st.container(width="content"):
             export_menu(page, corpus)
-        action = st.menu_button("More", ["Propose again", "Remove"], key=f"more-{corpus.id}")
-    if action == "Propose again":
-        propose_again_dialog(page, corpus)
-    elif action == "Remove":
-        remove_corpus(page.store, corpus)
-        st.session_state["notice"] = f"{corpus.name} is now under Removed corpora, with all its decisions"
-        st.rerun()
-    facts = [load_language(corpus.language).name, f"{own.gold_count:,} of {corpus.readable_count:,} sentences gold"]
-    facts += [
-        f"{n:,} {status}" for status in (Status.DRAFT, Status.SKIPPED, Status.FLAGGED) if (n := own.statuses[status])
+        if page.is_lead:
+            _more(page, corpus)
+    share = share_sizes(page.store, corpus).get(page.annotator)
+    size, unit = share or corpus.reviewable_count, "rows with names" if corpus.is_names else "sentences"
+    facts = [
+        "English to Chinese" if corpus.is_names else load_language(corpus.language).name,
+        f"{own.gold_count:,} of {'your ' if share else ''}{size:,} {unit} gold",
+        *(f"{n:,} {status}" for status in (Status.DRAFT, Status.SKIPPED, Status.FLAGGED) if (n := own.statuses[status])),
     ]
-    if own.span.gold:
-        facts.append(f"proposals' span F1 {100 * own.span.f1:.1f}")
-    facts += [f"{name} has {progress.gold_count:,} gold" for name, progress in everyone.items()]
-    st.progress(own.gold_count / max(corpus.readable_count, 1), literal(" · ".join(facts)))
+    if not share and own.counts("span").gold:
+        facts.append(f"proposals' span F1 {100 * own.counts('span').f1:.1f}")
+    st.progress(min(own.gold_count / max(size, 1), 1.0), literal(" · ".join(facts)))
+    if not page.is_lead:
+        return
+    if is_team_work(page.store, corpus):
+        st.caption("The team: " + team_gold.describe(team_gold.count_standings(page.store, corpus)))
     if corpus.problem_count:
         title = f"{counted(corpus.problem_count, 'record')} with problems, {corpus.bad_count:,} unreadable"
         is_new = st.session_state.get("imported") == corpus.id
         with st.expander(title, expanded=is_new, icon=":material/warning:"):
             show_problems(page, corpus)
+
+
+def _more(page: Page, corpus: Corpus) -> None:
+    pages = {"Share": TEAM, "Agreement": AGREEMENT}
+    action = st.menu_button("More", [*pages, "Propose again", "Remove"], key=f"more-{corpus.id}")
+    if action in pages:
+        open_corpus(corpus, pages[action])
+    elif action == "Propose again":
+        (propose_names_dialog if corpus.is_names else propose_again_dialog)(page, corpus)
+    elif action == "Remove":
+        remove_corpus(page.store, corpus)
+        st.session_state["notice"] = f"{corpus.name} is now under Removed corpora, with all its decisions"
+        st.rerun()

@@ -1,14 +1,20 @@
 """Download a corpus with its gold."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 import streamlit as st
 
 from semalign_core.formats import corpus as corpus_files
 from semalign_core.formats.corpus import Format
+from semalign_core.formats.spreadsheet import write_csv
+from semalign_core.store import team_gold
 from semalign_core.store.corpora import Corpus
-from semalign_core.store.exporting import What, export_records
-from semalign_core.store.progress import Progress, progress_by_annotator
+from semalign_core.store.exporting import What, export_records, is_team_work
+from semalign_core.store.items import FINAL
+from semalign_core.store.names.exporting import Part, export_names, names_table
+from semalign_core.store.progress import progress_by_annotator, progress_of
 from semalign_core.wording import counted
 from semalign_ui.page import Page
 
@@ -21,35 +27,88 @@ _FORMATS = {
     Format.SBN: "Multi-line SBN, with each line's words and offsets after %.",
     Format.JSONL: "SemAlign's own format. Holds everything, confidences and reasons too.",
 }
+_PARTS = {Part.CORPUS: "Corrected corpus", Part.DICTIONARY: "Dictionary", Part.CORRECTIONS: "Corrections"}
+
+
+class _File(NamedTuple):
+    ending: str
+    text: Callable[[], str]
+    needs_gold: bool
 
 
 @st.fragment
 def export_menu(page: Page, corpus: Corpus) -> None:
+    page.check()
     # Opening reruns this, so that the count includes what was accepted since the page was drawn.
-    with st.popover("Export", icon=":material/download:", key=f"exporting-{corpus.id}", on_change="rerun"):
-        gold = progress_by_annotator(page.store, corpus).get(page.annotator, Progress()).gold_count
-        holds = [f"The {counted(gold, 'sentence')} you accepted.", "Every record: your links, or else the proposal."]
-        what = st.radio("What", list(_WHAT), format_func=_WHAT.__getitem__, captions=holds, key=f"what-{corpus.id}")
-        to = st.radio(
-            "Format",
-            [Format.SBN, Format.JSONL] if corpus.is_drs else [f for f in _FORMATS if not f.is_drs],
-            format_func=lambda f: f.name,
-            horizontal=True,
-            key=f"to-{corpus.id}",
-        )
-        st.caption(_FORMATS[to], width=400)
+    menu = st.popover("Export", icon=":material/download:", key=f"exporting-{corpus.id}", on_change="rerun")
+    if not menu.open:
+        return
+    with menu:
+        annotator, gold = _choose_annotator(page, corpus)
+        what = _choose_what(page, corpus, gold)
+        file = (_names_file if corpus.is_names else _graphs_file)(page, corpus, annotator, what)
 
         def contents() -> bytes:
-            return "".join(corpus_files.write(export_records(page.store, corpus, page.annotator, what), to)).encode()
+            page.verify()
+            return file.text().encode()
 
         stem = re.sub(r"[^\w-]+", "-", corpus.name).strip("-") or "corpus"
         st.download_button(
             "Download",
             contents,
-            f"{stem}.{what}{to.suffix}",
-            "text/plain",
+            stem + file.ending,
+            "text/csv" if file.ending.endswith(".csv") else "text/plain",
             f"export-{corpus.id}",
             on_click="ignore",
-            disabled=what is What.GOLD and not gold,
+            disabled=file.needs_gold and not gold,
             type="primary",
         )
+
+
+def _choose_annotator(page: Page, corpus: Corpus) -> tuple[str, int]:
+    """Return whose gold is wanted, and how much of it there is."""
+    annotator = page.annotator
+    people = list(progress_by_annotator(page.store, corpus)) if page.is_lead else []
+    if page.is_lead and (set(people) - {annotator} or is_team_work(page.store, corpus)):
+        annotator = st.selectbox(
+            "Whose",
+            [FINAL, *people],
+            format_func=lambda name: "The team's gold" if name == FINAL else f"Only {name}'s",
+            key=f"whose-{corpus.id}",
+        )
+    if annotator != FINAL:
+        return annotator, progress_of(page.store, corpus, annotator).gold_count
+    standings = team_gold.count_standings(page.store, corpus)
+    (st.warning if standings[team_gold.Standing.DISPUTED] else st.caption)(team_gold.describe(standings), width=400)
+    return annotator, team_gold.gold_count(standings)
+
+
+def _choose_what(page: Page, corpus: Corpus, gold: int) -> What:
+    accepted = f"The {counted(gold, 'accepted row' if corpus.is_names else 'accepted sentence')}."
+    if not page.is_lead:
+        st.caption(accepted)
+        return What.GOLD
+    captions = [accepted, "Every record: what was decided, or else the proposal."]
+    return st.radio(
+        "What", list(_WHAT), int(corpus.is_names), _WHAT.__getitem__, captions=captions, key=f"what-{corpus.id}"
+    )
+
+
+def _graphs_file(page: Page, corpus: Corpus, annotator: str, what: What) -> _File:
+    formats = [Format.SBN, Format.JSONL] if corpus.is_drs else [f for f in _FORMATS if not f.is_drs]
+    to = st.radio("Format", formats, format_func=lambda f: f.name, horizontal=True, key=f"to-{corpus.id}")
+    st.caption(_FORMATS[to], width=400)
+    return _File(
+        f".{what}{to.suffix}",
+        lambda: "".join(corpus_files.write(export_records(page.store, corpus, annotator, what), to)),
+        what is What.GOLD,
+    )
+
+
+def _names_file(page: Page, corpus: Corpus, annotator: str, what: What) -> _File:
+    parts = [part for part in _PARTS if page.is_lead or part is not Part.CORRECTIONS]  # they show the proposals
+    part = st.radio("Table", parts, format_func=_PARTS.__getitem__, horizontal=True, key=f"part-{corpus.id}")
+    asked, needs_gold = (page.store, corpus, annotator, part, what), what is What.GOLD or part is Part.CORRECTIONS
+    if st.checkbox("As CSV, for a spreadsheet", key=f"csv-{corpus.id}"):
+        return _File(f".{part}.csv", lambda: "\ufeff" + write_csv(names_table(*asked)), needs_gold)
+    return _File(f".{part}.tsv", lambda: export_names(*asked), needs_gold)

@@ -22,7 +22,6 @@ _EXAMPLE = "# ::snt Otters swim.\n(s / swim-01 :ARG0 (o / otter))"
 def import_form(page: Page) -> None:
     # A new key after each import empties the form; after a failed one, it keeps what was entered.
     with st.form(f"import-{st.session_state.get('imports', 0)}"):
-        st.markdown("**Import a corpus**")
         source = st.session_state.get("imports", 0)
         upload_tab, paste_tab = st.tabs(["Upload", "Paste"])
         file = upload_tab.file_uploader(

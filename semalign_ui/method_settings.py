@@ -24,13 +24,12 @@ _ENCODER_HELP = (
 
 
 def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> Settings:
-    # Anyone who reaches a shared server could otherwise make it read a path or download a model.
-    is_private = st.get_option("server.address") in ("127.0.0.1", "localhost", "::1")
+    """Only for pages that are closed to annotators: these make the server read a path or load a model."""
     chosen: dict[str, Any] = {}
-    if "vectors" in wanted and is_private:
+    if "vectors" in wanted:
         path = st.text_input("Word vectors", key=f"vectors-{key}", placeholder="A file's path", help=_VECTORS_HELP)
         chosen["vectors"] = Path(path.strip()).expanduser() if path.strip() else None
-    if "encoder" in wanted and is_private:
+    if "encoder" in wanted:
         name = st.text_input("Encoder", key=f"encoder-{key}", placeholder="A Hugging Face model", help=_ENCODER_HELP)
         chosen["encoder"] = name.strip()
     if "threshold" in wanted:

@@ -3,54 +3,112 @@
 import getpass
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
+from semalign_core.store import accounts
+from semalign_core.store.accounts import Role
+from semalign_core.store.assignments import share_sizes
 from semalign_core.store.corpora import Corpus, clean_name, list_corpora
 from semalign_core.store.database import Store
-from semalign_core.store.queue import last_corpus_name
+from semalign_core.store.queue import recent_corpus_names
+from semalign_core.store.review import Review
 from semalign_core.store.samples import add_samples_once
+from semalign_ui import access
 
-HOME, ALIGN = "app.py", "pages/Align.py"
-_LINKS = {
-    HOME: ("Corpora", ":material/folder_open:"),
-    ALIGN: ("Align", ":material/account_tree:"),
-    "pages/Score.py": ("Score", ":material/leaderboard:"),
-    "pages/Compare.py": ("Compare", ":material/compare_arrows:"),
-}
+LEADS, STAFF, EVERYONE = (Role.LEAD,), (Role.LEAD, Role.ANNOTATOR), tuple(Role)
+HOME, ALIGN, NAMES = "app.py", "pages/Align.py", "pages/Names.py"
+AGREEMENT, ADJUDICATE, TEAM = "pages/Agreement.py", "pages/Adjudicate.py", "pages/Team.py"
+
+
+class _Link(NamedTuple):
+    path: str
+    label: str
+    roles: Collection[Role]
+
+
+_LINKS = [
+    _Link(HOME, "Corpora", STAFF),
+    _Link(ALIGN, "Align", STAFF),
+    _Link(NAMES, "Names", STAFF),
+    _Link("pages/Score.py", "Score", EVERYONE),
+    _Link("pages/Compare.py", "Compare", LEADS),
+    _Link(TEAM, "Team", LEADS),
+    _Link(AGREEMENT, "Agreement", LEADS),
+]
 _ICON = Path(__file__).with_name("icon.svg").read_text("utf-8")  # a Material one would be fetched from Google
 _STYLE = Path(__file__).with_name("page.css").read_text("utf-8")
 
 
 class Page:
-    """A page's store, annotator and top bar."""
+    """A page's store, annotator and top bar. It stops the page for anyone whose role is not among `roles`.
 
-    def __init__(self, title: str) -> None:
+    Someone alone on a laptop has no `account`, and may do all that a lead may.
+    """
+
+    def __init__(self, title: str, roles: Collection[Role] = LEADS) -> None:
         st.set_page_config(f"{title} · SemAlign", _ICON, layout="wide")
         st.html(f"<style>{_STYLE}</style>")
         with messages(stop=True):
             self.store = _open_store()
-        with st.container(horizontal=True, vertical_alignment="center", key="top-bar"):
+            access.refuse_if_open_to_others(self.store)
+            self.account = access.require_sign_in(self.store) if accounts.has_accounts(self.store) else None
+        self.role = self.account.role if self.account else Role.LEAD
+        self.is_lead, self._token = self.role is Role.LEAD, access.token()
+        with st.container(horizontal=True, vertical_alignment="center", key="top-bar", gap="xsmall"):
             st.markdown("**SemAlign**", width="content")
-            for path, (label, icon) in _LINKS.items():
-                st.page_link(path, label=label, icon=icon)
+            for link in _LINKS:
+                if self.role in link.roles:
+                    st.page_link(link.path, label=link.label)
             st.space("stretch")
-            self.tools = st.container(horizontal=True, vertical_alignment="center", width="content")
-            self.annotator = self._choose_annotator()
+            self.tools = st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall")
+            self.annotator = self._show_account(self.account.name) if self.account else self._choose_annotator()
+        if self.role not in roles:
+            st.info(f"This page is for {' and '.join(f'{role}s' for role in roles)}.")
+            st.stop()
 
-    def choose_corpus(self) -> Corpus:
+    def verify(self) -> None:
+        """Raise an error if access has been withdrawn since the page was drawn."""
+        if self.account != (accounts.signed_in(self.store, self._token) if self.account else None) or (
+            not self.account and accounts.has_accounts(self.store)
+        ):
+            raise SignedOut("You are no longer signed in")
+
+    def check(self) -> None:
+        """Call this first in a fragment or a dialog, which runs again without the rest of its page."""
+        with messages(stop=True):
+            try:
+                self.verify()
+            except SignedOut:
+                st.rerun()
+
+    def corpora(self) -> list[Corpus]:
+        """List the corpora that this person may open."""
+        if self.role is Role.STUDENT:
+            return []
+        found = list_corpora(self.store)
+        return [corpus for corpus in found if self.is_lead or self.annotator in share_sizes(self.store, corpus)]
+
+    def review(self, corpus: Corpus) -> Review:
+        return Review(self.store, corpus, self.annotator, assigned_only=not self.is_lead)
+
+    def choose_corpus(
+        self, wanted: Callable[[Corpus], object] = lambda corpus: corpus.reviewable_count and not corpus.is_names
+    ) -> Corpus:
         """Offer the corpora in the top bar, starting at the one in the URL or else the one last worked on."""
-        corpora = {corpus.name: corpus for corpus in list_corpora(self.store) if corpus.readable_count}
-        recent = (st.session_state.get("last_corpus"), last_corpus_name(self.store, self.annotator), *corpora)
+        corpora = {corpus.name: corpus for corpus in self.corpora() if wanted(corpus)}
+        recent = (st.session_state.get("last_corpus"), *recent_corpus_names(self.store, self.annotator), *corpora)
         name = st.query_params.get("corpus") or next((name for name in recent if name in corpora), "")
         if name not in corpora:
-            st.info(literal(f"There is no corpus named {name}." if name else "There is no corpus yet."))
-            st.page_link(HOME, label="Choose or import a corpus", icon=":material/arrow_back:")
+            none = "There is no corpus for this page yet." if self.is_lead else "Nothing is assigned to you here yet."
+            st.info(literal(f"This page has no corpus named {name}." if name else none))
+            st.page_link(HOME, label="Back to the corpora", icon=":material/arrow_back:")
             st.stop()
         st.session_state["corpus"] = st.session_state["last_corpus"] = name
         self.tools.selectbox(
@@ -59,9 +117,17 @@ class Page:
             key="corpus",
             on_change=lambda: st.query_params.from_dict({"corpus": st.session_state["corpus"]}),
             label_visibility="collapsed",
-            width=240,
+            width=210,
         )
         return corpora[name]
+
+    def _show_account(self, name: str) -> str:
+        with st.popover(literal(name), icon=":material/person:", key="account"):
+            show_text(f"Signed in as {name}, {self.role}")
+            if st.button("Sign out"):
+                access.sign_out(self.store)
+                st.rerun()
+        return name
 
     def _choose_annotator(self) -> str:
         if "annotator" not in st.session_state:
@@ -77,16 +143,21 @@ class Page:
         return name
 
     def _first_name(self) -> str:
-        """The Align page keeps the name in its URL, so that a reload never changes who is deciding."""
+        """The workbench keeps the name in its URL, so that a reload never changes who is deciding."""
         with messages(stop=True):
             return clean_name(
                 st.query_params.get("by") or self.store.setting("annotator") or _login_name(), "annotator"
             )
 
 
-def open_corpus(corpus: Corpus) -> None:
+class SignedOut(SemAlignError):
+    """The key was revoked, or the project has begun to use accounts."""
+
+
+def open_corpus(corpus: Corpus, path: str = "") -> None:
+    """Go to a page with this corpus chosen; by default to where it is reviewed."""
     st.session_state["last_corpus"] = corpus.name
-    st.switch_page(ALIGN)
+    st.switch_page(path or (NAMES if corpus.is_names else ALIGN))
 
 
 def literal(text: str) -> str:

@@ -27,6 +27,7 @@ def progress_bar(share_done: Callable[[int, AnyRecord], float]) -> OnRecord:
 
 @st.dialog("Propose again")
 def propose_again_dialog(page: Page, corpus: Corpus) -> None:
+    page.check()
     outcome = st.container()
     st.caption("Replaces the proposals, also those that came with the file. Decisions stay as they are.")
     choice = MethodChoice(str(corpus.id))

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from semalign_core.alignment import Alignment, Kind, Layer, group_by_tokens, in_reading_order
+from semalign_core.alignment import TOKEN_KINDS, Alignment, Kind, Layer, group_by_tokens, in_reading_order
 from semalign_core.formats.penman import read_graph
 from semalign_core.graph import NodeKind
 from semalign_core.record import Record
@@ -56,13 +56,13 @@ def graph_texts(draw, roles=ROLES):
 
 
 @st.composite
-def records(draw, kinds=tuple(Kind)):
+def records(draw, kinds=TOKEN_KINDS):
     """Draw a record whose links keep to the convention: an element has one link, and fragments share no token."""
     graph = read_graph(draw(graph_texts()))
     words = draw(st.lists(st.sampled_from(WORDS), min_size=1, max_size=9))
     owner = [draw(st.integers(0, 4)) for _ in words]
     spans = [{i for i, o in enumerate(owner) if o == number} for number in sorted(set(owner))]
-    tokens_of = {kind: {} for kind in Kind}
+    tokens_of = {kind: {} for kind in TOKEN_KINDS}
     for element in graph.extents:
         if element in graph.edge:
             kind = Kind.RELATION
@@ -72,7 +72,7 @@ def records(draw, kinds=tuple(Kind)):
             kind = draw(st.sampled_from([Kind.SUBGRAPH] * 4 + [Kind.IMPLICIT]))
         if kind in kinds and draw(st.booleans()):
             tokens_of[kind][element] = draw(st.sampled_from(spans))
-    links: list[Alignment] = [link for kind in Kind for link in group_by_tokens(tokens_of[kind], kind)]
+    links: list[Alignment] = [link for kind in TOKEN_KINDS for link in group_by_tokens(tokens_of[kind], kind)]
     layer = Layer(in_reading_order(links), "ana maria", gold=draw(st.booleans()))
     return Record("s1", Sentence.from_words(words), graph, (layer,))
 

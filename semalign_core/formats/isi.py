@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from semalign_core.alignment import Alignment, Kind, group_by_tokens, tokens_by_element
+from semalign_core.alignment import TOKEN_KINDS, Alignment, Kind, group_by_tokens, tokens_by_element
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.addresses import isi_addresses
 from semalign_core.graph import Graph, NodeKind
@@ -51,7 +51,7 @@ def to_alignments(tokens_of: dict[str, set[int]], graph: Graph, extras: Iterable
         if all(tokens_of[element] >= set(extra.tokens) for element in marked):
             alignments.append(extra)
     described = {(element, extra.kind) for extra in alignments for element in extra.elements}
-    for kind in Kind:
+    for kind in TOKEN_KINDS:
         rest = {e: tokens for e, tokens in tokens_of.items() if kinds[e] is kind and (e, kind) not in described}
         alignments += group_by_tokens(rest, kind)
     return alignments

@@ -67,6 +67,7 @@ def write_alignments(alignments: Iterable[Alignment]) -> list[Json]:
     written = []
     for alignment in alignments:
         data: Json = {"kind": alignment.kind, "tokens": alignment.tokens, "elements": sorted(alignment.elements)}
+        data |= {"spelling": alignment.spelling} if alignment.kind is Kind.NAME else {}
         optional = {"detail": alignment.detail, "confidence": alignment.confidence, "reason": alignment.reason}
         written.append(data | {key: value for key, value in optional.items() if value not in ("", None)})
     return written
@@ -82,10 +83,12 @@ def read_alignments(items: Iterable[Json], sentence: Sentence, graph: Graph) -> 
         for element in elements:
             if not _can_link(element, kind, graph):
                 raise SemAlignError(f"The graph has no {element} that a {kind} link could join")
-        tokens = checked_tokens(item["tokens"], len(sentence.tokens))
+        is_name = kind is Kind.NAME
+        tokens = () if is_name else checked_tokens(item["tokens"], len(sentence.tokens))
+        spelling = str(item["spelling"]) if is_name else ""
         confidence = float(item["confidence"]) if item.get("confidence") is not None else None
         detail, reason = str(item.get("detail", "")), str(item.get("reason", ""))
-        alignments.append(Alignment(tokens, elements, kind, detail, confidence, reason))
+        alignments.append(Alignment(tokens, elements, kind, detail, confidence, reason, spelling))
     return in_reading_order(alignments)
 
 
@@ -98,6 +101,8 @@ def checked_tokens(indices: list[Any], token_count: int) -> tuple[int, ...]:
 def _can_link(element: str, kind: Kind, graph: Graph) -> bool:
     if kind is Kind.RELATION:
         return element in graph.edge
+    if kind is Kind.NAME:
+        return element in graph.incoming and graph.incoming[element].role == ":Name"
     return element in graph.node and (kind is Kind.REENTRANCY or graph.node[element].kind is not NodeKind.MENTION)
 
 

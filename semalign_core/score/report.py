@@ -1,13 +1,12 @@
 """Several systems' scores side by side: as text, JSON, CSV or LaTeX."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from semalign_core.formats.spreadsheet import write_csv
 from semalign_core.score.counts import Counts, Scores
 
 _LATEX = {
@@ -106,14 +105,12 @@ class Report:
             "p_value",
             "f1_at_most",
         ]
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(["system", "metric", *columns, "signature"])
-        for system, metrics in self.figures.items():
-            inert = f"'{system}" if system.startswith(("=", "+", "-", "@", "\t", "\r")) else system  # not a formula
-            for name, figures in metrics.items():
-                writer.writerow([inert, name, *(figures.get(column, "") for column in columns), self.signature])
-        return text.getvalue()
+        rows = (
+            [system, name, *(figures.get(column, "") for column in columns), self.signature]
+            for system, metrics in self.figures.items()
+            for name, figures in metrics.items()
+        )
+        return write_csv([["system", "metric", *columns, "signature"], *rows])
 
     def to_latex(self) -> str:
         def row(cells: list[str]) -> str:

@@ -4,7 +4,7 @@ import json
 import unicodedata
 from dataclasses import dataclass, fields
 
-from sqlalchemy import select
+from sqlalchemy import Connection, func, select
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.store.database import Store
@@ -24,10 +24,16 @@ class Corpus:
     bad_count: int
     problem_count: int
     revision: int
+    is_names: bool
+    idle_count: int
 
     @property
     def readable_count(self) -> int:
         return self.item_count - self.bad_count
+
+    @property
+    def reviewable_count(self) -> int:
+        return self.readable_count - self.idle_count
 
 
 SELECT_CORPUS = select(*(corpora.c[field.name] for field in fields(Corpus)))
@@ -65,6 +71,20 @@ def list_problems(store: Store, corpus: Corpus) -> list[tuple[Problem, bool]]:
             for label, problems, readable in rows
             for line, message in json.loads(problems)
         ]
+
+
+def recount(connection: Connection, corpus_id: int) -> Corpus:
+    """Note that a corpus's items or proposals have changed."""
+    totals = {
+        "item_count": func.count(),
+        "bad_count": func.count().filter(~items.c.readable),
+        "idle_count": func.count().filter(items.c.readable & ~items.c.has_work),
+        "problem_count": func.count(items.c.problems),
+    }
+    counts = connection.execute(select(*totals.values()).where(items.c.corpus_id == corpus_id)).one()
+    values = dict(zip(totals, counts, strict=True)) | {"revision": corpora.c.revision + 1}
+    connection.execute(corpora.update().where(corpora.c.id == corpus_id).values(values))
+    return Corpus(*connection.execute(SELECT_CORPUS.where(corpora.c.id == corpus_id)).one())
 
 
 def remove_corpus(store: Store, corpus: Corpus) -> None:

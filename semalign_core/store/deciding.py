@@ -1,88 +1,155 @@
-"""Append a decision, and keep the current states and the tallies in step."""
+"""Append decisions, and keep the current states and the tallies in step."""
 
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.record import Record
-from semalign_core.score.alignments import count
+from semalign_core.store import history
+from semalign_core.store.counting import Judged, count_all
 from semalign_core.store.database import now, put
-from semalign_core.store.items import GOLD, Decision, Status, decision_from_row, links_to_text, record_from_text
-from semalign_core.store.schema import COUNT_COLUMNS, decisions, items, states, tallies
+from semalign_core.store.items import (
+    FINAL,
+    GOLD,
+    PLAIN_FIELDS,
+    Action,
+    Decision,
+    Links,
+    Status,
+    links_from_text,
+    links_to_text,
+    record_from_text,
+)
+from semalign_core.store.names import rows as name_rows
+from semalign_core.store.schema import decisions, items, states, tallies
+
+REPLACED = "An import has replaced this record with a new version; reload the page to review that"
+
+
+class Held(NamedTuple):
+    """An item as it stands for one annotator, with what its state adds to their tally."""
+
+    id: int
+    record: Record
+    version: int
+    proposal: Links
+    current: Decision | None
+    counts: dict[str, int]
+
+
+def hold(connection: Connection, corpus_id: int, annotator: str, item_ids: Iterable[int]) -> list[Held]:
+    item = (items.c.id.label("held"), items.c.record, items.c.version.label("latest"), items.c.proposal)
+    query = (
+        select(*item, states.c.counts, decisions)
+        .select_from(items)
+        .outerjoin(states, (states.c.item_id == items.c.id) & (states.c.annotator == annotator))
+        .outerjoin(decisions, decisions.c.id == states.c.decision_id)
+        .where(items.c.id.in_(list(item_ids)))
+        .add_columns(items.c.corpus_id.label("owner"))
+    )
+    rows = connection.execute(query.order_by(items.c.id)).all()
+    return [_held(connection, row) for row in rows if row.owner == corpus_id]
 
 
 def append(connection: Connection, corpus_id: int, annotator: str, decision: Decision) -> Decision:
     """Store a decision unless it is there already, and return it as stored."""
-    record = stored_record(connection, corpus_id, decision.item_id)
+    held = next(iter(hold(connection, corpus_id, annotator, [decision.item_id])), None)
+    if held is None:
+        raise SemAlignError(REPLACED)
     if repeated := connection.execute(select(decisions).where(decisions.c.uid == decision.uid)).first():
-        return decision_from_row(repeated, record)
-    decision = _checked(decision, record)
-    key = {"item_id": decision.item_id, "annotator": annotator}
-    state = connection.execute(select(states).filter_by(**key)).first()
-    if state:
-        current = decision_from_row(connection.execute(select(decisions).filter_by(id=state.decision_id)).one(), record)
-        agrees = (current.status, current.links, current.note) == (decision.status, decision.links, decision.note)
-        decision = replace(decision, stale=decision.base != current.uid and not agrees)
-    row = {
-        **key,
-        "corpus_id": corpus_id,
-        **{
-            name: getattr(decision, name)
-            for name in ("uid", "action", "status", "note", "base", "reverses", "stale", "made_at")
-        },
-        "links": None if decision.links is None else links_to_text(decision.links),
-        "shown": None if decision.shown is None else links_to_text(decision.shown),
-    }
-    decision_id = connection.execute(decisions.insert().returning(decisions.c.id), row).scalar_one()
-    if not decision.stale:
-        counts = _counts(decision, record)
-        put(
-            connection,
-            states,
-            key,
-            {"corpus_id": corpus_id, "decision_id": decision_id, "status": decision.status, **counts},
-        )
-        if state:
-            _tally(connection, corpus_id, annotator, state.status, -1, {n: getattr(state, n) for n in COUNT_COLUMNS})
-        _tally(connection, corpus_id, annotator, decision.status, 1, counts)
-    return decision
+        if (repeated.item_id, repeated.annotator) != (held.id, annotator):
+            raise SemAlignError("Another decision has this id")
+        return history.read_decision(connection, repeated, held.record, held.version)
+    if decision.version not in (None, held.version):
+        decision = history.carried(connection, decision, held.record, held.version)
+    return append_all(connection, corpus_id, annotator, [(held, decision)])[0]
 
 
-def stored_record(connection: Connection, corpus_id: int, item_id: int) -> Record:
-    text = connection.scalar(select(items.c.record).filter_by(id=item_id, corpus_id=corpus_id))
-    if text is None:
-        raise SemAlignError("An import has replaced this record with a new version; reload the page to review that")
-    return record_from_text(text)
+def append_all(
+    connection: Connection, corpus_id: int, annotator: str, made: list[tuple[Held, Decision]]
+) -> list[Decision]:
+    """Store new decisions, one an item, each on its record's latest version."""
+    if not made:
+        return []
+    made = [(held, _checked(connection, decision, held)) for held, decision in made]
+    owner = {"corpus_id": corpus_id, "annotator": annotator}
+    inserted = connection.execute(
+        decisions.insert().returning(decisions.c.item_id, decisions.c.id), [owner | _row(d) for _, d in made]
+    )
+    decision_ids = dict(inserted.tuples().all())
+    fresh = [(held, decision) for held, decision in made if not decision.stale]
+    tally = Counter(json.loads(connection.scalar(select(tallies.c.counts).filter_by(**owner)) or "{}"))
+    tally["seconds"] += sum(decision.seconds for _, decision in made)
+    new_states = []
+    for (held, decision), counts in zip(fresh, count_all([_judged(annotator, *pair) for pair in fresh]), strict=True):
+        tally.update(counts)
+        tally.subtract(held.counts)
+        digest = _digest(decision.links or ()) if decision.status in GOLD else None
+        state = {"decision_id": decision_ids[held.id], "status": decision.status, "counts": json.dumps(counts)}
+        new_states.append(owner | state | {"item_id": held.id, "digest": digest})
+    if outdated := [held.id for held, _ in fresh if held.current]:
+        connection.execute(states.delete().where(states.c.annotator == annotator, states.c.item_id.in_(outdated)))
+    if new_states:
+        connection.execute(states.insert(), new_states)
+    put(connection, tallies, owner, {"counts": json.dumps(+tally)})
+    return [decision for _, decision in made]
 
 
-def _checked(decision: Decision, record: Record) -> Decision:
-    """Refuse links that point outside the record, and tell accepted from changed."""
+def _held(connection: Connection, row: Any) -> Held:
+    record = record_from_text(row.record)
+    current = history.read_decision(connection, row, record, row.latest) if row.uid else None
+    proposal = links_from_text(row.proposal, record)
+    return Held(row.held, record, row.latest, proposal, current, json.loads(row.counts or "{}"))
+
+
+def _checked(connection: Connection, decision: Decision, held: Held) -> Decision:
+    """Refuse links that do not fit the record, tell accepted from changed, and find out a stale tab."""
+    record, status = held.record, decision.status
     links, shown = (
         None if given is None else jsonl.read_alignments(jsonl.write_alignments(given), record.sentence, record.graph)
         for given in (decision.links, decision.shown)
     )
-    status = decision.status
     if (links is None) != (shown is None) or (status in GOLD and links is None):
         raise SemAlignError("A decision on links needs both the links and the proposal that was shown")
-    if status in GOLD:
+    name_rows.check_links(record, links or (), is_gold=status in GOLD)
+    if status in GOLD and (status is not Status.UNSEEN or links != shown):
         status = Status.ACCEPTED if links == shown else Status.CHANGED
-    return replace(decision, links=links, shown=shown, status=status, stale=False, made_at=now())
+    stale = False
+    if current := held.current:
+        agrees = (current.status, current.links, current.note) == (status, links, decision.note)
+        stale = not agrees and not _builds_on(connection, decision, current)
+    return replace(decision, links=links, shown=shown, status=status, stale=stale, made_at=now(), version=held.version)
 
 
-def _counts(decision: Decision, record: Record) -> dict[str, int]:
-    counts = dict.fromkeys(COUNT_COLUMNS, 0)
-    for metric in ("span", "link") if decision.status in GOLD else ():
-        found = count(metric, decision.links or (), decision.shown or (), record.graph)
-        counts |= {f"{metric}_matched": found.matched, f"{metric}_pred": found.pred, f"{metric}_gold": found.gold}
-    return counts
+def _builds_on(connection: Connection, decision: Decision, current: Decision) -> bool:
+    """A repair only carries a decision over, so it is in no conflict with a tab that had not heard of it."""
+    uid, action, base = current.uid, current.action, current.base
+    while uid != decision.base and action == Action.REPAIR and base:
+        uid, action, base = connection.execute(
+            select(decisions.c.uid, decisions.c.action, decisions.c.base).filter_by(uid=base)
+        ).one()
+    return uid == decision.base
 
 
-def _tally(
-    connection: Connection, corpus_id: int, annotator: str, status: str, sign: int, counts: dict[str, int]
-) -> None:
-    key = {"corpus_id": corpus_id, "annotator": annotator, "status": status}
-    row = connection.execute(select(tallies).filter_by(**key)).first()
-    changes = {"item_count": 1, **counts}
-    put(connection, tallies, key, {name: getattr(row, name, 0) + sign * change for name, change in changes.items()})
+def _judged(annotator: str, held: Held, decision: Decision) -> Judged:
+    """Someone who was shown no proposal, or other people's links, judges the stored proposal all the same."""
+    proposal = decision.shown if decision.shown and annotator != FINAL else held.proposal
+    return Judged(held.record, decision.status, decision.links or (), proposal)
+
+
+def _row(decision: Decision) -> dict[str, Any]:
+    row = {name: getattr(decision, name) for name in (*PLAIN_FIELDS, "action", "status")}
+    given = (("links", decision.links), ("shown", decision.shown))
+    return row | {name: None if links is None else links_to_text(links) for name, links in given}
+
+
+def _digest(links: Links) -> str:
+    content = [[link.kind, link.tokens, sorted(link.elements), link.spelling] for link in links]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]

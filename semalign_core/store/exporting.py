@@ -1,12 +1,12 @@
-"""Read a corpus back out, with its gold."""
+"""Read a corpus back out, with one annotator's gold or the team's."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from semalign_core.alignment import Layer
 from semalign_core.errors import SemAlignError
@@ -14,10 +14,15 @@ from semalign_core.formats import jsonl, metadata
 from semalign_core.record import AnyRecord, Record
 from semalign_core.store.corpora import Corpus, clean_name
 from semalign_core.store.database import Store
-from semalign_core.store.items import FROM_FILE, GOLD, Status, links_from_text
+from semalign_core.store.items import FINAL, FROM_FILE, GOLD, Status, links_from_text
 from semalign_core.store.learning import Learner
-from semalign_core.store.progress import progress_by_annotator
-from semalign_core.store.schema import decisions, items, states
+from semalign_core.store.progress import progress_by_annotator, progress_of
+from semalign_core.store.schema import campaigns, decisions, items, states
+from semalign_core.store.team_gold import Standing, Verdict, count_standings, verdicts
+from semalign_core.wording import counted
+
+_ITEM = (items.c.id, items.c.label, items.c.record, items.c.method, items.c.method_tags, items.c.proposal)
+_DECISION = (decisions.c.status, decisions.c.links, decisions.c.shown, decisions.c.note)
 
 
 class What(StrEnum):
@@ -25,56 +30,101 @@ class What(StrEnum):
     CURRENT = "current"  # every record: its decision, else its proposal
 
 
-def choose_annotator(store: Store, corpus: Corpus, name: str = "") -> str:
-    """Check a name, or find the only annotator. With several, none is ever picked silently."""
-    known = sorted(progress_by_annotator(store, corpus))
-    if name and known and clean_name(name, "annotator") not in known:
-        raise SemAlignError(f"{name} has no decisions in {corpus.name}. Annotators: {', '.join(known)}")
-    if not name and len(known) > 1:
-        raise SemAlignError(f"{corpus.name} has several annotators ({', '.join(known)}); choose one with --annotator")
-    return clean_name(name, "annotator") if name else next(iter(known), "")
+class Decided(NamedTuple):
+    """An item's row, and its decision's if it has one. Gold of the team has a `verdict`."""
+
+    item: Any
+    decision: Any
+    by: str
+    verdict: Verdict | None = None
+
+    @property
+    def is_gold(self) -> bool:
+        return self.decision is not None and self.decision.status in GOLD
+
+
+def is_team_work(store: Store, corpus: Corpus) -> bool:
+    with store.reading() as connection:
+        is_shared = connection.execute(select(campaigns.c.corpus_id).filter_by(corpus_id=corpus.id)).first()
+    is_adjudicated = bool(progress_of(store, corpus, FINAL).statuses)
+    return bool(is_shared) or is_adjudicated or len(progress_by_annotator(store, corpus)) > 1
+
+
+def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_only: bool = False) -> str:
+    """Check a name, or find whose gold there is: the only annotator's, or `FINAL` for the team's.
+
+    One of several is never picked silently, and neither are disputed items left out.
+    """
+    known = list(progress_by_annotator(store, corpus))
+    if name:
+        if known and clean_name(name, "annotator") not in known:
+            raise SemAlignError(f"{name} has no decisions in {corpus.name}. Annotators: {', '.join(known)}")
+        return clean_name(name, "annotator")
+    if not is_team_work(store, corpus):
+        return next(iter(known), "")
+    if not settled_only and (disputed := count_standings(store, corpus)[Standing.DISPUTED]):
+        raise SemAlignError(
+            f"{corpus.name} has {counted(disputed, 'item')} on which its annotators ({', '.join(known)}) disagree. "
+            "Adjudicate on the Agreement page, leave them out with --settled-only, or choose one with --annotator"
+        )
+    return FINAL
 
 
 def export_records(store: Store, corpus: Corpus, annotator: str, what: What) -> Iterator[AnyRecord]:
     """Yield records in file order, from one snapshot."""
-    query = (
-        select(
-            items.c.label,
-            items.c.record,
-            items.c.method,
-            items.c.method_tags,
-            items.c.proposal,
-            states.c.status,
-            decisions.c.links,
-            decisions.c.note,
-        )
-        .outerjoin(states, (states.c.item_id == items.c.id) & (states.c.annotator == annotator))
-        .outerjoin(decisions, decisions.c.id == states.c.decision_id)
-        .where(items.c.corpus_id == corpus.id)
-        .order_by(items.c.position)
-    )
     with store.reading() as connection:
         learner = Learner(connection, corpus, annotator)
-        if what is What.GOLD:
-            query = query.where(states.c.status.in_(GOLD))
-        else:
+        if what is What.CURRENT and annotator != FINAL:
             learner.catch_up(connection)
-        for row in connection.execute(query):
-            record = jsonl.read_record(row.record)
-            yield _current(record, row, annotator, learner) if isinstance(record, Record) else record
+        for decided in decided_items(connection, corpus, annotator, what):
+            record = jsonl.read_record(decided.item.record)
+            yield _current(record, decided, learner) if isinstance(record, Record) else record
 
 
-def _current(record: Record, row: Any, annotator: str, learner: Learner) -> Record:
+def decided_items(connection: Connection, corpus: Corpus, annotator: str, what: What) -> Iterator[Decided]:
+    query = select(*_ITEM).where(items.c.corpus_id == corpus.id).order_by(items.c.position)
+    if annotator == FINAL:
+        found = _team_decisions(connection, corpus, query)
+    else:
+        own = (states.c.item_id == items.c.id) & (states.c.annotator == annotator)
+        query = query.outerjoin(states, own).outerjoin(decisions, decisions.c.id == states.c.decision_id)
+        query = query.where(states.c.status.in_(GOLD)) if what is What.GOLD else query
+        rows = connection.execute(query.add_columns(*_DECISION))
+        found = (Decided(row, row if row.status else None, annotator) for row in rows)
+    return (decided for decided in found if what is What.CURRENT or decided.is_gold)
+
+
+def _team_decisions(connection: Connection, corpus: Corpus, item_query: Any) -> Iterator[Decided]:
+    judged = verdicts(connection, corpus)
+    wanted = {verdict.decision_id for verdict in judged.values()}
+    query = select(decisions.c.id, *_DECISION).join(states, states.c.decision_id == decisions.c.id)
+    gold = {row.id: row for row in connection.execute(query.filter_by(corpus_id=corpus.id)) if row.id in wanted}
+    for item in connection.execute(item_query):
+        if (verdict := judged.get(item.id)) and verdict.decision_id:
+            yield Decided(item, gold[verdict.decision_id], verdict.adjudicator or ", ".join(verdict.annotators), verdict)
+        else:
+            yield Decided(item, None, "")
+
+
+def _current(record: Record, decided: Decided, learner: Learner) -> Record:
+    item, decision, by, verdict = decided
     layers = record.layers
-    if row.links is not None:
-        layers = (Layer(links_from_text(row.links, record), annotator, gold=row.status in GOLD),)
-    elif row.method != FROM_FILE:
-        tags = tuple(json.loads(row.method_tags).items())
-        proposal = Layer(learner.proposal(record, row.method, row.proposal), row.method, tags=tags)
+    if decision and decision.links is not None:
+        links = links_from_text(decision.links, record)
+        tags: tuple[tuple[str, str], ...] = ()
+        if verdict:
+            tags = (("decided", verdict.standing), ("annotated-by", ", ".join(verdict.annotators) or by))
+        if verdict and not verdict.adjudicator:
+            reason = f"Agreed by {by}" if verdict.standing is Standing.UNANIMOUS else f"Accepted by {by}"
+            links = tuple(replace(link, confidence=None, reason=reason) for link in links)
+        layers = (Layer(links, by, decided.is_gold, tags),)
+    elif item.method != FROM_FILE:
+        tags = tuple(json.loads(item.method_tags).items())
+        proposal = Layer(learner.proposal(record, item.method, item.proposal), item.method, tags=tags)
         layers = (*(layer for layer in layers if layer.gold), proposal)
     header = record.header
-    if row.status not in (None, Status.TODO):  # the annotator's word stands in place of the file's
+    if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's
         header = tuple(line for line in header if not line.startswith("# ::note "))
-        header += (metadata.comment([("note", row.note)]),) if row.note else ()
-        layers = tuple(replace(layer, gold=row.status in GOLD) for layer in layers)
-    return replace(record, id=record.id or row.label, layers=layers, header=header)
+        header += (metadata.comment([("note", decision.note)]),) if decision.note else ()
+        layers = tuple(replace(layer, gold=decided.is_gold) for layer in layers)
+    return replace(record, id=record.id or item.label, layers=layers, header=header)

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from semalign_core.align.corpus import Aligner, OnRecord, propose
 from semalign_core.align.default.aligner import DefaultAligner
@@ -16,13 +17,20 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.corpus import natural_format, peek
 from semalign_core.record import AnyRecord, BadRecord, Record
-from semalign_core.store.corpora import SELECT_CORPUS, Corpus, clean_name
+from semalign_core.store.corpora import SELECT_CORPUS, Corpus, clean_name, recount
 from semalign_core.store.database import Store, now, put
-from semalign_core.store.items import FROM_FILE, links_to_text
+from semalign_core.store.items import FROM_FILE, Links, links_to_text
 from semalign_core.store.merging import Row, merge, update_items
 from semalign_core.store.schema import corpora, items, knowledge
-from semalign_core.text.language import Language
 from semalign_core.wording import counted
+
+
+class Shape(NamedTuple):
+    """What all records of a corpus have in common."""
+
+    language: str
+    is_drs: bool
+    is_names: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,62 +60,61 @@ def import_corpus(
     store: Store, name: str, records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord = lambda _: None
 ) -> Imported:
     """Store the records with proposals, all of them or none. A corpus of that name is added to."""
-    name, language = clean_name(name, "corpus"), aligner.language
     first, records = peek(records)
-    is_drs = natural_format(first).is_drs
-    with store.reading() as connection:
-        _find(connection, name, language, is_drs)
-    rows = [_row(record, layer) for record, layer in propose(records, aligner, on_record)]
-    with store.writing() as connection:
-        corpus_id = _find(connection, name, language, is_drs) or _create(connection, name, language, is_drs)
-        counts = merge(connection, corpus_id, rows)
-        corpus = _finish(connection, corpus_id, aligner, len(rows))
-    return Imported(corpus, sum(not row["readable"] for row in rows), **counts)
+    shape = Shape(aligner.language.code, natural_format(first).is_drs)
+    check_fit(store, name, shape)
+    rows = [stored_row(record, layer) for record, layer in propose(records, aligner, on_record)]
+    return store_rows(store, name, shape, rows, aligner)
 
 
 def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnRecord = lambda _: None) -> None:
     """Replace the stored proposals, the file's included. Each decision keeps the proposal it was made on."""
+    query = select(items.c.id, items.c.version).filter_by(corpus_id=corpus.id)
     with store.reading() as connection:
-        stored = connection.execute(select(items.c.id, items.c.record).where(items.c.corpus_id == corpus.id)).all()
+        stored = connection.execute(query.add_columns(items.c.record).order_by(items.c.position)).all()
     proposals = propose((jsonl.read_record(item.record) for item in stored), aligner, on_record)
-    rows = [
-        {"item": item.id, **_proposal(layer, layer.annotator)}
+    rows = {
+        (item.id, item.version): {"item": item.id, **layer_columns(layer, layer.annotator)}
         for item, (_, layer) in zip(stored, proposals, strict=True)
         if layer
-    ]
+    }
     with store.writing() as connection:
-        update_items(connection, rows)
-        _finish(connection, corpus.id, aligner, len(stored))
+        unchanged = connection.execute(query).tuples().all()  # a record may have been repaired meanwhile
+        update_items(connection, [rows[key] for key in unchanged if key in rows])
+        _keep_knowledge(connection, recount(connection, corpus.id), aligner, len(stored))
 
 
-def _find(connection: Connection, name: str, language: Language, is_drs: bool) -> int | None:
-    row = connection.execute(SELECT_CORPUS.where(corpora.c.live_name == name)).first()
-    if row and row.language != language.code:
-        raise SemAlignError(f"The corpus {name} is in another language ({row.language}); choose another name")
-    if row and row.is_drs != is_drs:
-        raise SemAlignError(f"The corpus {name} holds {'DRS' if row.is_drs else 'AMR'}; choose another name")
-    return row.id if row else None
+def check_fit(store: Store, name: str, shape: Shape) -> None:
+    """Refuse early what could not be added to the corpus of this name."""
+    with store.reading() as connection:
+        _find(connection, clean_name(name, "corpus"), shape)
 
 
-def _create(connection: Connection, name: str, language: Language, is_drs: bool) -> int:
-    values = {"uid": uuid.uuid4().hex, "name": name, "live_name": name, "language": language.code, "created_at": now()}
-    counts = dict.fromkeys(("item_count", "bad_count", "problem_count", "revision"), 0)
-    return int(
-        connection.execute(
-            corpora.insert().values(values | counts | {"is_drs": is_drs}).returning(corpora.c.id)
-        ).scalar_one()
-    )
+def store_rows(store: Store, name: str, shape: Shape, rows: list[Row], aligner: Aligner | None = None) -> Imported:
+    name = clean_name(name, "corpus")
+    with store.writing() as connection:
+        corpus_id = _find(connection, name, shape) or _create(connection, name, shape)
+        counts = merge(connection, corpus_id, rows)
+        corpus = recount(connection, corpus_id)
+        _keep_knowledge(connection, corpus, aligner, len(rows))
+    return Imported(corpus, sum(not row["readable"] for row in rows), **counts)
 
 
-def _row(record: AnyRecord, proposal: Layer | None) -> Row:
+def stored_row(record: AnyRecord, proposal: Layer | None) -> Row:
     if isinstance(record, BadRecord) or proposal is None:
-        content: object = record.source if isinstance(record, BadRecord) else ""
-        columns = _proposal(Layer(()), "")
-    else:
-        content = (record.sentence.words, sorted(record.graph.nodes), sorted(record.graph.edges))
-        columns = _given_or(proposal, record)
+        source = record.source if isinstance(record, BadRecord) else ""
+        return item_columns(record, source) | layer_columns(Layer(()), "")
+    content = (record.sentence.words, sorted(record.graph.nodes), sorted(record.graph.edges))
+    given = record.layer()
+    if given and (given.alignments or given.annotator or given.gold):
+        return item_columns(record, content) | layer_columns(rate(given, proposal, record), FROM_FILE)
+    return item_columns(record, content) | layer_columns(proposal, proposal.annotator)
+
+
+def item_columns(record: AnyRecord, content: object) -> Row:
+    """`content` is what must stay the same for a record to count as unchanged."""
     problems = [(problem.line, problem.message) for problem in record.problems]
-    return columns | {
+    return {
         "label": record.id,
         "fingerprint": hashlib.sha256(json.dumps([record.id, content]).encode()).hexdigest()[:32],
         "readable": isinstance(record, Record),
@@ -116,28 +123,32 @@ def _row(record: AnyRecord, proposal: Layer | None) -> Row:
     }
 
 
-def _given_or(proposal: Layer, record: Record) -> Row:
-    given = record.layer()
-    if given and (given.alignments or given.annotator or given.gold):
-        return _proposal(rate(given, proposal, record), FROM_FILE)
-    return _proposal(proposal, proposal.annotator)
-
-
-def _proposal(layer: Layer, method: str) -> Row:
+def layer_columns(layer: Layer, method: str) -> Row:
     sureness = min((link.confidence or 0 for link in layer.of_kind(Kind.SUBGRAPH)), default=0.0)
-    return {
-        "proposal": links_to_text(layer.alignments),
-        "method": method,
-        "method_tags": json.dumps(dict(layer.tags)),
-        "sureness": sureness,
-    }
+    return proposal_columns(layer.alignments, method, dict(layer.tags), sureness)
 
 
-def _finish(connection: Connection, corpus_id: int, aligner: Aligner, seen: int) -> Corpus:
-    totals = select(func.count(), func.count().filter(~items.c.readable), func.count(items.c.problems))
-    total, bad, with_problems = connection.execute(totals.where(items.c.corpus_id == corpus_id)).one()
-    if isinstance(aligner, DefaultAligner) and 2 * seen >= total:  # a few mended records teach less than is known
-        put(connection, knowledge, {"corpus_id": corpus_id}, {"learnt": json.dumps(aligner.knowledge.corpus_data())})
-    values = {"item_count": total, "bad_count": bad, "problem_count": with_problems, "revision": corpora.c.revision + 1}
-    connection.execute(corpora.update().where(corpora.c.id == corpus_id).values(values))
-    return Corpus(*connection.execute(SELECT_CORPUS.where(corpora.c.id == corpus_id)).one())
+def proposal_columns(links: Links, method: str, tags: Mapping[str, object], sureness: float) -> Row:
+    written = json.dumps(tags, ensure_ascii=False)
+    return {"proposal": links_to_text(links), "method": method, "method_tags": written, "sureness": sureness}
+
+
+def _find(connection: Connection, name: str, shape: Shape) -> int | None:
+    row = connection.execute(SELECT_CORPUS.where(corpora.c.live_name == name)).first()
+    if row and (row.is_drs, row.is_names) != shape[1:]:
+        kind = "names" if row.is_names else "DRS" if row.is_drs else "AMR"
+        raise SemAlignError(f"The corpus {name} holds {kind}; choose another name")
+    if row and row.language != shape.language:
+        raise SemAlignError(f"The corpus {name} is in another language ({row.language}); choose another name")
+    return row.id if row else None
+
+
+def _create(connection: Connection, name: str, shape: Shape) -> int:
+    values = {"uid": uuid.uuid4().hex, "name": name, "live_name": name, "created_at": now(), **shape._asdict()}
+    counts = dict.fromkeys(("item_count", "bad_count", "problem_count", "revision"), 0)
+    return int(connection.execute(corpora.insert().values(values | counts).returning(corpora.c.id)).scalar_one())
+
+
+def _keep_knowledge(connection: Connection, corpus: Corpus, aligner: Aligner | None, seen: int) -> None:
+    if isinstance(aligner, DefaultAligner) and 2 * seen >= corpus.item_count:  # a few mended records teach too little
+        put(connection, knowledge, {"corpus_id": corpus.id}, {"learnt": json.dumps(aligner.knowledge.corpus_data())})

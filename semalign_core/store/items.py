@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -13,6 +13,7 @@ from semalign_core.formats import jsonl
 from semalign_core.record import Record
 
 FROM_FILE = "file"  # the method of a proposal that came with the imported file
+FINAL = "::gold"  # holds the adjudicated gold; no person can have this name
 Links = tuple[Alignment, ...]
 
 
@@ -21,11 +22,12 @@ class Status(StrEnum):
     DRAFT = "draft"
     ACCEPTED = "accepted"
     CHANGED = "changed"
+    UNSEEN = "unseen"  # accepted with all others below a risk
     SKIPPED = "skipped"
     FLAGGED = "flagged"
 
 
-GOLD = (Status.ACCEPTED, Status.CHANGED)
+GOLD = (Status.ACCEPTED, Status.CHANGED, Status.UNSEEN)
 
 
 class Action(StrEnum):
@@ -36,6 +38,8 @@ class Action(StrEnum):
     RESTORE = "restore"
     UNDO = "undo"
     REDO = "redo"
+    DICTIONARY = "dictionary"  # one spelling for all of a name's occurrences
+    REPAIR = "repair"  # the links followed a change to the record
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,9 @@ class Decision:
     `uid` is chosen by the sender, so a decision sent twice is stored once. `base` is the decision it was made
     on top of; if that is no longer the item's latest, this one is `stale`: kept, but not current. `links` is
     None while the item follows the proposal, and `shown` is the proposal that the links were made from.
-    `reverses` names the decision that an undo or a redo concerns.
+    `reverses` names the decision that an undo or a redo concerns. `version` is the record's that the links refer
+    to; None means the latest. `author` names who made it where that is not the annotator: an adjudicator, or whoever
+    repaired the record. Decisions that were made in one step share a `batch`.
     """
 
     uid: str
@@ -59,11 +65,22 @@ class Decision:
     reverses: str | None = None
     stale: bool = False
     made_at: datetime | None = None
+    version: int | None = None
+    author: str = ""
+    seconds: float = 0.0
+    batch: str | None = None
+
+
+PLAIN_FIELDS = [part.name for part in fields(Decision) if part.name not in ("action", "status", "links", "shown")]
 
 
 @dataclass(frozen=True)
 class Item:
-    """One record as one annotator has it. `history` runs from the oldest decision to the newest."""
+    """One record as one annotator has it. `history` runs from the oldest decision to the newest.
+
+    `tags` are what the method adds to its proposal. An adjudicator also gets each annotator's gold as `opinions`, the
+    annotators who are `awaited`, and the notes of those whose state is one of the `flags`.
+    """
 
     id: int
     position: int
@@ -73,6 +90,12 @@ class Item:
     proposal: Links
     problems: list[str]
     history: list[Decision]
+    version: int = 0
+    tags: dict[str, Any] = field(default_factory=dict)
+    opinions: dict[str, Links] = field(default_factory=dict)
+    awaited: tuple[str, ...] = ()
+    flags: dict[str, str] = field(default_factory=dict)
+    is_reopened: bool = False
 
     @property
     def current(self) -> Decision | None:
@@ -95,8 +118,7 @@ def record_from_text(text: str) -> Record:
 
 
 def decision_from_row(row: Any, record: Record) -> Decision:
+    """Read a decision against the record of its own version."""
     links, shown = (None if text is None else links_from_text(text, record) for text in (row.links, row.shown))
-    action, status = Action(row.action), Status(row.status)
-    return Decision(
-        row.uid, row.item_id, action, status, links, shown, row.note, row.base, row.reverses, row.stale, row.made_at
-    )
+    plain = {name: getattr(row, name) for name in PLAIN_FIELDS}
+    return Decision(action=Action(row.action), status=Status(row.status), links=links, shown=shown, **plain)

@@ -26,6 +26,8 @@ class Learner:
 
     def catch_up(self, connection: Connection) -> None:
         """Learn from the gold decided since the last call, and unlearn what has been undone."""
+        if self._corpus.is_names:
+            return
         query = (
             select(
                 states.c.item_id,
@@ -52,6 +54,6 @@ class Learner:
 
     def proposal(self, record: Record, method: str, stored: str) -> Links:
         """Return the stored proposal, or a new one where a correction concerns this graph."""
-        if method == DefaultAligner.name and self._aligner.was_corrected_on(record):
+        if not self._corpus.is_names and method == DefaultAligner.name and self._aligner.was_corrected_on(record):
             return self._aligner.align(record).alignments
         return links_from_text(stored, record)

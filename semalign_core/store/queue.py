@@ -1,15 +1,18 @@
 """The order in which an annotator meets the items, and where they stopped."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import ColumnElement, exists, select, tuple_
+from sqlalchemy import ColumnElement, Select, exists, func, select, tuple_
 
 from semalign_core.errors import SemAlignError
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store, now, put
+from semalign_core.store.disputed import DISPUTED, REOPENED
 from semalign_core.store.items import Status
-from semalign_core.store.schema import bookmarks, corpora, items, states
+from semalign_core.store.schema import assignments, bookmarks, corpora, items, picks, states
 
 
 class Order(StrEnum):
@@ -24,6 +27,14 @@ class Filter(StrEnum):
     CHANGED = "changed"
     SKIPPED = "skipped"
     FLAGGED = "flagged"
+    UNSEEN = "unseen"
+    PICKED = "picked"
+
+
+class Scope(StrEnum):
+    ALL = "all"
+    ASSIGNED = "assigned"
+    DISPUTED = "disputed"
 
 
 @dataclass(frozen=True)
@@ -33,11 +44,44 @@ class Queue:
     annotator: str
     order: Order = Order.FILE
     filter: Filter = Filter.ALL
+    scope: Scope = Scope.ALL
+
+    def within(self) -> list[ColumnElement[bool]]:
+        """Give the conditions on the items that there are to work on, whatever the filter."""
+        return [items.c.corpus_id == self.corpus.id, items.c.readable, items.c.has_work, *self._scoped()]
+
+    def select(self, what: Any, item_ids: Iterable[int]) -> Select[Any]:
+        """Select from those of the items that may be seen."""
+        in_corpus = items.c.corpus_id + 0 == self.corpus.id  # the sum keeps SQLite from scanning the corpus's index
+        is_assigned = self._scoped() if self.scope is Scope.ASSIGNED else []
+        return select(what).where(items.c.id.in_(list(item_ids)), in_corpus, items.c.readable, *is_assigned)
+
+    def size(self) -> int:
+        if self.scope is Scope.ALL:
+            return self.corpus.reviewable_count
+        query = select(func.count()).select_from(items).where(*self.within())
+        if self.scope is Scope.ASSIGNED:
+            query = select(func.count()).select_from(assignments).filter_by(**self._own)
+        with self.store.reading() as connection:
+            return connection.execute(query).scalar_one()
+
+    def pick(self, item_ids: Iterable[int]) -> None:
+        """Make these the items of the filter `picked`, and have the annotator resume with the first of them."""
+        rows = [self._own | {"item_id": item_id} for item_id in set(item_ids)]
+        with self.store.writing() as connection:
+            connection.execute(picks.delete().filter_by(**self._own))
+            if rows:
+                connection.execute(picks.insert(), rows)
+        replace(self, order=Order.FILE, filter=Filter.PICKED if rows else Filter.ALL).bookmark("")
+
+    def picked_count(self) -> int:
+        with self.store.reading() as connection:
+            return connection.execute(select(func.count()).select_from(picks).filter_by(**self._own)).scalar_one()
 
     def following(self, item_id: int | None, limit: int, *, backwards: bool = False) -> list[int]:
         """List the items after this one, or from the start, nearest first; the cost does not grow with the corpus."""
         key = [items.c.position] if self.order is Order.FILE else [items.c.sureness, items.c.position]
-        query = select(items.c.id).where(items.c.corpus_id == self.corpus.id, items.c.readable, *self._wanted())
+        query = select(items.c.id).where(*self.within(), *self._wanted())
         with self.store.reading() as connection:
             if start := connection.execute(select(*key).where(items.c.id == item_id)).first():
                 query = query.where(tuple_(*key) < tuple_(*start) if backwards else tuple_(*key) > tuple_(*start))
@@ -54,42 +98,57 @@ class Queue:
         ]
         if (digits := name.removeprefix("#")).isdecimal() and len(digits) < 10:
             ways.append(items.c.position == int(digits))
-        query = select(items.c.id, items.c.readable).where(items.c.corpus_id == self.corpus.id)
+        query = select(items.c.id, items.c.readable, items.c.has_work).filter_by(corpus_id=self.corpus.id)
+        query = query.where(*self._scoped())
         with self.store.reading() as connection:
             row = next(filter(None, (connection.execute(query.where(way).limit(1)).first() for way in ways)), None)
         if row is None:
-            raise SemAlignError(f"This corpus has no id {name}")
+            where = {Scope.ALL: "This corpus", Scope.ASSIGNED: "Your share", Scope.DISPUTED: "The list of disputes"}
+            raise SemAlignError(f"{where[self.scope]} has no id {name}")
         if not row.readable:
             raise SemAlignError(f"Record {name} could not be read; the home page says why")
+        if not row.has_work:
+            raise SemAlignError(f"Row {name} has no names")
         return int(row.id)
 
     def bookmark(self, label: str) -> None:
         values = {"label": label, "queue_order": self.order, "queue_filter": self.filter, "saved_at": now()}
         with self.store.writing() as connection:
-            put(connection, bookmarks, {"corpus_id": self.corpus.id, "annotator": self.annotator}, values)
+            put(connection, bookmarks, self._own, values)
+
+    def resumed(self) -> tuple["Queue", str]:
+        """Return the queue as the annotator left it, and the id they were at. Names start with the riskiest."""
+        with self.store.reading() as connection:
+            row = connection.execute(select(bookmarks).filter_by(**self._own)).first()
+        if row is None:
+            is_by_risk = self.corpus.is_names and self.scope is not Scope.DISPUTED
+            return replace(self, order=Order.LEAST_SURE if is_by_risk else Order.FILE), ""
+        return replace(self, order=Order(row.queue_order), filter=Filter(row.queue_filter)), row.label
+
+    @property
+    def _own(self) -> dict[str, Any]:
+        return {"corpus_id": self.corpus.id, "annotator": self.annotator}
+
+    def _scoped(self) -> list[ColumnElement[bool]]:
+        if self.scope is Scope.ASSIGNED:
+            return [exists().where(assignments.c.item_id == items.c.id, assignments.c.annotator == self.annotator)]
+        return [DISPUTED] if self.scope is Scope.DISPUTED else []
 
     def _wanted(self) -> list[ColumnElement[bool]]:
         own = (states.c.item_id == items.c.id, states.c.annotator == self.annotator)
         if self.filter is Filter.TODO:
-            return [~exists().where(*own, states.c.status.not_in((Status.TODO, Status.DRAFT)))]
+            is_open = ~exists().where(*own, states.c.status.not_in((Status.TODO, Status.DRAFT)))
+            return [is_open | REOPENED if self.scope is Scope.DISPUTED else is_open]
+        if self.filter is Filter.PICKED:
+            return [items.c.id.in_(select(picks.c.item_id).filter_by(**self._own))]
         return [] if self.filter is Filter.ALL else [exists().where(*own, states.c.status == self.filter)]
 
 
-def resume(store: Store, corpus: Corpus, annotator: str) -> tuple[Queue, str]:
-    """Return the queue as the annotator left it, and the id they were at."""
-    with store.reading() as connection:
-        row = connection.execute(select(bookmarks).filter_by(corpus_id=corpus.id, annotator=annotator)).first()
-    if row is None:
-        return Queue(store, corpus, annotator), ""
-    return Queue(store, corpus, annotator, Order(row.queue_order), Filter(row.queue_filter)), row.label
-
-
-def last_corpus_name(store: Store, annotator: str) -> str | None:
+def recent_corpus_names(store: Store, annotator: str) -> list[str]:
     query = (
         select(corpora.c.live_name)
         .join(bookmarks)
         .where(bookmarks.c.annotator == annotator, corpora.c.live_name.is_not(None))
     )
     with store.reading() as connection:
-        name: str | None = connection.scalar(query.order_by(bookmarks.c.saved_at.desc()).limit(1))
-    return name
+        return list(connection.scalars(query.order_by(bookmarks.c.saved_at.desc())))

@@ -2,9 +2,12 @@
 
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.formats import corpus
+from semalign_core.formats.pairs import read_pairs
+from semalign_core.names.settings import Settings
 from semalign_core.paths import RESOURCES
 from semalign_core.store.database import Store
 from semalign_core.store.importing import import_corpus
+from semalign_core.store.names.importing import import_names
 from semalign_core.text.language import load_language
 
 
@@ -14,4 +17,6 @@ def add_samples_once(store: Store) -> None:
             language = load_language(path.parent.name)
             records = corpus.read(path.read_text("utf-8"))
             import_corpus(store, f"{language.name} sample", records, DefaultAligner(language))
+        pairs = read_pairs((RESOURCES / "zh" / "names-sample.tsv").read_text("utf-8"))
+        import_names(store, "Names sample", pairs, Settings(), keep_given=True)
         store.set_setting("samples", "added")

@@ -1,6 +1,6 @@
 """The tables. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import Boolean, Column, DateTime, Float, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, DateTime, Float, ForeignKey, Index, Integer, MetaData, Table, Text, false, true
 
 metadata = MetaData(
     naming_convention={
@@ -9,7 +9,6 @@ metadata = MetaData(
         "fk": "fk_%(table_name)s_%(column_0_name)s",
     }
 )
-COUNT_COLUMNS = [f"{metric}_{side}" for metric in ("span", "link") for side in ("matched", "pred", "gold")]
 
 corpora = Table(
     "corpora",
@@ -25,6 +24,8 @@ corpora = Table(
     Column("problem_count", Integer, nullable=False),
     Column("revision", Integer, nullable=False),  # rises whenever items or proposals change
     Column("created_at", DateTime, nullable=False),
+    Column("is_names", Boolean, nullable=False, server_default=false()),
+    Column("idle_count", Integer, nullable=False, server_default="0"),  # readable, with nothing to decide
 )
 
 # What the default aligner learnt from the corpus itself.
@@ -50,10 +51,24 @@ items = Table(
     Column("problems", Text),
     Column("proposal", Text, nullable=False),
     Column("record", Text, nullable=False),
+    Column("version", Integer, nullable=False, server_default="0"),  # rises with each repair
+    Column("has_work", Boolean, nullable=False, server_default=true()),  # a row without names has none
     Index("items_by_label", "corpus_id", "label", unique=True),
     Index("items_by_position", "corpus_id", "position", "readable"),
     Index("items_by_sureness", "corpus_id", "sureness", "position", "readable"),
     sqlite_autoincrement=True,  # an open tab must never find another item under an id it holds
+)
+
+# Each row holds a record as it was at that version, and who replaced it, why and when.
+versions = Table(
+    "versions",
+    metadata,
+    Column("item_id", ForeignKey("items.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("record", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("made_at", DateTime, nullable=False),
 )
 
 # Only ever appended to.
@@ -74,6 +89,11 @@ decisions = Table(
     Column("made_at", DateTime, nullable=False),
     Column("links", Text),
     Column("shown", Text),
+    Column("version", Integer, nullable=False, server_default="0"),
+    Column("author", Text, nullable=False, server_default=""),
+    Column("seconds", Float, nullable=False, server_default="0"),
+    Column("batch", Text),
+    Index("decisions_by_batch", "batch", "item_id"),
     Index("decisions_by_item", "item_id", "annotator", "id"),
     Index("decisions_by_annotator", "corpus_id", "annotator", "id"),
 )
@@ -87,7 +107,8 @@ states = Table(
     Column("corpus_id", ForeignKey("corpora.id"), nullable=False),
     Column("decision_id", ForeignKey("decisions.id"), nullable=False),
     Column("status", Text, nullable=False),
-    *(Column(name, Integer, nullable=False) for name in COUNT_COLUMNS),
+    Column("digest", Text),  # of the links, if they are gold
+    Column("counts", Text, nullable=False),
     Index("states_by_decision", "corpus_id", "annotator", "decision_id"),
 )
 
@@ -96,9 +117,7 @@ tallies = Table(
     metadata,
     Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
     Column("annotator", Text, primary_key=True),
-    Column("status", Text, primary_key=True),
-    Column("item_count", Integer, nullable=False),
-    *(Column(name, Integer, nullable=False) for name in COUNT_COLUMNS),
+    Column("counts", Text, nullable=False),
 )
 
 bookmarks = Table(
@@ -110,6 +129,49 @@ bookmarks = Table(
     Column("queue_order", Text, nullable=False),
     Column("queue_filter", Text, nullable=False),
     Column("saved_at", DateTime, nullable=False),
+)
+
+# Items that someone has sent to their own queue.
+picks = Table(
+    "picks",
+    metadata,
+    Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
+    Column("annotator", Text, primary_key=True),
+    Column("item_id", ForeignKey("items.id"), primary_key=True),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("key_hash", Text, unique=True),  # null once revoked
+    Column("created_at", DateTime, nullable=False),
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("name", ForeignKey("accounts.name"), nullable=False),
+    Column("expires_at", DateTime, nullable=False),
+)
+
+campaigns = Table(
+    "campaigns",
+    metadata,
+    Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
+    Column("hides_proposals", Boolean, nullable=False),
+    Column("plan", Text, nullable=False),
+)
+
+assignments = Table(
+    "assignments",
+    metadata,
+    Column("item_id", ForeignKey("items.id"), primary_key=True),
+    Column("annotator", Text, primary_key=True),
+    Column("corpus_id", ForeignKey("corpora.id"), nullable=False),
+    Index("assignments_by_annotator", "corpus_id", "annotator", "item_id"),
 )
 
 settings = Table("settings", metadata, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))

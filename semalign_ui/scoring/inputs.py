@@ -27,7 +27,8 @@ class Input(NamedTuple):
 
 def choose_inputs(page: Page, task: Task) -> tuple[Input | None, list[Input], str]:
     """Return the gold, the systems, and the language that picks a table's column."""
-    corpora = {c.name: c for c in list_corpora(page.store) if task is Task.ALIGNMENTS or c.is_drs == (task is Task.DRS)}
+    offered = [corpus for corpus in list_corpora(page.store) if page.is_lead and not corpus.is_names]
+    corpora = {c.name: c for c in offered if task is Task.ALIGNMENTS or c.is_drs == (task is Task.DRS)}
     left, right, options = st.columns([3, 3, 1], vertical_alignment="top")
     gold_file = left.file_uploader("Gold", key=f"gold-{task}")
     gold_name = left.selectbox(
@@ -37,7 +38,7 @@ def choose_inputs(page: Page, task: Task) -> tuple[Input | None, list[Input], st
         placeholder="or a stored corpus",
         label_visibility="collapsed",
         key=f"stored-gold-{task}",
-        disabled=gold_file is not None,
+        disabled=gold_file is not None or not corpora,
     )
     files = right.file_uploader("Systems", accept_multiple_files=True, key=f"systems-{task}")
     names = right.multiselect(
@@ -46,6 +47,7 @@ def choose_inputs(page: Page, task: Task) -> tuple[Input | None, list[Input], st
         placeholder="or stored corpora",
         label_visibility="collapsed",
         key=f"stored-systems-{task}",
+        disabled=not corpora,
     )
     encoding = options.selectbox("Encoding", ENCODINGS)
     language = (

@@ -4,39 +4,38 @@ from pathlib import Path
 
 import streamlit as st
 
+from semalign_core.store.adjudication import Adjudication
 from semalign_core.store.corpora import Corpus
-from semalign_core.store.database import Store
-from semalign_core.store.review import Review
+from semalign_ui.page import Page
+from semalign_ui.workbench.name_server import NameServer
 from semalign_ui.workbench.server import Server
 
 _FOLDER = Path(__file__).parent
 # An inline component is one module, so these share a scope, in this order.
-_SCRIPTS = (
-    "dom",
-    "links",
-    "connection",
-    "session",
-    "selection",
-    "graph",
-    "sentence",
-    "panels",
-    "dialogs",
-    "commands",
-    "main",
-)
+_SCRIPTS = """dom links connection session selection graph sentence panels dialogs commands workbench link_bench
+dispute_bench pair name_panels dictionary name_bench main""".split()
 
 _mount = st.components.v2.component(
     "semalign_workbench",
     html=(_FOLDER / "workbench.html").read_text("utf-8"),
-    css=(_FOLDER / "workbench.css").read_text("utf-8"),
+    css="\n".join((_FOLDER / name).read_text("utf-8") for name in ("workbench.css", "names.css")),
     js="\n".join((_FOLDER / "js" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
 )
 
 
 @st.fragment
-def workbench(store: Store, corpus: Corpus, annotator: str) -> None:
-    server: Server | None = st.session_state.get("workbench_server")
-    if server is None or (server.review.corpus, server.review.annotator) != (corpus, annotator):
-        server = st.session_state["workbench_server"] = Server(Review(store, corpus, annotator))
+def workbench(page: Page, corpus: Corpus, *, adjudicating: bool = False) -> None:
+    page.check()
+    owner = (corpus, page.annotator, page.role, adjudicating)
+    if st.session_state.get("workbench_owner") != owner:
+        review = Adjudication(page.store, corpus, page.annotator) if adjudicating else page.review(corpus)
+        server = (NameServer if corpus.is_names else Server)(review, may_repair=page.is_lead)
+        st.session_state.update(workbench_server=server, workbench_owner=owner)
+    mount(st.session_state["workbench_server"], names_annotator=page.account is None)
+
+
+def mount(server: Server, *, names_annotator: bool = False) -> None:
+    """With `names_annotator` the URL says who is deciding, as it must where nobody signs in."""
     request = st.session_state.get("workbench", {}).get("request")
-    _mount(key="workbench", data=server.data(request), on_request_change=lambda: None)
+    data = server.data(request) | {"namesAnnotator": names_annotator}
+    _mount(key="workbench", data=data, on_request_change=lambda: None)

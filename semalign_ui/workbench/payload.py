@@ -7,19 +7,18 @@ from semalign_core.formats import jsonl, metadata
 from semalign_core.formats.sbn_records import fragment
 from semalign_core.graph import Graph, Node, NodeKind
 from semalign_core.record import Record
+from semalign_core.score.disputes import split
 from semalign_core.store.items import Action, Decision, Item, Status
-from semalign_core.store.progress import Progress
 
 Json = dict[str, Any]
+_LONGEST_NOTE, _MOST_SECONDS = 2000, 180
 
 
 def item_data(item: Item) -> Json:
     sentence, graph = item.record.sentence, item.record.graph
     starts = [token.start for token in sentence.tokens[1:]] + [len(sentence.text)]
     return {
-        "id": item.id,
-        "position": item.position,
-        "label": item.label,
+        **common_data(item),
         "tokens": [{"text": t.text, "spaced": t.end < start} for t, start in zip(sentence.tokens, starts, strict=True)],
         "nodes": [
             {"id": node.id, "kind": node.kind, "name": _node_name(node, graph), "shape": f"n{index}"}
@@ -34,7 +33,25 @@ def item_data(item: Item) -> Json:
         "lines": [fragment(n.id, graph) for n in graph.nodes if n.kind is NodeKind.CONCEPT] if graph.is_drg else None,
         "svg": draw(graph),
         "penman": _pieces(graph),
-        "method": item.method,
+    }
+
+
+def common_data(item: Item) -> Json:
+    """Give what every kind of item has."""
+    disputes = [
+        [{"annotators": option.annotators, "links": jsonl.write_alignments(option.links)} for option in options]
+        for options in split(item.opinions)[1]
+    ]
+    return {
+        "id": item.id,
+        "version": item.version,
+        "position": item.position,
+        "label": item.label,
+        "annotators": list(item.opinions),
+        "disputes": disputes,
+        "awaited": item.awaited,
+        "flags": item.flags,
+        "isReopened": item.is_reopened,
         "proposal": jsonl.write_alignments(item.proposal),
         "problems": item.problems,
         "fileNote": metadata.values(item.record.header).get("note", ""),
@@ -43,7 +60,8 @@ def item_data(item: Item) -> Json:
 
 
 def decision_data(decision: Decision) -> Json:
-    data = {name: getattr(decision, name) for name in ("uid", "action", "status", "note", "base", "reverses", "stale")}
+    plain = ("uid", "action", "status", "note", "base", "reverses", "stale", "author")
+    data = {name: getattr(decision, name) for name in plain}
     for name, links in (("links", decision.links), ("shown", decision.shown)):
         data[name] = None if links is None else jsonl.write_alignments(links)
     return data | {"item": decision.item_id, "at": decision.made_at and decision.made_at.isoformat() + "Z"}
@@ -55,13 +73,12 @@ def read_decision(data: Json, record: Record) -> Decision:
         for name in ("links", "shown")
     )
     action, status = Action(data["action"]), Status(data["status"])
-    return Decision(
-        data["uid"], data["item"], action, status, links, shown, data["note"], data["base"], data["reverses"]
-    )
-
-
-def progress_data(progress: Progress) -> Json:
-    return {"statuses": dict(progress.statuses), "span": progress.span.to_data(), "link": progress.link.to_data()}
+    if action is Action.REPAIR:
+        raise ValueError("a repair is not for a tab to record")
+    seconds = min(max(0.0, float(data.get("seconds", 0))), _MOST_SECONDS)  # any longer, and they were away
+    plain = {"base": data["base"], "reverses": data["reverses"], "version": data.get("version")}
+    note = data["note"].replace("\0", "")[:_LONGEST_NOTE]
+    return Decision(str(data["uid"]), data["item"], action, status, links, shown, note, seconds=seconds, **plain)
 
 
 def _node_name(node: Node, graph: Graph) -> str:

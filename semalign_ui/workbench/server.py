@@ -8,17 +8,25 @@ to do twice, also on a server that has just restarted.
 from typing import Any
 
 from semalign_core.errors import SemAlignError
+from semalign_core.record import Record
+from semalign_core.store import batches
 from semalign_core.store.database import StoreUnavailable
-from semalign_core.store.items import Action, Status
-from semalign_core.store.queue import Filter, Order, Queue, resume
+from semalign_core.store.items import Action, Decision, Item, Status
+from semalign_core.store.progress import Progress
+from semalign_core.store.queue import Filter, Order, Queue, Scope
 from semalign_core.store.review import Review
-from semalign_ui.workbench.payload import Json, decision_data, item_data, progress_data, read_decision
+from semalign_ui.workbench.payload import Json, decision_data, item_data, read_decision
+
+_MOST_ITEMS = 100
+_GARBLED = (KeyError, TypeError, ValueError, AttributeError)
 
 
 class Server:
-    def __init__(self, review: Review) -> None:
-        self.review = review
-        self.scope = f"{review.corpus.uid}:{review.annotator}"
+    """Serves a corpus of alignments."""
+
+    def __init__(self, review: Review, *, may_repair: bool = False) -> None:
+        self.review, self._may_repair = review, may_repair
+        self.scope = ":".join(filter(None, [review.corpus.uid, review.annotator, review.author]))
         self._reply: Json = {}
 
     def data(self, request: Json | None) -> Json:
@@ -32,75 +40,117 @@ class Server:
                 self._reply = self._answer(request)
             except StoreUnavailable as error:
                 self._reply = {"id": request["id"], "failure": error.message}
-        corpus = self.review.corpus
-        about = {
-            "name": corpus.name,
-            "language": corpus.language,
-            "size": corpus.item_count,
-            "readable": corpus.readable_count,
+        review, corpus = self.review, self.review.corpus
+        return {
+            "scope": self.scope,
+            "annotator": review.author or review.annotator,
+            "corpus": {"name": corpus.name, "language": corpus.language, "size": corpus.item_count},
+            "isNames": corpus.is_names,
+            "isAdjudicating": review.scope is Scope.DISPUTED,
+            "mayRepair": self._may_repair,
+            "reply": self._reply,
         }
-        return {"scope": self.scope, "annotator": self.review.annotator, "corpus": about, "reply": self._reply}
 
     def _answer(self, request: Json) -> Json:
         review = self.review
-        results = [self._decide(data) for data in request["decisions"]]
-        queue = Queue(review.store, review.corpus, review.annotator, Order(request["order"]), Filter(request["filter"]))
+        results = []
+        for data in request["decisions"]:
+            results.append(self._decide(data))
+            if results[-1].get("left"):  # the rest waits until this batch is done
+                break
         if request["bookmark"]:
-            queue.bookmark(request["bookmark"])
-        answers = [self._ask(queue, **question) for question in request["questions"]]
+            review.queue(Order(request["order"]), Filter(request["filter"])).bookmark(request["bookmark"])
+        answers = [self._ask(question) for question in request["questions"]]
 
-        held = set(request["held"])
-        decided, cursor = review.decided_since(request["cursor"])
+        versions = dict(request["held"][:_MOST_ITEMS])
+        held = set(versions)
+        decided, cursor = review.decided_since(request["cursor"], held)
         saved = [result["saved"] for result in results if "saved" in result]
         wanted = {item for answer in answers for item in answer.get("items", ())} - held
-        wanted |= (decided & held) - {decision["item"] for decision in saved}  # decided in another tab
+        wanted |= decided - {decision["item"] for decision in saved}  # in another tab, or by a batch
         wanted |= {decision["item"] for decision in saved if decision["stale"]}
+        wanted |= {item for item, version in review.versions(held).items() if version != versions[item]}
         if any(d["status"] == Status.CHANGED or d["action"] in (Action.UNDO, Action.RESTORE) for d in saved):
             wanted |= held  # a correction may have changed their proposals
         return {
             "id": request["id"],
             "results": results,
             "answers": answers,
-            "items": [item_data(item) for item in review.items(wanted)] if wanted else [],
-            "progress": progress_data(review.progress()),
+            "items": self._items_data(review.items(wanted)) if wanted else [],
+            "progress": self._progress_data(),
             "cursor": cursor,
         }
 
+    def _items_data(self, items: list[Item]) -> list[Json]:
+        return [item_data(item) for item in items]
+
+    def _saved_data(self, decision: Decision, record: Record) -> Json:
+        return decision_data(decision)
+
+    def _scores_data(self, progress: Progress) -> Json:
+        return {metric: progress.counts(metric).to_data() for metric in ("span", "link")}
+
+    def _progress_data(self) -> Json:
+        review = self.review
+        with review.store.reading() as connection:
+            is_blind = review.is_blind(connection)
+        progress, queue = review.progress(), review.queue()
+        counts = {"all": queue.size(), "picked": queue.picked_count(), **progress.statuses}
+        scores = None if is_blind else self._scores_data(progress)
+        return {"counts": counts, "scores": scores, "isBlind": is_blind, "isShare": review.scope is Scope.ASSIGNED}
+
     def _decide(self, data: Json) -> Json:
         try:
-            decision = read_decision(data, self.review.record(data["item"]))
-            return {"saved": decision_data(self.review.decide(decision))}
+            if "batch" in data:
+                return self.review.decide_many(self._batch(data))._asdict()
+            record = self.review.record(data["item"], data.get("version"))
+            return {"saved": self._saved_data(self.review.decide(read_decision(data, record)), record)}
+        except StoreUnavailable:
+            raise
+        except SemAlignError as error:
+            return {"refused": error.message}
+        except _GARBLED:  # it would otherwise hold up the outbox for ever
+            return {"refused": "The decision could not be read"}
+
+    def _batch(self, data: Json) -> batches.Batch:
+        review, action = self.review, Action(data["batch"])
+        return batches.reversal(review.store, review.annotator, data["uid"], data["reverses"], action)
+
+    def _ask(self, question: Json) -> Json:
+        try:
+            return self._look_up(**question)
         except StoreUnavailable:
             raise
         except SemAlignError as error:
             return {"refused": error.message}
 
-    def _ask(self, queue: Queue, kind: str, **details: Any) -> Json:
-        try:
-            if kind == "start":
-                return self._start(details["label"])
-            if kind == "find":
-                return {"items": [queue.find(details["label"])]}
-            if kind == "following":
-                asked = Queue(
-                    queue.store, queue.corpus, queue.annotator, Order(details["order"]), Filter(details["filter"])
-                )
-                return {"items": asked.following(details["item"], details["limit"], backwards=details["backwards"])}
-            return {"items": [details["item"]]}
-        except StoreUnavailable:
-            raise
-        except SemAlignError as error:
-            return {"refused": error.message}
+    def _look_up(self, kind: str, **details: Any) -> Json:
+        if kind == "start":
+            return self._start(details["label"])
+        if kind == "find":
+            return {"items": [self.review.queue().find(details["label"])]}
+        if kind == "following":
+            queue = self.review.queue(Order(details["order"]), Filter(details["filter"]))
+            limit = min(details["limit"], _MOST_ITEMS)
+            return {"items": queue.following(details["item"], limit, backwards=details["backwards"])}
+        return {"items": [details["item"]]}
 
     def _start(self, label: str) -> Json:
         """Open the item that the URL names, or else the one where the annotator stopped."""
-        review = self.review
-        queue, stopped_at = resume(review.store, review.corpus, review.annotator)
-        undo, redo = review.undo_and_redo()
+        resumed, stopped_at = self.review.queue().resumed()
+        queue = self.review.queue(resumed.order, resumed.filter)
+        undo, redo = self.review.undo_and_redo()
         answer: Json = {"order": queue.order, "filter": queue.filter, "undo": undo, "redo": redo}
+        if queue.scope is Scope.DISPUTED and not label and (first := self._first(queue, Filter.TODO)):
+            return answer | {"items": first, "filter": Filter.TODO}
         for wanted in filter(None, (label, stopped_at)):
             try:
                 return answer | {"items": [queue.find(wanted)]}
             except SemAlignError as error:
                 answer.setdefault("notice", error.message)
-        return answer | {"items": Queue(review.store, review.corpus, review.annotator).following(None, 1)}
+        if first := self._first(queue, queue.filter):
+            return answer | {"items": first}
+        return answer | {"items": self._first(queue, Filter.ALL), "filter": Filter.ALL}
+
+    def _first(self, queue: Queue, wanted: Filter) -> list[int]:
+        return self.review.queue(queue.order, wanted).following(None, 1)

@@ -33,7 +33,7 @@ def test_paste_reports_a_bad_record(page):
     page.get_by_role("tab", name="Paste").click()
     text = "# ::id a\n# ::snt She is in the water\n(w / water))\n# ::id b\n# ::snt It was in the river\n(r / river)"
     page.get_by_label("Sentences and graphs").fill(text)
-    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("2 records read into Pasted; 1 unreadable")).to_be_visible()
     expect(page.get_by_text("One ')' too many; remove it")).to_be_attached()
     expect(page.get_by_text("English · 0 of 1 sentences gold")).to_be_visible()
@@ -45,7 +45,7 @@ def test_amr_br_is_uploaded_whole(page):
     with page.expect_response(re.compile("upload_file")):
         page.locator("input[type=file]").first.set_input_files(AMR_DATA / "amr-br.txt")
     page.wait_for_timeout(500)
-    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Portuguese · 0 of 1,526 sentences gold")).to_be_visible()
     expect(page.get_by_text("Variable e1 is defined twice")).to_be_attached()
 

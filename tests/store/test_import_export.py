@@ -97,8 +97,8 @@ def test_a_corpus_keeps_its_language(store, desk):
 def test_one_of_several_annotators_is_never_picked_silently(store, desk, second_desk):
     desk.decide("a")
     assert choose_annotator(store, desk.corpus) == "ana"
-    second_desk.decide("a")
-    with pytest.raises(SemAlignError, match=r"several annotators \(ana, rui\)"):
+    second_desk.decide("a", links={"o": 1})
+    with pytest.raises(SemAlignError, match=r"annotators \(ana, rui\) disagree"):
         choose_annotator(store, desk.corpus)
 
 

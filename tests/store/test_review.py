@@ -8,7 +8,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.score.alignments import count
 from semalign_core.score.counts import Counts
 from semalign_core.store.items import GOLD, Action, Status
-from semalign_core.store.queue import Filter, Order, Queue, resume
+from semalign_core.store.queue import Filter, Order, Queue
 from tests.support import spell
 
 FIX = {"d": 6, "o": 1}
@@ -58,13 +58,13 @@ def test_tallies_equal_a_recount_after_any_decisions(desk):
     rng = random.Random(1)
     for _ in range(60):
         links = rng.choice([None, {"o": rng.randrange(3)}, {}])
-        desk.decide(rng.choice(["a", "c", "a~2"]), rng.choice(list(Status)), links)
+        desk.decide(rng.choice(["a", "c", "a~2"]), rng.choice([s for s in Status if s is not Status.UNSEEN]), links)
         current = [(item.current, item.record.graph) for item in map(desk.item, ["a", "c", "a~2"]) if item.current]
         progress = desk.review.progress()
         assert progress.statuses == Counter(d.status for d, _ in current if d.status is not Status.TODO)
         for metric in ("span", "link"):
             counts = [count(metric, d.links, d.shown, graph) for d, graph in current if d.status in GOLD]
-            assert getattr(progress, metric) == sum(counts, Counts())
+            assert progress.counts(metric) == sum(counts, Counts())
 
 
 def test_undo_and_redo_are_read_from_the_decisions(desk):
@@ -111,5 +111,5 @@ def test_an_item_is_found_by_id_or_position(desk):
 def test_the_queue_is_resumed_for_each_annotator(store, desk):
     queue = Queue(store, desk.corpus, "ana", Order.LEAST_SURE, Filter.TODO)
     queue.bookmark("c;d")
-    assert resume(store, desk.corpus, "ana") == (queue, "c;d")
-    assert resume(store, desk.corpus, "rui") == (Queue(store, desk.corpus, "rui"), "")
+    assert Queue(store, desk.corpus, "ana").resumed() == (queue, "c;d")
+    assert Queue(store, desk.corpus, "rui").resumed() == (Queue(store, desk.corpus, "rui"), "")

@@ -1,5 +1,6 @@
 // Every command with its keys. Buttons and the help overlay are made from this table.
-// A command marked `atOnce` does not wait its turn, so that what is typed next goes into its dialog.
+// A command marked `atOnce` does not wait its turn, so that what is typed next goes into its dialog. One with `only`
+// exists on the benches that have all those traits. Where two have the same key, the first one gets it.
 
 const KEY_NAMES = {
   ArrowUp: "↑",
@@ -42,66 +43,102 @@ const COMMANDS = {
     run: (app) => app.session.reverse("redo"),
   },
   goTo: { group: "Review", keys: ["G"], help: "Go to an id", atOnce: true, run: (app) => app.dialogs.goTo() },
-  order: { group: "Review", keys: ["O"], help: "File order or least sure first", run: (app) => app.switchOrder() },
+  order: { group: "Review", keys: ["O"], help: "File order or doubtful first", run: (app) => app.switchOrder() },
   filter: { group: "Review", keys: ["V"], help: "Show the next status", run: (app) => app.switchFilter() },
-  history: { group: "Review", keys: ["H"], help: "This sentence's history", run: (app) => app.dialogs.history() },
+  history: { group: "Review", keys: ["H"], help: "This item's history", run: (app) => app.dialogs.history() },
+  repair: { group: "Review", only: "repair", keys: ["Shift+R"], help: "Repair this record", run: (app) => app.openRepair() },
+
+  ruling: {
+    group: "Link", only: "disputes", keys: [..."123456789"], shown: ["1–9"], help: "Choose that version",
+    run: (app, key) => app.choose(key - 1),
+  },
+  dispute: { group: "Link", only: "disputes", keys: ["D", "Shift+D"], help: "The next or previous dispute",
+    run: (app, key) => app.moveToDispute(key === "Shift+D" ? -1 : 1) },
+
+  alternative: {
+    group: "Name", only: "names", keys: [..."123456789"], shown: ["1–9"], help: "Choose that spelling",
+    run: (app, key) => app.chooseAlternative(key - 1),
+  },
+  name: {
+    group: "Name", only: "names", keys: ["ArrowUp", "ArrowDown"], help: "Another name of this row", repeats: true,
+    run: (app, key) => app.moveToName(key === "ArrowUp" ? -1 : 1),
+  },
+  character: {
+    group: "Name", only: "names", keys: ["ArrowLeft", "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowRight"],
+    help: "Select a character; Shift extends", repeats: true,
+    run: (app, key) => app.moveInChinese(key.endsWith("Left") ? -1 : 1, key.startsWith("Shift")),
+  },
+  take: { group: "Name", only: "names", keys: ["L", " "], help: "Take the selected characters", run: (app) => app.takeSelection() },
+  type: { group: "Name", only: "names", keys: ["T"], help: "Type the name", atOnce: true, run: (app) => app.type() },
+  english: { group: "Name", only: "names", keys: ["E"], help: "Keep the English", run: (app) => app.keepEnglish() },
+  fault: { group: "Name", only: "names annotating", keys: ["X"], help: "The next error type", run: (app) => app.nextFault() },
+  proposed: { group: "Name", only: "names", keys: ["B"], help: "Back to the proposal", run: (app) => app.revert() },
+  unselect: { group: "Name", only: "names", keys: ["Escape"], help: "Select nothing", run: (app) => app.unselect() },
+  dictionary: {
+    group: "Name", only: "names annotating", keys: ["D"], help: "The dictionary", atOnce: true,
+    run: (app) => app.dictionary.open(app.name.english),
+  },
+  acceptBelow: {
+    group: "Name", only: "names annotating", keys: ["Shift+A"], help: "Accept all below a risk", atOnce: true,
+    run: (app) => app.dictionary.askRisk(),
+  },
 
   node: {
-    group: "Link",
+    group: "Link", only: "links",
     keys: ["ArrowUp", "ArrowDown", "Shift+ArrowUp", "Shift+ArrowDown"],
     help: "Select a node; Shift adds",
     repeats: true,
     run: (app, key) => app.selection.moveInGraph(key.endsWith("Up") ? -1 : 1, key.startsWith("Shift")),
   },
   word: {
-    group: "Link",
+    group: "Link", only: "links",
     keys: ["ArrowLeft", "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowRight"],
     help: "Select a word; Shift extends",
     repeats: true,
     run: (app, key) => app.selection.moveInSentence(key.endsWith("Left") ? -1 : 1, key.startsWith("Shift")),
   },
   numbered: {
-    group: "Link",
+    group: "Link", only: "links annotating",
     keys: [..."123456789"],
     shown: ["1–9"],
     help: "Select that link",
     run: (app, key) => app.selectLink(app.links[key - 1]),
   },
-  doubtful: { group: "Link", keys: ["D"], help: "Select the next doubtful link", run: (app) => app.selectDoubtful() },
+  doubtful: { group: "Link", only: "links annotating", keys: ["D"], help: "Select the next doubtful link", run: (app) => app.selectDoubtful() },
   role: {
-    group: "Link",
+    group: "Link", only: "links",
     keys: ["R"],
     help: "Select the role above the node",
     run: (app) => app.selection.selectRole(),
   },
-  link: { group: "Link", keys: ["L", " "], help: "Link the selection", run: (app) => app.selection.link(false) },
+  link: { group: "Link", only: "links", keys: ["L", " "], help: "Link the selection", run: (app) => app.selection.link(false) },
   merge: {
-    group: "Link",
+    group: "Link", only: "links",
     keys: ["M", "Shift+L"],
     help: "Add the selection to its links",
     run: (app) => app.selection.link(true),
   },
   hide: {
-    group: "Link",
+    group: "Link", only: "links",
     keys: ["I"],
     help: "Link as a hidden subject",
     run: (app) => app.selection.toggleHiddenSubject(),
   },
   unlink: {
-    group: "Link",
+    group: "Link", only: "links",
     keys: ["X", "Delete", "Backspace"],
     help: "Unlink the selection",
     run: (app) => app.selection.unlink(),
   },
   back: {
-    group: "Link",
+    group: "Link", only: "links",
     keys: ["B"],
     help: "Back to the proposal",
     run: ({ session }) => session.edit(shownOf(session.item)),
   },
-  deselect: { group: "Link", keys: ["Escape"], help: "Select nothing", run: (app) => app.selection.clear() },
+  deselect: { group: "Link", only: "links", keys: ["Escape"], help: "Select nothing", run: (app) => app.selection.clear() },
 
-  penman: { group: "View", keys: ["T"], help: "PENMAN text", atOnce: true, run: (app) => app.togglePenman() },
+  penman: { group: "View", only: "links", keys: ["T"], help: "PENMAN text", atOnce: true, run: (app) => app.togglePenman() },
   zoomIn: {
     group: "View",
     keys: ["+", "="],
@@ -122,7 +159,7 @@ const COMMANDS = {
   help: { group: "View", keys: ["?"], help: "This help", atOnce: true, run: (app) => app.dialogs.help() },
 };
 
-const keyName = (command) => KEY_NAMES[COMMANDS[command].keys[0]] ?? COMMANDS[command].keys[0];
+const keyName = (command) => KEY_NAMES[COMMANDS[command].keys[0]] ?? COMMANDS[command].keys[0].replace("Shift+", "⇧");
 
 // Name a key as the table does. Shift is left out where it only makes the character, as in "?".
 function keyOf({ key, ctrlKey, metaKey, shiftKey }) {

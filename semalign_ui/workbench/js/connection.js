@@ -44,7 +44,7 @@ class Connection {
 
   flush() {
     if (this.inFlight || !this.hasNews || this.closed) return;
-    this.hasNews = this.outbox.length > BATCH;
+    this.hasNews = false;
     const asked = this.questions.splice(0);
     const request = {
       ...this.listener.situation(),
@@ -73,8 +73,9 @@ class Connection {
       const { request, asked } = this.inFlight;
       clearTimeout(this.timer);
       this.inFlight = null;
-      this.outbox.splice(0, request.decisions.length);
-      for (const { uid } of request.decisions) localStorage.removeItem(this.prefix + uid);
+      const finished = reply.results.filter((result) => !result.left).length; // a batch may take several requests
+      for (const { uid } of this.outbox.splice(0, finished)) localStorage.removeItem(this.prefix + uid);
+      this.hasNews ||= this.outbox.length > 0;
       this.listener.replied(request, reply);
       asked.forEach(({ resolve }, index) => resolve(reply.answers[index]));
       setTimeout(() => this.flush());

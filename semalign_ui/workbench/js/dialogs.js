@@ -1,8 +1,8 @@
 // The help overlay, the history, and the two questions that need typing.
 
 class Dialogs {
-  constructor(dialog, session) {
-    Object.assign(this, { dialog, session });
+  constructor(dialog, session, view) {
+    Object.assign(this, { dialog, session, view });
     dialog.addEventListener("click", (event) => {
       const { left, right, top, bottom } = dialog.getBoundingClientRect();
       const isOutside = event.clientX < left || event.clientX > right || event.clientY < top || event.clientY > bottom;
@@ -13,7 +13,7 @@ class Dialogs {
   open(title, ...content) {
     this.dialog.replaceChildren(element("h2", {}, title), ...content);
     this.dialog.setAttribute("aria-label", title);
-    this.dialog.showModal();
+    if (!this.dialog.open) this.dialog.showModal();
   }
 
   closeButton(label = "Close") {
@@ -32,7 +32,7 @@ class Dialogs {
     form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.dialog.close();
-      this.session.inTurn(() => action(input.value.trim().toWellFormed()));
+      this.view.act(() => action(input.value.trim().toWellFormed()));
     });
     this.open(title, form);
     input.select();
@@ -47,7 +47,7 @@ class Dialogs {
 
   goTo() {
     this.ask(
-      "Go to a sentence",
+      "Go to a record",
       { placeholder: "An id, or #12 for the twelfth record", verb: "Go" },
       (id) => id && this.session.goTo(id),
     );
@@ -62,8 +62,8 @@ class Dialogs {
       };
       const cells = [
         new Date(decision.at ?? Date.now()).toLocaleString(),
-        decision.action + (decision.stale ? " (in a tab that was behind)" : ""),
-        describeChange(item, decision).replace(/^/, "→ ") + (decision.note && ` “${decision.note}”`),
+        decision.action + (decision.author ? ` by ${decision.author}` : "") + (decision.stale ? " (in a tab that was behind)" : ""),
+        this.view.describeChange(decision).replace(/^/, "→ ") + (decision.note && ` “${decision.note}”`),
         decision === currentOf(item) ? element("b", {}, "current") : element("button", { onclick: restore }, "Restore"),
       ];
       return element(
@@ -95,20 +95,16 @@ class Dialogs {
         element("td", {}, help),
       );
     const group = (name) => {
-      const rows = Object.values(COMMANDS)
-        .filter((command) => command.group === name && command.help)
+      const rows = Object.values(this.view.commands)
+        .filter((command) => command.group === name)
         .map(row);
       return element("div", {}, element("h3", {}, name), element("table", {}, rows));
     };
-    const mouse =
-      "Mouse: click a node, then click or drag its words, or the other way round. That replaces their old links; with Shift it " +
-      "adds to them. A click takes a whole fragment or span, and a second click just the one node or word. Click a role for a " +
-      "relation link, or a node marked = for a re-entrant mention; those have letters instead of numbers. Drag the graph to pan, and scroll to zoom.";
     const keys = element(
       "div",
       { class: "keys" },
-      ["Review", "Link", "View"].map(group),
-      element("p", { class: "mouse" }, mouse),
+      [...new Set(Object.values(this.view.commands).map((command) => command.group))].map(group),
+      element("p", { class: "mouse" }, this.view.mouseHelp),
     );
     this.open("Keys", keys, element("div", { class: "buttons" }, this.closeButton()));
   }

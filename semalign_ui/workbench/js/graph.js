@@ -22,7 +22,7 @@ class GraphView {
       shape.dataset.element = part.id;
       this.shapes.set(part.id, { shape, box: (part.target ? shape.querySelector("text") : shape).getBBox() });
     }
-    this.pane.classList.toggle("drg", Boolean(item.lines));
+    this.pane.classList.toggle("drg", !item.edges.length);
     this.fit();
   }
 
@@ -33,7 +33,7 @@ class GraphView {
       const isEdge = shape.id.startsWith("e");
       shape.setAttribute("class", `${isEdge ? "edge" : "node"} ${own.length ? `linked ${own[0].look}` : "unaligned"}`);
       let x = isEdge ? box.x + box.width : box.x - 5;
-      for (const link of own) {
+      for (const link of own.filter(({ badge }) => badge)) {
         const width = 7 + 6 * link.badge.length;
         const y = isEdge ? box.y : box.y - 7;
         const mark = element(
@@ -46,6 +46,16 @@ class GraphView {
         x += width + 1;
       }
     }
+  }
+
+  // The server leaves room in the node; a text that needs more is squeezed.
+  relabel(id, label) {
+    const { shape, box } = this.shapes.get(id);
+    const text = shape.querySelector("text");
+    text.textContent = label;
+    text.removeAttribute("textLength");
+    if (text.getComputedTextLength() > box.width - 6) text.setAttribute("textLength", box.width - 6);
+    text.setAttribute("lengthAdjust", "spacingAndGlyphs");
   }
 
   fit() {

@@ -3,8 +3,9 @@
 const DOUBTFUL_BELOW = 0.85;
 const KIND_NAMES = { subgraph: "", implicit: "hidden subject", relation: "relation", reentrancy: "mention" };
 
-const linkKey = (link) => JSON.stringify([link.kind, link.tokens, [...link.elements].sort()]);
+const linkKey = (link) => JSON.stringify([link.kind, link.tokens, [...link.elements].sort(), link.spelling]);
 const sameLinks = (one, other) => String(one.map(linkKey).sort()) === String(other.map(linkKey).sort());
+const isOpen = (link) => link.confidence !== undefined; // nobody has decided it
 const overlaps = (one, other) => one.some((member) => other.includes(member));
 const union = (one, other) => [...new Set([...one, ...other])];
 const withoutAll = (members, removed) => members.filter((member) => !removed.includes(member));

@@ -5,6 +5,7 @@ const STATUS_NAMES = {
   draft: "✎ Edited, not yet accepted",
   accepted: "✓ Accepted",
   changed: "✓ Accepted with changes",
+  unseen: "✓ Accepted unseen",
   skipped: "Skipped",
   flagged: "⚑ Flagged",
 };
@@ -15,6 +16,8 @@ const FILTER_NAMES = {
   changed: "Changed",
   skipped: "Skipped",
   flagged: "Flagged",
+  unseen: "Accepted unseen",
+  picked: "From a search",
 };
 
 const percent = (share) => `${Math.min(Math.floor(100 * share + 1e-9), 99)}%`;
@@ -75,16 +78,14 @@ function penmanPieces(item, links) {
   });
 }
 
+function commandButton(command, label, pressed) {
+  return element("button", { "data-command": command, "aria-pressed": pressed }, label, element("kbd", {}, keyName(command)));
+}
+
 function hintParts(item, selection, explained, chosen, looseName) {
   const words = (...parts) => element("span", { class: "words" }, ...parts);
   const strong = (text) => element("b", {}, text);
-  const button = (command, label, pressed) =>
-    element(
-      "button",
-      { "data-command": command, "aria-pressed": pressed },
-      label,
-      element("kbd", {}, keyName(command)),
-    );
+  const button = commandButton;
   const { elements, tokens, isHiddenSubject } = selection;
   const why = chosen.length > 0 && element("div", { class: "why" }, explainLink(chosen[0]));
   if (elements.length && tokens.length) {
@@ -110,7 +111,7 @@ function hintParts(item, selection, explained, chosen, looseName) {
     return [words(explained.flatMap(explainLink))];
   }
   if (looseName) return [words(strong(looseName), " has no link. Click it, then the words that express it.")];
-  return [words("Click a node, then its words. Point at a link to see why it was proposed.")];
+  return [words("Click a node, then its words.", item.proposal.length > 0 && " Point at a link to see why it is there.")];
 }
 
 function scoreRows({ span, link }) {
@@ -130,11 +131,11 @@ function scoreRows({ span, link }) {
   return [heading, row("span", span), row("link", link)];
 }
 
-function filterCounts(corpus, { statuses }) {
-  const counts = { all: corpus.readable, todo: corpus.readable };
-  for (const status of ["accepted", "changed", "skipped", "flagged"]) {
-    counts[status] = statuses[status] ?? 0;
-    counts.todo -= counts[status];
+function filterCounts(progress) {
+  const counts = { ...progress.counts, todo: progress.counts.all };
+  for (const status of ["accepted", "changed", "unseen", "skipped", "flagged"]) {
+    counts[status] ??= 0;
+    counts.todo = Math.max(counts.todo - counts[status], 0);
   }
   return counts;
 }
@@ -157,8 +158,8 @@ function banners(session, counts) {
   }
   const last = item.history.at(-1);
   if (last?.stale) {
-    const text = "This sentence was decided in two tabs. Both versions are kept; the one saved first is shown.";
-    const other = `Use the later one (${describeChange(item, last)})`;
+    const text = "This was decided in two places at once. Both versions are kept; the one saved first is shown.";
+    const other = `Use the later one (${session.view.describeChange(last)})`;
     shown.push(
       banner(
         "conflict",
@@ -176,8 +177,8 @@ function banners(session, counts) {
   if (session.isPastEnd) {
     const left = ["todo", "skipped", "flagged"].filter((name) => counts[name]);
     const text = left.length
-      ? "That was the last sentence of this queue."
-      : "Every sentence is gold. Export is at the top right.";
+      ? "That was the end of this queue."
+      : "Everything here is gold. Export is at the top right.";
     const go = (name) => [
       `${FILTER_NAMES[name]} (${counted(counts[name])})`,
       () => session.arrange(session.order, name),
@@ -185,20 +186,12 @@ function banners(session, counts) {
     shown.push(banner("good", text, ...left.map(go)));
   }
   if (currentOf(item).note) shown.push(banner("note", `Note: ${currentOf(item).note}`));
+  if (item.isReopened) shown.push(banner("note", "An annotator has changed their version since this was adjudicated."));
+  if (item.awaited.length) shown.push(banner("note", `Not yet finished by ${item.awaited.join(", ")}.`));
+  for (const [name, note] of Object.entries(item.flags)) shown.push(banner("note", `Flagged by ${name}: ${note || "no note"}`));
   if (item.fileNote) shown.push(banner("note", `Note in the file: ${item.fileNote}`));
   return [...shown, ...item.problems.map((problem) => banner("problem", problem))];
 }
 
-// Say how a version differs from the proposal it was made on.
-function describeChange(item, { status, links, shown }) {
-  const missing = (from, other) =>
-    from.filter((link) => !other.some((candidate) => linkKey(candidate) === linkKey(link)));
-  const changes = links
-    ? [
-        ...missing(links, shown).map((link) => `+ ${describeLink(item, link)}`),
-        ...missing(shown, links).map((link) => `− ${describeLink(item, link)}`),
-      ]
-    : [];
-  const text = [status === "todo" ? "to review" : status, ...changes].join(", ");
-  return text.length > 90 ? `${text.slice(0, 89)}…` : text;
-}
+const legendSamples = (samples) =>
+  Object.entries(samples).map(([look, text]) => element("span", { class: `sample ${look}` }, text));

@@ -1,32 +1,41 @@
 // The sentence: its tokens, their marks, and dragging across them.
 
-class SentenceView {
+class TokenDrag {
   constructor(pane, onDrag, onSelect) {
-    this.pane = pane;
     const tokenAt = (event) => event.target.closest?.("[data-token]")?.dataset.token;
     pane.addEventListener("pointerdown", (event) => {
       if (event.button !== 0 || !tokenAt(event)) return;
-      this.drag = [Number(tokenAt(event)), Number(tokenAt(event))];
+      this.ends = [Number(tokenAt(event)), Number(tokenAt(event))];
       const release = ({ shiftKey }) => {
-        const dragged = this.dragged;
-        this.drag = null;
-        if (dragged.length) onSelect(dragged, shiftKey);
+        const { tokens } = this;
+        this.cancel();
+        if (tokens.length) onSelect(tokens, shiftKey);
       };
       window.addEventListener("pointerup", release, { once: true });
     });
     pane.addEventListener("pointermove", (event) => {
-      if (!this.drag || !tokenAt(event)) return;
-      this.drag[1] = Number(tokenAt(event));
+      if (!this.ends || !tokenAt(event)) return;
+      this.ends[1] = Number(tokenAt(event));
       onDrag();
     });
   }
 
-  get dragged() {
-    return this.drag ? range(...this.drag) : [];
+  get tokens() {
+    return this.ends ? range(...this.ends) : [];
+  }
+
+  cancel() {
+    this.ends = null;
+  }
+}
+
+class SentenceView {
+  constructor(pane, onDrag, onSelect) {
+    Object.assign(this, { pane, drag: new TokenDrag(pane, onDrag, onSelect) });
   }
 
   show() {
-    this.drag = null;
+    this.drag.cancel();
     this.pane.scrollTop = 0;
   }
 

@@ -7,12 +7,14 @@ const PATIENCE_MS = 5000;
 const FIRST_GLANCE_MS = 1500;
 const UNTOUCHED = { uid: null, status: "todo", links: null, shown: null, note: "" };
 
-const isGold = (status) => status === "accepted" || status === "changed";
+const isGold = (status) => ["accepted", "changed", "unseen"].includes(status);
 const currentOf = (item) => item.history.findLast((decision) => !decision.stale) ?? UNTOUCHED;
 const shownOf = (item) => currentOf(item).shown ?? item.proposal;
 const linksOf = (item) => currentOf(item).links ?? item.proposal;
 const sameState = (one, other) =>
   one.status === other.status && one.note === other.note && sameLinks(one.links ?? [], other.links ?? []);
+const markKey = (link) => JSON.stringify([linkKey(link), isOpen(link), link.detail ?? ""]);
+const sameMarks = (one, other) => String((one ?? []).map(markKey).sort()) === String((other ?? []).map(markKey).sort());
 
 class Refusal extends Error {}
 
@@ -27,6 +29,7 @@ class Session {
     this.isBusy = true;
     const answer = await this.connection.ask({ kind: "start", label });
     Object.assign(this, { order: answer.order, filter: answer.filter, undoSteps: answer.undo, redoSteps: answer.redo });
+    if (!answer.items.length) return this.view.showEmpty();
     await this.restartAt(answer.items[0]);
     if (answer.notice) this.view.tell(answer.notice);
     this.isBusy = false;
@@ -61,7 +64,7 @@ class Session {
 
   async load(id) {
     if (!this.items.has(id)) await this.patiently(this.connection.ask({ kind: "load", item: id }));
-    if (!this.items.has(id)) throw new Refusal("An import has replaced that record. Reload the page.");
+    if (!this.items.has(id)) throw new Refusal("That record has been replaced or reassigned. Reload the page.");
     return this.items.get(id);
   }
 
@@ -75,7 +78,7 @@ class Session {
     const id = this.list[index];
     this.item = await this.load(id);
     this.index = this.list.indexOf(id);
-    Object.assign(this, { isPastEnd: false, shownAt: performance.now() });
+    Object.assign(this, { isPastEnd: false, shownAt: performance.now(), workedFrom: performance.now() });
     this.view.turnTo(this.item);
     const near = this.list.slice(Math.max(0, this.index - 2 * BEHIND), this.index + 2 * AHEAD);
     const unsaved = this.connection.outbox.map((decision) => decision.item);
@@ -127,7 +130,7 @@ class Session {
     const staysHere = filter === "all" && (order === this.order || order === "file");
     try {
       const [first] = staysHere ? [this.item.id] : (await this.patiently(this.connection.ask(question))).items;
-      if (!first) throw new Refusal(`No sentence is ${filter === "todo" ? "left to review" : filter}.`);
+      if (!first) throw new Refusal(`Nothing is ${filter === "todo" ? "left to review" : filter}.`);
       Object.assign(this, { order, filter });
       await this.restartAt(first);
     } finally {
@@ -138,7 +141,8 @@ class Session {
   decide(item, action, changes, reverses = null) {
     const before = currentOf(item);
     const { status, links, shown, note } = { ...before, ...changes };
-    const settled = isGold(status) ? (sameLinks(links, shown) ? "accepted" : "changed") : status;
+    const staysUnseen = status === "unseen" && !["edit", "accept"].includes(action);
+    const settled = isGold(status) && !staysUnseen ? (sameLinks(links, shown) ? "accepted" : "changed") : status;
     const decision = {
       uid: newUid(),
       item: item.id,
@@ -149,8 +153,13 @@ class Session {
       note,
       base: before.uid,
       reverses,
+      version: item.version,
+      seconds: (performance.now() - this.workedFrom) / 1000,
     };
-    if (sameState(before, decision) && action !== "restore" && !reverses) return;
+    const isNews = !sameState(before, decision) || !sameMarks(before.links, links) || item.isReopened;
+    if (!isNews && action !== "restore" && !reverses) return;
+    item.isReopened = false;
+    this.workedFrom = performance.now();
     item.history.push({ ...decision, at: new Date().toISOString() });
     if (!reverses) {
       this.undoSteps.push([item.id, decision.uid]);
@@ -163,16 +172,35 @@ class Session {
 
   edit(links) {
     const { item } = this;
-    const { status } = currentOf(item);
-    if (sameLinks(links, linksOf(item))) return;
-    const stays = isGold(status) || status === "flagged";
-    this.decide(item, "edit", { links, shown: shownOf(item), status: stays ? status : "draft" });
+    const { status, note } = currentOf(item);
+    if (this.view.isSameEdit(links, linksOf(item))) return;
+    const stays = (isGold(status) && this.view.canBeGold(links)) || status === "flagged";
+    const changes = { status: stays ? status : "draft", note: status === "unseen" ? "" : note };
+    this.decide(item, "edit", { links, shown: shownOf(item), ...changes });
   }
 
-  accept() {
+  accept(links = linksOf(this.item)) {
     const { item } = this;
-    this.decide(item, "accept", { status: "accepted", links: linksOf(item), shown: shownOf(item), note: "" });
+    this.decide(item, "accept", { status: "accepted", links, shown: shownOf(item), note: "" });
     return this.step(1);
+  }
+
+  // Decide many items in one step, and give how many that changed. Only the server knows which they are.
+  async decideMany(batch) {
+    const uid = newUid();
+    const started = performance.now();
+    const outcome = await new Promise((resolve) => {
+      this.batch = { uid, resolve };
+      this.connection.save({ ...batch, uid });
+    });
+    if (performance.now() - started > PATIENCE_MS) this.waiting = [];
+    if (outcome.refused) throw new Refusal(outcome.refused);
+    if (outcome.changed && !batch.reverses) {
+      this.undoSteps.push([null, uid]);
+      this.redoSteps = [];
+    }
+    await this.restartAt(this.item.id); // what lay ahead may no longer match the filter
+    return outcome.changed;
   }
 
   skip() {
@@ -193,6 +221,12 @@ class Session {
     const [from, to] = action === "undo" ? ["undoSteps", "redoSteps"] : ["redoSteps", "undoSteps"];
     if (!this[from].length) return this.view.tell(`Nothing to ${action}.`);
     const [id, uid] = this[from].at(-1);
+    if (id === null) {
+      const changed = await this.decideMany({ batch: action, reverses: uid });
+      this[to].push(this[from].pop());
+      this.changed();
+      return this.view.tell(`${action === "undo" ? "Undone" : "Redone"} on ${plural(changed, "row")}.`);
+    }
     if (id !== this.item.id) await this.visit(id);
     const { item } = this;
     const step = this[from].pop();
@@ -201,7 +235,7 @@ class Session {
     const [expected, wanted] = action === "undo" ? [done, before] : [before, done];
     if (!done || !sameState(currentOf(item), expected)) {
       throw new Refusal(
-        `Another tab has changed this sentence since, so there was no ${action}. Press H for its history.`,
+        `This has been changed elsewhere since, so there was no ${action}. Press H for its history.`,
       );
     }
     this[to].push(step);
@@ -213,14 +247,18 @@ class Session {
 
   situation() {
     const { order, filter, cursor } = this;
-    return { order, filter, cursor, held: [...this.items.keys()], bookmark: this.item?.label ?? "" };
+    const held = [...this.items.values()].map((item) => [item.id, item.version]);
+    return { order, filter, cursor, held, bookmark: this.item?.label ?? "" };
   }
 
   replied(request, reply) {
     Object.assign(this, { cursor: reply.cursor, progress: reply.progress });
     const stale = new Set();
-    reply.results.forEach(({ saved, refused }, index) => {
-      const { uid, item: id } = request.decisions[index];
+    reply.results.forEach((result, index) => {
+      const { saved, refused } = result;
+      const { uid, item: id, batch } = request.decisions[index];
+      if (batch) return this.batchAnswered(uid, result);
+      if (saved) this.view.saved(this.items.get(id), saved);
       if (saved && !saved.stale) return;
       this.undoSteps = this.undoSteps.filter((step) => step[1] !== uid);
       stale.add(id);
@@ -230,17 +268,29 @@ class Session {
       if (refused && item && item === this.item) this.view.redraw();
     });
     for (const fresh of reply.items) {
-      // The page changes under the annotator's eyes only to show a conflict, or just after it has turned, when
-      // the fix made on the page before has improved its proposal.
+      // The page changes under the annotator's eyes only to show a conflict, a repair or a batch, or just after it
+      // has turned, when the fix made on the page before has improved its proposal.
       const isShown = fresh.id === this.item?.id;
       const isFresh = performance.now() - this.shownAt < FIRST_GLANCE_MS && !this.item.history.length;
-      if (isShown && !stale.has(fresh.id) && !(isFresh && !fresh.history.length)) continue;
       const known = new Set(fresh.history.map((decision) => decision.uid));
-      fresh.history.push(...this.connection.outbox.filter(({ item, uid }) => item === fresh.id && !known.has(uid)));
+      const unsaved = this.connection.outbox.filter(({ item, uid }) => item === fresh.id && !known.has(uid));
+      const isRepaired = this.items.has(fresh.id) && this.items.get(fresh.id).version !== fresh.version;
+      const mustShow = stale.has(fresh.id) || isRepaired || request.decisions.some(({ batch }) => batch);
+      if (isShown && !mustShow && !(isFresh && !fresh.history.length)) continue;
+      if (unsaved.some((decision) => decision.version !== fresh.version)) continue; // it comes again once they are saved
+      fresh.history.push(...unsaved);
       this.items.set(fresh.id, Object.assign(this.items.get(fresh.id) ?? {}, fresh));
       if (stale.has(fresh.id)) this.conflicts.set(fresh.id, fresh.label);
-      if (isShown) this.view.redraw();
+      if (isShown && isRepaired) {
+        this.view.turnTo(this.item);
+        this.view.tell("This record has just been repaired.");
+      } else if (isShown) this.view.redraw();
     }
+  }
+
+  batchAnswered(uid, outcome) {
+    if (outcome.left) this.view.tell(`${counted(outcome.changed)} rows done, ${counted(outcome.left)} to go…`);
+    else if (uid === this.batch?.uid) this.batch.resolve(outcome);
   }
 
   changed() {

@@ -1,0 +1,19 @@
+"""Settle what annotators disagree on."""
+
+import streamlit as st
+
+from semalign_core.store.items import FINAL
+from semalign_core.store.queue import Queue, Scope
+from semalign_ui.export_menu import export_menu
+from semalign_ui.page import AGREEMENT, Page
+from semalign_ui.workbench.component import workbench
+
+page = Page("Adjudicate")
+corpus = page.choose_corpus(lambda corpus: corpus.reviewable_count)
+with page.tools.container(width="content"):
+    export_menu(page, corpus)
+if Queue(page.store, corpus, FINAL, scope=Scope.DISPUTED).following(None, 1):
+    workbench(page, corpus, adjudicating=True)
+else:
+    st.info("There is nothing to adjudicate: no item is flagged, and no two annotators differ.")
+    st.page_link(AGREEMENT, label="Back to the agreement", icon=":material/arrow_back:")

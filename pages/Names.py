@@ -1,0 +1,11 @@
+"""Review the Chinese names that replace a DRS's English ones."""
+
+from semalign_ui.export_menu import export_menu
+from semalign_ui.page import STAFF, Page
+from semalign_ui.workbench.component import workbench
+
+page = Page("Names", STAFF)
+corpus = page.choose_corpus(lambda corpus: corpus.is_names and corpus.reviewable_count)
+with page.tools.container(width="content"):
+    export_menu(page, corpus)
+workbench(page, corpus)

@@ -1,0 +1,1 @@
+"""Names corpora: sentence pairs whose English names get Chinese spellings."""

@@ -1,0 +1,70 @@
+"""Who is at the page. With no accounts it is whoever sits at this machine; with accounts, whoever has signed in."""
+
+import streamlit as st
+
+from semalign_core.errors import SemAlignError
+from semalign_core.store import accounts
+from semalign_core.store.accounts import Account
+from semalign_core.store.database import Store
+
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
+# Streamlit reads cookies as a tab connects, but cannot set them.
+_set_cookie = st.components.v2.component(
+    "semalign_cookie",
+    js="""
+    export default function ({ data }) {
+      const secure = location.protocol === "https:" ? "; Secure" : "";
+      document.cookie = `${data.name}=${data.token}; Path=/; Max-Age=${data.seconds}; SameSite=Strict${secure}`;
+    }
+    """,
+)
+
+
+def refuse_if_open_to_others(store: Store) -> None:
+    is_proxied = any(header in st.context.headers for header in _PROXY_HEADERS)
+    if is_proxied or not accounts.is_loopback(st.get_option("server.address") or ""):
+        accounts.require_accounts(store)
+
+
+def token() -> str:
+    return str(st.session_state.get("token", st.context.cookies.get(_cookie_name(), "")))
+
+
+def require_sign_in(store: Store) -> Account:
+    """Return the account, or ask for a key and show nothing else."""
+    if account := accounts.signed_in(store, token()):
+        if st.context.cookies.get(_cookie_name()) != token():
+            seconds = accounts.SIGN_IN_LASTS.total_seconds()
+            _set_cookie(key="cookie", data={"name": _cookie_name(), "token": token(), "seconds": int(seconds)})
+        return account
+    with st.container(horizontal_alignment="center"), st.form("sign-in", width=420):
+        st.markdown("### Sign in to SemAlign")
+        key = st.text_input("Your key", type="password", autocomplete="current-password")
+        st.caption("Your lead or teacher gives you a personal key. This browser stays signed in for 30 days.")
+        if st.form_submit_button("Sign in", type="primary"):
+            try:
+                sign_in(store, key)
+            except SemAlignError as error:
+                st.error(error.message)
+            else:
+                st.rerun()
+    st.stop()
+
+
+def sign_in(store: Store, key: str) -> None:
+    _start_afresh(accounts.sign_in(store, key))
+
+
+def sign_out(store: Store) -> None:
+    accounts.sign_out(store, token())
+    _start_afresh("")
+
+
+def _start_afresh(new_token: str) -> None:
+    """Keep nothing of the person before."""
+    st.session_state.clear()
+    st.session_state["token"] = new_token
+
+
+def _cookie_name() -> str:
+    return f"semalign-{st.get_option('server.port')}"  # cookies do not tell ports apart
