@@ -1,5 +1,7 @@
 """Who is at the page. With no accounts it is whoever sits at this machine; with accounts, whoever has signed in."""
 
+from typing import NoReturn
+
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
@@ -32,11 +34,14 @@ def token() -> str:
 
 def require_sign_in(store: Store) -> Account:
     """Return the account, or ask for a key and show nothing else."""
-    if account := accounts.signed_in(store, token()):
-        if st.context.cookies.get(_cookie_name()) != token():
-            seconds = accounts.SIGN_IN_LASTS.total_seconds()
-            _set_cookie(key="cookie", data={"name": _cookie_name(), "token": token(), "seconds": int(seconds)})
-        return account
+    account = accounts.signed_in(store, token()) or _ask_for_key(store)
+    if st.context.cookies.get(_cookie_name()) != token():
+        seconds = accounts.SIGN_IN_LASTS.total_seconds()
+        _set_cookie(key="cookie", data={"name": _cookie_name(), "token": token(), "seconds": int(seconds)})
+    return account
+
+
+def _ask_for_key(store: Store) -> NoReturn:
     with st.container(horizontal_alignment="center"), st.form("sign-in", width=420):
         st.markdown("### Sign in to SemAlign")
         key = st.text_input("Your key", type="password", autocomplete="current-password")

@@ -66,7 +66,11 @@ def _card(page: Page, corpus: Corpus) -> None:
     facts = [
         "English to Chinese" if corpus.is_names else load_language(corpus.language).name,
         f"{own.gold_count:,} of {'your ' if share else ''}{size:,} {unit} gold",
-        *(f"{n:,} {status}" for status in (Status.DRAFT, Status.SKIPPED, Status.FLAGGED) if (n := own.statuses[status])),
+        *(
+            f"{n:,} {status}"
+            for status in (Status.DRAFT, Status.SKIPPED, Status.FLAGGED)
+            if (n := own.statuses[status])
+        ),
     ]
     if not share and own.counts("span").gold:
         facts.append(f"proposals' span F1 {100 * own.counts('span').f1:.1f}")

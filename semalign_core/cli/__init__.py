@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import compare, corpora, files, names, score, serve
+from semalign_core.cli import agree, compare, corpora, files, names, names_store, score, serve, team
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
@@ -18,6 +18,11 @@ app.command()(compare.compare)
 app.command()(files.convert)
 app.command("import")(corpora.import_)
 app.command()(corpora.export)
+app.command()(team.assign)
+app.command()(team.progress)
+app.command()(agree.agree)
+app.add_typer(team.accounts_app, name="accounts")
+names.app.command("import")(names_store.import_)
 app.add_typer(score.app, name="score")
 app.add_typer(names.app, name="names")
 

@@ -6,7 +6,7 @@ import typer
 
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
 from semalign_core.cli import options
-from semalign_core.cli.terminal import Source, warn, write_records
+from semalign_core.cli.terminal import Source, warn, write_output, write_records
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
 
@@ -41,24 +41,38 @@ def export(
         Literal["gold", "current"],
         typer.Option(help="gold: accepted sentences only. current: all, with decisions or else proposals."),
     ] = "gold",
-    annotator: Annotated[str, typer.Option(help="Whose decisions, where several people have some.")] = "",
+    annotator: Annotated[str, typer.Option(help="One person's decisions, in place of the team's gold.")] = "",
+    settled_only: Annotated[
+        bool, typer.Option("--settled-only", help="Write the team's gold although some items await adjudication.")
+    ] = False,
+    part: Annotated[
+        Literal["corpus", "dictionary", "corrections"] | None, typer.Option(help="Which table of a names corpus.")
+    ] = None,
     output: options.Output = None,
 ) -> None:
-    """Write a stored corpus with its alignments."""
+    """Write a stored corpus with its alignments or its Chinese names."""
+    from semalign_core.store import team_gold
     from semalign_core.store.corpora import find_corpus
     from semalign_core.store.database import Store
     from semalign_core.store.exporting import What, choose_annotator, export_records
-    from semalign_core.store.progress import Progress, progress_by_annotator
+    from semalign_core.store.items import FINAL
+    from semalign_core.store.names.exporting import Part, export_names
+    from semalign_core.store.progress import progress_of
 
     store = Store()
     corpus = find_corpus(store, name)
-    annotator = choose_annotator(store, corpus, annotator)
-    write_records(
-        export_records(store, corpus, annotator, What(what)),
-        options.chosen_format(format, output, Format.SBN if corpus.is_drs else Format.JAMR),
-        output,
-        EXPECTED,
-    )
-    gold = progress_by_annotator(store, corpus).get(annotator, Progress()).gold_count
-    hint = "; --what current writes the others too" if what == "gold" and gold < corpus.item_count else ""
+    if format if corpus.is_names else part:
+        raise typer.BadParameter("A names corpus is written as the table that --part names, and any other by --format")
+    annotator = choose_annotator(store, corpus, annotator, settled_only=settled_only)
+    if corpus.is_names:
+        write_output([export_names(store, corpus, annotator, Part(part or Part.CORPUS), What(what))], output)
+    else:
+        to = options.chosen_format(format, output, Format.SBN if corpus.is_drs else Format.JAMR)
+        write_records(export_records(store, corpus, annotator, What(what)), to, output, EXPECTED)
+    if annotator == FINAL:
+        warn(team_gold.describe(team_gold.count_standings(store, corpus)))
+        return
+    gold = progress_of(store, corpus, annotator).gold_count
+    is_partial = what == "gold" and gold < corpus.item_count and part != "corrections"
+    hint = "; --what current writes the others too" if is_partial else ""
     warn(f"{gold:,} of {corpus.item_count:,} records have been accepted{hint}")

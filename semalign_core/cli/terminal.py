@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import Progress
 
@@ -58,6 +59,16 @@ class Source:
         """Call what this yields with each finished record."""
         with progress_bar(doing) as update:
             yield lambda record: update(record.line, self._lines)
+
+
+def aligned_table(rows: list[list[str]]) -> str:
+    """Set the first column to the left, and the others to the right."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join([row[0] + pads[0], *map(str.__add__, pads[1:], row[1:])]) + "\n")
+    return "".join(lines)
 
 
 def write_records(

@@ -57,6 +57,10 @@ def read_pairs(text: str) -> list[Pair]:
     return pairs
 
 
+def is_pair_table(text: str) -> bool:
+    return table.find_header(_lines(text[:100_000]), lambda names: {*_NEEDED} <= {*map(_key, names)}) is not None
+
+
 def read_text_files(en: str, zh: str, sbn_en: str, sbn_zh: str = "") -> list[Pair]:
     """Read files with one sentence or DRS a line. With no `zh`, `en` has both sentences, as `English ||| Chinese`."""
     sides = {"en": [line for _, line in _lines(en)], "zh": [line for _, line in _lines(zh)]}

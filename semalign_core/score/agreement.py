@@ -1,36 +1,40 @@
 """How far annotators agree: F1 for each pair of them, Krippendorff's alpha, and where they differ most."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from semalign_core.alignment import Alignment, Kind, runs
+from semalign_core.alignment import Alignment, Kind, tokens_by_element
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.score.alignments import METRICS
 from semalign_core.score.counts import Counts
 from semalign_core.version import VERSION
 
 Links = tuple[Alignment, ...]
-_NOWHERE: Hashable = ()
+_METRICS = ("span", "link")
+PAIR_HEADINGS = ["Annotators", "Items", "Span F1", "Link F1"]
 
 
 class Judgement(NamedTuple):
     """What several annotators made of one item.
 
-    A unit is a node or a name. Each has a label, such as its concept, and a value from each annotator.
+    A unit is a node or a name. Each has a label, such as its concept, and a value from each annotator: its place in
+    the sentence. Words as values would make agreement by chance all but impossible, and flatter alpha.
     """
 
+    id: str
     sets: dict[str, dict[str, set[Hashable]]]  # by annotator and metric
-    units: list[tuple[str, dict[str, Hashable]]]
+    units: list[tuple[str, list[Hashable]]]
+    is_unanimous: bool
 
 
 class Contested(NamedTuple):
     label: str
     disputed: int
     total: int
+    example: str  # an item's id
 
 
 @dataclass
@@ -50,7 +54,11 @@ class Agreement:
     @property
     def totals(self) -> dict[str, Counts]:
         """Pool the counts of all pairs."""
-        return {name: Counts.total(counts[name] for counts in self.pairs.values()) for name in ("span", "link")}
+        return {name: Counts.total(counts[name] for counts in self.pairs.values()) for name in _METRICS}
+
+    @property
+    def alpha_text(self) -> str:
+        return "undefined" if self.alpha is None else f"{self.alpha:.3f}"
 
     def to_data(self) -> dict[str, Any]:
         def metrics(counts: Mapping[str, Counts]) -> dict[str, Any]:
@@ -65,68 +73,87 @@ class Agreement:
         return {"signature": self.signature, "metrics": metrics(self.totals), **figures, "contested": contested}
 
     def pair_rows(self) -> list[list[str]]:
-        rows = [[f"{one} and {other}", f"{self.shared[one, other]:,}", *_f1s(n)] for (one, other), n in self.pairs.items()]
-        return [*rows, ["All pairs", f"{self.items:,}", *_f1s(self.totals)]] if len(rows) > 1 else rows
+        def row(title: str, items: int, counts: Mapping[str, Counts]) -> list[str]:
+            return [title, f"{items:,}", *(f1_text(counts[name]) for name in _METRICS)]
 
-    @property
-    def alpha_text(self) -> str:
-        return "undefined" if self.alpha is None else f"{self.alpha:.3f}"
+        rows = [row(" and ".join(pair), self.shared[pair], counts) for pair, counts in self.pairs.items()]
+        return [*rows, row("All pairs", self.items, self.totals)] if len(rows) > 1 else rows
 
 
-def judge_links(graph: Graph, words: list[str], opinions: Mapping[str, Links]) -> Judgement:
-    """A node's value is the words that it is linked to; a repeated word is told from its repeats."""
-    seen = Counter[str]()
-    tokens = []
-    for word in map(str.casefold, words):
-        seen[word] += 1
-        tokens.append((word, seen[word]))
-    places = {
-        name: {
-            element: (link.kind, *(tokens[token] for token in link.tokens))
-            for link in links
-            if link.kind in (Kind.SUBGRAPH, Kind.IMPLICIT)
-            for element in link.elements
-        }
-        for name, links in opinions.items()
-    }
-    units = [
-        (_concept(node.id, graph), {name: place.get(node.id, _NOWHERE) for name, place in places.items()})
+def f1_text(counts: Counts) -> str:
+    return f"{100 * counts.f1:.1f}" if counts.pred or counts.gold else "–"
+
+
+def judge_links(item_id: str, graph: Graph, opinions: Mapping[str, Links]) -> Judgement:
+    places = [
+        [tokens_by_element(link for link in links if link.kind is kind) for kind in (Kind.SUBGRAPH, Kind.IMPLICIT)]
+        for links in opinions.values()
+    ]
+    units: list[tuple[str, list[Hashable]]] = [
+        (graph.name_of(node.id), [tuple(frozenset(layer.get(node.id, ())) for layer in own) for own in places])
         for node in graph.nodes
         if node.kind is not NodeKind.MENTION
     ]
-    sets = {name: {m: METRICS[m](links, graph) for m in ("span", "link")} for name, links in opinions.items()}
-    return Judgement(sets, units)
+    sets = {name: {metric: METRICS[metric](links, graph) for metric in _METRICS} for name, links in opinions.items()}
+    return Judgement(item_id, sets, units, len(set(map(frozenset, opinions.values()))) == 1)
 
 
-def judge_names(english: list[str], spellings: Mapping[str, list[str]]) -> Judgement:
-    """A name is a span if its spelling is the same, and has a link for each of its characters."""
+def judge_names(item_id: str, zh: str, english: list[str], spellings: Mapping[str, list[str]]) -> Judgement:
+    """A name's spelling is one span, and has a link for each of its characters."""
+
+    def place(name: str, spelling: str) -> Hashable:
+        return (zh.index(spelling), len(spelling)) if spelling in zh else "English" if spelling == name else spelling
+
+    def characters(spelt: list[str]) -> set[Hashable]:
+        return {(at, letter, n) for at, name in enumerate(spelt) for letter in name for n in range(name.count(letter))}
+
     sets: dict[str, dict[str, set[Hashable]]] = {
-        annotator: {"span": set(enumerate(spelt)), "link": set(_characters(spelt))}
-        for annotator, spelt in spellings.items()
+        annotator: {"span": set(enumerate(spelt)), "link": characters(spelt)} for annotator, spelt in spellings.items()
     }
-    return Judgement(sets, [(name, {a: spelt[at] for a, spelt in spellings.items()}) for at, name in enumerate(english)])
+    units = [(name, [place(name, spelt[at]) for spelt in spellings.values()]) for at, name in enumerate(english)]
+    return Judgement(item_id, sets, units, len(set(map(tuple, spellings.values()))) == 1)
 
 
 def agreement(judgements: Iterable[Judgement]) -> Agreement:
     """Count over the items that at least two annotators have."""
     found = Agreement()
     totals, disputed = Counter[str](), Counter[str]()
+    examples: dict[str, str] = {}
     values = []
-    for sets, units in (judgement for judgement in judgements if len(judgement.sets) > 1):
+    for item_id, sets, units, is_unanimous in (judgement for judgement in judgements if len(judgement.sets) > 1):
         found.items += 1
-        for pair in combinations(sets, 2):
-            pair = pair if pair[::-1] not in found.pairs else (pair[1], pair[0])
-            found.shared[pair] += 1
-            counts = found.pairs.setdefault(pair, {"span": Counts(), "link": Counts()})
+        found.unanimous += is_unanimous
+        for one, other in combinations(sets, 2):
+            found.shared[one, other] += 1
+            counts = found.pairs.setdefault((one, other), dict.fromkeys(_METRICS, Counts()))
             for metric in counts:
-                counts[metric] += Counts.of(sets[pair[0]][metric], sets[pair[1]][metric])
-        differing = [label for label, given in units if len(set(given.values())) > 1]
-        first = next(iter(sets.values()))
-        found.unanimous += not differing and all(other == first for other in sets.values())
-        totals.update(label for label, _ in units)
-        disputed.update(differing)
-        values += [list(given.values()) for _, given in units]
-    found.alpha = nominal_alpha(values)
+                counts[metric] += Counts.of(sets[one][metric], sets[other][metric])
+        for label, given in units:
+            totals[label] += 1
+            values.append(given)
+            if len(set(given)) > 1:
+                disputed[label] += 1
+                examples.setdefault(label, item_id)
+    found.pairs, found.alpha = dict(sorted(found.pairs.items())), nominal_alpha(values)
     ranked = sorted(disputed, key=lambda label: (-disputed[label], totals[label], label))
-    found.contested = [Contested(label, disputed[label], totals[label]) for label in ranked]
+    found.contested = [Contested(label, disputed[label], totals[label], examples[label]) for label in ranked]
     return found
+
+
+def nominal_alpha(units: list[list[Hashable]]) -> float | None:
+    """Compute Krippendorff's alpha from each unit's values.
+
+    >>> round(nominal_alpha([["a", "a"], ["b", "b"], ["a", "b"]]), 3)
+    0.444
+    """
+    from nltk.metrics.agreement import AnnotationTask
+
+    codes: dict[Hashable, int] = {}
+    task = AnnotationTask(
+        [
+            (coder, unit, codes.setdefault(value, len(codes)))
+            for unit, values in enumerate(units)
+            for coder, value in enumerate(values)
+        ]
+    )
+    return float(task.alpha()) if len(codes) > 1 else None

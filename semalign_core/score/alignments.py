@@ -87,17 +87,19 @@ def comparable(layer: Layer, reference: Record) -> Layer:
 
 
 def _answer(reference: Record, answer: AnyRecord) -> Layer:
-    """Return the predicted layer, in terms of the reference's graph."""
     layer = None if isinstance(answer, BadRecord) else answer.layer(prefer_gold=False)
     if layer is None or isinstance(answer, BadRecord):
         return Layer(())
     where = f"Record {reference.id or '(no id)'} (gold line {reference.line}, predicted line {answer.line})"
+    return in_terms_of(reference, answer, layer, where)
+
+
+def in_terms_of(reference: Record, answer: Record, layer: Layer, where: str) -> Layer:
+    """Give a layer of the same sentence and graph the reference's variable names. `where` begins a refusal."""
     if reference.sentence.words != answer.sentence.words:
         pairs = zip([*reference.sentence.words, ""], [*answer.sentence.words, ""], strict=False)
         ours, theirs = next(pair for pair in pairs if pair[0] != pair[1])
-        raise SemAlignError(
-            f"{where} has other tokens: “{ours}” against “{theirs}”. Align a file with the gold's ::tok"
-        )
+        raise SemAlignError(f"{where} has other tokens: “{ours}” against “{theirs}”. Both need the same ::tok")
     if set(reference.graph.nodes) == set(answer.graph.nodes):
         return layer
     if _shape(reference.graph) != _shape(answer.graph):

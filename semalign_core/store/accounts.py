@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
@@ -56,15 +57,25 @@ def list_accounts(store: Store) -> list[Account]:
 
 def add_account(store: Store, name: str, role: Role) -> str:
     """Return the account's key, which is not stored and cannot be shown again."""
-    name, key = clean_name(name, "account"), _new_key()
+    [key] = add_accounts(store, [name], role).values()
+    return key
+
+
+def add_accounts(store: Store, names: Iterable[str], role: Role) -> dict[str, str]:
+    """Make all of the accounts or none, and return their keys."""
+    keys = {clean_name(name, "account"): _new_key() for name in names}
+    if not keys:
+        raise SemAlignError("Give at least one name")
     with store.writing() as connection:
         taken = {known.casefold(): known for known in connection.scalars(select(accounts.c.name))}
-        if name.casefold() in taken:
-            raise SemAlignError(f"There is already an account named {taken[name.casefold()]}")
         if not taken and role is not Role.LEAD:
-            raise SemAlignError("The first account must be a lead's, or nobody could manage the project")
-        connection.execute(accounts.insert().values(name=name, role=role, key_hash=_hashed(key), created_at=now()))
-    return key
+            raise SemAlignError("The first account must be a lead's (--role lead), or nobody could manage the project")
+        for name, key in keys.items():
+            if name.casefold() in taken:
+                raise SemAlignError(f"There is already an account named {taken[name.casefold()]}")
+            taken[name.casefold()] = name
+            connection.execute(accounts.insert().values(name=name, role=role, key_hash=_hashed(key), created_at=now()))
+    return keys
 
 
 def renew_key(store: Store, name: str) -> str:
@@ -79,7 +90,9 @@ def revoke(store: Store, name: str) -> None:
     """Sign someone out everywhere, for good. Their decisions stay."""
     with store.writing() as connection:
         _set_key(connection, name, None)
-        if not connection.execute(select(accounts).filter_by(role=Role.LEAD).where(accounts.c.key_hash.is_not(None))).first():
+        if not connection.execute(
+            select(accounts).filter_by(role=Role.LEAD).where(accounts.c.key_hash.is_not(None))
+        ).first():
             raise SemAlignError(f"{name} is the only lead. Add another lead first, or give {name} a new key instead")
 
 
@@ -99,7 +112,9 @@ def sign_in(store: Store, key: str) -> str:
 
 
 def signed_in(store: Store, token: str) -> Account | None:
-    query = select(accounts).join(sign_ins).where(sign_ins.c.token_hash == _hashed(token), sign_ins.c.expires_at > now())
+    query = (
+        select(accounts).join(sign_ins).where(sign_ins.c.token_hash == _hashed(token), sign_ins.c.expires_at > now())
+    )
     with store.reading() as connection:
         row = connection.execute(query).first()
     return _account(row) if row else None

@@ -55,7 +55,9 @@ class Adjudication(Review):
         proposal = in_reading_order(links) if opinions else tuple(replace(p, confidence=None) for p in item.proposal)
         is_reopened = bool(connection.execute(select(items.c.id).filter_by(id=item.id).where(REOPENED)).first())
         awaited = tuple(sorted(set(assigned) - done))
-        return replace(item, proposal=proposal, opinions=opinions, awaited=awaited, flags=flags, is_reopened=is_reopened)
+        return replace(
+            item, proposal=proposal, opinions=opinions, awaited=awaited, flags=flags, is_reopened=is_reopened
+        )
 
     def _signed(self, connection: Connection, decision: Decision) -> Decision:
         """Note on each link of gold who decided it."""

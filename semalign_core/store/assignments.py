@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from sqlalchemy import func, select
 
@@ -56,7 +56,7 @@ def deal(item_ids: list[int], plan: Plan, begun: dict[int, set[str]]) -> dict[in
 def assign(store: Store, corpus: Corpus, plan: Plan) -> Counter[str]:
     """Replace the corpus's assignment, and count each annotator's items. Work that has begun stays where it is."""
     names = tuple(sorted({clean_name(name, "annotator") for name in plan.annotators}))
-    plan = Plan(**asdict(plan) | {"annotators": names})
+    plan = replace(plan, annotators=names)
     _check(plan, corpus)
     with store.writing() as connection:
         known = set(connection.scalars(select(accounts.c.name).where(accounts.c.role != "student")))
@@ -76,6 +76,10 @@ def assign(store: Store, corpus: Corpus, plan: Plan) -> Counter[str]:
         values = {"hides_proposals": plan.hides_proposals, "plan": json.dumps(asdict(plan))}
         put(connection, campaigns, {"corpus_id": corpus.id}, values)
     return Counter(name for holders in dealt.values() for name in holders)
+
+
+def describe_shares(shares: Counter[str]) -> str:
+    return "Assigned: " + ", ".join(f"{count:,} to {name}" for name, count in sorted(shares.items()))
 
 
 def unassign(store: Store, corpus: Corpus) -> None:
@@ -105,4 +109,6 @@ def _check(plan: Plan, corpus: Corpus) -> None:
     if not 0 <= plan.overlap <= 1:
         raise SemAlignError("The overlap is a share from 0 to 1")
     if plan.copies and not 2 <= plan.copies <= len(plan.annotators):
-        raise SemAlignError(f"An item in the overlap goes to at least 2 annotators, and there are {len(plan.annotators)}")
+        raise SemAlignError(
+            f"An item in the overlap goes to at least 2 annotators, and there are {len(plan.annotators)}"
+        )

@@ -83,10 +83,10 @@ def append_all(
     inserted = connection.execute(
         decisions.insert().returning(decisions.c.item_id, decisions.c.id), [owner | _row(d) for _, d in made]
     )
-    decision_ids = dict(inserted.tuples().all())
+    decision_ids = {row.item_id: row.id for row in inserted}
     fresh = [(held, decision) for held, decision in made if not decision.stale]
     tally = Counter(json.loads(connection.scalar(select(tallies.c.counts).filter_by(**owner)) or "{}"))
-    tally["seconds"] += sum(decision.seconds for _, decision in made)
+    tally["milliseconds"] += round(1000 * sum(decision.seconds for _, decision in made))
     new_states = []
     for (held, decision), counts in zip(fresh, count_all([_judged(annotator, *pair) for pair in fresh]), strict=True):
         tally.update(counts)

@@ -11,7 +11,9 @@ _FINAL = (_final.c.item_id == items.c.id) & (_final.c.annotator == FINAL)
 
 # Two annotators' gold differs, or one has flagged the item, or an adjudicator has been at it.
 DISPUTED: ColumnElement[bool] = (
-    exists().where(_ANNOTATORS, _other.c.item_id == _one.c.item_id, _other.c.annotator != FINAL, _one.c.digest != _other.c.digest)
+    exists().where(
+        _ANNOTATORS, _other.c.item_id == _one.c.item_id, _other.c.annotator != FINAL, _one.c.digest != _other.c.digest
+    )
     | exists().where(_ANNOTATORS, _one.c.status == Status.FLAGGED)
     | exists().where(_FINAL, _final.c.status != Status.TODO)
 )

@@ -101,7 +101,9 @@ def _team_decisions(connection: Connection, corpus: Corpus, item_query: Any) -> 
     gold = {row.id: row for row in connection.execute(query.filter_by(corpus_id=corpus.id)) if row.id in wanted}
     for item in connection.execute(item_query):
         if (verdict := judged.get(item.id)) and verdict.decision_id:
-            yield Decided(item, gold[verdict.decision_id], verdict.adjudicator or ", ".join(verdict.annotators), verdict)
+            yield Decided(
+                item, gold[verdict.decision_id], verdict.adjudicator or ", ".join(verdict.annotators), verdict
+            )
         else:
             yield Decided(item, None, "")
 

@@ -21,7 +21,7 @@ class Progress:
     @property
     def statuses(self) -> Counter[Status]:
         """Count the items by status, without those still to do."""
-        return +Counter({status: self.tally[status] for status in Status if status is not Status.TODO})
+        return +Counter[Status]({status: self.tally[status] for status in Status if status is not Status.TODO})
 
     @property
     def gold_count(self) -> int:
@@ -35,7 +35,7 @@ class Progress:
     @property
     def seconds_per_item(self) -> float:
         looked_at = self.statuses.total() - self.tally[Status.UNSEEN]
-        return self.tally["seconds"] / looked_at if looked_at else 0.0
+        return self.tally["milliseconds"] / 1000 / looked_at if looked_at else 0.0
 
     def counts(self, metric: str) -> Counts:
         """Score the proposals by `span` or `link`, or in a names corpus by `name` or `smatch2`."""

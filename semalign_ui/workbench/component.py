@@ -12,8 +12,10 @@ from semalign_ui.workbench.server import Server
 
 _FOLDER = Path(__file__).parent
 # An inline component is one module, so these share a scope, in this order.
-_SCRIPTS = """dom links connection session selection graph sentence panels dialogs commands workbench link_bench
-dispute_bench pair name_panels dictionary name_bench main""".split()
+_SCRIPTS = (
+    *("dom", "links", "connection", "session", "selection", "graph", "sentence", "panels", "dialogs", "commands"),
+    *("workbench", "link_bench", "dispute_bench", "pair", "name_panels", "dictionary", "name_bench", "main"),
+)
 
 _mount = st.components.v2.component(
     "semalign_workbench",

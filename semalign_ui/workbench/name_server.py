@@ -69,6 +69,8 @@ class NameServer(Server):
         for spelling in filter(None, offered):
             reached = [sighting for sighting in sightings if sighting.is_reached_by(spelling, overrule=overrule)]
             changes = sum(sighting.occurrence.spelling != spelling for sighting in reached)
-            spellings.append({"spelling": spelling, "count": counts[spelling], "reached": len(reached), "changes": changes})
+            spellings.append(
+                {"spelling": spelling, "count": counts[spelling], "reached": len(reached), "changes": changes}
+            )
         examples = [{"label": label, "zh": zh, **found._asdict()} for found, label, zh in sightings[:_MOST_EXAMPLES]]
         return {"spellings": spellings, "examples": examples, "total": len(sightings)}

@@ -95,7 +95,8 @@ class Server:
         with review.store.reading() as connection:
             is_blind = review.is_blind(connection)
         progress, queue = review.progress(), review.queue()
-        counts = {"all": queue.size(), "picked": queue.picked_count(), **progress.statuses}
+        counts: Json = {"all": queue.size(), "picked": queue.picked_count()}
+        counts.update(progress.statuses)
         scores = None if is_blind else self._scores_data(progress)
         return {"counts": counts, "scores": scores, "isBlind": is_blind, "isShare": review.scope is Scope.ASSIGNED}
 

@@ -56,7 +56,9 @@ def _read(store: Store, corpus: Corpus, annotator: str, what: What) -> Iterator[
             record = jsonl.read_record(decided.item.record)
             links = proposal = links_from_text(decided.item.proposal, record) if isinstance(record, Record) else ()
             if decided.is_gold and isinstance(record, Record):
-                links, shown = (links_from_text(text, record) for text in (decided.decision.links, decided.decision.shown))
+                links, shown = (
+                    links_from_text(text, record) for text in (decided.decision.links, decided.decision.shown)
+                )
                 proposal = shown if shown and not (decided.verdict and decided.verdict.adjudicator) else proposal
             yield _Row(decided, record, rows.pair_of(record), links, proposal)
 

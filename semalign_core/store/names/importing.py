@@ -37,7 +37,9 @@ def import_names(
     return store_rows(store, name, _SHAPE, [stored_row(projection, method) for projection in projections])
 
 
-def propose_names_again(store: Store, corpus: Corpus, settings: Settings, on_progress: OnProgress | None = None) -> None:
+def propose_names_again(
+    store: Store, corpus: Corpus, settings: Settings, on_progress: OnProgress | None = None
+) -> None:
     """Replace the proposals, the file's included. Each decision keeps the proposal it was made on."""
     query = select(items.c.id, items.c.version, items.c.record).filter_by(corpus_id=corpus.id)
     with store.reading() as connection:

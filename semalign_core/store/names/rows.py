@@ -68,7 +68,9 @@ def proposal_of(projection: Projection, record: Record) -> tuple[Links, dict[str
         reason = "; ".join(f"{fault}: {explanation}" for fault, explanation in replacement.reasons)
         is_nationality = any(fault is Fault.NATIONALITY for fault, _ in replacement.reasons)
         detail, confidence = Fault.NATIONALITY if is_nationality else "", round(1 - replacement.risk, 5)
-        links.append(Alignment((), frozenset([name.element]), Kind.NAME, detail, confidence, reason, replacement.chinese))
+        links.append(
+            Alignment((), frozenset([name.element]), Kind.NAME, detail, confidence, reason, replacement.chinese)
+        )
         about.append(name._asdict() | {"alternatives": replacement.alternatives})
     return in_reading_order(links), {"names": about, "words": projection.words._asdict()} if about else {}
 
@@ -131,7 +133,9 @@ def check_spelling(spelling: str, english: str) -> None:
     if not spelling.strip():
         raise SemAlignError(f"{english} has no spelling yet")
     if spelling != english and (len(spelling) > MAX_NAME_CHARACTERS or not can_be_written(spelling)):
-        raise SemAlignError(f'A name has at most {MAX_NAME_CHARACTERS} characters, and no ", line break or piece of a DRS')
+        raise SemAlignError(
+            f'A name has at most {MAX_NAME_CHARACTERS} characters, and no ", line break or piece of a DRS'
+        )
 
 
 def corrections(record: Record, links: Links, proposal: Links) -> list[Correction]:

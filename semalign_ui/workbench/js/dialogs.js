@@ -62,7 +62,9 @@ class Dialogs {
       };
       const cells = [
         new Date(decision.at ?? Date.now()).toLocaleString(),
-        decision.action + (decision.author ? ` by ${decision.author}` : "") + (decision.stale ? " (in a tab that was behind)" : ""),
+        decision.action +
+          (decision.author ? ` by ${decision.author}` : "") +
+          (decision.stale ? " (in a tab that was behind)" : ""),
         this.view.describeChange(decision).replace(/^/, "→ ") + (decision.note && ` “${decision.note}”`),
         decision === currentOf(item) ? element("b", {}, "current") : element("button", { onclick: restore }, "Restore"),
       ];

@@ -17,10 +17,17 @@ class DictionaryView {
   }
 
   open(english) {
-    this.search = this.input({ type: "search", placeholder: "Find a name or a spelling", "aria-label": "Find a name" }, () => this.list());
-    this.typed = this.input({ lang: "zh", placeholder: "Another spelling", "aria-label": "Another spelling" }, () => this.choose(this.english));
+    this.search = this.input(
+      { type: "search", placeholder: "Find a name or a spelling", "aria-label": "Find a name" },
+      () => this.list(),
+    );
+    this.typed = this.input({ lang: "zh", placeholder: "Another spelling", "aria-label": "Another spelling" }, () =>
+      this.choose(this.english),
+    );
     this.overrule = this.input({ type: "checkbox" }, () => this.choose(this.english));
-    [this.entries, this.spellings, this.examples] = ["entries", "spellings", "examples"].map((id) => element("div", { id }));
+    [this.entries, this.spellings, this.examples] = ["entries", "spellings", "examples"].map((id) =>
+      element("div", { id }),
+    );
     this.outcome = element("span", { class: "spring", role: "status", id: "outcome" });
     const overrule = element("label", {}, this.overrule, " Also change rows that are already decided");
     this.dialogs.open(
@@ -50,7 +57,10 @@ class DictionaryView {
       );
     };
     const rest = total > entries.length && `The riskiest ${entries.length} of ${counted(total)} names.`;
-    this.entries.replaceChildren(...entries.map(row), element("p", { class: "quiet" }, total ? rest : "No name matches."));
+    this.entries.replaceChildren(
+      ...entries.map(row),
+      element("p", { class: "quiet" }, total ? rest : "No name matches."),
+    );
     this.markChosen();
   }
 
@@ -71,9 +81,17 @@ class DictionaryView {
         [chinese(spelling, { class: "spelling" }), spelling === english && element("small", {}, " the English")],
         `now in ${counted(count)}`,
         reached ? `would change ${counted(changes)}, confirm ${counted(reached - changes)}` : "fits no open row",
-        element("button", { disabled: !reached, onclick: apply, "data-spelling": spelling }, `Apply to ${counted(reached)}`),
+        element(
+          "button",
+          { disabled: !reached, onclick: apply, "data-spelling": spelling },
+          `Apply to ${counted(reached)}`,
+        ),
       ];
-      return element("tr", {}, cells.map((cell) => element("td", {}, cell)));
+      return element(
+        "tr",
+        {},
+        cells.map((cell) => element("td", {}, cell)),
+      );
     };
     const title = element("h3", {}, `${english}: ${plural(total, "occurrence")}`);
     this.spellings.replaceChildren(title, element("table", {}, spellings.map(row)));
@@ -88,7 +106,12 @@ class DictionaryView {
     const [before, ...after] = spelling ? zh.split(spelling) : [zh];
     const marked = after.length ? [before, element("mark", {}, spelling), after.join(spelling)] : [zh];
     const standing = isDecided ? "✓" : spelling ? riskText(risk) : "";
-    return element("button", { onclick: visit, title: `Go to ${label}` }, chinese(marked), element("small", {}, standing));
+    return element(
+      "button",
+      { onclick: visit, title: `Go to ${label}` },
+      chinese(marked),
+      element("small", {}, standing),
+    );
   }
 
   // A toast would lie behind the dialog, so the outcome is told inside it.
@@ -120,18 +143,27 @@ class DictionaryView {
     const button = element("button", { class: "primary", disabled: true }, "Accept");
     const count = async () => {
       const asked = (this.risk = input.value);
-      const answer = input.checkValidity() ? await this.session.connection.ask({ kind: "below", risk: asked / 100 }) : {};
+      const answer = input.checkValidity()
+        ? await this.session.connection.ask({ kind: "below", risk: asked / 100 })
+        : {};
       if (asked !== input.value) return;
       button.textContent = `Accept ${plural(answer.count ?? 0, "row")}`;
       button.disabled = !answer.count;
     };
-    const input = this.input({ type: "number", min: 0, max: 100, step: "any", required: "", value: this.risk, autofocus: "" }, count);
+    const input = this.input(
+      { type: "number", min: 0, max: 100, step: "any", required: "", value: this.risk, autofocus: "" },
+      count,
+    );
     input.addEventListener("input", () => (button.disabled = true));
     const form = element(
       "form",
       { class: "risk-form" },
       element("label", {}, "Risk below ", input, " %"),
-      element("p", {}, "Rows that you have not touched are recorded as accepted unseen. They count as gold, but not towards the scores. One undo takes them all back."),
+      element(
+        "p",
+        {},
+        "Rows that you have not touched are recorded as accepted unseen. They count as gold, but not towards the scores. One undo takes them all back.",
+      ),
       element("div", { class: "buttons" }, this.dialogs.closeButton("Cancel"), button),
     );
     form.addEventListener("submit", (event) => {

@@ -31,7 +31,9 @@ class DisputeBench extends LinkBench {
 
   get linksInFocus() {
     const here = linksAt(this.session.item, this.options);
-    return this.selection.elements.length || this.hovered ? [] : this.links.filter((link) => here.includes(link.source));
+    return this.selection.elements.length || this.hovered
+      ? []
+      : this.links.filter((link) => here.includes(link.source));
   }
 
   canBeGold(links) {
@@ -66,7 +68,12 @@ class DisputeBench extends LinkBench {
       const number = this.options.findIndex((option) => option.links.some((other) => linkKey(other) === linkKey(link)));
       const as = (state, colour, badge, reason) => ({ ...link, state, look: `c${colour} ${state}`, badge, reason });
       const shown = isOpen(link.source)
-        ? as("doubtful", number < 0 ? 7 : number % 7, number < 0 ? "?" : String(number + 1), `As ${original?.reason} had it`)
+        ? as(
+            "doubtful",
+            number < 0 ? 7 : number % 7,
+            number < 0 ? "?" : String(number + 1),
+            `As ${original?.reason} had it`,
+          )
         : !original
           ? as("changed", 6, "✎", "Your link")
           : isOpen(original)
@@ -78,21 +85,35 @@ class DisputeBench extends LinkBench {
 
   disputeParts(item) {
     if (!item.disputes.length) {
-      const why = item.annotators.length ? "No link is in dispute" : "No annotator has gold here, so this is the proposal";
+      const why = item.annotators.length
+        ? "No link is in dispute"
+        : "No annotator has gold here, so this is the proposal";
       return [element("b", {}, `${why}. Change what you like, and accept.`)];
     }
     const here = linksAt(item, this.options);
     const row = ({ annotators, links }, index) =>
       element(
         "button",
-        { class: `option c${index % 7}`, "data-option": index, "aria-pressed": String(!here.some(isOpen) && sameLinks(here, links)) },
+        {
+          class: `option c${index % 7}`,
+          "data-option": index,
+          "aria-pressed": String(!here.some(isOpen) && sameLinks(here, links)),
+        },
         element("span", { class: "badge" }, index + 1),
         element("span", {}, links.map((link) => this.describeVersion(item, link)).join("; ") || "no link"),
         element("small", {}, annotators.join(", ")),
       );
-    const about = namesOf(item, linksInDispute(this.options).flatMap((link) => link.elements));
+    const about = namesOf(
+      item,
+      linksInDispute(this.options).flatMap((link) => link.elements),
+    );
     const title = element("b", {}, `Dispute ${this.at + 1} of ${item.disputes.length}: ${about}`);
-    const heading = element("div", { class: "heading" }, title, item.disputes.length > 1 && commandButton("dispute", "Next"));
+    const heading = element(
+      "div",
+      { class: "heading" },
+      title,
+      item.disputes.length > 1 && commandButton("dispute", "Next"),
+    );
     return [heading, ...this.options.map(row)];
   }
 
@@ -111,7 +132,10 @@ class DisputeBench extends LinkBench {
     const { item } = this.session;
     if (!this.options[index]) throw new Refusal(`There is no version ${index + 1} to choose.`);
     const wasOpen = linksOf(item).some(isOpen);
-    const links = [...withoutAll(linksOf(item), linksAt(item, this.options)), ...this.options[index].links.map(settled)];
+    const links = [
+      ...withoutAll(linksOf(item), linksAt(item, this.options)),
+      ...this.options[index].links.map(settled),
+    ];
     this.selection.clear();
     return wasOpen && this.canBeGold(links) ? this.session.accept(links) : this.session.edit(links);
   }
@@ -133,6 +157,8 @@ class DisputeBench extends LinkBench {
     const { item } = this.session;
     if (this.firstOpen() >= 0) throw new Refusal("Choose a version for each dispute first.");
     // A draft may hold a version that its annotator has since withdrawn.
-    return this.canBeGold(linksOf(item)) ? super.accept() : this.session.accept(linksOf(item).filter((link) => !isOpen(link)));
+    return this.canBeGold(linksOf(item))
+      ? super.accept()
+      : this.session.accept(linksOf(item).filter((link) => !isOpen(link)));
   }
 }

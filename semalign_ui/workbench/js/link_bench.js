@@ -14,7 +14,9 @@ class LinkBench extends Workbench {
     const selectTokens = (tokens, adding) => this.byMouse(() => this.selection.clickTokens(tokens, adding));
     this.sentence = new SentenceView(this.part("sentence"), () => this.highlight(), selectTokens);
     this.part("sentence").lang = data.corpus.language;
-    root.addEventListener("pointerover", ({ target }) => this.hover(target.closest("[data-element], [data-token], [data-link]")));
+    root.addEventListener("pointerover", ({ target }) =>
+      this.hover(target.closest("[data-element], [data-token], [data-link]")),
+    );
     root.addEventListener("pointerleave", () => this.hover(null));
   }
 
@@ -40,7 +42,13 @@ class LinkBench extends Workbench {
 
   get legend() {
     if (this.session.progress.isBlind) return { changed: "✎ your link", unaligned: "unaligned" };
-    return { proposed: "proposed", doubtful: "? doubtful", accepted: "✓ accepted", changed: "✎ changed", unaligned: "unaligned" };
+    return {
+      proposed: "proposed",
+      doubtful: "? doubtful",
+      accepted: "✓ accepted",
+      changed: "✎ changed",
+      unaligned: "unaligned",
+    };
   }
 
   decorated(item) {

@@ -28,7 +28,8 @@ class NameBench extends Workbench {
   scoreRows = nameScoreRows;
 
   canBeGold(links) {
-    const isSpelt = ([link, other]) => Boolean(link?.spelling.trim()) && !other && !(this.isAdjudicating && isOpen(link));
+    const isSpelt = ([link, other]) =>
+      Boolean(link?.spelling.trim()) && !other && !(this.isAdjudicating && isOpen(link));
     return this.session.item.nodes.every(({ id }) => isSpelt(linksFor(links, id)));
   }
 
@@ -56,10 +57,18 @@ class NameBench extends Workbench {
   alternatives(name) {
     const { item } = this.session;
     const versions = linksFor(item.proposal, name.id).map(({ spelling, reason }) => ({ spelling, source: reason }));
-    const others = name.alternatives.map((spelling) => ({ spelling, source: name.own.includes(spelling) && "your earlier choice" }));
-    const first = this.isAdjudicating ? versions.sort((a, b) => b.source.split(",").length - a.source.split(",").length) : [];
+    const others = name.alternatives.map((spelling) => ({
+      spelling,
+      source: name.own.includes(spelling) && "your earlier choice",
+    }));
+    const first = this.isAdjudicating
+      ? versions.sort((a, b) => b.source.split(",").length - a.source.split(",").length)
+      : [];
     const taken = this.isAdjudicating ? versions : [{ spelling: name.proposed?.spelling }];
-    return [...first, ...others.filter((other) => !taken.some(({ spelling }) => spelling === other.spelling))].slice(0, 9);
+    return [...first, ...others.filter((other) => !taken.some(({ spelling }) => spelling === other.spelling))].slice(
+      0,
+      9,
+    );
   }
 
   show(item) {
@@ -80,7 +89,11 @@ class NameBench extends Workbench {
     const badges = { changed: "✎", accepted: "✓", proposed: "", doubtful: "?", open: "?" };
     this.graph.paint(this.names.map(({ id, look, state }) => ({ elements: [id], look, badge: badges[state] })));
     for (const { id, short, spelling } of this.names) this.graph.relabel(id, `${short} → ${spelling || "?"}`);
-    const marks = this.names.map(({ place, spelling, look }) => ({ look, en: [place], zh: placesOf(spelling, item.zh) }));
+    const marks = this.names.map(({ place, spelling, look }) => ({
+      look,
+      en: [place],
+      zh: placesOf(spelling, item.zh),
+    }));
     this.pair.paint([marks[this.at], ...marks]);
     const card = (name, index) => {
       const asksFault = name.state === "changed" && Boolean(name.proposed) && !this.isAdjudicating;
@@ -93,7 +106,8 @@ class NameBench extends Workbench {
 
   highlight() {
     this.pair.select(this.selected);
-    for (const [id, { shape }] of this.graph.shapes) shape.classList.toggle("selected", id === this.name.id && this.names.length > 1);
+    for (const [id, { shape }] of this.graph.shapes)
+      shape.classList.toggle("selected", id === this.name.id && this.names.length > 1);
   }
 
   reveal() {
@@ -137,7 +151,8 @@ class NameBench extends Workbench {
     const { zh } = this.session.item;
     const count = [...zh].length;
     const [place] = placesOf(this.name.spelling, zh);
-    if (this.cursor === null && place) [this.anchor, this.cursor] = [place[0], extending ? place[1] - 1 : place[0] - step];
+    if (this.cursor === null && place)
+      [this.anchor, this.cursor] = [place[0], extending ? place[1] - 1 : place[0] - step];
     const from = this.cursor ?? (step > 0 ? -1 : count);
     this.cursor = Math.min(Math.max(from + step, 0), count - 1);
     this.anchor = extending ? (this.anchor ?? this.cursor) : this.cursor;

@@ -1,6 +1,13 @@
 // The parts of the names bench that only show state: a card for each name, and the running scores.
 
-const FAULTS = ["dislocation", "characters left out", "characters taken in", "nationality", "empty", "not in the sentence"];
+const FAULTS = [
+  "dislocation",
+  "characters left out",
+  "characters taken in",
+  "nationality",
+  "empty",
+  "not in the sentence",
+];
 const RISKY_FROM = 0.15;
 
 const riskText = (risk) => (risk < 0.01 ? "<1%" : percent(risk));
@@ -14,16 +21,27 @@ function nameCard(name, index, isActive, alternatives, asksFault) {
     { class: "heading" },
     element("b", {}, english),
     "→",
-    spelling ? chinese(spelling, { class: "spelling" }) : element("i", {}, name.isDisputed ? "disputed" : "no spelling yet"),
+    spelling
+      ? chinese(spelling, { class: "spelling" })
+      : element("i", {}, name.isDisputed ? "disputed" : "no spelling yet"),
     spelling === english && element("small", {}, "kept in English"),
     element("span", { class: "spring" }),
     element("span", { class: `risk ${state}` }, standing),
   );
-  const why = reasons.length > 0 && element("ul", { class: "why" }, reasons.map((reason) => element("li", {}, reason)));
+  const why =
+    reasons.length > 0 &&
+    element(
+      "ul",
+      { class: "why" },
+      reasons.map((reason) => element("li", {}, reason)),
+    );
   const option = ({ spelling: offered, source }, at) =>
     element(
       "button",
-      { "data-alternative": at, "aria-pressed": String(offered === spelling && state !== "proposed" && state !== "doubtful") },
+      {
+        "data-alternative": at,
+        "aria-pressed": String(offered === spelling && state !== "proposed" && state !== "doubtful"),
+      },
       element("kbd", {}, at + 1),
       chinese(offered),
       source && element("small", {}, source),
@@ -38,9 +56,21 @@ function nameCard(name, index, isActive, alternatives, asksFault) {
       commandButton("type", "Type"),
       element("span", { class: "quiet" }, "or drag over the characters"),
     ),
-    asksFault && element("div", { class: "faults" }, element("span", { class: "quiet" }, "Error ", element("kbd", {}, "X")), FAULTS.map(faultButton)),
+    asksFault &&
+      element(
+        "div",
+        { class: "faults" },
+        element("span", { class: "quiet" }, "Error ", element("kbd", {}, "X")),
+        FAULTS.map(faultButton),
+      ),
   ];
-  return element("div", { class: `name ${look} ${isActive ? "active" : ""}`, "data-name": index }, heading, why, isActive && tools);
+  return element(
+    "div",
+    { class: `name ${look} ${isActive ? "active" : ""}`, "data-name": index },
+    heading,
+    why,
+    isActive && tools,
+  );
 }
 
 function nameScoreRows({ counts, scores: { name, smatch2, faults } }) {
@@ -52,7 +82,10 @@ function nameScoreRows({ counts, scores: { name, smatch2, faults } }) {
     name: ["Names right", share(name.recall)],
     smatch2: ["Smatch2", share(smatch2.f1)],
   };
-  const cells = (tag, part) => Object.entries(figures).map(([key, figure]) => element(tag, { "data-figure": key }, figure[part]));
+  const cells = (tag, part) =>
+    Object.entries(figures).map(([key, figure]) => element(tag, { "data-figure": key }, figure[part]));
   const byType = element("td", { colspan: 4, id: "faults", title: errors.join(", ") }, errors.join(" · "));
-  return [cells("th", 0), cells("td", 1), errors.length > 0 && [byType]].filter(Boolean).map((row) => element("tr", {}, row));
+  return [cells("th", 0), cells("td", 1), errors.length > 0 && [byType]]
+    .filter(Boolean)
+    .map((row) => element("tr", {}, row));
 }

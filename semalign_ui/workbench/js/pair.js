@@ -82,7 +82,10 @@ class PairView {
       if (!this.en.words[from] || !this.zh.words[to]) return [];
       const [x1, x2, y] = [middle(this.en.words[from]), middle(this.zh.words[to]), LINK_HEIGHT];
       const name = this.names.find(({ en }) => en.some((place) => placesOverlap(place, this.item.enWords[from])));
-      return element("path", { d: `M${x1} 1C${x1} ${y / 2} ${x2} ${y / 2} ${x2} ${y - 1}`, class: name ? `named ${name.look}` : "" });
+      return element("path", {
+        d: `M${x1} 1C${x1} ${y / 2} ${x2} ${y / 2} ${x2} ${y - 1}`,
+        class: name ? `named ${name.look}` : "",
+      });
     };
     this.lines.replaceChildren(...this.item.wordLinks.flatMap(path));
   }

@@ -79,7 +79,12 @@ function penmanPieces(item, links) {
 }
 
 function commandButton(command, label, pressed) {
-  return element("button", { "data-command": command, "aria-pressed": pressed }, label, element("kbd", {}, keyName(command)));
+  return element(
+    "button",
+    { "data-command": command, "aria-pressed": pressed },
+    label,
+    element("kbd", {}, keyName(command)),
+  );
 }
 
 function hintParts(item, selection, explained, chosen, looseName) {
@@ -111,7 +116,9 @@ function hintParts(item, selection, explained, chosen, looseName) {
     return [words(explained.flatMap(explainLink))];
   }
   if (looseName) return [words(strong(looseName), " has no link. Click it, then the words that express it.")];
-  return [words("Click a node, then its words.", item.proposal.length > 0 && " Point at a link to see why it is there.")];
+  return [
+    words("Click a node, then its words.", item.proposal.length > 0 && " Point at a link to see why it is there."),
+  ];
 }
 
 function scoreRows({ span, link }) {
@@ -188,7 +195,8 @@ function banners(session, counts) {
   if (currentOf(item).note) shown.push(banner("note", `Note: ${currentOf(item).note}`));
   if (item.isReopened) shown.push(banner("note", "An annotator has changed their version since this was adjudicated."));
   if (item.awaited.length) shown.push(banner("note", `Not yet finished by ${item.awaited.join(", ")}.`));
-  for (const [name, note] of Object.entries(item.flags)) shown.push(banner("note", `Flagged by ${name}: ${note || "no note"}`));
+  for (const [name, note] of Object.entries(item.flags))
+    shown.push(banner("note", `Flagged by ${name}: ${note || "no note"}`));
   if (item.fileNote) shown.push(banner("note", `Note in the file: ${item.fileNote}`));
   return [...shown, ...item.problems.map((problem) => banner("problem", problem))];
 }

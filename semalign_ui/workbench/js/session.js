@@ -234,9 +234,7 @@ class Session {
     const before = item.history.find((decision) => decision.uid === done?.base) ?? UNTOUCHED;
     const [expected, wanted] = action === "undo" ? [done, before] : [before, done];
     if (!done || !sameState(currentOf(item), expected)) {
-      throw new Refusal(
-        `This has been changed elsewhere since, so there was no ${action}. Press H for its history.`,
-      );
+      throw new Refusal(`This has been changed elsewhere since, so there was no ${action}. Press H for its history.`);
     }
     this[to].push(step);
     this.isPastEnd = false;

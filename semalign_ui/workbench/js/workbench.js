@@ -5,7 +5,15 @@ const STREAMLIT_OVERLAY = "[data-testid=stPopoverBody], [role=dialog], [role=men
 class Workbench {
   constructor(root, data, traits) {
     const { scope, annotator, corpus, namesAnnotator, isAdjudicating } = data;
-    Object.assign(this, { root, scope, annotator, corpus, namesAnnotator, isAdjudicating, stop: new AbortController() });
+    Object.assign(this, {
+      root,
+      scope,
+      annotator,
+      corpus,
+      namesAnnotator,
+      isAdjudicating,
+      stop: new AbortController(),
+    });
     const own = [...traits, !isAdjudicating && "annotating", data.mayRepair && "repair"];
     const applies = (only = "") => only.split(" ").every((trait) => !trait || own.includes(trait));
     this.commands = Object.fromEntries(Object.entries(COMMANDS).filter(([, { only }]) => applies(only)));
@@ -121,7 +129,8 @@ class Workbench {
   // Say how a version differs from what was shown.
   describeChange({ status, links, shown }) {
     const { item } = this.session;
-    const missing = (from, other) => from.filter((link) => !other.some((candidate) => linkKey(candidate) === linkKey(link)));
+    const missing = (from, other) =>
+      from.filter((link) => !other.some((candidate) => linkKey(candidate) === linkKey(link)));
     const changes = links
       ? [
           ...missing(links, shown).map((link) => `+ ${this.describeLink(item, link)}`),
@@ -176,7 +185,10 @@ class Workbench {
     const hasProposal = !progress.isBlind && !this.isAdjudicating;
     setText("status", STATUS_NAMES[status === "changed" && !hasProposal ? "accepted" : status]);
     setText("position", `record ${counted(item.position)} of ${counted(this.corpus.size)}`);
-    setText("gold", `${counted(gold)}${progress.isShare || this.isAdjudicating ? ` of ${counted(counts.all)}` : ""} gold`);
+    setText(
+      "gold",
+      `${counted(gold)}${progress.isShare || this.isAdjudicating ? ` of ${counted(counts.all)}` : ""} gold`,
+    );
     if (connection.trouble) closeConnectionDialog();
     const unsaved = connection.outbox.length;
     setText("saved", !unsaved ? "✓ Saved" : connection.trouble ? `${unsaved} not saved` : "Saving…");

@@ -1,0 +1,87 @@
+"""Commands for a team: accounts, assignment and progress."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from semalign_core.cli.terminal import aligned_table, warn, write_output
+
+accounts_app = typer.Typer(no_args_is_help=True, help="Let several people sign in. With none, nobody has to.")
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name, under which decisions are saved.")]
+CorpusName = Annotated[str, typer.Argument(metavar="CORPUS", help="The stored corpus.")]
+_SHOWN_ONCE = "This is {}'s key. It is not stored, so pass it on now:"
+
+
+@accounts_app.command()
+def add(
+    name: Name,
+    role: Annotated[Literal["annotator", "lead", "student"], typer.Option(help="The first is a lead.")] = "annotator",
+) -> None:
+    """Make an account, and print its key."""
+    from semalign_core.store import accounts
+    from semalign_core.store.database import Store
+
+    key = accounts.add_account(Store(), name, accounts.Role(role))
+    warn(_SHOWN_ONCE.format(name))
+    print(key)
+
+
+@accounts_app.command("list")
+def list_() -> None:
+    """List the accounts."""
+    from semalign_core.store.accounts import list_accounts
+    from semalign_core.store.database import Store
+
+    rows = [[one.name, one.role, "revoked" if one.is_revoked else "valid"] for one in list_accounts(Store())]
+    write_output([aligned_table([["Name", "Role", "Key"], *rows])], None)
+
+
+@accounts_app.command()
+def renew(name: Name) -> None:
+    """Print a new key for someone; the old one stops working."""
+    from semalign_core.store.accounts import renew_key
+    from semalign_core.store.database import Store
+
+    key = renew_key(Store(), name)
+    warn(_SHOWN_ONCE.format(name))
+    print(key)
+
+
+@accounts_app.command()
+def revoke(name: Name) -> None:
+    """Sign someone out everywhere, and void their key. Their decisions stay."""
+    from semalign_core.store import accounts
+    from semalign_core.store.database import Store
+
+    accounts.revoke(Store(), name)
+    warn(f"{name} can no longer sign in")
+
+
+def assign(
+    name: CorpusName,
+    to: Annotated[list[str], typer.Option(help="An annotator; repeat it for each.")],
+    sample: Annotated[int, typer.Option(min=0, help="Draw this many items at random; by default all.")] = 0,
+    overlap: Annotated[float, typer.Option(min=0, max=1, help="The share of items that several people get.")] = 0.2,
+    copies: Annotated[int, typer.Option(min=0, help="How many people get such an item; by default all.")] = 0,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same shares.")] = 1,
+    hide_proposals: Annotated[bool, typer.Option("--hide-proposals", help="Annotators start from nothing.")] = False,
+) -> None:
+    """Share a corpus among annotators. Work that has begun stays with whoever began it."""
+    from semalign_core.store import assignments
+    from semalign_core.store.corpora import find_corpus
+    from semalign_core.store.database import Store
+
+    store, plan = Store(), assignments.Plan(tuple(to), sample, seed, overlap, copies, hide_proposals)
+    warn(assignments.describe_shares(assignments.assign(store, find_corpus(store, name), plan)))
+
+
+def progress(name: CorpusName) -> None:
+    """Show how far each annotator has come, and their time for an item."""
+    from semalign_core.store.corpora import find_corpus
+    from semalign_core.store.database import Store
+    from semalign_core.store.team_gold import count_standings, describe
+    from semalign_core.store.team_progress import progress_table
+
+    store = Store()
+    corpus = find_corpus(store, name)
+    write_output([aligned_table(progress_table(store, corpus)), describe(count_standings(store, corpus)), "\n"], None)

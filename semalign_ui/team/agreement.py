@@ -1,0 +1,75 @@
+"""A corpus's agreement figures, and the way to adjudication."""
+
+import json
+
+import streamlit as st
+
+from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, f1_text
+from semalign_core.store import team_gold
+from semalign_core.store.agreement import agreement_on, newest_decision
+from semalign_core.store.corpora import Corpus
+from semalign_core.store.team_progress import open_flags
+from semalign_core.wording import counted
+from semalign_ui.page import ADJUDICATE, TEAM, Page, open_corpus, show_table, show_text
+
+_MOST_ROWS = 50
+
+
+def show_agreement(page: Page, corpus: Corpus) -> None:
+    _show_standing(page, corpus)
+    found = _measured(page, corpus)
+    if found.items:
+        _show_figures(found, corpus)
+    else:
+        st.info("Agreement is measured on the items that two annotators have accepted, and there are none yet.")
+        st.page_link(TEAM, label="Share this corpus, with an overlap", icon=":material/arrow_forward:")
+    if flags := open_flags(page.store, corpus):
+        st.subheader(counted(len(flags), "open flag"), anchor=False)
+        show_table(["Id", "Annotator", "Note"], flags[:_MOST_ROWS])
+
+
+def _show_standing(page: Page, corpus: Corpus) -> None:
+    standings = team_gold.count_standings(page.store, corpus)
+    disputed, settled = standings[team_gold.Standing.DISPUTED], standings[team_gold.Standing.ADJUDICATED]
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key="standing"):
+        show_text(team_gold.describe(standings))
+        label = f"Adjudicate {counted(disputed, 'item')}" if disputed else "Look over the adjudicated"
+        if (disputed or settled) and st.button(label, type="primary" if disputed else "secondary"):
+            open_corpus(corpus, ADJUDICATE)
+
+
+def _measured(page: Page, corpus: Corpus) -> Agreement:
+    state = (corpus, newest_decision(page.store, corpus))
+    if st.session_state.get("agreement_of") != state:
+        with st.spinner("Comparing the annotators…"):
+            st.session_state.update(agreement=agreement_on(page.store, corpus), agreement_of=state)
+    found: Agreement = st.session_state["agreement"]
+    return found
+
+
+def _show_figures(found: Agreement, corpus: Corpus) -> None:
+    unit = "name" if corpus.is_names else "node"
+    span = "A name's whole spelling must match." if corpus.is_names else "Words and fragment must match exactly."
+    link = f"Each pair of a {'name and a character' if corpus.is_names else 'node and a word'} counts by itself."
+    figures = {
+        "Span F1": (f1_text(found.totals["span"]), span),
+        "Link F1": (f1_text(found.totals["link"]), link),
+        "Krippendorff's alpha": (found.alpha_text, f"Nominal, on each {unit}'s place in its sentence."),
+        "Unanimous items": (f"{found.unanimous:,} of {found.items:,}", "Of those that two or more have accepted."),
+    }
+    for column, (title, (value, meaning)) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        column.metric(title, value, help=meaning, border=True)
+    pairs, contested = st.columns(2, gap="large")
+    with pairs:
+        st.subheader("Pair by pair", anchor=False)
+        show_table(PAIR_HEADINGS, found.pair_rows())
+        show_text(f"Before adjudication. {found.signature}", "quiet")
+        data = json.dumps(found.to_data(), ensure_ascii=False)
+        st.download_button("Download as JSON", data, "agreement.json", on_click="ignore")
+    with contested:
+        st.subheader("Most disagreed on", anchor=False)
+        rows = [(one.label, f"{one.disputed:,} of {one.total:,}", one.example) for one in found.contested[:_MOST_ROWS]]
+        if rows:
+            show_table(["Name" if corpus.is_names else "Concept", "Disputed", "As in"], rows)
+        else:
+            st.caption(f"No {unit} has been placed in two ways.")
