@@ -41,7 +41,8 @@ class _Choices:
             self._encoder = st.text_input(
                 "Encoder", key=f"names-encoder-{key}", placeholder="sentence-transformers/LaBSE (neural extra)"
             )
-            self._segmenter: Segmenter = st.radio("Chinese words", list(Segmenter), horizontal=True, key=f"names-words-{key}")
+            segmenter = st.radio("Chinese words", list(Segmenter), horizontal=True, key=f"names-words-{key}")
+        self._segmenter = str(segmenter)
 
     def text(self, file: UploadedFile | None) -> str:
         with blaming(file.name if file else ""):

@@ -35,7 +35,7 @@ class Adjudication(Review):
         query = select(states.c.status, func.count()).join(items).filter_by(corpus_id=self.corpus.id)
         with self.store.reading() as connection:
             reopened = connection.execute(query.where(states.c.annotator == FINAL, REOPENED).group_by(states.c.status))
-            progress.tally.subtract(dict(reopened.tuples().all()))
+            progress.tally.subtract(dict(reopened.all()))
         return progress
 
     def _item(self, connection: Connection, row: Any, *, is_blind: bool) -> Item:

@@ -98,7 +98,7 @@ def plan_of(store: Store, corpus: Corpus) -> Plan | None:
 def share_sizes(store: Store, corpus: Corpus) -> dict[str, int]:
     query = select(assignments.c.annotator, func.count()).filter_by(corpus_id=corpus.id)
     with store.reading() as connection:
-        return dict(sorted(connection.execute(query.group_by(assignments.c.annotator)).tuples()))
+        return dict(sorted(connection.execute(query.group_by(assignments.c.annotator)).all()))
 
 
 def _check(plan: Plan, corpus: Corpus) -> None:

@@ -79,7 +79,7 @@ def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnR
         if layer
     }
     with store.writing() as connection:
-        unchanged = connection.execute(query).tuples().all()  # a record may have been repaired meanwhile
+        unchanged = connection.execute(query).all()  # a record may have been repaired meanwhile
         update_items(connection, [rows[key] for key in unchanged if key in rows])
         _keep_knowledge(connection, recount(connection, corpus.id), aligner, len(stored))
 

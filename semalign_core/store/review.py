@@ -68,7 +68,7 @@ class Review:
     def versions(self, item_ids: Iterable[int]) -> dict[int, int]:
         with self.store.reading() as connection:
             query = select(items.c.id, items.c.version).where(items.c.id.in_(list(item_ids)))
-            return dict(connection.execute(query).tuples().all())
+            return dict(connection.execute(query).all())
 
     def decide(self, decision: Decision) -> Decision:
         """Commit a decision, and return it as stored."""

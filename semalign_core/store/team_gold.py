@@ -42,7 +42,7 @@ def verdicts(connection: Connection, corpus: Corpus) -> dict[int, Verdict]:
     waiting = {item_id for item_id, name in connection.execute(assigned) if name not in done.get(item_id, ())}
     rulings = select(decisions.c.item_id, decisions.c.author).filter_by(corpus_id=corpus.id, annotator=FINAL)
     rulings = rulings.where(~decisions.c.stale, decisions.c.action != Action.REPAIR).order_by(decisions.c.id)
-    adjudicators = dict(connection.execute(rulings).tuples().all())
+    adjudicators = dict(connection.execute(rulings).all())
     found = {}
     for item_id, rows in done.items():
         final = rows.pop(FINAL, None)

@@ -96,7 +96,7 @@ class Server:
             is_blind = review.is_blind(connection)
         progress, queue = review.progress(), review.queue()
         counts: Json = {"all": queue.size(), "picked": queue.picked_count()}
-        counts.update(progress.statuses)
+        counts |= {str(status): count for status, count in progress.statuses.items()}
         scores = None if is_blind else self._scores_data(progress)
         return {"counts": counts, "scores": scores, "isBlind": is_blind, "isShare": review.scope is Scope.ASSIGNED}
 

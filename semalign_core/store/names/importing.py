@@ -47,7 +47,7 @@ def propose_names_again(
     records = [jsonl.read_record(item.record) for item in stored]
     projections = project(list(map(rows.pair_of, records)), replace(settings, word_links=True), on_progress)
     with store.writing() as connection:
-        unchanged = set(connection.execute(query.with_only_columns(items.c.id, items.c.version)).tuples())
+        unchanged = set(connection.execute(query.with_only_columns(items.c.id, items.c.version)).all())
         changes = [
             {"item": item.id, **_proposal(projection, record, str(settings.method))}
             for item, record, projection in zip(stored, records, projections, strict=True)
