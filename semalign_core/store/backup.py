@@ -1,0 +1,98 @@
+"""A whole project in one file.
+
+The file is a gzipped SQLite database. So gzip's checksum finds damage, and the migrations read an old backup.
+"""
+
+import gzip
+import os
+import shutil
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection, select
+
+from semalign_core.errors import SemAlignError
+from semalign_core.store.copying import copy
+from semalign_core.store.database import Store
+from semalign_core.store.samples import holds_only_samples
+from semalign_core.store.schema import corpora, metadata
+from semalign_core.wording import counted
+
+_SIGNATURE = b"SmAl"  # kept where SQLite's header has room for an application's id
+_SIGNATURE_AT = 68
+_NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings"}  # what looking at the samples leaves behind
+
+
+def back_up(store: Store, file: Path) -> Counter[str]:
+    """Write one snapshot, while people go on working, and count its rows. Only a backup is ever overwritten."""
+    with store.reading() as connection:
+        if connection.scalar(select(corpora.c.id).limit(1)) is None:  # it must not replace last night's good backup
+            raise SemAlignError(f"The database {store.description} holds no corpus; check SEMALIGN_DB")
+    with _explaining(file, "write"):
+        if file.exists() and not (file.is_file() and (not file.stat().st_size or _is_backup(file))):
+            raise SemAlignError("This exists and is not a SemAlign backup; name another file", file=str(file))
+        destination = file.resolve()
+        with TemporaryDirectory(prefix=".semalign-", dir=destination.parent) as folder:
+            plain, packed = Path(folder, "semalign.db"), Path(folder, "packed")
+            with closing(Store(plain)) as scratch:
+                counts = copy(store, scratch)
+                with scratch.writing() as connection:
+                    connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(_SIGNATURE)}")
+            _pack(plain, packed)
+            packed.replace(destination)
+    return counts
+
+
+def restore(store: Store, file: Path) -> Counter[str]:
+    """Fill a database that holds no work with all of a backup or none of it, and count the rows."""
+
+    def refuse_work(connection: Connection) -> None:
+        tables = (table for table in metadata.sorted_tables if table.name not in _NOT_WORK)
+        if not holds_only_samples(connection) or any(connection.execute(select(t).limit(1)).first() for t in tables):
+            raise SemAlignError(f"The database {store.description} holds work already; name a new one in SEMALIGN_DB")
+
+    with _explaining(file, "read"):
+        if not _is_backup(file):
+            raise SemAlignError("This is not a file that `semalign backup` wrote", file=str(file))
+    with _explaining(file, "unpack"), TemporaryDirectory(prefix="semalign-") as folder:
+        plain = Path(folder, "semalign.db")
+        with gzip.open(file) as packed, plain.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+        with closing(Store(plain, description=str(file))) as scratch:
+            return copy(scratch, store, refuse_work)
+
+
+def describe(counts: Counter[str]) -> str:
+    corpus_count = f"{counts['corpora']:,} {'corpus' if counts['corpora'] == 1 else 'corpora'}"
+    return f"{corpus_count}, {counted(counts['items'], 'record')} and {counted(counts['decisions'], 'decision')}"
+
+
+def _pack(plain: Path, packed: Path) -> None:
+    packed.touch(mode=0o600)
+    with plain.open("rb") as source, packed.open("wb") as file:
+        with gzip.GzipFile(plain.name, "wb", compresslevel=3, fileobj=file) as zipped:
+            shutil.copyfileobj(source, zipped)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _is_backup(file: Path) -> bool:
+    try:
+        with gzip.open(file) as packed:
+            return packed.read(_SIGNATURE_AT + len(_SIGNATURE))[_SIGNATURE_AT:] == _SIGNATURE
+    except gzip.BadGzipFile:
+        return False
+
+
+@contextmanager
+def _explaining(file: Path, doing: str) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise SemAlignError("This file is damaged or cut short", file=str(file)) from None
+    except OSError as error:
+        raise SemAlignError(f"Cannot {doing} it: {error.strerror}", file=str(file)) from None

@@ -1,0 +1,217 @@
+import gzip
+import sqlite3
+import stat
+import subprocess
+import sys
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import create_engine, event, select
+
+from semalign_core.errors import SemAlignError
+from semalign_core.store.backup import back_up, restore
+from semalign_core.store.corpora import find_corpus, list_corpora, remove_corpus
+from semalign_core.store.database import MIGRATIONS, Store
+from semalign_core.store.importing import import_corpus
+from semalign_core.store.items import Action, Status
+from semalign_core.store.queue import Queue
+from semalign_core.store.review import Review
+from semalign_core.store.samples import add_samples_once
+from semalign_core.store.schema import items, metadata
+from tests.support import aligner_for, read
+
+ANY_VALUE = {str: "水獭\0", int: 7, float: 0.1 + 0.2, bool: True, datetime: datetime(2030, 1, 2, 3, 4, 5, 6)}
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "backups").mkdir()
+    return tmp_path / "backups" / "monday.semalign"
+
+
+@pytest.fixture
+def empty(new_database, backend):
+    with closing(Store(new_database(backend))) as opened:
+        yield opened
+
+
+def contents(store):
+    with store.reading() as connection:
+        return {name: set(connection.execute(select(table))) for name, table in metadata.tables.items()}
+
+
+def fill_empty_tables(store):
+    """So that a table added later is tested too."""
+    with store.writing() as connection:
+        for table in metadata.sorted_tables:
+            if not connection.execute(select(table)).first():
+                row = {column.name: ANY_VALUE[column.type.python_type] for column in table.c}
+                row |= {key.parent.name: connection.scalar(select(key.column)) for key in table.foreign_keys}
+                connection.execute(table.insert(), row)
+
+
+@pytest.mark.parametrize("into", ["sqlite", "postgresql"])
+def test_every_table_comes_back_in_either_database(store, desk, second_desk, file, new_database, into):
+    desk.decide("a", links={"s": 0})
+    desk.decide("a", Status.FLAGGED, action=Action.FLAG, note="só\0 isto")
+    second_desk.decide("c")
+    remove_corpus(store, import_corpus(store, "removed", read(desk.text), aligner_for("en")).corpus)
+    fill_empty_tables(store)
+    back_up(store, file)
+    with closing(Store(new_database(into))) as restored:
+        assert restore(restored, file)["decisions"] == 3
+        expected = contents(store)
+        assert contents(restored) == expected | {name: set() for name in expected.keys() & {"sign_ins"}}
+
+
+@pytest.mark.parametrize("into", ["sqlite", "postgresql"])
+def test_work_goes_on_after_a_restore_and_no_id_is_used_again(store, desk, file, new_database, into):
+    desk.decide("a")
+    last = desk.item("a~2").id
+    with store.writing() as connection:
+        connection.execute(items.delete().filter_by(id=last))
+    back_up(store, file)
+    with closing(Store(new_database(into))) as restored:
+        restore(restored, file)
+        other = import_corpus(restored, "more", read(desk.text), aligner_for("en")).corpus
+        assert Queue(restored, other, "ana").find("a") > last
+        review = Review(restored, find_corpus(restored, "otters"), "ana")
+        _, cursor = review.decided_since(None)
+        decision = review.decide(desk.decision("c"))
+        assert (review.decided_since(cursor)[0], review.progress().gold_count) == ({decision.item_id}, 2)
+
+
+def test_a_backup_is_one_snapshot_and_holds_nobody_up(store, desk, file, empty):
+    desk.decide("a")
+    before, waiting = contents(store), [desk.decision("c")]
+
+    @event.listens_for(store._engine, "before_cursor_execute")
+    def decide_meanwhile(connection, cursor, statement, *_):
+        if "FROM states" in statement and waiting:
+            desk.review.decide(waiting.pop())
+
+    back_up(store, file)
+    restore(empty, file)
+    assert contents(empty) == before != contents(store)
+
+
+def test_untouched_samples_make_way(store, desk, file, empty):
+    add_samples_once(empty)
+    Queue(empty, find_corpus(empty, "English sample"), "ana").bookmark("1")
+    back_up(store, file)
+    restore(empty, file)
+    assert contents(empty) == contents(store)
+
+
+@pytest.mark.parametrize("work", ["a corpus", "a removed corpus", "a decision", "an addition to a sample"])
+def test_work_is_never_restored_over(store, desk, file, empty, work):
+    back_up(store, file)
+    corpus = import_corpus(empty, "otters", read(desk.text), aligner_for("en")).corpus
+    if work == "a removed corpus":
+        remove_corpus(empty, corpus)
+    if work in ("a decision", "an addition to a sample"):
+        empty.set_setting("samples", corpus.uid)
+    if work == "a decision":
+        Review(empty, corpus, "ana").decide(desk.decision("a"))
+    if work == "an addition to a sample":
+        import_corpus(empty, "otters", read("# ::snt Rain.\n(r / rain-01)"), aligner_for("en"))
+    before = contents(empty)
+    with pytest.raises(SemAlignError, match="holds work already"):
+        restore(empty, file)
+    assert contents(empty) == before
+
+
+def test_a_restore_that_fails_halfway_changes_nothing(store, desk, file, empty):
+    desk.decide("a")
+    back_up(store, file)
+    empty.set_setting("annotator", "rui")
+    before = contents(empty)
+
+    @event.listens_for(empty._engine, "before_cursor_execute")
+    def interrupt(connection, cursor, statement, *_):
+        if statement.startswith("INSERT INTO states"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        restore(empty, file)
+    assert contents(empty) == before
+
+
+def edited(packed, statement):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        plain = bytearray(gzip.decompress(packed))
+        plain[18:20] = b"\1\1"  # memory has no write-ahead mode
+        connection.deserialize(plain)
+        connection.executescript(statement)
+        return gzip.compress(connection.serialize())
+
+
+@pytest.mark.only_on("sqlite")
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda data: data[:30], "cut short"),
+        (lambda data: data[: len(data) // 2], "cut short"),
+        (lambda data: data[:-1], "cut short"),
+        (lambda data: data[:-500] + bytes([data[-500] ^ 4]) + data[-499:], "damaged"),
+        (lambda data: b"", "not a file that"),
+        (lambda data: b"(o / otter)", "not a file that"),
+        (lambda data: gzip.compress(b"(o / otter)" * 50), "not a file that"),
+        (lambda data: edited(data, "PRAGMA application_id = 0"), "not a file that"),
+        (lambda data: edited(data, "UPDATE alembic_version SET version_num = '9999'"), "newer SemAlign"),
+    ],
+)
+def test_a_bad_file_is_named(store, desk, file, empty, spoil, message):
+    back_up(store, file)
+    file.write_bytes(spoil(file.read_bytes()))
+    with pytest.raises(SemAlignError, match=message) as caught:
+        restore(empty, file)
+    assert str(file) in str(caught.value)
+    assert list_corpora(empty) == []
+
+
+def test_a_backup_of_the_first_schema_is_migrated(store, file, tmp_path):
+    config, old = Config(), tmp_path / "old.db"
+    config.set_main_option("script_location", str(MIGRATIONS))
+    with create_engine(f"sqlite:///{old}").begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(b'SmAl')}")
+        connection.exec_driver_sql(
+            "INSERT INTO corpora VALUES (4, 'u', 'old', 'old', 'pt', 0, 0, 0, 0, 1, '2030-01-02 03:04:05.000000')"
+        )
+    file.write_bytes(gzip.compress(old.read_bytes()))
+    restore(store, file)
+    assert [(corpus.id, corpus.name, corpus.language) for corpus in list_corpora(store)] == [(4, "old", "pt")]
+
+
+@pytest.mark.only_on("sqlite")
+def test_only_a_backup_is_overwritten_and_never_by_an_empty_one(store, desk, file, empty, database):
+    back_up(store, file)
+    desk.decide("a")
+    back_up(store, file)
+    with pytest.raises(SemAlignError, match="holds no corpus"):
+        back_up(empty, file)
+    for other in (database, file.parent):
+        with pytest.raises(SemAlignError, match="not a SemAlign backup"):
+            back_up(store, other)
+    with pytest.raises(SemAlignError, match="Cannot write it: No such file"):
+        back_up(store, file.parent / "missing" / "file")
+    assert restore(empty, file)["decisions"] == 1
+    assert list(file.parent.iterdir()) == [file]
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_the_commands_move_a_project(store, desk, file, tmp_path, monkeypatch):
+    def run(*arguments):
+        done = subprocess.run([sys.executable, "-m", "semalign_core", *arguments], capture_output=True, text=True)
+        return done.returncode, done.stderr.strip()
+
+    desk.decide("a")
+    summary = "1 corpus, 4 records and 1 decision"
+    assert run("backup", file) == (0, f"Backed up {summary} from {store.description}")
+    monkeypatch.setenv("SEMALIGN_DB", str(tmp_path / "new.db"))
+    assert run("restore", file) == (0, f"Restored {summary} into {tmp_path / 'new.db'}")
