@@ -1,0 +1,51 @@
+"""Compare what a database holds after the load run with what the annotators were told was saved."""
+
+import json
+from collections import Counter
+
+from sqlalchemy import select
+
+from semalign_core.formats import jsonl
+from semalign_core.store.counting import Judged, count_all
+from semalign_core.store.items import Status, record_from_text
+from semalign_core.store.schema import decisions, items, states, tallies
+
+
+def audit(store, annotators):
+    """Count the faults of each kind; a good run has none."""
+    faults = Counter()
+    with store.reading() as connection:
+        records = dict(connection.execute(select(items.c.id, items.c.record)).tuples().all())
+        for annotator in annotators:
+            own, sent = {"annotator": annotator.name}, [made.decision for made in annotator.made if made.saved_at]
+            rows = connection.execute(select(decisions).filter_by(**own).order_by(decisions.c.id)).all()
+            sent_uids, stored_uids = [decision["uid"] for decision in sent], [row.uid for row in rows]
+            faults["lost"] += (Counter(sent_uids) - Counter(stored_uids)).total()
+            faults["stored twice or never sent"] += (Counter(stored_uids) - Counter(sent_uids)).total()
+            faults["taken for stale"] += sum(row.stale for row in rows)
+            if sorted(sent_uids) == sorted(stored_uids):
+                faults["altered or out of order"] += sum(map(_differs, sent, rows))
+
+            latest = {decision["item"]: decision for decision in sent}
+            query = select(states.c.item_id, decisions.c.uid).filter_by(**own)
+            current = set(connection.execute(query.join(decisions, decisions.c.id == states.c.decision_id)).tuples())
+            faults["wrong state"] += len({item for item, _ in current ^ {(i, d["uid"]) for i, d in latest.items()}})
+
+            judged = [_judged(decision, record_from_text(records[item])) for item, decision in latest.items()]
+            recount = sum(count_all(judged), Counter(seconds=sum(decision["seconds"] for decision in sent)))
+            tally = Counter(json.loads(connection.scalar(select(tallies.c.counts).filter_by(**own)) or "{}"))
+            faults["wrong tally"] += tally != recount
+    return +faults
+
+
+def _differs(sent, row):
+    stored = {name: getattr(row, name) for name in ("uid", "action", "status", "note", "base", "reverses")}
+    stored |= {name: json.loads(getattr(row, name) or "null") for name in ("links", "shown")}
+    return sent | stored | {"item": row.item_id} != sent
+
+
+def _judged(decision, record):
+    links, shown = (
+        jsonl.read_alignments(decision[name] or [], record.sentence, record.graph) for name in ("links", "shown")
+    )
+    return Judged(record, Status(decision["status"]), links, shown)
