@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, select
+from sqlalchemy.exc import IntegrityError
 
 from semalign_core.errors import SemAlignError
 from semalign_core.store.copying import copy
@@ -24,17 +25,24 @@ from semalign_core.wording import counted
 
 _SIGNATURE = b"SmAl"  # kept where SQLite's header has room for an application's id
 _SIGNATURE_AT = 68
+_SQLITE = b"SQLite format 3"
+_ADVICE_ON_A_DATABASE = ". It is a SQLite database: name it in SEMALIGN_DB, to use it or to back it up"
 _NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings"}  # what looking at the samples leaves behind
 
 
 def back_up(store: Store, file: Path) -> Counter[str]:
     """Write one snapshot, while people go on working, and count its rows. Only a backup is ever overwritten."""
     with store.reading() as connection:
-        if connection.scalar(select(corpora.c.id).limit(1)) is None:  # it must not replace last night's good backup
+        if connection.scalar(select(corpora.c.id).limit(1)) is None:
             raise SemAlignError(f"The database {store.description} holds no corpus; check SEMALIGN_DB")
+        has_work = _holds_work(connection)
     with _explaining(file, "write"):
-        if file.exists() and not (file.is_file() and (not file.stat().st_size or _is_backup(file))):
-            raise SemAlignError("This exists and is not a SemAlign backup; name another file", file=str(file))
+        if file.exists() and not (file.is_file() and not file.stat().st_size):
+            if not (file.is_file() and _is_backup(file)):
+                raise SemAlignError("This exists and is not a SemAlign backup; name another file", file=str(file))
+            if not has_work:  # a nightly job that has lost SEMALIGN_DB must not replace the last good backup
+                message = f"This backup is kept, since {store.description} holds only the samples; check SEMALIGN_DB"
+                raise SemAlignError(message, file=str(file))
         destination = file.resolve()
         with TemporaryDirectory(prefix=".semalign-", dir=destination.parent) as folder:
             plain, packed = Path(folder, "semalign.db"), Path(folder, "packed")
@@ -51,24 +59,33 @@ def restore(store: Store, file: Path) -> Counter[str]:
     """Fill a database that holds no work with all of a backup or none of it, and count the rows."""
 
     def refuse_work(connection: Connection) -> None:
-        tables = (table for table in metadata.sorted_tables if table.name not in _NOT_WORK)
-        if not holds_only_samples(connection) or any(connection.execute(select(t).limit(1)).first() for t in tables):
+        if _holds_work(connection):
             raise SemAlignError(f"The database {store.description} holds work already; name a new one in SEMALIGN_DB")
 
     with _explaining(file, "read"):
         if not _is_backup(file):
-            raise SemAlignError("This is not a file that `semalign backup` wrote", file=str(file))
+            with file.open("rb") as start:
+                advice = _ADVICE_ON_A_DATABASE if start.read(len(_SQLITE)) == _SQLITE else ""
+            raise SemAlignError(f"This is not a file that `semalign backup` wrote{advice}", file=str(file))
     with _explaining(file, "unpack"), TemporaryDirectory(prefix="semalign-") as folder:
         plain = Path(folder, "semalign.db")
         with gzip.open(file) as packed, plain.open("wb") as unpacked:
             shutil.copyfileobj(packed, unpacked)
         with closing(Store(plain, description=str(file))) as scratch:
-            return copy(scratch, store, refuse_work)
+            try:
+                return copy(scratch, store, refuse_work)
+            except IntegrityError:
+                raise SemAlignError("This file is damaged: its tables contradict each other", file=str(file)) from None
 
 
 def describe(counts: Counter[str]) -> str:
     corpus_count = f"{counts['corpora']:,} {'corpus' if counts['corpora'] == 1 else 'corpora'}"
     return f"{corpus_count}, {counted(counts['items'], 'record')} and {counted(counts['decisions'], 'decision')}"
+
+
+def _holds_work(connection: Connection) -> bool:
+    tables = (table for table in metadata.sorted_tables if table.name not in _NOT_WORK)
+    return not holds_only_samples(connection) or any(connection.execute(select(t).limit(1)).first() for t in tables)
 
 
 def _pack(plain: Path, packed: Path) -> None:

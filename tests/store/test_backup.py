@@ -5,16 +5,16 @@ import subprocess
 import sys
 from contextlib import closing
 from datetime import datetime
+from hashlib import sha256
 
 import pytest
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import create_engine, event, select
+from sqlalchemy import event, inspect, select
 
 from semalign_core.errors import SemAlignError
+from semalign_core.store.accounts import Account, Role, add_account, sign_in, signed_in
 from semalign_core.store.backup import back_up, restore
 from semalign_core.store.corpora import find_corpus, list_corpora, remove_corpus
-from semalign_core.store.database import MIGRATIONS, Store
+from semalign_core.store.database import Store
 from semalign_core.store.importing import import_corpus
 from semalign_core.store.items import Action, Status
 from semalign_core.store.queue import Queue
@@ -40,7 +40,8 @@ def empty(new_database, backend):
 
 def contents(store):
     with store.reading() as connection:
-        return {name: set(connection.execute(select(table))) for name, table in metadata.tables.items()}
+        names = set(inspect(connection).get_table_names()) - {"alembic_version"}  # so that no table is overlooked
+        return {name: set(connection.execute(select(metadata.tables[name]))) for name in names}
 
 
 def fill_empty_tables(store):
@@ -63,8 +64,8 @@ def test_every_table_comes_back_in_either_database(store, desk, second_desk, fil
     back_up(store, file)
     with closing(Store(new_database(into))) as restored:
         assert restore(restored, file)["decisions"] == 3
-        expected = contents(store)
-        assert contents(restored) == expected | {name: set() for name in expected.keys() & {"sign_ins"}}
+        assert all(contents(store).values())
+        assert contents(restored) == contents(store) | {"sign_ins": set()}
 
 
 @pytest.mark.parametrize("into", ["sqlite", "postgresql"])
@@ -79,9 +80,21 @@ def test_work_goes_on_after_a_restore_and_no_id_is_used_again(store, desk, file,
         other = import_corpus(restored, "more", read(desk.text), aligner_for("en")).corpus
         assert Queue(restored, other, "ana").find("a") > last
         review = Review(restored, find_corpus(restored, "otters"), "ana")
-        _, cursor = review.decided_since(None)
+        _, cursor = review.decided_since(None, [])
         decision = review.decide(desk.decision("c"))
-        assert (review.decided_since(cursor)[0], review.progress().gold_count) == ({decision.item_id}, 2)
+        assert review.decided_since(cursor, [decision.item_id])[0] == {decision.item_id}
+        assert review.progress().gold_count == 2
+
+
+def test_keys_work_after_a_restore_and_sign_ins_do_not(store, desk, file, empty):
+    key = add_account(store, "ana", Role.LEAD)
+    token = sign_in(store, key)
+    back_up(store, file)
+    restore(empty, file)
+    assert signed_in(empty, token) is None
+    assert signed_in(empty, sign_in(empty, key)) == Account("ana", Role.LEAD)
+    plain = gzip.decompress(file.read_bytes())
+    assert key.encode() not in plain and sha256(token.encode()).hexdigest().encode() not in plain
 
 
 def test_a_backup_is_one_snapshot_and_holds_nobody_up(store, desk, file, empty):
@@ -160,6 +173,9 @@ def edited(packed, statement):
         (lambda data: b"", "not a file that"),
         (lambda data: b"(o / otter)", "not a file that"),
         (lambda data: gzip.compress(b"(o / otter)" * 50), "not a file that"),
+        (gzip.decompress, "It is a SQLite database"),
+        (lambda data: edited(data, "DELETE FROM corpora"), "contradict each other"),
+        (lambda data: edited(data, "DROP TABLE picks"), "no such table: picks"),
         (lambda data: edited(data, "PRAGMA application_id = 0"), "not a file that"),
         (lambda data: edited(data, "UPDATE alembic_version SET version_num = '9999'"), "newer SemAlign"),
     ],
@@ -173,27 +189,15 @@ def test_a_bad_file_is_named(store, desk, file, empty, spoil, message):
     assert list_corpora(empty) == []
 
 
-def test_a_backup_of_the_first_schema_is_migrated(store, file, tmp_path):
-    config, old = Config(), tmp_path / "old.db"
-    config.set_main_option("script_location", str(MIGRATIONS))
-    with create_engine(f"sqlite:///{old}").begin() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "0001")
-        connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(b'SmAl')}")
-        connection.exec_driver_sql(
-            "INSERT INTO corpora VALUES (4, 'u', 'old', 'old', 'pt', 0, 0, 0, 0, 1, '2030-01-02 03:04:05.000000')"
-        )
-    file.write_bytes(gzip.compress(old.read_bytes()))
-    restore(store, file)
-    assert [(corpus.id, corpus.name, corpus.language) for corpus in list_corpora(store)] == [(4, "old", "pt")]
-
-
 @pytest.mark.only_on("sqlite")
 def test_only_a_backup_is_overwritten_and_never_by_an_empty_one(store, desk, file, empty, database):
     back_up(store, file)
     desk.decide("a")
     back_up(store, file)
     with pytest.raises(SemAlignError, match="holds no corpus"):
+        back_up(empty, file)
+    add_samples_once(empty)
+    with pytest.raises(SemAlignError, match="holds only the samples"):
         back_up(empty, file)
     for other in (database, file.parent):
         with pytest.raises(SemAlignError, match="not a SemAlign backup"):

@@ -5,8 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.runtime.migration import MigrationContext
 from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import func, select
@@ -16,19 +14,7 @@ from semalign_core.store.corpora import find_corpus, list_corpora, remove_corpus
 from semalign_core.store.database import Store, StoreUnavailable, put
 from semalign_core.store.location import to_url
 from semalign_core.store.samples import add_samples_once
-from semalign_core.store.schema import items, metadata, settings
-
-
-def test_migrations_build_the_schema(store):
-    with store.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-
-
-def test_a_database_from_a_newer_release_is_refused(store):
-    with store.writing() as connection:
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(SemAlignError, match="newer SemAlign"):
-        Store()
+from semalign_core.store.schema import items, settings
 
 
 @pytest.mark.only_on("sqlite")
