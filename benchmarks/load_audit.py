@@ -15,7 +15,7 @@ def audit(store, annotators):
     """Count the faults of each kind; a good run has none."""
     faults = Counter()
     with store.reading() as connection:
-        records = dict(connection.execute(select(items.c.id, items.c.record)).tuples().all())
+        records = dict(connection.execute(select(items.c.id, items.c.record)).all())
         for annotator in annotators:
             own, sent = {"annotator": annotator.name}, [made.decision for made in annotator.made if made.saved_at]
             rows = connection.execute(select(decisions).filter_by(**own).order_by(decisions.c.id)).all()
@@ -27,8 +27,8 @@ def audit(store, annotators):
                 faults["altered or out of order"] += sum(map(_differs, sent, rows))
 
             latest = {decision["item"]: decision for decision in sent}
-            query = select(states.c.item_id, decisions.c.uid).filter_by(**own)
-            current = set(connection.execute(query.join(decisions, decisions.c.id == states.c.decision_id)).tuples())
+            query = select(states.c.item_id, decisions.c.uid).where(states.c.annotator == annotator.name)
+            current = set(connection.execute(query.join(decisions, decisions.c.id == states.c.decision_id)))
             faults["wrong state"] += len({item for item, _ in current ^ {(i, d["uid"]) for i, d in latest.items()}})
 
             judged = [_judged(decision, record_from_text(records[item])) for item, decision in latest.items()]
