@@ -37,8 +37,8 @@ def show_corpus(comparison: Comparison, references: References) -> None:
         del scores[DEFAULT]
         size = counted(len(references.records), "sentence")
         note = f"This corpus has no gold yet, so this is each method's agreement with {DEFAULT}, on {size}."
-    elif references.is_own_gold:
-        note = f"Against your gold, {counted(labelled, 'sentence')}. "
+    elif references.gold:
+        note = f"Against {references.gold}, {counted(labelled, 'sentence')}. "
         note += "Gold made by reviewing one method's proposals favours that method."
     else:
         note = f"Against the alignments that came with the file, {counted(labelled, 'sentence')}."

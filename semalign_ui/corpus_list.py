@@ -62,7 +62,7 @@ def _card(page: Page, corpus: Corpus) -> None:
         if page.is_lead:
             _more(page, corpus)
     share = share_sizes(page.store, corpus).get(page.annotator)
-    size, unit = share or corpus.reviewable_count, "rows with names" if corpus.is_names else "sentences"
+    size, unit = share or corpus.reviewable_count, "rows" if corpus.is_names else "sentences"
     facts = [
         "English to Chinese" if corpus.is_names else load_language(corpus.language).name,
         f"{own.gold_count:,} of {'your ' if share else ''}{size:,} {unit} gold",

@@ -15,6 +15,7 @@ from semalign_core.text.language import load_language
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 AMR_DATA = SHARED / "data" / "amr"
+NAMES_DATA = SHARED / "data" / "names"
 needs_data = pytest.mark.skipif(not AMR_DATA.is_dir(), reason="../shared/data is absent")
 
 
@@ -29,6 +30,11 @@ def read_one(text):
 
 def read_shared(name):
     return read(read_text(AMR_DATA / name))
+
+
+def rows_of(table):
+    headings, *rows = (line.split("\t") for line in table.rstrip("\n").split("\n"))
+    return [dict(zip(headings, row, strict=True)) for row in rows]
 
 
 def write(records, to="jamr", losses=None):

@@ -1,42 +1,50 @@
 """Stored records with the alignments that methods can be judged against."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from sqlalchemy import select
 
 from semalign_core.alignment import Layer
 from semalign_core.record import Record
+from semalign_core.store import team_gold
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
-from semalign_core.store.items import GOLD, links_from_text, record_from_text
-from semalign_core.store.schema import decisions, items, states
+from semalign_core.store.exporting import What, decided_items, is_team_work
+from semalign_core.store.items import FINAL, links_from_text, record_from_text
+from semalign_core.store.progress import progress_of
+from semalign_core.store.schema import items
 
 MOST_RECORDS = 2000
 
 
 @dataclass(frozen=True)
 class References:
-    """Parallel lists. The layers are the annotator's gold if there is any, else those that came with the file."""
+    """Parallel lists. The layers are the `gold` that is named, or else those that came with the file."""
 
     labels: list[str]
     records: list[Record]
     layers: list[Layer | None]
-    is_own_gold: bool
+    gold: str
+
+
+def best_gold(store: Store, corpus: Corpus, annotator: str) -> tuple[str, str]:
+    """Say whose gold should judge a method, and what to call it; both are empty where there is none."""
+    if is_team_work(store, corpus):
+        has_gold = team_gold.gold_count(team_gold.count_standings(store, corpus))
+        return (FINAL, "the team's gold") if has_gold else ("", "")
+    return (annotator, "your gold") if progress_of(store, corpus, annotator).gold_count else ("", "")
 
 
 def find_references(store: Store, corpus: Corpus, annotator: str) -> References:
     """Take the gold first, and fill up with the start of the corpus."""
-    is_gold = (states.c.item_id == items.c.id) & (states.c.annotator == annotator) & states.c.status.in_(GOLD)
-    query = (
-        select(items.c.label, items.c.record, decisions.c.links)
-        .outerjoin(states, is_gold)
-        .outerjoin(decisions, decisions.c.id == states.c.decision_id)
-        .where(items.c.corpus_id == corpus.id, items.c.readable)
-        .order_by(states.c.item_id.is_(None), items.c.position)
-    )
+    owner, title = best_gold(store, corpus, annotator)
+    start = select(items.c.label, items.c.record).filter_by(corpus_id=corpus.id, readable=True)
     with store.reading() as connection:
-        rows = connection.execute(query.limit(MOST_RECORDS)).all()
-    records = [record_from_text(row.record) for row in rows]
-    gold = [row.links and Layer(links_from_text(row.links, record)) for row, record in zip(rows, records, strict=True)]
-    layers = gold if any(gold) else [record.layer() for record in records]
-    return References([row.label for row in rows], records, layers, any(gold))
+        gold = list(islice(decided_items(connection, corpus, owner, What.GOLD), MOST_RECORDS))
+        others = connection.execute(start.order_by(items.c.position).limit(MOST_RECORDS)).all()
+    texts = {row.label: row.record for row in (*(decided.item for decided in gold), *others)}
+    records = {label: record_from_text(text) for label, text in islice(texts.items(), MOST_RECORDS)}
+    decided = {item.label: Layer(links_from_text(decision.links, records[item.label])) for item, decision, _, _ in gold}
+    layers = [decided.get(label) if gold else record.layer() for label, record in records.items()]
+    return References(list(records), list(records.values()), layers, title)

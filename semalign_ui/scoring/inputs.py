@@ -12,9 +12,10 @@ from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import decode
 from semalign_core.record import Labels
 from semalign_core.score.tasks import Task
+from semalign_core.store.agreement import newest_decision
 from semalign_core.store.corpora import Corpus, list_corpora
 from semalign_core.store.exporting import What, export_records
-from semalign_core.store.progress import progress_by_annotator
+from semalign_core.store.references import best_gold
 from semalign_ui.import_form import ENCODINGS
 from semalign_ui.page import Page
 
@@ -61,15 +62,13 @@ def choose_inputs(page: Page, task: Task) -> tuple[Input | None, list[Input], st
 
     def stored(name: str, *, as_gold: bool) -> Input:
         corpus = corpora[name]
-        progress = progress_by_annotator(page.store, corpus).get(page.annotator)
-        is_reviewed = as_gold and task is Task.ALIGNMENTS and progress is not None and progress.gold_count > 0
+        is_judge = as_gold and task is Task.ALIGNMENTS
         # As a system, a corpus stands for its proposals, so nobody's decisions are mixed in.
-        annotator, what = (page.annotator, What.GOLD) if is_reviewed else ("", What.CURRENT)
-        title = f"{name} (your gold)" if is_reviewed else f"{name} (proposals)" if task is Task.ALIGNMENTS else name
+        annotator, gold = best_gold(page.store, corpus, page.annotator) if is_judge else ("", "")
         return Input(
-            title,
-            (corpus, annotator, is_reviewed and repr(progress)),
-            partial(_stored_text, page, corpus, annotator, what, task),
+            f"{name} ({gold or 'proposals'})" if task is Task.ALIGNMENTS else name,
+            (corpus, annotator, gold and newest_decision(page.store, corpus)),
+            partial(_stored_text, page, corpus, annotator, What.GOLD if gold else What.CURRENT, task),
         )
 
     gold = uploaded(gold_file) if gold_file else stored(gold_name, as_gold=True) if gold_name else None

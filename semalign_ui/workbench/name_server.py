@@ -14,7 +14,8 @@ from semalign_ui.workbench.name_payload import faults_of, row_data
 from semalign_ui.workbench.payload import Json
 from semalign_ui.workbench.server import Server
 
-_MOST_ENTRIES, _MOST_SPELLINGS, _MOST_EXAMPLES = 200, 30, 50
+_MOST_ENTRIES, _MOST_SPELLINGS, _MOST_EXAMPLES = 200, 15, 50
+_MORE_WRONG_THAN_RIGHT = 0.5
 
 
 class NameServer(Server):
@@ -64,7 +65,9 @@ class NameServer(Server):
     def _entry(self, english: str, typed: str, *, overrule: bool) -> Json:
         sightings = self._names.sightings(english)
         counts = Counter(sighting.occurrence.spelling for sighting in sightings)
-        offered = dict.fromkeys([*(spelling for spelling, _ in counts.most_common(_MOST_SPELLINGS)), english, typed])
+        likely = Counter(found.runner_up for found, _, _ in sightings if found.risk > _MORE_WRONG_THAN_RIGHT)
+        common = (spelling for tally in (counts, likely) for spelling, _ in tally.most_common(_MOST_SPELLINGS))
+        offered = dict.fromkeys([*common, english, typed])
         spellings = []
         for spelling in filter(None, offered):
             reached = [sighting for sighting in sightings if sighting.is_reached_by(spelling, overrule=overrule)]

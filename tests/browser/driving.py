@@ -1,6 +1,8 @@
 """Start the real app, and work its Align page as a person would. The benchmarks use this too."""
 
+import math
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -52,16 +54,18 @@ class App:
 
 
 class Workbench:
+    PATH, SENTENCE = "/Align", "#sentence"
+
     def __init__(self, page):
         self.page, self.part = page, page.locator
 
     def open(self, corpus, item=None):
-        self.page.goto("/Align?" + urlencode({"corpus": corpus} | ({"item": item} if item else {})))
-        expect(self.part("#sentence .token").first).to_be_visible()
+        self.page.goto(f"{self.PATH}?" + urlencode({"corpus": corpus} | ({"item": item} if item else {})))
+        expect(self.token(0)).to_be_visible()
         return self
 
     def token(self, index):
-        return self.part(f'#sentence [data-token="{index}"]')
+        return self.part(f'{self.SENTENCE} [data-token="{index}"]')
 
     def node(self, element):
         return self.part(f'#graph [data-element="{element}"] > text')
@@ -91,11 +95,47 @@ class Workbench:
     def expect_saved(self):
         expect(self.part("#saved")).to_have_text("✓ Saved")
 
+    def go_to(self, label):
+        self.press("g")
+        self.page.keyboard.insert_text(label)
+        self.press("Enter")
+        self.expect_at(label)
+
     def download(self, what="Gold only", to="JAMR"):
+        return self._download(what, to)
+
+    def _download(self, *choices):
         self.page.get_by_role("button", name="Export").click()
-        for choice in (what, to):
-            self.page.get_by_text(choice, exact=True).click()
+        menu = self.page.get_by_test_id("stPopoverBody")
+        for choice in choices:
+            menu.get_by_text(choice, exact=True).click()
             self.page.wait_for_timeout(500)
+            expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         with self.page.expect_download() as download:
-            self.page.get_by_role("button", name="Download", exact=True).click()
+            menu.get_by_role("button", name="Download", exact=True).click()
+        self.page.get_by_role("button", name="Export").click()
+        expect(menu).to_have_count(0)
+        self.part(".workbench").evaluate_all("benches => benches.forEach(bench => bench.focus())")
         return download.value.path().read_text("utf-8")
+
+
+class NamesBench(Workbench):
+    PATH, SENTENCE = "/Names", "#pair"
+
+    def names(self):
+        return self.part("#names .heading").evaluate_all(
+            "rows => rows.map(r => `${r.firstChild.textContent}=${r.querySelector('.spelling')?.textContent ?? ''}`)"
+        )
+
+    def row_risk(self):
+        shown = (int(re.search(r"\d+", text)[0]) for text in self.part("#names .risk").all_inner_texts())
+        return 1 - math.prod(1 - percent / 100 for percent in shown)
+
+    def type(self, spelling):
+        self.press("t")
+        self.page.keyboard.insert_text(spelling)
+        self.press("Enter")
+        expect(self.part("#dialog")).to_be_hidden()
+
+    def download(self, table):
+        return self._download(table)

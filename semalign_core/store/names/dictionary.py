@@ -21,6 +21,7 @@ class Occurrence(NamedTuple):
     spelling: str
     risk: float  # 0 once someone has decided
     is_decided: bool
+    runner_up: str = ""  # the likeliest other spelling
 
 
 @dataclass
@@ -73,7 +74,11 @@ class Dictionary:
     def _proposal(self, row: Any) -> dict[str, Occurrence]:
         names = json.loads(row.method_tags)["names"]
         blank = {name["element"]: Occurrence(row.id, name["english"], "", 0.0, False) for name in names}
-        return blank if self._is_blind else _overlaid(blank, row.proposal, Status.TODO)
+        if self._is_blind:
+            return blank
+        runners_up = {name["element"]: next(iter(name["alternatives"]), "") for name in names}
+        hinted = {element: name._replace(runner_up=runners_up[element]) for element, name in blank.items()}
+        return _overlaid(hinted, row.proposal, Status.TODO)
 
 
 def earlier_decisions(store: Store, annotator: str) -> dict[str, Counter[str]]:
@@ -110,5 +115,5 @@ def _overlaid(names: dict[str, Occurrence], links: str, status: str) -> dict[str
         is_decided = status in _REVIEWED or "confidence" not in link
         risk = 0.0 if is_decided else 1 - link["confidence"]
         if name := names.get(link["elements"][0]):
-            names[link["elements"][0]] = Occurrence(name.item_id, name.english, link["spelling"], risk, is_decided)
+            names[link["elements"][0]] = name._replace(spelling=link["spelling"], risk=risk, is_decided=is_decided)
     return names
