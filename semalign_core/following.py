@@ -8,8 +8,10 @@ from semalign_core.alignment import Alignment, Kind, in_reading_order
 from semalign_core.correspondence.concepts import stem
 from semalign_core.correspondence.elements import ElementMap
 from semalign_core.correspondence.words import WordMap, is_respelt
+from semalign_core.formats.sbn_names import find_names
 from semalign_core.graph import NodeKind
 from semalign_core.record import Record
+from semalign_core.text.morphology import plain
 
 
 class Followed(NamedTuple):
@@ -19,8 +21,8 @@ class Followed(NamedTuple):
     doubts: tuple[str, ...]
 
 
-def follow(links: Iterable[Alignment], old: Record, new: Record) -> Followed:
-    """Carry the links of `old` over to `new`.
+def follow(links: Iterable[Alignment], old: Record, new: Record, *, is_gold: bool = False) -> Followed:
+    """Carry the links of `old` over to `new`. Gold is also in doubt where the graph has gained something to link.
 
     >>> from semalign_core.formats.corpus import read
     >>> old, new = read("# ::tok 住 在 南 京\\n(c / city)\\n\\n# ::tok 住在 南京\\n(x / city)")
@@ -29,7 +31,7 @@ def follow(links: Iterable[Alignment], old: Record, new: Record) -> Followed:
     >>> follow([Alignment((0,), frozenset("c"))], old, new).doubts
     ('“住” → city was dropped: the tokens no longer begin or end there',)
     """
-    return Change(old, new).follow(links)
+    return Change(old, new).follow(links, is_gold=is_gold)
 
 
 class Change:
@@ -39,19 +41,39 @@ class Change:
         self.old, self.new = old, new
         self.words, self.elements = WordMap(old.sentence, new.sentence), ElementMap(old.graph, new.graph)
 
-    def follow(self, links: Iterable[Alignment]) -> Followed:
-        carried, doubts = [], []
+    def follow(self, links: Iterable[Alignment], *, is_gold: bool = False) -> Followed:
+        carried, doubts, has_names = [], [], False
         for link in links:
-            moved, doubt = self._carry(link)
+            has_names |= link.kind is Kind.NAME
+            moved, doubt = self._carry_name(link) if link.kind is Kind.NAME else self._carry(link)
             carried += [moved] if moved else []
             doubts += [f"{self._describe(link)} {doubt}"] if doubt else []
+        if is_gold and (unseen := self._unspelt(carried) if has_names else self._new_nodes()):
+            doubts.append(f"Not yet linked, and new in the graph: {', '.join(map(self.new.graph.name_of, unseen))}")
         return Followed(in_reading_order(carried), tuple(doubts))
 
-    def new_nodes(self) -> list[str]:
-        """List the concepts and constants that nobody has had the chance to link."""
+    def _new_nodes(self) -> list[str]:
         graph, known = self.new.graph, set(self.elements.nodes.values())
         known |= {edge.target for edge in graph.edges if edge.role == ":wiki"}
         return [node.id for node in graph.nodes if node.kind is not NodeKind.MENTION and node.id not in known]
+
+    def _names(self) -> list[str]:
+        """List the new DRS's quoted names; a `Name ?` is not one."""
+        graph, quoted = self.new.graph, {*map(plain, find_names(dict(self.new.blocks).get("sbn", "")))}
+        return [e.target for e in graph.edges if e.role == ":Name" and plain(graph.node[e.target].label) in quoted]
+
+    def _unspelt(self, links: list[Alignment]) -> list[str]:
+        return [name for name in self._names() if not any(name in link.elements for link in links)]
+
+    def _carry_name(self, link: Alignment) -> tuple[Alignment | None, str]:
+        [before] = link.elements
+        if (after := self.elements.nodes.get(before, "")) not in self._names():
+            return None, "was dropped: the DRS no longer has that name"
+        moved = replace(link, elements=frozenset([after]))
+        if (english := self.new.graph.name_of(after)) != self.old.graph.name_of(before):
+            return moved, f"now stands for {english}: check it"
+        is_gone = link.spelling in self.old.sentence.text and link.spelling not in self.new.sentence.text
+        return moved, "is no longer in the sentence" if is_gone else ""
 
     def _carry(self, link: Alignment) -> tuple[Alignment | None, str]:
         tokens = self.words.find(link.tokens)
@@ -86,4 +108,4 @@ class Change:
 
     def _describe(self, link: Alignment) -> str:
         names = " ".join(map(self.old.graph.name_of, self.old.graph.in_order(link.elements)))
-        return f"“{self.old.sentence.quote(link.tokens)}” → {names}" if link.tokens else f"The link of {names}"
+        return f"“{self.old.sentence.quote(link.tokens) or link.spelling}” → {names}"

@@ -36,7 +36,7 @@ def sbn_lines(drs: str) -> str:
 def revise(record: Record, sentence: Sentence | None = None, graph: str | None = None) -> Record:
     """Give a record another sentence or graph, and bring its header, its blocks and the file's links along.
 
-    An error in the graph has the number of its line in `graph`.
+    A layer that cannot follow whole loses its mark as gold. An error in the graph has the number of its line in `graph`.
 
     >>> from semalign_core.formats.corpus import read, write
     >>> [old] = read("# ::tok 小 林 来\\n# ::alignments 2-3|0\\n(x / 来-01)")
@@ -49,9 +49,8 @@ def revise(record: Record, sentence: Sentence | None = None, graph: str | None =
     kept, problems = _blocks(change)
     layers: list[Layer] = []
     for layer in record.layers:
-        links, doubts = change.follow(layer.alignments)
-        layers.append(replace(layer, alignments=links, gold=layer.gold and not (doubts or change.new_nodes())))
-        problems += [f"The file's link {doubt}" for doubt in doubts]
+        links, doubts = change.follow(layer.alignments, is_gold=layer.gold)
+        layers.append(replace(layer, alignments=links, gold=layer.gold and not doubts))
     header = companions.revise_header(record.header, record.sentence, new.sentence, change.words)
     noted = (*new.problems, *(Problem(message, 0, record.id) for message in dict.fromkeys(problems)))
     return replace(new, layers=tuple(layers), header=header, blocks=tuple(kept.items()), problems=noted)

@@ -1,36 +1,30 @@
 """A text box that reports as it is typed in; Streamlit's own waits until it loses focus."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 import streamlit as st
 
 _mount = st.components.v2.component(
     "semalign_live_editor",
-    html='<label><span></span><textarea rows="5" spellcheck="false"></textarea></label>',
-    css="""
-    label { display: grid; gap: 4px; font: 14px var(--st-font); }
-    textarea {
-      padding: 8px; resize: vertical; font: 13px/1.4 var(--st-code-font), monospace; border-radius: 8px;
-      color: var(--st-text-color); background: var(--st-secondary-background-color); border: 1px solid #8885;
-    }
-    """,
-    js="""
-    export default function ({ parentElement, data, setStateValue }) {
-      const box = parentElement.querySelector("textarea");
-      if (!box.oninput) [parentElement.querySelector("span").textContent, box.value] = [data.label, data.text];
-      box.oninput = () => {
-        clearTimeout(box.timer);
-        box.timer = setTimeout(() => setStateValue("text", box.value), 250);
-      };
-      box.onkeydown = (event) => event.stopPropagation(); // Streamlit would take R and C for its own shortcuts
-    }
-    """,
+    html="""<label><span></span><div><pre aria-hidden="true"></pre>
+    <textarea spellcheck="false" autocapitalize="off"></textarea></div></label>""",
+    css=Path(__file__).with_suffix(".css").read_text("utf-8"),
+    js=Path(__file__).with_suffix(".js").read_text("utf-8"),
 )
 
 
-def live_editor(label: str, initial: str, key: str) -> str:
-    """Return the text, which is kept for the session even while the box is not shown."""
+def live_editor(
+    label: str, initial: str, key: str, *, rows: int = 5, faulty_line: Callable[[str], int] | None = None
+) -> str:
+    """Return the text, which is kept for the session even while the box is not shown.
+
+    With `faulty_line`, lines are numbered, and the one that it finds in the text is marked.
+    """
     kept = f"{key}-text"
-    data = {"label": label, "text": st.session_state.get(kept, initial)}
-    typed = _mount(key=key, data=data, on_text_change=lambda: None).get("text")
-    if typed is not None:
+    if (typed := st.session_state.get(key, {}).get("text")) is not None:
         st.session_state[kept] = typed
-    return str(st.session_state.get(kept, initial))
+    text = str(st.session_state.get(kept, initial))
+    data = {"label": label, "text": text, "rows": rows, "faulty": faulty_line(text) if faulty_line else None}
+    _mount(key=key, data=data, on_text_change=lambda: None)
+    return text

@@ -1,55 +1,47 @@
-"""Fit imported rows in among a corpus's stored items. Only an item without decisions is ever replaced."""
+"""Fit imported rows in among a corpus's stored items. A changed record takes its item's place; a repair stays."""
 
-import re
-from collections import Counter, defaultdict, deque
-from itertools import islice
-from typing import Any
+import json
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
 
 from sqlalchemy import Connection, bindparam, select
 
+from semalign_core.following import follow
 from semalign_core.formats import jsonl
-from semalign_core.record import AnyRecord, BadRecord, Labels
-from semalign_core.store.schema import decisions, items
-from semalign_core.text.morphology import plain
+from semalign_core.record import AnyRecord, BadRecord, Labels, Record
+from semalign_core.revising import graph_text, revise
+from semalign_core.store.carrying import fits_alike
+from semalign_core.store.items import links_from_text, links_to_text
+from semalign_core.store.kinship import find_kin
+from semalign_core.store.names import rows as name_rows
+from semalign_core.store.replacing import Row, replace_record
+from semalign_core.store.schema import items
+from semalign_core.store.versions import Cause, Stored, read_stored, read_versions
 
-Row = dict[str, Any]
-_MOST_NAMESAKES = 5  # stored items with one id that are checked for being an earlier version
+__all__ = ["Row", "merge", "update_items"]
+_Part = Callable[[AnyRecord], object]
+_Repairs = list[tuple[AnyRecord, AnyRecord]]  # the versions before and after each change made by hand
 
 
 def merge(connection: Connection, corpus_id: int, rows: list[Row]) -> Counter[str]:
-    """Store the rows, and count those `added`, `unchanged`, `replaced`, or added `beside` a reviewed version."""
-    query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint).filter_by(corpus_id=corpus_id)
-    stored = connection.execute(query.order_by(items.c.position)).all()
-    decided = set(connection.scalars(select(decisions.c.item_id).filter_by(corpus_id=corpus_id)))
-    by_content: dict[str, deque[Any]] = defaultdict(deque)
-    for item in stored:
-        by_content[item.fingerprint].append(item)
-    matches = [same.popleft() if (same := by_content.get(row["fingerprint"])) else None for row in rows]
-    by_id: dict[str, list[Any]] = defaultdict(list)
-    for item in (item for unmatched in by_content.values() for item in unmatched):
-        by_id[re.sub(r"~\d+$", "", item.label)].append(item)
-
+    """Store the rows, and count them under the names of `importing.Imported`."""
+    query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint, items.c.version)
+    stored = connection.execute(query.filter_by(corpus_id=corpus_id).order_by(items.c.position)).all()
     labels, position = Labels(item.label for item in stored), stored[-1].position if stored else 0
-    updates, inserts, replaced, counts = [], [], [], Counter[str]()
-    for number, (row, match) in enumerate(zip(rows, matches, strict=True), 1):
-        old = None if match else _take_earlier_version(connection, row, by_id[row["label"] or str(number)])
-        if match:
-            counts["unchanged"] += 1
-            updates.append({name: value for name, value in row.items() if name != "label"} | {"item": match.id})
-        elif old and old.id not in decided:
-            counts["replaced"] += 1
-            replaced.append({"item": old.id})
-            inserts.append(row | {"corpus_id": corpus_id, "label": old.label, "position": old.position})
-        else:
-            counts["beside" if old else "added"] += 1
+    updates, inserts, counts = [], [], Counter[str]()
+    for row, item in zip(rows, find_kin(connection, corpus_id, stored, rows), strict=True):
+        if item is None:
             position += 1
             inserts.append(row | {"corpus_id": corpus_id, "label": labels.take(row["label"]), "position": position})
-    if replaced:
-        connection.execute(items.delete().where(items.c.id == bindparam("item")), replaced)
+        elif item.fingerprint == row["fingerprint"] and not item.version:
+            updates.append(_update(item.id, row))
+        else:
+            counts.update(_take_in(connection, corpus_id, read_stored(connection, item.id), row))
     if inserts:
         connection.execute(items.insert(), inserts)
     update_items(connection, updates)
-    return counts
+    return counts + Counter(added=len(inserts), unchanged=len(updates))
 
 
 def update_items(connection: Connection, rows: list[Row]) -> None:
@@ -58,21 +50,77 @@ def update_items(connection: Connection, rows: list[Row]) -> None:
         connection.execute(items.update().where(items.c.id == bindparam("item")), rows)
 
 
-def _take_earlier_version(connection: Connection, row: Row, namesakes: list[Any]) -> Any:
-    for item in islice(namesakes, _MOST_NAMESAKES):
-        old = jsonl.read_record(connection.execute(select(items.c.record).filter_by(id=item.id)).scalar_one())
-        if _is_same_record(old, jsonl.read_record(row["record"])):
-            namesakes.remove(item)
-            return item
-    return None
+def _update(item_id: int, row: Row) -> Row:
+    return {name: value for name, value in row.items() if name != "label"} | {"item": item_id}
 
 
-def _is_same_record(old: AnyRecord, new: AnyRecord) -> bool:
-    """Unrelated files share ids such as 1, 2, 3, so a new version must also keep the sentence or the graph."""
-    if isinstance(old, BadRecord):
-        if isinstance(new, BadRecord):
-            return old.source.split("\n")[:2] == new.source.split("\n")[:2]
-        return any(plain(part) in plain(old.source) for part in (new.sentence.text, new.graph.text) if plain(part))
-    if isinstance(new, BadRecord):
-        return False  # a broken record never takes a good one's place
-    return plain(old.sentence.text) == plain(new.sentence.text) or old.graph == new.graph
+def _take_in(connection: Connection, corpus_id: int, item: Stored, row: Row) -> list[str]:
+    """Deal with a row whose record has changed, in the file or here, and name what it counts as."""
+    old, new = item.record, jsonl.read_record(row["record"])
+    steps = pairwise(read_versions(connection, item))
+    repairs = [(before.record, after.record) for before, after in steps if after.cause is not Cause.IMPORT]
+    if _whole(new) != _whole(old) and _is_outdated(_whole, new, repairs):
+        return ["kept"]
+    if isinstance(new, BadRecord) and isinstance(old, Record):
+        note = f"A later file's version was not taken, since it cannot be read: {new.problems[0].message}"
+        problems = [(0, message) for message in item.problems if message != note] + [(0, note)]
+        update_items(connection, [{"item": item.id, "problems": json.dumps(problems)}])
+        return ["kept"]
+    given = new
+    if isinstance(old, Record) and isinstance(new, Record) and not name_rows.is_row(new):
+        new, row = _with_repairs(old, new, row, repairs)
+    is_lost = any(p(before) != p(after) == p(old) != p(new) for p in _PARTS for before, after in repairs)
+    if not is_lost and _is_as_good(old, new):
+        update_items(connection, [_update(item.id, row)])
+        return ["unchanged" if new is given else "kept"]
+    if is_lost:
+        note = f"A later file has changed what was repaired here; version {item.version + 1} has the repair"
+        row = row | {"problems": json.dumps([*json.loads(row["problems"] or "[]"), (0, note)])}
+    carried = replace_record(connection, corpus_id, item, row, "", Cause.IMPORT)
+    return ["replaced", *["overruled"] * is_lost, *["flagged"] * any(outcome.doubts for outcome in carried)]
+
+
+def _is_as_good(old: AnyRecord, new: AnyRecord) -> bool:
+    if isinstance(old, Record) and isinstance(new, Record):
+        return fits_alike(old, new) and _english(old) == _english(new)
+    return _whole(old) == _whole(new)
+
+
+def _with_repairs(old: Record, new: Record, row: Row, repairs: _Repairs) -> tuple[Record, Row]:
+    """Keep the stored tokens, or the stored graph, where the file still has what a repair put right."""
+    keeps_words, keeps_graph = (p(old) != p(new) and _is_outdated(p, new, repairs) for p in (_words, _graph))
+    if not keeps_words and not keeps_graph:
+        return new, row
+    merged = revise(new, old.sentence if keeps_words else None, graph_text(old) if keeps_graph else None)
+    problems = [(0, problem.message) for problem in merged.problems]
+    return merged, row | {
+        "record": jsonl.write_record(merged),
+        "proposal": links_to_text(follow(links_from_text(row["proposal"], new), new, merged).links),
+        "problems": json.dumps(problems) if problems else None,
+    }
+
+
+def _is_outdated(part: _Part, record: AnyRecord, repairs: _Repairs) -> bool:
+    return any(part(record) == part(before) != part(after) for before, after in repairs)
+
+
+def _whole(record: AnyRecord) -> object:
+    if isinstance(record, BadRecord):
+        return record.source
+    return [part(record) for part in _PARTS] if name_rows.is_row(record) else (record, record.graph.text)
+
+
+def _words(record: AnyRecord) -> object:
+    return isinstance(record, Record) and (record.sentence.words or record.sentence.text)
+
+
+def _graph(record: AnyRecord) -> object:
+    """Go by the text, since a fault that the reader gets round leaves no trace in the graph."""
+    return isinstance(record, Record) and "".join(graph_text(record).split())
+
+
+def _english(record: AnyRecord) -> object:
+    return isinstance(record, Record) and name_rows.is_row(record) and name_rows.pair_of(record).en
+
+
+_PARTS = (_words, _graph, _english)

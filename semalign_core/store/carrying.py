@@ -1,0 +1,105 @@
+"""Work out what a new version of a record makes of each annotator's decision."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from semalign_core.alignment import in_reading_order
+from semalign_core.following import Change
+from semalign_core.record import Record
+from semalign_core.store.items import FINAL, GOLD, Action, Decision, Links, Status, decision_from_row
+from semalign_core.store.names import rows as name_rows
+from semalign_core.store.schema import decisions, states
+from semalign_core.store.versions import Stored, read_versions
+
+
+class Outcome(NamedTuple):
+    """`after` has the links in the new version. It is flagged if there are `doubts`."""
+
+    annotator: str
+    before: Decision
+    after: Decision
+    doubts: tuple[str, ...]
+
+
+def outcomes(connection: Connection, item: Stored, new: Record) -> list[Outcome]:
+    """Give one outcome for everyone who has a state on the item."""
+    query = select(decisions, states.c.decision_id).where(decisions.c.item_id == item.id, ~decisions.c.stale)
+    query = query.join(states, (states.c.item_id == item.id) & (states.c.annotator == decisions.c.annotator))
+    histories: dict[str, list[Any]] = {}
+    for row in connection.execute(query.where(decisions.c.id <= states.c.decision_id).order_by(decisions.c.id.desc())):
+        histories.setdefault(row.annotator, []).append(row)
+    if not histories:
+        return []
+    records = {v.number: v.record for v in read_versions(connection, item) if isinstance(v.record, Record)}
+    carrier = _Carrier(records, new)
+    carried = [carrier.carry(name, histories[name]) for name in sorted(histories)]
+    decided = {name: history[_own(history)].id for name, history in histories.items()}
+    return [_reopened(outcome, carried, decided) if outcome.annotator == FINAL else outcome for outcome in carried]
+
+
+def fits_alike(one: Record, other: Record) -> bool:
+    """Tell whether any link means the same in both."""
+    mine, theirs = ((r.sentence.words or r.sentence.text, {*r.graph.nodes}, {*r.graph.edges}) for r in (one, other))
+    return mine == theirs
+
+
+class _Carrier:
+    def __init__(self, records: dict[int, Record], new: Record) -> None:
+        self._records, self._new = records, new
+        self._changes: dict[int, Change] = {}
+        self._same = {number for number, record in records.items() if fits_alike(record, new)}
+
+    def carry(self, annotator: str, history: list[Any]) -> Outcome:
+        """`history` runs from the newest decision to the oldest."""
+        current, own = self._read(history[0]), _own(history)
+        # Someone who has not touched the item since it last stood like this gets back exactly what they had.
+        if earlier := next((row for row in history[: own + 1] if row.version in self._same), None):
+            return Outcome(annotator, current, self._read(earlier), ())
+        if own and current.status is Status.FLAGGED:  # this change may make good what the last one broke
+            after, doubts = self._follow(history[own])
+            if not doubts:
+                return Outcome(annotator, current, after, ())
+        after, doubts = self._follow(history[0])
+        if name_rows.is_row(self._new) and not name_rows.names_of(self._new):  # it leaves every queue
+            after = replace(after, status=Status.TODO, links=None, shown=None)
+        elif doubts:
+            had = next((self._read(row).links for row in history if row.version in self._same), None)
+            note = " ".join(filter(None, [after.note, "The record has changed.", *(f"{doubt}." for doubt in doubts)]))
+            after = replace(after, status=Status.FLAGGED, note=note, links=_filled(after.links or (), had or ()))
+        return Outcome(annotator, current, after, doubts)
+
+    def _read(self, row: Any) -> Decision:
+        return decision_from_row(row, self._records[row.version])
+
+    def _follow(self, row: Any) -> tuple[Decision, tuple[str, ...]]:
+        decision = self._read(row)
+        if decision.links is None or decision.shown is None:
+            return decision, ()
+        if row.version not in self._changes:
+            self._changes[row.version] = Change(self._records[row.version], self._new)
+        change = self._changes[row.version]
+        links, doubts = change.follow(decision.links, is_gold=decision.status in GOLD)
+        return replace(decision, links=links, shown=change.follow(decision.shown).links), doubts
+
+
+def _own(history: list[Any]) -> int:
+    """Find the newest decision that a person made."""
+    return next((at for at, row in enumerate(history) if row.action != Action.REPAIR), len(history) - 1)
+
+
+def _reopened(final: Outcome, carried: list[Outcome], decided: dict[str, int]) -> Outcome:
+    """Carrying makes every decision new, so an adjudication that someone has since departed from needs a flag."""
+    later = (outcome.after for outcome in carried if decided[outcome.annotator] > decided[FINAL])
+    if final.after.status not in GOLD or all(d.status not in GOLD or d.links == final.after.links for d in later):
+        return final
+    doubt = "An annotator has changed their links since this was adjudicated"
+    return final._replace(after=replace(final.after, status=Status.FLAGGED, note=f"{doubt}."), doubts=(doubt,))
+
+
+def _filled(links: Links, earlier: Links) -> Links:
+    """Add the earlier links whose tokens and elements are free."""
+    taken = {(link.kind, part) for link in links for part in (*link.tokens, *link.elements)}
+    free = (link for link in earlier if not any((link.kind, part) in taken for part in (*link.tokens, *link.elements)))
+    return in_reading_order([*links, *free])

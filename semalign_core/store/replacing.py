@@ -1,0 +1,42 @@
+"""Put a new version of a record in its item's place. Repairs and imports both go through here."""
+
+import uuid
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats import jsonl
+from semalign_core.record import Record
+from semalign_core.store import deciding
+from semalign_core.store.carrying import Outcome, outcomes
+from semalign_core.store.database import now
+from semalign_core.store.items import Action, Decision
+from semalign_core.store.schema import items, versions
+from semalign_core.store.versions import Cause, Stored
+
+Row = dict[str, Any]
+
+
+class Overtaken(SemAlignError):
+    """The record has a newer version than the one that was edited."""
+
+
+def replace_record(
+    connection: Connection, corpus_id: int, item: Stored, columns: Row, author: str, cause: Cause
+) -> list[Outcome]:
+    """Keep the old version, set the item's columns, and carry everyone's decision over."""
+    text = connection.scalar(select(items.c.record).filter_by(id=item.id, version=item.version).with_for_update())
+    if text is None:
+        raise Overtaken("Someone has changed this record meanwhile, so nothing was saved")
+    new = jsonl.read_record(columns["record"])
+    carried = outcomes(connection, item, new) if isinstance(new, Record) else []
+    kept = {"item_id": item.id, "number": item.version, "record": text}
+    connection.execute(versions.insert(), kept | {"author": author, "cause": cause, "made_at": now()})
+    values = {name: value for name, value in columns.items() if name != "label"} | {"version": item.version + 1}
+    connection.execute(items.update().where(items.c.id == item.id).values(values))
+    for annotator, before, after, _ in carried:
+        state = (after.status, after.links, after.shown, after.note)
+        decision = Decision(uuid.uuid4().hex, item.id, Action.REPAIR, *state, base=before.uid, author=author)
+        deciding.append(connection, corpus_id, annotator, decision)
+    return carried

@@ -1,0 +1,34 @@
+export default function ({ parentElement, data, setStateValue }) {
+  const [label, copy, box] = ["span", "pre", "textarea"].map((name) => parentElement.querySelector(name));
+  const isNew = !box.oninput;
+  const isNumbered = data.faulty !== null;
+  if (isNew) [label.textContent, box.value, box.rows, box.sent] = [data.label, data.text, data.rows, data.text];
+  box.parentElement.classList.toggle("numbered", isNumbered);
+
+  function number() {
+    if (!isNumbered) return;
+    const lines = box.value.split("\n").map((text, index) => {
+      const className = index + 1 === data.faulty ? "faulty" : "";
+      return Object.assign(document.createElement("span"), { textContent: text, className });
+    });
+    copy.replaceChildren(...lines);
+    copy.scrollTop = box.scrollTop;
+  }
+
+  function send() {
+    clearTimeout(box.timer);
+    if (box.value !== box.sent) setStateValue("text", (box.sent = box.value));
+  }
+
+  box.oninput = () => {
+    number();
+    clearTimeout(box.timer);
+    box.timer = setTimeout(send, 250);
+  };
+  box.onblur = send; // a button that is clicked next must act on all that was typed
+  box.onscroll = () => (copy.scrollTop = box.scrollTop);
+  box.onkeydown = (event) => event.stopPropagation(); // Streamlit would take R and C for its own shortcuts
+  number();
+  const faulty = copy.querySelector(".faulty");
+  if (isNew && faulty) requestAnimationFrame(() => (box.scrollTop = faulty.offsetTop - box.clientHeight / 2));
+}
