@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import sbn_layouts, table
@@ -106,6 +107,13 @@ def read_parallel(text: str, problems: list[Problem] | None = None) -> list[tupl
                 problems.append(Problem(fault, number))
         found.append((english, chinese))
     return found
+
+
+def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
+    """Put values in those of the columns that the row has, whatever the file calls them, and check it again."""
+    names = [name for name, _ in _cells(pair)]
+    cells = [values.get(_key(name), cell) for name, cell in _cells(pair)]
+    return replace(_pair(names, [*map(_key, names)], cells, 0, pair.line), id=pair.id)
 
 
 def columns(pairs: Iterable[Pair]) -> list[str]:
