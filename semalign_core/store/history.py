@@ -36,8 +36,8 @@ def carried(connection: Connection, decision: Decision, record: Record, version:
     if decision.links is None or decision.shown is None:
         return replace(decision, version=version)
     old = earlier_record(connection, decision.item_id, decision.version)
-    links, doubts = follow(decision.links, old, record)
+    links, doubts = follow(decision.links, old, record, is_gold=decision.status in GOLD)
     decision = replace(decision, links=links, shown=follow(decision.shown, old, record).links, version=version)
     if doubts and decision.status in GOLD:
-        return replace(decision, status=Status.FLAGGED, note=" ".join(["The record has changed.", *doubts]))
+        return replace(decision, status=Status.FLAGGED, note=" ".join(["The record has changed.", *(f"{d}." for d in doubts)]))
     return decision
