@@ -1,4 +1,4 @@
-"""Store records with their proposals. Nothing here changes a decision."""
+"""Store records with their proposals. Decisions follow a record that has changed."""
 
 import hashlib
 import json
@@ -35,22 +35,31 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Imported:
-    """What an import did. `beside` counts changed records added next to a version that has decisions."""
+    """What an import did. A stored record is `kept` where it has a repair that the file lacks, or the file's is broken.
+
+    Some of the `replaced` have a decision `flagged`, or a repair `overruled`.
+    """
 
     corpus: Corpus
     unreadable: int
     added: int = 0
     unchanged: int = 0
     replaced: int = 0
-    beside: int = 0
+    kept: int = 0
+    flagged: int = 0
+    overruled: int = 0
 
     def describe(self) -> str:
-        total = self.added + self.unchanged + self.replaced + self.beside
+        total = self.added + self.unchanged + self.replaced + self.kept
         parts = [f"{counted(total, 'record')} read into {self.corpus.name}"]
         if self.added != self.corpus.item_count:
             parts.append(f"{self.added:,} new, {self.unchanged:,} already there, {self.replaced:,} replaced")
-        if self.beside:
-            parts.append(f"{self.beside:,} changed since review and added beside the reviewed version")
+        if self.kept:
+            parts.append(f"{self.kept:,} kept as stored, being repaired here or broken in the file")
+        if self.flagged:
+            parts.append(f"{self.flagged:,} flagged, since links could not follow")
+        if self.overruled:
+            parts.append(f"{counted(self.overruled, 'repair')} overruled by the file and listed under problems")
         if self.unreadable:
             parts.append(f"{self.unreadable:,} unreadable and kept unchanged")
         return "; ".join(parts)

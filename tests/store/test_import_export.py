@@ -68,10 +68,10 @@ def test_a_mended_record_takes_the_bad_ones_place(desk):
     assert (again.replaced, desk.corpus.bad_count, desk.item("b").position) == (1, 0, 2)
 
 
-def test_a_changed_record_is_added_beside_its_reviewed_version(desk):
+def test_a_changed_record_takes_its_reviewed_versions_place(desk):
     desk.decide("a")
-    again = desk.load(desk.text.replace("Otters swim", "Otters swam"))
-    assert (again.beside, desk.item("a").current.status, desk.item("#5").current) == (1, Status.ACCEPTED, None)
+    again = desk.load(desk.text.replace("Otters swim", "The otters swim"))
+    assert (again.replaced, desk.item("a").current.status, desk.corpus.item_count) == (1, Status.ACCEPTED, 4)
 
 
 def test_another_file_with_the_same_ids_replaces_nothing(desk):
