@@ -65,10 +65,17 @@ class _Carrier:
         if name_rows.is_row(self._new) and not name_rows.names_of(self._new):  # it leaves every queue
             after = replace(after, status=Status.TODO, links=None, shown=None)
         elif doubts:
-            had = next((self._read(row).links for row in history if row.version in self._same), None)
             note = " ".join(filter(None, [after.note, "The record has changed.", *(f"{doubt}." for doubt in doubts)]))
-            after = replace(after, status=Status.FLAGGED, note=note, links=_filled(after.links or (), had or ()))
+            after = replace(
+                after, status=Status.FLAGGED, note=note, links=_filled(after.links or (), self._lost(history))
+            )
         return Outcome(annotator, current, after, doubts)
+
+    def _lost(self, history: list[Any]) -> Links:
+        """Give the links that someone had when the record last stood like this, and could not have had since."""
+        had = next((self._read(row).links for row in history if row.version in self._same), None)
+        back = Change(self._new, self._records[history[0].version]) if had else None
+        return tuple(link for link in had or () if back and not back.follow([link]).links)
 
     def _read(self, row: Any) -> Decision:
         return decision_from_row(row, self._records[row.version])

@@ -115,7 +115,6 @@ def _words(record: AnyRecord) -> object:
 
 
 def _graph(record: AnyRecord) -> object:
-    """Go by the text, since a fault that the reader gets round leaves no trace in the graph."""
     return isinstance(record, Record) and "".join(graph_text(record).split())
 
 
