@@ -98,7 +98,7 @@ def _team_decisions(connection: Connection, corpus: Corpus, item_query: Any) -> 
     judged = verdicts(connection, corpus)
     wanted = {verdict.decision_id for verdict in judged.values()}
     query = select(decisions.c.id, *_DECISION).join(states, states.c.decision_id == decisions.c.id)
-    gold = {row.id: row for row in connection.execute(query.filter_by(corpus_id=corpus.id)) if row.id in wanted}
+    gold = {row.id: row for row in connection.execute(query.where(states.c.corpus_id == corpus.id)) if row.id in wanted}
     for item in connection.execute(item_query):
         if (verdict := judged.get(item.id)) and verdict.decision_id:
             yield Decided(
