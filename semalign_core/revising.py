@@ -36,7 +36,7 @@ def sbn_lines(drs: str) -> str:
 def revise(record: Record, sentence: Sentence | None = None, graph: str | None = None) -> Record:
     """Give a record another sentence or graph, and bring its header, its blocks and the file's links along.
 
-    A layer that cannot follow whole loses its mark as gold. An error in the graph has the number of its line in `graph`.
+    A layer that cannot follow whole is no longer gold. An error in the graph has the number of its line in `graph`.
 
     >>> from semalign_core.formats.corpus import read, write
     >>> [old] = read("# ::tok 小 林 来\\n# ::alignments 2-3|0\\n(x / 来-01)")

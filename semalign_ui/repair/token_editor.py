@@ -6,7 +6,7 @@ import streamlit as st
 
 _mount = st.components.v2.component(
     "semalign_token_editor",
-    html='<div id="tokens" tabindex="0" role="group" aria-label="Tokens: arrow keys move, Space splits or merges"></div>',
+    html='<div id="tokens" tabindex="0" role="group" aria-label="Tokens: arrows move, Space splits or merges"></div>',
     css=Path(__file__).with_suffix(".css").read_text("utf-8"),
     js=Path(__file__).with_suffix(".js").read_text("utf-8"),
 )
