@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -25,16 +26,30 @@ def app(browser, store, database):
 
 
 @pytest.fixture
-def context(browser, app):
-    """A browser profile that fails the test on a script error or a request to another host."""
-    faults = []
-    with browser.new_context(viewport=LAPTOP, base_url=app.url) as opened:
-        opened.on("weberror", lambda error: faults.append(error.error))
-        opened.on(
-            "request", lambda request: request.url.startswith((app.url, "blob:", "data:")) or faults.append(request.url)
-        )
-        yield opened
+def new_context(browser, app):
+    """Make browser profiles that fail the test on a script error or a request to another host."""
+    faults, own = [], (app.url, "blob:", "data:")
+    with ExitStack() as contexts:
+
+        def make():
+            opened = contexts.enter_context(browser.new_context(viewport=LAPTOP, base_url=app.url))
+            opened.on("weberror", lambda error: faults.append(error.error))
+            opened.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+            return opened
+
+        yield make
     assert faults == []
+
+
+@pytest.fixture
+def context(new_context):
+    return new_context()
+
+
+@pytest.fixture
+def new_page(new_context):
+    """Open a page in a profile of its own, as another person has."""
+    return lambda: new_context().new_page()
 
 
 @pytest.fixture

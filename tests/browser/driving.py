@@ -53,6 +53,15 @@ class App:
         self.process.wait()
 
 
+def sign_in(page, key):
+    page.goto("/")
+    page.get_by_label("Your key").fill(key)
+    page.keyboard.press("Enter")
+    expect(page.locator(".st-key-top-bar")).to_be_visible(timeout=60_000)
+    page.wait_for_function("document.cookie.includes('semalign-')")
+    return page
+
+
 class Workbench:
     PATH, SENTENCE = "/Align", "#sentence"
 
@@ -99,7 +108,20 @@ class Workbench:
         self.press("g")
         self.page.keyboard.insert_text(label)
         self.press("Enter")
+        self.expect_idle()
         self.expect_at(label)
+
+    def walk(self, count):
+        """List the ids of this item and the next ones."""
+        labels = []
+        for _ in range(count):
+            self.expect_idle()
+            labels.append(self.part("#label").inner_text())
+            self.press("n")
+        return labels
+
+    def expect_idle(self):
+        self.page.wait_for_function("!window.semalignWorkbench.session.isBusy")
 
     def download(self, what="Gold only", to="JAMR"):
         return self._download(what, to)

@@ -1,5 +1,5 @@
-import json
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -108,28 +108,27 @@ def test_the_papers_test_set_is_reviewed_riskiest_first_and_exported(page, bench
     expect(page.get_by_text("1,000 records read into paper-test")).to_be_visible(timeout=120_000)
     before = rows_of(bench.open("paper-test").download("Corrected corpus"))
 
-    reference = {row["id"]: row for row in rows_of((NAMES_DATA / "names-reference.tsv").read_text("utf-8"))}
+    given = rows_of((NAMES_DATA / "paper-test.tsv").read_text("utf-8"))
+    authors = {row["id"]: find_names(row["sbn_zh"]) for row in given}
     wanted, risks, corrections = {row["id"]: row["sbn_zh"] for row in before}, [], set()
     for _ in range(25):
         label, names = bench.part("#label").inner_text(), [name.split("=") for name in bench.names()]
         risks.append(bench.row_risk())
-        right = json.loads(reference[label]["names_zh_right"]) if label in reference else [[zh] for _, zh in names]
-        for at, ((english, proposed), forms) in enumerate(zip(names, right, strict=True)):
-            if proposed not in (forms := forms or [english]):
+        for at, ((english, proposed), right) in enumerate(zip(names, authors[label], strict=True)):
+            if proposed != (right := right or english):
                 bench.part(f'[data-name="{at}"] .heading').click()
-                bench.type(forms[0])
-                names[at][1] = forms[0]
-                corrections.add((label, english, proposed, forms[0]))
+                bench.type(right)
+                names[at][1] = right
+                corrections.add((label, english, proposed, right))
         wanted[label] = replace_names(wanted[label], [zh for _, zh in names])
         bench.press("Enter")
         expect(bench.part("#label")).not_to_have_text(label)
     bench.expect_saved()
 
-    assert all(later <= earlier + 0.02 for earlier, later in zip(risks, risks[1:], strict=False))  # as rounded
+    assert all(later <= earlier + 0.02 for earlier, later in pairwise(risks))  # as rounded
     assert len(corrections) >= 15
     assert {tuple(row.values())[:4] for row in rows_of(bench.download("Corrections"))} == corrections
     after = rows_of(bench.download("Corrected corpus"))
     assert {row["id"]: row["sbn_zh"] for row in after} == wanted
-    given = rows_of((NAMES_DATA / "paper-test.tsv").read_text("utf-8"))
     assert [row["sbn_en"] for row in after] == [row["sbn_en"] for row in given]
     assert all(replace_names(row["sbn_zh"], find_names(row["sbn_en"])) == row["sbn_en"] for row in after)

@@ -155,9 +155,9 @@ def _likely_fault(proposed: Alignment, corrected: str, english: str, record: Rec
         return Fault.EMPTY
     if proposed.detail == Fault.NATIONALITY and corrected == english:
         return Fault.NATIONALITY
-    if proposed.spelling in corrected:
+    if set(proposed.spelling) < set(corrected):
         return Fault.LEFT_OUT
-    if corrected in proposed.spelling:
+    if set(corrected) < set(proposed.spelling):
         return Fault.TAKEN_IN
     return Fault.DISLOCATION if proposed.spelling in record.sentence.text else Fault.ABSENT
 
