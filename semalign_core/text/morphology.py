@@ -1,5 +1,6 @@
 """What can be told about a word from its form."""
 
+import threading
 import unicodedata
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -8,6 +9,8 @@ import simplemma
 import Stemmer
 
 from semalign_core.text.language import Language
+
+_LEMMATISING = threading.Lock()  # or each thread that comes early unpacks the whole dictionary for itself
 
 
 class Word(NamedTuple):
@@ -79,7 +82,8 @@ class Morphology:
         letters = plain(form)
         lemma = stem = form
         if letters and self._lemmatiser:
-            lemma = simplemma.lemmatize(form, self._lemmatiser).lower()
+            with _LEMMATISING:
+                lemma = simplemma.lemmatize(form, self._lemmatiser).lower()
         if letters and (algorithm := self.language.settings.get("stemmer")):
             stem = plain(Stemmer.Stemmer(algorithm, 0).stemWord(form))  # a stemmer cannot be shared by threads
         lemmas = frozenset({form, lemma, *self._listed_lemmas.get(form, ())})
