@@ -32,7 +32,7 @@ def audit(store, annotators):
             faults["wrong state"] += len({item for item, _ in current ^ {(i, d["uid"]) for i, d in latest.items()}})
 
             judged = [_judged(decision, record_from_text(records[item])) for item, decision in latest.items()]
-            recount = sum(count_all(judged), Counter(seconds=sum(decision["seconds"] for decision in sent)))
+            recount = sum(count_all(judged), Counter(milliseconds=sum(1000 * d["seconds"] for d in sent)))
             tally = Counter(json.loads(connection.scalar(select(tallies.c.counts).filter_by(**own)) or "{}"))
             faults["wrong tally"] += tally != recount
     return +faults
