@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from semalign_core.formats.decoding import read_text
 from semalign_core.formats.pairs import read_pairs, read_parallel
-from semalign_core.pair import Pair
+from semalign_core.pair import Pair, Projection
 from tests.support import SHARED
 
 DATA = SHARED / "data" / "names"
@@ -17,6 +17,11 @@ class Labelled(NamedTuple):
 
     pair: Pair
     right: list[list[str] | None]
+
+    def verdicts(self, projection: Projection) -> list[bool]:
+        """Say whether each name that is no nationality is exactly right."""
+        names = zip(projection.replacements, self.right, strict=True)
+        return [name.chinese in (right or [name.english]) for name, right in names if right is not None]
 
 
 def pairs_in(name: str) -> list[Pair]:

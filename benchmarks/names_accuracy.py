@@ -1,0 +1,53 @@
+"""Measure name accuracy on held-out rows, and how well the risk finds wrong rows. Needs ../shared/data.
+
+python -m benchmarks.names_accuracy [ENCODER]...
+"""
+
+import sys
+from collections.abc import Sequence
+
+from benchmarks.names_references import DATA, Labelled, own_labels, pairs_in, reference, tatoeba
+from semalign_core.formats.decoding import read_text
+from semalign_core.names.projecting import Method, Settings, check, project
+from semalign_core.pair import Projection
+
+RISKIEST = 50
+
+
+def accuracy(rows: Sequence[Labelled], projections: Sequence[Projection]) -> tuple[int, int]:
+    """Count the names that are exactly right, and all names, nationalities apart."""
+    by_id = {projection.pair.id: projection for projection in projections}
+    verdicts = [verdict for row in rows for verdict in row.verdicts(by_id[row.pair.id])]
+    return sum(verdicts), len(verdicts)
+
+
+def wrong_among_riskiest(rows: Sequence[Labelled], projections: Sequence[Projection]) -> tuple[int, int]:
+    """Count the wrong rows among the riskiest, and all wrong rows."""
+    by_id = {projection.pair.id: projection for projection in projections}
+    wrong = {row.pair.id for row in rows if not all(row.verdicts(by_id[row.pair.id]))}
+    riskiest = sorted(projections, key=lambda projection: -projection.risk)[:RISKIEST]
+    return sum(projection.pair.id in wrong for projection in riskiest), len(wrong)
+
+
+def _share(counts: tuple[int, int]) -> str:
+    return f"{counts[0]} of {counts[1]} ({counts[0] / counts[1]:.1%})"
+
+
+if __name__ == "__main__":
+    test, labels, extra = pairs_in("paper-test.tsv"), own_labels("paper-test"), reference("extra")
+    links = read_text(DATA / "paper-test.z2e.A3.final")
+    print("The authors' output:", _share(accuracy(labels, check(test, Settings()))))
+    print("--links from GIZA++:", _share(accuracy(labels, project(test, Settings(links=links)))))
+    systems = {
+        "--method paper": Settings(Method.PAPER),
+        "--method paper --parallel": Settings(Method.PAPER, parallel=tatoeba()),
+        "The default": Settings(),
+        "--parallel": Settings(parallel=tatoeba()),
+    } | {f"--encoder {name}": Settings(encoder=name) for name in sys.argv[1:]}
+    for name, settings in systems.items():
+        on_test, on_extra = project(test, settings), project([row.pair for row in extra], settings)
+        print(f"{name}: test {_share(accuracy(labels, on_test))}, extra {_share(accuracy(extra, on_extra))}")
+    for name, rows in (("paper-dev", reference("dev", capped=False)), ("paper-test", labels)):
+        found = wrong_among_riskiest(rows, check(pairs_in(f"{name}.tsv"), Settings()))
+        print(f"The authors' wrong rows among the {RISKIEST} riskiest of {name}: {_share(found)}")
+    print("Our own, of paper-test:", _share(wrong_among_riskiest(labels, project(test, Settings()))))
