@@ -54,7 +54,15 @@ def own_labels(source: str) -> list[Labelled]:
     return found
 
 
+def written() -> list[Labelled]:
+    pairs = read_pairs(read_text(Path(__file__).with_name("names_written.tsv")))
+    return [Labelled(pair, [_choices(label) for label in dict(pair.cells)["right"].split(";")]) for pair in pairs]
+
+
+def _choices(label: str) -> list[str] | None:
+    return None if label == "n" else [] if label == "-" else label.split("|")
+
+
 def _spellings(pair: Pair, label: str) -> list[str] | None:
-    if label in ("-", "n"):
-        return [] if label == "-" else None
-    return [pair.zh[slice(*map(int, span.split("-")))] for span in label.split("|")]
+    spans = _choices(label)
+    return spans and [pair.zh[slice(*map(int, span.split("-")))] for span in spans]

@@ -5,10 +5,11 @@ python -m benchmarks.names_refit
 
 import json
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from benchmarks.names_references import Labelled, own_labels, pairs_in, reference, tatoeba
+from benchmarks.names_references import Labelled, own_labels, pairs_in, reference, tatoeba, written
 from semalign_core.names.clues import read_clues
 from semalign_core.names.cooccurrence import companions
 from semalign_core.names.encoding import aligned_characters
@@ -21,13 +22,17 @@ from semalign_core.names.spans import Spans
 from semalign_core.pair import Pair
 
 ENCODERS = ("sentence-transformers/LaBSE", "google-bert/bert-base-multilingual-cased")
+PLACES = {"city", "town", "state", "country", "island"}
 
 # The data have few names of this kind.
-JAPANESE = """Akiko:明子 Ayumi:步美 Daisuke:大辅 Eriko:绘里子 Fumio:文雄 Hanako:花子 Hiroshi:浩 Isamu:勇 Jiro:次郎 Kazuo:和夫
-Keiko:惠子 Kenji:健二 Kumiko:久美子 Makoto:诚 Masao:正雄 Megumi:惠美 Michiko:美智子 Minoru:实 Nobuko:信子 Reiko:玲子 Ryota:凉太
-Sachiko:幸子 Shigeru:茂 Takeshi:武志 Tomoko:智子 Toshio:俊夫 Yasuko:康子 Yuji:裕二 Yukiko:雪子 Fujita:藤田 Hasegawa:长谷川
-Ikeda:池田 Kimura:木村 Maeda:前田 Nishimura:西村 Okada:冈田 Takagi:高木 Ueno:上野 Yamashita:山下 Hirano:平野 Kuroda:黑田
-Kenta_Mori:森健太 Aiko_Shimizu:清水爱子 Haruo_Ishii:石井春夫 Mika_Noda:野田美香 Shota_Kondo:近藤翔太"""
+JAPANESE = """
+Akiko:明子 Ayumi:步美 Daisuke:大辅 Eriko:绘里子 Fumio:文雄 Hanako:花子 Hiroshi:浩 Isamu:勇 Jiro:次郎 Kazuo:和夫
+Keiko:惠子 Kenji:健二 Kumiko:久美子 Makoto:诚 Masao:正雄 Megumi:惠美 Michiko:美智子 Minoru:实 Nobuko:信子 Reiko:玲子
+Ryota:凉太 Sachiko:幸子 Shigeru:茂 Takeshi:武志 Tomoko:智子 Toshio:俊夫 Yasuko:康子 Yuji:裕二 Yukiko:雪子 Fujita:藤田
+Hasegawa:长谷川 Ikeda:池田 Kimura:木村 Maeda:前田 Nishimura:西村 Okada:冈田 Takagi:高木 Ueno:上野 Yamashita:山下
+Hirano:平野 Kuroda:黑田 Kenta_Mori:森健太 Aiko_Shimizu:清水爱子 Haruo_Ishii:石井春夫 Mika_Noda:野田美香
+Shota_Kondo:近藤翔太
+"""
 
 
 def labelled_mentions(rows: Sequence[Labelled]) -> list[tuple[Mention, list[str]]]:
@@ -39,30 +44,36 @@ def labelled_mentions(rows: Sequence[Labelled]) -> list[tuple[Mention, list[str]
                 found.append((mention, right))
             if right and chance.random() < 0.05:
                 pronoun = chance.choice(
-                    ["他", "她", "", "那个人"] if mention.kind in PEOPLE else ["那里", "它", "这儿"]
+                    ["他", "她", "", "那个人"] if mention.kind in PEOPLE else ["那里", "它", "这儿", "那个地方"]
                 )
                 found.append((mentions_of(replace(pair, zh=pair.zh.replace(max(right, key=len), pronoun)))[at], []))
     return found
 
 
-def transplanted(rows: Sequence[Labelled], count: int) -> list[Labelled]:
-    """Put labelled people in Tom's place in Tatoeba's sentences, so that their names meet many more neighbours."""
-    chance, held_out = random.Random(0), {pair.en for pair in pairs_in("paper-test.tsv")}
-    frames = [(en, zh) for en, zh in tatoeba() if en.count("Tom") == zh.count("汤姆") == 1 and en not in held_out]
-    people = {
-        mention.name: right[0]
+def transplanted(rows: Sequence[Labelled], count: int, stand_ins: dict[str, str], *, people: bool) -> list[Labelled]:
+    """Put labelled names in the place of Tatoeba's commonest, so that they meet many more neighbours."""
+    chance = random.Random(0)
+    held_out = {pair.en for pair in pairs_in("paper-test.tsv")} | {row.pair.en for row in reference("extra")}
+    frames = [
+        (en.replace(english, "\0"), zh.replace(chinese, "\0"))
+        for en, zh in tatoeba()
+        for english, chinese in stand_ins.items()
+        if en.count(english) == zh.count(chinese) == 1 and not re.search(rf"{english}\w", en) and en not in held_out
+    ]
+    known = {
+        mention.name: (mention.kind, right)
         for pair, labels in rows
         for mention, right in zip(mentions_of(pair), labels, strict=True)
-        if right and mention.kind in PEOPLE
+        if right and mention.kind in (PEOPLE if people else PLACES)
     }
-    people |= dict(entry.replace("_", " ").split(":") for entry in JAPANESE.split())
-    names = chance.choices(sorted(people), [3 if len(people[name]) < 3 else 1 for name in sorted(people)], k=count)
+    if people:
+        entries = (entry.replace("_", " ").split(":") for entry in JAPANESE.split())
+        known |= {name: ("person", [spelling]) for name, spelling in entries}
+    names = chance.choices(sorted(known), [3 if len(known[name][1][0]) < 3 else 1 for name in sorted(known)], k=count)
     return [
-        Labelled(
-            Pair("", en.replace("Tom", name), zh.replace("汤姆", people[name]), f'person.n.01 Name "{name}"'),
-            [[people[name]]],
-        )
+        Labelled(Pair("", en.replace("\0", name), zh.replace("\0", right[0]), f'{kind}.n.01 Name "{name}"'), [right])
         for name, (en, zh) in zip(names, chance.sample(frames, count), strict=True)
+        for kind, right in [known[name]]
     ]
 
 
@@ -87,8 +98,9 @@ def refit_sounds() -> None:
 
 
 def fitted_rows() -> list[Labelled]:
-    rows = reference("dev") + own_labels("train")
-    return rows + transplanted(rows, 500)
+    rows = reference("dev") + own_labels("train") + written()
+    people = transplanted(rows, 500, {"Tom": "汤姆", "Mary": "玛丽"}, people=True)
+    return rows + people + transplanted(rows, 200, {"Boston": "波士顿", "Japan": "日本", "Tokyo": "东京"}, people=False)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """Time `semalign names project` on a corpus of the paper's size, beside eflomal aligning the same pairs.
 
-Needs ../shared/data and the bench extra. No two pairs are the same: each joins two different rows of train.tsv and the
-paper's sets, which makes it about 14 words long, and each name is swapped for one of the lexicon's with a chance of 1
-in 2. eflomal is given ready tokens and all cores, and aligns in both directions, as it does by default.
+Needs ../shared/data and the bench extra's eflomal-align on PATH.
+
+No two pairs are the same: each joins two different rows of train.tsv and the paper's sets, which makes it about 14
+words long, and each name is swapped for one of the lexicon's with a chance of 1 in 2. eflomal is given ready tokens and
+all cores, and aligns in both directions, as it does by default.
 
 python -m benchmarks.names_speed
 """
@@ -28,7 +30,9 @@ SIZE = 137_781
 
 def corpus() -> list[Pair]:
     chance, names = random.Random(0), sorted(set(name_pairs()))
-    rows = project([pair for name in ("train", "paper-dev", "paper-test") for pair in pairs_in(f"{name}.tsv")], Settings())
+    rows = project(
+        [pair for name in ("train", "paper-dev", "paper-test") for pair in pairs_in(f"{name}.tsv")], Settings()
+    )
     named = [row for row in rows if row.replacements]
     pairs: dict[tuple[str, str], Pair] = {}
     while len(pairs) < SIZE:
@@ -45,25 +49,29 @@ def corpus() -> list[Pair]:
     return list(pairs.values())
 
 
-def run(*command: str | Path) -> tuple[float, float]:
-    """Give the seconds and the peak megabytes of a command."""
+def run(*command: str | Path) -> tuple[float, float, float]:
+    """Give the seconds, the processor seconds and the peak megabytes of a command."""
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
     if status:
         sys.exit(f"{command[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        folder, programs, pairs = Path(name), Path(sys.executable).parent, corpus()
+        folder, pairs = Path(name), corpus()
         (folder / "pairs.tsv").write_text(write_pairs(pairs, ["id", "en", "zh", "sbn_en"]), "utf-8")
         (folder / "tokens").write_text(write_tokens(cut_words(pairs, "jieba")), "utf-8")
         names = [name for pair in pairs for name in find_names(pair.sbn_en)]
         print(f"{len(pairs):,} pairs, {len(names):,} names, {len(set(names)):,} of them different")
-        peer, _ = run(programs / "eflomal-align", "-i", folder / "tokens", "-f", folder / "f", "-r", folder / "r")
-        print(f"eflomal: {peer:.1f} s")
+        aligning = ("-i", folder / "tokens", "-f", folder / "forward", "-r", folder / "reverse")
+        peer, peer_processor, _ = run("eflomal-align", *aligning)
+        print(f"eflomal: {peer:.1f} s, {peer_processor:.1f} s of processor time")
         for method in ("semalign", "paper"):
             arguments = ("names", "project", folder / "pairs.tsv", "--method", method, "-o", folder / "out.tsv")
-            seconds, megabytes = run(programs / "semalign", *arguments)
-            print(f"--method {method}: {seconds:.1f} s, {seconds / peer:.2f} of eflomal's time, {megabytes:,.0f} MB")
+            seconds, processor, megabytes = run(sys.executable, "-m", "semalign_core", *arguments)
+            print(
+                f"--method {method}: {seconds:.1f} s ({seconds / peer:.2f} of eflomal's), "
+                f"{processor:.1f} s of processor time ({processor / peer_processor:.2f}), {megabytes:,.0f} MB"
+            )

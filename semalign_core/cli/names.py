@@ -58,7 +58,7 @@ def project(
     pairs = _read_pairs(file, encoding, zh, sbn)
     settings = Settings(
         method or Method.SEMALIGN,
-        _read_links(links, encoding),
+        _read_filled(links, encoding),
         _read_parallel(parallel, encoding),
         encoder,
         Segmenter.HANLP if hanlp_model else segmenter,
@@ -152,20 +152,16 @@ def split(
 def _read_pairs(file: Path, encoding: str, *others: Path | None) -> list[Pair]:
     if not any(others):
         with blaming(file):
-            return pair_files.read_pairs(read_text(file, encoding))
+            return pair_files.read_pairs(_read_filled(file, encoding))
     if not others[1]:
         raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
-    texts = []
-    for path in (file, *others):
-        with blaming(path or ""):
-            texts.append(read_text(path, encoding) if path else "")
-    return pair_files.read_text_files(*texts)
+    return pair_files.read_text_files(*(_read_filled(path, encoding) for path in (file, *others)))
 
 
-def _read_links(path: Path | None, encoding: str) -> str:
+def _read_filled(path: Path | None, encoding: str) -> str:
     with blaming(path or ""):
         text = read_text(path, encoding) if path else ""
-        if path and not text:
+        if path and not text.strip():
             raise SemAlignError("The file is empty")
     return text
 
@@ -173,7 +169,7 @@ def _read_links(path: Path | None, encoding: str) -> str:
 def _read_reporting(read: Callable[[str, list[Problem]], _Read], path: Path, encoding: str) -> _Read:
     problems: list[Problem] = []
     with blaming(path):
-        found = read(read_text(path, encoding), problems)
+        found = read(_read_filled(path, encoding), problems)
     for problem in problems:
         warn(problem.describe(str(path)))
     return found

@@ -1,13 +1,16 @@
 """A name dictionary: how often each English name has each Chinese spelling."""
 
+import re
 from collections.abc import Mapping
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import table
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.sbn_names import can_be_written
+from semalign_core.text.chinese import HAN
 
 _COLUMNS = ("english", "chinese", "count")
+_COUNT = re.compile(r"([0-9]{1,9})(?:[.,]0*)?")
 
 
 def write_dictionary(counts: Mapping[str, Mapping[str, int]]) -> str:
@@ -29,10 +32,10 @@ def read_dictionary(text: str, problems: list[Problem] | None = None) -> dict[st
     rows = table.rows(header.body if header else lines, header.delimiter if header else "\t", lambda _: True)
     for number, line, cells in rows:
         row = {key: cell.strip() for key, cell in zip(keys, cells, strict=False)}
-        name, spelling, count = row.get("english"), row.get("chinese", ""), row.get("count") or "1"
-        if name and can_be_written(spelling) and count.isdecimal() and len(count) < 10:
+        name, spelling, count = row.get("english"), row.get("chinese", ""), _COUNT.fullmatch(row.get("count") or "1")
+        if name and not HAN.search(name) and can_be_written(spelling) and count:
             spellings = counts.setdefault(name, {})
-            spellings[spelling] = spellings.get(spelling, 0) + int(count)
+            spellings[spelling] = spellings.get(spelling, 0) + int(count[1])
         elif not line.startswith("#"):
             message = "A row needs an English name, its Chinese spelling and a whole number, with tabs between them"
             if problems is None:

@@ -11,6 +11,7 @@ from semalign_core.formats.sbn_layouts import has_concept
 from semalign_core.formats.sbn_names import written_names
 from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
 from semalign_core.pair import Pair, Projection, WordLinks
+from semalign_core.text.chinese import HAN
 from semalign_core.wording import counted
 
 _NEEDED = ("en", "zh", "sbn_en")
@@ -23,7 +24,6 @@ _OTHER_NAMES = {
     "zh_hanlp": "zh_tokens",
     "zh_jieba": "zh_tokens",
 }
-_HAN = re.compile(r"[\u3400-\u9fff]")
 _SEPARATOR = "|||"
 
 
@@ -69,6 +69,12 @@ def read_text_files(en: str, zh: str, sbn_en: str, sbn_zh: str = "") -> list[Pai
         halves = [line.partition(_SEPARATOR) for line in sides["en"]]
         sides = {"en": [half[0].strip() for half in halves], "zh": [half[2].strip() for half in halves]}
     sides |= {key: _drs_lines(text, key[4:]) for key, text in (("sbn_en", sbn_en), ("sbn_zh", sbn_zh)) if text}
+    if not en.strip():
+        raise SemAlignError("The file of English sentences is empty")
+    if not zh and _SEPARATOR not in en:
+        raise SemAlignError(
+            f"The Chinese sentences are missing; give their file, or lines of English {_SEPARATOR} Chinese"
+        )
     if "sbn_en" not in sides:
         raise SemAlignError("The file of English DRSs is empty")
     length = max((at for lines in sides.values() for at, line in enumerate(lines, 1) if line.strip()), default=0)
@@ -194,7 +200,7 @@ def _sentence_fault(en: str, zh: str) -> str:
         return f"The {'Chinese' if en else 'English'} sentence is empty"
     if max(len(en), len(zh)) > MAX_PAIR_CHARACTERS:
         return f"A sentence has more than {MAX_PAIR_CHARACTERS:,} characters, which is the limit"
-    if not en.isascii() and _HAN.search(en) and not _HAN.search(zh):
+    if not en.isascii() and HAN.search(en) and not HAN.search(zh):
         return "The English and the Chinese sentence are swapped"
     return ""
 
@@ -224,10 +230,11 @@ def _language_columns(rows: list[list[str]]) -> tuple[int, int]:
     han, latin = Counter[int](), Counter[int]()
     for cells in rows:
         for column, cell in enumerate(cells):
-            han[column] += bool(_HAN.search(cell))
-            latin[column] += not _HAN.search(cell) and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
+            han[column] += bool(HAN.search(cell))
+            latin[column] += not HAN.search(cell) and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
     zh = max(han, key=han.__getitem__, default=0)
-    english = [column for column in latin if column != zh and 2 * latin[column] > han[zh]]
+    del latin[zh]
+    english = [column for column, count in latin.items() if 2 * count > max(latin.values())]
     if not han[zh] or not english:
         raise SemAlignError("Parallel text needs an English and a Chinese sentence a line, with a tab or ||| between")
     return english[0], zh

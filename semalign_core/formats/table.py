@@ -38,7 +38,7 @@ def rows(lines: Lines, delimiter: str, never_quoted: Callable[[str], bool]) -> I
         if not line.strip(f"{delimiter} ") or line.startswith("```"):
             continue
         cells = line.split(delimiter)
-        if delimiter != "\t" or any(cell[:1] == '"' and (never_quoted(cell) or _has_doubled(cell)) for cell in cells):
+        if delimiter != "\t" or _is_resaved(cells, never_quoted):
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
         yield number, line, cells
 
@@ -47,8 +47,10 @@ def write_row(cells: Iterable[str]) -> str:
     return "\t".join([cell.replace("\t", " ") for cell in cells]).replace("\r", " ").replace("\n", " ") + "\n"
 
 
-def _has_doubled(cell: str) -> bool:
-    return '""' in cell[1:-1] and bool(_QUOTED.fullmatch(cell))
+def _is_resaved(cells: list[str], never_quoted: Callable[[str], bool]) -> bool:
+    opened = [cell for cell in cells if cell[:1] == '"']
+    whole = [cell for cell in opened if _QUOTED.fullmatch(cell)]
+    return len(whole) == len(cells) > 1 or any(map(never_quoted, opened)) or any('""' in cell[1:-1] for cell in whole)
 
 
 def _joined(lines: Lines, delimiter: str) -> Iterator[tuple[int, str]]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.decoding import normalise
 
 Links = tuple[tuple[int, int], ...]
-_A3_HEADER = "# Sentence pair"
+_A3_HEADER = re.compile(r"#\sSentence\spair\s*\((\d{1,9})\)")
 _A3_WORD = re.compile(r"(?<!\S)(\S+)\s+\(\{([\d\s]*)\}\)")
 _LINK = re.compile(r"([0-9]{1,6})[-?p]([0-9]{1,6})")
 _A3_TABLE_ROW = re.compile(r"(?:\d+\s+){4}[\d.e+-]+")
@@ -25,7 +26,7 @@ class LinkedPair(NamedTuple):
 
 
 def is_a3(text: str) -> bool:
-    return _A3_HEADER in text
+    return bool(_A3_HEADER.search(text))
 
 
 def read_links(text: str) -> list[LinkedPair]:
@@ -60,8 +61,11 @@ def _read_pharaoh(number: int, line: str) -> LinkedPair:
 
 
 def _read_a3(lines: list[str]) -> Iterator[LinkedPair]:
-    starts = [index for index, line in enumerate(lines) if line.startswith(_A3_HEADER)]
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+    numbers = {index: int(header[1]) for index, line in enumerate(lines) if (header := _A3_HEADER.search(line))}
+    blocks = list(pairwise([*numbers, len(lines)]))
+    if len(set(numbers.values())) == len(numbers):  # MGIZA's threads each write a part, which people join end to end
+        blocks.sort(key=lambda block: numbers[block[0]])
+    for start, end in blocks:
         body = [line for line in lines[start + 1 : end] if line]
         if not 0 < len(body) <= 2 or not body[-1].startswith("NULL"):
             yield LinkedPair(start + 1, fault="a sentence pair needs a line of words, then one that starts with NULL")

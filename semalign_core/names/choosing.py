@@ -37,7 +37,9 @@ def linked_to_names(words: WordLinks, mentions: Sequence[Mention], chosen: Seque
         letters, english = spelling.replace(" ", ""), english_positions(mention, words.en)
         if english and letters and (start := joined.find(letters)) >= 0 and joined.count(letters) == 1:
             chinese = set(owners[start : start + len(letters)])
-            links = {(en, zh) for en, zh in links if en not in english} | {(en, zh) for en in english for zh in chinese}
+            whole = {zh for zh in chinese if words.zh[zh] in letters}
+            links = {(en, zh) for en, zh in links if en not in english and zh not in whole}
+            links |= {(en, zh) for en in english for zh in chinese}
     return words._replace(links=tuple(sorted(links)))
 
 

@@ -10,6 +10,7 @@ import rjieba
 from rapidfuzz.distance import Indel
 
 from semalign_core.names.cooccurrence import Companion
+from semalign_core.names.japanese import read_as
 from semalign_core.names.lexicon import Meaning, key, lexicon, stems, word_stems
 from semalign_core.names.mentions import KNOWLEDGE, WORD, Mention, endings, find_words, optional_endings
 from semalign_core.text.chinese import fold
@@ -23,10 +24,15 @@ PROPER, NOUN, VERB, FUNCTION, NUMBER, FIRST = 1, 2, 3, 4, 5, 8
 _TAGS = dict.fromkeys(("nr", "nrt", "nrfg", "ns", "nt", "nz", "j"), PROPER)
 _TAG_GROUPS = {"n": NOUN, "v": VERB, "m": NUMBER, "q": NUMBER} | dict.fromkeys("upcrdyft", FUNCTION)
 _TITLES = re.compile("|".join(KNOWLEDGE["titles"].split()))
-_REGNAL = dict(zip("I II III IV V VI VII VIII IX X".split(), [f"{n}世" for n in "一二三四五六七八九十"], strict=True))
-_ROMAJI = re.compile(r"(?=.{3})(?:(?:[kgnhbpmr]y?|s?sh|t?ch|ts|kk|ss|tt|pp|[sztdfjwy])?[aiueo]|n(?![aiueoy]))++")
-_PRONOUN = re.compile("[他她它]|[这那][里儿]")
-_ENGLISH_PRONOUN = re.compile(r"\b(?:s?he|hi[ms]|her|its?|the[ym]|their|t?here|\w+self)\b", re.IGNORECASE)
+_ROMAN, _CHINESE = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"), "一二三四五六七八九"
+_REGNAL = {"X": "十世", "XX": "二十世"} | {
+    tens + units: form.format(digit)
+    for units, digit in zip(_ROMAN, _CHINESE, strict=True)
+    for tens, form in (("", "{}世"), ("X", "十{0}世 十{0}"), ("XX", "二十{}世"))
+}
+_PARTS = {stem: listed for word, listed in KNOWLEDGE["parts"].items() for stem in stems(word)}
+_PRONOUN = re.compile("[他她它]|[这那][里儿个座]")
+_ENGLISH_PRONOUN = re.compile(r"\b(?:s?he|hi[ms]|her|its?|the[ym]|their|t?here|this|that|\w+self)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"《([^《》]{1,60})》|[“「『‘\"〈]([^“”「」『』‘’\"《》〈〉]{1,60}?)[。，,.]?[”」』’\"〉]")
 _LATIN = re.compile(r"[a-z0-9]+(?:[ .'&-]+[a-z0-9]+)*")
 Standout = tuple[int, int, str, float]
@@ -41,6 +47,8 @@ STANDOUTS = (
     "like letters",
     "book marks",
     "quoted",
+    "both quoted",
+    "Japanese reading",
     "companion",
     "whole companion",
 )
@@ -83,29 +91,17 @@ def read_clues(mention: Mention, companions: Iterable[Companion], know_names: bo
             marks[at] |= mark | inside
     for title in _TITLES.finditer(text):
         marks[title.start()] |= TITLE
-    for mark, listed in ((ENDING, endings("endings").get(mention.kind, ())), (OPTIONAL, optional_endings(mention))):
-        for start, end in (span for ending in listed for span in occurrences(ending, text)):
-            marks[start:end] = [old | mark for old in marks[start:end]]
-    if numeral := _REGNAL.get(mention.name.rpartition(" ")[2]):
-        for start, end in occurrences(numeral, text):
-            marks[start:end] = [OWN | OWN_WORD, OWN | OWN_WORD | IN_OWN_WORD]
+    _mark_endings(mention, words, marks)
+    readings = list(read_as(mention.name, text)) if know_names else []
+    standouts += [(start, end, "Japanese reading", 1.0) for start, end in readings if " " not in mention.name]
+    for start, end in chain(readings, *(occurrences(part, text) for part in _parts(mention.name))):
+        marks[start:end] = [OWN | OWN_WORD] + [OWN | OWN_WORD | IN_OWN_WORD] * (end - start - 1)
     standouts += _latin(mention, marks)
-    for quoted in _QUOTED.finditer(text):
-        standouts.append((*quoted.span(quoted.lastindex or 0), "book marks" if quoted[1] else "quoted", 1.0))
+    standouts += _quotations(mention)
     for string, tie, whole in companions:
         for start, end in occurrences(string, text) if string in text else ():
             standouts += [(start, end, "companion", tie), (start, end, "whole companion", tie * whole)]
     return Clues(marks, tags, standouts)
-
-
-@lru_cache(maxsize=100_000)
-def looks_japanese(name: str) -> bool:
-    """Chinese writes such a name in its own characters, and so does not keep its sound.
-
-    >>> looks_japanese("Shizuoka"), looks_japanese("Oslo")
-    (True, False)
-    """
-    return bool(_ROMAJI.fullmatch(fold(name).partition(" ")[0]))
 
 
 def has_stray_pronoun(mention: Mention) -> bool:
@@ -137,6 +133,29 @@ def _listing(meaning: Meaning, own: frozenset[str], name_key: str, is_long: bool
         yield from ["listed"] * is_long + ["listed name"] * meaning.is_name
     elif meaning.is_name:
         yield "listed within" if own <= meaning.stems else "listed part"
+
+
+def _mark_endings(mention: Mention, words: list[tuple[int, int, Meaning]], marks: list[int]) -> None:
+    """Mark words for the name's kind. The 城 of 城市, which is an everyday word itself, is none."""
+    for mark, listed in ((ENDING, endings("endings").get(mention.kind, ())), (OPTIONAL, optional_endings(mention))):
+        for start, end in (span for ending in listed for span in occurrences(ending, mention.folded)):
+            longer = [word for word in words if word[0] <= start and end <= word[1] and word[:2] != (start, end)]
+            if not any(marks[at] & OTHER_WORD or key(mention.kind) in meaning.phrases for at, _, meaning in longer):
+                marks[start:end] = [old | mark for old in marks[start:end]]
+
+
+@lru_cache(maxsize=100_000)
+def _parts(name: str) -> list[str]:
+    listed = [_REGNAL.get(name.rpartition(" ")[2], ""), *(_PARTS.get(stem, "") for stem in stems(name))]
+    return " ".join(listed).split() if " " in name else []
+
+
+def _quotations(mention: Mention) -> Iterator[Standout]:
+    for quoted in _QUOTED.finditer(mention.folded):
+        span = quoted.span(quoted.lastindex or 0)
+        yield *span, "book marks" if quoted[1] else "quoted", 1.0
+        if re.search(rf"""["“‘']{re.escape(mention.name)}[,.?!]?["”’']""", mention.en):
+            yield *span, "both quoted", 1.0
 
 
 def _latin(mention: Mention, marks: list[int]) -> Iterator[Standout]:

@@ -100,7 +100,9 @@ def _codes(text: str) -> NDArray[np.uint64]:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint64)
 
 
-def _closest(shared: dict[str, tuple[int, float]], sampled: int, total: int, anywhere: dict[str, int]) -> list[Companion]:
+def _closest(
+    shared: dict[str, tuple[int, float]], sampled: int, total: int, anywhere: dict[str, int]
+) -> list[Companion]:
     found = [
         Companion(text, ((count - 1) / sampled * min((count * total / sampled - 1) / anywhere[text], 1)) ** 0.5, whole)
         for text, (count, whole) in shared.items()

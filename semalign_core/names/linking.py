@@ -47,9 +47,11 @@ def given_links(
     An unreadable entry leaves its row without links; the problems are by row. `cut` gives the rows' own words.
     """
     entries = read_links(text)
-    if len(entries) < len(pairs) and len(entries) == sum(not pair.problems for pair in pairs):
-        rest = iter(entries)  # aligners drop a pair with an empty side
-        entries = [LinkedPair(0) if pair.problems else next(rest) for pair in pairs]
+    # Aligners drop a pair with an empty side, and `names tokens` writes every unusable row as one.
+    for kept in ([bool(pair.en and pair.zh) for pair in pairs], [not pair.problems for pair in pairs]):
+        if len(entries) == sum(kept):
+            rest = iter(entries)
+            entries = [next(rest) if is_kept else LinkedPair(0) for is_kept in kept]
     if is_a3(text):
         found = [_from_a3(pair, entry) for pair, entry in zip(pairs, entries, strict=False)]
     elif len(entries) >= len(pairs) and not any(entry.links for entry in entries[len(pairs) :]):

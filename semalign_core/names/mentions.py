@@ -84,9 +84,7 @@ def _demonym(name: str, en: str, row_names: tuple[str, ...], place: tuple[int, i
     words = re.finditer(r"\b[A-Z][a-z]+", en)
     free = [word for word in words if not any(word[0].lower() in WORD.findall(other.lower()) for other in row_names)]
     parts = WORD.findall(name.lower())
-    alike = [
-        word for word in free if any(word[0][:2].lower() == part[:2] for part in parts)
-    ]
+    alike = [word for word in free if any(word[0][:2].lower() == part[:2] for part in parts)]
     formed = [word for word in free if _DEMONYM.fullmatch(word[0])]
     found = [word for word in alike if word in formed]
     if name.islower() and not place:

@@ -37,7 +37,7 @@ def rank(
     weights: Mapping[str, float] | None = None,
 ) -> list[list[Candidate]]:
     """List each name's likeliest spans, best first."""
-    weights = weights or _weights()["encoder" if encoder else "plain"]
+    weights = weights or shipped_weights()["encoder" if encoder else "plain"]
     ranked: list[list[Candidate]] = [[] for _ in mentions]
     for numbers in _batches(mentions, _ENCODER_BATCH_CHARACTERS if encoder else _BATCH_CHARACTERS):
         batch = [mentions[number] for number in numbers]
@@ -115,6 +115,6 @@ def _merged(candidates: list[Candidate]) -> list[Candidate]:
 
 
 @cache
-def _weights() -> dict[str, dict[str, float]]:
+def shipped_weights() -> dict[str, dict[str, float]]:
     weights: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_text("utf-8"))
     return weights

@@ -71,7 +71,9 @@ class Sounds:
         # For each code point, how typical it is of names spelt by sound, and of any name.
         self.foreignness, self.nameness = (self._by_code(fitted[name]) for name in ("foreign", "name"))
 
-    def likeness(self, names: Sequence[str], owners: Integers, codes: Integers, free: NDArray[np.bool_], longest: int) -> Floats:
+    def likeness(
+        self, names: Sequence[str], owners: Integers, codes: Integers, free: NDArray[np.bool_], longest: int
+    ) -> Floats:
         """Score every run of characters against the name of its sentence, as an array of lengths by starts.
 
         `owners` gives each character's name, and `free` marks a character that need not spell anything.

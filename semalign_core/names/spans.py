@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semalign_core.names import clues
-from semalign_core.names.clues import STANDOUTS, Clues, has_stray_pronoun, looks_japanese
-from semalign_core.names.mentions import PEOPLE, WORKS, Mention
+from semalign_core.names.clues import STANDOUTS, Clues, has_stray_pronoun
+from semalign_core.names.japanese import looks_japanese
+from semalign_core.names.mentions import KNOWLEDGE, WORKS, Mention
 from semalign_core.names.sound import Floats, Integers, sounds, spelling
 
 _STOP, _HAN, _LETTER, _DIGIT, _DOT, _SPACE = range(6)
 _LONGEST = 22
 _KEY = 1 << 10  # a span is numbered start * _KEY + length
+_DERIVATIONS = [ord(character) for character in KNOWLEDGE["derivations"].split()]
 _STANDOUT_NUMBERS = {name: number for number, name in enumerate(STANDOUTS)}
 
 
@@ -61,6 +63,7 @@ class Spans:
         self._end = self._start + self._length
         self.owner: Integers = self._owners[self._start]
         self._is_japanese = np.array([looks_japanese(mention.name) for mention in mentions])
+        self._is_work = np.array([mention.kind in WORKS for mention in mentions])
         self.firsts: Integers = np.flatnonzero(self._length == 0)
 
     def offsets(self, spans: Integers) -> tuple[Integers, Integers]:
@@ -93,9 +96,9 @@ class Spans:
             case Scope.MEAN:
                 return self._sum(values) / np.maximum(self._length, 1)
             case Scope.FIRST | Scope.BEFORE:
-                return values[self._start - (scope is Scope.BEFORE)]
+                return values.take(self._start - (scope is Scope.BEFORE))
             case Scope.LAST | Scope.AFTER:
-                return values[self._end - (scope is Scope.LAST)]
+                return values.take(self._end - (scope is Scope.LAST))
         return values[self.owner] if scope is Scope.ABSENT else values
 
     def _scoped_features(self) -> Iterator[Feature]:
@@ -132,10 +135,12 @@ class Spans:
         values[self._standout_clues.astype(np.intp), self._standout_spans] = self._standout_values
         by_name = dict(zip(STANDOUTS, values, strict=True))
         yield from ((name, Scope.SPAN, each) for name, each in by_name.items())
-        is_work = np.array([mention.kind in WORKS for mention in self._mentions])[self.owner]
-        yield "marked work", Scope.SPAN, (by_name["book marks"] + by_name["quoted"]) * is_work
+        yield "marked work", Scope.SPAN, (by_name["book marks"] + by_name["quoted"]) * self._is_work[self.owner]
         yield "absent", Scope.ABSENT, np.ones(len(self._mentions))
         yield "absent beside a pronoun", Scope.ABSENT, np.array([has_stray_pronoun(each) for each in self._mentions])
+        yield "absent work", Scope.ABSENT, self._is_work
+        unexplained = (self._marks == 0) & (self._kinds == _HAN) & (self._tags & 7 != clues.FUNCTION)
+        yield "absent beside unexplained", Scope.ABSENT, np.minimum(np.bincount(self._owners, unexplained), 4) / 2
         yield "absent and Japanese", Scope.ABSENT, self._is_japanese
 
     def _sound(self) -> Iterator[Feature]:
@@ -215,6 +220,9 @@ class Spans:
         for name, values in inner.items():
             yield f"starts with {name}", Scope.FIRST, values
             yield f"ends with {name}", Scope.LAST, values
+        derives = np.isin(self._codes, _DERIVATIONS) & ~self._is_work[self._owners]
+        yield "ends with a derivation", Scope.LAST, derives
+        yield "before a derivation", Scope.AFTER, derives
         yield "before a title", Scope.AFTER, self._has(clues.TITLE)
         for name, mark in (("ending", clues.ENDING), ("optional ending", clues.OPTIONAL)):
             yield f"has its {name}", Scope.SPAN, self._has(mark)[self._end - 1] & (self._length > 1)

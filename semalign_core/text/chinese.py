@@ -6,6 +6,7 @@ from functools import cache
 
 from opencc import OpenCC
 
+HAN = re.compile(r"[\u3400-\u9fff]")
 _DOTS = "・•‧∙･⋅●"
 _WORD_GAP = re.compile(r"(?<=[^\x00-\u024f])\s+|\s+(?=[^\x00-\u024f])|(?<=·)\s+|\s+(?=·)")
 

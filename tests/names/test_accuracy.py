@@ -1,0 +1,38 @@
+"""Floors under the figures of docs/figures.md, on model-labelled rows that the weights were not fitted on."""
+
+import pytest
+
+from benchmarks.names_accuracy import accuracy, wrong_among_riskiest
+from benchmarks.names_references import DATA, own_labels, pairs_in, reference
+from benchmarks.names_refit import fitted_rows, in_every_setting
+from semalign_core.formats.decoding import read_text
+from semalign_core.names.fit import fit
+from semalign_core.names.projecting import Method, Settings, check, project
+from semalign_core.names.ranking import shipped_weights
+
+pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+
+
+def share(counts):
+    return counts[0] / counts[1]
+
+
+@pytest.mark.parametrize(("method", "floor"), [(Method.SEMALIGN, 0.97), (Method.PAPER, 0.85)])
+def test_names_of_the_papers_test_set(method, floor):
+    assert share(accuracy(own_labels("paper-test"), project(pairs_in("paper-test.tsv"), Settings(method)))) >= floor
+
+
+def test_real_giza_links_give_the_accuracy_known_for_them():
+    projections = project(pairs_in("paper-test.tsv"), Settings(links=read_text(DATA / "paper-test.z2e.A3.final")))
+    assert 0.63 < share(accuracy(own_labels("paper-test"), projections)) < 0.75
+
+
+def test_the_authors_wrong_rows_are_among_the_riskiest():
+    checked = check(pairs_in("paper-dev.tsv"), Settings())
+    assert share(wrong_among_riskiest(reference("dev", capped=False), checked)) >= 0.85
+
+
+def test_the_shipped_weights_are_a_fit_on_other_sentences():
+    rows, held_out = fitted_rows(), pairs_in("paper-test.tsv") + [row.pair for row in reference("extra")]
+    assert {row.pair.en for row in rows}.isdisjoint(pair.en for pair in held_out)
+    assert fit(in_every_setting(rows)) == pytest.approx(shipped_weights()["plain"], abs=0.2)
