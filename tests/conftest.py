@@ -1,5 +1,7 @@
 import itertools
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from semalign_core.store.database import Store
 from tests.postgres import INITDB, Postgres
+from tests.support import CLI_TEXT
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=80, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -63,3 +66,16 @@ def store(database):
     opened = Store()
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def semalign(tmp_path):
+    """Run the command in a folder that holds `in.amr`, under a locale that knows only ASCII."""
+    (tmp_path / "in.amr").write_text(CLI_TEXT, "utf-8")
+
+    def run(command):
+        environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+        arguments = [sys.executable, "-m", "semalign_core", *command.split()]
+        return subprocess.run(arguments, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
+
+    return run

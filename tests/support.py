@@ -17,6 +17,14 @@ SHARED = ROOT.parent / "shared"
 AMR_DATA = SHARED / "data" / "amr"
 NAMES_DATA = SHARED / "data" / "names"
 needs_data = pytest.mark.skipif(not AMR_DATA.is_dir(), reason="../shared/data is absent")
+CLI_TEXT = """# ::id bad
+# ::snt Vai
+(i / ir-01))
+
+# ::id b ::date 2020
+# ::snt A lontra não nada.
+(n / nadar-01 :polarity - :ARG0 (l / lontra))
+"""
 
 
 def read(text):

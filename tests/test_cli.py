@@ -1,38 +1,14 @@
 import json
-import os
-import subprocess
-import sys
 
 import pytest
 
-from tests.support import read, spell
-
-TEXT = """# ::id bad
-# ::snt Vai
-(i / ir-01))
-
-# ::id b ::date 2020
-# ::snt A lontra não nada.
-(n / nadar-01 :polarity - :ARG0 (l / lontra))
-"""
-
-
-@pytest.fixture
-def semalign(tmp_path):
-    (tmp_path / "in.amr").write_text(TEXT, "utf-8")
-
-    def run(command):
-        environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-        arguments = [sys.executable, "-m", "semalign_core", *command.split()]
-        return subprocess.run(arguments, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
-
-    return run
+from tests.support import CLI_TEXT, read, spell
 
 
 def test_align_reports_and_keeps_a_bad_record(semalign):
     done = semalign("align in.amr --lang pt")
     assert (done.returncode, done.stderr) == (0, "in.amr, line 3, id bad: One ')' too many; remove it\n")
-    assert done.stdout.startswith(TEXT.partition("(n /")[0])
+    assert done.stdout.startswith(CLI_TEXT.partition("(n /")[0])
     assert spell(read(done.stdout)[1]) == ["lontra=lontra", "não=-", "nada=nadar-01"]
 
 

@@ -32,7 +32,7 @@ class Adjudication(Review):
     def progress(self) -> Progress:
         """Count an item that has been reopened as still to do."""
         progress = super().progress()
-        query = select(states.c.status, func.count()).join(items).filter_by(corpus_id=self.corpus.id)
+        query = select(states.c.status, func.count()).join(items).where(states.c.corpus_id == self.corpus.id)
         with self.store.reading() as connection:
             reopened = connection.execute(query.where(states.c.annotator == FINAL, REOPENED).group_by(states.c.status))
             progress.tally.subtract(dict(reopened.all()))

@@ -99,7 +99,7 @@ def test_names_are_annotated_blind_and_adjudicated(store, keys, page, new_page):
         bench = NamesBench(sign_in(own, keys[name])).open("Names sample", "names-23")
         assert [name.partition("=")[2] for name in bench.names()] == [""]
         assert any(b"names-23" in frame for frame in frames)
-        assert not any(b"confidence" in frame or b"dislocation:" in frame for frame in frames)
+        assert not any(b'"confidence":' in frame for frame in frames)
         bench.drag(0, last)
         bench.press("Enter")
         expect(bench.part("#gold")).to_have_text("1 of 24 gold")

@@ -1,0 +1,53 @@
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import select
+
+from semalign_core.errors import SemAlignError
+from semalign_core.store import accounts, schema
+from semalign_core.store.accounts import Account, Role
+
+
+@pytest.fixture
+def keys(store):
+    return accounts.add_accounts(store, ["lead"], Role.LEAD) | accounts.add_accounts(store, [" Ana "], Role.ANNOTATOR)
+
+
+def test_neither_a_key_nor_a_token_is_stored(store, keys):
+    token = accounts.sign_in(store, f" {keys['Ana']}\n")
+    assert accounts.signed_in(store, token) == Account("Ana", Role.ANNOTATOR)
+    with store.reading() as connection:
+        stored = str([connection.execute(select(table)).all() for table in (schema.accounts, schema.sign_ins)])
+    assert "Ana" in stored
+    assert not any(secret in stored for secret in (token, *keys.values()))
+
+
+@pytest.mark.parametrize("withdraw", [accounts.revoke, accounts.renew_key])
+def test_a_withdrawn_key_signs_its_holder_out(store, keys, withdraw):
+    token = accounts.sign_in(store, keys["Ana"])
+    withdraw(store, "Ana")
+    assert accounts.signed_in(store, token) is None
+    for key in (keys["Ana"], ""):
+        with pytest.raises(SemAlignError, match="unknown or has been revoked"):
+            accounts.sign_in(store, key)
+    assert accounts.signed_in(store, accounts.sign_in(store, accounts.renew_key(store, "Ana"))).name == "Ana"
+
+
+def test_a_sign_in_expires(store, keys, monkeypatch):
+    monkeypatch.setattr(accounts, "SIGN_IN_LASTS", timedelta(0))
+    assert accounts.signed_in(store, accounts.sign_in(store, keys["lead"])) is None
+
+
+def test_a_project_always_has_a_lead(store):
+    with pytest.raises(SemAlignError, match="first account must be a lead"):
+        accounts.add_account(store, "Ana", Role.ANNOTATOR)
+    key = accounts.add_account(store, "lead", Role.LEAD)
+    with pytest.raises(SemAlignError, match="only lead"):
+        accounts.revoke(store, "lead")
+    assert accounts.sign_in(store, key)
+
+
+def test_people_are_added_all_or_none(store, keys):
+    with pytest.raises(SemAlignError, match="already an account named Ana"):
+        accounts.add_accounts(store, ["Bo", "ANA"], Role.STUDENT)
+    assert [account.name for account in accounts.list_accounts(store)] == ["Ana", "lead"]

@@ -1,0 +1,121 @@
+import uuid
+from dataclasses import replace
+
+import pytest
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats.pairs import read_pairs
+from semalign_core.names.settings import Settings
+from semalign_core.store import batches
+from semalign_core.store.agreement import agreement_on
+from semalign_core.store.assignments import Plan, assign
+from semalign_core.store.items import Action, Decision, Status
+from semalign_core.store.names import rows
+from semalign_core.store.names.dictionary import earlier_decisions
+from semalign_core.store.names.exporting import Part, export_names
+from semalign_core.store.names.importing import import_names, propose_names_again
+from semalign_core.store.names.review import NameReview
+from semalign_core.store.review import Review
+from tests.support import rows_of
+
+SWIMS = 'female.n.02  Name "{}" swim.v.01 Agent -1'
+TABLE = "id\tnote\ten\tzh\tsbn_en\tsbn_zh\n" + "".join(
+    f"{label}\t=x\t{en}\t{zh}\t{sbn.format('Lena')}\t{sbn.format(given)}\n"
+    for label, en, zh, sbn, given in [
+        ("right", "Lena swims.", "莉娜游泳。", SWIMS, "莉娜"),
+        ("long", "Lena is swimming.", "莉娜在游泳。", SWIMS, "莉娜在"),
+        ("other", "Lena swam.", "丽娜游过泳。", SWIMS, "丽娜"),
+        ("broken", "Lena dives.", "莉娜潜水。", 'female.n.02 Name "{}" Agent', "莉娜"),
+        ("none", "It rains.", "下雨了。", "rain.v.01", ""),
+    ]
+)
+
+
+@pytest.fixture
+def review(store):
+    return Review(store, import_names(store, "n", read_pairs(TABLE), Settings(), keep_given=True).corpus, "ana")
+
+
+def spell_as(review, label, spelling):
+    [item] = review.items([review.queue().find(label)])
+    links = (rows.spelt(rows.names_of(item.record)[0].element, spelling),)
+    base = item.current and item.current.uid
+    return review.decide(
+        Decision(uuid.uuid4().hex, item.id, Action.ACCEPT, Status.ACCEPTED, links, item.proposal, base=base)
+    )
+
+
+def exported(review, part=Part.CORPUS):
+    return rows_of(export_names(review.store, review.corpus, review.annotator, part))
+
+
+def statuses(review):
+    return [row["status"] for row in exported(review)]
+
+
+def test_an_export_differs_from_the_import_by_the_corrections_alone(review):
+    spell_as(review, "long", "莉娜")
+    wanted = rows_of(TABLE.replace('"莉娜在"', '"莉娜"'))
+    assert [{column: row[column] for column in wanted[0]} for row in exported(review)] == wanted
+    assert statuses(review) == ["proposed", "corrected", "proposed", "unreadable", "no names"]
+    assert [list(row.values())[:6] for row in exported(review, Part.CORRECTIONS)] == [
+        ["long", "Lena", "莉娜在", "莉娜", "characters taken in", "ana"]
+    ]
+    assert [list(row.values()) for row in exported(review, Part.DICTIONARY)] == [
+        ["Lena", "莉娜", "2"],
+        ["Lena", "丽娜", "1"],
+    ]
+
+
+def test_the_scores_follow_decisions_and_their_undoing(review):
+    spell_as(review, "right", "莉娜")
+    made = spell_as(review, "long", "莉娜")
+    progress = review.progress()
+    assert (progress.counts("name"), progress.faults) == ((1, 2, 2), {"characters taken in": 1})
+    assert progress.counts("smatch2").matched == progress.counts("smatch2").gold - 1
+    review.decide(Decision("undo", made.item_id, Action.UNDO, Status.TODO, base=made.uid, reverses=made.uid))
+    assert (review.progress().counts("name"), review.progress().faults) == ((1, 1, 1), {})
+
+
+@pytest.mark.parametrize("spelling", ["", " ", 'a"b', "a\tb", "长" * 201])
+def test_a_spelling_that_no_drs_can_hold_is_refused(review, spelling):
+    with pytest.raises(SemAlignError, match=r"no spelling yet|at most 200 characters"):
+        spell_as(review, "long", spelling)
+
+
+def test_a_batch_reaches_the_rows_with_that_spelling_once_and_is_undone_whole(review):
+    for _ in range(2):  # as when the answer was lost
+        assert review.decide_many(NameReview(review).spelling_everywhere("b", "Lena", "莉娜")) == (2, 0)
+    assert statuses(review)[:3] == ["accepted", "corrected", "proposed"]
+    assert review.undo_and_redo() == ([(None, "b")], [])
+    review.decide_many(batches.reversal(review.store, "ana", "u", "b", Action.UNDO))
+    assert (statuses(review)[:3], review.undo_and_redo()) == (["proposed"] * 3, ([], [(None, "b")]))
+
+
+def test_a_batch_and_its_undoing_leave_single_decisions_alone(review):
+    spell_as(review, "long", "娜")
+    assert review.decide_many(NameReview(review).spelling_everywhere("b", "Lena", "莉娜")).changed == 1
+    spell_as(review, "right", "莉")
+    assert review.decide_many(batches.reversal(review.store, "ana", "u", "b", Action.UNDO)).changed == 0
+    assert [row["corrected"] for row in exported(review, Part.CORRECTIONS)] == ["莉", "娜"]
+
+
+def test_rows_accepted_unseen_are_gold_but_no_evidence(review):
+    other = Review(review.store, review.corpus, "rui")
+    spell_as(other, "right", "莉娜")
+    review.decide_many(NameReview(review).acceptance_below("b", 0.5))
+    assert statuses(review)[:2] == ["accepted unseen", "proposed"]
+    assert (review.progress().counts("name").gold, agreement_on(review.store, review.corpus).items) == (0, 0)
+
+
+def test_earlier_decisions_teach_new_proposals_unless_the_corpus_is_shared(review):
+    spell_as(review, "other", "丽娜")
+    assert earlier_decisions(review.store, "ana") == {"Lena": {"丽娜": 1}}
+    assign(review.store, review.corpus, Plan(("ana", "rui")))
+    assert earlier_decisions(review.store, "ana") == {}
+
+
+def test_proposing_again_keeps_the_decisions(review):
+    spell_as(review, "right", "娜")
+    propose_names_again(review.store, review.corpus, replace(Settings(), decided={"Lena": {"莉娜": 3}}))
+    assert [row["sbn_zh"] for row in exported(review)][:2] == [SWIMS.format("娜"), SWIMS.format("莉娜")]
