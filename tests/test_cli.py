@@ -89,7 +89,7 @@ def test_score_amr_and_drs(semalign, tmp_path):
 
 def test_a_score_table_never_replaces_an_input(semalign, tmp_path):
     assert semalign("score amr --gold in.amr --pred in.amr -o ./in.amr").returncode == 2
-    assert (tmp_path / "in.amr").read_text("utf-8") == TEXT
+    assert (tmp_path / "in.amr").read_text("utf-8") == CLI_TEXT
 
 
 def test_the_ending_names_the_table(semalign, tmp_path):

@@ -35,7 +35,7 @@ def import_(
     names._report(pairs, file)
     settings = Settings(
         Method.PAPER if links else method or Method.SEMALIGN,
-        names._read_links(links, encoding),
+        names._read_filled(links, encoding),
         names._read_parallel(parallel, encoding),
         encoder,
         segmenter,
