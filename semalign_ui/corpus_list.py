@@ -4,7 +4,7 @@ import streamlit as st
 
 from semalign_core.store import team_gold
 from semalign_core.store.assignments import share_sizes
-from semalign_core.store.corpora import Corpus, list_corpora, list_problems, remove_corpus, restore_corpus
+from semalign_core.store.corpora import Corpus, list_corpora, remove_corpus, restore_corpus
 from semalign_core.store.exporting import is_team_work
 from semalign_core.store.items import Status
 from semalign_core.store.progress import progress_of
@@ -12,10 +12,9 @@ from semalign_core.text.language import load_language
 from semalign_core.wording import counted
 from semalign_ui.export_menu import export_menu
 from semalign_ui.names_import import propose_names_dialog
-from semalign_ui.page import AGREEMENT, TEAM, Page, literal, open_corpus, show_table, show_text
+from semalign_ui.page import AGREEMENT, TEAM, Page, literal, open_corpus, show_text
 from semalign_ui.proposing import propose_again_dialog
-
-_MOST_SHOWN = 200
+from semalign_ui.repair.problem_list import show_problems
 
 
 def show_corpora(page: Page) -> None:
@@ -33,21 +32,6 @@ def show_corpora(page: Page) -> None:
                     if st.button("Restore", f"restore-{corpus.id}"):
                         restore_corpus(page.store, corpus)
                         st.rerun()
-
-
-def show_problems(page: Page, corpus: Corpus) -> None:
-    problems = sorted(list_problems(page.store, corpus), key=lambda found: found[1])
-    rows = (
-        (p.line, p.record_id, "Read" if was_read else "Unreadable", p.message) for p, was_read in problems[:_MOST_SHOWN]
-    )
-    show_table(["Line", "Id", "Record", "Problem"], rows)
-    if len(problems) > _MOST_SHOWN:
-        report = "".join(f"{problem.describe()}\n" for problem, _ in problems)
-        st.download_button(f"Download all {len(problems):,}", report, "problems.txt", key=f"problems-{corpus.id}")
-    st.caption(
-        "Unreadable records keep their place and are exported as they came. "
-        "Mend them and import them again under the same name."
-    )
 
 
 def _card(page: Page, corpus: Corpus) -> None:

@@ -8,7 +8,7 @@ export default function ({ parentElement, data, setStateValue }) {
   function number() {
     if (!isNumbered) return;
     const lines = box.value.split("\n").map((text, index) => {
-      const className = index + 1 === data.faulty ? "faulty" : "";
+      const className = data.faulty.includes(index + 1) ? "faulty" : "";
       return Object.assign(document.createElement("span"), { textContent: text, className });
     });
     copy.replaceChildren(...lines);
@@ -27,7 +27,15 @@ export default function ({ parentElement, data, setStateValue }) {
   };
   box.onblur = send; // a button that is clicked next must act on all that was typed
   box.onscroll = () => (copy.scrollTop = box.scrollTop);
-  box.onkeydown = (event) => event.stopPropagation(); // Streamlit would take R and C for its own shortcuts
+  box.onkeydown = (event) => {
+    const isEnter = event.key === "Enter" && !event.isComposing;
+    if (isEnter && (event.ctrlKey || event.metaKey)) return send(); // a button's shortcut
+    event.stopPropagation(); // Streamlit would take R and C for its own shortcuts
+    if (!isEnter || !isNumbered) return;
+    event.preventDefault();
+    const [indent] = box.value.slice(0, box.selectionStart).split("\n").at(-1).match(/^\s*/);
+    document.execCommand("insertText", false, `\n${indent}`); // the one way to insert that can be undone
+  };
   number();
   const faulty = copy.querySelector(".faulty");
   if (isNew && faulty) requestAnimationFrame(() => (box.scrollTop = faulty.offsetTop - box.clientHeight / 2));

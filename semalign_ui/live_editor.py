@@ -1,6 +1,5 @@
 """A text box that reports as it is typed in; Streamlit's own waits until it loses focus."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -14,17 +13,16 @@ _mount = st.components.v2.component(
 )
 
 
-def live_editor(
-    label: str, initial: str, key: str, *, rows: int = 5, faulty_line: Callable[[str], int] | None = None
-) -> str:
-    """Return the text, which is kept for the session even while the box is not shown.
-
-    With `faulty_line`, lines are numbered, and the one that it finds in the text is marked.
-    """
+def live_text(initial: str, key: str) -> str:
+    """Return the text of the box with this key. It is kept for the session even while the box is not shown."""
     kept = f"{key}-text"
     if (typed := st.session_state.get(key, {}).get("text")) is not None:
         st.session_state[kept] = typed
-    text = str(st.session_state.get(kept, initial))
-    data = {"label": label, "text": text, "rows": rows, "faulty": faulty_line(text) if faulty_line else None}
-    _mount(key=key, data=data, on_text_change=lambda: None)
+    return str(st.session_state.get(kept, initial))
+
+
+def live_editor(label: str, initial: str, key: str, *, rows: int = 5, faulty: list[int] | None = None) -> str:
+    """Show the box, and return its text. With `faulty`, lines are numbered and those are marked."""
+    text = live_text(initial, key)
+    _mount(key=key, data={"label": label, "text": text, "rows": rows, "faulty": faulty}, on_text_change=lambda: None)
     return text

@@ -47,7 +47,7 @@ export default function ({ parentElement, data, setStateValue }) {
   view.onkeydown = (event) => {
     const inner = places.slice(1, -1);
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    event.stopPropagation(); // Streamlit would take R and C for its own shortcuts
+    if (event.key !== "Enter") event.stopPropagation(); // Streamlit would take R and C for its own shortcuts
     if (step) {
       view.caret = inner.at((Math.max(inner.indexOf(view.caret), Math.min(-step, 0)) + step) % inner.length);
       draw();

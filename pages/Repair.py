@@ -1,0 +1,7 @@
+"""Repair a record's tokens or graph."""
+
+from semalign_ui.page import STAFF, Page
+from semalign_ui.repair.view import show_repair
+
+page = Page("Repair", STAFF)
+show_repair(page, page.choose_corpus(lambda corpus: corpus.item_count))

@@ -1,0 +1,137 @@
+"""Put the Repair page together. It has no fragments, so every action passes the page's check of access."""
+
+from pathlib import Path
+from typing import NoReturn
+
+import streamlit as st
+
+from semalign_core.errors import SemAlignError
+from semalign_core.record import BadRecord, Record
+from semalign_core.store.assignments import plan_of
+from semalign_core.store.carrying import Outcome
+from semalign_core.store.corpora import Corpus
+from semalign_core.store.repairing import Repairer
+from semalign_core.store.replacing import Overtaken
+from semalign_core.store.versions import Stored
+from semalign_ui.page import HOME, Page, literal, messages, show_text
+from semalign_ui.repair import places
+from semalign_ui.repair.editing import Editing
+from semalign_ui.repair.editors import read_editors, show_editors
+from semalign_ui.repair.effects import describe_saved, show_effects, show_graph
+from semalign_ui.repair.problem_list import show_problems
+from semalign_ui.repair.version_list import describe, show_change, show_versions
+
+_STYLE = Path(__file__).with_name("repair.css").read_text("utf-8")
+
+
+def show_repair(page: Page, corpus: Corpus) -> None:
+    st.html(f"<style>{_STYLE}</style>")
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="repair-bar")
+    origin, label = places.origin(page, corpus), st.query_params.get("item", "")
+    bar.page_link(origin.path, label=f"Back to {origin.title}", icon=":material/arrow_back:", query_params=origin.query)
+    typed = bar.text_input("Record", label, placeholder="Id or #position", label_visibility="collapsed", width=220)
+    if typed != label:
+        places.turn_to(corpus, typed)
+        st.rerun()
+    if not label:
+        show_text("Give a record’s id, or press Shift+R while reviewing it.", "quiet")
+        if page.is_lead and corpus.problem_count:
+            show_problems(page, corpus)
+        return
+    repairer = Repairer(page.store, corpus, page.annotator, is_lead=page.is_lead)
+    with messages():
+        _View(repairer, repairer.find(label), origin).show(bar)
+
+
+class _View:
+    def __init__(self, repairer: Repairer, item: Stored, origin: places.Origin) -> None:
+        self.repairer, self.item, self.origin, self.corpus = repairer, item, origin, repairer.corpus
+        self._key = f"editing-{self.corpus.uid}-{item.id}"
+        if self._key not in st.session_state:
+            st.session_state[self._key] = Editing(self.corpus, item)
+        self.editing: Editing = st.session_state[self._key]
+        read_editors(self.editing)
+        self.editing.catch_up(item)
+        self.result = self.editing.result()
+
+    def show(self, bar: st.delta_generator.DeltaGenerator) -> None:
+        versions, editing = self.repairer.versions(self.item), self.editing
+        left, right = st.columns(2, gap="medium")
+        with left:
+            show_editors(editing, self.result)
+        with right:
+            notices = st.container(gap="xsmall", key="effects")
+            drawing, history = st.tabs(["Drawing", "Versions"], key="repair-tabs")
+        with drawing:
+            show_graph(editing, is_current=isinstance(self.result, Record))
+        with history:
+            restored = show_versions(self.corpus, versions)
+        with notices:
+            if notice := st.session_state.pop("repaired", ""):
+                st.success(literal(notice), icon=":material/check:")
+            if editing.rival is not None:
+                warning = f"{describe(versions[-1])}, was saved while you were editing, and changes the same part. "
+                st.warning(literal(warning + "Copy what you want of it into yours; it stays under Versions."))
+                show_change(self.corpus, versions[-2:][0].record, self.item.record)
+            show_effects(self.repairer, editing, self.result)
+        with bar:
+            wants_to_save, wants_to_leave = self._buttons()
+        with notices, messages():
+            try:
+                if restored is not None:
+                    self._note(self.repairer.restore(self.item, restored))
+                    st.rerun()
+                if wants_to_save or wants_to_leave:
+                    self._save(leave=wants_to_leave)
+            except Overtaken as error:  # running again takes their change in
+                st.toast(error.message)
+                st.rerun()
+
+    def _buttons(self) -> tuple[bool, bool]:
+        """Saving is never disabled, since a click may come before the server has heard of the typing."""
+        item, editing = self.item, self.editing
+        state = "unsaved changes" if editing.is_changed else f"version {item.version + 1}"
+        show_text(f"record {item.position:,} of {self.corpus.item_count:,} · {state}", "quiet")
+        may_dismiss = self.repairer.is_lead and isinstance(item.record, Record) and not editing.is_changed
+        if item.problems and may_dismiss and st.button("Dismiss problems"):
+            self.repairer.dismiss_problems(item)
+            st.rerun()
+        following = self.repairer.next_problem(item) if self.origin.path == HOME else None
+        if following and st.button("Next problem"):
+            self._leave()
+        if st.button("Discard changes", disabled=not editing.is_changed):
+            del st.session_state[self._key]
+            st.rerun()
+        # A rival version changes the keys, so that a click made before it was seen saves nothing.
+        save = "Save" if editing.rival is None else "Save mine"
+        onward = f"{save} and {'next' if following else 'go back'}"
+        return st.button(save, f"save-{editing.rival}"), st.button(
+            onward, f"leave-{editing.rival}", type="primary", shortcut="Ctrl+Enter"
+        )
+
+    def _save(self, *, leave: bool) -> None:
+        if isinstance(self.result, SemAlignError):
+            st.toast("Not saved: mend the error first.")
+            return
+        if self.editing.is_changed or isinstance(self.item.record, BadRecord):
+            self._note(self.repairer.save(self.item, self.result))
+            del st.session_state[self._key]
+        if leave:
+            self._leave()
+        st.rerun()
+
+    def _note(self, carried: list[Outcome]) -> None:
+        notice = f"{self.item.label} is saved as version {self.item.version + 2}."
+        notice += describe_saved(carried, self.repairer)
+        if isinstance(self.item.record, BadRecord) and plan_of(self.repairer.store, self.corpus):
+            notice += " It is in nobody’s share until the corpus is shared again."
+        st.session_state["repaired"] = notice
+
+    def _leave(self) -> NoReturn:
+        if self.origin.path == HOME and (following := self.repairer.next_problem(self.item)):
+            places.turn_to(self.corpus, following)
+            st.rerun()
+        notice = st.session_state.pop("repaired", "")
+        if self.origin.path == HOME:
+            st.session_state["notice"] = notice
+        st.switch_page(self.origin.path, query_params=self.origin.query)
