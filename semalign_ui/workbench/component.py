@@ -6,7 +6,7 @@ import streamlit as st
 
 from semalign_core.store.adjudication import Adjudication
 from semalign_core.store.corpora import Corpus
-from semalign_ui.page import Page
+from semalign_ui.page import STAFF, Page
 from semalign_ui.workbench.name_server import NameServer
 from semalign_ui.workbench.server import Server
 
@@ -31,7 +31,7 @@ def workbench(page: Page, corpus: Corpus, *, adjudicating: bool = False) -> None
     owner = (corpus, page.annotator, page.role, adjudicating)
     if st.session_state.get("workbench_owner") != owner:
         review = Adjudication(page.store, corpus, page.annotator) if adjudicating else page.review(corpus)
-        server = (NameServer if corpus.is_names else Server)(review, may_repair=page.is_lead)
+        server = (NameServer if corpus.is_names else Server)(review, may_repair=page.role in STAFF)
         st.session_state.update(workbench_server=server, workbench_owner=owner)
     mount(st.session_state["workbench_server"], names_annotator=page.account is None)
 

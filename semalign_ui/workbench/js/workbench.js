@@ -118,6 +118,7 @@ class Workbench {
   async openRepair() {
     await this.session.patiently(this.session.connection.ask({ kind: "load", item: this.session.item.id }));
     const query = this.address(this.session.item);
+    query.set("from", location.pathname.split("/").at(-1));
     location.assign(new URL(`Repair?${query}`, location.href));
   }
 
