@@ -29,7 +29,7 @@ def follow(links: Iterable[Alignment], old: Record, new: Record, *, is_gold: boo
     >>> [(link.tokens, *link.elements) for link in follow([Alignment((2, 3), frozenset("c"))], old, new).links]
     [((1,), 'x')]
     >>> follow([Alignment((0,), frozenset("c"))], old, new).doubts
-    ('“住” → city was dropped: the tokens no longer begin or end there',)
+    ('“住” → city is dropped: the tokens no longer begin or end there',)
     """
     return Change(old, new).follow(links, is_gold=is_gold)
 
@@ -68,7 +68,7 @@ class Change:
     def _carry_name(self, link: Alignment) -> tuple[Alignment | None, str]:
         [before] = link.elements
         if (after := self.elements.nodes.get(before, "")) not in self._names():
-            return None, "was dropped: the DRS no longer has that name"
+            return None, "is dropped: the DRS no longer has that name"
         moved = replace(link, elements=frozenset([after]))
         if (english := self.new.graph.name_of(after)) != self.old.graph.name_of(before):
             return moved, f"now stands for {english}: check it"
@@ -79,13 +79,13 @@ class Change:
         tokens = self.words.find(link.tokens)
         if tokens is None:
             is_recut = all(map(self.words.has, link.tokens))
-            return None, "was dropped: " + (
+            return None, "is dropped: " + (
                 "the tokens no longer begin or end there" if is_recut else "the text changed"
             )
         found = {element: self._find(element, link.kind) for element in self.old.graph.in_order(link.elements)}
         kept = {before: after for before, after in found.items() if after}
         if not kept:
-            return None, "was dropped: the graph has no clear counterpart"
+            return None, "is dropped: the graph has no clear counterpart"
         moved = replace(link, tokens=tokens, elements=frozenset(kept.values()))
         if lost := [self.old.graph.name_of(element) for element in found if element not in kept]:
             return moved, f"lost {', '.join(lost)}: the graph has no clear counterpart"

@@ -2,8 +2,12 @@ export default function ({ parentElement, data, setStateValue }) {
   const [label, copy, box] = ["span", "pre", "textarea"].map((name) => parentElement.querySelector(name));
   const isNew = !box.oninput;
   const isNumbered = data.faulty !== null;
-  if (isNew) [label.textContent, box.value, box.rows, box.sent] = [data.label, data.text, data.rows, data.text];
-  box.parentElement.classList.toggle("numbered", isNumbered);
+  if (isNew) {
+    [label.textContent, box.ariaLabel, box.value, box.sent] = [data.label, data.label, data.text, data.text];
+    box.style.height = data.height;
+    box.parentElement.classList.toggle("numbered", isNumbered);
+    box.parentElement.classList.toggle("indented", isNumbered && /^\s{8}/m.test(data.text)); // wrapping would hide it
+  }
 
   function number() {
     if (!isNumbered) return;
@@ -12,7 +16,12 @@ export default function ({ parentElement, data, setStateValue }) {
       return Object.assign(document.createElement("span"), { textContent: text, className });
     });
     copy.replaceChildren(...lines);
+    follow();
+  }
+
+  function follow() {
     copy.scrollTop = box.scrollTop;
+    copy.classList.toggle("shifted", box.scrollLeft > 0);
   }
 
   function send() {
@@ -26,7 +35,7 @@ export default function ({ parentElement, data, setStateValue }) {
     box.timer = setTimeout(send, 250);
   };
   box.onblur = send; // a button that is clicked next must act on all that was typed
-  box.onscroll = () => (copy.scrollTop = box.scrollTop);
+  box.onscroll = follow;
   box.onkeydown = (event) => {
     const isEnter = event.key === "Enter" && !event.isComposing;
     if (isEnter && (event.ctrlKey || event.metaKey)) return send(); // a button's shortcut

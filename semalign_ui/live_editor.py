@@ -21,8 +21,9 @@ def live_text(initial: str, key: str) -> str:
     return str(st.session_state.get(kept, initial))
 
 
-def live_editor(label: str, initial: str, key: str, *, rows: int = 5, faulty: list[int] | None = None) -> str:
+def live_editor(label: str, initial: str, key: str, *, height: str = "7rem", faulty: list[int] | None = None) -> str:
     """Show the box, and return its text. With `faulty`, lines are numbered and those are marked."""
     text = live_text(initial, key)
-    _mount(key=key, data={"label": label, "text": text, "rows": rows, "faulty": faulty}, on_text_change=lambda: None)
+    data = {"label": label, "text": text, "height": height, "faulty": faulty}
+    _mount(key=key, data=data, on_text_change=lambda: None)
     return text

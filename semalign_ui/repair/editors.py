@@ -8,6 +8,7 @@ from semalign_ui.live_editor import live_editor, live_text
 from semalign_ui.repair.editing import Editing
 from semalign_ui.repair.token_editor import edited_words, token_editor
 
+_TWO_LINES = "3.5rem"
 _warn_before_leaving = st.components.v2.component(
     "semalign_unsaved",
     js="""
@@ -35,13 +36,17 @@ def show_editors(editing: Editing, result: Record | SemAlignError) -> None:
     keys, draft, corpus = editing.keys, editing.draft, editing.corpus
     faulty = [problem.line for problem in result.problems] if isinstance(result, Record) else [result.line]
     if editing.is_source:
-        live_editor("The record as it came", draft.graph, keys["graph"], rows=25, faulty=faulty)
+        live_editor("The record as it came", draft.graph, keys["graph"], height=_rest(9), faulty=faulty)
     elif corpus.is_names:
-        live_editor("English", draft.english, keys["english"], rows=2)
-        live_editor("Chinese", editing.typed, keys["text"], rows=2)
-        live_editor("English DRS", draft.graph, keys["graph"], rows=16, faulty=faulty)
+        live_editor("English", draft.english, keys["english"], height=_TWO_LINES)
+        live_editor("Chinese", editing.typed, keys["text"], height=_TWO_LINES)
+        live_editor("English DRS", draft.graph, keys["graph"], height=_rest(20.5), faulty=faulty)
     else:
         token_editor(draft.sentence.words, editing.base.sentence.words, keys["tokens"])
-        live_editor("Sentence", editing.typed, keys["text"], rows=2)
-        live_editor("DRS" if corpus.is_drs else "Graph", draft.graph, keys["graph"], rows=16, faulty=faulty)
+        live_editor("Sentence", editing.typed, keys["text"], height=_TWO_LINES)
+        live_editor("DRS" if corpus.is_drs else "Graph", draft.graph, keys["graph"], height=_rest(22), faulty=faulty)
     _warn_before_leaving(key="unsaved", data={"isChanged": editing.is_changed})
+
+
+def _rest(rem_above: float) -> str:
+    return f"max(10rem, 100vh - {rem_above}rem)"

@@ -45,6 +45,7 @@ def show_effects(repairer: Repairer, editing: Editing, result: Record | SemAlign
 def show_graph(editing: Editing, *, is_current: bool) -> None:
     """Draw the last graph that could be read, with what it has gained marked."""
     if (graph := editing.drawn) is None:
+        st.caption("The graph is drawn once it can be read.")
         return
     marks: Marks = {}
     if isinstance(old := editing.item.record, Record):

@@ -11,7 +11,8 @@ export default function ({ parentElement, data, setStateValue }) {
   const stored = new Set(data.stored.map((word, index) => `${storedCuts[index]} ${word}`));
   const isRecut = data.stored.join("") === text;
 
-  const make = (className, textContent = "") => Object.assign(document.createElement("span"), { className, textContent });
+  const make = (className, textContent = "") =>
+    Object.assign(document.createElement("span"), { className, textContent });
 
   function toggle(at) {
     if (!view.cuts.delete(at)) view.cuts.add(at);

@@ -34,7 +34,9 @@ def show_versions(corpus: Corpus, versions: list[Version]) -> int | None:
 
 def describe(version: Version) -> str:
     deed = _DEEDS[version.cause].format(version.author) if version.cause else "as imported"
-    return f"Version {version.number + 1}, {deed}" + (f", {version.made_at:%Y-%m-%d %H:%M} UTC" if version.made_at else "")
+    return f"Version {version.number + 1}, {deed}" + (
+        f", {version.made_at:%Y-%m-%d %H:%M} UTC" if version.made_at else ""
+    )
 
 
 def show_change(corpus: Corpus, old: AnyRecord, new: AnyRecord) -> None:
@@ -50,10 +52,14 @@ def _parts(record: AnyRecord, corpus: Corpus) -> list[str]:
 
 
 def _marked(before: str, after: str) -> str:
-    old, new = (re.findall(r"\s+|[()]|[^\s()]+", text) for text in (before, after))
-    pieces = []
-    for step in Indel.opcodes(old, new):
-        text = escape("".join(old[step.src_start : step.src_end] or new[step.dest_start : step.dest_end]))
-        tag = {"delete": "del", "insert": "ins"}.get(step.tag)
-        pieces.append(f"<{tag}>{text}</{tag}>" if tag else text)
+    old, new = (re.findall(r"\s*(?:[()]|[^\s()]+)", text) for text in (before, after))
+    pieces, old_at, new_at = [], 0, 0
+    for start, new_start, size in Indel.editops([*map(str.strip, old)], [*map(str.strip, new)]).as_matching_blocks():
+        pieces += [_tagged("del", old[old_at:start]), _tagged("ins", new[new_at:new_start])]
+        old_at, new_at = start + size, new_start + size
+        pieces.append(escape("".join(new[new_start:new_at])))
     return "".join(pieces)
+
+
+def _tagged(tag: str, words: list[str]) -> str:
+    return re.sub(r"\S.*", rf"<{tag}>\g<0></{tag}>", escape("".join(words)))  # indentation stays unmarked

@@ -91,7 +91,8 @@ class _View:
         """Saving is never disabled, since a click may come before the server has heard of the typing."""
         item, editing = self.item, self.editing
         state = "unsaved changes" if editing.is_changed else f"version {item.version + 1}"
-        show_text(f"record {item.position:,} of {self.corpus.item_count:,} · {state}", "quiet")
+        named = "" if item.label == st.query_params["item"] else f"{item.label} · "
+        show_text(f"{named}record {item.position:,} of {self.corpus.item_count:,} · {state}", "quiet")
         may_dismiss = self.repairer.is_lead and isinstance(item.record, Record) and not editing.is_changed
         if item.problems and may_dismiss and st.button("Dismiss problems"):
             self.repairer.dismiss_problems(item)

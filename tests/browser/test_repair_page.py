@@ -1,0 +1,156 @@
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from semalign_core.store.accounts import Role, add_account, revoke
+from semalign_core.store.assignments import Plan, assign
+from tests.browser.driving import NamesBench
+from tests.store.repairs import EAT, TEXT, WHOLE, Shop
+
+
+@pytest.fixture
+def shop(store):
+    opened = Shop(store)
+    opened.load()
+    return opened
+
+
+def open_repair(page, item="a", corpus="otters"):
+    page.goto("/Repair?" + urlencode({"corpus": corpus, "item": item}))
+
+
+def box(page, name):
+    return page.get_by_role("textbox", name=name, exact=True)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def expect_said(page, text):
+    expect(page.locator(".st-key-effects")).to_contain_text(text)
+
+
+def sign_in(page, key):
+    page.get_by_label("Your key", exact=True).fill(key)
+    click(page, "Sign in")
+    page.wait_for_function("document.cookie.includes('semalign-')")
+
+
+def test_from_the_workbench_to_merged_tokens_and_back(shop, page, bench):
+    bench.open("otters", "a").press("Enter", "p")
+    bench.expect_at("a", "Accepted")
+    bench.press("Shift+R")
+    page.locator(".merge[data-at='5']").click()
+    page.locator(".split[data-at='1']").click()
+    expect(box(page, "Sentence")).to_have_value("S ea otters eat fish")
+    page.locator("#tokens").press("Space")
+    expect(box(page, "Sentence")).to_have_value("Sea otters eat fish")
+    box(page, "Graph").fill(EAT.replace("otter", "otter :mod (s / sea)"))
+    expect_said(page, "Not yet linked, and new in the graph: sea")
+    page.keyboard.press("Control+Enter")
+    bench.expect_at("a", "Flagged")
+    expect(bench.token(1)).to_contain_text("otters")
+    assert {"eat=eat-01", "fish=fish"} <= set(bench.links())
+
+
+def test_from_the_home_page_through_the_problems(store, page):
+    shop = Shop(store)
+    shop.load(TEXT.replace("::id b", "::id <b>&*b*").replace("(h / heron)", "(w / heron)"))
+    page.goto("/")
+    page.get_by_text("2 records with problems").click()
+    page.get_by_role("row", name="<b>&*b*").get_by_role("link", name="Repair").click()
+    expect_said(page, "Line 3: One ')' too many")
+    expect(page.locator(".faulty")).to_have_text("(g / go-02))")
+    click(page, "Save")
+    expect(page.get_by_text("Not saved")).to_be_visible()
+    box(page, "The record as it came").press("Control+End")
+    page.keyboard.press("Backspace")
+    page.keyboard.press("Control+Enter")  # before the typing has been sent
+    expect_said(page, "<b>&*b* is saved as version 2")
+    expect_said(page, "Variable w is defined twice")
+    box(page, "Graph").fill("(w / wade-01 :ARG0 (h / heron))")
+    page.get_by_role("button", name="Save and go back").click()
+    expect(page.locator("[class*=st-key-corpus-]", has_text="otters")).to_contain_text("0 of 4 sentences gold")
+    assert shop.corpus.problem_count == 0
+
+
+def test_a_draft_outlasts_a_look_at_another_record_and_a_version_is_restored(shop, page):
+    shop.decide("ana", WHOLE)
+    open_repair(page)
+    box(page, "Sentence").fill("Sea ot ters eat <i>crabs</i>")
+    expect_said(page, "Saving flags ana’s links")
+    for label, sentence in (("c", "Owls hoot."), ("a", "Sea ot ters eat <i>crabs</i>")):
+        box(page, "Record").fill(label)
+        page.keyboard.press("Enter")
+        expect(box(page, "Sentence")).to_have_value(sentence)
+    click(page, "Save")
+    expect_said(page, "Flagged: ana’s links")
+    page.get_by_role("tab", name="Versions").click()
+    expect(page.locator(".change del")).to_have_text("fish")
+    click(page, "Restore")
+    expect(box(page, "Sentence")).to_have_value("Sea ot ters eat fish")
+    assert shop.state("ana")[0] == "gold"
+
+
+def test_two_people_at_once_lose_nothing(shop, page):
+    open_repair(page)
+    box(page, "Graph").fill(mine := EAT.replace("fish", "crab"))
+    expect_said(page, "Ready to save")
+    shop.repair(tokens="Sea otters eat fish")
+    click(page, "Save")
+    expect_said(page, "saved as version 3")
+    record = shop.repairer().find("a").record
+    assert (record.sentence.words[1], record.graph.text) == ("otters", mine)
+
+    box(page, "Graph").fill(mine := EAT.replace("fish", "clam"))
+    expect_said(page, "Ready to save")
+    shop.repair(graph=EAT.replace("fish", "urchin"))
+    click(page, "Save")
+    expect_said(page, "was saved while you were editing")
+    expect(page.locator(".st-key-effects ins")).to_have_text("urchin")
+    expect(box(page, "Graph")).to_have_value(mine)
+    assert shop.repairer().find("a").version == 3
+    click(page, "Save mine")
+    expect_said(page, "saved as version 5")
+    assert shop.repairer().find("a").record.graph.text == mine
+
+
+def test_a_row_of_names_is_repaired(page):
+    bench = NamesBench(page).open("Names sample", "names-01")
+    bench.press("Shift+R")
+    box(page, "English DRS").fill('female.n.02 Name "Lena"\nlive.v.01 Theme')
+    expect_said(page, "Line 2")
+    box(page, "English DRS").fill('female.n.02 Name "Lena"\nlive.v.01 Theme -1')
+    page.get_by_role("button", name="Save and go back").click()
+    bench.expect_at("names-01")
+    assert bench.names() == ["Lena=莉娜"]
+
+
+def test_an_annotator_repairs_their_share_alone_while_their_key_holds(store, shop, page):
+    add_account(store, "lead", Role.LEAD)
+    key = add_account(store, "ana", Role.ANNOTATOR)
+    assign(store, shop.corpus, Plan(("ana",), hides_proposals=True))
+    shop.decide("ana", {"e": (3,)})
+    shop.decide("rui", WHOLE)
+    open_repair(page, "b")
+    sign_in(page, key)
+    expect(page.get_by_text("Your share has no id b")).to_be_visible()
+    open_repair(page)
+    box(page, "Graph").fill("(e / eat-01)")
+    expect(page.locator(".st-key-effects")).to_contain_text("These follow whole: your links.")
+    expect(page.get_by_text("rui’s")).to_have_count(0)
+    revoke(store, "ana")
+    click(page, "Save")
+    expect(page.get_by_text("Sign in to SemAlign")).to_be_visible()
+    assert shop.repairer().find("a").version == 0
+
+
+def test_a_student_is_turned_away(store, shop, page):
+    add_account(store, "lead", Role.LEAD)
+    key = add_account(store, "sam", Role.STUDENT)
+    open_repair(page)
+    sign_in(page, key)
+    expect(page.get_by_text("This page is for leads and annotators")).to_be_visible()
+    expect(box(page, "Graph")).to_have_count(0)
