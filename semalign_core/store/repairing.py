@@ -45,7 +45,7 @@ class Repairer:
         query = self._reachable().with_only_columns(items.c.label).where(items.c.problems.is_not(None))
         query = query.where(items.c.id != item.id).order_by(items.c.position < item.position, items.c.position)
         with self.store.reading() as connection:
-            return connection.scalar(query.limit(1))
+            return connection.scalars(query.limit(1)).first()
 
     def versions(self, item: Stored) -> list[Version]:
         """Only a lead gets a version that could not be read, since its text may hold the file's links."""
@@ -96,7 +96,7 @@ class Repairer:
             connection.execute(items.update().filter_by(id=item.id, version=item.version).values(problems=None))
             recount(connection, self.corpus.id)
 
-    def _reachable(self) -> Select[tuple[int]]:
+    def _reachable(self) -> Select[int]:
         query = select(items.c.id).filter_by(corpus_id=self.corpus.id)
         is_own = exists().where(assignments.c.item_id == items.c.id, assignments.c.annotator == self.author)
         return query if self.is_lead else query.where(is_own, items.c.readable)

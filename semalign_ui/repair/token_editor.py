@@ -6,7 +6,8 @@ import streamlit as st
 
 _mount = st.components.v2.component(
     "semalign_token_editor",
-    html="""<p id="label">Tokens <small>Click inside one to split it, or between two to merge them. Keys: ← → Space</small>
+    html="""<p id="label">Tokens
+    <small>Click inside one to split it, or between two to merge them. Keys: ← → Space</small>
     </p><div id="tokens" tabindex="0" role="group" aria-labelledby="label"></div>""",
     css=Path(__file__).with_suffix(".css").read_text("utf-8"),
     js=Path(__file__).with_suffix(".js").read_text("utf-8"),

@@ -69,6 +69,8 @@ class _View:
         with notices:
             if notice := st.session_state.pop("repaired", ""):
                 st.success(literal(notice), icon=":material/check:")
+            if notice := st.session_state.pop("overtaken", ""):
+                st.warning(notice)
             if editing.rival is not None:
                 warning = f"{describe(versions[-1])}, was saved while you were editing, and changes the same part. "
                 st.warning(literal(warning + "Copy what you want of it into yours; it stays under Versions."))
@@ -84,7 +86,7 @@ class _View:
                 if wants_to_save or wants_to_leave:
                     self._save(leave=wants_to_leave)
             except Overtaken as error:  # running again takes their change in
-                st.toast(error.message)
+                st.session_state["overtaken"] = error.message
                 st.rerun()
 
     def _buttons(self) -> tuple[bool, bool]:
@@ -112,8 +114,7 @@ class _View:
 
     def _save(self, *, leave: bool) -> None:
         if isinstance(self.result, SemAlignError):
-            st.toast("Not saved: mend the error first.")
-            return
+            raise SemAlignError("Not saved: mend the error first.")
         if self.editing.is_changed or isinstance(self.item.record, BadRecord):
             self._note(self.repairer.save(self.item, self.result))
             del st.session_state[self._key]

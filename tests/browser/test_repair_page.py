@@ -44,7 +44,7 @@ def test_from_the_workbench_to_merged_tokens_and_back(shop, page, bench):
     bench.press("Shift+R")
     page.locator(".merge[data-at='5']").click()
     page.locator(".split[data-at='1']").click()
-    expect(box(page, "Sentence")).to_have_value("S ea otters eat fish")
+    expect(page.locator(".token.new")).to_have_text(["S", "ea", "otters"])
     page.locator("#tokens").press("Space")
     expect(box(page, "Sentence")).to_have_value("Sea otters eat fish")
     box(page, "Graph").fill(EAT.replace("otter", "otter :mod (s / sea)"))
