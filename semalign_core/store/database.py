@@ -36,7 +36,7 @@ class Store:
         self.description = description or describe(url)
         self.backend = backend_for(url)
         self._engine = self.backend.make_engine(url)
-        self._turn = threading.Lock()
+        self._turn, self._shared = threading.Lock(), threading.local()
         try:
             self._migrate()
         except SemAlignError:
@@ -46,8 +46,21 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """Read from one snapshot. A query with many rows should be `streamed`."""
-        with self._transaction(self.backend.BEGIN_READING) as connection:
-            yield connection
+        if shared := getattr(self._shared, "connection", None):
+            yield shared
+        else:
+            with self._transaction(self.backend.BEGIN_READING) as connection:
+                yield connection
+
+    @contextmanager
+    def one_snapshot(self) -> Iterator[None]:
+        """Have all of this thread's `reading` share a transaction, which costs more than a small query does."""
+        outer = getattr(self._shared, "connection", None)
+        with self.reading() as self._shared.connection:
+            try:
+                yield
+            finally:
+                self._shared.connection = outer
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:

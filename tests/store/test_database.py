@@ -57,6 +57,15 @@ def test_reading_sees_one_snapshot(store):
     assert store.setting("colour") == "blue"
 
 
+def test_readings_can_share_a_snapshot_within_one_thread(store):
+    with pytest.raises(ZeroDivisionError), store.one_snapshot(), ThreadPoolExecutor(1) as other:
+        assert store.setting("colour") is None
+        store.set_setting("colour", "blue")
+        assert (store.setting("colour"), other.submit(store.setting, "colour").result()) == (None, "blue")
+        raise ZeroDivisionError
+    assert store.setting("colour") == "blue"
+
+
 def test_a_change_that_fails_leaves_nothing(store):
     with pytest.raises(ZeroDivisionError), store.writing() as connection:
         put(connection, settings, {"name": "colour"}, {"value": "blue"})
