@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from semalign_core.alignment import Alignment
@@ -110,6 +111,7 @@ def links_from_text(text: str, record: Record) -> Links:
     return jsonl.read_alignments(json.loads(text), record.sentence, record.graph)
 
 
+@lru_cache(maxsize=1000)  # a record is read to be shown, decided on and learnt from
 def record_from_text(text: str) -> Record:
     record = jsonl.read_record(text)
     if not isinstance(record, Record):

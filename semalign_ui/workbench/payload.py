@@ -1,5 +1,6 @@
 """Items and decisions as the browser has them."""
 
+from functools import lru_cache
 from typing import Any
 
 from semalign_core.draw.svg import draw
@@ -12,6 +13,7 @@ from semalign_core.store.items import Action, Decision, Item, Status
 
 Json = dict[str, Any]
 _LONGEST_NOTE, _MOST_SECONDS = 2000, 180
+_drawing = lru_cache(maxsize=1000)(draw)  # after a correction, all the items that a tab holds are sent again
 
 
 def item_data(item: Item) -> Json:
@@ -31,7 +33,7 @@ def item_data(item: Item) -> Json:
             for index, edge in enumerate(() if graph.is_drg else graph.edges)
         ],
         "lines": [fragment(n.id, graph) for n in graph.nodes if n.kind is NodeKind.CONCEPT] if graph.is_drg else None,
-        "svg": draw(graph),
+        "svg": _drawing(graph),
         "penman": _pieces(graph),
     }
 

@@ -60,6 +60,11 @@ class Server:
                 break
         if request["bookmark"]:
             review.queue(Order(request["order"]), Filter(request["filter"])).bookmark(request["bookmark"])
+        with review.store.one_snapshot():
+            return self._reply_to(request, results)
+
+    def _reply_to(self, request: Json, results: list[Json]) -> Json:
+        review = self.review
         answers = [self._ask(question) for question in request["questions"]]
 
         versions = dict(request["held"][:_MOST_ITEMS])
