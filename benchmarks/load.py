@@ -2,7 +2,8 @@
 
 python -m benchmarks.load ../shared/data/amr/amr-br.txt
 
-It needs the dev extra and PostgreSQL's programs, and exits with 1 if any decision is lost or applied twice.
+A backup is taken meanwhile, and restored afterwards. The run needs the dev extra and PostgreSQL's programs, takes about
+ten minutes on each database, and exits with 1 if any decision is lost or applied twice.
 """
 
 import argparse
@@ -10,21 +11,23 @@ import asyncio
 import itertools
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlalchemy import func, select
 
-from benchmarks.load_audit import audit
+from benchmarks.load_audit import audit, audit_backup
 from benchmarks.load_clients import AHEAD, Annotator, click_plain_page
 from semalign_core.formats.decoding import read_text
 from semalign_core.store.accounts import Role, add_account, sign_in
 from semalign_core.store.assignments import Plan, assign
+from semalign_core.store.backup import restore
 from semalign_core.store.database import Store
 from semalign_core.store.importing import import_corpus
 from semalign_core.store.schema import decisions
@@ -35,11 +38,15 @@ from tests.support import aligner_for, read
 PEER = Path(__file__).with_name("plain_streamlit_page.py")
 PEER_CLICKS = 60  # for each person
 OVERLAP = 0.2
+BACKENDS = ("sqlite", "postgresql")
 
 
 @dataclass
 class Run:
+    backup: Path
     annotators: list[Annotator] = field(default_factory=list)
+    backup_began_at: float = 0.0
+    backup_seconds: float = 0.0
     killed_at: float = 0.0
     unacknowledged: int = 0  # decisions that were committed when the server died, and so are sent again
     seconds: float = 0.0
@@ -79,11 +86,14 @@ def run_load(app: App, store: Store, tokens: dict[str, str], each: int, pause: f
 
 
 async def _load(app: App, store: Store, tokens: dict[str, str], each: int, pause: float) -> Run:
-    run, replies, killed = Run(), Counter(), asyncio.Event()
+    run, replies = Run(app.log.with_suffix(".semalign")), Counter()
+    under_way, killed = asyncio.Event(), asyncio.Event()
 
     def is_lost(reply) -> bool:
         """Kill the server at the worst moment: it has committed a decision, and its reply never arrives."""
         replies["saved"] += len(reply["results"])
+        if 4 * replies["saved"] >= each * len(tokens):
+            under_way.set()
         if killed.is_set() or 2 * replies["saved"] < each * len(tokens):
             return False
         app.kill()
@@ -99,16 +109,30 @@ async def _load(app: App, store: Store, tokens: dict[str, str], each: int, pause
         run.unacknowledged = stored - sum(len(one.made) - len(one.outbox) for one in run.annotators)
         await asyncio.to_thread(app.start)
 
+    async def back_up() -> None:
+        await under_way.wait()
+        run.backup_began_at = time.monotonic()
+        command = [sys.executable, "-m", "semalign_core", "backup", run.backup]
+        environment = os.environ | {"SEMALIGN_DB": app.location}
+        await asyncio.to_thread(subprocess.run, command, env=environment, check=True, stderr=subprocess.DEVNULL)
+        run.backup_seconds = time.monotonic() - run.backup_began_at
+
     run.annotators = [Annotator(name, app.port, token, is_lost) for name, token in tokens.items()]
     async with asyncio.TaskGroup() as tasks:
         talks = [tasks.create_task(annotator.talk()) for annotator in run.annotators]
         await asyncio.gather(*(annotator.until_ready() for annotator in run.annotators))
         started = time.monotonic()
-        await asyncio.gather(restart(), *(annotator.work(each, pause) for annotator in run.annotators))
+        await asyncio.gather(restart(), back_up(), *(annotator.work(each, pause) for annotator in run.annotators))
         run.seconds = time.monotonic() - started
         for talk in talks:
             talk.cancel()
     return run
+
+
+def find_faults(store: Store, run: Run, spare: Store) -> Counter[str]:
+    """Audit the database, and the backup once it is restored into the spare one."""
+    restore(spare, run.backup)
+    return audit(store, run.annotators) + audit_backup(spare, run.annotators, run.backup_began_at)
 
 
 def run_peer(folder: Path, corpus: Path, people: int, pause: float) -> list[float]:
@@ -127,13 +151,28 @@ def run_peer(folder: Path, corpus: Path, people: int, pause: float) -> list[floa
         app.kill()
 
 
-def describe_waits(waits: list[float], peer: list[float]) -> str:
-    ours, theirs = (statistics.quantiles(times, n=100) for times in (waits, peer))
-    parts = [
-        f"{name} {1000 * ours[at]:.0f} ms ({ours[at] / theirs[at]:.2f} of the peer's)"
-        for name, at in (("median", 49), ("p95", 94), ("p99", 98))
-    ]
-    return f"{', '.join(parts)}; load average {os.getloadavg()[1]:.1f}"
+def describe_waits(waits: list[float]) -> str:
+    median, p95, p99 = (1000 * statistics.quantiles(waits, n=100)[at] for at in (49, 94, 98))
+    return f"median {median:,.0f} ms, p95 {p95:,.0f} ms, p99 {p99:,.0f} ms; load average {os.getloadavg()[1]:.1f}"
+
+
+def measure(backend: str, folder: Path, options: argparse.Namespace) -> Counter[str]:
+    """Make the run on one database, print its figures, and return its faults."""
+    each = options.decisions // options.annotators
+    with ExitStack() as stack:
+        location = str(folder / "load.db") if backend == "sqlite" else stack.enter_context(Postgres()).new_database()
+        store, spare = (stack.enter_context(closing(Store(at))) for at in (location, folder / f"{backend}-spare.db"))
+        tokens = set_up(store, read(read_text(options.corpus)), "pt", options.annotators, each)
+        before = os.times()
+        run = run_load(App(folder / backend, database_url=location), store, tokens, each, options.pause)
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])  # of the children that have ended: two servers and the backup
+        faults, made = find_faults(store, run, spare), each * len(tokens)
+    print(f"{backend}: {describe_waits(run.waits())}")
+    print(f"  {made:,} decisions in {run.seconds:.0f} s, {1000 * cpu / made:.0f} ms of CPU each")
+    print(f"  {run.unacknowledged} committed but not acknowledged at the kill; all back after {run.outage():.0f} s")
+    print(f"  backup of {run.backup.stat().st_size / 1e6:.1f} MB in {run.backup_seconds:.0f} s")
+    print(f"  faults: {dict(faults) or 'none'}", flush=True)
+    return faults
 
 
 def main() -> None:
@@ -142,25 +181,13 @@ def main() -> None:
     parser.add_argument("--annotators", type=int, default=20)
     parser.add_argument("--decisions", type=int, default=10_000)
     parser.add_argument("--pause", type=float, default=1.0, help="mean seconds between one person's decisions")
-    parser.add_argument("--only", choices=["sqlite", "postgresql"])
+    parser.add_argument("--only", choices=BACKENDS)
     options = parser.parse_args()
-    records, each, faults = read(read_text(options.corpus)), options.decisions // options.annotators, Counter()
-    with tempfile.TemporaryDirectory() as name, Postgres() as postgres:
-        folder = Path(name)
-        peer = run_peer(folder, options.corpus, options.annotators, options.pause)
-        print(f"plain Streamlit, saving nothing: {describe_waits(peer, peer)}", flush=True)
-        locations = {"sqlite": str(folder / "load.db"), "postgresql": postgres.new_database()}
-        for backend in [options.only] if options.only else locations:
-            with closing(Store(locations[backend])) as store:
-                tokens = set_up(store, records, "pt", options.annotators, each)
-                app = App(folder / backend, database_url=locations[backend])
-                run = run_load(app, store, tokens, each, options.pause)
-                faults += (found := audit(store, run.annotators))
-            print(f"{backend}: {describe_waits(run.waits(), peer)}")
-            print(f"  {each * len(tokens):,} decisions in {run.seconds:.0f} s; faults: {dict(found) or 'none'}")
-            print(f"  {run.unacknowledged} committed but not acknowledged at the kill", end="")
-            print(f"; everyone back after {run.outage():.0f} s", flush=True)
-    sys.exit(bool(faults))
+    with tempfile.TemporaryDirectory() as name:
+        peer = run_peer(Path(name), options.corpus, options.annotators, options.pause)
+        print(f"plain Streamlit, saving nothing: {describe_waits(peer)}", flush=True)
+        faults = [measure(backend, Path(name), options) for backend in ([options.only] if options.only else BACKENDS)]
+    sys.exit(any(faults))
 
 
 if __name__ == "__main__":

@@ -13,11 +13,26 @@ from semalign_core.store.schema import decisions, items, states, tallies
 
 def audit(store, annotators):
     """Count the faults of each kind; a good run has none."""
+    return _compare(store, {one.name: [made.decision for made in one.made if made.saved_at] for one in annotators})
+
+
+def audit_backup(store, annotators, began_at):
+    """A backup holds each person's work up to some moment, and at least what was saved when it began."""
+    expected = {}
+    with store.reading() as connection:
+        held = Counter(connection.scalars(select(decisions.c.annotator)))
+    for one in annotators:
+        count = max(held[one.name], sum(made.saved_at < began_at for made in one.made))
+        expected[one.name] = [made.decision for made in one.made[:count]]
+    return Counter({f"{fault} in the backup": count for fault, count in _compare(store, expected).items()})
+
+
+def _compare(store, sent_by):
     faults = Counter()
     with store.reading() as connection:
         records = dict(connection.execute(select(items.c.id, items.c.record)).all())
-        for annotator in annotators:
-            own, sent = {"annotator": annotator.name}, [made.decision for made in annotator.made if made.saved_at]
+        for name, sent in sent_by.items():
+            own = {"annotator": name}
             rows = connection.execute(select(decisions).filter_by(**own).order_by(decisions.c.id)).all()
             sent_uids, stored_uids = [decision["uid"] for decision in sent], [row.uid for row in rows]
             faults["lost"] += (Counter(sent_uids) - Counter(stored_uids)).total()
@@ -27,7 +42,7 @@ def audit(store, annotators):
                 faults["altered or out of order"] += sum(map(_differs, sent, rows))
 
             latest = {decision["item"]: decision for decision in sent}
-            query = select(states.c.item_id, decisions.c.uid).where(states.c.annotator == annotator.name)
+            query = select(states.c.item_id, decisions.c.uid).where(states.c.annotator == name)
             current = set(connection.execute(query.join(decisions, decisions.c.id == states.c.decision_id)))
             faults["wrong state"] += len({item for item, _ in current ^ {(i, d["uid"]) for i, d in latest.items()}})
 

@@ -30,10 +30,10 @@ class App:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url, self.database, self.command = f"http://127.0.0.1:{self.port}", database, command
-        self.log, self._location = database.with_suffix(".log"), database_url or str(database)
+        self.log, self.location = database.with_suffix(".log"), database_url or str(database)
 
     def start(self):
-        environment = os.environ | {"SEMALIGN_DB": self._location, "STREAMLIT_SERVER_HEADLESS": "true"}
+        environment = os.environ | {"SEMALIGN_DB": self.location, "STREAMLIT_SERVER_HEADLESS": "true"}
         with self.log.open("a") as log:
             arguments = [sys.executable, "-m", *self.command, str(self.port)]
             self.process = subprocess.Popen(

@@ -1,6 +1,12 @@
-from benchmarks.load import run_load, set_up
-from benchmarks.load_audit import audit
+import time
+from contextlib import closing
+
+from sqlalchemy import select
+
+from benchmarks.load import find_faults, run_load, set_up
+from benchmarks.load_audit import audit, audit_backup
 from semalign_core.paths import RESOURCES
+from semalign_core.store.database import Store
 from semalign_core.store.schema import decisions, states, tallies
 from tests.browser.driving import App
 from tests.support import read
@@ -12,12 +18,19 @@ def test_a_team_loses_nothing_and_repeats_nothing_when_the_server_is_killed(stor
     run = run_load(app, store, tokens, each=24, pause=0.05)
     assert run.unacknowledged > 0
     assert [(len(annotator.made), annotator.outbox) for annotator in run.annotators] == [(24, [])] * 5
-    assert audit(store, run.annotators) == {}
+    with closing(Store(tmp_path / "spare.db")) as spare:
+        assert find_faults(store, run, spare) == {}
     assert "Traceback" not in app.log.read_text()
 
-    last = run.annotators[0].made[-1].decision
-    with store.writing() as connection:  # the audit can fail
-        connection.execute(states.delete().filter_by(item_id=last["item"], annotator="annotator 1"))
-        connection.execute(decisions.delete().filter_by(uid=last["uid"]))
-        connection.execute(tallies.update().filter_by(annotator="annotator 2").values(counts="{}"))
-    assert audit(store, run.annotators) == {"lost": 1, "wrong state": 1, "wrong tally": 1}
+    # The audits can fail.
+    lost, doubled, altered = (annotator.made[-1].decision for annotator in run.annotators[:3])
+    with store.writing() as connection:
+        connection.execute(states.delete().filter_by(item_id=lost["item"], annotator="annotator 1"))
+        connection.execute(decisions.delete().filter_by(uid=lost["uid"]))
+        row = connection.execute(select(decisions).filter_by(uid=doubled["uid"])).mappings().one()
+        connection.execute(decisions.insert().values({**row, "id": 1000, "uid": "again"}))
+        connection.execute(decisions.update().filter_by(uid=altered["uid"]).values(note="another"))
+        connection.execute(tallies.update().filter_by(annotator="annotator 4").values(counts="{}"))
+    faults = ("lost", "wrong state", "stored twice or never sent", "altered or out of order", "wrong tally")
+    assert audit(store, run.annotators) == dict.fromkeys(faults, 1)
+    assert audit_backup(store, run.annotators, time.monotonic())["lost in the backup"] == 1
