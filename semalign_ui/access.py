@@ -42,6 +42,7 @@ def require_sign_in(store: Store) -> Account:
 
 
 def _ask_for_key(store: Store) -> NoReturn:
+    st.space("large")
     with st.container(horizontal_alignment="center"), st.form("sign-in", width=420):
         st.markdown("### Sign in to SemAlign")
         key = st.text_input("Your key", type="password", autocomplete="current-password")

@@ -16,7 +16,7 @@ from semalign_core.store.items import FINAL
 from semalign_core.store.names.exporting import Part, export_names, names_table
 from semalign_core.store.progress import progress_by_annotator, progress_of
 from semalign_core.wording import counted
-from semalign_ui.page import Page
+from semalign_ui.page import Page, show_text
 
 _WHAT = {What.GOLD: "Gold only", What.CURRENT: "Gold plus proposals"}
 _FORMATS = {
@@ -43,7 +43,7 @@ def export_menu(page: Page, corpus: Corpus) -> None:
     menu = st.popover("Export", icon=":material/download:", key=f"exporting-{corpus.id}", on_change="rerun")
     if not menu.open:
         return
-    with menu:
+    with menu, st.container(gap="xsmall"):
         annotator, gold = _choose_annotator(page, corpus)
         what = _choose_what(page, corpus, gold)
         file = (_names_file if corpus.is_names else _graphs_file)(page, corpus, annotator, what)
@@ -75,11 +75,12 @@ def _choose_annotator(page: Page, corpus: Corpus) -> tuple[str, int]:
             [FINAL, *people],
             format_func=lambda name: "The team's gold" if name == FINAL else f"Only {name}'s",
             key=f"whose-{corpus.id}",
+            label_visibility="collapsed",
         )
     if annotator != FINAL:
         return annotator, progress_of(page.store, corpus, annotator).gold_count
     standings = team_gold.count_standings(page.store, corpus)
-    (st.warning if standings[team_gold.Standing.DISPUTED] else st.caption)(team_gold.describe(standings), width=400)
+    show_text(team_gold.describe(standings), "quiet narrow" + " differs" * bool(standings[team_gold.Standing.DISPUTED]))
     return annotator, team_gold.gold_count(standings)
 
 
@@ -88,10 +89,17 @@ def _choose_what(page: Page, corpus: Corpus, gold: int) -> What:
     if not page.is_lead:
         st.caption(accepted)
         return What.GOLD
-    captions = [accepted, "Every record: what was decided, or else the proposal."]
-    return st.radio(
-        "What", list(_WHAT), int(corpus.is_names), _WHAT.__getitem__, captions=captions, key=f"what-{corpus.id}"
+    what = st.radio(
+        "What",
+        list(_WHAT),
+        int(corpus.is_names),
+        _WHAT.__getitem__,
+        f"what-{corpus.id}",
+        horizontal=True,
+        label_visibility="collapsed",
     )
+    st.caption(accepted if what is What.GOLD else "Every record: what was decided, or else the proposal.")
+    return what
 
 
 def _graphs_file(page: Page, corpus: Corpus, annotator: str, what: What) -> _File:

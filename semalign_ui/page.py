@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import streamlit as st
 
@@ -25,6 +25,14 @@ from semalign_ui import access
 LEADS, STAFF, EVERYONE = (Role.LEAD,), (Role.LEAD, Role.ANNOTATOR), tuple(Role)
 HOME, ALIGN, NAMES = "app.py", "pages/Align.py", "pages/Names.py"
 AGREEMENT, ADJUDICATE, TEAM = "pages/Agreement.py", "pages/Adjudicate.py", "pages/Team.py"
+
+
+class ItemLink(NamedTuple):
+    """A table's cell that opens an item on a page."""
+
+    path: str
+    corpus: Corpus
+    label: str
 
 
 class _Link(NamedTuple):
@@ -204,9 +212,16 @@ def show_table(
 ) -> None:
     """Show a small table of users' text, wrapped rather than cut off."""
     head = "".join(f"<th>{html.escape(heading)}</th>" for heading in headings)
-    cells = ("".join(f'<td class="{style(text)}">{html.escape(text)}</td>' for text in map(str, row)) for row in rows)
+    cells = ("".join(f'<td class="{style(str(cell))}">{_cell(cell)}</td>' for cell in row) for row in rows)
     body = "".join(f"<tr>{row}</tr>" for row in cells)
     st.html(f'<div class="table"><table><tr>{head}</tr>{body}</table></div>')
+
+
+def _cell(content: object) -> str:
+    if not isinstance(content, ItemLink):
+        return html.escape(str(content))
+    query = urlencode({"corpus": content.corpus.name, "item": content.label})
+    return f'<a href="{Path(content.path).stem}?{html.escape(query)}">{html.escape(content.label)}</a>'
 
 
 def show_drawing(svg: str, description: str) -> None:

@@ -99,12 +99,12 @@ class Queue:
         if (digits := name.removeprefix("#")).isdecimal() and len(digits) < 10:
             ways.append(items.c.position == int(digits))
         query = select(items.c.id, items.c.readable, items.c.has_work).filter_by(corpus_id=self.corpus.id)
-        query = query.where(*self._scoped())
+        is_share = self.scope is Scope.ASSIGNED  # a lead may rule on any item, disputed or not
+        query = query.where(*self._scoped()) if is_share else query
         with self.store.reading() as connection:
             row = next(filter(None, (connection.execute(query.where(way).limit(1)).first() for way in ways)), None)
         if row is None:
-            where = {Scope.ALL: "This corpus", Scope.ASSIGNED: "Your share", Scope.DISPUTED: "The list of disputes"}
-            raise SemAlignError(f"{where[self.scope]} has no id {name}")
+            raise SemAlignError(f"{'Your share' if is_share else 'This corpus'} has no id {name}")
         if not row.readable:
             raise SemAlignError(f"Record {name} could not be read; the home page says why")
         if not row.has_work:

@@ -10,7 +10,7 @@ from semalign_core.store.agreement import agreement_on, newest_decision
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.team_progress import open_flags
 from semalign_core.wording import counted
-from semalign_ui.page import ADJUDICATE, TEAM, Page, open_corpus, show_table, show_text
+from semalign_ui.page import ADJUDICATE, TEAM, ItemLink, Page, open_corpus, show_table, show_text
 
 _MOST_ROWS = 50
 
@@ -25,7 +25,8 @@ def show_agreement(page: Page, corpus: Corpus) -> None:
         st.page_link(TEAM, label="Share this corpus, with an overlap", icon=":material/arrow_forward:")
     if flags := open_flags(page.store, corpus):
         st.subheader(counted(len(flags), "open flag"), anchor=False)
-        show_table(["Id", "Annotator", "Note"], flags[:_MOST_ROWS])
+        rows = [(ItemLink(ADJUDICATE, corpus, label), *rest) for label, *rest in flags[:_MOST_ROWS]]
+        show_table(["Id", "Annotator", "Note"], rows)
 
 
 def _show_standing(page: Page, corpus: Corpus) -> None:
@@ -68,7 +69,10 @@ def _show_figures(found: Agreement, corpus: Corpus) -> None:
         st.download_button("Download as JSON", data, "agreement.json", on_click="ignore")
     with contested:
         st.subheader("Most disagreed on", anchor=False)
-        rows = [(one.label, f"{one.disputed:,} of {one.total:,}", one.example) for one in found.contested[:_MOST_ROWS]]
+        rows = [
+            (one.label, f"{one.disputed:,} of {one.total:,}", ItemLink(ADJUDICATE, corpus, one.example))
+            for one in found.contested[:_MOST_ROWS]
+        ]
         if rows:
             show_table(["Name" if corpus.is_names else "Concept", "Disputed", "As in"], rows)
         else:

@@ -30,6 +30,8 @@ class DisputeBench extends LinkBench {
   }
 
   get linksInFocus() {
+    const pointed = this.options[this.hovered?.option]?.links.map(linkKey);
+    if (pointed) return this.links.filter((link) => pointed.includes(linkKey(link)));
     const here = linksAt(this.session.item, this.options);
     return this.selection.elements.length || this.hovered
       ? []

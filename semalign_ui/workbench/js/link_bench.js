@@ -15,7 +15,7 @@ class LinkBench extends Workbench {
     this.sentence = new SentenceView(this.part("sentence"), () => this.highlight(), selectTokens);
     this.part("sentence").lang = data.corpus.language;
     root.addEventListener("pointerover", ({ target }) =>
-      this.hover(target.closest("[data-element], [data-token], [data-link]")),
+      this.hover(target.closest("[data-element], [data-token], [data-link], [data-option]")),
     );
     root.addEventListener("pointerleave", () => this.hover(null));
   }
