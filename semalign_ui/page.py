@@ -19,7 +19,7 @@ from semalign_core.store.corpora import Corpus, clean_name, list_corpora
 from semalign_core.store.database import Store
 from semalign_core.store.queue import recent_corpus_names
 from semalign_core.store.review import Review
-from semalign_core.store.samples import add_samples_once
+from semalign_core.store.samples import add_samples_once, samples_last
 from semalign_ui import access
 
 LEADS, STAFF, EVERYONE = (Role.LEAD,), (Role.LEAD, Role.ANNOTATOR), tuple(Role)
@@ -100,7 +100,7 @@ class Page:
         """List the corpora that this person may open."""
         if self.role is Role.STUDENT:
             return []
-        found = list_corpora(self.store)
+        found = samples_last(self.store, list_corpora(self.store))
         return [corpus for corpus in found if self.is_lead or self.annotator in share_sizes(self.store, corpus)]
 
     def review(self, corpus: Corpus) -> Review:

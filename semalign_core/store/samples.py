@@ -7,6 +7,7 @@ from semalign_core.formats import corpus
 from semalign_core.formats.pairs import read_pairs
 from semalign_core.names.settings import Settings
 from semalign_core.paths import RESOURCES
+from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
 from semalign_core.store.importing import import_corpus
 from semalign_core.store.names.importing import import_names
@@ -24,6 +25,12 @@ def add_samples_once(store: Store) -> None:
         pairs = read_pairs((RESOURCES / "zh" / "names-sample.tsv").read_text("utf-8"))
         uids.append(import_names(store, "Names sample", pairs, Settings(), keep_given=True).corpus.uid)
         store.set_setting("samples", " ".join(uids))
+
+
+def samples_last(store: Store, listed: list[Corpus]) -> list[Corpus]:
+    """Put the user's own corpora first, although they may have been imported before the app first opened."""
+    ranks = {uid: rank for rank, uid in enumerate((store.setting("samples") or "").split(), 1)}
+    return sorted(listed, key=lambda found: ranks.get(found.uid, 0))
 
 
 def holds_only_samples(connection: Connection) -> bool:
