@@ -46,7 +46,7 @@ def back_up(store: Store, file: Path) -> Counter[str]:
         destination = file.resolve()
         with TemporaryDirectory(prefix=".semalign-", dir=destination.parent) as folder:
             plain, packed = Path(folder, "semalign.db"), Path(folder, "packed")
-            with closing(Store(plain)) as scratch:
+            with closing(Store(plain, description=str(file))) as scratch:
                 counts = copy(store, scratch)
                 with scratch.writing() as connection:
                     connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(_SIGNATURE)}")

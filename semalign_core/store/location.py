@@ -10,7 +10,7 @@ from sqlalchemy.exc import ArgumentError
 from semalign_core.errors import SemAlignError
 
 _FORMS = "write it as sqlite:///semalign.db or postgresql://user:password@host/database"
-_MISTYPED_URL = re.compile(r"postgres(ql)?\b\S*:|(^|\s)(host|dbname|password)\s*=", re.IGNORECASE)
+_MISTYPED_URL = re.compile(r"postgres(ql)?\b\S*:|(^|\s)(host|dbname|password)\s*=|^[^/\\:]+:[^/\\]*@", re.IGNORECASE)
 
 
 def to_url(location: str) -> URL:
@@ -30,7 +30,7 @@ def to_url(location: str) -> URL:
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise SemAlignError(f"The database must be a SQLite file or PostgreSQL; {_FORMS}")
-    return url.set(drivername="sqlite")
+    return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser()))
 
 
 def describe(url: URL) -> str:

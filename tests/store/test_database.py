@@ -3,6 +3,7 @@ import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -125,6 +126,7 @@ def test_ids_are_found_in_their_own_case_only(store, desk):
         "postgresql://ana:x@hunter2@127.0.0.1/lab",
         "postgresql://127.0.0.1/lab&password=hunter2",
         "jdbc:postgresql://127.0.0.1/lab?password=hunter2",
+        "ana:hunter2@127.0.0.1/lab",
         "host=127.0.0.1 password=hunter2",
         "mysql://ana:hunter2@127.0.0.1/lab",
         "sqlite://",
@@ -135,6 +137,19 @@ def test_a_mistyped_url_is_refused_and_not_repeated(location):
     with pytest.raises(SemAlignError, match=r"SEMALIGN_DB|must be a SQLite file") as caught:
         to_url(location)
     assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.only_on("sqlite")
+@pytest.mark.parametrize("location", ["~/lab@home.db", "sqlite:///~/lab@home.db"])
+def test_a_file_may_be_named_from_the_home_folder(location):
+    assert to_url(location).database == str(Path.home() / "lab@home.db")
+
+
+@pytest.mark.only_on("postgresql")
+def test_the_password_may_be_kept_out_of_the_url(database, postgres, monkeypatch):
+    monkeypatch.setenv("PGPASSWORD", postgres.password)
+    with closing(Store(database.replace(f":{postgres.password}", ""))) as store:
+        assert list_corpora(store) == []
 
 
 @pytest.mark.only_on("postgresql")
