@@ -11,7 +11,7 @@ from semalign_core.record import Record
 from semalign_core.store import deciding
 from semalign_core.store.carrying import Outcome, outcomes
 from semalign_core.store.database import now
-from semalign_core.store.items import Action, Decision
+from semalign_core.store.items import Action, Decision, links_from_text
 from semalign_core.store.schema import items, versions
 from semalign_core.store.versions import Cause, Stored
 
@@ -31,12 +31,16 @@ def replace_record(
         raise Overtaken("Someone has changed this record meanwhile, so nothing was saved")
     new = jsonl.read_record(columns["record"])
     carried = outcomes(connection, item, new) if isinstance(new, Record) else []
+    held = [deciding.hold(connection, corpus_id, outcome.annotator, [item.id])[0] for outcome in carried]
     kept = {"item_id": item.id, "number": item.version, "record": text}
     connection.execute(versions.insert(), kept | {"author": author, "cause": cause, "made_at": now()})
     values = {name: value for name, value in columns.items() if name != "label"} | {"version": item.version + 1}
     connection.execute(items.update().where(items.c.id == item.id).values(values))
-    for annotator, before, after, _ in carried:
+    if not isinstance(new, Record):
+        return []
+    latest: Row = {"record": new, "version": item.version + 1, "proposal": links_from_text(columns["proposal"], new)}
+    for earlier, (annotator, before, after, _) in zip(held, carried, strict=True):
         state = (after.status, after.links, after.shown, after.note)
         decision = Decision(uuid.uuid4().hex, item.id, Action.REPAIR, *state, base=before.uid, author=author)
-        deciding.append(connection, corpus_id, annotator, decision)
+        deciding.append_all(connection, corpus_id, annotator, [(earlier._replace(**latest), decision)])
     return carried

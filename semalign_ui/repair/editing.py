@@ -2,10 +2,11 @@
 
 import uuid
 from collections import defaultdict
+from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
-from semalign_core.record import BadRecord, Record
+from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.drafts import build, combine, draft_of
@@ -14,8 +15,13 @@ from semalign_core.text.language import load_language
 from semalign_core.text.recutting import recut, retype
 
 
+class Rival(NamedTuple):
+    number: int
+    before: AnyRecord
+
+
 class Editing:
-    """`item` is the latest version seen. `rival` is its number while it and the draft have changed the same part.
+    """`item` is the latest version seen. `rival` is set once someone else has changed a part that the draft has too.
 
     An editor keeps its own content in the browser, so one that has to show something else gets a new key in `keys`.
     """
@@ -24,7 +30,7 @@ class Editing:
         self.corpus, self.item, self.record = corpus, item, item.record
         self.base = self.draft = draft_of(item.record, corpus)
         self.keys: dict[str, str] = defaultdict(lambda: f"repair-{uuid.uuid4().hex}")
-        self.rival: int | None = None
+        self.rival: Rival | None = None
         self.drawn = item.record.graph if isinstance(item.record, Record) else None
         self.typed = self.draft.sentence.text
         self._anchor, self._editor = self.draft.sentence, ""
@@ -55,12 +61,13 @@ class Editing:
     def catch_up(self, item: Stored) -> None:
         """Take in what someone else has saved meanwhile, and keep what was changed here."""
         self.item, theirs, mine = item, draft_of(item.record, self.corpus), self.draft
+        rival = Rival(item.version, self.rival.before if self.rival else self.record)
         if self.is_source and self.is_changed and isinstance(item.record, Record):  # a text and parts do not combine
-            self.rival = item.version
+            self.rival = rival
             return
         self.draft, clashes = combine(self.base, mine, theirs)
         self.record, self.base = item.record, theirs
-        self.rival = item.version if clashes else self.rival if self.is_changed else None
+        self.rival = rival if clashes else self.rival if self.is_changed else None
         for part, old, new in zip(("graph", "text", "english"), mine, self.draft, strict=True):
             if old != new:
                 self.keys.pop(part, None)

@@ -25,14 +25,14 @@ def show_versions(corpus: Corpus, versions: list[Version]) -> int | None:
         version = versions[at]
         with st.container(key=f"version-{version.number}", gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                show_text(describe(version), "version")
+                show_text(_describe(version), "version")
                 if version is not versions[-1] and isinstance(version.record, Record):
                     chosen = version.number if st.button("Restore", f"restore-{version.number}") else chosen
             show_change(corpus, versions[at - 1].record if at else version.record, version.record)
     return chosen
 
 
-def describe(version: Version) -> str:
+def _describe(version: Version) -> str:
     deed = _DEEDS[version.cause].format(version.author) if version.cause else "as imported"
     return f"Version {version.number + 1}, {deed}" + (
         f", {version.made_at:%Y-%m-%d %H:%M} UTC" if version.made_at else ""
@@ -41,6 +41,8 @@ def describe(version: Version) -> str:
 
 def show_change(corpus: Corpus, old: AnyRecord, new: AnyRecord) -> None:
     """Show the parts that differ, or all of them where none does."""
+    if isinstance(new, Record) and not (isinstance(old, Record) or corpus.is_names):
+        old = new  # a whole text cannot be compared with parts
     parts = list(zip(_parts(old, corpus), _parts(new, corpus), strict=True))
     changed = [(before, after) for before, after in parts if before != after] or parts
     st.html("".join(f'<div class="change">{_marked(before, after)}</div>' for before, after in changed if after))

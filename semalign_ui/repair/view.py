@@ -19,9 +19,13 @@ from semalign_ui.repair.editing import Editing
 from semalign_ui.repair.editors import read_editors, show_editors
 from semalign_ui.repair.effects import describe_saved, show_effects, show_graph
 from semalign_ui.repair.problem_list import show_problems
-from semalign_ui.repair.version_list import describe, show_change, show_versions
+from semalign_ui.repair.version_list import show_change, show_versions
 
 _STYLE = Path(__file__).with_name("repair.css").read_text("utf-8")
+_RIVALLED = (
+    "This change to the same part was saved while you were editing. "
+    "Copy what you want of it into yours; it stays under Versions."
+)
 
 
 def show_repair(page: Page, corpus: Corpus) -> None:
@@ -72,9 +76,8 @@ class _View:
             if notice := st.session_state.pop("overtaken", ""):
                 st.warning(notice)
             if editing.rival is not None:
-                warning = f"{describe(versions[-1])}, was saved while you were editing, and changes the same part. "
-                st.warning(literal(warning + "Copy what you want of it into yours; it stays under Versions."))
-                show_change(self.corpus, versions[-2:][0].record, self.item.record)
+                st.warning(_RIVALLED)
+                show_change(self.corpus, editing.rival.before, self.item.record)
             show_effects(self.repairer, editing, self.result)
         with bar:
             wants_to_save, wants_to_leave = self._buttons()
@@ -108,9 +111,9 @@ class _View:
         # A rival version changes the keys, so that a click made before it was seen saves nothing.
         save = "Save" if editing.rival is None else "Save mine"
         onward = f"{save} and {'next' if following else 'go back'}"
-        return st.button(save, f"save-{editing.rival}"), st.button(
-            onward, f"leave-{editing.rival}", type="primary", shortcut="Ctrl+Enter"
-        )
+        seen = editing.rival and editing.rival.number
+        wants_to_save = st.button(save, f"save-{seen}")
+        return wants_to_save, st.button(onward, f"leave-{seen}", type="primary", shortcut="Ctrl+Enter")
 
     def _save(self, *, leave: bool) -> None:
         if isinstance(self.result, SemAlignError):

@@ -55,6 +55,18 @@ def test_from_the_workbench_to_merged_tokens_and_back(shop, page, bench):
     assert {"eat=eat-01", "fish=fish"} <= set(bench.links())
 
 
+def test_an_adjudicator_is_led_back_to_the_dispute(shop, page, bench):
+    shop.decide("ana", WHOLE)
+    shop.decide("rui", {"e": (3,)})
+    bench.PATH = "/Adjudicate"
+    bench.open("otters", "a").press("Shift+R")
+    page.locator(".merge[data-at='5']").click()
+    expect_said(page, "These follow whole: ana’s links, rui’s links.")
+    page.keyboard.press("Control+Enter")
+    expect(bench.token(1)).to_contain_text("otters")
+    assert "/Adjudicate?" in page.url
+
+
 def test_from_the_home_page_through_the_problems(store, page):
     shop = Shop(store)
     shop.load(TEXT.replace("::id b", "::id <b>&*b*").replace("(h / heron)", "(w / heron)"))
