@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import agree, backup, compare, corpora, files, names, names_store, score, serve, team
+from semalign_core.cli import agree, backup, compare, corpora, files, names, names_store, parse, score, serve, team
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
@@ -27,6 +27,8 @@ app.command()(backup.backup)
 app.command()(backup.restore)
 app.add_typer(score.app, name="score")
 app.add_typer(names.app, name="names")
+app.add_typer(parse.train_app, name="train")
+app.command()(parse.parse)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,1 @@
+"""Parsers: train one on a corpus, and turn sentences into graphs."""
