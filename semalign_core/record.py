@@ -32,6 +32,17 @@ class Record:
         preferred = [layer for layer in self.layers if layer.gold == prefer_gold] or self.layers
         return preferred[-1] if preferred else None
 
+    def picture(self, to: str = "svg") -> bytes:
+        """Draw the sentence, the graph and the links of `layer()` as `svg`, `png` or `pdf`."""
+        from semalign_core.draw.picture import draw_picture  # here, so that the model loads without the drawing code
+
+        layer = self.layer()
+        return draw_picture(self.sentence, self.graph, layer.alignments if layer else (), to)
+
+    def _repr_svg_(self) -> str:
+        """Show the picture in a notebook."""
+        return self.picture().decode()
+
 
 @dataclass(frozen=True)
 class BadRecord:

@@ -1,17 +1,15 @@
 """Lay a graph out with Graphviz, as SVG."""
 
 import re
-import threading
 from typing import Literal
 
 import graphviz
-import pygraphviz
 
+from semalign_core.draw.layout import run_dot
 from semalign_core.graph import UNLINKED, Graph, NodeKind
 
 _LONGEST_LABEL = 36
 _PANE = (600, 400)  # points; the shape of the space that a drawing gets on a laptop
-_LAYOUT_LOCK = threading.Lock()  # Graphviz keeps global state
 _FONT = {"fontname": "Helvetica"}
 Marks = dict[str, Literal["matched", "missing", "extra"]]
 _MARKS = {
@@ -95,8 +93,7 @@ def _literal(text: str) -> str:
 
 
 def _lay_out(dot: str) -> str:
-    with _LAYOUT_LOCK:
-        svg: str = pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot").decode()
+    svg = run_dot(dot, "svg")
     return re.sub(r"<!--.*?-->\n?|<title>.*?</title>\n?", "", svg[svg.index("<svg") :], flags=re.DOTALL)
 
 

@@ -1,0 +1,73 @@
+"""Where Graphviz puts boxes and arrows of given sizes. It sees no text, so the fonts installed make no difference."""
+
+import json
+import threading
+from typing import NamedTuple
+
+import graphviz
+import pygraphviz
+
+Point = tuple[float, float]  # in points, from the top left
+_LOCK = threading.Lock()  # Graphviz keeps global state
+_WIDEST = 460  # a page's text width
+
+
+class Arrow(NamedTuple):
+    source: int
+    target: int
+    label: Point  # its width and height
+    is_main: bool  # kept short and straight
+
+
+class Route(NamedTuple):
+    curve: list[Point]  # a start, then three points for each cubic piece
+    tip: Point
+    label: Point
+
+
+class Layout(NamedTuple):
+    size: Point
+    centres: list[Point]
+    routes: list[Route]
+
+
+def run_dot(source: str, to: str) -> str:
+    with _LOCK:
+        output: str = pygraphviz.AGraph(string=source).draw(format=to, prog="dot").decode()
+    return output
+
+
+def lay_out(boxes: list[Point], arrows: list[Arrow]) -> Layout:
+    """Go top-down, or left to right where that needs much less shrinking to fit a page."""
+    down = _lay_out(boxes, arrows, "TB")
+    if down.size[0] > _WIDEST:
+        sideways = _lay_out(boxes, arrows, "LR")
+        if 1.2 * max(sideways.size) < max(down.size):
+            return sideways
+    return down
+
+
+def _lay_out(boxes: list[Point], arrows: list[Arrow], direction: str) -> Layout:
+    dot = graphviz.Digraph(
+        graph_attr={"rankdir": direction, "nodesep": "0.2", "ranksep": "0.22"},
+        node_attr={"shape": "box", "fixedsize": "true", "label": ""},
+        edge_attr={"arrowsize": "0.5"},
+    )
+    for number, (width, height) in enumerate(boxes):
+        dot.node(str(number), width=f"{width / 72:.3f}", height=f"{height / 72:.3f}")
+    for number, arrow in enumerate(arrows):
+        size = f'width="{arrow.label[0] + 4:.0f}" height="{arrow.label[1] + 1:.0f}"'
+        room = f'<<table fixedsize="true" {size} border="0" cellpadding="0" cellspacing="0"><tr><td></td></tr></table>>'
+        dot.edge(str(arrow.source), str(arrow.target), room, id=str(number), weight="3" if arrow.is_main else "1")
+    found = json.loads(run_dot(dot.source, "json0"))
+    left, _, right, top = map(float, found["bb"].split(","))
+
+    def point(text: str) -> Point:
+        x, y = map(float, text.split(",")[-2:])
+        return x - left, top - y
+
+    routes = []
+    for edge in sorted(found.get("edges", []), key=lambda edge: int(edge["id"])):
+        tip, *curve = map(point, edge["pos"].split())
+        routes.append(Route(curve, tip, point(edge["lp"])))
+    return Layout((right - left, top), [point(node["pos"]) for node in found["objects"]], routes)
