@@ -1,0 +1,1 @@
+"""Search a corpus, and count what its links say."""

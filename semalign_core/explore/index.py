@@ -1,0 +1,237 @@
+"""A corpus's tokens, nodes and links as tables."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.lib.npyio import NpzFile
+
+from semalign_core.alignment import Alignment, Kind
+from semalign_core.explore.columns import Ints, Mask, Table
+from semalign_core.formats.sbn import BOX, INVERTIBLE
+from semalign_core.graph import UNLINKED, Graph, Node, NodeKind
+from semalign_core.record import AnyRecord, Record
+from semalign_core.text.language import Language
+from semalign_core.text.morphology import morphology_of
+from semalign_core.triples import is_inverse, unquoted
+
+FORMAT = 1  # raise it whenever the tables or their contents change, so that saved indexes are built again
+LINK_CODE = {kind: code for code, kind in enumerate(Kind)}
+NODE_CODE = {kind: code for code, kind in enumerate(NodeKind)}
+
+# A node's row also describes the edge under which it is written. Rows name each other by number within the sentence.
+_TYPES: dict[str, dict[str, type]] = {
+    "sentences": {
+        **{"item": np.int64, "position": np.int32, "label": str},
+        **{"stamp": np.int64, "is_gold": bool, "is_decided": bool},
+    },
+    "tokens": {"word": str, "lemma": str},
+    "nodes": {
+        **{"kind": np.int8, "label": str, "title": str, "name": str},
+        **{"role": str, "is_inverse": bool, "parent": np.int16, "resolved": np.int16},
+    },
+    "links": {"kind": np.int8, "phrase": str, "fragment": str},
+    "link_nodes": {"link": np.int32, "node": np.int16},
+    "link_tokens": {"link": np.int32, "token": np.int16},
+}
+_BATCH_SIZE = 2000
+_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
+_NAME_PART = re.compile(r":op(\d{1,3})", re.IGNORECASE)
+_SBN_INVERSES = {f":{role.lower()}": f":{role[:-2].lower()}-of" for role in INVERTIBLE}
+_Rows = list[tuple[Any, ...]]
+
+
+class Entry(NamedTuple):
+    """A sentence to index. `stamp` changes whenever the rest does; `is_decided` says that the links are a person's."""
+
+    item: int
+    position: int
+    label: str
+    words: Sequence[str]
+    graph: Graph
+    links: Sequence[Alignment]
+    is_gold: bool = False
+    stamp: int = 0
+    is_decided: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    sentences: Table
+    tokens: Table
+    nodes: Table
+    links: Table
+    link_nodes: Table
+    link_tokens: Table
+
+    @classmethod
+    def of_records(cls, records: Iterable[AnyRecord], language: Language) -> Self:
+        """Index tokenised records with the links of their `layer()`. An item is a record's place, from 0."""
+        return cls.of_entries((_entry(n, r) for n, r in enumerate(records) if isinstance(r, Record)), language)
+
+    @classmethod
+    def of_entries(cls, entries: Iterable[Entry], language: Language) -> Self:
+        rows = (_rows(entry, language) for entry in entries)
+        parts: list[Self] = []
+        while (batch := list(islice(rows, _BATCH_SIZE))) or not parts:
+            parts.append(cls(**{name: Table.of(_TYPES[name], [of[name] for of in batch]) for name in _TYPES}))
+        return cls.join(parts)
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(**{name: Table.join([getattr(part, name) for part in parts]) for name in _TYPES})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        with NpzFile(io.BytesIO(data)) as arrays:
+            return cls(**{name: Table.from_arrays(arrays, f"{name}.") for name in _TYPES})
+
+    def to_bytes(self) -> bytes:
+        arrays = {key: array for name in _TYPES for key, array in getattr(self, name).to_arrays(f"{name}.").items()}
+        np.savez(file := io.BytesIO(), **arrays)
+        return file.getvalue()
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def only(self, sentences: Mask) -> Self:
+        return self if sentences.all() else type(self)(**{name: getattr(self, name).only(sentences) for name in _TYPES})
+
+    def without_links(self) -> Self:
+        bare = {name: Table.of(_TYPES[name], [()] * len(self)) for name in ("links", "link_nodes", "link_tokens")}
+        return replace(self, **bare)
+
+    def updated(self, newer: Self) -> Self:
+        """Put the newer sentences in place of those of the same items."""
+        if not len(newer):
+            return self
+        kept = self.only(~np.isin(self.sentences["item"], newer.sentences["item"]))
+        return self.join([kept, newer]) if len(kept) else newer
+
+    @cached_property
+    def parent(self) -> Ints:
+        return self._rows_in(self.nodes, self.nodes, "parent")
+
+    @cached_property
+    def ends(self) -> tuple[Ints, Ints]:
+        """Each edge's source and target, with inverse roles turned round and mentions resolved."""
+        child, is_turned = self._rows_in(self.nodes, self.nodes, "resolved"), self.nodes["is_inverse"]
+        return np.where(is_turned, child, self.parent), np.where(is_turned, self.parent, child)
+
+    @cached_property
+    def linked_nodes(self) -> tuple[Ints, Ints]:
+        """Parallel arrays of links, ascending, and their nodes. A relation's edge is the node it leads to."""
+        return self._rows_in(self.links, self.link_nodes, "link"), self._rows_in(self.nodes, self.link_nodes, "node")
+
+    @cached_property
+    def linked_tokens(self) -> tuple[Ints, Ints]:
+        """Parallel arrays of links, ascending, and their tokens."""
+        table = self.link_tokens
+        return self._rows_in(self.links, table, "link"), self._rows_in(self.tokens, table, "token")
+
+    @cached_property
+    def alignable(self) -> Mask:
+        """Concepts and constants, but for a DRS's outer box, which stands for no word."""
+        is_outer_box = self.nodes.where("title", f"outer {BOX}".__eq__)
+        return ~self.is_kind(NodeKind.MENTION) & ~is_outer_box
+
+    def is_kind(self, kind: NodeKind) -> Mask:
+        marked: Mask = self.nodes["kind"] == NODE_CODE[kind]
+        return marked
+
+    def link_of_nodes(self, *kinds: Kind) -> Ints:
+        """Give each node a link of the earliest of these kinds that it has, or -1."""
+        return self._link_of(*self.linked_nodes, len(self.nodes), kinds)
+
+    def link_of_tokens(self, *kinds: Kind) -> Ints:
+        return self._link_of(*self.linked_tokens, len(self.tokens), kinds)
+
+    def _link_of(self, links: Ints, rows: Ints, size: int, kinds: tuple[Kind, ...]) -> Ints:
+        found, codes = np.full(size, -1), self.links["kind"][links]
+        for kind in reversed(kinds):
+            chosen = codes == LINK_CODE[kind]
+            found[rows[chosen]] = links[chosen]
+        return found
+
+    @staticmethod
+    def _rows_in(named: Table, naming: Table, column: str) -> Ints:
+        rows: Ints = np.repeat(named.starts, naming.sizes) + naming[column]
+        return rows
+
+
+@lru_cache(maxsize=200_000)
+def fold(text: str) -> str:
+    """Ignore case, width and the curl of quotes, but keep accents: *por* is not *pôr*."""
+    return unicodedata.normalize("NFKC", text).lower().translate(_STRAIGHT)
+
+
+@lru_cache(maxsize=10_000)
+def plain_role(role: str) -> tuple[str, bool]:
+    """Return a role as it reads from source to target, and whether it was written the other way.
+
+    >>> plain_role(":ARG0-of"), plain_role(":consist-of"), plain_role(":PartOf")
+    ((':arg0', True), (':consist-of', False), (':part', True))
+    """
+    role = _SBN_INVERSES.get(fold(role), fold(role))
+    return (role[:-3], True) if is_inverse(role) else (role, False)
+
+
+def _entry(number: int, record: Record) -> Entry:
+    layer = record.layer()
+    links, is_gold = (layer.alignments, layer.gold) if layer else ((), False)
+    return Entry(number, number + 1, record.id or str(number + 1), record.sentence.words, record.graph, links, is_gold)
+
+
+def _rows(entry: Entry, language: Language) -> dict[str, _Rows]:
+    graph, analyse = entry.graph, morphology_of(language).word
+    words = [fold(word) for word in entry.words]
+    place = {node.id: number for number, node in enumerate(graph.nodes)}
+    place |= {edge.id: number for number, edge in enumerate(graph.edges, 1)}
+    roles = ["", *("" if edge.role == UNLINKED else edge.role for edge in graph.edges)]
+    parents = [0, *(place[edge.source] for edge in graph.edges)]
+    titles, nodes = [], []
+    for node, role, parent in zip(graph.nodes, roles, parents, strict=True):
+        resolved = graph.resolve(node.id)
+        titles.append(_title(resolved, role, graph))
+        about = (NODE_CODE[node.kind], fold(unquoted(resolved.label)), titles[-1], _name(node, role, graph))
+        nodes.append((*about, *plain_role(role), parent, place[resolved.id]))
+
+    links, link_nodes, link_tokens = [], [], []
+    for number, link in enumerate(entry.links):
+        members = sorted(place[element] for element in link.elements)
+        names = roles if link.kind is Kind.RELATION else titles
+        phrase, fragment = " ".join([words[t] for t in link.tokens]), " + ".join([names[m] for m in members])
+        links.append((LINK_CODE[link.kind], phrase, fragment))
+        link_nodes += [(number, member) for member in members]
+        link_tokens += [(number, token) for token in link.tokens]
+    return {
+        "sentences": [(entry.item, entry.position, entry.label, entry.stamp, entry.is_gold, entry.is_decided)],
+        "tokens": [(word, analyse(word).lemma) for word in words],
+        **{"nodes": nodes, "links": links, "link_nodes": link_nodes, "link_tokens": link_tokens},
+    }
+
+
+def _title(node: Node, role: str, graph: Graph) -> str:
+    """Name a node for statistics, in which `-` or `box` alone would say nothing."""
+    if node.kind is NodeKind.CONSTANT:
+        return f"{role} {node.label}"
+    if graph.is_drg and node.label == graph.root.label:
+        return f"{'outer' if node is graph.root else graph.incoming[node.id].role[1:]} {BOX}"
+    return unquoted(node.label)
+
+
+def _name(node: Node, role: str, graph: Graph) -> str:
+    """Return the name that an AMR `name` node spells, or that a `Name` constant is."""
+    if node.kind is NodeKind.CONSTANT:
+        return fold(unquoted(node.label)) if role.lower() == ":name" else ""
+    if node.kind is NodeKind.CONCEPT and (role.lower() == ":name" or node.label == "name"):
+        parts = [(_NAME_PART.fullmatch(edge.role), graph.resolve(edge.target)) for edge in graph.outgoing[node.id]]
+        numbered = sorted((int(match[1]), unquoted(part.label)) for match, part in parts if match)
+        return fold(" ".join(text for _, text in numbered))
+    return ""
