@@ -1,6 +1,20 @@
 """The tables. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import Boolean, Column, DateTime, Float, ForeignKey, Index, Integer, MetaData, Table, Text, false, true
+from sqlalchemy import (
+    Boolean,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    false,
+    true,
+)
 
 metadata = MetaData(
     naming_convention={
@@ -138,6 +152,17 @@ picks = Table(
     Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
     Column("annotator", Text, primary_key=True),
     Column("item_id", ForeignKey("items.id"), primary_key=True),
+)
+
+# What Explore searches: the proposals, or one owner's decisions. Any row can be deleted, and is then built again.
+indexes = Table(
+    "indexes",
+    metadata,
+    Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
+    Column("owner", Text, primary_key=True),
+    Column("format", Text, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )
 
 accounts = Table(
