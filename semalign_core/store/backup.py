@@ -27,7 +27,8 @@ _SIGNATURE = b"SmAl"  # kept where SQLite's header has room for an application's
 _SIGNATURE_AT = 68
 _SQLITE = b"SQLite format 3"
 _ADVICE_ON_A_DATABASE = ". It is a SQLite database: name it in SEMALIGN_DB, to use it or to back it up"
-_NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings"}  # what looking at the samples leaves behind
+# What looking at the samples leaves behind.
+_NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings", "indexes"}
 
 
 def back_up(store: Store, file: Path) -> Counter[str]:
