@@ -19,6 +19,7 @@ from semalign_core.formats.corpus import natural_format, peek
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.store.corpora import SELECT_CORPUS, Corpus, clean_name, recount
 from semalign_core.store.database import Store, now, put
+from semalign_core.store.indexing import index_corpus
 from semalign_core.store.items import FROM_FILE, Links, links_to_text
 from semalign_core.store.merging import Row, merge, update_items
 from semalign_core.store.schema import corpora, items, knowledge
@@ -73,7 +74,9 @@ def import_corpus(
     shape = Shape(aligner.language.code, natural_format(first).is_drs)
     check_fit(store, name, shape)
     rows = [stored_row(record, layer) for record, layer in propose(records, aligner, on_record)]
-    return store_rows(store, name, shape, rows, aligner)
+    imported = store_rows(store, name, shape, rows, aligner)
+    index_corpus(store, imported.corpus)
+    return imported
 
 
 def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnRecord = lambda _: None) -> None:
@@ -91,6 +94,7 @@ def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnR
         unchanged = connection.execute(query).all()  # a record may have been repaired meanwhile
         update_items(connection, [rows[key] for key in unchanged if key in rows])
         _keep_knowledge(connection, recount(connection, corpus.id), aligner, len(stored))
+    index_corpus(store, corpus)
 
 
 def check_fit(store: Store, name: str, shape: Shape) -> None:
