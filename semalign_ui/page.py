@@ -45,6 +45,7 @@ _LINKS = [
     _Link(HOME, "Corpora", STAFF),
     _Link(ALIGN, "Align", STAFF),
     _Link(NAMES, "Names", STAFF),
+    _Link("pages/Explore.py", "Explore", STAFF),
     _Link("pages/Score.py", "Score", EVERYONE),
     _Link("pages/Compare.py", "Compare", LEADS),
     _Link(TEAM, "Team", LEADS),

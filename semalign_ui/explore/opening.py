@@ -1,0 +1,53 @@
+"""Choose whose links to explore."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from semalign_core.store.corpora import Corpus
+from semalign_core.store.database import Store
+from semalign_core.store.exploring import OWN_SOURCES, Explorer, Source, View
+from semalign_core.wording import counted
+from semalign_ui.page import Page, messages
+
+_SOURCES = {
+    Source.CURRENT: "Your links, else proposals",
+    Source.GOLD: "Your gold",
+    Source.TEAM_GOLD: "The team’s gold",
+    Source.PROPOSALS: "Proposals only",
+}
+
+
+def open_view(page: Page, corpus: Corpus, bar: DeltaGenerator) -> View:
+    bar.space("stretch")
+    size = bar.container(width="content")
+    source = bar.selectbox(
+        "Links",
+        list(Source) if page.is_lead else OWN_SOURCES,
+        format_func=_SOURCES.__getitem__,
+        key=f"explore-links-{page.role}",
+        persist_state="session",
+        label_visibility="collapsed",
+        width=230,
+    )
+    with messages(stop=True), st.spinner("Indexing the corpus…"):
+        view = _explorer(page.store).view(corpus, page.annotator, source, is_lead=page.is_lead)
+    size.caption(_describe(view))
+    if not len(view.index):
+        st.info(
+            "There is no such gold in this corpus yet. A sentence becomes gold when it is accepted on the Align page."
+        )
+        st.stop()
+    return view
+
+
+def _describe(view: View) -> str:
+    text = counted(len(view.index), "sentence")
+    if view.source is not Source.CURRENT:
+        return text
+    text += " in your share" * (view.reach.share is not None)
+    return f"{text}, {view.index.sentences['is_gold'].sum():,} gold" + "; proposals are hidden" * view.reach.is_blind
+
+
+@st.cache_resource(show_spinner=False)
+def _explorer(_store: Store) -> Explorer:
+    return Explorer(_store)
