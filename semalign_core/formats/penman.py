@@ -148,6 +148,8 @@ class _Parser:
             if self.lexemes[at - 1].start + len(before) == self.lexemes[at].start:
                 value = f"{before}/{self.lexemes[at + 1].text[:40]}"
                 return f'{value} has a "/" outside quotes; write "{value}"'
+            if self.lexemes[at - 2].text == "/":
+                return f"A second '/' follows the concept {before}; a node has only one concept"
             return f"Unexpected '/' after {before}; a '(' is probably missing before {before}"
         if found[0] == '"':
             return f'Stray quotation mark after {before}; a string needs exactly one straight " at each end'
