@@ -199,4 +199,38 @@ assignments = Table(
     Index("assignments_by_annotator", "corpus_id", "annotator", "item_id"),
 )
 
+# A teacher's lesson file or exercise set. Without content, the row only opens or closes one of SemAlign's lessons.
+lessons = Table(
+    "lessons",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("content", Text, nullable=False),
+    Column("is_open", Boolean, nullable=False),
+    Column("created_at", DateTime, nullable=False),
+)
+
+exercise_work = Table(
+    "exercise_work",
+    metadata,
+    Column("learner", Text, primary_key=True),
+    Column("lesson", Text, primary_key=True),
+    Column("exercise", Text, primary_key=True),
+    Column("draft", Text),
+    Column("hints", Integer, nullable=False, server_default="0"),
+    Column("saw_solution", Boolean, nullable=False, server_default=false()),
+)
+
+# Only ever appended to.
+exercise_checks = Table(
+    "exercise_checks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("learner", Text, nullable=False),
+    Column("lesson", Text, nullable=False),
+    Column("exercise", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+    Column("made_at", DateTime, nullable=False),
+    Index("exercise_checks_by_learner", "learner", "lesson", "id"),
+)
+
 settings = Table("settings", metadata, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))

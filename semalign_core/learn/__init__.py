@@ -1,0 +1,1 @@
+"""Lessons, their marking, and the aligner at work."""

@@ -1,0 +1,90 @@
+"""The lessons on offer: SemAlign's own, a teacher's files in their place or after them, and exercise sets."""
+
+import uuid
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from semalign_core.errors import SemAlignError
+from semalign_core.learn.lesson import Lesson
+from semalign_core.learn.lesson_file import read_lesson, shipped_files
+from semalign_core.learn.sets import read_set, write_set
+from semalign_core.record import Record
+from semalign_core.store.accounts import Role
+from semalign_core.store.corpora import clean_name
+from semalign_core.store.database import Store, now
+from semalign_core.store.schema import lessons
+
+_SET = "set_"  # no lesson file's id has an underscore
+_LONGEST_SUMMARY = 300
+
+
+class Entry(NamedTuple):
+    """`text` is a lesson's file. One that `is_added` came from a teacher."""
+
+    lesson: Lesson
+    text: str
+    is_open: bool = True
+    is_added: bool = False
+
+    @property
+    def replaces_shipped(self) -> bool:
+        return self.is_added and self.lesson.key in shipped_files()
+
+    def is_for(self, role: Role) -> bool:
+        """Sets show gold, which an annotator may not see beyond their share."""
+        return role is Role.LEAD or (self.is_open and (role is Role.STUDENT or not self.lesson.is_set))
+
+
+def list_entries(store: Store) -> list[Entry]:
+    entries = {key: Entry(read_lesson(text), text) for key, text in shipped_files().items()}
+    with store.reading() as connection:
+        rows = connection.execute(select(lessons).order_by(lessons.c.created_at, lessons.c.key)).all()
+    for row in rows:
+        if row.content:
+            lesson = read_set(row.key, row.content) if row.key.startswith(_SET) else read_lesson(row.content)
+            entries[row.key] = Entry(lesson, row.content, row.is_open, is_added=True)
+        elif row.key in entries:
+            entries[row.key] = entries[row.key]._replace(is_open=row.is_open)
+    return list(entries.values())
+
+
+def lessons_for(store: Store, role: Role) -> dict[str, Lesson]:
+    return {entry.lesson.key: entry.lesson for entry in list_entries(store) if entry.is_for(role)}
+
+
+def load_lesson(store: Store, text: str) -> Lesson:
+    """Add a lesson, or replace the one with its id. Work on exercises that it still has is kept."""
+    lesson = read_lesson(text)
+    _change(store, lesson.key, content=text)
+    return lesson
+
+
+def add_set(
+    store: Store, title: str, summary: str, language: str, records: Iterable[Record], *, marks_all: bool = False
+) -> Lesson:
+    title, key = clean_name(title, "set"), _SET + uuid.uuid4().hex[:12]
+    if len(summary) > _LONGEST_SUMMARY:
+        raise SemAlignError(f"The note is over the limit of {_LONGEST_SUMMARY} characters")
+    if any(entry.lesson.title == title for entry in list_entries(store)):
+        raise SemAlignError(f"There is already a lesson or a set named {title}")
+    content = write_set(title, summary.strip(), language, records, marks_all=marks_all)
+    _change(store, key, content=content)
+    return read_set(key, content)
+
+
+def set_open(store: Store, key: str, is_open: bool) -> None:
+    _change(store, key, is_open=is_open)
+
+
+def remove_added(store: Store, key: str) -> None:
+    """Remove a teacher's file or set. A lesson that it replaced comes back, open or closed as this one was."""
+    _change(store, key, content="")
+
+
+def _change(store: Store, key: str, **values: object) -> None:
+    with store.writing() as connection:
+        if not connection.execute(lessons.update().filter_by(key=key).values(values)).rowcount:
+            row = {"key": key, "content": "", "is_open": True, "created_at": now()}
+            connection.execute(lessons.insert().values(row | values))
