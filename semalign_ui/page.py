@@ -25,6 +25,7 @@ from semalign_ui import access
 LEADS, STAFF, EVERYONE = (Role.LEAD,), (Role.LEAD, Role.ANNOTATOR), tuple(Role)
 HOME, ALIGN, NAMES = "app.py", "pages/Align.py", "pages/Names.py"
 AGREEMENT, ADJUDICATE, TEAM = "pages/Agreement.py", "pages/Adjudicate.py", "pages/Team.py"
+LEARN = "pages/Learn.py"
 
 
 class ItemLink(NamedTuple):
@@ -46,6 +47,7 @@ _LINKS = [
     _Link(ALIGN, "Align", STAFF),
     _Link(NAMES, "Names", STAFF),
     _Link("pages/Explore.py", "Explore", STAFF),
+    _Link(LEARN, "Learn", EVERYONE),
     _Link("pages/Score.py", "Score", EVERYONE),
     _Link("pages/Compare.py", "Compare", LEADS),
     _Link(TEAM, "Team", LEADS),

@@ -27,7 +27,9 @@ def write_set(title: str, summary: str, language: str, records: Iterable[Record]
     for record in records:
         if reason := unfit(record, marks_all=marks_all):
             raise SemAlignError(f"{record.id} cannot be an exercise: {reason}")
-        bare = Record(record.id, record.sentence, record.graph, (Layer(record.layers[0].alignments),), (), record.blocks)
+        bare = Record(
+            record.id, record.sentence, record.graph, (Layer(record.layers[0].alignments),), (), record.blocks
+        )
         steps.setdefault(_step(record, language, marks_all).key, bare)
     if not 1 <= len(steps) <= MOST_STEPS:
         raise SemAlignError(f"Choose 1 to {MOST_STEPS} sentences")

@@ -1,5 +1,6 @@
 """An aligner's work on one sentence, at every threshold, and the sentences on which a learner may watch it."""
 
+import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,6 +17,7 @@ from semalign_core.graph import NodeKind
 from semalign_core.learn.distances import DefaultDistances, Distances, Row, WmdDistances
 from semalign_core.learn.lesson import Links
 from semalign_core.learn.report import Result
+from semalign_core.learn.rules import FOLDER
 from semalign_core.learn.typed import typed_record
 from semalign_core.paths import RESOURCES
 from semalign_core.record import Record
@@ -62,7 +64,9 @@ def watch(specimen: Specimen, vectors: Settings | None = None) -> Watched:
     else:
         distances = DefaultDistances(record, DefaultAligner(load_language(specimen.language)))
     frames = [
-        Frame(threshold, links := distances.links_below(threshold), count("span", specimen.reference, links, record.graph))
+        Frame(
+            threshold, links := distances.links_below(threshold), count("span", specimen.reference, links, record.graph)
+        )
         for threshold in THRESHOLDS
     ]
     return Watched(distances.lemmas, distances.rows, frames, distances.usual_threshold)
@@ -92,7 +96,7 @@ class Shelf:
     def __init__(self, results: Sequence[Result], offered: Iterable[str]) -> None:
         unfinished = (work.step.record for result in results for work in result.works if not work.is_finished)
         self._withheld = {sign for record in unfinished for sign in _signs(record)}
-        found = (*_samples(), *_from_lessons(results, set(offered)))
+        found = (*_showpieces(), *_from_lessons(results, set(offered)), *_samples())
         self.specimens = [specimen for specimen in found if not self.withholds(specimen.record)]
 
     def withholds(self, record: Record) -> bool:
@@ -107,9 +111,17 @@ def _from_lessons(results: Iterable[Result], offered: set[str]) -> Iterator[Spec
 
 
 @cache
+def _showpieces() -> list[Specimen]:
+    written = tomllib.loads((FOLDER / "watch.toml").read_text("utf-8"))["sentence"]
+    return [replace(typed_specimen(**one), source="model-labelled links") for one in written]
+
+
+@cache
 def _samples() -> list[Specimen]:
     return [
-        Specimen(replace(record, layers=()), path.parent.name, _fragments((record.layer() or Layer(())).alignments), _SAMPLE)
+        Specimen(
+            replace(record, layers=()), path.parent.name, _fragments((record.layer() or Layer(())).alignments), _SAMPLE
+        )
         for path in sorted(RESOURCES.glob("*/samples.labelled.amr"))
         for record in corpus.read(path.read_text("utf-8"))
         if isinstance(record, Record)

@@ -1,0 +1,96 @@
+"""The list of lessons with one's progress, and a lesson on the workbench."""
+
+import streamlit as st
+
+from semalign_core.learn.lesson import Lesson
+from semalign_core.learn.report import Result
+from semalign_core.store.learn.catalogue import lessons_for
+from semalign_core.store.learn.studying import Study, read_results
+from semalign_core.wording import counted
+from semalign_ui.learn.server import ExerciseServer
+from semalign_ui.page import Page, literal, messages, show_text
+from semalign_ui.workbench.component import mount
+
+_COLUMNS = 5
+
+
+def open_lesson(key: str) -> None:
+    st.query_params.from_dict({"lesson": key} if key else {})
+
+
+@st.fragment
+def show_lesson(page: Page, key: str) -> None:
+    page.check()
+    with messages(stop=True):
+        lessons = lessons_for(page.store, page.role)  # anew each time, so that closing a lesson takes effect at once
+    if key not in lessons:
+        st.session_state["learn_notice"] = "That lesson is not open, or is no longer there."
+        open_lesson("")
+        st.rerun()
+    study = Study(page.store, page.annotator, lessons[key])
+    fresh = ExerciseServer(study, _following(list(lessons.values()), lessons[key]))
+    server: ExerciseServer = st.session_state.get("exercise_server", fresh)
+    server = st.session_state["exercise_server"] = server if server.scope == fresh.scope else fresh
+    server.study = study
+    mount(server, names_annotator=page.account is None)
+    if server.destination is not None:
+        open_lesson(server.destination)
+        server.destination = None
+        st.rerun()
+
+
+def show_lessons(page: Page) -> None:
+    if notice := st.session_state.pop("learn_notice", ""):
+        st.info(notice)
+    results = read_results(page.store, [page.annotator], list(lessons_for(page.store, page.role).values()))
+    if not results:
+        st.info("Your teacher has not opened a lesson yet.")
+        return
+    _show_welcome(results)
+    lessons, sets = ([result for result in results if result.lesson.is_set == is_set] for is_set in (False, True))
+    if sets:
+        show_text("Exercise sets from your teacher", "corpus-name")
+        _show_cards(sets)
+        show_text("Lessons" * bool(lessons), "corpus-name")
+    _show_cards(lessons)
+
+
+def _following(lessons: list[Lesson], lesson: Lesson) -> Lesson | None:
+    return next((one for one in lessons[lessons.index(lesson) + 1 :] if one.is_set == lesson.is_set), None)
+
+
+def _show_welcome(results: list[Result]) -> None:
+    finished, total = sum(result.finished for result in results), sum(len(result.works) for result in results)
+    upcoming = next((result.lesson for result in results if not result.is_finished), None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            show_text("Learn to align sentences with their meaning graphs", "learn-title")
+            fresh = "You need not know AMR. Each lesson takes a few minutes, and your work is saved as you go."
+            show_text(f"You have finished {finished} of {counted(total, 'exercise')}." if finished else fresh, "quiet")
+        if upcoming:
+            label = literal(f"{'Continue' if finished else 'Start'}: {upcoming.title}")
+            st.button(label, type="primary", key="upcoming", on_click=open_lesson, args=[upcoming.key])
+
+
+def _show_cards(results: list[Result]) -> None:
+    for first in range(0, len(results), _COLUMNS):
+        row = enumerate(results[first : first + _COLUMNS], first + 1)
+        for (number, result), column in zip(row, st.columns(_COLUMNS, gap="xsmall"), strict=False):
+            with column.container(border=True, height="stretch", gap="xsmall", key=f"lesson-{result.lesson.key}"):
+                _show_card(number, result)
+
+
+def _show_card(number: int, result: Result) -> None:
+    lesson, total = result.lesson, len(result.works)
+    show_text(lesson.title if lesson.is_set else f"{number}. {lesson.title}", "lesson-name")
+    with st.container(height="stretch"):
+        show_text(lesson.summary, "quiet")
+    st.progress(result.finished / total)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if result.is_finished:
+            show_text(f"✓ {result.first_score:.0%} at first check", "quiet")
+        else:
+            show_text(f"{result.finished} of {counted(total, 'exercise')}", "quiet")
+        is_begun = any(work.draft for work in result.works)
+        label = "Review" if result.is_finished else "Continue" if is_begun else "Start"
+        st.button(label, key=f"open-{lesson.key}", on_click=open_lesson, args=[lesson.key])

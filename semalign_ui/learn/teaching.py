@@ -1,0 +1,140 @@
+"""For a teacher: open and close lessons, load edited ones, and make exercise sets from gold."""
+
+import streamlit as st
+
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats.decoding import decode
+from semalign_core.learn.lesson import MOST_STEPS
+from semalign_core.learn.sets import unfit
+from semalign_core.record import Record
+from semalign_core.store.corpora import Corpus
+from semalign_core.store.learn import catalogue
+from semalign_core.store.learn.catalogue import Entry
+from semalign_core.store.learn.classes import MOST_OFFERED, find_gold
+from semalign_core.wording import counted
+from semalign_ui.page import Page, literal, messages, show_text
+
+
+def show_teaching(page: Page) -> None:
+    if notice := st.session_state.pop("teach_notice", ""):
+        st.toast(literal(notice), duration="long")
+    listed, adding = st.columns(2, gap="large")
+    with listed.container(gap="xxsmall"):
+        show_text("What students see", "corpus-name")
+        for entry in catalogue.list_entries(page.store):
+            _show_entry(page, entry)
+    making, loading = adding.tabs(["Make an exercise set", "Load a lesson file"], key="teach-tab")
+    with making, messages():
+        _make_set(page)
+    with loading, messages():
+        _load_file(page)
+
+
+def _done(notice: str) -> None:
+    """Say so, and give the forms new keys, which empties them."""
+    st.session_state.update(teach_notice=notice, teach_round=_round() + 1)
+    st.rerun()
+
+
+def _round() -> int:
+    return int(st.session_state.get("teach_round", 0))
+
+
+def _show_entry(page: Page, entry: Entry) -> None:
+    lesson = entry.lesson
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"entry-{lesson.key}"):
+        key = f"is-open-{lesson.key}-{entry.is_open}"  # so that it follows another teacher's change
+        if st.toggle(literal(lesson.title), entry.is_open, key=key, width="stretch") != entry.is_open:
+            catalogue.set_open(page.store, lesson.key, not entry.is_open)
+            st.rerun()
+        if entry.is_added:
+            kind = (
+                f"set of {len(lesson.steps)}" if lesson.is_set else "your copy" if entry.replaces_shipped else "yours"
+            )
+            show_text(kind, "chip", fit=True)
+            _offer_removal(page, entry)
+        if not lesson.is_set:
+            file, icon = f"{lesson.key}.toml", ":material/download:"
+            st.download_button("File", entry.text, file, icon=icon, key=file, type="tertiary", on_click="ignore")
+
+
+def _offer_removal(page: Page, entry: Entry) -> None:
+    with st.popover("Remove", type="tertiary", key=f"remove-{entry.lesson.key}-{_round()}"):
+        if entry.lesson.is_set:
+            st.markdown("The set and its scores go for good. To keep them, switch it off instead.")
+        else:
+            back = "SemAlign's own lesson comes back. " * entry.replaces_shipped
+            st.markdown(f"{back}Students' work counts again if you load the file again.")
+        if st.button("Remove it", key=f"really-remove-{entry.lesson.key}"):
+            catalogue.remove_added(page.store, entry.lesson.key)
+            _done(f"Removed {entry.lesson.title}.")
+
+
+def _load_file(page: Page) -> None:
+    st.markdown(
+        "Download a lesson's **File** on the left, edit it in any text editor, and load it here. "
+        "With the same `id` it takes that lesson's place; with a new one it is added at the end."
+    )
+    if file := st.file_uploader("A lesson file", key=f"lesson-file-{_round()}", max_upload_size=1):
+        with blaming(file.name):
+            lesson = catalogue.load_lesson(page.store, _as_text(file.getvalue()))
+        _done(f"Loaded {lesson.title}, with {counted(len(lesson.exercises), 'exercise')}.")
+
+
+def _as_text(data: bytes) -> str:
+    try:
+        return decode(data)
+    except SemAlignError as error:  # its advice is to name the encoding, but TOML has only one
+        raise SemAlignError("A lesson is plain text in UTF-8; save it as that", line=error.line) from None
+
+
+def _make_set(page: Page) -> None:
+    corpora = {corpus.name: corpus for corpus in page.corpora() if corpus.reviewable_count and not corpus.is_names}
+    if not corpora:
+        st.info("A set is made from a corpus's gold, and there is no corpus yet.")
+        return
+    left, right = st.columns(2)
+    corpus = corpora[left.selectbox("Corpus", list(corpora), key="set-corpus")]
+    wanted = right.text_input("Only sentences or ids with", key="set-filter")
+    if gold := find_gold(page.store, corpus, wanted):
+        _choose_sentences(page, corpus, gold, f"{corpus.id}-{wanted}-{_round()}")
+    else:
+        st.info(
+            "No gold sentence has that." if wanted else "This corpus has no gold yet. Accept some on the Align page."
+        )
+
+
+def _choose_sentences(page: Page, corpus: Corpus, gold: list[Record], key: str) -> None:
+    """What is ticked is kept while the filter changes, so a set can be gathered from several searches."""
+    basket: dict[str, Record] = st.session_state.setdefault(f"set-basket-{corpus.id}-{_round()}", {})
+    fit = [record for record in gold if not unfit(record, marks_all=False)]
+    if st.session_state.get("set-shown") != key or f"set-items-{key}" not in st.session_state:
+        ticked = [at for at, record in enumerate(fit) if record.id in basket]
+        st.session_state.update({"set-shown": key, "set-ticked": ticked})
+    picked = st.dataframe(
+        {"Id": [record.id for record in fit], "Sentence": [record.sentence.text for record in fit]},
+        hide_index=True,
+        height=min(215, 38 + 35 * len(fit)),
+        key=f"set-items-{key}",
+        on_select="rerun",
+        selection_default={"selection": {"rows": st.session_state["set-ticked"]}},
+    )["selection"]["rows"]
+    for at, record in enumerate(fit):
+        basket.update({record.id: record}) if at in picked else basket.pop(record.id, None)
+    notes = [f"{len(basket)} ticked, of at most {MOST_STEPS}." if basket else "Tick the sentences for the set."]
+    notes += [f"These are the first {MOST_OFFERED}; search for others."] * (len(gold) == MOST_OFFERED)
+    notes += [f"Left out: {len(gold) - len(fit)} whose gold is empty or has overlapping links."] * (
+        len(fit) < len(gold)
+    )
+    show_text(" ".join(notes), "quiet")
+    with st.form(f"new-set-{_round()}", border=False):
+        left, right = st.columns(2)
+        title = left.text_input("Name of the set", max_chars=100)
+        summary = right.text_input("A note for the students", max_chars=300)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            marks_all = st.checkbox("Also mark relations and re-entrant mentions", width="stretch")
+            if st.form_submit_button("Make the set", type="primary"):
+                made = catalogue.add_set(
+                    page.store, title, summary, corpus.language, basket.values(), marks_all=marks_all
+                )
+                _done(f"{made.title} is open to students, with {counted(len(made.steps), 'exercise')}.")

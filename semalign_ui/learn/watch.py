@@ -1,0 +1,110 @@
+"""Watch the aligner: choose a sentence and a method, and mount the three phases."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from semalign_core.align.methods import Settings
+from semalign_core.errors import SemAlignError
+from semalign_core.learn.watching import Shelf, Specimen, typed_specimen, watch
+from semalign_core.store.learn.catalogue import list_entries
+from semalign_core.store.learn.studying import read_results
+from semalign_core.store.learn.vectors import class_vectors, set_class_vectors
+from semalign_core.text.language import language_codes, load_language
+from semalign_ui.learn.watch_payload import watch_data
+from semalign_ui.method_settings import settings_inputs
+from semalign_ui.page import Page, messages, show_text
+
+_FOLDER, _WORKBENCH = Path(__file__).parent, Path(__file__).parents[1] / "workbench"
+_SCRIPTS = [
+    *(_WORKBENCH / "js" / f"{name}.js" for name in ("dom", "links", "graph", "sentence", "panels", "notation")),
+    *(_FOLDER / "js" / f"{name}.js" for name in ("matching", "watch")),
+]
+_STYLES = [_WORKBENCH / "workbench.css", _WORKBENCH / "exercise.css", _FOLDER / "watch.css"]
+
+_mount = st.components.v2.component(
+    "semalign_watch",
+    html='<div class="workbench watch"></div>',
+    css="\n".join(path.read_text("utf-8") for path in _STYLES),
+    js="\n".join(path.read_text("utf-8") for path in _SCRIPTS),
+)
+
+
+def show_watch(page: Page, bar: DeltaGenerator) -> None:
+    entries = list_entries(page.store)
+    results = read_results(page.store, [page.annotator], [entry.lesson for entry in entries])
+    shelf = Shelf(results, (entry.lesson.key for entry in entries if entry.is_for(page.role)))
+    specimen = _choose_specimen(page, shelf, bar)
+    vectors = class_vectors(page.store, specimen.language)
+    methods = {False: "Default aligner", True: "WMD"}
+    uses_wmd = vectors and bar.segmented_control(
+        "Method",
+        list(methods),
+        default=True,
+        required=True,
+        format_func=methods.__getitem__,
+        label_visibility="collapsed",
+    )
+    if page.is_lead:
+        with bar.popover("Vectors", icon=":material/tune:"):
+            _set_vectors(page, specimen.language, vectors)
+    try:
+        with st.spinner("Measuring the distances…"):
+            watched = watch(specimen, vectors if uses_wmd else None)
+    except SemAlignError:
+        if page.is_lead:
+            raise
+        raise SemAlignError(
+            "The word vectors cannot be loaded. Choose the default aligner, and tell your teacher"
+        ) from None
+    _mount(key="watch", data=watch_data(specimen, watched, is_wmd=bool(uses_wmd)))
+
+
+def _choose_specimen(page: Page, shelf: Shelf, bar: DeltaGenerator) -> Specimen:
+    own: Specimen | None = st.session_state.get("watch_own")
+    is_allowed = own and (page.is_lead or not shelf.withholds(own.record))
+    choices = {f"{own.language} · Yours: {own.record.sentence.text}": own} if own and is_allowed else {}
+    choices |= {f"{one.language} · {one.record.sentence.text}": one for one in shelf.specimens}
+    if not choices:
+        raise SemAlignError("Every sentence here is one of your open exercises. Finish one first")
+    key = f"watch-sentence-{st.session_state.get('watch_round', 0)}"
+    specimen = choices[bar.selectbox("Sentence", list(choices), key=key, label_visibility="collapsed")]
+    if bar.button("Your own…", icon=":material/edit:"):
+        _type_specimen(page, shelf, specimen)
+    return specimen
+
+
+@st.dialog("Your own sentence", width="medium")
+def _type_specimen(page: Page, shelf: Shelf, shown: Specimen) -> None:
+    page.check()
+    with st.form("own-sentence", border=False):
+        codes = language_codes()
+        wide, narrow = st.columns([3, 1])
+        sentence = wide.text_input("Sentence", shown.record.sentence.text)
+        language = narrow.selectbox("Language", codes, codes.index(shown.language), lambda c: load_language(c).name)
+        graph = st.text_area("Its graph, in PENMAN or SBN", shown.record.graph.text, height=170)
+        items = st.text_input("The right links in JAMR notation, if you know them", placeholder="0-1|0.0 1-2|0")
+        if st.form_submit_button("Watch", type="primary"):
+            with messages():
+                specimen = typed_specimen(sentence, graph, language, items)
+                if not page.is_lead and shelf.withholds(specimen.record):
+                    raise SemAlignError(
+                        "That is one of your exercises. Finish it first, and then watch the aligner on it"
+                    )
+                st.session_state.update(watch_own=specimen, watch_round=st.session_state.get("watch_round", 0) + 1)
+                st.rerun()
+
+
+def _set_vectors(page: Page, language: str, current: Settings | None) -> None:
+    name = load_language(language).name
+    if current:
+        show_text(f"{name} uses {current.vectors or current.encoder}. Save with both boxes empty to stop.", "quiet")
+    else:
+        show_text(f"Give {name} word vectors or an encoder, and everyone can watch the paper's WMD method.", "quiet")
+    with st.form(f"class-vectors-{language}", border=False):
+        settings = settings_inputs(f"learn-{language}", {"vectors", "encoder"})
+        if st.form_submit_button("Save"):
+            with messages(), st.spinner("Loading…"):
+                set_class_vectors(page.store, language, settings)
+                st.rerun()
