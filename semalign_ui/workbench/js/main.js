@@ -8,7 +8,8 @@ export default function ({ parentElement, data, setStateValue }) {
     const root = parentElement.blank.cloneNode(true);
     used.replaceWith(root);
     window.semalignWorkbench?.close();
-    const Bench = data.isNames ? NameBench : data.isAdjudicating ? DisputeBench : LinkBench;
+    const ForLinks = data.isExercise ? ExerciseBench : data.isAdjudicating ? DisputeBench : LinkBench;
+    const Bench = data.isNames ? NameBench : ForLinks;
     app = parentElement.workbench = window.semalignWorkbench = new Bench(root, data);
     app.start();
   }
