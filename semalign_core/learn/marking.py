@@ -95,6 +95,8 @@ def _mark_link(step: Step, link: Alignment) -> LinkMark:
         rule = "hidden-subject"
     elif fault is Fault.EXTRA_WORDS and wanted.kind is Kind.SUBGRAPH:
         rule = "short-span"
+    elif fault is Fault.EXTRA_NODES and any(one.kind is Kind.IMPLICIT for one in sharing):
+        rule = "hidden-subject"
     elif fault is Fault.EXTRA_NODES and rule == "concept":
         rule = "own-word" if len(sharing) > 1 else "unspoken"
     elif fault is Fault.OTHER_WORDS and is_reentrant and mentioned.intersection(link.tokens):

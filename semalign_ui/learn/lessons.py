@@ -62,7 +62,7 @@ def _following(lessons: list[Lesson], lesson: Lesson) -> Lesson | None:
 def _show_welcome(results: list[Result]) -> None:
     finished, total = sum(result.finished for result in results), sum(len(result.works) for result in results)
     upcoming = next((result.lesson for result in results if not result.is_finished), None)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="welcome"):
         with st.container(gap=None):
             show_text("Learn to align sentences with their meaning graphs", "learn-title")
             fresh = "You need not know AMR. Each lesson takes a few minutes, and your work is saved as you go."
@@ -85,7 +85,7 @@ def _show_card(number: int, result: Result) -> None:
     show_text(lesson.title if lesson.is_set else f"{number}. {lesson.title}", "lesson-name")
     with st.container(height="stretch"):
         show_text(lesson.summary, "quiet")
-    st.progress(result.finished / total)
+    st.html(f'<progress class="lesson-progress" max="{total}" value="{result.finished}"></progress>')
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if result.is_finished:
             show_text(f"✓ {result.first_score:.0%} at first check", "quiet")

@@ -75,6 +75,7 @@ class Matching {
     );
     const row = ({ nodes, distances }) => {
       const name = namesOf(item, nodes);
+      const address = element("small", {}, `${data.addresses[nodes[0]]} `);
       const link = links.find((one) => overlaps(one.elements, nodes));
       const cell = (distance, at) => {
         const isLink = link?.tokens.includes(at);
@@ -93,9 +94,9 @@ class Matching {
           distance === null ? isLink && "+" : distance.toFixed(2),
         );
       };
-      return element("tr", {}, element("th", { scope: "row", title: name }, name), distances.map(cell));
+      return element("tr", {}, element("th", { scope: "row", title: name }, address, name), distances.map(cell));
     };
-    const isWide = item.tokens.length > 10;
+    const isWide = item.tokens.length > 12 || item.tokens.map(({ text }) => text).join("").length > 64;
     return element("table", { class: isWide && "wide" }, element("tr", {}, element("th"), heading), data.rows.map(row));
   }
 
@@ -136,5 +137,5 @@ const WMD_MATCHING =
   "Each number is the Word Mover's Distance between a concept and a lemma. The nearest pairs are linked first, if they " +
   `are below the threshold; the paper's is 1.5. A + marks a node placed by a word list or by its child. ${THRESHOLD_ADVICE}`;
 const DEFAULT_MATCHING =
-  "Each number says how far a concept is from a word, by the default aligner's score; at 1 it would as soon make no " +
-  `link. Empty cells are pairs that it never weighs, and a + marks a node that joins its neighbour. ${THRESHOLD_ADVICE}`;
+  "Each number says how far a concept is from a word, by the default aligner's score; below 1 it finds a link better than " +
+  `none. Empty cells are pairs that it never weighs, and a + marks a node that joins its neighbour. ${THRESHOLD_ADVICE}`;

@@ -27,10 +27,11 @@ function tokenPhase({ item, text, lemmas, language }) {
   return {
     panes: [
       explanation(
-        "Cut the sentence, and find each word's dictionary form",
+        "Cut the sentence into words",
+        "The aligner of Anchiêta and Pardo (2020) works in three phases. The first looks only at the sentence.",
         "The sentence is cut into tokens, numbered from 0. Punctuation is split off. So are Portuguese clitics, as in " +
           "ouvi-la, but compounds such as segunda-feira stay whole.",
-        "Each token then gets its lemma, since concepts are spelled like dictionary entries. The coloured ones changed.",
+        "Each token then gets its lemma, or dictionary form, since that is how concepts are spelled. The coloured ones changed.",
         "Lemmas are guessed, and can be wrong.",
       ),
       element(
@@ -49,6 +50,7 @@ function addressPhase({ item, addresses }) {
   const pieces = item.penman.map(([text, id]) => [text, addresses[id] && element("b", { class: "at" }, addresses[id])]);
   const text = explanation(
     "Give every node an address",
+    "The second phase looks only at the graph. Links are written with addresses, since two nodes may have one name.",
     "The root is 0. Its children are 0.0, 0.1 and so on, in written order, and their children add one more number. " +
       "A repeated variable is the same node again, and has no address.",
   );
