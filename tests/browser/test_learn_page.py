@@ -12,7 +12,7 @@ from semalign_core.store.items import Action, Decision, Status
 from semalign_core.store.learn import catalogue
 from semalign_core.store.learn.studying import Study
 from semalign_core.store.review import Review
-from tests.browser.driving import LAPTOP, Workbench
+from tests.browser.driving import LAPTOP, Workbench, sign_in
 
 READING = read_lesson(shipped_files()["reading"])
 
@@ -27,7 +27,7 @@ class LessonBench(Workbench):
         expect(self.part("#coach h2")).to_have_text(step.title)
 
     def node(self, element):
-        return super().node(element.replace('"', '\\"'))
+        return self.part(f"#graph [data-element='{element}']")  # a DRS's box has no text to click
 
     def make(self, step, link):
         """Make a link as the lessons say to. In a DRS, a click takes the whole line."""
@@ -75,13 +75,6 @@ def teacher(browser, app, keys):
         yield context.new_page()
 
 
-def sign_in(page, key, path="/"):
-    page.goto(path)
-    page.get_by_label("Your key", exact=True).fill(key)
-    page.get_by_role("button", name="Sign in").click()
-    expect(page.get_by_role("link", name="Learn")).to_be_visible()
-
-
 def rows(page, key):
     return [row.split("\t") for row in page.locator(f".st-key-{key} tr").all_inner_texts()[1:]]
 
@@ -123,7 +116,7 @@ def test_a_student_finishes_a_lesson_with_one_mistake_and_the_teacher_finds_it(k
     page.get_by_role("button", name="All lessons").click()
     expect(page.locator(".st-key-lesson-reading")).to_contain_text("✓ 89% at first check")
 
-    sign_in(teacher, keys["teacher"], "/Learn")
+    sign_in(teacher, keys["teacher"]).goto("/Learn")
     teacher.get_by_text("Class", exact=True).click()
     expect(teacher.locator(".st-key-class-mistakes tr")).to_have_count(2)
     mistake = ["A baker sold the bread.", "A baker ↔ baker", "baker ↔ baker", "Shortest span"]
@@ -170,7 +163,7 @@ def test_a_solution_crosses_the_socket_only_after_a_check_and_the_hints(keys, pa
 
 
 def test_a_student_has_no_teachers_view_and_loses_what_is_closed_or_revoked(store, keys, page, bench):
-    sign_in(page, keys["ana"], "/Learn?view=class")
+    sign_in(page, keys["ana"]).goto("/Learn?view=class")
     expect(page.get_by_role("button", name="Start: Reading a graph")).to_be_visible()
     expect(page.locator(".st-key-learn_view button")).to_have_text(["Lessons", "Watch the aligner"])
     bench.open("names").expect_saved()
@@ -202,8 +195,8 @@ def test_a_teacher_makes_a_set_from_gold_and_a_student_works_it(store, counting,
     review = Review(store, counting, "teacher")
     for item in review.items(review.queue().following(None, 12)):
         review.decide(Decision(item.label, item.id, Action.ACCEPT, Status.ACCEPTED, item.proposal, item.proposal))
-    sign_in(teacher, keys["teacher"], "/Learn?view=teach")
-    teacher.get_by_role("combobox", name="Corpus").fill("counting")
+    sign_in(teacher, keys["teacher"]).goto("/Learn?view=teach")
+    teacher.get_by_role("combobox", name="Corpus").click()
     teacher.get_by_role("option", name="counting").click()
     for text, ticked in (("see 7", "1 ticked"), ("s12", "2 ticked")):
         teacher.get_by_label("Only sentences or ids with").fill(text)
@@ -245,7 +238,7 @@ def test_a_teacher_edits_a_lesson_and_is_told_of_a_mistake_in_it(page, bench):
 def test_a_student_watches_both_aligners_but_not_on_an_open_exercise(keys, page, teacher, tmp_path):
     vectors = tmp_path / "vectors.txt"
     vectors.write_text("3 2\nchild 1 0\nkid 1 0.5\ntake 0 1\n")
-    sign_in(page, keys["ana"], "/Learn?view=watch")
+    sign_in(page, keys["ana"]).goto("/Learn?view=watch")
     expect(page.locator(".card.differs b")).to_have_text(["kid", "take", "stay"])
     expect(page.get_by_role("button", name="Vectors")).to_have_count(0)
     page.get_by_role("button", name="Next phase").click()
@@ -267,7 +260,7 @@ def test_a_student_watches_both_aligners_but_not_on_an_open_exercise(keys, page,
     dialog.get_by_role("button", name="Watch").click()
     expect(page.locator("#map tr:first-child th")).to_have_text(["", "Kids", "swim"])
 
-    sign_in(teacher, keys["teacher"], "/Learn?view=watch")
+    sign_in(teacher, keys["teacher"]).goto("/Learn?view=watch")
     teacher.get_by_role("button", name="Vectors").click()
     teacher.get_by_label("Word vectors", exact=True).fill(str(vectors))
     teacher.get_by_role("button", name="Save").click()
