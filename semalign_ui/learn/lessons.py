@@ -4,11 +4,12 @@ import streamlit as st
 
 from semalign_core.learn.lesson import Lesson
 from semalign_core.learn.report import Result
+from semalign_core.store.database import StoreUnavailable
 from semalign_core.store.learn.catalogue import lessons_for
 from semalign_core.store.learn.studying import Study, read_results
 from semalign_core.wording import counted
-from semalign_ui.learn.server import ExerciseServer
-from semalign_ui.page import Page, literal, messages, show_text
+from semalign_ui.learn.server import UNAVAILABLE, ExerciseServer
+from semalign_ui.page import Page, SignedOut, literal, show_text
 from semalign_ui.workbench.component import mount
 
 _COLUMNS = 5
@@ -20,23 +21,38 @@ def open_lesson(key: str) -> None:
 
 @st.fragment
 def show_lesson(page: Page, key: str) -> None:
-    page.check()
-    with messages(stop=True):
-        lessons = lessons_for(page.store, page.role)  # anew each time, so that closing a lesson takes effect at once
+    server: ExerciseServer | None = st.session_state.get("exercise_server")
+    failure = ""
+    try:
+        page.verify()
+        server = st.session_state["exercise_server"] = _server_for(page, key, server)
+    except SignedOut:
+        st.rerun()
+    except StoreUnavailable:  # the bench stays, so that its outbox goes on trying
+        failure = UNAVAILABLE
+    if not server or server.study.lesson.key != key:
+        st.error(UNAVAILABLE)
+        return
+    mount(server, names_annotator=page.account is None, failure=failure)
+    if server.destination is not None:
+        open_lesson(server.destination)
+        server.destination = None
+        st.rerun()
+
+
+def _server_for(page: Page, key: str, known: ExerciseServer | None) -> ExerciseServer:
+    """Look the lesson up for every request, so that closing or changing it takes effect at once."""
+    lessons = lessons_for(page.store, page.role)
     if key not in lessons:
         st.session_state["learn_notice"] = "That lesson is not open, or is no longer there."
         open_lesson("")
         st.rerun()
     study = Study(page.store, page.annotator, lessons[key])
     fresh = ExerciseServer(study, _following(list(lessons.values()), lessons[key]))
-    server: ExerciseServer = st.session_state.get("exercise_server", fresh)
-    server = st.session_state["exercise_server"] = server if server.scope == fresh.scope else fresh
-    server.study = study
-    mount(server, names_annotator=page.account is None)
-    if server.destination is not None:
-        open_lesson(server.destination)
-        server.destination = None
-        st.rerun()
+    if not known or known.scope != fresh.scope:
+        return fresh
+    known.study = study
+    return known
 
 
 def show_lessons(page: Page) -> None:

@@ -12,6 +12,7 @@ from semalign_core.store.learn.studying import Study, read_answer
 from semalign_ui.learn.payload import help_data, marking_data, progress_data, step_data
 from semalign_ui.workbench.payload import Json
 
+UNAVAILABLE = "The database cannot be used just now"  # the error itself says where the database is
 _GARBLED = (KeyError, TypeError, ValueError, AttributeError)
 
 
@@ -29,8 +30,8 @@ class ExerciseServer:
         if request and is_new and request["scope"] == self.scope:
             try:
                 self._reply = self._answer(request)
-            except StoreUnavailable:  # its message names the database, which is no business of a student's
-                self._reply = {"id": request["id"], "failure": "The database cannot be used just now"}
+            except StoreUnavailable:
+                self._reply = {"id": request["id"], "failure": UNAVAILABLE}
         lesson, following = self.study.lesson, self.following
         return {
             "scope": self.scope,
