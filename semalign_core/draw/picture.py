@@ -20,7 +20,8 @@ PictureFormat = Literal["svg", "png", "pdf"]
 PICTURE_FORMATS: tuple[PictureFormat, ...] = get_args(PictureFormat)
 _TEMPLATE = Path(__file__).with_suffix(".typ").read_bytes()
 _LONGEST_LABEL = 60
-_MOST_CROSSING_ARROWS = 40  # beyond that Graphviz takes minutes, so mentions become nodes of their own
+# Beyond either, Graphviz is slow to route arrows across the graph, so mentions become nodes of their own.
+_MOST_CROSSING_ARROWS, _MOST_CROSSED_NODES = 40, 200
 _DOTS_PER_INCH, _MOST_DOTS = 300, 6000  # the second on a PNG's longer side
 _KIND_NAMES = {Kind.IMPLICIT: "hidden subject", Kind.RELATION: "relation", Kind.REENTRANCY: "re-entrancy"}
 Json = dict[str, Any]
@@ -31,7 +32,8 @@ def draw_picture(sentence: Sentence, graph: Graph, links: Iterable[Alignment], t
     if to not in PICTURE_FORMATS:
         raise SemAlignError(f"Cannot draw a picture as {to}; choose one of {', '.join(PICTURE_FORMATS)}")
     badges = _Badges(links)
-    has_mention_nodes = sum(node.kind is NodeKind.MENTION for node in graph.nodes) > _MOST_CROSSING_ARROWS
+    mentions = sum(node.kind is NodeKind.MENTION for node in graph.nodes)
+    has_mention_nodes = mentions > _MOST_CROSSING_ARROWS or len(graph.nodes) > _MOST_CROSSED_NODES
     nodes = [node for node in graph.nodes if has_mention_nodes or node.kind is not NodeKind.MENTION]
     edges = [edge for edge in graph.edges if edge.role != UNLINKED]
     scene: Json = {
