@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from semalign_core.alignment import Layer
 from semalign_core.errors import SemAlignError
@@ -53,7 +53,6 @@ class View:
     source: Source
     index: Index
     reach: Reach
-    decisions: dict[int, int]  # by item
 
     @property
     def corpus(self) -> Corpus:
@@ -61,12 +60,13 @@ class View:
 
     def record(self, item_id: int) -> Record:
         """Load a record under its label, with the links that were searched as its only layer."""
+        if not len(places := np.flatnonzero(self.index.sentences["item"] == item_id)):
+            raise SemAlignError("This record is no longer among these sentences; search again")
+        decision_id = indexing.decision_of(self.index, places[0])
         with self.queue.store.reading() as connection:
-            item = connection.execute(select(items).filter_by(id=item_id)).first()
-            if item is None or item_id not in self.index.sentences["item"]:
-                raise SemAlignError("This record is no longer among these sentences; search again")
+            item = connection.execute(select(items).filter_by(id=item_id)).one()
             record = record_from_text(item.record)
-            row = connection.execute(select(decisions).filter_by(id=self.decisions.get(item_id))).first()
+            row = connection.execute(select(decisions).filter_by(id=decision_id)).first()
             decision = history.read_decision(connection, row, record, item.version) if row else None
         if row and decision and decision.links is not None:
             layers = [Layer(decision.links, row.annotator, gold=decision.status in GOLD)]
@@ -111,17 +111,21 @@ class Explorer:
             with self._store.reading() as connection:
                 reach = _reach(connection, corpus, annotator, is_lead=is_lead)
                 proposed = indexing.with_proposals(connection, corpus, self._take(connection, corpus, PROPOSALS))
-                chosen, decided = {}, None
-                if source is not Source.PROPOSALS:
-                    chosen, held = _decisions_of(connection, corpus, owner), self._take(connection, corpus, owner)
-                    decided = indexing.with_decisions(connection, corpus, held, chosen, proposed.index)
+                decided = None if source is Source.PROPOSALS else self._decided(connection, corpus, owner, proposed)
             self._keep(corpus, PROPOSALS, proposed, most_unsaved=0)
             index = proposed.index
             if decided is not None:
                 self._keep(corpus, owner, decided, _MOST_UNSAVED)
                 limits = reach if source in OWN_SOURCES else Reach()
                 index = self._combined(index if source is Source.CURRENT else None, decided.index, limits)
-        return View(Queue(self._store, corpus, annotator), source, index, reach, chosen)
+        return View(Queue(self._store, corpus, annotator), source, index, reach)
+
+    def _decided(self, connection: Connection, corpus: Corpus, owner: str, proposed: Kept) -> Kept:
+        kept, moment = self._take(connection, corpus, owner), (proposed.revision, _moment(connection, corpus, owner))
+        if kept.moment == moment:
+            return kept
+        chosen = _decisions_of(connection, corpus, owner)
+        return replace(indexing.with_decisions(connection, corpus, kept, chosen, proposed.index), moment=moment)
 
     def _take(self, connection: Connection, corpus: Corpus, owner: str) -> Kept:
         kept = self._kept.pop((corpus.uid, owner), None)
@@ -142,6 +146,15 @@ def _reach(connection: Connection, corpus: Corpus, annotator: str, *, is_lead: b
     if is_lead and not share:
         return Reach()
     return Reach(share, bool(connection.scalar(select(campaigns.c.hides_proposals).filter_by(corpus_id=corpus.id))))
+
+
+def _moment(connection: Connection, corpus: Corpus, owner: str) -> object:
+    """Return what changes whenever `_decisions_of` may: the newest decision, and for team gold the shares too."""
+    newest = select(func.max(decisions.c.id)).filter_by(corpus_id=corpus.id)
+    if owner != FINAL:
+        return connection.scalar(newest.filter_by(annotator=owner))
+    shares = select(assignments.c.item_id, assignments.c.annotator).filter_by(corpus_id=corpus.id)
+    return connection.scalar(newest), hash(frozenset(connection.execute(shares)))
 
 
 def _decisions_of(connection: Connection, corpus: Corpus, owner: str) -> dict[int, int]:

@@ -34,11 +34,15 @@ _ITEM = (items.c.id.label("item"), items.c.position, items.c.label, items.c.reco
 
 @dataclass(frozen=True)
 class Kept:
-    """An index, the corpus's revision when it was checked, and how many of its sentences have yet to be saved."""
+    """An index, the corpus's revision when it was checked, and how many of its sentences have yet to be saved.
+
+    An index of decisions need not be checked again while its `moment` lasts.
+    """
 
     index: Index
     revision: int = -1
     unsaved: int = 0
+    moment: object = None
 
 
 def index_corpus(store: Store, corpus: Corpus) -> None:
@@ -101,6 +105,11 @@ def with_decisions(connection: Connection, corpus: Corpus, kept: Kept, chosen: d
     entries = (_decided(connection, row, stamp_of[row.item]) for row in found)
     newer = Index.of_entries(entries, load_language(corpus.language))
     return Kept(index.updated(newer), kept.revision, kept.unsaved + len(stale))
+
+
+def decision_of(index: Index, sentence: int) -> int | None:
+    """Return the id of the decision that gave a sentence its links."""
+    return int(index.sentences["stamp"][sentence] >> 32) if index.sentences["is_decided"][sentence] else None
 
 
 def _without_stale(index: Index, item_ids: Ints, stamps: Ints) -> tuple[Index, Ints]:

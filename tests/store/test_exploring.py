@@ -88,6 +88,10 @@ def test_a_repair_shows_in_the_next_search_of_proposals_and_of_gold(store, desk,
 def test_the_teams_gold_follows_agreement_and_adjudication(store, desk, second_desk, look):
     desk.decide("a", links={"o": 0})
     assert found(look(Source.TEAM_GOLD), "otter = otters") == ["a"]
+    assign(store, desk.corpus, Plan(("ana", "rui"), overlap=1))
+    assert found(look(Source.TEAM_GOLD)) == []  # it waits for rui
+    unassign(store, desk.corpus)
+    assert found(look(Source.TEAM_GOLD)) == ["a"]
     second_desk.decide("a", links={"o": 1})
     assert found(look(Source.TEAM_GOLD)) == []
     Adjudication(store, desk.corpus, "eva").decide(desk.decision("a", links={"o": 2}, base=None))
