@@ -41,10 +41,11 @@ def align_words(en: Sequence[Words], zh: Sequence[Words], advance: Callable[[], 
     sides = list(zip((en_at, zh_at), reversed(np.divmod(couples, len(zh_words))), strict=True))
     listed = _LISTED_COUNT * np.isin(couples, _translations(en_words, zh_words))
     counts = listed + 0.05
-    for _ in range(ROUNDS):
+    for round_ in range(ROUNDS):
+        prior = nearness if round_ else 1  # Model 1 first, or word order would settle the links before the words do
         beliefs = []
         for at, given in sides:
-            chances = (counts / (np.bincount(given, counts)[given] + 1)).astype(np.float32)[couple] * nearness
+            chances = (counts / (np.bincount(given, counts)[given] + 1)).astype(np.float32)[couple] * prior
             chances /= (np.bincount(at, chances) + _UNLINKED).astype(np.float32)[at]
             beliefs.append(chances)
         counts = np.bincount(couple, beliefs[0] * beliefs[1]) + listed + _SMOOTHING

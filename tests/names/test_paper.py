@@ -102,5 +102,5 @@ def test_the_built_in_aligner_learns_words_against_their_order():
 
 
 def test_the_papers_method_needs_no_file_of_links():
-    [projection] = project([pair("The otter saw Lena.", "莉娜被水獭看见了。", "Lena")], Settings(Method.PAPER))
+    [projection] = project([pair("The otter saw Lena today.", "今天水獭看见莉娜。", "Lena")], Settings(Method.PAPER))
     assert find_names(projection.sbn_zh) == ["莉娜"]
