@@ -1,6 +1,6 @@
 """Time `semalign names project` on a corpus of the paper's size, beside eflomal aligning the same pairs.
 
-Needs ../shared/data and the bench extra's eflomal-align on PATH.
+Needs ../shared/data and the bench extra, with its eflomal-align on PATH.
 
 No two pairs are the same: each joins two different rows of train.tsv and the paper's sets, which makes it about 14
 words long, and each name is swapped for one of the lexicon's with a chance of 1 in 2. eflomal is given ready tokens and
@@ -11,11 +11,13 @@ python -m benchmarks.names_speed
 
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from benchmarks.names_references import pairs_in
 from semalign_core.formats.pairs import write_pairs, write_tokens
@@ -50,12 +52,18 @@ def corpus() -> list[Pair]:
 
 
 def run(*command: str | Path) -> tuple[float, float, float]:
-    """Give the seconds, the processor seconds and the peak megabytes of a command."""
-    start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+    """Give the seconds, the processor seconds and the peak megabytes of a command, its processes added up."""
+    start, peaks = time.perf_counter(), {}
+    process = psutil.Popen(command)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        with suppress(psutil.Error):
+            peaks |= {c.pid: max(c.memory_info().rss, peaks.get(c.pid, 0)) for c in process.children(recursive=True)}
+        time.sleep(0.2)
+    _, status, usage = ended
     if status:
         sys.exit(f"{command[0]} failed")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    megabytes = usage.ru_maxrss / 2**10 + sum(peaks.values()) / 2**20
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
 
 
 if __name__ == "__main__":
@@ -68,10 +76,10 @@ if __name__ == "__main__":
         aligning = ("-i", folder / "tokens", "-f", folder / "forward", "-r", folder / "reverse")
         peer, peer_processor, _ = run("eflomal-align", *aligning)
         print(f"eflomal: {peer:.1f} s, {peer_processor:.1f} s of processor time")
-        for method in ("semalign", "paper"):
-            arguments = ("names", "project", folder / "pairs.tsv", "--method", method, "-o", folder / "out.tsv")
+        for options in ("--method semalign", "--processes 1", "--method paper"):
+            arguments = ("names", "project", folder / "pairs.tsv", *options.split(), "-o", folder / "out.tsv")
             seconds, processor, megabytes = run(sys.executable, "-m", "semalign_core", *arguments)
             print(
-                f"--method {method}: {seconds:.1f} s ({seconds / peer:.2f} of eflomal's), "
+                f"{options}: {seconds:.1f} s ({seconds / peer:.2f} of eflomal's), "
                 f"{processor:.1f} s of processor time ({processor / peer_processor:.2f}), {megabytes:,.0f} MB"
             )

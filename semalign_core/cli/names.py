@@ -1,5 +1,6 @@
 """Commands that make and check Chinese DRSs."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -30,6 +31,8 @@ ParallelFiles = Annotated[
 Dictionary = Annotated[Path | None, typer.Option(help="Earlier decisions: english, chinese and count.")]
 SegmenterName = Annotated[Segmenter, typer.Option(case_sensitive=False, help="Cuts Chinese for word links.")]
 HanlpModel = Annotated[str, typer.Option(help="A HanLP tokeniser, by name or folder; implies --segmenter hanlp.")]
+Processes = Annotated[int, typer.Option(min=1, help="How many share a large corpus; each takes about 300 MB.")]
+_PROCESSES = min(os.cpu_count() or 1, 3)
 _Read = TypeVar("_Read")
 
 
@@ -47,6 +50,7 @@ def project(
     sbn: DrsFile = None,
     dictionary_out: Annotated[Path | None, typer.Option(help="Also write the name dictionary here.")] = None,
     links_out: Annotated[Path | None, typer.Option(help="Also write the word links here, as Pharaoh.")] = None,
+    processes: Processes = _PROCESSES,
     output: options.Output = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
@@ -65,6 +69,7 @@ def project(
         _read_reporting(read_dictionary, dictionary, encoding) if dictionary else {},
         bool(links_out),
         hanlp_model,
+        processes,
     )
     with progress_bar("Replacing names") as on_progress:
         projections = projecting.project(pairs, settings, on_progress)
@@ -84,6 +89,7 @@ def check(
     zh: ChineseFile = None,
     sbn: DrsFile = None,
     sbn_zh: Annotated[Path | None, typer.Option(help="The Chinese DRSs of parallel text files.")] = None,
+    processes: Processes = _PROCESSES,
     output: options.Output = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
@@ -92,7 +98,9 @@ def check(
 
     pairs = _read_pairs(file, encoding, zh, sbn, sbn_zh)
     decided = _read_reporting(read_dictionary, dictionary, encoding) if dictionary else {}
-    settings = Settings(parallel=_read_parallel(parallel, encoding), encoder=encoder, decided=decided)
+    settings = Settings(
+        parallel=_read_parallel(parallel, encoding), encoder=encoder, decided=decided, processes=processes
+    )
     with progress_bar("Checking names") as on_progress:
         projections = projecting.check(pairs, settings, on_progress)
     _write(projections, file, output)

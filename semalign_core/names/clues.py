@@ -35,6 +35,7 @@ _PRONOUN = re.compile("[他她它]|[这那][里儿个座]")
 _ENGLISH_PRONOUN = re.compile(r"\b(?:s?he|hi[ms]|her|its?|the[ym]|their|t?here|this|that|\w+self)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"《([^《》]{1,60})》|[“「『‘\"〈]([^“”「」『』‘’\"《》〈〉]{1,60}?)[。，,.]?[”」』’\"〉]")
 _LATIN = re.compile(r"[a-z0-9]+(?:[ .'&-]+[a-z0-9]+)*")
+SHARED_ROWS = 4000  # a sentence is analysed once for all its names, if they come this close together
 Standout = tuple[int, int, str, float]
 STANDOUTS = (
     "listed",
@@ -115,7 +116,7 @@ def occurrences(string: str, text: str) -> Iterator[tuple[int, int]]:
         start = span[1]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=SHARED_ROWS)
 def _analyse(en: str, folded: str) -> tuple[list[tuple[int, int, Meaning]], bytes, frozenset[str]]:
     tags = b"".join([_tag_bytes(tag, len(word)) for word, tag in rjieba.tag(folded)])
     english = frozenset(chain.from_iterable(map(word_stems, WORD.findall(en))))
@@ -154,7 +155,8 @@ def _quotations(mention: Mention) -> Iterator[Standout]:
     for quoted in _QUOTED.finditer(mention.folded):
         span = quoted.span(quoted.lastindex or 0)
         yield *span, "book marks" if quoted[1] else "quoted", 1.0
-        if re.search(rf"""["“‘']{re.escape(mention.name)}[,.?!]?["”’']""", mention.en):
+        before, name, after = mention.en.partition(mention.name)
+        if name and before.rstrip().endswith((*"\"“‘'",)) and after.lstrip(" ,.?!").startswith((*"\"”’'",)):
             yield *span, "both quoted", 1.0
 
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from semalign_core.formats.sbn_names import written_names
@@ -69,8 +69,13 @@ def endings(table: str) -> dict[str, tuple[str, ...]]:
 
 def optional_endings(mention: Mention) -> tuple[str, ...]:
     """List the endings, such as 州 for a state, that the name is right with or without."""
-    found = endings("optional_endings").get(mention.kind, ())
-    return () if found and endings("optional_endings").keys() & mention.name.lower().split() else found
+    return _optional_endings(mention.kind, mention.name)
+
+
+@lru_cache(maxsize=100_000)
+def _optional_endings(kind: str, name: str) -> tuple[str, ...]:
+    listed = endings("optional_endings")
+    return listed.get(kind, ()) if listed.keys().isdisjoint(name.lower().split()) else ()
 
 
 def _joined(text: str, at: int) -> bool:

@@ -104,7 +104,7 @@ class _Job:
         self.words = self._link() if link else [WordLinks()] * len(self.pairs)
         corpus = chain(((pair.en, pair.zh) for pair in self.pairs if not pair.problems), settings.parallel)
         found = companions((mention.name for mention in mentions), corpus)
-        ranked = iter(rank(mentions, found, settings.encoder, self._advance))
+        ranked = iter(rank(mentions, found, settings.encoder, self._advance, settings.processes))
         self.ranked: list[list[list[Candidate]]] = [share_out(row, [*islice(ranked, len(row))]) for row in self.rows]
 
     def assess(self, chosen: Sequence[Sequence[str]]) -> list[tuple[Replacement, ...]]:

@@ -1,13 +1,20 @@
 """Rank the spans that each name could be, with a log-linear model of their features."""
 
+import gc
 import json
+import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import cache
+from itertools import pairwise, repeat
+from multiprocessing import get_context
 from typing import NamedTuple
 
 import numpy as np
 
-from semalign_core.names.clues import read_clues
+from semalign_core.errors import SemAlignError
+from semalign_core.names.clues import SHARED_ROWS, read_clues
 from semalign_core.names.cooccurrence import Companion
 from semalign_core.names.encoding import aligned_characters
 from semalign_core.names.mentions import Mention
@@ -17,7 +24,9 @@ from semalign_core.paths import RESOURCES
 WEIGHTS_FILE = RESOURCES / "zh" / "names-weights.json"
 _KEPT = 10
 _BATCH_CHARACTERS = 12_000
-_ENCODER_BATCH_CHARACTERS = 1500
+_ENCODER_CHUNK = 100
+_CHUNKS_WORTH_A_PROCESS = 2
+_Rows = list[tuple[float, int, int]]  # chance, start and end, which pass between processes quickly
 
 
 class Candidate(NamedTuple):
@@ -34,18 +43,18 @@ def rank(
     companions: Mapping[str, Sequence[Companion]],
     encoder: str = "",
     advance: Callable[[int], None] = lambda _: None,
-    weights: Mapping[str, float] | None = None,
+    processes: int = 1,
 ) -> list[list[Candidate]]:
-    """List each name's likeliest spans, best first."""
-    weights = weights or shipped_weights()["encoder" if encoder else "plain"]
-    ranked: list[list[Candidate]] = [[] for _ in mentions]
-    for numbers in _batches(mentions, _ENCODER_BATCH_CHARACTERS if encoder else _BATCH_CHARACTERS):
-        batch = [mentions[number] for number in numbers]
-        found = [read_clues(mention, companions.get(mention.name, ())) for mention in batch]
-        spans = Spans(batch, found, aligned_characters(batch, encoder) if encoder else ())
-        for number, candidates in zip(numbers, _best(batch, spans, weights), strict=True):
-            ranked[number] = candidates
-        advance(len(batch))
+    """List each name's likeliest spans, best first. An encoder uses every core by itself."""
+    size = _ENCODER_CHUNK if encoder else SHARED_ROWS
+    chunks = [mentions[start : start + size] for start in range(0, len(mentions), size)]
+    theirs = ({mention.name: companions.get(mention.name, ()) for mention in chunk} for chunk in chunks)
+    processes = 1 if encoder else min(processes, len(chunks) // _CHUNKS_WORTH_A_PROCESS)
+    ranked = []
+    with _mapping(processes) as mapped:
+        for chunk, found in zip(chunks, mapped(_rank_chunk, chunks, theirs, repeat(encoder)), strict=True):
+            ranked += list(map(_candidates, chunk, found))
+            advance(len(chunk))
     return ranked
 
 
@@ -77,20 +86,53 @@ def _may_overlap(one: Mention, other: Mention) -> bool:
     return one.name.lower() in other.name.lower() or other.name.lower() in one.name.lower() or one.place == other.place
 
 
-def _batches(mentions: Sequence[Mention], characters: int) -> Iterator[list[int]]:
+@contextmanager
+def _mapping(processes: int) -> Iterator[Callable[..., Iterator[list[_Rows]]]]:
+    if processes < 2:
+        yield map
+        return
+    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_process)
+    try:
+        yield pool.map
+    except BrokenExecutor:
+        raise SemAlignError("A process was stopped, perhaps for lack of memory; try --processes 1") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops the others
+    gc.set_threshold(50_000)
+
+
+def _rank_chunk(
+    mentions: Sequence[Mention], companions: Mapping[str, Sequence[Companion]], encoder: str
+) -> list[_Rows]:
+    weights = shipped_weights()["encoder" if encoder else "plain"]
+    ranked: list[_Rows] = [[] for _ in mentions]
+    for numbers in _batches(mentions):
+        batch = [mentions[number] for number in numbers]
+        found = [read_clues(mention, companions[mention.name]) for mention in batch]
+        spans = Spans(batch, found, aligned_characters(batch, encoder) if encoder else ())
+        for number, rows in zip(numbers, _best(spans, weights), strict=True):
+            ranked[number] = rows
+    return ranked
+
+
+def _batches(mentions: Sequence[Mention]) -> Iterator[list[int]]:
     """Names of one length are matched by sound in one go, so they are put together."""
     batch, size = [], 0
     for number in sorted(range(len(mentions)), key=lambda number: len(mentions[number].name)):
         batch.append(number)
         size += len(mentions[number].zh)
-        if size > characters:
+        if size > _BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
 
 
-def _best(mentions: Sequence[Mention], spans: Spans, weights: Mapping[str, float]) -> Iterator[list[Candidate]]:
+def _best(spans: Spans, weights: Mapping[str, float]) -> list[_Rows]:
     scores = spans.scores(weights)
     behind = np.minimum(np.maximum.reduceat(scores, spans.firsts)[spans.owner] - scores, 500).astype(np.float64)
     chances = np.exp(-behind)
@@ -99,19 +141,17 @@ def _best(mentions: Sequence[Mention], spans: Spans, weights: Mapping[str, float
     order = np.sort((spans.owner << 17 | (behind * 256).astype(np.intp)) << 24 | np.arange(len(scores))) & (2**24 - 1)
     kept = order[np.arange(len(order)) - spans.firsts[spans.owner] < _KEPT]
     rows = list(zip(chances[kept].tolist(), *(offsets.tolist() for offsets in spans.offsets(kept)), strict=True))
-    bounds = np.searchsorted(spans.owner[kept], np.arange(len(mentions) + 1)).tolist()
-    for mention, first, last in zip(mentions, bounds, bounds[1:], strict=False):
-        candidates = [Candidate(chance, mention.zh[start:end], start, end) for chance, start, end in rows[first:last]]
-        yield candidates if len({each.text for each in candidates}) == len(candidates) else _merged(candidates)
+    bounds = np.searchsorted(spans.owner[kept], np.arange(len(spans.firsts) + 1)).tolist()
+    return [rows[first:last] for first, last in pairwise(bounds)]
 
 
-def _merged(candidates: list[Candidate]) -> list[Candidate]:
+def _candidates(mention: Mention, rows: _Rows) -> list[Candidate]:
     """Add up the spans that read the same."""
     by_text: dict[str, Candidate] = {}
-    for each in candidates:
-        first = by_text.get(each.text)
-        by_text[each.text] = first._replace(chance=first.chance + each.chance) if first else each
-    return sorted(by_text.values(), reverse=True)
+    for chance, start, end in rows:
+        first = by_text.get(text := mention.zh[start:end])
+        by_text[text] = first._replace(chance=first.chance + chance) if first else Candidate(chance, text, start, end)
+    return list(by_text.values()) if len(by_text) == len(rows) else sorted(by_text.values(), reverse=True)
 
 
 @cache

@@ -22,7 +22,8 @@ class Settings:
     """`links` is the text of an A3.final or Pharaoh file, with which `project` uses the paper's method.
 
     `decided` counts earlier decisions by English name and spelling. `word_links` asks for `Projection.words` even where
-    the method has no need of them. `hanlp_model` is a HanLP tokeniser's name or folder.
+    the method has no need of them. `hanlp_model` is a HanLP tokeniser's name or folder. A large corpus is shared among
+    `processes`; a script that asks for several needs the `__main__` guard of `multiprocessing`.
     """
 
     method: str = Method.SEMALIGN
@@ -33,6 +34,7 @@ class Settings:
     decided: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     word_links: bool = False
     hanlp_model: str = ""
+    processes: int = 1
 
     def __post_init__(self) -> None:
         for name, value, choices in (("method", self.method, Method), ("segmenter", self.segmenter, Segmenter)):

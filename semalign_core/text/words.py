@@ -3,6 +3,8 @@
 import html
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
+from string import digits
 from typing import Any
 
 import rjieba
@@ -24,7 +26,13 @@ def unescape(token: str) -> str:
 
 
 def moses_words(sentence: str) -> tuple[str, ...]:
-    return tuple(_moses().tokenize(sentence, escape=False))
+    """Cut as Moses does. It looks no further than the next word's first character, so each word is cut only once."""
+    if not sentence.isprintable():
+        return tuple(_moses().tokenize(sentence, escape=False))
+    words = sentence.split()
+    following = [" a" if word[0].islower() else " 1" if word[0] in digits else " A" for word in words[1:]]
+    preceding = ["", *["a "] * len(following)]
+    return tuple(chain.from_iterable(map(_moses_word, preceding, words, [*following, ""])))
 
 
 def chinese_words(sentences: Sequence[str], segmenter: str, model: str = "") -> list[tuple[str, ...]]:
@@ -37,6 +45,14 @@ def chinese_words(sentences: Sequence[str], segmenter: str, model: str = "") -> 
         tuple(sentence[start:end] for word, start, end in rjieba.tokenize(fold(sentence)) if word.strip())
         for sentence in sentences
     ]
+
+
+@lru_cache(maxsize=200_000)
+def _moses_word(before: str, word: str, after: str) -> tuple[str, ...]:
+    if word.isascii() and word.isalpha():
+        return (word,)
+    tokens = _moses().tokenize(before + word + after, escape=False)
+    return tuple(tokens[bool(before) : len(tokens) - bool(after)])
 
 
 @cache

@@ -1,6 +1,9 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sacremoses import MosesTokenizer
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.sbn_names import find_names
@@ -8,8 +11,10 @@ from semalign_core.formats.word_links import write_pharaoh
 from semalign_core.names.linking import cut_words
 from semalign_core.names.projecting import Method, Settings, project
 from semalign_core.names.word_aligner import align_words
+from semalign_core.text.words import moses_words
 from tests.names.support import a3, pair
 
+MOSES = MosesTokenizer("en")
 ENTRIES = [
     (["Lena", "&apos;s", "in", "New", "York", "."], ["莉娜", "在", "纽", "约", "。"], [(0, 0), (2, 1), (3, 2), (4, 3)]),
     (["Ask", "Lena", "."], ["你", "去", "问", "莉娜", "。"], [(0, 2), (2, 4)]),
@@ -104,3 +109,8 @@ def test_the_built_in_aligner_learns_words_against_their_order():
 def test_the_papers_method_needs_no_file_of_links():
     [projection] = project([pair("The otter saw Lena today.", "今天水獭看见莉娜。", "Lena")], Settings(Method.PAPER))
     assert find_names(projection.sbn_zh) == ["莉娜"]
+
+
+@given(st.lists(st.sampled_from([*" .,'\"-?(&é1aA\t", " ", "Mr", "No", "U.S", "...", "n't", "otter"])).map("".join))
+def test_cutting_word_by_word_gives_mosess_tokens(sentence):
+    assert moses_words(sentence) == tuple(MOSES.tokenize(sentence, escape=False))

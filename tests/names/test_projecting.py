@@ -161,3 +161,9 @@ def test_no_name_is_emptied_and_the_rest_of_the_drs_is_kept(method, generated):
         assert all(name.strip() for name in find_names(projection.sbn_zh))
         assert replace_names(projection.sbn_zh, find_names(row.sbn_en)) == row.sbn_en
         assert 0 <= projection.risk <= 1
+
+
+def test_several_processes_give_the_result_of_one(monkeypatch):
+    monkeypatch.setattr("semalign_core.names.ranking.SHARED_ROWS", 1)
+    rows = [row for row, *_ in TABLE_1]
+    assert project(rows, Settings(processes=2)) == project(rows, Settings())
