@@ -84,7 +84,7 @@ def in_every_setting(rows: Sequence[Labelled], encoder: str = "") -> Iterator[Ex
     own = [(mention.en, mention.zh) for mention in mentions] + [(p.en, p.zh) for p in pairs_in("paper-dev.tsv")]
     for corpus, know_names in (([], True), ([], False), (own, False), (own + tatoeba(), True)):
         found = companions((mention.name for mention in mentions), corpus)
-        clues = [read_clues(mention, found.get(mention.name, ()), know_names) for mention in mentions]
+        clues = read_clues(mentions, found, know_names)
         yield examples(mentions, Spans(mentions, clues, aligned), right)
 
 

@@ -1,7 +1,8 @@
 """Read one sentence for clues to one name: marks on its characters, and spans that stand out."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -35,7 +36,8 @@ _PRONOUN = re.compile("[他她它]|[这那][里儿个座]")
 _ENGLISH_PRONOUN = re.compile(r"\b(?:s?he|hi[ms]|her|its?|the[ym]|their|t?here|this|that|\w+self)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"《([^《》]{1,60})》|[“「『‘\"〈]([^“”「」『』‘’\"《》〈〉]{1,60}?)[。，,.]?[”」』’\"〉]")
 _LATIN = re.compile(r"[a-z0-9]+(?:[ .'&-]+[a-z0-9]+)*")
-SHARED_ROWS = 4000  # a sentence is analysed once for all its names, if they come this close together
+_LONGEST_EVERYDAY_WORD = 4
+_Analysis = tuple[list[tuple[int, int, Meaning]], bytes, frozenset[str]]
 Standout = tuple[int, int, str, float]
 STANDOUTS = (
     "listed",
@@ -61,10 +63,17 @@ class Clues(NamedTuple):
     standouts: list[Standout]
 
 
-def read_clues(mention: Mention, companions: Iterable[Companion], know_names: bool = True) -> Clues:
+def read_clues(
+    mentions: Iterable[Mention], companions: Mapping[str, Iterable[Companion]], know_names: bool = True
+) -> list[Clues]:
     """`know_names` is turned off in fitting, to learn what to do with names that the lexicon lacks."""
+    analyse = lru_cache(maxsize=1)(_analyse)  # the names of a row come together
+    return [_read(m, analyse(m.en, m.folded), companions.get(m.name, ()), know_names) for m in mentions]
+
+
+def _read(mention: Mention, analysis: _Analysis, companions: Iterable[Companion], know_names: bool) -> Clues:
     text, own, name_key = mention.folded, frozenset(stems(mention.name)), key(mention.name)
-    words, tags, sentence_stems = _analyse(mention.en, text)
+    words, tags, sentence_stems = analysis
     other_names = {stem for name in mention.row_names for stem in stems(name)} - own
     others = sentence_stems - own
     marks, standouts = [0] * len(text), list[Standout]()
@@ -116,8 +125,7 @@ def occurrences(string: str, text: str) -> Iterator[tuple[int, int]]:
         start = span[1]
 
 
-@lru_cache(maxsize=SHARED_ROWS)
-def _analyse(en: str, folded: str) -> tuple[list[tuple[int, int, Meaning]], bytes, frozenset[str]]:
+def _analyse(en: str, folded: str) -> _Analysis:
     tags = b"".join([_tag_bytes(tag, len(word)) for word, tag in rjieba.tag(folded)])
     english = frozenset(chain.from_iterable(map(word_stems, WORD.findall(en))))
     return lexicon().words_in(folded), tags, english
@@ -140,7 +148,8 @@ def _mark_endings(mention: Mention, words: list[tuple[int, int, Meaning]], marks
     """Mark words for the name's kind. The 城 of 城市, which is an everyday word itself, is none."""
     for mark, listed in ((ENDING, endings("endings").get(mention.kind, ())), (OPTIONAL, optional_endings(mention))):
         for start, end in (span for ending in listed for span in occurrences(ending, mention.folded)):
-            longer = [word for word in words if word[0] <= start and end <= word[1] and word[:2] != (start, end)]
+            near = words[bisect(words, (start - _LONGEST_EVERYDAY_WORD,)) : bisect(words, (start + 1,))]
+            longer = [word for word in near if end <= word[1] and word[:2] != (start, end)]
             if not any(marks[at] & OTHER_WORD or key(mention.kind) in meaning.phrases for at, _, meaning in longer):
                 marks[start:end] = [old | mark for old in marks[start:end]]
 

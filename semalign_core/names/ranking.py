@@ -3,7 +3,7 @@
 import gc
 import json
 import signal
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from semalign_core.errors import SemAlignError
-from semalign_core.names.clues import SHARED_ROWS, read_clues
+from semalign_core.names.clues import read_clues
 from semalign_core.names.cooccurrence import Companion
 from semalign_core.names.encoding import aligned_characters
 from semalign_core.names.mentions import Mention
@@ -24,7 +24,8 @@ from semalign_core.paths import RESOURCES
 WEIGHTS_FILE = RESOURCES / "zh" / "names-weights.json"
 _KEPT = 10
 _BATCH_CHARACTERS = 12_000
-_ENCODER_CHUNK = 100
+_CHUNK_CHARACTERS = 80_000
+_ENCODER_CHUNK_CHARACTERS = 3000
 _CHUNKS_WORTH_A_PROCESS = 2
 _Rows = list[tuple[float, int, int]]  # chance, start and end, which pass between processes quickly
 
@@ -46,8 +47,8 @@ def rank(
     processes: int = 1,
 ) -> list[list[Candidate]]:
     """List each name's likeliest spans, best first. An encoder uses every core by itself."""
-    size = _ENCODER_CHUNK if encoder else SHARED_ROWS
-    chunks = [mentions[start : start + size] for start in range(0, len(mentions), size)]
+    size = _ENCODER_CHUNK_CHARACTERS if encoder else _CHUNK_CHARACTERS
+    chunks = [[mentions[number] for number in numbers] for numbers in _batches(range(len(mentions)), mentions, size)]
     theirs = ({mention.name: companions.get(mention.name, ()) for mention in chunk} for chunk in chunks)
     processes = 1 if encoder else min(processes, len(chunks) // _CHUNKS_WORTH_A_PROCESS)
     ranked = []
@@ -110,22 +111,23 @@ def _rank_chunk(
 ) -> list[_Rows]:
     weights = shipped_weights()["encoder" if encoder else "plain"]
     ranked: list[_Rows] = [[] for _ in mentions]
-    for numbers in _batches(mentions):
-        batch = [mentions[number] for number in numbers]
-        found = [read_clues(mention, companions[mention.name]) for mention in batch]
+    clues = read_clues(mentions, companions)
+    # Names of one length are matched by sound in one go, so they are put together.
+    by_length = sorted(range(len(mentions)), key=lambda number: len(mentions[number].name))
+    for numbers in _batches(by_length, mentions, _BATCH_CHARACTERS):
+        batch, found = [mentions[number] for number in numbers], [clues[number] for number in numbers]
         spans = Spans(batch, found, aligned_characters(batch, encoder) if encoder else ())
         for number, rows in zip(numbers, _best(spans, weights), strict=True):
             ranked[number] = rows
     return ranked
 
 
-def _batches(mentions: Sequence[Mention]) -> Iterator[list[int]]:
-    """Names of one length are matched by sound in one go, so they are put together."""
+def _batches(numbers: Iterable[int], mentions: Sequence[Mention], characters: int) -> Iterator[list[int]]:
     batch, size = [], 0
-    for number in sorted(range(len(mentions)), key=lambda number: len(mentions[number].name)):
+    for number in numbers:
         batch.append(number)
         size += len(mentions[number].zh)
-        if size > _BATCH_CHARACTERS:
+        if size > characters:
             yield batch
             batch, size = [], 0
     if batch:

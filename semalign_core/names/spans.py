@@ -96,10 +96,12 @@ class Spans:
             case Scope.MEAN:
                 return self._sum(values) / np.maximum(self._length, 1)
             case Scope.FIRST | Scope.BEFORE:
-                return values.take(self._start - (scope is Scope.BEFORE))
+                values = values[self._start - (scope is Scope.BEFORE)]
             case Scope.LAST | Scope.AFTER:
-                return values.take(self._end - (scope is Scope.LAST))
-        return values[self.owner] if scope is Scope.ABSENT else values
+                values = values[self._end - (scope is Scope.LAST)]
+            case Scope.ABSENT:
+                values = values[self.owner]
+        return values
 
     def _scoped_features(self) -> Iterator[Feature]:
         yield from self._standing_out()

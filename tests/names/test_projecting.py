@@ -164,6 +164,6 @@ def test_no_name_is_emptied_and_the_rest_of_the_drs_is_kept(method, generated):
 
 
 def test_several_processes_give_the_result_of_one(monkeypatch):
-    monkeypatch.setattr("semalign_core.names.ranking.SHARED_ROWS", 1)
+    monkeypatch.setattr("semalign_core.names.ranking._CHUNK_CHARACTERS", 1)
     rows = [row for row, *_ in TABLE_1]
     assert project(rows, Settings(processes=2)) == project(rows, Settings())
