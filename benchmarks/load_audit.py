@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from semalign_core.formats import jsonl
 from semalign_core.store.counting import Judged, count_all
-from semalign_core.store.items import Status, record_from_text
+from semalign_core.store.items import Status, links_from_text, record_from_text
 from semalign_core.store.schema import decisions, items, states, tallies
 
 
@@ -30,7 +30,7 @@ def audit_backup(store, annotators, began_at):
 def _compare(store, sent_by):
     faults = Counter()
     with store.reading() as connection:
-        records = dict(connection.execute(select(items.c.id, items.c.record)).all())
+        stored = {row.id: row for row in connection.execute(select(items.c.id, items.c.record, items.c.proposal))}
         for name, sent in sent_by.items():
             own = {"annotator": name}
             rows = connection.execute(select(decisions).filter_by(**own).order_by(decisions.c.id)).all()
@@ -46,7 +46,7 @@ def _compare(store, sent_by):
             current = set(connection.execute(query.join(decisions, decisions.c.id == states.c.decision_id)))
             faults["wrong state"] += len({item for item, _ in current ^ {(i, d["uid"]) for i, d in latest.items()}})
 
-            judged = [_judged(decision, record_from_text(records[item])) for item, decision in latest.items()]
+            judged = [_judged(decision, stored[item]) for item, decision in latest.items()]
             recount = sum(count_all(judged), Counter(milliseconds=sum(1000 * d["seconds"] for d in sent)))
             tally = Counter(json.loads(connection.scalar(select(tallies.c.counts).filter_by(**own)) or "{}"))
             faults["wrong tally"] += tally != recount
@@ -59,8 +59,10 @@ def _differs(sent, row):
     return sent | stored | {"item": row.item_id} != sent
 
 
-def _judged(decision, record):
+def _judged(decision, item):
+    """Someone who was shown no link at all judges the stored proposal."""
+    record = record_from_text(item.record)
     links, shown = (
         jsonl.read_alignments(decision[name] or [], record.sentence, record.graph) for name in ("links", "shown")
     )
-    return Judged(record, Status(decision["status"]), links, shown)
+    return Judged(record, Status(decision["status"]), links, shown or links_from_text(item.proposal, record))
