@@ -53,16 +53,16 @@ def corpus() -> list[Pair]:
 
 def run(*command: str | Path) -> tuple[float, float, float]:
     """Give the seconds, the processor seconds and the peak megabytes of a command, its processes added up."""
-    start, peaks = time.perf_counter(), {}
+    start, together = time.perf_counter(), 0
     process = psutil.Popen(command)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         with suppress(psutil.Error):
-            peaks |= {c.pid: max(c.memory_info().rss, peaks.get(c.pid, 0)) for c in process.children(recursive=True)}
+            together = max(together, sum(each.memory_info().rss for each in [process, *process.children(True)]))
         time.sleep(0.2)
     _, status, usage = ended
     if status:
         sys.exit(f"{command[0]} failed")
-    megabytes = usage.ru_maxrss / 2**10 + sum(peaks.values()) / 2**20
+    megabytes = max(usage.ru_maxrss / 2**10, together / 2**20)
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
 
 

@@ -114,3 +114,11 @@ def test_the_papers_method_needs_no_file_of_links():
 @given(st.lists(st.sampled_from([*" .,'\"-?(&é1aA\t", " ", "Mr", "No", "U.S", "...", "n't", "otter"])).map("".join))
 def test_cutting_word_by_word_gives_mosess_tokens(sentence):
     assert moses_words(sentence) == tuple(MOSES.tokenize(sentence, escape=False))
+
+
+def test_blocks_of_pairs_change_no_link(monkeypatch):
+    en, zh = ([entry[side] for entry in ENTRIES] + [[], [], ["Lena"]] for side in (0, 1))
+    whole = align_words(en, zh)
+    monkeypatch.setattr("semalign_core.names.word_aligner._BLOCK", 1)
+    assert align_words(en, zh) == whole
+    assert (2, 4) in whole[1]
