@@ -39,5 +39,7 @@ def carried(connection: Connection, decision: Decision, record: Record, version:
     links, doubts = follow(decision.links, old, record, is_gold=decision.status in GOLD)
     decision = replace(decision, links=links, shown=follow(decision.shown, old, record).links, version=version)
     if doubts and decision.status in GOLD:
-        return replace(decision, status=Status.FLAGGED, note=" ".join(["The record has changed.", *(f"{d}." for d in doubts)]))
+        return replace(
+            decision, status=Status.FLAGGED, note=" ".join(["The record has changed.", *(f"{d}." for d in doubts)])
+        )
     return decision
