@@ -34,9 +34,9 @@ _NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings", "indexes"
 def back_up(store: Store, file: Path) -> Counter[str]:
     """Write one snapshot, while people go on working, and count its rows. Only a backup is ever overwritten."""
     with store.reading() as connection:
-        if connection.scalar(select(corpora.c.id).limit(1)) is None:
-            raise SemAlignError(f"The database {store.description} holds no corpus; check SEMALIGN_DB")
         has_work = _holds_work(connection)
+        if not has_work and connection.scalar(select(corpora.c.id).limit(1)) is None:
+            raise SemAlignError(f"The database {store.description} is empty; check SEMALIGN_DB")
     with _explaining(file, "write"):
         if file.exists() and not (file.is_file() and not file.stat().st_size):
             if not (file.is_file() and _is_backup(file)):

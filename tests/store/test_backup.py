@@ -23,7 +23,8 @@ from semalign_core.store.samples import add_samples_once
 from semalign_core.store.schema import items, metadata
 from tests.support import aligner_for, read
 
-ANY_VALUE = {str: "水獭\0", int: 7, float: 0.1 + 0.2, bool: True, datetime: datetime(2030, 1, 2, 3, 4, 5, 6)}
+ANY_VALUE = {str: "水獭\0", int: 7, float: 0.1 + 0.2, bool: True, bytes: bytes(range(256))}
+ANY_VALUE[datetime] = datetime(2030, 1, 2, 3, 4, 5, 6)
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def test_work_goes_on_after_a_restore_and_no_id_is_used_again(store, desk, file,
         assert review.progress().gold_count == 2
 
 
-def test_keys_work_after_a_restore_and_sign_ins_do_not(store, desk, file, empty):
+def test_keys_work_after_a_restore_and_sign_ins_do_not(store, file, empty):
     key = add_account(store, "ana", Role.LEAD)
     token = sign_in(store, key)
     back_up(store, file)
@@ -194,7 +195,7 @@ def test_only_a_backup_is_overwritten_and_never_by_an_empty_one(store, desk, fil
     back_up(store, file)
     desk.decide("a")
     back_up(store, file)
-    with pytest.raises(SemAlignError, match="holds no corpus"):
+    with pytest.raises(SemAlignError, match="is empty"):
         back_up(empty, file)
     add_samples_once(empty)
     with pytest.raises(SemAlignError, match="holds only the samples"):
