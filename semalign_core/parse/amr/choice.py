@@ -1,0 +1,130 @@
+"""A log-linear model that chooses one of several options, and a label for it. Every step of the parser is one."""
+
+from array import array
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any, Self
+
+import numpy as np
+from scipy import optimize, sparse, special
+
+Option = list[str]  # its features
+_STEPS = 60
+_SMALLEST_WEIGHT = 0.002
+
+
+class Templates:
+    """Makes features by combining facts; `+` joins those of one feature.
+
+    >>> Templates("tag tag+side")({"tag": "verb", "side": "left"})
+    ['tag=verb', 'tag+side=verb left']
+    """
+
+    def __init__(self, names: str) -> None:
+        self._templates = [
+            (f"{name}=" + " ".join(["%s"] * len(name.split("+"))), itemgetter(*name.split("+")))
+            for name in names.split()
+        ]
+
+    def __call__(self, facts: Mapping[str, object]) -> Option:
+        return [pattern % pick(facts) for pattern, pick in self._templates]
+
+
+@dataclass(frozen=True)
+class Chooser:
+    labels: list[str]
+    rows: dict[str, int]
+    weights: np.ndarray  # a row a feature, a column a label
+
+    def chances(self, options: Sequence[Option]) -> np.ndarray:
+        """Give the probability of each option with each label."""
+        known = ([row for row in map(self.rows.get, option) if row is not None] for option in options)
+        return np.asarray(special.softmax([self.weights[rows].sum(0, dtype=float) for rows in known]))
+
+    def to_data(self) -> dict[str, Any]:
+        columns = (
+            {feature: round(column[row], 3) for feature, row in self.rows.items() if column[row]}
+            for column in self.weights.T.tolist()
+        )
+        return dict(zip(self.labels, columns, strict=True))
+
+    @classmethod
+    def from_data(cls, data: dict[str, dict[str, float]]) -> Self:
+        rows = {feature: row for row, feature in enumerate(dict.fromkeys(f for c in data.values() for f in c))}
+        weights = np.zeros((len(rows), len(data)), np.float32)
+        for index, column in enumerate(data.values()):
+            weights[[rows[feature] for feature in column], index] = list(column.values())
+        if not data or not np.isfinite(weights).all():
+            raise ValueError("no usable weights")
+        return cls(list(data), rows, weights)
+
+
+class Choices:
+    """Choices whose right answers are known, to fit a `Chooser` to."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, int] = {}
+        self._labels: dict[str, int] = {}
+        self._features, self._ends = array("i"), array("q", [0])
+        self._choices: list[tuple[int, int, int]] = []  # how many options, the right one, and its label
+
+    def __len__(self) -> int:
+        return len(self._choices)
+
+    def add(self, options: Sequence[Option], right: int = 0, label: str = "") -> None:
+        rows = self._rows
+        for option in options:
+            self._features.extend([rows.setdefault(feature, len(rows)) for feature in option])
+            self._ends.append(len(self._features))
+        self._choices.append((len(options), right, self._labels.setdefault(label, len(self._labels))))
+
+    def fit(self, penalty: float, priors: Mapping[str, float] | None = None, without: range = range(0)) -> Chooser:
+        """Maximise likelihood, less `penalty` times half the squared distance of the weights from their priors.
+
+        The choices whose numbers are in `without` are left out.
+        """
+        rows, labels = self._rows, list(self._labels) or [""]
+        for feature in priors or ():
+            rows.setdefault(feature, len(rows))
+        weights = np.zeros((len(rows), len(labels)), np.float32)
+        for feature, weight in (priors or {}).items():
+            weights[rows[feature]] = weight
+        if len(self) > len(without):
+            choices, kept = np.array(self._choices), np.ones(len(self), bool)
+            kept[without] = False
+            ones = np.ones(len(self._features), np.float32)
+            options = sparse.csr_array((ones, self._features, self._ends), (len(self._ends) - 1, len(rows)))
+            _improve(weights, options[np.repeat(kept, choices[:, 0])], choices[kept], penalty)
+        weights[abs(weights) < _SMALLEST_WEIGHT] = 0
+        used = weights.any(1)
+        names = (feature for feature, is_used in zip(rows, used, strict=True) if is_used)
+        return Chooser(labels, {feature: row for row, feature in enumerate(names)}, weights[used].round(3))
+
+
+def _improve(weights: np.ndarray, options: Any, choices: np.ndarray, penalty: float) -> None:
+    sizes, rights, labels = choices.T
+    starts = np.cumsum(sizes) - sizes
+    right = np.zeros((options.shape[0], weights.shape[1]), np.float32)
+    right[starts + rights, labels] = 1
+    uses = np.bincount(options.indices, minlength=len(weights))
+    # Only what was right once, or is common, gets a weight. That leaves out most of them and little of their use.
+    free = np.flatnonzero((options.T @ right > 0) | (uses[:, None] >= 3 * weights.shape[1]))
+    priors = weights.flat[free]
+    scale = (penalty + 0.02 * uses[free // weights.shape[1]]) ** -0.5  # so that rare and common ones converge alike
+
+    def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
+        shift = steps * scale
+        weights.flat[free] = priors + shift
+        scores = options @ weights
+        scores -= np.repeat(np.maximum.reduceat(scores.max(1), starts), sizes)[:, None]
+        odds = np.exp(scores)
+        totals = np.add.reduceat(odds.sum(1), starts)
+        slopes = options.T @ (odds / np.repeat(totals, sizes)[:, None] - right)
+        misfit = np.log(totals).sum(dtype=float) - scores[starts + rights, labels].sum(dtype=float)
+        return misfit + penalty / 2 * shift @ shift, (slopes.flat[free] + penalty * shift) * scale
+
+    if len(free):
+        settings = {"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-4}
+        best = optimize.minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B", options=settings)
+        weights.flat[free] = priors + best.x * scale

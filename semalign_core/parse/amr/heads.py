@@ -1,0 +1,122 @@
+"""The second step: put the pieces in a tree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from semalign_core.parse.amr.choice import Choices, Chooser, Option, Templates
+from semalign_core.parse.amr.context import Facts
+from semalign_core.parse.amr.examples import Analysis
+from semalign_core.parse.amr.trees import ROOT, best_heads
+
+_PENALTY = 10.0
+_REACH = 15  # pieces on either side that may be a head
+_UNLIKELY = -1000.0
+_UNDER = Templates("""
+    side+distance side+verbs+marks h.class+class+side h.tag+tag+side h.class+class+side+distance
+    h.tag+tag+side+verbs h.class+class+side+marks h.class+class+side+alike h.class+class+side+verbs+marks
+    h.class+class+side+ands+verbs h.class+class+side+touching h.class+class+side+peers
+    h.label+side h.label+class+side h.label+tag+side+verbs h.label+side+marker h.label+side+distance h.label+side+marks
+    label+h.class+side label+side+distance label+h.class+side+alike h.label+label
+    h.class+class+side+marker h.class+tag+side+lead h.class+side+marker+distance h.class+class+side+last+alike
+    h.class+tag+side+opener h.class+class+side+pause+verbs h.class+class+side+helper
+    h.marker+h.class+class+side h.lead+h.class+class+side h.opener+h.tag+class+side h.helper+h.class+class+side+verbs
+    h.opener+opener+h.class+class+side h.marker+marker+h.class+class+side
+    h.class+class+side+h.before+before h.class+class+side+h.after+after h.class+class+side+h.after+before
+    h.class+class+side+h.before+after h.class+class+side+before h.class+class+side+after h.class+class+side+next
+    h.class+class+side+previous h.class+class+side+h.next h.class+class+side+h.previous
+    h.end+class+side+touching end+h.class+side+touching h.class+class+side+h.verbs_before+verbs
+    h.class+class+side+h.next+h.previous h.class+class+side+agrees
+""")
+_ACROSS = Templates("h.class+class+side+between")
+_AS_ROOT = Templates("""
+    root+tag root+label root+label+first root+tag+verbs_before root+tag+verbs_before+verbs_after root+class+lead
+    root+class+opener root+class+helper+verbs_before+verbs_after root+class+before+after root+class+previous+next
+    root+label+pause root+tag+first root+class+pause+verbs_before root+class+marker root+label+before
+    root+class+verbs_before+verbs_after+marker root+class+first_class root+class+last_class
+""")
+_AMONG = Templates("root+class+side+other root+class+side+other_label")
+
+
+class Pairs:
+    """Facts about two pieces of a sentence, and what lies between them."""
+
+    def __init__(self, analysis: Analysis, described: list[Facts]) -> None:
+        self.analysis, self.classes = analysis, [str(facts["class"]) for facts in described]
+        self.own = [
+            facts | {"verbs_before": self._count("verb", 0, i), "verbs_after": self._count("verb", i + 1, None)}
+            for i, facts in enumerate(described)
+        ]
+        self._as_head = [{f"h.{name}": value for name, value in facts.items()} for facts in self.own]
+        covered = {token for piece in analysis.pieces for token in range(piece.start, piece.end)}
+        self._marks = [
+            word.form if word.is_mark and (token not in covered or word.form != ",") else ""
+            for token, word in enumerate(analysis.words)
+        ]
+
+    def facts(self, piece: int, head: int) -> Facts:
+        first, last = sorted((piece, head))
+        start, end = self.analysis.pieces[first].end, self.analysis.pieces[last].start
+        marks = "".join(self._marks[start:end])
+        return {
+            **self.own[piece],
+            **self._as_head[head],
+            "side": "left" if piece < head else "right",
+            "distance": (last - first) if last - first < 4 else 4 + (last - first > 6),
+            "touching": min(end - start, 3),
+            "verbs": self._count("verb", first + 1, last),
+            "ands": self._count("and", first + 1, last),
+            "alike": self._count(self.classes[head], first + 1, last),
+            "peers": self._count(self.classes[piece], first + 1, last),
+            "marks": next((mark for mark in ":.?!;" if mark in marks), "," * min(marks.count(","), 2)),
+            "agrees": f"{self.own[piece]['tag'] == self.own[head]['tag']} {self.own[piece]['end'] == self.own[head]['end']}",
+        }
+
+    def options(self, piece: int) -> dict[int, Option]:
+        """Give the features of each head that the piece may have; as the root, it is its own."""
+        pieces, options = self.analysis.pieces, {}
+        for head in range(max(piece - _REACH, 0), min(piece + _REACH + 1, len(pieces))):
+            if not pieces[head].top.is_constant:
+                options[head] = self._as_root(piece) if head == piece else self._under(piece, head)
+        return options
+
+    def _under(self, piece: int, head: int) -> Option:
+        facts = self.facts(piece, head)
+        features = _UNDER(facts)
+        for facts["between"] in dict.fromkeys(self.classes[min(piece, head) + 1 : max(piece, head)]):
+            features += _ACROSS(facts)
+        return features
+
+    def _as_root(self, piece: int) -> Option:
+        facts = self.own[piece] | {"root": "", "first": piece == 0}
+        facts |= {"first_class": self.classes[0], "last_class": self.classes[-1]}
+        others = [
+            feature
+            for index, other in enumerate(self.own)
+            if index != piece and other["class"] in ("verb", "and", "connective", "predicate")
+            for feature in _AMONG(facts | {"side": index < piece, "other": other["tag"], "other_label": other["label"]})
+        ]
+        return _AS_ROOT(facts) + list(dict.fromkeys(others))
+
+    def _count(self, wanted: str, start: int, end: int | None) -> int:
+        return min(self.classes[start:end].count(wanted), 2)
+
+
+def learn_heads(sentences: Sequence[Pairs]) -> Chooser:
+    choices = Choices()
+    for pairs in sentences:
+        for piece, head in enumerate(pairs.analysis.heads):
+            options, right = pairs.options(piece), piece if head == ROOT else head
+            if right in options and len(options) > 1:
+                choices.add(list(options.values()), list(options).index(right))
+    return choices.fit(_PENALTY)
+
+
+def find_heads(pairs: Pairs, chooser: Chooser) -> list[int]:
+    """Find the tree in which the most heads are likely to be right."""
+    pieces = pairs.analysis.pieces
+    scores = np.tile([_UNLIKELY if piece.top.is_constant else -1.0 for piece in pieces], (len(pieces), 1))
+    for index, piece in enumerate(pieces):
+        if options := pairs.options(index):
+            scores[index, list(options)] = chooser.chances(list(options.values()))[:, 0]
+    return best_heads(scores)
