@@ -31,7 +31,7 @@ Pattern = tuple[str, Fragment]  # a gap, and a fragment that has it
 _FOLDS = 10
 _PENALTY = 2.0
 _PATTERNS_FOR_A_GAP = 3
-_SILENCE = 1.0  # a missed concept also loses its edges, so the chance that a word stands for nothing is scaled down
+_SILENCE = 0.4  # a missed concept also loses its edges, so the chance that a word stands for nothing is scaled down
 _MOST_READINGS = 6
 # In a small corpus few words come twice, so nothing else would teach that a word means what it meant before.
 _PRIORS = {"usual form": 4.0, "usual phrase": 5.0, "usual lemma": 1.0, "whole name": 1.0}
@@ -44,7 +44,7 @@ _IN_CONTEXT = Templates("""
 """)
 _FOR_A_PATTERN = Templates("""
     pattern+known pattern+novelty pattern+end1 pattern+end2 pattern+end3 pattern+kind pattern+shape+novelty
-    pattern+before pattern+change pattern+before_kind+after_kind pattern+length+shape
+    pattern+before pattern+change pattern+before_kind+after_kind pattern+length+shape pattern+paradigm+change
 """)
 
 
@@ -172,6 +172,7 @@ class _Reader:
             "lemma": word.lemma,
             "kind": word.kind,
             "mood": word.mood,
+            "paradigm": word.paradigm,
             "novelty": next((way for way, key in keys_of([word]) if key in self.lexicon.counts), "new"),
             "shape": (word.text[0].isupper(), word.text[0].isdigit(), word.is_mark, opens).__str__(),
             "change": f"{word.form[shared:]}>{word.lemma[shared:]}",

@@ -18,6 +18,8 @@ _MODIFIERS = ("adjective", "degree", "number", "possessive", "object", "-")
 _CLASS = Templates("""
     label form end1 end2 end3 end5 kind before after before_kind+after_kind before_kind+joined before2_kind+before_kind
     after_kind+followed before+end1 label+joined label+followed joined+followed before_end+end2 after_end+end2 change
+    paradigm paradigm+joined paradigm+followed paradigm+before_kind after_paradigm+paradigm+followed
+    before_paradigm+paradigm+joined opening+joined opening+followed
     capital before_label after_label before2_kind+joined
 """)
 
@@ -59,16 +61,20 @@ def describe(analysis: Analysis, classes: Chooser, language: Language) -> list[F
                 "label": without_sense(piece.top.label),
                 "frame": piece.top.label,
                 "form": word.form,
+                "paradigm": word.paradigm,
+                "end3": word.form[-3:],
                 "end": word.form[-2:],
                 "tag": f"{tag}{word.mood}" if tag == "verb" else tag,
                 "class": tag,
                 "is_pronoun": piece.top.label in language.pronouns and len(piece.fragment) == 1,
-                "marker": spoken[0].lemma if spoken else "",
-                "last": lead[-1].lemma if lead else "",
-                "lead": "_".join(found.lemma for found in lead[-3:]),
+                "marker": spoken[0].kind if spoken else "",
+                "cues": "".join(found.cues for found in spoken),
+                "is_marked": any(found.cues for found in spoken),
+                "last": lead[-1].kind if lead else "",
+                "lead": "_".join(found.kind for found in lead[-3:]),
                 "pause": lead[0].form if lead and lead[0].is_mark else "",
                 "helper": helper.verb or helper.lemma if helper else "",
-                "opener": clause[0].lemma if clause else "",
+                "opener": clause[0].kind if clause else "",
                 "persons": finite.persons or finite.mood,
                 "finite": finite.form,
                 "finite_end": finite.form[-2:],
@@ -114,7 +120,7 @@ def _plain_class(piece: Piece, words: list[Word], language: Language) -> str:
     if label in COORDINATION:
         return "and"
     if is_frame(label) and len(piece.fragment) == 1:
-        if word.kind == word.lemma and not word.verb:
+        if word.is_function and not word.verb:
             return "connective"
         return "verb" if word.verb or not language.table("verb_endings") else "event"
     return ""
@@ -142,6 +148,10 @@ def _class_features(analysis: Analysis, index: int) -> Option:
             "kind": word.kind,
             **{f"end{length}": word.form[-length:] for length in (1, 2, 3, 5)},
             "change": f"{word.form[-2:]}>{word.lemma[-2:]}",
+            "paradigm": word.paradigm,
+            "before_paradigm": before.paradigm,
+            "after_paradigm": after.paradigm,
+            "opening": next((w.kind for w in reversed(words[: piece.start]) if w.is_function or w.mood), ""),
             "capital": word.text[0].isupper(),
             "before": before.form,
             "after": after.form,

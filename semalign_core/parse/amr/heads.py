@@ -9,7 +9,7 @@ from semalign_core.parse.amr.context import Facts
 from semalign_core.parse.amr.examples import Analysis
 from semalign_core.parse.amr.trees import ROOT, best_heads
 
-_PENALTY = 10.0
+_PENALTY = 5.0
 _REACH = 15  # pieces on either side that may be a head
 _UNLIKELY = -1000.0
 _UNDER = Templates("""
@@ -27,6 +27,7 @@ _UNDER = Templates("""
     h.class+class+side+previous h.class+class+side+h.next h.class+class+side+h.previous
     h.end+class+side+touching end+h.class+side+touching h.class+class+side+h.verbs_before+verbs
     h.class+class+side+h.next+h.previous h.class+class+side+agrees
+    h.class+class+side+touching+h.paradigm+paradigm h.class+class+side+is_marked+h.is_marked+verbs
 """)
 _ACROSS = Templates("h.class+class+side+between")
 _AS_ROOT = Templates("""

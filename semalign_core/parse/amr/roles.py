@@ -22,7 +22,10 @@ _ROLE = Templates("""
     h.class+class+side+distance h.class+class+side+marks h.class+class+side+touching h.class+class+side+inner
     h.class+side+marker+inner h.class+class+side+opposite h.class+class+before h.class+class+after
     h.class+class+side+h.lead class+side+h.persons class+is_leaf h.class+side+outer h.frame+side+inner
+    form+h.persons+h.class end3+h.class paradigm+h.class+class+side class+side+marker+h.class+touching
+    h.class+class+side+is_marked+marks h.frame+is_marked+side+class label+is_marked
 """)
+_WITH_CUE = Templates("cue cue+h.class+class cue+h.frame")
 _WITH_CHILD = Templates("class+child")
 
 
@@ -69,6 +72,8 @@ def _features(pairs: Pairs, piece: int) -> Option:
         "is_leaf": not children,
     }
     features = _ROLE(facts)
+    for facts["cue"] in dict.fromkeys(str(facts["cues"]).split(":")[1:]):
+        features += _WITH_CUE(facts)
     for facts["child"] in dict.fromkeys(pairs.own[child][fact] for child in children for fact in ("class", "label")):
         features += _WITH_CHILD(facts)
     return features

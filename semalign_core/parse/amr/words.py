@@ -17,14 +17,17 @@ class Word(NamedTuple):
     mood: str  # that form: finite, or the ending of a non-finite one
     persons: str  # the subjects that it may carry
     case: str  # of a pronoun
-    kind: str  # a function word's lemma, and otherwise a rough class
+    kind: str  # a rough class; a function word shares one only with its like
+    cues: str  # the roles that it may signal
+    paradigm: str  # the endings that its lemma takes, which tell adjectives from nouns
+    is_function: bool
 
     @property
     def is_mark(self) -> bool:
         return not any(map(str.isalnum, self.form))
 
 
-EDGE = Word(*["<>"] * len(Word._fields))  # stands beyond both ends of a sentence
+EDGE = Word("<>", "<>", "<>", "<>", "", "", "", "", "<>", "", "", True)  # stands beyond both ends of a sentence
 
 
 def word_at(words: list[Word], index: int) -> Word:
@@ -35,8 +38,8 @@ def word_at(words: list[Word], index: int) -> Word:
 def analyse(text: str, language: Language) -> Word:
     """
     >>> from semalign_core.text.language import load_language
-    >>> analyse("Nadávamos", load_language("pt"))[4:]
-    ('nadar', 'finite', 'first_plural', '', 'finite')
+    >>> analyse("Nadávamos", load_language("pt"))[4:7]
+    ('nadar', 'finite', 'first_plural')
     """
     morphology = morphology_of(language)
     word = morphology.word(text)
@@ -48,8 +51,13 @@ def analyse(text: str, language: Language) -> Word:
         mood, persons = "-" + (verb[-1] if word.form == verb else word.form[len(verb) - 1 :][:1] or verb[-1]), set()
     kind = mood + "?" * (verb != word.lemma) if verb else "number" if word.form.isdigit() else "word"
     case = "/".join(_pronoun_cases(language).get(word.form, ()))
-    facts = (verb, mood, "/".join(sorted(persons)), case, word.lemma if word.is_function else kind)
-    return Word(text, word.form, word.lemma, word.stem, *facts)
+    cues = _role_cues(language).get(word.form, "")
+    if word.is_function:  # lemmas confuse these: *no* (in the) becomes *o*
+        kind = cues or (word.lemma if morphology.word(word.lemma).is_function else word.form)
+    endings = [*(e for e in morphology.affixes("derivation") if len(e) == 1), *morphology.affixes("degree")[:1]]
+    paradigm = "/".join(e for e in endings if morphology.word(word.lemma[:-1] + e).lemma == word.lemma)
+    spellings = (text, word.form, word.lemma, word.stem, verb)
+    return Word(*spellings, mood, "/".join(sorted(persons)), case, kind, cues, paradigm, word.is_function)
 
 
 def _regular_infinitives(form: str, language: Language) -> Iterator[str]:
@@ -68,6 +76,15 @@ def _is_infinitive(word: str, language: Language) -> bool:
         return False
     endings = (e for e in language.words("verb_endings", "non_finite") if len(e) > 3 and e[0] == word[-2])
     return any(word in morphology.word(word[:-2] + ending).lemmas for ending in endings)
+
+
+@cache
+def _role_cues(language: Language) -> dict[str, str]:
+    roles: dict[str, str] = {}
+    for role, cues in language.cues("relations").items():
+        for word in (cue.words[0] for cue in cues if len(cue.words) == 1):
+            roles[word] = roles.get(word, "") + role
+    return roles
 
 
 @cache
