@@ -48,6 +48,7 @@ _LINKS = [
     _Link(NAMES, "Names", STAFF),
     _Link("pages/Explore.py", "Explore", STAFF),
     _Link(LEARN, "Learn", EVERYONE),
+    _Link("pages/Parse.py", "Parse", LEADS),
     _Link("pages/Score.py", "Score", EVERYONE),
     _Link("pages/Compare.py", "Compare", LEADS),
     _Link(TEAM, "Team", LEADS),

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from operator import itemgetter
 from typing import Any, Self
 
@@ -98,7 +99,7 @@ class Choices:
             _improve(weights, options[np.repeat(kept, choices[:, 0])], choices[kept], penalty)
         weights[abs(weights) < _SMALLEST_WEIGHT] = 0
         used = weights.any(1)
-        names = (feature for feature, is_used in zip(rows, used, strict=True) if is_used)
+        names = compress(rows, np.asarray(used))
         return Chooser(labels, {feature: row for row, feature in enumerate(names)}, weights[used].round(3))
 
 

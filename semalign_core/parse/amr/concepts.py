@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from rapidfuzz.distance import Prefix
+
 from semalign_core.parse.amr.choice import Choices, Chooser, Option, Templates
 from semalign_core.parse.amr.examples import Analysis
 from semalign_core.parse.amr.fragments import (
-    FORM,
     LEMMA,
     NAME,
     NUMBER,
@@ -21,7 +22,6 @@ from semalign_core.parse.amr.fragments import (
     find_fillers,
     is_frame,
     patterns_of,
-    without_sense,
 )
 from semalign_core.parse.amr.lexicon import LONGEST_PHRASE, Lexicon, keys_of, read_fragment
 from semalign_core.parse.amr.words import Word, word_at
@@ -56,12 +56,13 @@ class Concepts:
     chooser: Chooser
 
     @classmethod
-    def learn(cls, examples: Sequence[Analysis], language: Language) -> Self:
+    def learn(cls, examples: Sequence[Analysis], language: Language, stride: int = 1) -> Self:
+        """Take the lexicon from all examples, and the weights from one in each `stride`."""
         patterns, choices = _common_patterns(examples, language), Choices()
         # A stretch of the corpus is looked up in the lexicon of the rest, so that it has new words as new text does.
         for fold in folds(len(examples), _FOLDS):
             lexicon = Lexicon.learn([*examples[: fold.start], *examples[fold.stop :]])
-            for example in examples[fold.start : fold.stop]:
+            for example in examples[fold.start : fold.stop : stride]:
                 reader = _Reader(example.words, language, lexicon, patterns)
                 pieces, start = {piece.start: piece for piece in example.pieces}, 0
                 while start < len(example.words):
@@ -139,9 +140,9 @@ class _Reader:
     def _remembered(self, start: int, facts: dict[str, object]) -> Iterator[tuple[Piece, Option]]:
         for end in range(start + 1, min(len(self.words), start + LONGEST_PHRASE) + 1):
             for way, key in keys_of(self.words[start:end]):
-                counts = self.lexicon.counts.get(key)
-                for rank, (fragment, count) in enumerate(counts.most_common(_MOST_READINGS) if counts else ()):
-                    if counts and (fragment or way != "phrase"):
+                counts = self.lexicon.counts.get(key) or Counter()
+                for rank, (fragment, count) in enumerate(counts.most_common(_MOST_READINGS)):
+                    if fragment or way != "phrase":
                         share, often = 4 * count // counts.total(), min(count.bit_length(), 4)
                         features = [f"{way} {share} {often}", f"{way} {share} {facts['novelty']} {bool(fragment)}"]
                         yield Piece(start, end, fragment), features + [f"usual {way}"] * (rank == 0)
@@ -159,14 +160,16 @@ class _Reader:
                     facts |= {"pattern": describe(pattern), "known": known, "length": end - start}
                     features = _FOR_A_PATTERN(facts)
                     if gap == NAME:
-                        features += ["whole name"] * (end == max(name_ends)) + [f"name {facts['shape']} {facts['novelty']}"]
+                        features += ["whole name"] * (end == max(name_ends)) + [
+                            f"name {facts['shape']} {facts['novelty']}"
+                        ]
                     yield Piece(start, end, fragment), features
 
     def _facts(self, start: int) -> dict[str, object]:
         words, word = self.words, self.words[start]
         before2, before, after, after2 = (word_at(words, start + step) for step in (-2, -1, 1, 2))
         opens = start == 0 or (before.is_mark and before.form not in ",;")
-        shared = next((n for n, pair in enumerate(zip(word.form, word.lemma)) if len(set(pair)) > 1), len(word.lemma))
+        shared = Prefix.similarity(word.form, word.lemma)
         return {
             "form": word.form,
             "lemma": word.lemma,
@@ -174,7 +177,7 @@ class _Reader:
             "mood": word.mood,
             "paradigm": word.paradigm,
             "novelty": next((way for way, key in keys_of([word]) if key in self.lexicon.counts), "new"),
-            "shape": (word.text[0].isupper(), word.text[0].isdigit(), word.is_mark, opens).__str__(),
+            "shape": f"{word.text[0].isupper():d}{word.text[0].isdigit():d}{word.is_mark:d}{opens:d}",
             "change": f"{word.form[shared:]}>{word.lemma[shared:]}",
             "end1": word.form[-1:],
             "end2": word.form[-2:],

@@ -13,7 +13,13 @@ from semalign_core.text.language import Language
 Facts = dict[str, object]
 _FOLDS = 5
 _PENALTY = 1.0
-_CLASS_OF_ROLE = {":mod": "adjective", ":quant": "adjective", ":degree": "degree", ":time": "adverb", ":manner": "adverb"}
+_CLASS_OF_ROLE = {
+    ":mod": "adjective",
+    ":quant": "adjective",
+    ":degree": "degree",
+    ":time": "adverb",
+    ":manner": "adverb",
+}
 _MODIFIERS = ("adjective", "degree", "number", "possessive", "object", "-")
 _CLASS = Templates("""
     label form end1 end2 end3 end5 kind before after before_kind+after_kind before_kind+joined before2_kind+before_kind
@@ -54,7 +60,9 @@ def describe(analysis: Analysis, classes: Chooser, language: Language) -> list[F
     for index, (piece, tag) in enumerate(zip(pieces, tags, strict=True)):
         word, lead, clause = words[piece.start], _lead(words, tag_at, piece), _clause(words, tag_at, piece)
         spoken = [found for found in lead if not found.is_mark]
-        helper = next((found for found in reversed(spoken) if found.lemma in auxiliaries or found.verb in auxiliaries), None)
+        helper = next(
+            (found for found in reversed(spoken) if found.lemma in auxiliaries or found.verb in auxiliaries), None
+        )
         finite = helper or word
         described.append(
             {

@@ -52,15 +52,15 @@ def example_of(record: Record, layer: Layer, language: Language) -> Analysis:
         for part, node in enumerate(nodes):
             place.setdefault(node, (index, part))
     incoming: dict[str, list[Edge]] = {}
-    for edge in sorted(graph.edges, key=lambda edge: graph.node[edge.target].kind is NodeKind.MENTION):
-        if edge.source in place:
-            incoming.setdefault(graph.resolve(edge.target).id, []).append(edge)
+    for written in sorted(graph.edges, key=lambda edge: graph.node[edge.target].kind is NodeKind.MENTION):
+        if written.source in place:
+            incoming.setdefault(graph.resolve(written.target).id, []).append(written)
     for piece, (top, *_) in found:
         edges = incoming.get(top, [])
         edge = graph.incoming.get(top)
         if edges and not graph.outgoing[top]:
             # Where a shared leaf is defined is the annotator's whim, so its word goes with the nearest head.
-            edge = min(edges, key=lambda edge: abs(example.pieces[place[edge.source][0]].start - piece.start + 0.5))
+            edge = min(edges, key=lambda edge: abs(example.pieces[place[edge.source][0]].start - piece.start))
         head, role = _attachment(graph, edge, place)
         if edge and edge in edges:
             edges.remove(edge)
@@ -131,8 +131,9 @@ def _repeated_pronouns(
     repeated = []
     for link in layer.of_kind(Kind.REENTRANCY):
         nodes = [graph.resolve(element) for element in link.elements if element in graph.node]
-        if len(nodes) == len(link.tokens) == 1 and (token := link.tokens[0]) not in taken and words[token].case:
-            if nodes[0].label in language.pronouns and not graph.outgoing[nodes[0].id]:
-                repeated.append((Piece(token, token + 1, (Part(nodes[0].label),)), [nodes[0].id]))
-                taken.add(token)
+        if len(nodes) != 1 or len(link.tokens) != 1 or (token := link.tokens[0]) in taken:
+            continue
+        if words[token].case and nodes[0].label in language.pronouns and not graph.outgoing[nodes[0].id]:
+            repeated.append((Piece(token, token + 1, (Part(nodes[0].label),)), [nodes[0].id]))
+            taken.add(token)
     return repeated

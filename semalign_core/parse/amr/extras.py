@@ -17,7 +17,8 @@ _REACH = 12
 _LEAST_CHANCE = 0.3  # an edge raises Smatch if it is right more often than about half of that score
 _NEVER_SHARED = ("adjective", "adverb", "degree", "and", "connective", "verb")
 _ANY = Templates("""
-    h.tag+filled h.class+h.role+filled h.frame h.frame+filled h.class+h.helper+filled h.tag+h.lead h.class+h.persons+filled
+    h.tag+filled h.class+h.role+filled h.frame h.frame+filled h.class+h.helper+filled h.tag+h.lead
+    h.class+h.persons+filled
 """)
 _BY_NAME = Templates("""
     target+h.persons target+h.finite target+h.finite_end target+h.tag+filled target+h.persons+has_subject
@@ -113,8 +114,14 @@ def _options(pairs: Pairs, source: int, unspoken: list[str]) -> dict[int | str, 
         if known in options or pairs.classes[target] in _NEVER_SHARED or analysis.pieces[target].top.is_constant:
             continue
         head = analysis.heads[target]
-        facts |= pairs.facts(target, source) | {"role": analysis.roles[target], "path": _path(analysis.heads, source, target)}
-        facts |= {"target": facts["label"] if facts["is_pronoun"] else "noun", "above": head != ROOT and pairs.own[head]["label"]}
+        facts |= pairs.facts(target, source) | {
+            "role": analysis.roles[target],
+            "path": _path(analysis.heads, source, target),
+        }
+        facts |= {
+            "target": facts["label"] if facts["is_pronoun"] else "noun",
+            "above": head != ROOT and pairs.own[head]["label"],
+        }
         options[known] = shared + _BY_NAME(facts) + _SHARED(facts)
     return options
 

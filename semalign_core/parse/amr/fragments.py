@@ -97,10 +97,10 @@ def patterns_of(fragment: Fragment, fillers: Fillers) -> Iterator[tuple[str, Fra
     for gap, text in fillers.items():
         if gap == NAME:
             strings = [part for part in fragment if part.is_constant and part.role.startswith(":op")]
-            if " ".join(part.label.strip('"') for part in strings).lower() == text.lower():
-                if fragment[-len(strings) :] == tuple(strings) and strings[0].role:
-                    rest = (p._replace(label="-") if p.role == ":wiki" else p for p in fragment[: -len(strings)])
-                    yield gap, (*rest, Part(NAME, True, strings[0].parent, ":op"))
+            is_spelt = " ".join(part.label.strip('"') for part in strings).lower() == text.lower()
+            if is_spelt and fragment[-len(strings) :] == tuple(strings):
+                rest = (p._replace(label="-") if p.role == ":wiki" else p for p in fragment[: -len(strings)])
+                yield gap, (*rest, Part(NAME, True, strings[0].parent, ":op"))
             continue
         for index, part in enumerate(fragment):
             if without_sense(part.label) == text and part.is_constant == (gap == NUMBER):

@@ -70,7 +70,7 @@ class Pairs:
             "alike": self._count(self.classes[head], first + 1, last),
             "peers": self._count(self.classes[piece], first + 1, last),
             "marks": next((mark for mark in ":.?!;" if mark in marks), "," * min(marks.count(","), 2)),
-            "agrees": f"{self.own[piece]['tag'] == self.own[head]['tag']} {self.own[piece]['end'] == self.own[head]['end']}",
+            "agrees": " ".join(fact for fact in ("tag", "end") if self.own[piece][fact] == self.own[head][fact]),
         }
 
     def options(self, piece: int) -> dict[int, Option]:
@@ -84,7 +84,8 @@ class Pairs:
     def _under(self, piece: int, head: int) -> Option:
         facts = self.facts(piece, head)
         features = _UNDER(facts)
-        for facts["between"] in dict.fromkeys(self.classes[min(piece, head) + 1 : max(piece, head)]):
+        for between in dict.fromkeys(self.classes[min(piece, head) + 1 : max(piece, head)]):
+            facts["between"] = between
             features += _ACROSS(facts)
         return features
 
@@ -117,7 +118,7 @@ def find_heads(pairs: Pairs, chooser: Chooser) -> list[int]:
     """Find the tree in which the most heads are likely to be right."""
     pieces = pairs.analysis.pieces
     scores = np.tile([_UNLIKELY if piece.top.is_constant else -1.0 for piece in pieces], (len(pieces), 1))
-    for index, piece in enumerate(pieces):
+    for index in range(len(pieces)):
         if options := pairs.options(index):
             scores[index, list(options)] = chooser.chances(list(options.values()))[:, 0]
     return best_heads(scores)

@@ -42,7 +42,9 @@ class Lexicon:
             for start, word in enumerate(words):
                 for _, key in keys_of([word]) if start not in covered else ():
                     counts[key][()] += 1
-                for end in range(start + 2, min(len(words), start + LONGEST_PHRASE) + 1) if word.form in openers else ():
+                for end in (
+                    range(start + 2, min(len(words), start + LONGEST_PHRASE) + 1) if word.form in openers else ()
+                ):
                     [(_, key)] = keys_of(words[start:end])
                     if key in counts and (start, end) not in spans:
                         counts[key][()] += 1

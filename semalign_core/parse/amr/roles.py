@@ -72,8 +72,8 @@ def _features(pairs: Pairs, piece: int) -> Option:
         "is_leaf": not children,
     }
     features = _ROLE(facts)
-    for facts["cue"] in dict.fromkeys(str(facts["cues"]).split(":")[1:]):
-        features += _WITH_CUE(facts)
-    for facts["child"] in dict.fromkeys(pairs.own[child][fact] for child in children for fact in ("class", "label")):
-        features += _WITH_CHILD(facts)
+    for cue in dict.fromkeys(str(facts["cues"]).split(":")[1:]):
+        features += _WITH_CUE(facts | {"cue": cue})
+    for child in dict.fromkeys(pairs.own[child][fact] for child in children for fact in ("class", "label")):
+        features += _WITH_CHILD(facts | {"child": child})
     return features

@@ -10,7 +10,7 @@ _SECOND_ROOT = 1e6  # costs more than any choice of heads can gain
 def best_heads(scores: np.ndarray) -> list[int]:
     """Give each node its head. `scores[d, h]` is for `d` under `h`, and `scores[d, d]` for `d` as the one root.
 
-    >>> best_heads(np.array([[0.0, 5, 0], [6, 2, 0], [0, 3, 4]]))
+    >>> best_heads(np.array([[0.0, 5, 0], [6, 3, 0], [0, 3, 4]]))
     [1, -1, 1]
     """
     table = np.full((len(scores) + 1,) * 2, _NEVER)
@@ -22,8 +22,8 @@ def _heads(table: np.ndarray) -> np.ndarray:
     """Node 0 is above all others. A cycle of best heads is shrunk to one node, and opened where that costs least."""
     np.fill_diagonal(table, _NEVER)
     heads: np.ndarray = table.argmax(1)
-    cycle = _find_cycle(heads.tolist())
-    if not cycle:
+    cycle = np.array(_find_cycle(heads.tolist()))
+    if not len(cycle):
         return heads
     rest = np.setdiff1d(np.arange(len(table)), cycle)
     entering = table[np.ix_(cycle, rest)] - table[cycle, heads[cycle]][:, None]

@@ -1,0 +1,126 @@
+"""The trained parser, and its files."""
+
+import gzip
+import json
+import os
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats import metadata
+from semalign_core.formats.penman import read_graph
+from semalign_core.limits import MAX_SENTENCE_CHARACTERS
+from semalign_core.parse.amr.building import to_penman
+from semalign_core.parse.amr.choice import Chooser
+from semalign_core.parse.amr.concepts import Concepts
+from semalign_core.parse.amr.context import describe
+from semalign_core.parse.amr.examples import Analysis
+from semalign_core.parse.amr.extras import Extras
+from semalign_core.parse.amr.heads import Pairs, find_heads
+from semalign_core.parse.amr.roles import find_roles
+from semalign_core.parse.amr.words import analyse
+from semalign_core.parse.models import FORMAT, MANIFEST, find_model
+from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.text.language import load_language
+from semalign_core.text.tokeniser import tokenise
+from semalign_core.version import VERSION
+
+MAX_TOKENS = 200
+WEIGHTS = "weights.json.gz"
+_EMPTY = "(a / amr-empty)"  # what the field's parsers write when they have nothing to say
+
+
+@dataclass(frozen=True)
+class AmrParser:
+    concepts: Concepts
+    classes: Chooser
+    heads: Chooser
+    roles: Chooser
+    extras: Extras
+
+    @property
+    def language(self) -> str:
+        return self.concepts.language.code
+
+    def parse(self, sentences: Sequence[str]) -> list[AnyRecord]:
+        """Return a record for each sentence. The source of a bad one holds an empty graph, so that files stay valid."""
+        records: list[AnyRecord] = []
+        for line, text in enumerate((" ".join(sentence.split()) for sentence in sentences), 1):
+            try:
+                records.append(self._parse(text))
+            except SemAlignError as error:
+                source = f"{metadata.comment([('snt', text)])}\n{_EMPTY}"
+                records.append(BadRecord.from_error(SemAlignError(error.message), "", line, source, "amr"))
+        return records
+
+    def _parse(self, text: str) -> Record:
+        language = self.concepts.language
+        if not text:
+            raise SemAlignError("The line is blank")
+        sentence = tokenise(text[: MAX_SENTENCE_CHARACTERS + 1], language)
+        if len(text) > MAX_SENTENCE_CHARACTERS or len(sentence.tokens) > MAX_TOKENS:
+            limits = f"{MAX_TOKENS} tokens or {MAX_SENTENCE_CHARACTERS:,} characters"
+            raise SemAlignError(f"The sentence is over the limit of {limits}; split it")
+        words = [analyse(word, language) for word in sentence.words]
+        analysis = Analysis(words, self.concepts.find(words))
+        if all(piece.top.is_constant for piece in analysis.pieces):
+            raise SemAlignError("The line has no words to parse")
+        pairs = Pairs(analysis, describe(analysis, self.classes, language))
+        analysis.heads = find_heads(pairs, self.heads)
+        analysis.roles = find_roles(pairs, self.roles)
+        analysis.extras = self.extras.find(pairs)
+        return Record("", sentence, read_graph(to_penman(analysis, language)))
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse a folder in which saving would destroy anything but an earlier AMR model."""
+    with blaming(folder):
+        try:
+            nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+            if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+                raise SemAlignError(f"A model is a folder, and {nearest} is not one that can be written to")
+            is_taken = nearest == folder and any(not path.name.startswith(".") for path in folder.iterdir())
+        except OSError as error:
+            raise SemAlignError(f"Cannot write it: {error.strerror}") from None
+        if is_taken and not (folder / WEIGHTS).is_file():
+            raise SemAlignError("This folder holds something other than an AMR model; name a new one")
+
+
+def save(parser: AmrParser, folder: Path, about: dict[str, Any]) -> None:
+    """Write the model, with `about` in its manifest. An earlier one is replaced only once the new one is on disk."""
+    check_destination(folder)
+    weights = {name: step.to_data() for name, step in vars(parser).items()}
+    manifest = {"kind": "amr", "format": FORMAT, "language": parser.language, "semalign": VERSION, **about}
+    files = {
+        WEIGHTS: gzip.compress(json.dumps(weights).encode(), compresslevel=6, mtime=0),
+        MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode(),
+    }
+    partial = {name: folder / f".{name}.{os.getpid()}.part" for name in files}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            for name, content in files.items():
+                partial[name].write_bytes(content)
+            for name, path in partial.items():
+                path.replace(folder / name)
+        finally:
+            for path in partial.values():
+                path.unlink(missing_ok=True)
+    except OSError as error:
+        raise SemAlignError(f"Cannot write it: {error.strerror}", file=str(folder)) from None
+
+
+def load(folder: Path) -> AmrParser:
+    language = load_language(find_model(folder).language)
+    try:
+        data = json.loads(gzip.decompress((folder / WEIGHTS).read_bytes()))
+        classes, heads, roles = (Chooser.from_data(data[name]) for name in ("classes", "heads", "roles"))
+        concepts, extras = Concepts.from_data(data["concepts"], language), Extras.from_data(data["extras"])
+        return AmrParser(concepts, classes, heads, roles, extras)
+    except (gzip.BadGzipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, AttributeError):
+        raise SemAlignError(f"Its {WEIGHTS} is damaged; copy or train the model again", file=str(folder)) from None
+    except OSError as error:
+        raise SemAlignError(f"Cannot read it: {error.strerror}", file=str(folder / WEIGHTS)) from None

@@ -1,0 +1,68 @@
+"""Train the AMR parser on a stored corpus, and say how to train the one for DRS."""
+
+import re
+import shlex
+
+import streamlit as st
+
+from semalign_core.store.corpora import Corpus
+from semalign_core.store.exporting import What
+from semalign_core.store.parsing import list_models, models_folder, new_model_folder, training_records
+from semalign_core.text.language import load_language
+from semalign_core.wording import counted
+from semalign_ui.page import HOME, Page, messages, show_text
+from semalign_ui.parsing.choosing import select_trained
+
+_SENTENCES = {What.CURRENT: "All, with proposals where nothing is decided", What.GOLD: "Only the accepted ones"}
+
+
+def offer_training(page: Page) -> None:
+    if not list_models():
+        show_text("There is no model yet. Train one, and it drafts a graph for any sentence you type.", "quiet")
+    amr, drs = st.columns(2, gap="medium")
+    with drs.container(border=True):
+        st.markdown("**Train a DRS parser**")
+        st.markdown("This takes much longer and needs torch, so it runs in a terminal. The model then appears here.")
+        folder = shlex.quote(str(models_folder() / "drs"))
+        commands = f'pip install ".[neural]"\nsemalign train drs TRAIN.sbn --lang zh -o {folder}'
+        st.code(commands, language="sh", wrap_lines=True)
+    with amr:
+        _amr_form(page)
+
+
+def _amr_form(page: Page) -> None:
+    corpora = {c.name: c for c in page.corpora() if c.readable_count and not c.is_drs and not c.is_names}
+    if not corpora:
+        st.page_link(HOME, label="To train an AMR parser, first import a corpus of AMR graphs")
+        return
+    with st.form("train"):
+        st.markdown("**Train an AMR parser**")
+        corpus = corpora[st.selectbox("Corpus", list(corpora), format_func=lambda name: _describe(corpora[name]))]
+        what = st.radio("Sentences", list(_SENTENCES), format_func=_SENTENCES.__getitem__, horizontal=True)
+        name = st.text_input("Name of the model", placeholder="The corpus's name").strip()
+        st.caption("A thousand sentences take under a minute, and a useful parser needs several hundred.")
+        if st.form_submit_button("Train", type="primary"):
+            with messages():
+                _train(page, corpus, what, name or "-".join(re.findall(r"\w+", corpus.name[:60])))
+
+
+def _train(page: Page, corpus: Corpus, what: What, name: str) -> None:
+    from semalign_core.parse.amr.training import train_model
+
+    folder, bar = new_model_folder(name), st.empty()
+
+    def on_step(doing: str, share: float) -> None:
+        page.verify()
+        bar.progress(share, f"{doing}… Stay on this page until it is done.")
+
+    try:
+        on_step("Reading the corpus", 0.0)
+        records = training_records(page.store, corpus, page.annotator, what)
+        trained = train_model(records, corpus.language, folder, on_step)
+    finally:
+        bar.empty()
+    select_trained(name, trained.describe())
+
+
+def _describe(corpus: Corpus) -> str:
+    return f"{corpus.name} ({load_language(corpus.language).name}, {counted(corpus.readable_count, 'sentence')})"
