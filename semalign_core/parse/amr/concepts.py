@@ -29,7 +29,7 @@ from semalign_core.text.language import Language
 
 Pattern = tuple[str, Fragment]  # a gap, and a fragment that has it
 _FOLDS = 10
-_PENALTY = 2.0
+_PENALTY = 4.0
 _PATTERNS_FOR_A_GAP = 3
 _SILENCE = 0.4  # a missed concept also loses its edges, so the chance that a word stands for nothing is scaled down
 _MOST_READINGS = 6

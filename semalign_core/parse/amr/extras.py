@@ -11,7 +11,7 @@ from semalign_core.parse.amr.examples import Extra
 from semalign_core.parse.amr.heads import Pairs
 from semalign_core.parse.amr.trees import ROOT
 
-_PENALTY = 3.0
+_PENALTY = 2.0
 _MOST_ROLES, _MOST_UNSPOKEN = 5, 6
 _REACH = 12
 _LEAST_CHANCE = 0.3  # an edge raises Smatch if it is right more often than about half of that score
