@@ -12,7 +12,7 @@ from semalign_ui.learn.server import UNAVAILABLE, ExerciseServer
 from semalign_ui.page import Page, SignedOut, literal, show_text
 from semalign_ui.workbench.component import mount
 
-_COLUMNS = 5
+_COLUMNS = 6
 
 
 def open_lesson(key: str) -> None:
@@ -86,6 +86,8 @@ def _show_welcome(results: list[Result]) -> None:
         if upcoming:
             label = literal(f"{'Continue' if finished else 'Start'}: {upcoming.title}")
             st.button(label, type="primary", key="upcoming", on_click=open_lesson, args=[upcoming.key])
+        else:
+            st.button("Next: watch the aligner", type="primary", on_click=st.query_params.from_dict, args=[{"view": "watch"}])
 
 
 def _show_cards(results: list[Result]) -> None:
@@ -104,9 +106,9 @@ def _show_card(number: int, result: Result) -> None:
     st.html(f'<progress class="lesson-progress" max="{total}" value="{result.finished}"></progress>')
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if result.is_finished:
-            show_text(f"✓ {result.first_score:.0%} at first check", "quiet")
+            show_text(f"✓ Scored {result.first_score:.0%}", "quiet")
         else:
-            show_text(f"{result.finished} of {counted(total, 'exercise')}", "quiet")
+            show_text(f"{result.finished} of {total} done", "quiet")
         is_begun = any(work.draft for work in result.works)
         label = "Review" if result.is_finished else "Continue" if is_begun else "Start"
         st.button(label, key=f"open-{lesson.key}", on_click=open_lesson, args=[lesson.key])

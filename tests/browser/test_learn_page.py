@@ -114,7 +114,7 @@ def test_a_student_finishes_a_lesson_with_one_mistake_and_the_teacher_finds_it(k
     page.get_by_role("button", name="Next: Concepts and words").click()
     expect(bench.part("#coach h2")).to_have_text("Meaning, not spelling")
     page.get_by_role("button", name="All lessons").click()
-    expect(page.locator(".st-key-lesson-reading")).to_contain_text("✓ 89% at first check")
+    expect(page.locator(".st-key-lesson-reading")).to_contain_text("✓ Scored 89%")
 
     sign_in(teacher, keys["teacher"]).goto("/Learn")
     teacher.get_by_text("Class", exact=True).click()
@@ -137,7 +137,7 @@ def test_every_shipped_exercise_can_be_solved_with_the_mouse(page, bench):
             bench.solve(step)
         expect(bench.part("#dialog")).to_contain_text("Your first checks scored 100%.")
         bench.part("#dialog .primary").click()
-    expect(page.get_by_text("You have finished 28 of 28 exercises.")).to_be_visible()
+    expect(page.get_by_text("You have finished 30 of 30 exercises.")).to_be_visible()
 
 
 def test_a_solution_crosses_the_socket_only_after_a_check_and_the_hints(keys, page, bench):

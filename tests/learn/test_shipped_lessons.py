@@ -32,8 +32,8 @@ def smatch(gold, pred):
     return score_amr(read_entries(gold), read_entries(pred), ["smatch"]).totals["smatch"]
 
 
-def test_there_are_ten_lessons_that_open_with_an_example_and_have_english_and_portuguese_exercises():
-    topics = "reading concepts names negation one-word reentrancy hidden-subjects notations drs smatch"
+def test_each_lesson_opens_with_an_example_and_has_english_and_portuguese_exercises():
+    topics = "reading concepts names negation one-word reentrancy hidden-subjects notations drs smatch practice"
     assert list(LESSONS) == topics.split()
     for lesson in LESSONS.values():
         assert lesson.steps[0].is_example
@@ -92,7 +92,7 @@ def test_the_notations_lesson_writes_what_the_writers_do():
 
 def test_the_smatch_lesson_counts_as_the_scorer_does():
     first, counting, second, scoring = LESSONS["smatch"].steps
-    assert f"**{smatch(first.record.graph.text, first.record.graph.text).gold}** triples" in first.text
+    assert f"**{smatch(first.record.graph.text, fenced(first)).gold}** triples" in first.text
     assert counting.right_answer.replies == (str(smatch(*[counting.record.graph.text] * 2).gold),)
     assert smatch(second.record.graph.text, fenced(second)) == Counts(3, 4, 6)
     assert all(share in second.text for share in ("= 3/4", "= 3/6", "= 6/10"))

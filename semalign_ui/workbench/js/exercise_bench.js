@@ -121,10 +121,11 @@ class ExerciseBench extends LinkBench {
       verdict,
       why,
       look: VERDICT_LOOKS[verdict],
-      badge: name + VERDICT_SIGNS[verdict],
+      badge: name.replace("•", "") + VERDICT_SIGNS[verdict],
       reason: prose("span", {}, why).textContent,
     });
     const shown = decorate(links, links, false).map((link, index) => {
+      if (item.notation) link.badge = "•"; // a link's number would be taken for a word's
       const own = asMarked(link).map((part) => marks.find((mark) => linkKey(mark) === linkKey(part)));
       if (own.every(Boolean)) return marked(link, own.find((mark) => mark.verdict === "wrong") ?? own[0], link.badge);
       const why = item.kinds.includes(link.kind) ? link.why : "Links of this kind are not marked here.";
