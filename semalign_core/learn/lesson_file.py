@@ -29,6 +29,12 @@ from semalign_core.record import Record
 from semalign_core.text.language import load_language
 
 MOST_KILOBYTES = 300
+_ADVICE = {
+    r"[=\[,]\s*[“‘]": 'Put text between straight quotes ("), not curly ones',
+    r"[^\S \t]": "The line has a no-break or other special space; type a plain one",
+    r"^```": "Remove the lines of backticks around the file",
+    r"": "Look for a missing quote, comma or bracket, here or just above",
+}
 _STEP_KEYS = "title text example language sentence tokens translation graph addresses links start hints question"
 
 
@@ -72,9 +78,8 @@ def _parse(text: str) -> dict[str, Any]:
     except ValueError as error:
         place = re.search(r" \(at line (\d+), column \d+\)", str(error))
         line = int(place[1]) if place else 0
-        advice = "Look for a missing quote, comma or bracket, here or just above"
-        if line and re.search(r"[=\[,]\s*[“‘]", text.split("\n")[line - 1]):
-            advice = 'Put text between straight quotes ("), not curly ones'
+        written = text.split("\n")[line - 1]
+        advice = next(advice for pattern, advice in _ADVICE.items() if re.search(pattern, written))
         cause = str(error).replace(place[0], "") if place else str(error)
         raise SemAlignError(f"This is not TOML: {cause}. {advice}", line=line) from None
 
@@ -115,7 +120,7 @@ def _step(table: Table) -> Step:
 def _links(table: Table, key: str, record: Record) -> Links:
     links = []
     for number, data in enumerate(table.tables(key, '{ words = "…", nodes = "…" }'), 1):
-        with inside(f"Link {number} of {key}"):
+        with inside(f"Link {number}" + (" of start" if key == "start" else "")):
             links.append(_link(Table(data, "words nodes kind rule why"), record))
     return as_marked(links)
 

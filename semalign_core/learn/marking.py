@@ -70,9 +70,13 @@ def mark(step: Step, answer: Answer) -> Marking:
     given = [link for link in as_marked(answer.links) if link.kind in step.kinds]
     marks = [_mark_link(step, link) for link in given]
     tried = {element for link in given for element in link.elements}
+    # In the sentence's order, missing links would give away where their words are.
+    in_graph_order = sorted(
+        step.solution, key=lambda link: min(map(step.record.graph.extents.__getitem__, link.elements))
+    )
     marks += [
         LinkMark(Verdict.MISSING, wanted.detail, Fault.MISSING, None, wanted)
-        for wanted in step.solution
+        for wanted in in_graph_order
         if tried.isdisjoint(wanted.elements)  # a wrong link on its nodes is the same mistake
     ]
     asked = len(step.questions)

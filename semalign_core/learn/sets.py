@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from semalign_core.alignment import TOKEN_KINDS, Kind, Layer
+from semalign_core.alignment import TOKEN_KINDS, Layer
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.isi import natural_kind
@@ -18,7 +18,8 @@ from semalign_core.record import Record
 from semalign_core.wording import counted
 
 _TASK = "Link each node to the words that express it."
-_MINOR_TASK = " Link re-entrant mentions too, and roles that have a word of their own."
+_ALL_MARKED = "Link nodes marked `=` too, and roles that have a word of their own."
+_FEWER_MARKED = "Roles and nodes marked `=` need no links."
 
 
 def write_set(title: str, summary: str, language: str, records: Iterable[Record], *, marks_all: bool) -> str:
@@ -70,13 +71,13 @@ def _step(record: Record, language: str, marks_all: bool) -> Step:
         if link.kind in kinds and (link.kind in ALWAYS_MARKED or natural_kind(min(link.elements), graph) is link.kind)
     )
     rules = ", ".join(sorted({RULES[link.detail].title.lower() for link in solution}))
-    used = {token for link in solution if link.kind is Kind.SUBGRAPH for token in link.tokens}
-    idle = [_escaped(word) for index, word in enumerate(record.sentence.words) if index not in used]
+    used = {token for link in solution for token in link.tokens}
+    words = (f"**{word}**" if at in used else word for at, word in enumerate(map(_escaped, record.sentence.words)))
     hints = (
         f"The solution has {counted(len(solution), 'link')}. Its rules: {rules}.",
-        f"These words have no node of their own: {' · '.join(idle)}" if idle else "Every word is in a link.",
+        f"Only the words in bold take links: {' '.join(words)}",
     )
-    text = _TASK + _MINOR_TASK * marks_all
+    text = _TASK if graph.is_drg else f"{_TASK} {_ALL_MARKED if marks_all else _FEWER_MARKED}"
     return Step(record.id, text, language, replace(record, layers=()), solution, hints=hints, kinds=kinds)
 
 

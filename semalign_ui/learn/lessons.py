@@ -87,7 +87,9 @@ def _show_welcome(results: list[Result]) -> None:
             label = literal(f"{'Continue' if finished else 'Start'}: {upcoming.title}")
             st.button(label, type="primary", key="upcoming", on_click=open_lesson, args=[upcoming.key])
         else:
-            st.button("Next: watch the aligner", type="primary", on_click=st.query_params.from_dict, args=[{"view": "watch"}])
+            st.button(
+                "Next: watch the aligner", type="primary", on_click=st.query_params.from_dict, args=[{"view": "watch"}]
+            )
 
 
 def _show_cards(results: list[Result]) -> None:

@@ -21,7 +21,7 @@ def show_teaching(page: Page) -> None:
     listed, adding = st.columns(2, gap="large")
     with listed.container(gap="xxsmall"):
         show_text("What students see", "corpus-name")
-        for entry in catalogue.list_entries(page.store):
+        for entry in sorted(catalogue.list_entries(page.store), key=lambda entry: not entry.lesson.is_set):
             _show_entry(page, entry)
     making, loading = adding.tabs(["Make an exercise set", "Load a lesson file"], key="teach-tab")
     with making, messages():
@@ -61,7 +61,7 @@ def _show_entry(page: Page, entry: Entry) -> None:
 def _offer_removal(page: Page, entry: Entry) -> None:
     with st.popover("Remove", type="tertiary", key=f"remove-{entry.lesson.key}-{_round()}"):
         if entry.lesson.is_set:
-            st.markdown("The set and its scores go for good. To keep them, switch it off instead.")
+            st.markdown("The set and its scores cannot be brought back. To keep them, switch it off instead.")
         else:
             back = "SemAlign's own lesson comes back. " * entry.replaces_shipped
             st.markdown(f"{back}Students' work counts again if you load the file again.")
@@ -97,7 +97,8 @@ def _make_set(page: Page) -> None:
     corpus = corpora[left.selectbox("Corpus", list(corpora), key="set-corpus")]
     wanted = right.text_input("Only sentences or ids with", key="set-filter")
     if gold := find_gold(page.store, corpus, wanted):
-        _choose_sentences(page, corpus, gold, f"{corpus.id}-{wanted}-{_round()}")
+        rows = hash(tuple(record.id for record in gold))  # ticks are row numbers, and new gold would shift them
+        _choose_sentences(page, corpus, gold, f"{corpus.id}-{rows}-{_round()}")
     else:
         st.info(
             "No gold sentence has that." if wanted else "This corpus has no gold yet. Accept some on the Align page."

@@ -228,7 +228,7 @@ def test_a_teacher_edits_a_lesson_and_is_told_of_a_mistake_in_it(page, bench):
         page.locator("input[type=file]").set_input_files(file)
 
     load(text.replace("A baker sold", "A baker sells"))
-    expect(page.get_by_text("Step 2: Link 2 of links: The sentence has no “sold”.")).to_be_visible()
+    expect(page.get_by_text("Step 2: Link 2: The sentence has no “sold”.")).to_be_visible()
     load(text.replace("Make three links.", "Make <u>three</u> links."))
     expect(page.locator(".st-key-entry-reading")).to_contain_text("your copy")
     bench.open("reading", 2)

@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 from semalign_core.alignment import Kind
 from semalign_core.errors import SemAlignError
 from semalign_core.learn.lesson_file import read_lesson
 from semalign_ui.learn import prose
+from tests.support import ROOT
 
 HEAD = 'id = "otters"\ntitle = "Otters"\n'
 STEP = """
@@ -44,6 +47,7 @@ def test_links_name_words_and_nodes_by_their_text(text):
     [
         ('"Otters"', '"Otters', "line 2: This is not TOML"),
         ('"Otters"', "“Otters”", "line 2: This is not TOML: Invalid value. Put text between straight quotes"),
+        ('title = "Otters"', 'title =\xa0"Otters"', "line 2: This is not TOML: Invalid value. The line has a no-break"),
         ('"otters"', '"My Otters"', "id may hold only a to z"),
         ('title = "Otters"', "", "title is missing"),
         ("[[step]]", "[step]", "Write each entry of step as a section that begins with [[step]]"),
@@ -57,7 +61,7 @@ def test_links_name_words_and_nodes_by_their_text(text):
         ('"en"', '"en"\ntokens = "An otter"', "The tokens do not spell the sentence"),
         ('"en"', '"en"\naddresses = "jmar"', "Unknown addresses “jmar”. Did you mean jamr?"),
         ('"Oslo")))', '"Oslo"))', "Step 1: The graph cannot be read, in its line 1"),
-        ('"follows"', '"follow"', "Link 2 of links: The sentence has no “follow”. Its words are: An | otter | follows"),
+        ('"follows"', '"follow"', "Link 2: The sentence has no “follow”. Its words are: An | otter | follows"),
         ('"follows"', "2", "words must be text in quotes"),
         ('"otter#1"', '"otter"', "“otter” is there 2 times; say which, as in “otter#2”"),
         ('"otter#1"', '"otter#3"', "There is no “otter#3”; count from 1 to 2"),
@@ -88,6 +92,12 @@ def test_an_exercise_keeps_its_key_until_its_task_changes():
     reworded = TEXT.replace("Link them", "Align them").replace('words = "Oslo"', 'words = "."')
     assert read_lesson(reworded).steps[0].key == key
     assert read_lesson(TEXT.replace("An otter", "One otter")).steps[0].key != key
+
+
+def test_the_lesson_in_the_guide_loads():
+    [text] = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "teaching.md").read_text("utf-8"), re.DOTALL)
+    [step] = read_lesson(text).steps
+    assert list(map(step.describe, step.solution)) == ['Nara ↔ person + name + "Nara"', "not ↔ -", "swim ↔ swim-01"]
 
 
 def test_a_lessons_text_holds_no_html_links_or_images():

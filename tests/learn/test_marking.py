@@ -75,9 +75,9 @@ def test_the_score_is_f1_over_links_and_questions():
     assert marking.counts == Counts(matched=2, pred=3, gold=7)
     assert marking.score == 0.4
     assert [m.rule for m in marking.links if m.verdict is Verdict.MISSING] == [
-        "name",
-        "coordination",
         "hidden-subject",
+        "coordination",
+        "name",
         "mention",
     ]
 

@@ -93,7 +93,7 @@ def test_checks_are_limited_but_the_solution_is_still_within_reach(store):
 
 def test_the_browser_learns_nothing_of_a_solution_before_it_is_earned(store):
     """Two lessons that differ only in a solution and its reasons get the same replies."""
-    other = READING.replace('words = "bread"', 'words = "the bread", why = "So."').replace("*Sold* is a form", "A form")
+    other = READING.replace('words = "bread"', 'words = "A", why = "So."').replace("*Sold* is a form", "A form")
     transcripts = []
     for learner, text in (("ana", READING), ("rui", other)):
         lesson = load_lesson(store, text)
@@ -108,7 +108,7 @@ def test_the_browser_learns_nothing_of_a_solution_before_it_is_earned(store):
         *["missing"] * 2,
     ]
     _, earned = exchange(server, {"kind": "hint", "item": item, "number": 2}, asks[1])["answers"]
-    assert [link["tokens"] for link in earned["help"]["solution"]["links"]] == [[1], [2], [3, 4]]
+    assert [link["tokens"] for link in earned["help"]["solution"]["links"]] == [[0], [1], [2]]
 
 
 def test_no_reply_to_a_question_is_sent_before_it_is_earned(store):

@@ -83,7 +83,8 @@ class Matching {
           isLink && (link.isRight ? "right" : "wrong"),
           distance !== null && distance < frame.threshold && "near",
         ];
-        const said = distance === null ? (isLink ? "joined by a rule" : "not weighed") : distance.toFixed(2);
+        const isJoined = isLink && !(distance !== null && distance < frame.threshold);
+        const said = isJoined ? "linked by a rule" : (distance?.toFixed(2) ?? "not weighed");
         return element(
           "td",
           {
@@ -91,7 +92,7 @@ class Matching {
             style: `--heat: ${distance === null ? 0 : 8 + 62 * (1 - distance / FURTHEST) ** 1.5}%`,
             title: `${name} and ${item.tokens[at].text}: ${said}`,
           },
-          distance === null ? isLink && "+" : distance.toFixed(2),
+          isJoined ? "+" : distance?.toFixed(2),
         );
       };
       return element("tr", {}, element("th", { scope: "row", title: name }, address, name), distances.map(cell));
@@ -137,5 +138,5 @@ const WMD_MATCHING =
   "Each number is the Word Mover's Distance between a concept and a lemma. The nearest pairs are linked first, if they " +
   `are below the threshold; the paper's is 1.5. A + marks a node placed by a word list or by its child. ${THRESHOLD_ADVICE}`;
 const DEFAULT_MATCHING =
-  "Each number says how far a concept is from a word, by the default aligner's score; below 1 it finds a link better than " +
-  `none. Empty cells are pairs that it never weighs, and a + marks a node that joins its neighbour. ${THRESHOLD_ADVICE}`;
+  "Each number is a concept's distance from a word, by the default aligner's score; its own threshold is 1. A word goes " +
+  `to one link only. Empty cells are never weighed, and a + marks a node that joins its neighbour's link. ${THRESHOLD_ADVICE}`;

@@ -22,7 +22,7 @@ class ExerciseBench extends LinkBench {
     "node's whole link, and a second click just that node. Drag the graph to move it, and scroll to zoom.";
 
   constructor(root, data) {
-    super(root, data, ["exercise"]);
+    super(root, data, data.corpus.isSet ? ["exercise", "set"] : ["exercise"]);
     const views = Object.keys(this.commands).filter((name) => COMMANDS[name].group === "View");
     const kept = [...Object.keys(EXERCISE_COMMANDS), ...EDITS, ...views];
     this.commands = Object.fromEntries(kept.map((name) => [name, COMMANDS[name]]));
