@@ -162,6 +162,27 @@ def test_a_solution_crosses_the_socket_only_after_a_check_and_the_hints(keys, pa
     expect(bench.part("[data-verdict=missing]")).to_have_count(2)
 
 
+def test_keys_undo_a_wrong_reply_and_an_unfinished_lesson(page, bench):
+    bench.open("smatch", 2).press("Enter")
+    expect(bench.part("#toast")).to_contain_text("There is a question to answer too")
+    bench.press("ArrowDown", *["ArrowRight"] * 4, "l", "ArrowDown", "ArrowRight", "ArrowRight", "l", "z")
+    expect(bench.part("#links li")).to_have_text(["1like ↔ like-01 ✕"])
+    bench.part(".question input").press_sequentially("recheck")  # letters that are commands elsewhere
+    bench.press("Enter")
+    expect(bench.part("#outcome")).to_contain_text("1 right, 1 wrong, 3 missing")
+    expect(bench.part(".question")).to_contain_text("✗ wrong Smatch: Each concept")
+    bench.expect_saved()
+    page.reload()
+    expect(bench.part(".question input")).to_have_value("recheck")
+    bench.press("b")
+    expect(bench.part("#links li")).to_have_count(0)
+    expect(bench.part(".question input")).to_have_value("")
+    bench.press("n", "n", "n")
+    expect(bench.part("#dialog")).to_contain_text("2 exercises still to finish")
+    bench.press("Enter")
+    expect(bench.part("#coach h2")).to_have_text("Count the triples")
+
+
 def test_a_student_has_no_teachers_view_and_loses_what_is_closed_or_revoked(store, keys, page, bench):
     sign_in(page, keys["ana"]).goto("/Learn?view=class")
     expect(page.get_by_role("button", name="Start: Reading a graph")).to_be_visible()

@@ -203,6 +203,16 @@ def test_a_set_takes_only_gold_that_the_workbench_can_make(store, desk):
         add_set(store, "Empty", "", "en", [])
 
 
+def test_a_set_of_drss_marks_whole_lines(store):
+    step = lessons_for(store, Role.STUDENT)["drs"].exercises[0]
+    gold = replace(step.record, layers=(Layer(step.solution),))
+    [made] = add_set(store, "Boxes", "", "en", [gold], marks_all=True).steps
+    assert [link.detail for link in made.solution] == ["drs-name", "drs-tense", "drs-box", "drs-line", "drs-line"]
+    assert made.hints[1].endswith("**Victor** **did** **not** **buy** the **piano** \\.")
+    with pytest.raises(SemAlignError, match="only part of a line"):
+        add_set(store, "Half", "", "en", [replace(gold, layers=(Layer(answer(s0=(0,)).links),))])
+
+
 def test_who_is_offered_what(store, desk):
     desk.decide("a")
     made = add_set(store, "Week 1", "", "en", find_gold(store, desk.corpus))

@@ -140,6 +140,7 @@ class ExerciseBench extends LinkBench {
   show(item) {
     super.show(item);
     this.showsSolution = false;
+    Object.assign(this.session, { undoSteps: [], redoSteps: [] }); // undo never leaves the exercise
     this.part("sentence").lang = item.language;
     this.part("sentence").classList.toggle("numbered", Boolean(item.notation));
     this.part("translation").textContent = item.translation;
