@@ -64,6 +64,15 @@ def test_it_copies_new_names_numbers_nouns_and_verbs_and_adds_subjects(parser, t
     assert ('"Zuleica"' in parser.parse([text])[0].graph.text) == ("Zuleica" in text)
 
 
+def test_a_name_takes_its_of_but_no_article_or_verb(parser):
+    [record] = parser.parse(["O Zeca viu Maria da Graça em 2020."])
+    names = [
+        [record.graph.node[e.target].label for e in edges if e.role.startswith(":op")]
+        for edges in record.graph.outgoing.values()
+    ]
+    assert list(filter(None, names)) == [['"Zeca"'], ['"Maria"', '"da"', '"Graça"']]
+
+
 def test_it_learns_from_the_alignments_in_the_file(tmp_path):
     block = "# ::tok sol lua\n# ::alignments {}\n(a / alpha :mod (b / beta))\n\n"
     for links, expected in (("0-1|0 1-2|0.0", "(a / alpha)"), ("1-2|0 0-1|0.0", "(b / beta)")):

@@ -24,7 +24,7 @@ from semalign_core.parse.amr.fragments import (
     patterns_of,
 )
 from semalign_core.parse.amr.lexicon import LONGEST_PHRASE, Lexicon, keys_of, read_fragment
-from semalign_core.parse.amr.words import Word, word_at
+from semalign_core.parse.amr.words import Word, opens_sentence, word_at
 from semalign_core.text.language import Language
 
 Pattern = tuple[str, Fragment]  # a gap, and a fragment that has it
@@ -34,7 +34,8 @@ _PATTERNS_FOR_A_GAP = 3
 _SILENCE = 0.4  # a missed concept also loses its edges, so the chance that a word stands for nothing is scaled down
 _MOST_READINGS = 6
 # In a small corpus few words come twice, so nothing else would teach that a word means what it meant before.
-_PRIORS = {"usual form": 4.0, "usual phrase": 5.0, "usual lemma": 1.0, "whole name": 1.0}
+# And a corpus may have too few names to teach what one looks like.
+_PRIORS = {"usual form": 4.0, "usual phrase": 5.0, "usual lemma": 1.0, "whole name": 1.0, "evident name": 7.0}
 _IN_CONTEXT = Templates("""
     sort+novelty sort+form sort+kind sort+end1 sort+end2 sort+end3 sort+before sort+after sort+kind+before_kind
     sort+kind+after_kind sort+shape+novelty sort+before_kind+after_kind sort+mood+before
@@ -159,16 +160,21 @@ class _Reader:
                     known = all(part.label in self.lexicon.labels for part in fragment)
                     facts |= {"pattern": describe(pattern), "known": known, "length": end - start}
                     features = _FOR_A_PATTERN(facts)
-                    if gap == NAME:
-                        features += ["whole name"] * (end == max(name_ends)) + [
-                            f"name {facts['shape']} {facts['novelty']}"
-                        ]
+                    if gap == NAME and end == max(name_ends):
+                        features += ["whole name", f"name {facts['shape']} {facts['novelty']}"]
+                        features += ["evident name"] * self._is_evident_name(start, end)
                     yield Piece(start, end, fragment), features
+
+    def _is_evident_name(self, start: int, end: int) -> bool:
+        """Say whether these are new words with capitals that their place in the sentence does not explain."""
+        word, [(_, key), *_] = self.words[start], keys_of(self.words[start:end])
+        is_telling = end > start + 1 or not word.is_listed or not opens_sentence(self.words, start)
+        return word.text[0].isupper() and is_telling and key not in self.lexicon.counts
 
     def _facts(self, start: int) -> dict[str, object]:
         words, word = self.words, self.words[start]
         before2, before, after, after2 = (word_at(words, start + step) for step in (-2, -1, 1, 2))
-        opens = start == 0 or (before.is_mark and before.form not in ",;")
+        opens = opens_sentence(words, start)
         shared = Prefix.similarity(word.form, word.lemma)
         return {
             "form": word.form,

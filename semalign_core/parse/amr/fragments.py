@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from semalign_core.parse.amr.words import Word
+from semalign_core.parse.amr.words import Word, opens_sentence
 from semalign_core.text.language import Language
 from semalign_core.text.numbers import find_numbers
 
@@ -76,15 +76,16 @@ def find_fillers(words: list[Word], language: Language) -> dict[tuple[int, int],
 
 
 def _name_spans(words: list[Word]) -> Iterator[tuple[int, int]]:
-    """A name begins and ends with a capital or a digit. In a script without capitals, any word may be one."""
+    """A name is a run of capitalised words, perhaps with *of* or a number. Without capitals, any word may be one."""
     for start, word in enumerate(words):
         if word.text[0].isalnum() and not word.text[0].islower():
             yield start, start + 1
-        for last in range(start + 1, min(len(words), start + _LONGEST_NAME) if word.text[0].isupper() else 0):
-            text = words[last].text
-            if text[0].isupper() or text[0].isdigit():
+        if not word.text[0].isupper() or (word.is_function and opens_sentence(words, start)):
+            continue
+        for last in range(start + 1, min(len(words), start + _LONGEST_NAME)):
+            if words[last].text[0].isupper() or (words[last].text.isdigit() and not words[last - 1].text.islower()):
                 yield start, last + 1
-            elif len(text) > 3 or words[last].is_mark:
+            elif ":poss" not in words[last].cues:
                 break
 
 

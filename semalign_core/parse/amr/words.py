@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import simplemma
+
 from semalign_core.text.language import Language
 from semalign_core.text.morphology import morphology_of
 
@@ -21,17 +23,22 @@ class Word(NamedTuple):
     cues: str  # the roles that it may signal
     paradigm: str  # the endings that its lemma takes, which tell adjectives from nouns
     is_function: bool
+    is_listed: bool  # in the lemmatiser's dictionary
 
     @property
     def is_mark(self) -> bool:
         return not any(map(str.isalnum, self.form))
 
 
-EDGE = Word("<>", "<>", "<>", "<>", "", "", "", "", "<>", "", "", True)  # stands beyond both ends of a sentence
+EDGE = Word("<>", "<>", "<>", "<>", "", "", "", "", "<>", "", "", True, True)  # stands beyond both ends of a sentence
 
 
 def word_at(words: list[Word], index: int) -> Word:
     return words[index] if 0 <= index < len(words) else EDGE
+
+
+def opens_sentence(words: list[Word], index: int) -> bool:
+    return index == 0 or (words[index - 1].is_mark and words[index - 1].form not in ",;")
 
 
 @lru_cache(maxsize=200_000)
@@ -56,26 +63,35 @@ def analyse(text: str, language: Language) -> Word:
         kind = cues or (word.lemma if morphology.word(word.lemma).is_function else word.form)
     endings = [*(e for e in morphology.affixes("derivation") if len(e) == 1), *morphology.affixes("degree")[:1]]
     paradigm = "/".join(e for e in endings if morphology.word(word.lemma[:-1] + e).lemma == word.lemma)
+    is_listed = _is_listed(word.form, language)
     spellings = (text, word.form, word.lemma, word.stem, verb)
-    return Word(*spellings, mood, "/".join(sorted(persons)), case, kind, cues, paradigm, word.is_function)
+    return Word(*spellings, mood, "/".join(sorted(persons)), case, kind, cues, paradigm, word.is_function, is_listed)
 
 
 def _regular_infinitives(form: str, language: Language) -> Iterator[str]:
     """The lemmatiser gives one lemma, and takes *desenho* for a noun wherever it stands."""
-    for cut in range(2, len(form)):
-        for ending in sorted(language.words("affixes", "verb_classes")):
-            if morphology_of(language).persons(form, (form[:cut],)):
-                yield form[:cut] + ending
+    morphology = morphology_of(language)
+    roots = [form[:cut] for cut in range(2, len(form)) if morphology.persons(form, (form[:cut],))]
+    for root in (*roots, form):  # a few forms, such as *quer*, are the bare root
+        yield from (root + ending for ending in morphology.affixes("verb_classes"))
 
 
 @lru_cache(maxsize=200_000)
 def _is_infinitive(word: str, language: Language) -> bool:
-    """Tell *falar* from *lugar* by whether the lemmatiser knows its long non-finite forms."""
+    """Tell *falar* from *lugar* by whether the lemmatiser knows forms that no noun has."""
     morphology = morphology_of(language)
     if not word.endswith(morphology.affixes("verb_classes")):
         return False
-    endings = (e for e in language.words("verb_endings", "non_finite") if len(e) > 3 and e[0] == word[-2])
-    return any(word in morphology.word(word[:-2] + ending).lemmas for ending in endings)
+    telling = language.words("verb_endings", "non_finite") | language.words("verb_endings", "first_plural")
+    endings = (ending for ending in telling if len(ending) > 3 and ending[0] == word[-2])
+    forms = (word[:-2] + ending for ending in endings)
+    return any(word in morphology.word(form).lemmas and _is_listed(form, language) for form in forms)
+
+
+def _is_listed(form: str, language: Language) -> bool:
+    """The lemmatiser makes lemmas up for words that its dictionary lacks."""
+    code = language.settings.get("lemmatiser")
+    return not code or simplemma.is_known(form, code)
 
 
 @cache
