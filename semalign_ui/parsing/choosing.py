@@ -33,7 +33,7 @@ def choose_model() -> Model | None:
     with messages(stop=True):
         model = find_model(folders.get(name) or _as_path(path))
     with summary:
-        show_text(f"{model.kind.upper()} parser for {load_language(model.language).name}", "quiet model-summary")
+        show_text(f"{model.kind.upper()} parser for {load_language(model.language).name}", "quiet")
     return model
 
 

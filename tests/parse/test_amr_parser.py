@@ -65,12 +65,12 @@ def test_it_copies_new_names_numbers_nouns_and_verbs_and_adds_subjects(parser, t
 
 
 def test_a_name_takes_its_of_but_no_article_or_verb(parser):
-    [record] = parser.parse(["O Zeca viu Maria da Graça em 2020."])
+    [record] = parser.parse(["O Zeca viu Maria da Graça em 2020. Abraçamos Rui."])
     names = [
         [record.graph.node[e.target].label for e in edges if e.role.startswith(":op")]
         for edges in record.graph.outgoing.values()
     ]
-    assert list(filter(None, names)) == [['"Zeca"'], ['"Maria"', '"da"', '"Graça"']]
+    assert sorted(filter(None, names)) == [['"Maria"', '"da"', '"Graça"'], ['"Rui"'], ['"Zeca"']]
 
 
 def test_it_learns_from_the_alignments_in_the_file(tmp_path):

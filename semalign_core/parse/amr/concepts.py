@@ -168,8 +168,12 @@ class _Reader:
     def _is_evident_name(self, start: int, end: int) -> bool:
         """Say whether these are new words with capitals that their place in the sentence does not explain."""
         word, [(_, key), *_] = self.words[start], keys_of(self.words[start:end])
-        is_telling = end > start + 1 or not word.is_listed or not opens_sentence(self.words, start)
+        leads_capitals = end > start + 1 and self.words[end - 1].text[0].isupper() and not self._is_known(word)
+        is_telling = leads_capitals or not word.is_listed or not opens_sentence(self.words, start)
         return word.text[0].isupper() and is_telling and key not in self.lexicon.counts
+
+    def _is_known(self, word: Word) -> bool:
+        return any(key in self.lexicon.counts for way, key in keys_of([word]) if way == "lemma")
 
     def _facts(self, start: int) -> dict[str, object]:
         words, word = self.words, self.words[start]

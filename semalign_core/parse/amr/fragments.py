@@ -80,7 +80,8 @@ def _name_spans(words: list[Word]) -> Iterator[tuple[int, int]]:
     for start, word in enumerate(words):
         if word.text[0].isalnum() and not word.text[0].islower():
             yield start, start + 1
-        if not word.text[0].isupper() or (word.is_function and opens_sentence(words, start)):
+        is_ordinary = word.is_function or word.verb == word.lemma
+        if not word.text[0].isupper() or (is_ordinary and opens_sentence(words, start)):
             continue
         for last in range(start + 1, min(len(words), start + _LONGEST_NAME)):
             if words[last].text[0].isupper() or (words[last].text.isdigit() and not words[last - 1].text.islower()):
