@@ -5,10 +5,12 @@ import streamlit as st
 from semalign_core.store.items import FINAL
 from semalign_core.store.queue import Queue, Scope
 from semalign_ui.export_menu import export_menu
-from semalign_ui.page import AGREEMENT, Page
+from semalign_ui.page import AGREEMENT, Page, show_text
 from semalign_ui.workbench.component import workbench
 
 page = Page("Adjudicate")
+with page.tools:
+    show_text("Adjudicating", "chip main", fit=True)
 corpus = page.choose_corpus(lambda corpus: corpus.reviewable_count)
 with page.tools.container(width="content"):
     export_menu(page, corpus)

@@ -7,7 +7,7 @@ from semalign_core.store.assignments import share_sizes
 from semalign_core.store.corpora import Corpus, list_corpora, remove_corpus, restore_corpus
 from semalign_core.store.exporting import is_team_work
 from semalign_core.store.items import Status
-from semalign_core.store.progress import progress_of
+from semalign_core.store.progress import Progress, progress_of
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
 from semalign_ui.export_menu import export_menu
@@ -35,39 +35,43 @@ def show_corpora(page: Page) -> None:
 
 
 def _card(page: Page, corpus: Corpus) -> None:
-    own = progress_of(page.store, corpus, page.annotator)
+    own, shares = progress_of(page.store, corpus, page.annotator), share_sizes(page.store, corpus)
+    only_leads = bool(shares) and page.annotator not in shares
     with st.container(horizontal=True, vertical_alignment="center"):
         show_text(corpus.name, "corpus-name")
-        label = "Continue" if own.statuses else "Review" if corpus.is_names else "Align"
+        label = "Agreement" if only_leads else "Continue" if own.statuses else "Review" if corpus.is_names else "Align"
         if st.button(label, f"open-{corpus.id}", type="primary", disabled=not corpus.reviewable_count):
-            open_corpus(corpus)
+            open_corpus(corpus, AGREEMENT if only_leads else "")
         with st.container(width="content"):
             export_menu(page, corpus)
         if page.is_lead:
             _more(page, corpus)
-    share = share_sizes(page.store, corpus).get(page.annotator)
-    size, unit = share or corpus.reviewable_count, "rows" if corpus.is_names else "sentences"
-    facts = [
-        "English to Chinese" if corpus.is_names else load_language(corpus.language).name,
-        f"{own.gold_count:,} of {'your ' if share else ''}{size:,} {unit} gold",
-        *(
-            f"{n:,} {status}"
-            for status in (Status.DRAFT, Status.SKIPPED, Status.FLAGGED)
-            if (n := own.statuses[status])
-        ),
-    ]
-    if not share and own.counts("span").gold:
-        facts.append(f"proposals' span F1 {100 * own.counts('span').f1:.1f}")
-    st.progress(min(own.gold_count / max(size, 1), 1.0), literal(" · ".join(facts)))
+    if not only_leads:
+        _own_progress(corpus, own, shares.get(page.annotator))
     if not page.is_lead:
         return
     if is_team_work(page.store, corpus):
-        st.caption("The team: " + team_gold.describe(team_gold.count_standings(page.store, corpus)))
+        standings = team_gold.count_standings(page.store, corpus)
+        size = standings.total() if shares else corpus.reviewable_count
+        st.progress(min(team_gold.gold_count(standings) / max(size, 1), 1.0), team_gold.describe(standings))
     if corpus.problem_count:
         title = f"{counted(corpus.problem_count, 'record')} with problems, {corpus.bad_count:,} unreadable"
         is_new = st.session_state.get("imported") == corpus.id
         with st.expander(title, expanded=is_new, icon=":material/warning:"):
             show_problems(page, corpus)
+
+
+def _own_progress(corpus: Corpus, own: Progress, share: int | None) -> None:
+    size, unit = share or corpus.reviewable_count, "rows" if corpus.is_names else "sentences"
+    unfinished = (Status.DRAFT, Status.SKIPPED, Status.FLAGGED)
+    facts = [
+        "English to Chinese" if corpus.is_names else load_language(corpus.language).name,
+        f"{own.gold_count:,} of {'your ' if share else ''}{size:,} {unit} gold",
+        *(f"{count:,} {status}" for status in unfinished if (count := own.statuses[status])),
+    ]
+    if not share and own.counts("span").gold:
+        facts.append(f"proposals' span F1 {100 * own.counts('span').f1:.1f}")
+    st.progress(min(own.gold_count / max(size, 1), 1.0), literal(" · ".join(facts)))
 
 
 def _more(page: Page, corpus: Corpus) -> None:

@@ -45,8 +45,7 @@ def export_menu(page: Page, corpus: Corpus) -> None:
         return
     with menu, st.container(gap="xsmall"):
         annotator, gold = _choose_annotator(page, corpus)
-        what = _choose_what(page, corpus, gold)
-        file = (_names_file if corpus.is_names else _graphs_file)(page, corpus, annotator, what)
+        file = (_names_file if corpus.is_names else _graphs_file)(page, corpus, annotator, gold)
 
         def contents() -> bytes:
             page.verify()
@@ -102,7 +101,8 @@ def _choose_what(page: Page, corpus: Corpus, gold: int) -> What:
     return what
 
 
-def _graphs_file(page: Page, corpus: Corpus, annotator: str, what: What) -> _File:
+def _graphs_file(page: Page, corpus: Corpus, annotator: str, gold: int) -> _File:
+    what = _choose_what(page, corpus, gold)
     formats = [Format.SBN, Format.JSONL] if corpus.is_drs else [f for f in _FORMATS if not f.is_drs]
     to = st.radio("Format", formats, format_func=lambda f: f.name, horizontal=True, key=f"to-{corpus.id}")
     st.caption(_FORMATS[to], width=400)
@@ -113,10 +113,13 @@ def _graphs_file(page: Page, corpus: Corpus, annotator: str, what: What) -> _Fil
     )
 
 
-def _names_file(page: Page, corpus: Corpus, annotator: str, what: What) -> _File:
+def _names_file(page: Page, corpus: Corpus, annotator: str, gold: int) -> _File:
     parts = [part for part in _PARTS if page.is_lead or part is not Part.CORRECTIONS]  # they show the proposals
     part = st.radio("Table", parts, format_func=_PARTS.__getitem__, horizontal=True, key=f"part-{corpus.id}")
-    asked, needs_gold = (page.store, corpus, annotator, part, what), what is What.GOLD or part is Part.CORRECTIONS
+    what = _choose_what(page, corpus, gold) if part is Part.CORPUS else What.CURRENT
+    if part is not Part.CORPUS:
+        st.caption("Only what a person has decided, with no proposals.")
+    asked, needs_gold = (page.store, corpus, annotator, part, what), what is What.GOLD
     if st.checkbox("As CSV, for a spreadsheet", key=f"csv-{corpus.id}"):
         return _File(f".{part}.csv", lambda: "\ufeff" + write_csv(names_table(*asked)), needs_gold)
     return _File(f".{part}.tsv", lambda: export_names(*asked), needs_gold)

@@ -16,7 +16,7 @@ def test_accounts_assignment_and_progress(semalign):
     assert len(semalign("accounts add lead --role lead").stdout.strip()) == 40
     semalign("accounts add ana")
     semalign("import in.amr --corpus c --lang pt")
-    assert "No annotator or lead is named bo" in semalign("assign c --to bo").stderr
+    assert "No annotator or lead with a key is named bo" in semalign("assign c --to bo").stderr
     assert semalign("assign c --to ana").stderr == "Assigned: 1 to ana\n"
     assert semalign("progress c").stdout.splitlines()[1].split() == ["ana", "1", "0", "1", "0", "0", "0", "–"]
     semalign("accounts revoke ana")

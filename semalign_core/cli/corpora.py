@@ -73,6 +73,6 @@ def export(
         warn(team_gold.describe(team_gold.count_standings(store, corpus)))
         return
     gold = progress_of(store, corpus, annotator).gold_count
-    is_partial = what == "gold" and gold < corpus.item_count and part != "corrections"
+    is_partial = what == "gold" and gold < corpus.item_count and part in (None, "corpus")
     hint = "; --what current writes the others too" if is_partial else ""
     warn(f"{gold:,} of {corpus.item_count:,} records have been accepted{hint}")

@@ -65,13 +65,17 @@ def assign(
     copies: Annotated[int, typer.Option(min=0, help="How many people get such an item; by default all.")] = 0,
     seed: Annotated[int, typer.Option(help="The same seed gives the same shares.")] = 1,
     hide_proposals: Annotated[bool, typer.Option("--hide-proposals", help="Annotators start from nothing.")] = False,
+    leave_out: Annotated[list[str] | None, typer.Option(help="Stop counting an earlier annotator's work.")] = None,
 ) -> None:
     """Share a corpus among annotators. Work that has begun stays with whoever began it."""
     from semalign_core.store import assignments
     from semalign_core.store.corpora import find_corpus
     from semalign_core.store.database import Store
 
-    store, plan = Store(), assignments.Plan(tuple(to), sample, seed, overlap, copies, hide_proposals)
+    store, plan = (
+        Store(),
+        assignments.Plan(tuple(to), sample, seed, overlap, copies, hide_proposals, tuple(leave_out or ())),
+    )
     warn(assignments.describe_shares(assignments.assign(store, find_corpus(store, name), plan)))
 
 

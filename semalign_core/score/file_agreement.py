@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+from semalign_core.align.methods import Method
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.sbn_names import find_names
 from semalign_core.pair import Pair
@@ -13,7 +14,7 @@ from semalign_core.score.alignments import comparable, in_terms_of
 from semalign_core.wording import counted
 
 _Item = TypeVar("_Item", Record, Pair)
-_NOT_GOLD = ("proposed", "accepted unseen")  # in the status column of an exported names corpus
+_NOT_GOLD = ("proposed", "edited", "accepted unseen")  # in the status column of an exported names corpus
 
 
 def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -> Agreement:
@@ -24,6 +25,8 @@ def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -
         annotated[name] = [record for record, layer in layers if layer.gold] or [record for record, _ in layers]
         if not annotated[name]:
             raise SemAlignError("It has no alignments", file=name)
+        if not any(layer.gold for _, layer in layers) and layers[0][1].annotator in tuple(Method):
+            notes.append(f"{name} holds no gold, only the proposals of the method {layers[0][1].annotator}")
 
     def judgements() -> Iterator[Judgement]:
         for versions in _matched(annotated, {name: len(records) for name, records in files.items()}, notes):
@@ -45,7 +48,7 @@ def agree_on_names(files: Mapping[str, Sequence[Pair]], notes: list[str]) -> Agr
     """Compare the names in the column `sbn_zh`."""
     annotated = {}
     for name, pairs in files.items():
-        reviewed = (pair for pair in pairs if not pair.problems and dict(pair.cells).get("status") not in _NOT_GOLD)
+        reviewed = (pair for pair in pairs if not pair.problems and _status(pair) not in _NOT_GOLD)
         annotated[name] = [pair for pair in reviewed if find_names(pair.sbn_zh)]
         if not annotated[name]:
             raise SemAlignError("It has no reviewed names in a column sbn_zh", file=name)
@@ -63,6 +66,10 @@ def agree_on_names(files: Mapping[str, Sequence[Pair]], notes: list[str]) -> Agr
             yield judge_names(first.id, first.zh, english, spellings)
 
     return _required(agreement(judgements()), notes)
+
+
+def _status(pair: Pair) -> str:
+    return next((cell.strip().lower() for name, cell in pair.cells if name.strip().lower() == "status"), "")
 
 
 def _matched(files: Mapping[str, list[_Item]], sizes: dict[str, int], notes: list[str]) -> list[dict[str, _Item]]:

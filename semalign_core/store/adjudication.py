@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from semalign_core.alignment import Alignment, in_reading_order
 from semalign_core.errors import SemAlignError
@@ -12,7 +12,7 @@ from semalign_core.score.disputes import split
 from semalign_core.store import history
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
-from semalign_core.store.disputed import REOPENED
+from semalign_core.store.disputed import REOPENED, is_opinion
 from semalign_core.store.items import FINAL, GOLD, Action, Decision, Item, Links, Status, record_from_text
 from semalign_core.store.progress import Progress
 from semalign_core.store.queue import Scope
@@ -38,21 +38,17 @@ class Adjudication(Review):
             progress.tally.subtract(dict(reopened.all()))
         return progress
 
+    def _watched_decisions(self) -> list[ColumnElement[bool]]:
+        return [decisions.c.corpus_id == self.corpus.id]  # any annotator's changes what there is to rule on
+
     def _item(self, connection: Connection, row: Any, *, is_blind: bool) -> Item:
-        """The proposal is every annotator's links; those in dispute have their share of the votes as confidence."""
         item = super()._item(connection, row, is_blind=is_blind)
         current = _current_decisions(connection, item.id, item.record, item.version)
-        opinions = _gold_of(current)
+        opinions = _versions(current)
         flags = {name: decision.note for name, decision in current.items() if decision.status is Status.FLAGGED}
         assigned = connection.scalars(select(assignments.c.annotator).filter_by(item_id=item.id))
         done = {name for name, decision in current.items() if decision.status not in (Status.TODO, Status.DRAFT)}
-        agreed, disputes = split(opinions)
-        disputed = (link for options in disputes for option in options for link in option.links)
-        links = [replace(link, confidence=None, reason=_source(link, opinions, "")) for link in agreed]
-        for link in disputed:
-            backers = _backers(link, opinions)
-            links.append(replace(link, confidence=len(backers) / len(opinions), reason=", ".join(backers)))
-        proposal = in_reading_order(links) if opinions else tuple(replace(p, confidence=None) for p in item.proposal)
+        proposal = _overlay(opinions) if opinions else tuple(replace(link, confidence=None) for link in item.proposal)
         is_reopened = bool(connection.execute(select(items.c.id).filter_by(id=item.id).where(REOPENED)).first())
         awaited = tuple(sorted(set(assigned) - done))
         return replace(
@@ -60,29 +56,49 @@ class Adjudication(Review):
         )
 
     def _signed(self, connection: Connection, decision: Decision) -> Decision:
-        """Note on each link of gold who decided it."""
+        """Refuse a ruling that was made without sight of every version, and note on each link who decided it."""
         decision = super()._signed(connection, decision)
-        if decision.status not in GOLD or decision.links is None:
+        is_stored = connection.scalar(select(decisions.c.id).filter_by(uid=decision.uid))
+        if decision.status not in GOLD or decision.links is None or is_stored:
             return decision
         if any(link.confidence is not None for link in decision.links):
             raise SemAlignError("Some links are still in dispute")
         if decision.action in (Action.UNDO, Action.REDO):
             return decision
-        row = connection.execute(select(items.c.record, items.c.version).filter_by(id=decision.item_id)).one()
-        opinions = _gold_of(_current_decisions(connection, decision.item_id, record_from_text(row.record), row.version))
+        row = connection.execute(select(items).filter_by(id=decision.item_id)).one()
+        opinions = _versions(_current_decisions(connection, row.id, record_from_text(row.record), row.version))
+        is_behind = opinions and _questions(decision.shown or ()) != _questions(_overlay(opinions))
+        if is_behind and decision.action is not Action.RESTORE:
+            raise SemAlignError(f"The annotators' versions of {row.label} have just changed. Rule on it again")
         links = tuple(replace(link, reason=_source(link, opinions, self.author)) for link in decision.links)
         return replace(decision, links=links)
 
 
 def _current_decisions(connection: Connection, item_id: int, record: Record, version: int) -> dict[str, Decision]:
     query = select(decisions).join(states, states.c.decision_id == decisions.c.id)
-    rows = connection.execute(query.where(states.c.item_id == item_id, states.c.annotator != FINAL)).all()
+    rows = connection.execute(query.where(states.c.item_id == item_id, is_opinion(states))).all()
     found = {row.annotator: history.read_decision(connection, row, record, version) for row in rows}
     return dict(sorted(found.items()))
 
 
-def _gold_of(current: dict[str, Decision]) -> dict[str, Links]:
-    return {name: decision.links or () for name, decision in current.items() if decision.status in GOLD}
+def _versions(current: dict[str, Decision]) -> dict[str, Links]:
+    """Give each annotator's gold, or the links that they had when the item was flagged."""
+    finished = (*GOLD, Status.FLAGGED)
+    return {name: made.links for name, made in current.items() if made.status in finished and made.links is not None}
+
+
+def _overlay(opinions: dict[str, Links]) -> Links:
+    """Give every annotator's links; those in dispute have their share of the votes as confidence."""
+    agreed, disputes = split(opinions)
+    links = [replace(link, confidence=None, reason=_source(link, opinions, "")) for link in agreed]
+    for link in (link for options in disputes for option in options for link in option.links):
+        backers = _backers(link, opinions)
+        links.append(replace(link, confidence=len(backers) / len(opinions), reason=", ".join(backers)))
+    return in_reading_order(links)
+
+
+def _questions(overlay: Links) -> set[tuple[Alignment, bool]]:
+    return {(link, link.confidence is None) for link in overlay}
 
 
 def _backers(link: Alignment, opinions: dict[str, Links]) -> list[str]:

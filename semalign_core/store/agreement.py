@@ -9,7 +9,8 @@ from semalign_core.score.agreement import Agreement, Judgement, agreement, judge
 from semalign_core.store import history
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store, streamed
-from semalign_core.store.items import FINAL, Status, record_from_text
+from semalign_core.store.disputed import is_opinion
+from semalign_core.store.items import Status, record_from_text
 from semalign_core.store.names import rows as name_rows
 from semalign_core.store.schema import decisions, items, states
 
@@ -27,8 +28,8 @@ def newest_decision(store: Store, corpus: Corpus) -> int:
 
 
 def _judgements(connection: Connection, corpus: Corpus) -> Iterator[Judgement]:
-    is_opinion = (states.c.corpus_id == corpus.id, states.c.annotator != FINAL)
-    opinions = select(states.c.item_id).where(*is_opinion, states.c.status.in_((Status.ACCEPTED, Status.CHANGED)))
+    is_read = states.c.status.in_((Status.ACCEPTED, Status.CHANGED))
+    opinions = select(states.c.item_id).where(states.c.corpus_id == corpus.id, is_opinion(states), is_read)
     shared = opinions.group_by(states.c.item_id).having(func.count() > 1).correlate(None)
     query = (
         opinions.with_only_columns(items.c.label, items.c.record, items.c.version.label("latest"), decisions)

@@ -1,13 +1,14 @@
 """Share a corpus among annotators."""
 
+import hashlib
 import json
-import random
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import asdict, dataclass, replace
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from semalign_core.errors import SemAlignError
+from semalign_core.store.accounts import Role
 from semalign_core.store.corpora import Corpus, clean_name
 from semalign_core.store.database import Store, put
 from semalign_core.store.items import Status
@@ -19,7 +20,8 @@ from semalign_core.store.schema import accounts, assignments, campaigns, items, 
 class Plan:
     """`overlap` is the share of the items that go to `copies` annotators each; the rest go to one.
 
-    A `sample` of 0 is the whole corpus, and 0 `copies` are one for every annotator.
+    A `sample` of 0 is the whole corpus, and 0 `copies` are one for every annotator. The work of those who are
+    `left_out` no longer counts, and their items go to others.
     """
 
     annotators: tuple[str, ...]
@@ -28,25 +30,37 @@ class Plan:
     overlap: float = 0.2
     copies: int = 0
     hides_proposals: bool = False
+    left_out: tuple[str, ...] = ()
 
 
-def deal(item_ids: list[int], plan: Plan, begun: dict[int, set[str]]) -> dict[int, set[str]]:
-    """Give each item its annotators, with loads and pairings as even as can be. Who has `begun` an item keeps it.
+Holders = dict[int, set[str]]
 
-    With the same seed, a larger sample holds the smaller one.
+
+def draw(labels: dict[int, str], seed: int, earlier: Holders) -> list[int]:
+    """Order the items at random. Those of an `earlier` draw stay in front, however the corpus has grown since."""
+
+    def rank(item_id: int) -> tuple[int, bytes]:
+        return -min(len(earlier.get(item_id, ())), 2), hashlib.sha256(f"{seed} {labels[item_id]}".encode()).digest()
+
+    return sorted(labels, key=rank)
+
+
+def deal(order: list[int], plan: Plan, begun: Holders, earlier: Holders) -> Holders:
+    """Give each item its annotators, with loads and pairings as even as can be.
+
+    Who has `begun` an item keeps it, and such an item keeps its number of annotators if the new sample lacks it.
     """
-    order = list(item_ids)
-    random.Random(plan.seed).shuffle(order)
     drawn = order[: plan.sample or None]
     shared = round(plan.overlap * len(drawn)) if len(plan.annotators) > 1 else 0
-    dealt = {item_id: set(names) for item_id, names in begun.items()}
+    wanted = {item_id: len(earlier.get(item_id, ())) for item_id in begun}
+    wanted |= {item_id: (plan.copies or len(plan.annotators)) if at < shared else 1 for at, item_id in enumerate(drawn)}
+    dealt = {item_id: set(begun.get(item_id, ())) for item_id in wanted}
     load = Counter(name for names in dealt.values() for name in names)
     together = Counter[tuple[str, str]]()
-    for rank, item_id in enumerate(drawn):
-        holders = dealt.setdefault(item_id, set())
-        while len(holders) < ((plan.copies or len(plan.annotators)) if rank < shared else 1):
-            free = ((load[n], sum(together[n, h] for h in holders), n) for n in plan.annotators if n not in holders)
-            name = min(free)[2]
+    for item_id in sorted(wanted, key=wanted.__getitem__, reverse=True):
+        holders = dealt[item_id]
+        while len(holders) < wanted[item_id] and (free := [name for name in plan.annotators if name not in holders]):
+            name = min((load[n], sum(together[n, holder] for holder in holders), n) for n in free)[2]
             together.update(pair for holder in holders for pair in ((name, holder), (holder, name)))
             holders.add(name)
             load[name] += 1
@@ -55,27 +69,49 @@ def deal(item_ids: list[int], plan: Plan, begun: dict[int, set[str]]) -> dict[in
 
 def assign(store: Store, corpus: Corpus, plan: Plan) -> Counter[str]:
     """Replace the corpus's assignment, and count each annotator's items. Work that has begun stays where it is."""
-    names = tuple(sorted({clean_name(name, "annotator") for name in plan.annotators}))
-    plan = replace(plan, annotators=names)
+    names, left_out = (
+        tuple(sorted({clean_name(n, "annotator") for n in given})) for given in (plan.annotators, plan.left_out)
+    )
+    plan, before = replace(plan, annotators=names, left_out=left_out), plan_of(store, corpus)
     _check(plan, corpus)
     with store.writing() as connection:
-        known = set(connection.scalars(select(accounts.c.name).where(accounts.c.role != "student")))
+        people = select(accounts.c.name).where(accounts.c.role != Role.STUDENT, accounts.c.key_hash.is_not(None))
+        known = set(connection.scalars(people))
         if known and (unknown := [name for name in names if name not in known]):
-            raise SemAlignError(f"No annotator or lead is named {unknown[0]}. There are: {', '.join(sorted(known))}")
-        query = select(items.c.id).where(*Queue(store, corpus, "").within()).order_by(items.c.position)
-        earlier = set(connection.scalars(select(assignments.c.annotator).filter_by(corpus_id=corpus.id).distinct()))
-        started = select(states.c.item_id, states.c.annotator, states.c.status).filter_by(corpus_id=corpus.id)
-        begun: defaultdict[int, set[str]] = defaultdict(set)
-        for item_id, name, status in connection.execute(started.where(states.c.status != Status.TODO)):
-            if name in names or (name in earlier and status not in (Status.DRAFT, Status.SKIPPED)):
-                begun[item_id].add(name)
-        dealt = deal(list(connection.scalars(query)), plan, begun)
+            raise SemAlignError(
+                f"No annotator or lead with a key is named {unknown[0]}. There are: {', '.join(sorted(known))}"
+            )
+        earlier: Holders = {}
+        for row in connection.execute(select(assignments).filter_by(corpus_id=corpus.id)):
+            earlier.setdefault(row.item_id, set()).add(row.annotator)
+        if strangers := set(left_out) - {
+            *known,
+            *(name for holders in earlier.values() for name in holders),
+            *(before.left_out if before else ()),
+        }:
+            raise SemAlignError(f"{min(strangers)} has no share to leave out")
+        query = select(items.c.id, items.c.label).where(*Queue(store, corpus, "").within())
+        order = draw(
+            dict(connection.execute(query).all()), plan.seed, earlier if before and before.seed == plan.seed else {}
+        )
+        dealt = deal(order, plan, _begun(connection, corpus, plan, earlier), earlier)
         rows = [{"corpus_id": corpus.id, "item_id": item, "annotator": name} for item in dealt for name in dealt[item]]
         connection.execute(assignments.delete().filter_by(corpus_id=corpus.id))
         connection.execute(assignments.insert(), rows)
         values = {"hides_proposals": plan.hides_proposals, "plan": json.dumps(asdict(plan))}
         put(connection, campaigns, {"corpus_id": corpus.id}, values)
     return Counter(name for holders in dealt.values() for name in holders)
+
+
+def _begun(connection: Connection, corpus: Corpus, plan: Plan, earlier: Holders) -> Holders:
+    """Someone who leaves the team keeps only what they have finished."""
+    started = select(states.c.item_id, states.c.annotator, states.c.status).filter_by(corpus_id=corpus.id)
+    begun: Holders = {}
+    for item_id, name, status in connection.execute(started.where(states.c.status != Status.TODO)):
+        has_finished = name in earlier.get(item_id, ()) and status not in (Status.DRAFT, Status.SKIPPED)
+        if name in plan.annotators or (has_finished and name not in plan.left_out):
+            begun.setdefault(item_id, set()).add(name)
+    return begun
 
 
 def describe_shares(shares: Counter[str]) -> str:
@@ -92,7 +128,10 @@ def unassign(store: Store, corpus: Corpus) -> None:
 def plan_of(store: Store, corpus: Corpus) -> Plan | None:
     with store.reading() as connection:
         stored = connection.scalar(select(campaigns.c.plan).filter_by(corpus_id=corpus.id))
-    return Plan(**(data := json.loads(stored)) | {"annotators": tuple(data["annotators"])}) if stored else None
+    if not stored:
+        return None
+    plan = Plan(**json.loads(stored))
+    return replace(plan, annotators=tuple(plan.annotators), left_out=tuple(plan.left_out))
 
 
 def share_sizes(store: Store, corpus: Corpus) -> dict[str, int]:
@@ -104,6 +143,8 @@ def share_sizes(store: Store, corpus: Corpus) -> dict[str, int]:
 def _check(plan: Plan, corpus: Corpus) -> None:
     if not plan.annotators:
         raise SemAlignError("Choose at least one annotator")
+    if both := set(plan.annotators) & set(plan.left_out):
+        raise SemAlignError(f"{min(both)} cannot be both an annotator and left out")
     if not corpus.reviewable_count or not 0 <= plan.sample <= corpus.reviewable_count:
         raise SemAlignError(f"{corpus.name} has {corpus.reviewable_count:,} items to draw from")
     if not 0 <= plan.overlap <= 1:

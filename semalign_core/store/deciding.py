@@ -119,7 +119,7 @@ def _checked(connection: Connection, decision: Decision, held: Held) -> Decision
     if (links is None) != (shown is None) or (status in GOLD and links is None):
         raise SemAlignError("A decision on links needs both the links and the proposal that was shown")
     name_rows.check_links(record, links or (), is_gold=status in GOLD)
-    if status in GOLD and (status is not Status.UNSEEN or links != shown):
+    if status in (Status.ACCEPTED, Status.CHANGED):
         status = Status.ACCEPTED if links == shown else Status.CHANGED
     stale = False
     if current := held.current:

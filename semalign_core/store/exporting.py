@@ -64,8 +64,9 @@ def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_on
         return next(iter(known), "")
     if not settled_only and (disputed := count_standings(store, corpus)[Standing.DISPUTED]):
         raise SemAlignError(
-            f"{corpus.name} has {counted(disputed, 'item')} on which its annotators ({', '.join(known)}) disagree. "
-            "Adjudicate on the Agreement page, leave them out with --settled-only, or choose one with --annotator"
+            f"{corpus.name} has {counted(disputed, 'item')} that its annotators ({', '.join(known)}) dispute or "
+            "have flagged. Adjudicate on the Agreement page, leave them out with --settled-only, "
+            "or choose one with --annotator"
         )
     return FINAL
 
@@ -105,7 +106,7 @@ def _team_decisions(connection: Connection, corpus: Corpus, item_query: Any) -> 
                 item, gold[verdict.decision_id], verdict.adjudicator or ", ".join(verdict.annotators), verdict
             )
         else:
-            yield Decided(item, None, "")
+            yield Decided(item, None, "", verdict)
 
 
 def _current(record: Record, decided: Decided, learner: Learner) -> Record:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.record import Record
@@ -49,6 +49,11 @@ class Review:
         hides = select(campaigns.c.hides_proposals).filter_by(corpus_id=self.corpus.id)
         return self.scope is Scope.ASSIGNED and bool(connection.scalar(hides))
 
+    def is_outside_team(self, connection: Connection) -> bool:
+        """Say whether the corpus is shared among others, so that these decisions stay out of the team's gold."""
+        is_shared = select(campaigns.c.corpus_id).filter_by(corpus_id=self.corpus.id)
+        return self.scope is Scope.ALL and bool(connection.scalar(is_shared))
+
     def items(self, item_ids: Iterable[int]) -> list[Item]:
         """Load items, with proposals that reflect every decision so far."""
         with self.store.reading() as connection:
@@ -85,12 +90,11 @@ class Review:
 
     def decided_since(self, cursor: int | None, among: Iterable[int]) -> tuple[set[int], int]:
         """Return which of these items were decided since the cursor, in any tab, and a new cursor."""
-        own = select(func.max(decisions.c.id)).filter_by(corpus_id=self.corpus.id, annotator=self.annotator)
         with self.store.reading() as connection:
-            newest = connection.scalar(own) or 0
+            newest = connection.scalar(select(func.max(decisions.c.id)).where(*self._watched_decisions())) or 0
             if cursor is None or cursor == newest:
                 return set(), newest
-            query = select(decisions.c.item_id).filter_by(annotator=self.annotator).where(decisions.c.id > cursor)
+            query = select(decisions.c.item_id).where(*self._watched_decisions(), decisions.c.id > cursor)
             return set(connection.scalars(query.where(decisions.c.item_id.in_(list(among))))), newest
 
     def undo_and_redo(self) -> tuple[list[Step], list[Step]]:
@@ -119,6 +123,9 @@ class Review:
     def author(self) -> str:
         """Who decides, where that is not the annotator."""
         return ""
+
+    def _watched_decisions(self) -> list[ColumnElement[bool]]:
+        return [decisions.c.corpus_id == self.corpus.id, decisions.c.annotator == self.annotator]
 
     def _signed(self, connection: Connection, decision: Decision) -> Decision:
         return replace(decision, author=self.author)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
-from semalign_core.store.disputed import UNSETTLED
+from semalign_core.store.disputed import UNSETTLED, is_opinion
 from semalign_core.store.items import FINAL, GOLD, Action, Status
 from semalign_core.store.schema import assignments, decisions, items, states
 
@@ -18,11 +18,12 @@ class Standing(StrEnum):
     UNANIMOUS = "unanimous"
     SINGLE = "single"
     DISPUTED = "disputed"
-    WAITING = "waiting"  # for another annotator to whom it is assigned
+    WAITING = "waiting"  # for an annotator to whom it is assigned
+    SKIPPED = "skipped"  # by all of them
 
 
 class Verdict(NamedTuple):
-    """`decision_id` is None while the item is disputed or waiting."""
+    """`decision_id` is None while the item is not gold."""
 
     standing: Standing
     annotators: tuple[str, ...]
@@ -31,10 +32,11 @@ class Verdict(NamedTuple):
 
 
 def verdicts(connection: Connection, corpus: Corpus) -> dict[int, Verdict]:
-    """Judge each item on which someone has gold or a flag."""
+    """Judge each item that is assigned, or that someone has finished with."""
     unsettled = set(connection.scalars(select(items.c.id).filter_by(corpus_id=corpus.id).where(UNSETTLED)))
     query = select(states.c.item_id, states.c.annotator, states.c.status, states.c.decision_id)
     query = query.where(states.c.corpus_id == corpus.id, states.c.status.not_in((Status.TODO, Status.DRAFT)))
+    query = query.where(is_opinion(states) | (states.c.annotator == FINAL))
     done: defaultdict[int, dict[str, Any]] = defaultdict(dict)
     for row in connection.execute(query):
         done[row.item_id][row.annotator] = row
@@ -43,19 +45,22 @@ def verdicts(connection: Connection, corpus: Corpus) -> dict[int, Verdict]:
     rulings = select(decisions.c.item_id, decisions.c.author).filter_by(corpus_id=corpus.id, annotator=FINAL)
     rulings = rulings.where(~decisions.c.stale, decisions.c.action != Action.REPAIR).order_by(decisions.c.id)
     adjudicators = dict(connection.execute(rulings).all())
-    found = {}
+    found = dict.fromkeys(waiting, Verdict(Standing.WAITING, ()))
     for item_id, rows in done.items():
         final = rows.pop(FINAL, None)
         names = tuple(sorted(name for name, row in rows.items() if row.status in GOLD))
+        names = tuple(name for name in names if rows[name].status != Status.UNSEEN) or names
         if item_id in unsettled:
             found[item_id] = Verdict(Standing.DISPUTED, names)
         elif final:
             found[item_id] = Verdict(Standing.ADJUDICATED, names, final.decision_id, adjudicators[item_id])
-        elif names and item_id in waiting:
+        elif item_id in waiting:
             found[item_id] = Verdict(Standing.WAITING, names)
         elif names:
             standing = Standing.UNANIMOUS if len(names) > 1 else Standing.SINGLE
             found[item_id] = Verdict(standing, names, rows[names[0]].decision_id)
+        else:
+            found[item_id] = Verdict(Standing.SKIPPED, ())
     return found
 
 
@@ -65,7 +70,7 @@ def count_standings(store: Store, corpus: Corpus) -> Counter[Standing]:
 
 
 def gold_count(standings: Counter[Standing]) -> int:
-    return standings.total() - standings[Standing.DISPUTED] - standings[Standing.WAITING]
+    return standings[Standing.ADJUDICATED] + standings[Standing.UNANIMOUS] + standings[Standing.SINGLE]
 
 
 def describe(standings: Counter[Standing]) -> str:
@@ -74,4 +79,5 @@ def describe(standings: Counter[Standing]) -> str:
         f"{standings[Standing.SINGLE]:,} by one annotator"
     )
     left = f"{standings[Standing.DISPUTED]:,} to adjudicate, {standings[Standing.WAITING]:,} waiting for an annotator"
-    return f"Gold: {gold}. Not yet gold: {left}."
+    skipped = f", {count:,} skipped" if (count := standings[Standing.SKIPPED]) else ""
+    return f"Gold: {gold}. Not yet gold: {left}{skipped}."

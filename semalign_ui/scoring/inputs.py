@@ -13,6 +13,7 @@ from semalign_core.formats.decoding import decode
 from semalign_core.record import Labels
 from semalign_core.score.tasks import Task
 from semalign_core.store.agreement import newest_decision
+from semalign_core.store.assignments import plan_of
 from semalign_core.store.corpora import Corpus, list_corpora
 from semalign_core.store.exporting import What, export_records
 from semalign_core.store.references import best_gold
@@ -67,7 +68,7 @@ def choose_inputs(page: Page, task: Task) -> tuple[Input | None, list[Input], st
         annotator, gold = best_gold(page.store, corpus, page.annotator) if is_judge else ("", "")
         return Input(
             f"{name} ({gold or 'proposals'})" if task is Task.ALIGNMENTS else name,
-            (corpus, annotator, gold and newest_decision(page.store, corpus)),
+            (corpus, annotator, gold and (newest_decision(page.store, corpus), plan_of(page.store, corpus))),
             partial(_stored_text, page, corpus, annotator, What.GOLD if gold else What.CURRENT, task),
         )
 

@@ -7,6 +7,7 @@ import streamlit as st
 from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, f1_text
 from semalign_core.store import team_gold
 from semalign_core.store.agreement import agreement_on, newest_decision
+from semalign_core.store.assignments import plan_of
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.team_progress import open_flags
 from semalign_core.wording import counted
@@ -40,7 +41,7 @@ def _show_standing(page: Page, corpus: Corpus) -> None:
 
 
 def _measured(page: Page, corpus: Corpus) -> Agreement:
-    state = (corpus, newest_decision(page.store, corpus))
+    state = (corpus, newest_decision(page.store, corpus), plan_of(page.store, corpus))
     if st.session_state.get("agreement_of") != state:
         with st.spinner("Comparing the annotators…"):
             st.session_state.update(agreement=agreement_on(page.store, corpus), agreement_of=state)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from semalign_core.store.accounts import Role, list_accounts
-from semalign_core.store.assignments import Plan, assign, describe_shares, plan_of, unassign
+from semalign_core.store.assignments import Plan, assign, describe_shares, plan_of, share_sizes, unassign
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.team_progress import progress_table
 from semalign_ui.page import AGREEMENT, Page, literal, messages, show_table
@@ -21,9 +21,16 @@ def show_sharing(page: Page, corpus: Corpus) -> None:
     plan = plan_of(page.store, corpus)
     with st.expander("Change the assignment" if plan else "Assign", expanded=not plan):
         _form(page, corpus, plan)
-        if plan and st.button("Stop sharing", help="Annotators lose sight of the corpus. Their decisions stay."):
-            unassign(page.store, corpus)
-            st.rerun()
+        if plan:
+            with st.popover("Stop sharing"):
+                st.markdown(
+                    "Annotators lose sight of the corpus, and their decisions stay. Everyone's decisions count again, "
+                    "and an item that waits for a second annotator becomes the first one's gold.",
+                    width=400,
+                )
+                if st.button("Stop sharing all the same"):
+                    unassign(page.store, corpus)
+                    st.rerun()
 
 
 def _form(page: Page, corpus: Corpus, plan: Plan | None) -> None:
@@ -50,10 +57,14 @@ def _form(page: Page, corpus: Corpus, plan: Plan | None) -> None:
             given.hides_proposals,
             help="Annotators start from nothing, so that their gold can judge an aligner fairly.",
         )
+        left_out = []
         if plan:
-            st.caption("Work that has begun stays with whoever began it.")
+            holders = sorted({*share_sizes(page.store, corpus), *plan.left_out})
+            left_out = st.multiselect("Leave out the work of", holders, plan.left_out, placeholder="Nobody")
+            st.caption("Any other work that has begun stays with whoever began it, and counts.")
         if st.form_submit_button("Assign", type="primary"):
             with messages():
-                new = Plan(tuple(annotators), sample % size, seed, overlap / 100, copies or 0, hides)
+                staying = tuple(name for name in annotators if name not in left_out)
+                new = Plan(staying, sample % size, seed, overlap / 100, copies or 0, hides, tuple(left_out))
                 st.session_state["notice"] = describe_shares(assign(page.store, corpus, new))
                 st.rerun()

@@ -49,7 +49,7 @@ class NameServer(Server):
         if kind == "entry":
             return self._entry(details["english"], details["typed"], overrule=details["overrule"])
         if kind == "below":
-            return {"count": len(self._names.untouched_below(details["risk"]))}
+            return {"count": len(self._names.unread_below(details["risk"]))}
         return super()._look_up(kind, **details)
 
     def _dictionary(self, search: str) -> Json:

@@ -74,6 +74,8 @@ class Server:
         wanted = {item for answer in answers for item in answer.get("items", ())} - held
         wanted |= decided - {decision["item"] for decision in saved}  # in another tab, or by a batch
         wanted |= {decision["item"] for decision in saved if decision["stale"]}
+        if any("refused" in result for result in results):
+            wanted |= held
         wanted |= {item for item, version in review.versions(held).items() if version != versions[item]}
         if any(d["status"] == Status.CHANGED or d["action"] in (Action.UNDO, Action.RESTORE) for d in saved):
             wanted |= held  # a correction may have changed their proposals
@@ -98,12 +100,13 @@ class Server:
     def _progress_data(self) -> Json:
         review = self.review
         with review.store.reading() as connection:
-            is_blind = review.is_blind(connection)
+            is_blind, is_outside = review.is_blind(connection), review.is_outside_team(connection)
         progress, queue = review.progress(), review.queue()
         counts: Json = {"all": queue.size(), "picked": queue.picked_count()}
         counts |= {str(status): count for status, count in progress.statuses.items()}
         scores = None if is_blind else self._scores_data(progress)
-        return {"counts": counts, "scores": scores, "isBlind": is_blind, "isShare": review.scope is Scope.ASSIGNED}
+        standing = {"isBlind": is_blind, "isShare": review.scope is Scope.ASSIGNED, "isOutsideTeam": is_outside}
+        return {"counts": counts, "scores": scores, **standing}
 
     def _decide(self, data: Json) -> Json:
         try:

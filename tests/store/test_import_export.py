@@ -98,7 +98,7 @@ def test_one_of_several_annotators_is_never_picked_silently(store, desk, second_
     desk.decide("a")
     assert choose_annotator(store, desk.corpus) == "ana"
     second_desk.decide("a", links={"o": 1})
-    with pytest.raises(SemAlignError, match=r"annotators \(ana, rui\) disagree"):
+    with pytest.raises(SemAlignError, match=r"annotators \(ana, rui\) dispute"):
         choose_annotator(store, desk.corpus)
 
 

@@ -61,10 +61,7 @@ def test_an_export_differs_from_the_import_by_the_corrections_alone(review):
     assert [list(row.values())[:6] for row in exported(review, Part.CORRECTIONS)] == [
         ["long", "Lena", "莉娜在", "莉娜", "characters taken in", "ana"]
     ]
-    assert [list(row.values()) for row in exported(review, Part.DICTIONARY)] == [
-        ["Lena", "莉娜", "2"],
-        ["Lena", "丽娜", "1"],
-    ]
+    assert [list(row.values()) for row in exported(review, Part.DICTIONARY)] == [["Lena", "莉娜", "1"]]
 
 
 def test_the_scores_follow_decisions_and_their_undoing(review):
@@ -98,6 +95,23 @@ def test_a_batch_and_its_undoing_leave_single_decisions_alone(review):
     spell_as(review, "right", "莉")
     assert review.decide_many(batches.reversal(review.store, "ana", "u", "b", Action.UNDO)).changed == 0
     assert [row["corrected"] for row in exported(review, Part.CORRECTIONS)] == ["莉", "娜"]
+
+
+def test_the_dictionary_reaches_a_row_with_another_name_and_never_takes_it_out_of_gold(store):
+    drs = 'female.n.02 Name "{}" meet.v.01 Agent -1 Theme +1 male.n.02 Name "{}"'
+    row = f"a\tMary met Tom.\t玛丽见了汤姆。\t{drs.format('Mary', 'Tom')}\t{drs.format('玛丽见', '汤姆')}"
+    pairs = read_pairs(f"id\ten\tzh\tsbn_en\tsbn_zh\n{row}\n")
+    review = Review(store, import_names(store, "two", pairs, Settings(), keep_given=True).corpus, "ana")
+    names = NameReview(review)
+    assert names.unread_below(0.3) == []
+    review.decide_many(names.spelling_everywhere("a", "Mary", "玛丽"))
+    assert [(row["sbn_zh"], row["status"]) for row in exported(review)] == [(drs.format("玛丽", "汤姆"), "edited")]
+    assert [row["corrected"] for row in exported(review, Part.CORRECTIONS)] == ["玛丽"]
+    review.decide_many(names.acceptance_below("b", 0.3))
+    review.decide_many(names.spelling_everywhere("c", "Mary", "玛", overrule=True))
+    assert [(row["sbn_zh"], row["status"]) for row in exported(review)] == [
+        (drs.format("玛", "汤姆"), "accepted unseen")
+    ]
 
 
 def test_rows_accepted_unseen_are_gold_but_no_evidence(review):

@@ -92,7 +92,7 @@ def test_work_that_has_begun_stays_where_it_is(desks):
 
 
 def test_export_waits_for_adjudication_and_records_who_decided(desk, lead):
-    with pytest.raises(SemAlignError, match=r"1 item on which its annotators \(ana, rui\) disagree"):
+    with pytest.raises(SemAlignError, match=r"1 item that its annotators \(ana, rui\) dispute"):
         choose_annotator(desk.store, desk.corpus)
     assert team_gold(desk) == []
     rule(lead, lambda link: True)
@@ -122,13 +122,44 @@ def test_a_later_change_of_mind_reopens_the_item(desk, lead):
     assert [spell(record) for record in team_gold(desk)] == [["swim=swim-01"]]
 
 
+def test_a_later_flag_reopens_the_item_and_keeps_its_version_in_sight(desk, lead):
+    rule(lead, lambda link: True)
+    desk.decide("a", Status.FLAGGED, {"s": 1, "o": 0}, note="unsure")
+    [item] = lead.items(lead.queue(wanted=Filter.TODO).following(None, 5))
+    assert (team_gold(desk), list(item.opinions), item.flags) == ([], ["ana", "rui"], {"ana": "unsure"})
+
+
+def test_a_ruling_made_without_sight_of_a_version_is_refused(desks, lead):
+    [item] = lead.items(lead.queue().following(None, 5))
+    _, cursor = lead.decided_since(None, [])
+    desks[1].decide("a", links={"s": 0})
+    assert lead.decided_since(cursor, [item.id])[0] == {item.id}
+    with pytest.raises(SemAlignError, match="versions of a have just changed"):
+        lead.decide(Decision("x", item.id, Action.ACCEPT, Status.ACCEPTED, (), item.proposal))
+
+
+def test_only_those_with_a_share_have_a_say(desks):
+    ana, rui = desks
+    assign(ana.store, ana.corpus, Plan(("ana",)))
+    ana.decide("a", links={"s": 1})
+    for label in ("a", "c;d"):
+        rui.decide(label)
+    assert [spell(record) for record in team_gold(ana)] == [["swim=swim-01"]]
+    assert agreement_on(ana.store, ana.corpus).items == 0
+    assign(ana.store, ana.corpus, Plan(("rui",), left_out=("ana",)))
+    assert [record.layer().annotator for record in team_gold(ana)] == ["rui", "rui"]
+
+
 def test_an_item_is_not_gold_while_an_annotator_has_yet_to_finish(desks):
     ana, rui = desks
     share(desks)
     ana.decide("a")
-    assert (count_standings(ana.store, ana.corpus), team_gold(ana)) == ({"waiting": 1}, [])
+    assert (count_standings(ana.store, ana.corpus), team_gold(ana)) == ({"waiting": 3}, [])
     rui.decide("a")
-    assert count_standings(ana.store, ana.corpus) == {"unanimous": 1}
+    assert count_standings(ana.store, ana.corpus) == {"unanimous": 1, "waiting": 2}
+    for desk in desks:
+        desk.decide("c;d", Status.SKIPPED)
+    assert count_standings(ana.store, ana.corpus) == {"unanimous": 1, "waiting": 1, "skipped": 1}
 
 
 def test_the_lead_sees_agreement_time_and_flags(desk, lead):

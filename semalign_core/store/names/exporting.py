@@ -13,11 +13,12 @@ from semalign_core.record import BadRecord, Record
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
 from semalign_core.store.exporting import Decided, What, decided_items
-from semalign_core.store.items import Links, Status, links_from_text
+from semalign_core.store.items import FINAL, Links, Status, links_from_text
 from semalign_core.store.names import rows
 
 Table = list[list[str]]
 _ADDED = ("sbn_zh", "status", "decided_by")
+_STANDING = "decided"
 _OUTDATED = ("risk", "reasons")  # they were about the names before correction
 
 
@@ -36,66 +37,81 @@ class _Row(NamedTuple):
 
 
 def export_names(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> str:
-    """Write a tab-separated table. Only accepted rows differ from the proposals."""
+    """Write a tab-separated table. `what` concerns the corpus; the other two hold all that a person has decided."""
     if part is Part.DICTIONARY:
-        return write_dictionary(_dictionary(_read(store, corpus, annotator, what)))
+        return write_dictionary(_dictionary(_read(store, corpus, annotator, What.CURRENT)))
     return "".join(map(write_row, names_table(store, corpus, annotator, part, what)))
 
 
 def names_table(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> Table:
     if part is Part.DICTIONARY:
-        return [line.split("\t") for line in export_names(store, corpus, annotator, part, what).split("\n")[:-1]]
+        return [line.split("\t") for line in export_names(store, corpus, annotator, part).split("\n")[:-1]]
     if part is Part.CORRECTIONS:
-        return _corrections(_read(store, corpus, annotator, What.GOLD))
-    return _corpus(_read(store, corpus, annotator, what))
+        return _corrections(_read(store, corpus, annotator, What.CURRENT))
+    return _corpus(_read(store, corpus, annotator, what), is_team=annotator == FINAL)
 
 
 def _read(store: Store, corpus: Corpus, annotator: str, what: What) -> Iterator[_Row]:
     with store.reading() as connection:
         for decided in decided_items(connection, corpus, annotator, what):
-            record = jsonl.read_record(decided.item.record)
-            links = proposal = links_from_text(decided.item.proposal, record) if isinstance(record, Record) else ()
-            if decided.is_gold and isinstance(record, Record):
-                links, shown = (
-                    links_from_text(text, record) for text in (decided.decision.links, decided.decision.shown)
-                )
-                proposal = shown if shown and not (decided.verdict and decided.verdict.adjudicator) else proposal
+            item, decision, _, verdict = decided
+            record = jsonl.read_record(item.record)
+            links = proposal = links_from_text(item.proposal, record) if isinstance(record, Record) else ()
+            if decision and decision.links is not None and isinstance(record, Record):
+                links, shown = (links_from_text(text, record) for text in (decision.links, decision.shown))
+                if not verdict or (
+                    shown and not verdict.adjudicator
+                ):  # a hidden proposal stays hidden from its annotator
+                    proposal = shown
             yield _Row(decided, record, rows.pair_of(record), links, proposal)
 
 
-def _corpus(found: Iterator[_Row]) -> Table:
+def _corpus(found: Iterator[_Row], *, is_team: bool) -> Table:
     columns: dict[str, None] = {}
     written = []
-    for decided, record, pair, links, proposal in found:
+    for row in found:
+        decided, record, pair, links, _ = row
         cells = dict(pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en)))
-        columns |= dict.fromkeys(name for name in cells if name.lower() not in (*_ADDED, *_OUTDATED))
-        if isinstance(record, BadRecord):
-            added = [pair.sbn_zh, "unreadable", ""]
-        elif decided.is_gold:
-            is_unseen = decided.decision.status == Status.UNSEEN
-            was_blind = not decided.verdict and decided.decision.shown == "[]"
-            status = "accepted unseen" if is_unseen else "accepted" if links == proposal or was_blind else "corrected"
-            added = [rows.chinese_drs(record, links, mend=True), status, decided.by]
-        else:
-            added = [rows.chinese_drs(record, links), "proposed" if links else "no names", ""]
-        written.append((cells, added))
+        columns |= dict.fromkeys(name for name in cells if name.lower() not in (*_ADDED, _STANDING, *_OUTDATED))
+        drs = rows.chinese_drs(record, links, mend=decided.is_gold) if isinstance(record, Record) else pair.sbn_zh
+        standing = [str(decided.verdict.standing) if decided.verdict else ""] * is_team
+        written.append((cells, [drs, _status(row), decided.by if decided.is_gold or _chosen(row) else "", *standing]))
     kept = list(columns) or ["id", "en", "zh", "sbn_en"]
-    return [[*kept, *_ADDED], *([*(cells.get(name, "") for name in kept), *added] for cells, added in written)]
+    headings = [*kept, *_ADDED, *[_STANDING] * is_team]
+    return [headings, *([*(cells.get(name, "") for name in kept), *added] for cells, added in written)]
+
+
+def _status(row: _Row) -> str:
+    if isinstance(row.record, BadRecord):
+        return "unreadable"
+    if not row.decided.is_gold:
+        return "edited" if _chosen(row) else "proposed" if rows.names_of(row.record) else "no names"
+    if row.decided.decision.status == Status.UNSEEN:
+        return "accepted unseen"
+    return "corrected" if row.proposal and row.links != row.proposal else "accepted"
+
+
+def _chosen(row: _Row) -> Links:
+    """Give the spellings that a person has read or chosen."""
+    if row.decided.decision is None:
+        return ()
+    is_read = row.decided.decision.status in (Status.ACCEPTED, Status.CHANGED)
+    return tuple(link for link in row.links if is_read or link.confidence is None)
 
 
 def _dictionary(found: Iterator[_Row]) -> dict[str, Counter[str]]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in found:
         english = dict(rows.names_of(row.record)) if isinstance(row.record, Record) else {}
-        for element, link in rows.by_element(row.links).items():
-            if link.spelling.strip():
-                counts[english[element]][link.spelling] += 1
+        for element, link in rows.by_element(_chosen(row)).items():
+            counts[english[element]][link.spelling] += 1
     return counts
 
 
 def _corrections(found: Iterator[_Row]) -> Table:
-    table = [["id", "english", "proposed", "corrected", "error", "decided_by", "en", "zh"]]
-    for decided, record, pair, links, proposal in found:
+    table = [["id", "english", "proposed", "corrected", "error", "decided_by", "status", "en", "zh"]]
+    for row in found:
+        decided, record, pair, links, proposal = row
         for _, *correction in rows.corrections(record, links, proposal) if isinstance(record, Record) else ():
-            table.append([pair.id, *correction, decided.by, pair.en, pair.zh])
+            table.append([pair.id, *correction, decided.by, _status(row), pair.en, pair.zh])
     return table

@@ -1,9 +1,9 @@
 """One annotator's work on a names corpus: what it adds to the review of single items."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, select
@@ -86,7 +86,7 @@ class NameReview:
             is_whole = len(decided | {*reached}) == len(names)
             status = Status.ACCEPTED if is_whole else Status.DRAFT
             note = ""
-            if current.status is Status.FLAGGED:
+            if current.status is Status.FLAGGED or (current.status is Status.UNSEEN and not is_whole):
                 status, note = current.status, current.note
             return Decision("", held.id, Action.DICTIONARY, status, tuple(links.values()), shown, note)
 
@@ -94,29 +94,40 @@ class NameReview:
         reached = (one for one in self.sightings(english) if one.is_reached_by(spelling, overrule=overrule))
         return Batch(uid, [sighting.occurrence.item_id for sighting in reached], change)
 
-    def untouched_below(self, risk: float) -> list[int]:
+    def unread_below(self, risk: float) -> list[int]:
+        """List the rows that are untouched, or touched by the dictionary alone, and whose open names are this safe."""
         review = self._review
         if review.scope is not Scope.ALL:
             raise SemAlignError("Rows that are assigned to you are for you to read, so they cannot be accepted unseen.")
-        own = (states.c.item_id == items.c.id, states.c.annotator == review.annotator, states.c.status != Status.TODO)
-        query = select(items.c.id).where(*review.queue().within(), items.c.sureness > 1 - risk, ~exists().where(*own))
+        own = (states.c.item_id == items.c.id, states.c.annotator == review.annotator)
+        rows_within = select(items.c.id).where(*review.queue().within())
+        untouched = rows_within.where(
+            items.c.sureness > 1 - risk, ~exists().where(*own, states.c.status != Status.TODO)
+        )
+        drafts = rows_within.add_columns(decisions.c.links).where(*own, decisions.c.id == states.c.decision_id)
+        drafts = drafts.where(states.c.status == Status.DRAFT, decisions.c.batch.is_not(None))
         with review.store.reading() as connection:
-            return list(connection.scalars(query))
+            return [
+                *connection.scalars(untouched),
+                *(item_id for item_id, links in connection.execute(drafts) if _sureness(links) > 1 - risk),
+            ]
 
     def acceptance_below(self, uid: str, risk: float) -> Batch:
-        """Accept, as unseen, each row that nobody has touched and whose risk is lower."""
+        """Accept, as unseen, each unread row whose risk is lower."""
+        note = f"Accepted unseen, with all rows below a risk of {100 * risk:g}%"
 
         def change(_: Connection, held: Held) -> Decision | None:
+            current = held.current or Decision("", held.id, Action.EDIT, Status.TODO)
+            if current.status is not Status.TODO and not (current.status is Status.DRAFT and current.batch):
+                return None
+            links, shown = current.links or held.proposal, current.shown or held.proposal
             try:
-                rows.check_links(held.record, held.proposal, is_gold=True)
+                rows.check_links(held.record, links, is_gold=True)
             except SemAlignError:
                 return None
-            note = f"Accepted unseen, with all rows below a risk of {100 * risk:g}%"
-            decision = Decision("", held.id, Action.ACCEPT, Status.UNSEEN, held.proposal)
-            is_untouched = not held.current or held.current.status is Status.TODO
-            return replace(decision, shown=held.proposal, note=note) if is_untouched else None
+            return Decision("", held.id, Action.ACCEPT, Status.UNSEEN, links, shown, note)
 
-        return Batch(uid, self.untouched_below(risk), change)
+        return Batch(uid, self.unread_below(risk), change)
 
     def _dictionary(self, connection: Connection) -> Dictionary:
         review = self._review
@@ -124,6 +135,10 @@ class NameReview:
             within = review.queue().within()
             self._dictionaries = {is_blind: Dictionary(review.corpus, review.annotator, within, is_blind=is_blind)}
         return self._dictionaries[is_blind]
+
+
+def _sureness(links: str) -> float:
+    return float(math.prod(link.get("confidence", 1) for link in json.loads(links)))
 
 
 def _sentences(connection: Connection, item_ids: list[int]) -> Iterable[tuple[int, tuple[str, str]]]:

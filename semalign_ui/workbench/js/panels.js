@@ -192,8 +192,13 @@ function banners(session, counts) {
     ];
     shown.push(banner("good", text, ...left.map(go)));
   }
+  if (session.progress.isOutsideTeam) {
+    const text = "This corpus is shared and you have no share, so what you decide here stays out of the team's gold.";
+    shown.push(banner("note", `${text} Rule on items from the Agreement page.`));
+  }
   if (currentOf(item).note) shown.push(banner("note", `Note: ${currentOf(item).note}`));
-  if (item.isReopened) shown.push(banner("note", "An annotator has changed their version since this was adjudicated."));
+  if (item.isReopened)
+    shown.push(banner("note", "An annotator has changed or flagged their version since this was adjudicated."));
   if (item.awaited.length) shown.push(banner("note", `Not yet finished by ${item.awaited.join(", ")}.`));
   for (const [name, note] of Object.entries(item.flags))
     shown.push(banner("note", `Flagged by ${name}: ${note || "no note"}`));

@@ -170,18 +170,23 @@ class Session {
     this.view.redraw();
   }
 
+  // A ruling names the annotators' versions that were on the page, so that the server can tell if they have changed.
+  basisOf(item) {
+    return this.view.isAdjudicating ? item.proposal : shownOf(item);
+  }
+
   edit(links) {
     const { item } = this;
     const { status, note } = currentOf(item);
     if (this.view.isSameEdit(links, linksOf(item))) return;
     const stays = (isGold(status) && this.view.canBeGold(links)) || status === "flagged";
     const changes = { status: stays ? status : "draft", note: status === "unseen" ? "" : note };
-    this.decide(item, "edit", { links, shown: shownOf(item), ...changes });
+    this.decide(item, "edit", { links, shown: this.basisOf(item), ...changes });
   }
 
   accept(links = linksOf(this.item)) {
     const { item } = this;
-    this.decide(item, "accept", { status: "accepted", links, shown: shownOf(item), note: "" });
+    this.decide(item, "accept", { status: "accepted", links, shown: this.basisOf(item), note: "" });
     return this.step(1);
   }
 
@@ -278,7 +283,7 @@ class Session {
       if (unsaved.some((decision) => decision.version !== fresh.version)) continue; // it comes again once they are saved
       fresh.history.push(...unsaved);
       this.items.set(fresh.id, Object.assign(this.items.get(fresh.id) ?? {}, fresh));
-      if (stale.has(fresh.id)) this.conflicts.set(fresh.id, fresh.label);
+      if (stale.has(fresh.id) && fresh.history.at(-1)?.stale) this.conflicts.set(fresh.id, fresh.label);
       if (isShown && isRepaired) {
         this.view.turnTo(this.item);
         this.view.tell("This record has just been repaired.");
