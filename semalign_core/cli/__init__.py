@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import agree, backup, compare, corpora, files, names, names_store, parse, score, serve, team
+from semalign_core.cli import agree, backup, compare, corpora, files, names, parse, score, serve, team
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
@@ -22,7 +22,6 @@ app.command()(team.assign)
 app.command()(team.progress)
 app.command()(agree.agree)
 app.add_typer(team.accounts_app, name="accounts")
-names.app.command("import")(names_store.import_)
 app.command()(backup.backup)
 app.command()(backup.restore)
 app.add_typer(score.app, name="score")

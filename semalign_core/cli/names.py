@@ -1,21 +1,20 @@
 """Commands that make and check Chinese DRSs."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
+from semalign_core.cli import name_inputs as inputs
 from semalign_core.cli import options
 from semalign_core.cli.terminal import progress_bar, warn, write_output
-from semalign_core.errors import Problem, SemAlignError, blaming
+from semalign_core.errors import SemAlignError
 from semalign_core.formats import pairs as pair_files
-from semalign_core.formats.decoding import read_text
-from semalign_core.formats.name_dictionary import read_dictionary, write_dictionary
+from semalign_core.formats.name_dictionary import write_dictionary
 from semalign_core.formats.word_links import write_pharaoh
 from semalign_core.names.settings import Method, Segmenter, Settings
-from semalign_core.pair import Pair, Projection
+from semalign_core.pair import Projection
 from semalign_core.wording import counted
 
 app = typer.Typer(no_args_is_help=True, help="Make Chinese DRSs from English ones by replacing their names.")
@@ -31,18 +30,20 @@ ParallelFiles = Annotated[
 Dictionary = Annotated[Path | None, typer.Option(help="Earlier decisions: english, chinese and count.")]
 SegmenterName = Annotated[Segmenter, typer.Option(case_sensitive=False, help="Cuts Chinese for word links.")]
 HanlpModel = Annotated[str, typer.Option(help="A HanLP tokeniser, by name or folder; implies --segmenter hanlp.")]
+LinksFile = Annotated[Path | None, typer.Option(help="A3.final or Pharaoh links; implies --method paper.")]
+MethodName = Annotated[Method | None, typer.Option(case_sensitive=False, help="By default semalign.")]
+ChineseDrsFile = Annotated[Path | None, typer.Option(help="The Chinese DRSs of parallel text files.")]
 Processes = Annotated[int, typer.Option(min=1, help="How many share a large corpus; each takes about 300 MB.")]
 _PROCESSES = min(os.cpu_count() or 1, 3)
-_Read = TypeVar("_Read")
 
 
 @app.command()
 def project(
     file: PairsFile,
-    links: Annotated[Path | None, typer.Option(help="A3.final or Pharaoh links; implies --method paper.")] = None,
+    links: LinksFile = None,
     parallel: ParallelFiles = None,
     encoder: options.EncoderName = "",
-    method: Annotated[Method | None, typer.Option(case_sensitive=False, help="By default semalign.")] = None,
+    method: MethodName = None,
     dictionary: Dictionary = None,
     segmenter: SegmenterName = Segmenter.JIEBA,
     hanlp_model: HanlpModel = "",
@@ -59,14 +60,14 @@ def project(
 
     if links and method is Method.SEMALIGN:
         raise typer.BadParameter("--method semalign does not use --links")
-    pairs = _read_pairs(file, encoding, zh, sbn)
+    pairs = inputs.read_pairs(file, encoding, zh, sbn)
     settings = Settings(
         method or Method.SEMALIGN,
-        _read_filled(links, encoding),
-        _read_parallel(parallel, encoding),
+        inputs.read_filled(links, encoding),
+        inputs.read_parallel(parallel, encoding),
         encoder,
         Segmenter.HANLP if hanlp_model else segmenter,
-        _read_reporting(read_dictionary, dictionary, encoding) if dictionary else {},
+        inputs.read_dictionary(dictionary, encoding),
         bool(links_out),
         hanlp_model,
         processes,
@@ -88,7 +89,7 @@ def check(
     dictionary: Dictionary = None,
     zh: ChineseFile = None,
     sbn: DrsFile = None,
-    sbn_zh: Annotated[Path | None, typer.Option(help="The Chinese DRSs of parallel text files.")] = None,
+    sbn_zh: ChineseDrsFile = None,
     processes: Processes = _PROCESSES,
     output: options.Output = None,
     encoding: options.Encoding = "utf-8",
@@ -96,14 +97,52 @@ def check(
     """Keep each row's sbn_zh, and add a risk and reasons."""
     from semalign_core.names import projecting
 
-    pairs = _read_pairs(file, encoding, zh, sbn, sbn_zh)
-    decided = _read_reporting(read_dictionary, dictionary, encoding) if dictionary else {}
+    pairs = inputs.read_pairs(file, encoding, zh, sbn, sbn_zh)
+    decided = inputs.read_dictionary(dictionary, encoding)
     settings = Settings(
-        parallel=_read_parallel(parallel, encoding), encoder=encoder, decided=decided, processes=processes
+        parallel=inputs.read_parallel(parallel, encoding), encoder=encoder, decided=decided, processes=processes
     )
     with progress_bar("Checking names") as on_progress:
         projections = projecting.check(pairs, settings, on_progress)
     _write(projections, file, output)
+
+
+@app.command("import")
+def import_(
+    file: PairsFile,
+    corpus: Annotated[str, typer.Option(help="The name to store it under; an existing corpus is added to.")],
+    links: LinksFile = None,
+    method: MethodName = None,
+    check: Annotated[bool, typer.Option("--check", help="Review the file's own sbn_zh, not new proposals.")] = False,
+    parallel: ParallelFiles = None,
+    encoder: options.EncoderName = "",
+    dictionary: Dictionary = None,
+    segmenter: SegmenterName = Segmenter.JIEBA,
+    hanlp_model: HanlpModel = "",
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    sbn_zh: ChineseDrsFile = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Store the rows for review on the Names page."""
+    from semalign_core.store.database import Store
+    from semalign_core.store.names.importing import import_names
+
+    if method and (check or (links and method is Method.SEMALIGN)):
+        raise typer.BadParameter(f"--method {method} does not go with {'--check' if check else '--links'}")
+    pairs = inputs.read_pairs(file, encoding, zh, sbn, sbn_zh)
+    inputs.report(pairs, file)
+    settings = Settings(
+        Method.PAPER if links else method or Method.SEMALIGN,
+        inputs.read_filled(links, encoding),
+        inputs.read_parallel(parallel, encoding),
+        encoder,
+        Segmenter.HANLP if hanlp_model else segmenter,
+        inputs.read_dictionary(dictionary, encoding),
+        hanlp_model=hanlp_model,
+    )
+    with progress_bar("Importing") as on_progress:
+        warn(import_names(Store(), corpus, pairs, settings, on_progress, keep_given=check).describe())
 
 
 @app.command()
@@ -119,9 +158,9 @@ def tokens(
     """Write each row's tokens as `English ||| Chinese`, for a word aligner of your own."""
     from semalign_core.names.linking import cut_words
 
-    pairs = _read_pairs(file, encoding, zh, sbn)
+    pairs = inputs.read_pairs(file, encoding, zh, sbn)
     words = cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model)
-    _report(pairs, file)
+    inputs.report(pairs, file)
     write_output([pair_files.write_tokens(words)], output)
 
 
@@ -143,9 +182,9 @@ def split(
     files = {name: output / f"{name}.tsv" for name in ("train", "dev", "test")}
     if taken := next((path for path in files.values() if path.exists()), None):
         raise SemAlignError("It exists already; choose another folder", file=str(taken))
-    gold, others = _read_pairs(file, encoding, zh, sbn), _read_pairs(silver, encoding) if silver else []
-    _report(gold, file)
-    _report(others, silver or file)
+    gold, others = inputs.read_pairs(file, encoding, zh, sbn), inputs.read_pairs(silver, encoding) if silver else []
+    inputs.report(gold, file)
+    inputs.report(others, silver or file)
     found = splitting.split(gold, dev, test, seed, others)
     try:
         output.mkdir(parents=True, exist_ok=True)
@@ -157,42 +196,6 @@ def split(
     warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")
 
 
-def _read_pairs(file: Path, encoding: str, *others: Path | None) -> list[Pair]:
-    if not any(others):
-        with blaming(file):
-            return pair_files.read_pairs(_read_filled(file, encoding))
-    if not others[1]:
-        raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
-    return pair_files.read_text_files(*(_read_filled(path, encoding) for path in (file, *others)))
-
-
-def _read_filled(path: Path | None, encoding: str) -> str:
-    with blaming(path or ""):
-        text = read_text(path, encoding) if path else ""
-        if path and not text.strip():
-            raise SemAlignError("The file is empty")
-    return text
-
-
-def _read_reporting(read: Callable[[str, list[Problem]], _Read], path: Path, encoding: str) -> _Read:
-    problems: list[Problem] = []
-    with blaming(path):
-        found = read(_read_filled(path, encoding), problems)
-    for problem in problems:
-        warn(problem.describe(str(path)))
-    return found
-
-
-def _read_parallel(paths: list[Path] | None, encoding: str) -> list[tuple[str, str]]:
-    return [pair for path in paths or () for pair in _read_reporting(pair_files.read_parallel, path, encoding)]
-
-
-def _report(pairs: list[Pair], file: Path) -> None:
-    for pair in pairs:
-        for problem in pair.problems:
-            warn(problem.describe(str(file)))
-
-
 def _write(projections: list[Projection], file: Path, output: Path | None) -> None:
-    _report([projection.pair for projection in projections], file)
+    inputs.report([projection.pair for projection in projections], file)
     write_output(pair_files.projection_lines(projections), output)

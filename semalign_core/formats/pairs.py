@@ -142,7 +142,10 @@ def write_projections(projections: Iterable[Projection]) -> str:
 
 def projection_lines(projections: Sequence[Projection]) -> Iterator[str]:
     came = columns(projection.pair for projection in projections)
-    kept = [name for name in came if name.lower() not in _ADDED] or ["id", *_NEEDED]
+    # An exported review's verdicts were about the names that it had.
+    is_review = {"status", "decided_by"} <= {*came} and any(p.sbn_zh != p.pair.sbn_zh for p in projections)
+    outdated = (*_ADDED, "status", "decided_by", "decided") if is_review else _ADDED
+    kept = [name for name in came if name.lower() not in outdated] or ["id", *_NEEDED]
     yield table.write_row([*kept, *_ADDED])
     for projection in projections:
         reasons = [problem.message for problem in projection.pair.problems] + [

@@ -1,5 +1,6 @@
 """Make Chinese DRSs from English ones by replacing their names, or check replacements already made."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -73,6 +74,10 @@ def check(pairs: Iterable[Pair], settings: Settings, on_progress: OnProgress | N
                 else _certainly_wrong(each, Fault.LEFT_OUT, f'the " after {name.text} is missing')
                 for name, each in zip(names, replacements, strict=False)
             )
+        elif not pair.problems and _without_names(pair.sbn_zh) != _without_names(pair.sbn_en):
+            message = "The Chinese DRS differs from the English in more than its names"
+            replacements = tuple(_certainly_wrong(each, Fault.DISLOCATION, message) for each in replacements)
+            pair = pair if replacements or not pair.sbn_zh.strip() else pair.with_problem(message)
         projections.append(Projection(pair, pair.sbn_zh, replacements, words))
     return projections
 
@@ -84,6 +89,11 @@ def name_dictionary(projections: Iterable[Projection]) -> dict[str, Counter[str]
         if each.chinese != each.english and can_be_written(each.chinese):
             counts.setdefault(each.english, Counter())[each.chinese] += 1
     return counts
+
+
+def _without_names(sbn: str) -> list[str]:
+    """The paper's own Chinese DRSs also translate other constants, and the ? of a question."""
+    return re.sub(r'"[^"]*"|\S*[^\x00-\x7f]\S*|\?', "_", sbn).split()
 
 
 def _certainly_wrong(replacement: Replacement, fault: Fault, explanation: str) -> Replacement:

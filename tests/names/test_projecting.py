@@ -167,3 +167,10 @@ def test_several_processes_give_the_result_of_one(monkeypatch):
     monkeypatch.setattr("semalign_core.names.ranking._CHUNK_CHARACTERS", 1)
     rows = [row for row, *_ in TABLE_1]
     assert project(rows, Settings(processes=2)) == project(rows, Settings())
+
+
+@pytest.mark.parametrize(("rest", "is_flagged"), [("dog.n.01 Name ?", True), ("cat.n.01 Name ？", False)])
+def test_a_chinese_drs_may_differ_from_the_english_in_its_names_alone(rest, is_flagged):
+    english, chinese = 'male.n.02 Name "Tom" cat.n.01 Name ?', f'male.n.02 Name "汤姆" {rest}'
+    [projection] = check([Pair("1", "Which cat is Tom's?", "哪只猫是汤姆的？", english, chinese)], Settings())
+    assert (projection.risk == 1) is is_flagged
