@@ -25,4 +25,5 @@ st.session_state.setdefault("explore-part", "Search")
 part = bar.segmented_control(
     "Part", list(PARTS), required=True, key="explore-part", persist_state="session", label_visibility="collapsed"
 )
-PARTS[part or "Search"](page, open_view(page, corpus, bar))
+show = PARTS[part or "Search"]
+show(page, open_view(page, corpus, bar, to_count=show is not show_search))

@@ -100,8 +100,13 @@ class Explorer:
         self._lock = threading.Lock()
         self._combined = lru_cache(maxsize=6)(_combine)
 
-    def view(self, corpus: Corpus, annotator: str, source: Source = Source.CURRENT, *, is_lead: bool) -> View:
-        """Return the corpus as it is now. The same index comes back for as long as nothing has changed."""
+    def view(
+        self, corpus: Corpus, annotator: str, source: Source = Source.CURRENT, *, is_lead: bool, to_count: bool = False
+    ) -> View:
+        """Return the corpus as it is now. The same index comes back for as long as nothing has changed.
+
+        `to_count` leaves out the sentences whose links are hidden, which statistics would take for unaligned.
+        """
         if corpus.is_names:
             raise SemAlignError(f"{corpus.name} is a names corpus; it has no alignments to explore")
         if not is_lead and source not in OWN_SOURCES:
@@ -117,7 +122,8 @@ class Explorer:
             if decided is not None:
                 self._keep(corpus, owner, decided, _MOST_UNSAVED)
                 limits = reach if source in OWN_SOURCES else Reach()
-                index = self._combined(index if source is Source.CURRENT else None, decided.index, limits)
+                beneath = index if source is Source.CURRENT else None
+                index = self._combined(beneath, decided.index, limits, to_count and limits.is_blind)
         return View(Queue(self._store, corpus, annotator), source, index, reach)
 
     def _decided(self, connection: Connection, corpus: Corpus, owner: str, proposed: Kept) -> Kept:
@@ -164,10 +170,12 @@ def _decisions_of(connection: Connection, corpus: Corpus, owner: str) -> dict[in
     return dict(connection.execute(query).all())
 
 
-def _combine(proposed: Index | None, decided: Index, reach: Reach) -> Index:
+def _combine(proposed: Index | None, decided: Index, reach: Reach, only_decided: bool) -> Index:
     """Lay the decisions that have links over the proposals; without those, keep the gold."""
     if proposed is None:
         index = decided.only(decided.sentences["is_gold"])
+    elif only_decided:
+        index = decided.only(decided.sentences["is_decided"])
     else:
         beneath = proposed.without_links() if reach.is_blind else proposed
         index = beneath.updated(decided.only(decided.sentences["is_decided"]))

@@ -17,7 +17,7 @@ _SOURCES = {
 }
 
 
-def open_view(page: Page, corpus: Corpus, bar: DeltaGenerator) -> View:
+def open_view(page: Page, corpus: Corpus, bar: DeltaGenerator, *, to_count: bool) -> View:
     bar.space("stretch")
     size = bar.container(width="content")
     source = bar.selectbox(
@@ -30,8 +30,12 @@ def open_view(page: Page, corpus: Corpus, bar: DeltaGenerator) -> View:
         width=230,
     )
     with messages(stop=True), st.spinner("Indexing the corpus…"):
-        view = _explorer(page.store).view(corpus, page.annotator, source, is_lead=page.is_lead)
-    size.caption(_describe(view))
+        view = _explorer(page.store).view(corpus, page.annotator, source, is_lead=page.is_lead, to_count=to_count)
+    is_partial = to_count and view.reach.is_blind and source is Source.CURRENT
+    size.caption(_describe(view, is_partial))
+    if is_partial and not len(view.index):
+        st.info("Proposals are hidden from you, so there is nothing to count until you make links on the Align page.")
+        st.stop()
     if not len(view.index):
         st.info(
             "There is no such gold in this corpus yet. A sentence becomes gold when it is accepted on the Align page."
@@ -40,11 +44,11 @@ def open_view(page: Page, corpus: Corpus, bar: DeltaGenerator) -> View:
     return view
 
 
-def _describe(view: View) -> str:
+def _describe(view: View, is_partial: bool) -> str:
     text = counted(len(view.index), "sentence")
     if view.source is not Source.CURRENT:
         return text
-    text += " in your share" * (view.reach.share is not None)
+    text += " with your links" if is_partial else " in your share" * (view.reach.share is not None)
     return f"{text}, {view.index.sentences['is_gold'].sum():,} gold" + "; proposals are hidden" * view.reach.is_blind
 
 

@@ -114,6 +114,10 @@ def test_an_annotator_explores_only_their_share_and_no_hidden_proposal(store, ra
     page.get_by_role("combobox", name="Links").click()
     expect(page.get_by_role("option")).to_have_text(["Your links, else proposals", "Your gold"])
     page.keyboard.press("Escape")
+    turn_to(page, "Coverage")
+    expect(page.get_by_text("there is nothing to count until you make links")).to_be_visible()
+    turn_to(page, "Search")
+    expect(page.get_by_text("3 sentences in your share")).to_be_visible()
 
     accounts.revoke(store, "ana")
     look_for(page, "rain")

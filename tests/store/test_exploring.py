@@ -119,6 +119,15 @@ def test_someone_with_a_share_sees_what_the_workbench_shows_them(store, desk, se
         view.record(hidden)
 
 
+@pytest.mark.parametrize(("hides", "counted"), [(True, ["a"]), (False, ALL)])
+def test_a_sentence_whose_links_are_hidden_is_not_counted_as_unaligned(store, desk, hides, counted):
+    assign(store, desk.corpus, Plan(("ana",), hides_proposals=hides))
+    desk.decide("a", Status.DRAFT, {"o": 0}, Action.EDIT)
+    searched, counting = (Explorer(store).view(desk.corpus, "ana", is_lead=False, to_count=c) for c in (False, True))
+    assert (found(searched), found(counting)) == (ALL, counted)
+    assert spell(counting.record(desk.item("a").id)) == spell(searched.record(desk.item("a").id))
+
+
 def test_an_annotator_sees_nothing_without_a_share_and_never_the_teams_gold(store, desk, look):
     assign(store, desk.corpus, Plan(("ana",)))
     desk.decide("a")
