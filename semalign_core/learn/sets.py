@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from semalign_core.alignment import TOKEN_KINDS, Layer
+from semalign_core.alignment import TOKEN_KINDS, Kind, Layer
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.isi import natural_kind
@@ -17,9 +17,13 @@ from semalign_core.learn.rules import RULES, rule_for
 from semalign_core.record import Record
 from semalign_core.wording import counted
 
-_TASK = "Link each node to the words that express it."
-_ALL_MARKED = "Link nodes marked `=` too, and roles that have a word of their own."
-_FEWER_MARKED = "Roles and nodes marked `=` need no links."
+_TASK = "Link each node to the words that express it, if any do."
+_WHEN_MARKED = {
+    Kind.IMPLICIT: "Mark any hidden subject.",
+    Kind.REENTRANCY: "Link nodes marked `=` too.",
+    Kind.RELATION: "Link roles that have a word of their own.",
+}
+_NOT_MARKED = {Kind.REENTRANCY: "Nodes marked `=` need no links.", Kind.RELATION: "Roles need no links."}
 
 
 def write_set(title: str, summary: str, language: str, records: Iterable[Record], *, marks_all: bool) -> str:
@@ -42,8 +46,11 @@ def write_set(title: str, summary: str, language: str, records: Iterable[Record]
 def read_set(key: str, text: str) -> Lesson:
     data = json.loads(text)
     records = (record for record in map(jsonl.read_record, data["records"]) if isinstance(record, Record))
-    steps = tuple(_step(record, data["language"], data["all"]) for record in records)
-    return Lesson(key, data["title"], data["summary"], steps, is_set=True)
+    steps = [_step(record, data["language"], data["all"]) for record in records]
+    # Gold that never has a kind of link says nothing of it, and must not make a learner's right one wrong.
+    kinds = frozenset({Kind.SUBGRAPH, *(link.kind for step in steps for link in step.solution)})
+    marked = tuple(replace(step, kinds=kinds, text=_task(step.record, kinds)) for step in steps)
+    return Lesson(key, data["title"], data["summary"], marked, is_set=True)
 
 
 def unfit(record: Record, *, marks_all: bool) -> str:
@@ -77,8 +84,13 @@ def _step(record: Record, language: str, marks_all: bool) -> Step:
         f"The solution has {counted(len(solution), 'link')}. Its rules: {rules}.",
         f"Only the words in bold take links: {' '.join(words)}",
     )
-    text = _TASK if graph.is_drg else f"{_TASK} {_ALL_MARKED if marks_all else _FEWER_MARKED}"
-    return Step(record.id, text, language, replace(record, layers=()), solution, hints=hints, kinds=kinds)
+    return Step(record.id, _TASK, language, replace(record, layers=()), solution, hints=hints)
+
+
+def _task(record: Record, kinds: frozenset[Kind]) -> str:
+    asked = [text for kind, text in _WHEN_MARKED.items() if kind in kinds]
+    spared = [text for kind, text in _NOT_MARKED.items() if kind not in kinds]
+    return _TASK if record.graph.is_drg else " ".join([_TASK, *asked, *spared])
 
 
 def _escaped(word: str) -> str:

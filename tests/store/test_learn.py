@@ -203,6 +203,16 @@ def test_a_set_takes_only_gold_that_the_workbench_can_make(store, desk):
         add_set(store, "Empty", "", "en", [])
 
 
+def test_a_set_marks_only_the_kinds_of_link_that_its_gold_has(store):
+    first, second, _ = lessons_for(store, Role.STUDENT)["hidden-subjects"].exercises
+    fragments = Layer(tuple(link for link in first.solution if link.kind is Kind.SUBGRAPH))
+    bare, full = replace(first.record, layers=(fragments,)), replace(second.record, layers=(Layer(second.solution),))
+    [silent] = add_set(store, "From a JAMR file", "", "pt", [bare], marks_all=True).steps
+    assert mark(silent, first.right_answer).is_right and "Roles need no links" in silent.text
+    strict, _ = add_set(store, "With subjects", "", "pt", [bare, full]).steps
+    assert not mark(strict, first.right_answer).is_right and "Mark any hidden subject" in strict.text
+
+
 def test_a_set_of_drss_marks_whole_lines(store):
     step = lessons_for(store, Role.STUDENT)["drs"].exercises[0]
     gold = replace(step.record, layers=(Layer(step.solution),))
