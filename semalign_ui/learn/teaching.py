@@ -73,7 +73,7 @@ def _offer_removal(page: Page, entry: Entry) -> None:
 def _load_file(page: Page) -> None:
     st.markdown(
         "Download a lesson's **File** on the left, edit it in any text editor, and load it here. "
-        "With the same `id` it takes that lesson's place; with a new one it is added at the end."
+        "With the same `id` it takes that lesson's place; with a new `id` and `title` it is added at the end."
     )
     if file := st.file_uploader("A lesson file", key=f"lesson-file-{_round()}", max_upload_size=1):
         with blaming(file.name):

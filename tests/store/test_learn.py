@@ -138,7 +138,11 @@ def test_a_teachers_copy_takes_a_lessons_place_and_a_mended_solution_mends_the_s
     study, step = study_of(store)
     study.check(step, SLIP)
     load_lesson(store, READING.replace('words = "baker"', 'words = "A baker"').replace("Reading a graph", "Ours"))
-    load_lesson(store, READING.replace('id = "reading"', 'id = "more"'))
+    more = READING.replace('id = "reading"', 'id = "more"')
+    for taken in ("Reading a graph", "Ours"):
+        with pytest.raises(SemAlignError, match=f"already a lesson or a set named {taken}"):
+            load_lesson(store, more.replace("Reading a graph", taken))
+    load_lesson(store, more.replace("Reading a graph", "More"))
     lessons = lessons_for(store, Role.STUDENT)
     assert list(lessons) == [*shipped_files(), "more"] and lessons["reading"].title == "Ours"
     scores = [r.works[0].first_score for r in read_results(store, ["ana"], [lessons["reading"], lessons["more"]])]

@@ -57,6 +57,7 @@ def lessons_for(store: Store, role: Role) -> dict[str, Lesson]:
 def load_lesson(store: Store, text: str) -> Lesson:
     """Add a lesson, or replace the one with its id. Work on exercises that it still has is kept."""
     lesson = read_lesson(text)
+    _claim_title(store, lesson.key, lesson.title)
     _change(store, lesson.key, content=text)
     return lesson
 
@@ -67,8 +68,7 @@ def add_set(
     title, key = clean_name(title, "set"), _SET + uuid.uuid4().hex[:12]
     if len(summary) > _LONGEST_SUMMARY:
         raise SemAlignError(f"The note is over the limit of {_LONGEST_SUMMARY} characters")
-    if any(entry.lesson.title == title for entry in list_entries(store)):
-        raise SemAlignError(f"There is already a lesson or a set named {title}")
+    _claim_title(store, key, title)
     content = write_set(title, summary.strip(), language, records, marks_all=marks_all)
     _change(store, key, content=content)
     return read_set(key, content)
@@ -81,6 +81,13 @@ def set_open(store: Store, key: str, is_open: bool) -> None:
 def remove_added(store: Store, key: str) -> None:
     """Remove a teacher's file or set. A lesson that it replaced comes back, open or closed as this one was."""
     _change(store, key, content="")
+
+
+def _claim_title(store: Store, key: str, title: str) -> None:
+    """Scores and mistakes go by title. A shipped lesson keeps its own while it is replaced, as it may come back."""
+    others = (*(entry.lesson for entry in list_entries(store)), *map(read_lesson, shipped_files().values()))
+    if any(other.title == title and other.key != key for other in others):
+        raise SemAlignError(f"There is already a lesson or a set named {title}; give this one another title")
 
 
 def _change(store: Store, key: str, **values: object) -> None:
