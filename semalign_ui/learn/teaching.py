@@ -11,6 +11,7 @@ from semalign_core.store.corpora import Corpus
 from semalign_core.store.learn import catalogue
 from semalign_core.store.learn.catalogue import Entry
 from semalign_core.store.learn.classes import MOST_OFFERED, find_gold
+from semalign_core.store.learn.studying import set_aside
 from semalign_core.wording import counted
 from semalign_ui.page import Page, literal, messages, show_text
 
@@ -18,6 +19,8 @@ from semalign_ui.page import Page, literal, messages, show_text
 def show_teaching(page: Page) -> None:
     if notice := st.session_state.pop("teach_notice", ""):
         st.toast(literal(notice), duration="long")
+    if warning := st.session_state.pop("teach_warning", ""):
+        st.warning(literal(warning))
     listed, adding = st.columns(2, gap="large")
     with listed.container(gap="xxsmall"):
         show_text("What students see", "corpus-name")
@@ -76,8 +79,14 @@ def _load_file(page: Page) -> None:
         "With the same `id` it takes that lesson's place; with a new `id` and `title` it is added at the end."
     )
     if file := st.file_uploader("A lesson file", key=f"lesson-file-{_round()}", max_upload_size=1):
+        before = catalogue.lessons_for(page.store, page.role)
         with blaming(file.name):
             lesson = catalogue.load_lesson(page.store, _as_text(file.getvalue()))
+        if steps := set_aside(page.store, before.get(lesson.key, lesson), lesson):
+            st.session_state["teach_warning"] = (
+                f"Work on {', '.join(f'“{step.title}”' for step in steps)} no longer counts. "
+                "It counts again if you load a file with the earlier words, graph and questions."
+            )
         _done(f"Loaded {lesson.title}, with {counted(len(lesson.exercises), 'exercise')}.")
 
 

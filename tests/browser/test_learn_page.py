@@ -239,7 +239,8 @@ def test_a_teacher_makes_a_set_from_gold_and_a_student_works_it(store, counting,
     expect(bench.part("#dialog")).to_contain_text("You have finished “Week *1*”")
 
 
-def test_a_teacher_edits_a_lesson_and_is_told_of_a_mistake_in_it(page, bench):
+def test_a_teacher_edits_a_lesson_and_is_told_of_a_mistake_in_it(store, page, bench):
+    Study(store, "ana", READING).check(READING.exercises[2], READING.exercises[2].right_answer)
     page.goto("/Learn?view=teach")
     text = downloaded(page, page.locator(".st-key-entry-reading").get_by_role("button", name="File"))
     page.get_by_role("tab", name="Load a lesson file").click()
@@ -250,7 +251,8 @@ def test_a_teacher_edits_a_lesson_and_is_told_of_a_mistake_in_it(page, bench):
 
     load(text.replace("A baker sold", "A baker sells"))
     expect(page.get_by_text("Step 2: Link 2: The sentence has no “sold”.")).to_be_visible()
-    load(text.replace("Make three links.", "Make <u>three</u> links."))
+    load(text.replace("Make three links.", "Make <u>three</u> links.").replace("who eats", "who ate"))
+    expect(page.get_by_text("Work on “In Chinese” no longer counts.")).to_be_visible()
     expect(page.locator(".st-key-entry-reading")).to_contain_text("your copy")
     bench.open("reading", 2)
     expect(bench.part("#coach")).to_contain_text("Make <u>three</u> links.")

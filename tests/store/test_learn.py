@@ -24,7 +24,7 @@ from semalign_core.store.items import Action, Status
 from semalign_core.store.learn import catalogue
 from semalign_core.store.learn.catalogue import add_set, lessons_for, load_lesson
 from semalign_core.store.learn.classes import find_gold, list_class
-from semalign_core.store.learn.studying import MOST_CHECKS, Study, read_results
+from semalign_core.store.learn.studying import MOST_CHECKS, Study, read_results, set_aside
 from semalign_core.store.learn.vectors import class_vectors, set_class_vectors
 from semalign_core.store.schema import decisions, states, tallies
 from semalign_ui.learn.server import ExerciseServer
@@ -153,6 +153,16 @@ def test_a_teachers_copy_takes_a_lessons_place_and_a_mended_solution_mends_the_s
         catalogue.remove_added(store, key)
     assert list(lessons_for(store, Role.LEAD)) == list(shipped_files())
     assert study_of(store)[0].result().works[0].first_score == pytest.approx(2 / 3)
+
+
+def test_work_on_a_changed_exercise_is_set_aside_until_it_is_changed_back(store):
+    study, step = study_of(store)
+    study.check(step, SLIP)
+    changed = load_lesson(store, READING.replace("sold the bread", "sold some bread").replace("who eats", "who ate"))
+    assert set_aside(store, study.lesson, changed) == [step]
+    assert study_of(store)[0].result().checked == 0
+    assert set_aside(store, changed, load_lesson(store, READING)) == []
+    assert study_of(store)[0].result().checked == 1
 
 
 def test_a_set_is_a_copy_of_gold_and_work_on_it_never_enters_gold(store, desk):

@@ -82,6 +82,14 @@ def list_learners(store: Store) -> set[str]:
         return set(connection.scalars(select(exercise_work.c.learner).distinct()))
 
 
+def set_aside(store: Store, old: Lesson, new: Lesson) -> list[Step]:
+    """List the exercises that someone has checked, and that the lesson's new file changes or lacks."""
+    with store.reading() as connection:
+        checked = set(connection.scalars(select(exercise_checks.c.exercise).filter_by(lesson=old.key).distinct()))
+    gone = checked - {step.key for step in new.exercises}
+    return [step for step in old.exercises if step.key in gone]
+
+
 def read_answer(step: Step, links: Iterable[dict[str, Any]], replies: Iterable[object]) -> Answer:
     """Keep only what an answer consists of, and refuse links that point outside the exercise."""
     bare = [{name: link[name] for name in ("kind", "tokens", "elements")} for link in links]
