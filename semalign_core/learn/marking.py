@@ -98,7 +98,8 @@ def _mark_link(step: Step, link: Alignment) -> LinkMark:
     if fault is Fault.SPOKEN:
         rule = "hidden-subject"
     elif fault is Fault.EXTRA_WORDS and wanted.kind is Kind.SUBGRAPH:
-        rule = "short-span"
+        others = (other for other in step.solution if other.kind is Kind.SUBGRAPH and other != wanted)
+        rule = "own-word" if any(set(other.tokens) & set(link.tokens) for other in others) else "short-span"
     elif fault is Fault.EXTRA_NODES and any(one.kind is Kind.IMPLICIT for one in sharing):
         rule = "hidden-subject"
     elif fault is Fault.EXTRA_NODES and rule == "concept":

@@ -48,6 +48,7 @@ def with_link(changed):
     ("changed", "fault", "rule"),
     [
         (link("seu gato", "g"), Fault.EXTRA_WORDS, "short-span"),
+        (link("Ana Paz e", NAME), Fault.EXTRA_WORDS, "own-word"),
         (link("o", "g"), Fault.OTHER_WORDS, "concept"),
         (link("Ana", NAME), Fault.FEW_WORDS, "name"),
         (link("Ana Paz", "n n:op1 n:op2"), Fault.FEW_NODES, "name"),
