@@ -1,5 +1,7 @@
 """A record from a sentence and a graph that someone has typed."""
 
+import re
+
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import penman
 from semalign_core.formats.drg_penman import to_penman
@@ -18,6 +20,7 @@ def typed_record(text: str, graph: str, language: str, tokens: str = "") -> Reco
     """Read PENMAN or SBN. The sentence is tokenised unless `tokens` gives them, between spaces."""
     if len(text) + len(graph) + len(tokens) > _MOST_CHARACTERS:
         raise SemAlignError(f"The sentence and its graph are over the limit of {_MOST_CHARACTERS:,} characters")
+    graph = re.sub(r"\A(?:\s*#.*+)+", "", graph)  # a graph is often pasted with its file's comments
     if not text.strip() or not graph.strip():
         raise SemAlignError("Give a sentence and its graph")
     text = " ".join(text.split())

@@ -92,3 +92,8 @@ def test_an_open_exercise_is_known_when_it_is_typed_again(sentence, graph, is_wi
 def test_typed_input_is_refused_with_its_cause(sentence, graph, items, message):
     with pytest.raises(SemAlignError, match=message):
         typed_specimen(sentence, graph, "en", items)
+
+
+def test_a_graph_may_be_pasted_with_its_comments():
+    pasted = typed_specimen("Otters", "# ::id 1\n# ::snt Otters\n(o / otter)", "en")
+    assert pasted == typed_specimen("Otters", "(o / otter)", "en")
