@@ -106,7 +106,7 @@ class _Reader:
 
     def _term(self) -> Term:
         thing = self._thing()
-        is_pairing = self._takes("=") or self._takes("aligned", "to")
+        is_pairing = self._takes("=") or self._takes("↔") or self._takes("aligned", "to")
         if not is_pairing and not self._takes("unaligned"):
             return thing
         if isinstance(thing, Lookup) and thing.field == "id":
@@ -138,6 +138,8 @@ class _Reader:
                 "=": "A '=' needs a concept before it and a word after it, as in cause-01 = because",
             }
             _fail(causes[lexeme])
+        if "|" in (lexeme[0], lexeme[-1]):
+            _fail("Write alternatives without spaces, as in cat|dog; to find a | itself, put it in quotes")
         return Lookup("", self._text(""))
 
     def _field(self, name: str) -> Thing:
@@ -152,7 +154,7 @@ class _Reader:
         return Lookup(name, text)
 
     def _has_value(self) -> bool:
-        is_keyword = self._next == "unaligned" or self._rest[-2:] == ["to", "aligned"]
+        is_keyword = self._next in ("unaligned", "↔") or self._rest[-2:] == ["to", "aligned"]
         return self._next == "(" or not (
             is_keyword or self._next in _NOT_TEXT or ":" in (self._next[0], self._next[-1])
         )

@@ -61,7 +61,8 @@ def show_pairings(page: Page, view: View) -> None:
     counts, listing, picture = st.columns([3, 4, 5], gap="medium")
     with counts:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**Its {sum(partner.times for partner in partners):,} uses are aligned to**")
+            uses = sum(partner.times for partner in partners)
+            st.markdown(f"**Its {uses:,} uses are aligned to**" if uses > 1 else "**Its one use is aligned to**")
             download(page, lambda: partners_csv(subject, partners), f"{view.corpus.name}-pairings", "csv", "pairings")
         row = choose_row("Pairing", [_line(partner) for partner in partners[:_MOST_LISTED]])
         if len(partners) > _MOST_LISTED:

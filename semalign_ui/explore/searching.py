@@ -13,7 +13,7 @@ from semalign_ui.page import Page, literal, messages
 _search, _examples = lru_cache(maxsize=2)(search), lru_cache(maxsize=2)(examples)
 _RULES = (
     "A sentence must satisfy every term. `*` stands for anything and `a|b` for either. "
-    "A word finds its forms and a concept its senses, unless it is in quotes."
+    "A dictionary form finds its inflections and a concept its senses, unless it is in quotes."
 )
 
 
