@@ -23,7 +23,7 @@ _WHEN_MARKED = {
     Kind.REENTRANCY: "Link nodes marked `=` too.",
     Kind.RELATION: "Link roles that have a word of their own.",
 }
-_NOT_MARKED = {Kind.REENTRANCY: "Nodes marked `=` need no links.", Kind.RELATION: "Roles need no links."}
+_NOT_MARKED = {Kind.RELATION: "roles", Kind.REENTRANCY: "nodes marked `=`"}
 
 
 def write_set(title: str, summary: str, language: str, records: Iterable[Record], *, marks_all: bool) -> str:
@@ -89,8 +89,9 @@ def _step(record: Record, language: str, marks_all: bool) -> Step:
 
 def _task(record: Record, kinds: frozenset[Kind]) -> str:
     asked = [text for kind, text in _WHEN_MARKED.items() if kind in kinds]
-    spared = [text for kind, text in _NOT_MARKED.items() if kind not in kinds]
-    return _TASK if record.graph.is_drg else " ".join([_TASK, *asked, *spared])
+    if spared := " and ".join(text for kind, text in _NOT_MARKED.items() if kind not in kinds):
+        asked.append(f"Skip {spared}.")
+    return _TASK if record.graph.is_drg else " ".join([_TASK, *asked])
 
 
 def _escaped(word: str) -> str:

@@ -34,7 +34,7 @@ def show_coverage(page: Page, view: View) -> None:
         if worst := [concept for concept in found.concepts[:_MOST_BARS] if concept.unaligned]:
             _show_concepts(view, worst)
         else:
-            st.success("Every concept and constant is aligned.")
+            st.success("Every concept and constant is aligned, or is a hidden subject.")
 
 
 def _show_concepts(view: View, concepts: list[Covered]) -> None:

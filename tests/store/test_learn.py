@@ -222,7 +222,7 @@ def test_a_set_marks_only_the_kinds_of_link_that_its_gold_has(store):
     fragments = Layer(tuple(link for link in first.solution if link.kind is Kind.SUBGRAPH))
     bare, full = replace(first.record, layers=(fragments,)), replace(second.record, layers=(Layer(second.solution),))
     [silent] = add_set(store, "From a JAMR file", "", "pt", [bare], marks_all=True).steps
-    assert mark(silent, first.right_answer).is_right and "Roles need no links" in silent.text
+    assert mark(silent, first.right_answer).is_right and "Skip roles and nodes marked `=`" in silent.text
     strict, _ = add_set(store, "With subjects", "", "pt", [bare, full]).steps
     assert not mark(strict, first.right_answer).is_right and "Mark any hidden subject" in strict.text
 
