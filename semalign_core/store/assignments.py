@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, func, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.store.accounts import Role
@@ -13,7 +13,7 @@ from semalign_core.store.corpora import Corpus, clean_name
 from semalign_core.store.database import Store, put
 from semalign_core.store.items import Status
 from semalign_core.store.queue import Queue
-from semalign_core.store.schema import accounts, assignments, campaigns, items, states
+from semalign_core.store.schema import accounts, assignments, campaigns, corpora, items, states
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,18 @@ def plan_of(store: Store, corpus: Corpus) -> Plan | None:
         return None
     plan = Plan(**json.loads(stored))
     return replace(plan, annotators=tuple(plan.annotators), left_out=tuple(plan.left_out))
+
+
+def works_blind(store: Store, annotator: str) -> bool:
+    """Say whether proposals are hidden from someone in any corpus."""
+    share = exists().where(assignments.c.corpus_id == campaigns.c.corpus_id, assignments.c.annotator == annotator)
+    query = (
+        select(campaigns.c.corpus_id)
+        .join(corpora)
+        .where(campaigns.c.hides_proposals, corpora.c.live_name.is_not(None), share)
+    )
+    with store.reading() as connection:
+        return connection.execute(query).first() is not None
 
 
 def share_sizes(store: Store, corpus: Corpus) -> dict[str, int]:

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from semalign_core.align.methods import Settings
 from semalign_core.errors import SemAlignError
 from semalign_core.learn.watching import Shelf, Specimen, typed_specimen, watch
+from semalign_core.store.assignments import works_blind
 from semalign_core.store.learn.catalogue import list_entries
 from semalign_core.store.learn.studying import read_results
 from semalign_core.store.learn.vectors import class_vectors, set_class_vectors
@@ -87,6 +88,8 @@ def _type_specimen(page: Page, shelf: Shelf, shown: Specimen) -> None:
         items = st.text_input("The right links in JAMR notation, if you know them", placeholder="0-1|0.0 1-2|0")
         if st.form_submit_button("Watch", type="primary"):
             with messages():
+                if not page.is_lead and works_blind(page.store, page.annotator):
+                    raise SemAlignError("While proposals are hidden from you, the aligner runs only on the lessons")
                 specimen = typed_specimen(sentence, graph, language, items)
                 if not page.is_lead and shelf.withholds(specimen.record):
                     raise SemAlignError(

@@ -45,10 +45,11 @@ def test_three_annotate_with_overlap_and_the_lead_adjudicates_and_exports(counti
     shares = {name: own.walk(4) for name, own in benches.items()}
     first, second, third = sorted(set.intersection(*map(set, shares.values())), key=lambda label: int(label[1:]))
     for name, own in benches.items():
-        for label in shares[name]:
+        corrected = second if name == "ana" else first  # it comes last, or it would teach the aligner
+        for label in sorted(shares[name], key=corrected.__eq__):
             own.go_to(label)
             assert own.links()[:4] == ["I=i", "see=see-01", f"{label[1:]}={label[1:]}", "otters=otter"]
-            if (name, label) in {("bo", first), ("chen", first), ("ana", second)}:
+            if label == corrected:
                 own.node("i").click()
                 own.press("x")
             if (name, label) == ("chen", first):

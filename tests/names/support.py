@@ -12,7 +12,8 @@ def drs(*names):
 
 
 def pair(en, zh, *names, given=()):
-    return Pair("1", en, zh, drs(*names), drs(*given), line=2)
+    kinds = [name[: name.rfind(":") + 1] for name in names] + [""] * len(given)
+    return Pair("1", en, zh, drs(*names), drs(*map(str.__add__, kinds, given)), line=2)
 
 
 def replaced(row, **settings):

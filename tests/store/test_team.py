@@ -6,7 +6,7 @@ import pytest
 from semalign_core.errors import SemAlignError
 from semalign_core.store.adjudication import Adjudication
 from semalign_core.store.agreement import agreement_on
-from semalign_core.store.assignments import Plan, assign, plan_of, share_sizes, unassign
+from semalign_core.store.assignments import Plan, assign, plan_of, share_sizes, unassign, works_blind
 from semalign_core.store.exporting import What, choose_annotator, export_records
 from semalign_core.store.items import FINAL, Action, Decision, Status
 from semalign_core.store.queue import Filter, Order
@@ -67,6 +67,7 @@ def test_an_annotator_can_neither_load_nor_decide_what_is_not_theirs(desks):
 def test_hidden_proposals_show_neither_as_links_nor_as_an_order(desks):
     share(desks, hides_proposals=True)
     assert desks[0].item("a").proposal == ()
+    assert [works_blind(desks[0].store, name) for name in ("ana", "lead")] == [True, False]
     assert desks[0].review.queue(Order.LEAST_SURE).order is Order.FILE
     desks[0].decide("a", links={"s": 1})
     assert desks[0].review.progress().counts("span") == (1, 2, 1)
