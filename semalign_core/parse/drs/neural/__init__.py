@@ -1,0 +1,1 @@
+"""The modules that import torch. Import them only after `require_neural` has passed."""

@@ -1,0 +1,152 @@
+"""The network. A decoder writes the lines' heads in order; a second pass over them gives senses, constants and edges."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from semalign_core.parse.drs.neural.examples import NOTHING, Example
+from semalign_core.parse.drs.neural.layers import (
+    NEVER,
+    WIDTH,
+    Attention,
+    BiLstm,
+    Copier,
+    Memory,
+    Offered,
+    embedding,
+    perceptron,
+    trace,
+)
+from semalign_core.parse.drs.vocabulary import END, Vocabulary
+
+_DROPOUT = 0.2
+_PAIR_WIDTH = 128
+_FARTHEST = 8  # lines further apart than this are all alike far
+_GAIN = 8  # embeddings are stored small and scaled up, so that they learn as fast as the layers
+
+
+class Network(nn.Module):  # type: ignore[misc]
+    def __init__(self, vocabulary: Vocabulary, encoder_width: int) -> None:
+        super().__init__()
+        v = vocabulary
+        self.drop = nn.Dropout(_DROPOUT)
+        self.norms = nn.ModuleList(nn.LayerNorm(WIDTH) for _ in range(7))
+        self.project = nn.Linear(encoder_width, WIDTH)
+        self.words, self.cases, self.styles = embedding(len(v.words)), embedding(2), embedding(2)
+        self.encoder = BiLstm()
+
+        self.heads, self.patterns = embedding(len(v.heads)), embedding(len(v.patterns))
+        self.anchor = nn.Linear(WIDTH, WIDTH, bias=False)
+        self.lower, self.upper = (nn.LSTM(WIDTH, WIDTH, batch_first=True) for _ in range(2))
+        self.attentions = nn.ModuleList(Attention() for _ in range(3))
+        self.mix = perceptron(WIDTH, WIDTH, WIDTH)
+        self.head_copier = Copier(len(v.heads))
+        self.pattern_scores = perceptron(WIDTH, WIDTH // 2, len(v.patterns))
+
+        self.reviser = BiLstm()
+        self.sense_scores = perceptron(WIDTH, WIDTH, len(v.senses) + 4)
+        self.synset_scores = nn.Sequential(nn.Linear(WIDTH, 64), nn.Linear(64, len(v.synsets)))
+        self.register_buffer("synset_of", _synset_table(v), persistent=False)
+        self.roles, self.value_copier = embedding(len(v.roles)), Copier(len(v.values))
+        self.slot = perceptron(WIDTH, WIDTH, WIDTH)
+        self.pair, self.distances = nn.Linear(WIDTH, 4 * _PAIR_WIDTH), embedding(2 * _FARTHEST + 1, _PAIR_WIDTH)
+        self.role_scores = nn.Linear(_PAIR_WIDTH, len(v.roles))
+
+    def encode(self, batch: Example) -> tuple[Memory, Offered]:
+        is_real = batch["words"] >= 0
+        marks = self.words(batch["words"].clamp(min=0)) + self.cases(batch["cases"].clamp(min=0))
+        inputs = self.drop(self.project(batch["vectors"]) + _GAIN / 2 * (marks + self.styles(batch["style"])))
+        states = self.norms[0](inputs + 2 * self.encoder(inputs, is_real))
+        offered = self.head_copier.offered(batch["lemma_labels"], batch["lemma_spans"], batch["lemma_features"])
+        return Memory(self.drop(states), is_real), offered
+
+    def embed(self, heads: Tensor, memory: Memory, offered: Offered) -> tuple[Tensor, Tensor]:
+        """Describe heads by their lemmas and by the tokens that offered them, and return those tokens' weights too."""
+        with torch.no_grad():
+            matches = offered.labels[:, None] == heads[..., None]
+            weights = torch.where(matches, offered.priors[:, None], NEVER).softmax(-1) * matches
+            places = torch.arange(memory.states.shape[1], device=heads.device)
+            anchors = weights @ ((offered.spans[..., :1] < places) & (places <= offered.spans[..., 1:])).float()
+        found = anchors @ memory.states / anchors.sum(-1, keepdim=True).clamp(min=1)
+        return _GAIN * self.heads(self.head_copier.known(heads)) + self.anchor(found), anchors
+
+    def with_patterns(self, heads: Tensor, patterns: Tensor) -> Tensor:
+        return heads + _GAIN * self.patterns(patterns.clamp(min=0))
+
+    def decode(self, last: Tensor, style: Tensor, memory: Memory, traces: Tensor, carried: Any = (None, None)) -> Any:
+        """Give the states that choose the next lines, and what the LSTMs carry on.
+
+        The upper LSTM reads what the lower attended to. That stands in for input feeding, which needs a slow loop.
+        """
+        inputs = self.drop(last + _GAIN * self.styles(style))
+        lower, lower_carried = self.lower(inputs, carried[0])
+        states = self.norms[1](inputs + 2 * lower)
+        states = self.norms[2](states + self.drop(self.attentions[0](states, memory, traces)))
+        upper, upper_carried = self.upper(states, carried[1])
+        states = states + 2 * self.drop(upper)
+        states = self.norms[3](states + self.drop(self.attentions[1](states, memory, traces)))
+        return self.drop(self.norms[4](states + self.mix(states))), (lower_carried, upper_carried)
+
+    def follow(self, batch: Example, memory: Memory, offered: Offered) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Run along given heads and patterns. Return the decoder's states and traces, the heads, and the revised lines."""
+        heads, anchors = self.embed(batch["heads"], memory, offered)
+        lines = self.with_patterns(heads, batch["patterns"])
+        last, last_anchors = (nn.functional.pad(x[:, :-1], (0, 0, 1, 0)) for x in (lines, anchors))
+        traces = trace(last_anchors.cumsum(1), last_anchors)
+        states, _ = self.decode(last, batch["style"], memory, traces)
+
+        is_line = ((batch["heads"] >= 0) & (batch["heads"] != END))[:, :-1]
+        inputs = (states + self.drop(lines))[:, :-1]
+        revised = self.norms[5](inputs + 3 * self.reviser(inputs, is_line))
+        looked = self.attentions[2](revised, memory, trace(last_anchors.cumsum(1), anchors)[:, :-1])
+        return states, traces, heads, self.drop(self.norms[6](revised + looked))
+
+    def senses(self, lines: Tensor, heads: Tensor, counts: Tensor) -> Tensor:
+        scores = self.sense_scores(lines)
+        evidence = torch.cat([counts, (counts > 0).float()], -1)
+        synsets = self.synset_of[self.head_copier.known(heads)]
+        own = self.synset_scores(lines).gather(2, synsets) * (synsets > 0)
+        return scores[..., 4:] + (evidence * (0.5 + scores[:, :, None, :4])).sum(-1) + own
+
+    def values(self, batch: Example, lines: Tensor, memory: Memory, traces: Tensor) -> tuple[Tensor, Tensor, Offered]:
+        places = torch.arange(len(lines), device=lines.device)[:, None], batch["slot_lines"].clamp(min=0)
+        slots = lines[places] + _GAIN * self.roles(batch["slot_roles"].clamp(min=0))
+        offered = self.value_copier.offered(batch["value_labels"], batch["value_spans"], batch["value_features"])
+        listed, copied = self.value_copier(slots + self.slot(slots), memory, traces[places], offered)
+        return listed, copied, offered
+
+    def edges(self, lines: Tensor) -> Tensor:
+        """Score each role, and at 0 the lack of one, from each line to each other."""
+        source, target, source_gate, target_gate = self.pair(lines).chunk(4, -1)
+        places = torch.arange(lines.shape[1], device=lines.device)
+        distances = self.distances((places - places[:, None]).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
+        pairs = source[:, :, None] + target[:, None] + source_gate[:, :, None] * target_gate[:, None]
+        return self.role_scores((pairs + _GAIN * distances).relu())
+
+    def loss(self, batch: Example) -> Tensor:
+        memory, offered = self.encode(batch)
+        states, traces, heads, lines = self.follow(batch, memory, offered)
+        total = self.head_copier.loss(*self.head_copier(states, memory, traces, offered), offered, batch["heads"])
+        total = total + self.value_copier.loss(*self.values(batch, lines, memory, traces), batch["slot_values"])
+        for scores, answers in (
+            (self.pattern_scores(states + heads), batch["patterns"]),
+            (self.senses(lines, batch["heads"][:, :-1], batch["sense_counts"]), batch["senses"]),
+            (self.edges(lines), batch["edges"]),
+        ):
+            scores, answers = scores.flatten(0, -2), answers.flatten()
+            total = total + nn.functional.cross_entropy(scores, answers, ignore_index=NOTHING, reduction="sum")
+        return total / (batch["heads"] >= 0).sum()
+
+    def start_from(self, vectors: Tensor) -> None:
+        """Give lemmas that an encoder finds alike similar weights to begin with."""
+        centred = vectors - vectors.mean(0)
+        mixed = nn.functional.normalize(centred @ nn.init.orthogonal_(torch.empty(vectors.shape[1], WIDTH)))
+        with torch.no_grad():
+            self.heads.weight.copy_(mixed)
+            self.head_copier.listed.weight.copy_(mixed / 2)
+
+
+def _synset_table(vocabulary: Vocabulary) -> Tensor:
+    places = {synset: at for at, synset in enumerate(vocabulary.synsets)}
+    return torch.tensor([[places.get(f"{head}.{sense}", 0) for sense in vocabulary.senses] for head in vocabulary.heads])

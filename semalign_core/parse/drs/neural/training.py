@@ -1,0 +1,121 @@
+"""Train a parser."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, chain
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats.drs_entries import read_entry
+from semalign_core.parse.drs import schedule
+from semalign_core.parse.drs.grammar import MAX_LINES
+from semalign_core.parse.drs.lines import to_lines
+from semalign_core.parse.drs.neural.checkpoint import Checkpoint
+from semalign_core.parse.drs.neural.encoder import FrozenEncoder, best_device
+from semalign_core.parse.drs.neural.examples import Example, collate
+from semalign_core.parse.drs.neural.model import DrsParser
+from semalign_core.parse.drs.phrases import Phrases
+from semalign_core.parse.drs.selection import Sample
+from semalign_core.parse.drs.settings import Settings
+from semalign_core.parse.drs.vocabulary import Lesson, Vocabulary
+from semalign_core.score.drs import score_drs
+from semalign_core.text.language import load_language
+from semalign_core.wording import counted
+
+_RATE = 3e-3
+_SAVE_EVERY = 250  # steps
+_DEV_SENTENCES = 200
+
+
+class Watcher(NamedTuple):
+    """`progress` is told what is being done, how much of it, and out of how much."""
+
+    say: Callable[[str], None] = lambda _: None
+    progress: Callable[[str, int, int], None] = lambda *_: None
+
+
+def train(settings: Settings, folder: Path, watcher: Watcher, dev: Sequence[Sample] = (), cache: Path | None = None) -> None:
+    """Write a model into the folder, going on from its checkpoint if it has one."""
+    checkpoint, encoder = Checkpoint(folder, settings), FrozenEncoder(settings.encoder)
+    gold = _lessons(settings.gold, settings.language, encoder, watcher)
+    silver = _lessons(settings.silver, settings.language, encoder, watcher, is_silver=True)
+    lessons = [*gold, *silver, *_lessons(settings.english, "en", encoder, watcher)]
+    if not gold:
+        raise SemAlignError("No sentence is left to train on")
+    sizes = {"gold": len(gold), "silver": len(silver), "english": len(lessons) - len(gold) - len(silver)}
+    watcher.say(f"Training on {counted(len(lessons), 'sentence')}, on the {'CPU' if best_device() == 'cpu' else 'GPU'}")
+    checkpoint.begin()
+    dev = [sample for sample in dev if not encoder.objection(sample.text)][:_DEV_SENTENCES]
+    texts = [*(lesson.phrases.text for lesson in lessons), *(sample.text for sample in dev)]
+    vectors = encoder.encode_all(texts, cache or checkpoint.vectors, lambda *done: watcher.progress("Encoding", *done))
+
+    torch.manual_seed(settings.seed)
+    vocabulary = Vocabulary.of(lessons)
+    parser = DrsParser(settings.language, encoder, vocabulary)
+    parser.network.start_from(encoder.embed([head.replace("_", " ") for head in vocabulary.heads]))
+    examples = []
+    for done, lesson in enumerate(lessons):
+        watcher.progress("Preparing", done, len(lessons))
+        examples.append(parser.tensoriser.example(lesson, vectors[lesson.phrases.text]))
+    lengths = [(len(lesson.lines), len(lesson.phrases.tokens)) for lesson in lessons]
+    epochs = schedule.plan(lengths, len(gold), len(silver), settings.epochs, settings.seed)
+    _fit(parser, examples, epochs, settings.seed, checkpoint, watcher, lambda: _dev_score(parser, dev, vectors))
+    parser.save(folder, {"sentences": sizes, "epochs": settings.epochs, "seed": settings.seed})
+    checkpoint.remove()
+
+
+def _lessons(
+    samples: Sequence[Sample], language: str, encoder: FrozenEncoder, watcher: Watcher, *, is_silver: bool = False
+) -> list[Lesson]:
+    readable = (sample for sample in samples if not encoder.objection(sample.text))
+    lessons = (Lesson(Phrases(text, load_language(language)), to_lines(sbn), is_silver) for _, text, sbn in readable)
+    kept = [lesson for lesson in lessons if len(lesson.lines) <= MAX_LINES]
+    if len(kept) < len(samples):
+        watcher.say(f"Left out {counted(len(samples) - len(kept), 'sentence')} too long to parse")
+    return kept
+
+
+def _fit(
+    parser: DrsParser,
+    examples: list[Example],
+    epochs: list[list[list[int]]],
+    seed: int,
+    checkpoint: Checkpoint,
+    watcher: Watcher,
+    dev_score: Callable[[], str],
+) -> None:
+    network, batches = parser.network, list(chain.from_iterable(epochs))
+    optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.1, fused=True)
+    epoch_ending_at = {steps: number for number, steps in enumerate(accumulate(map(len, epochs)), 1)}
+    if first := checkpoint.restore(network, optimiser):
+        watcher.say(f"Resuming after step {first:,} of {len(batches):,}")
+    losses = []
+    for step in range(first, len(batches)):
+        watcher.progress("Training", step, len(batches))
+        torch.manual_seed(seed * len(batches) + step)  # so that a resumed run drops out the same units
+        optimiser.param_groups[0]["lr"] = _RATE * schedule.pace(step, len(batches))
+        loss = network.train().loss(collate([examples[at] for at in batches[step]], best_device()))
+        optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
+        optimiser.step()
+        losses.append(loss.item())
+        epoch = epoch_ending_at.get(step + 1)
+        if epoch or (step + 1) % _SAVE_EVERY == 0:
+            checkpoint.save(network, optimiser, step + 1)
+        if epoch:
+            watcher.say(f"Epoch {epoch} of {len(epochs)}: loss {fmean(losses):.3f}{dev_score()}")
+            losses.clear()
+
+
+def _dev_score(parser: DrsParser, dev: Sequence[Sample], vectors: dict[str, Tensor]) -> str:
+    if not dev:
+        return ""
+    language = load_language(parser.language)
+    written = [read_entry(parser.decoder.drs(Phrases(text, language), vectors[text])) for _, text, _ in dev]
+    scores = score_drs([read_entry(sample.sbn) for sample in dev], written, ["smatch2"])
+    return f", dev Smatch2 {100 * scores.total('smatch2').f1:.1f}"

@@ -1,0 +1,161 @@
+"""What can be copied from a sentence: lemmas for its concepts, and names and numbers for their constants."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntFlag, auto
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semalign_core.formats.sbn_names import can_be_written
+from semalign_core.names.lexicon import lexicon, stems
+from semalign_core.parse.drs.counts import Counts, Seen
+from semalign_core.parse.drs.phrases import Phrases, Span
+from semalign_core.text.language import load_language
+from semalign_core.text.morphology import morphology_of
+from semalign_core.text.numbers import find_numbers
+
+_LEMMA = re.compile(r"[a-z\u00df-\u024f]+(?:[-_'][a-z\u00df-\u024f]+)*")
+_LONGEST_COMPOUND = 4
+_LONGEST_NAME = 14
+_COMPANIONS = 3
+_GLOSSES, _GLOSSES_INSIDE_A_WORD = 12, 3
+
+
+class Source(IntFlag):
+    """Why a text is offered."""
+
+    SPELLING = auto()
+    BASE_FORM = auto()  # a lemma, or a number's value
+    STEM = auto()
+    GAPPED = auto()  # pick it up
+    GLOSS = auto()
+    PART_OF_GLOSS = auto()
+    COMPANION = auto()
+
+
+FEATURES = len(Source) + 11
+_Found = tuple[Span, str, Source, int]  # the last is its rank among those of that source
+
+
+class Offers(NamedTuple):
+    texts: list[str]
+    spans: NDArray[np.int64]
+    features: NDArray[np.float16]
+
+
+class Offerer:
+    def __init__(self, lemmas: Counts, values: Counts) -> None:
+        self._lemmas, self._values = lemmas, values
+        self._by_stems: dict[tuple[str, ...], list[str]] = {}
+        for lemma in sorted({*lemmas.gold, *lemmas.silver}):
+            self._by_stems.setdefault(stems(lemma.replace("_", " ")), []).append(lemma)
+        self._by_stems.pop((), None)
+
+    def lemmas(self, phrases: Phrases, own: Seen) -> Offers:
+        return _described([*self._spelt(phrases, own), *self._glossed(phrases, own)], phrases, self._lemmas, own)
+
+    def values(self, phrases: Phrases, own: Seen) -> Offers:
+        return _described(_values(phrases), phrases, self._values, own)
+
+    def _is_known(self, lemma: str, own: Seen) -> bool:
+        return any(self._lemmas.of_target(lemma, own))
+
+    def _spelt(self, phrases: Phrases, own: Seen) -> Iterator[_Found]:
+        words = phrases.words
+        for start, first in enumerate(words):
+            if not _LEMMA.fullmatch(first.form):
+                continue
+            for end in range(start + 1, min(len(words), start + _LONGEST_COMPOUND) + 1):
+                span, last = (start, end), words[end - 1]
+                spelt = phrases.quote(*span).lower().replace(" ", "_")
+                if not _LEMMA.fullmatch(spelt):
+                    continue
+                bases = {lemma + spelt.removeprefix(first.form) for lemma in first.lemmas}
+                bases = {*bases, spelt.removesuffix(last.form) + last.lemma}
+                is_short = spelt.count("_") < 2
+                for text in filter(_LEMMA.fullmatch, sorted(bases)):
+                    if is_short or self._is_known(text, own):
+                        yield span, text, Source.SPELLING if text == spelt else Source.BASE_FORM, 0
+                if end - start > 2 and self._is_known(gapped := f"{first.lemma}_{last.form}", own):
+                    yield (start, start + 1), gapped, Source.GAPPED, end - start
+            for lemma in self._by_stems.get(stems(first.form), ()):
+                if self._is_known(lemma, own):
+                    yield (start, start + 1), lemma, Source.STEM, 0
+            if _LEMMA.fullmatch(first.lemma):
+                yield (start, start + 1), first.lemma, Source.BASE_FORM, 0
+
+    def _glossed(self, phrases: Phrases, own: Seen) -> Iterator[_Found]:
+        inside = {at for start, end in phrases.segments if end - start > 1 for at in range(start, end)}
+        for span, word in phrases.entries.items():
+            glosses = (
+                (span, text, source, rank)
+                for text, source, rank in _glosses(word)
+                if (source is Source.GLOSS and rank < 3) or self._is_known(text, own)
+            )
+            yield from islice(glosses, _GLOSSES_INSIDE_A_WORD if len(word) == 1 and span[0] in inside else _GLOSSES)
+
+
+@lru_cache(maxsize=100_000)
+def _glosses(word: str) -> list[tuple[str, Source, int]]:
+    """Spell a Chinese word's translations as lemmas, and then the words of the short ones."""
+    english = morphology_of(load_language("en"))
+    whole: dict[str, int] = {}
+    parts: dict[str, int] = {}
+    translations = (gloss.lower().removeprefix("to ").split() for gloss in lexicon().translations(word))
+    for rank, gloss in enumerate(words for words in translations if 0 < len(words) <= _LONGEST_COMPOUND):
+        whole.setdefault("_".join(gloss), rank)
+        for part in map(english.word, gloss):
+            if not part.is_function:
+                parts.setdefault(part.lemma, rank)
+    found = [(text, Source.GLOSS, rank) for text, rank in whole.items()]
+    found += [(text, Source.PART_OF_GLOSS, rank) for text, rank in parts.items() if text not in whole]
+    return [gloss for gloss in found if _LEMMA.fullmatch(gloss[0])]
+
+
+def _values(phrases: Phrases) -> Iterator[_Found]:
+    words = phrases.words
+    for start in (at for at, word in enumerate(words) if word.plain):
+        for end in range(start + 1, min(len(words), start + _LONGEST_NAME) + 1):
+            last = words[end - 1]
+            if (last.plain or last.form in ".!+") and can_be_written(text := phrases.quote(start, end)):
+                yield (start, end), text, Source.SPELLING, 0
+    for number in find_numbers([word.form for word in words], phrases.language):
+        for rank, value in enumerate(number.values):
+            text = np.format_float_positional(value, trim="-")
+            yield (number.start, number.end), text, Source.BASE_FORM, rank + (not number.whole)
+    for span, word in phrases.entries.items():
+        if word in lexicon().names:
+            yield span, phrases.quote(*span), Source.PART_OF_GLOSS, 0
+            # A nationality stays English, as in Name "norway".
+            yield from ((span, text.replace("_", " "), Source.GLOSS, 0) for text, _, _ in _glosses(word)[:1])
+
+
+def _described(found: Iterable[_Found], phrases: Phrases, counts: Counts, own: Seen) -> Offers:
+    """Add each word's companions, merge the repeats, and describe each offer in numbers."""
+    met = {span: counts.companions(key, own) for span, key in phrases.keys.items()}
+    companions = ((span, text, Source.COMPANION, 0) for span in met for text in islice(met[span], _COMPANIONS))
+    merged: dict[tuple[Span, str], tuple[int, int]] = {}
+    for span, text, source, rank in (*found, *companions):
+        sources, worst = merged.get((span, text), (0, 0))
+        merged[span, text] = (sources | source.value, max(rank, worst))
+    key_counts = {span: counts.of_key(key, own) for span, key in phrases.keys.items()}
+    rows = [
+        (*span, *why, met[span].get(text, 0) if span in met else 0, key_counts.get(span, 0), *counts.of_target(text, own))
+        for (span, text), why in merged.items()
+    ]
+    table = np.array(rows, np.int64).reshape(-1, 8)
+    start, end, why, ranks, both, key, gold, silver = table.T
+    features = [
+        *((why & source.value) > 0 for source in Source),
+        *(np.log1p(column) / 2 for column in (end - start, ranks, both, key, gold, silver)),
+        both / (key + 1),
+        both / (gold + silver + 1),
+        np.isin(start, [span[0] for span in phrases.segments]),
+        np.isin(end, [span[1] for span in phrases.segments]),
+        np.array([span in phrases.segments for span, _ in merged]),
+    ]
+    return Offers([text for _, text in merged], table[:, :2].copy(), np.stack(features, 1).astype(np.float16))

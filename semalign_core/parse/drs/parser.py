@@ -1,0 +1,18 @@
+"""Load a trained DRS parser."""
+
+from pathlib import Path
+
+from semalign_core.extras import import_extra
+from semalign_core.parse.models import Parser
+
+
+def require_neural() -> None:
+    for module in ("torch", "transformers"):
+        import_extra(module, "neural")
+
+
+def load(folder: Path) -> Parser:
+    require_neural()
+    from semalign_core.parse.drs.neural.model import DrsParser
+
+    return DrsParser.load(folder)

@@ -1,0 +1,45 @@
+"""The stretches of a sentence that may stand for a concept or a constant."""
+
+from functools import cached_property
+
+from semalign_core.names.lexicon import lexicon
+from semalign_core.parse.drs.words import cut, simplified
+from semalign_core.text.chinese import HAN, fold
+from semalign_core.text.language import Language
+from semalign_core.text.morphology import morphology_of
+from semalign_core.text.tokeniser import tokenise
+
+Span = tuple[int, int]  # of tokens, without the end
+
+
+class Phrases:
+    def __init__(self, text: str, language: Language) -> None:
+        self.text, self.language, self.tokens = text, language, cut(text)
+        self.words = [morphology_of(language).word(simplified(token.text)) for token in self.tokens]
+        self._starts = {token.start: at for at, token in enumerate(self.tokens)}
+        self._ends = {token.end: at + 1 for at, token in enumerate(self.tokens)}
+
+    def quote(self, start: int, end: int) -> str:
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    @cached_property
+    def segments(self) -> set[Span]:
+        """The words as the language's own tokeniser cuts them."""
+        found = tokenise(simplified(self.text), self.language).tokens
+        return {span for token in found if (span := self._span(token.start, token.end))}
+
+    @cached_property
+    def entries(self) -> dict[Span, str]:
+        """The words that the Chinese dictionary has, overlapping ones included."""
+        folded = fold(self.text)
+        found = lexicon().words_in(folded) if HAN.search(folded) else []
+        return {span: folded[start:end] for start, end, _ in found if (span := self._span(start, end))}
+
+    @cached_property
+    def keys(self) -> dict[Span, str]:
+        """Every token and word, in the form in which it is counted."""
+        longer = {span: fold(self.quote(*span)) for span in sorted({*self.segments, *self.entries})}
+        return longer | {(at, at + 1): word.lemma for at, word in enumerate(self.words)}
+
+    def _span(self, start: int, end: int) -> Span | None:
+        return (self._starts[start], self._ends[end]) if start in self._starts and end in self._ends else None

@@ -1,0 +1,16 @@
+"""What a parser returns for a sentence."""
+
+from semalign_core.errors import Problem
+from semalign_core.formats.drg_penman import to_penman
+from semalign_core.formats.penman import read_graph
+from semalign_core.formats.sbn import read_drs
+from semalign_core.record import BadRecord, Record
+from semalign_core.sentence import Sentence
+
+
+def parsed(text: str, sbn: str) -> Record:
+    return Record("", Sentence(text), read_graph(to_penman(read_drs(sbn))), blocks=(("sbn", sbn),))
+
+
+def refused(text: str, reason: str) -> BadRecord:
+    return BadRecord("", (Problem(reason, 0),), 0, f"%%% id:\n%%% text: {text}".rstrip(), "sbn")
