@@ -22,7 +22,13 @@ from semalign_core.parse.drs.selection import Sample, without
 from semalign_core.parse.drs.words import letters
 from semalign_core.record import Record
 
-_ENGLISH_GOLD = ("pmb5/en.train.sbn", "pmb5/en.dev.sbn", "pmb5/en.test.sbn", "pmb4/en.test.tsv", "pmb4/en.dev.multiline.sbn")
+_ENGLISH_GOLD = (
+    "pmb5/en.train.sbn",
+    "pmb5/en.dev.sbn",
+    "pmb5/en.test.sbn",
+    "pmb4/en.test.tsv",
+    "pmb4/en.dev.multiline.sbn",
+)
 _CHINESE_SILVER = ("pmb5/zh.part1.sbn", "pmb5/zh.part2.sbn")
 
 

@@ -25,19 +25,24 @@ def drs(
     lang: options.LanguageCode,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL", help="The folder for the model.")],
     silver: Annotated[list[Path] | None, typer.Option(help="More sentences, with automatic DRSs; repeatable.")] = None,
-    english: Annotated[list[Path] | None, typer.Option(help="English gold, to help another language; repeatable.")] = None,
+    english: Annotated[
+        list[Path] | None, typer.Option(help="English gold, to help another language; repeatable.")
+    ] = None,
     dev: Annotated[Path | None, typer.Option(help="Scored after each epoch, and kept out of training.")] = None,
-    hold_out: Annotated[list[Path] | None, typer.Option(help="Keep these sentences out of training; repeatable.")] = None,
+    hold_out: Annotated[
+        list[Path] | None, typer.Option(help="Keep these sentences out of training; repeatable.")
+    ] = None,
     encoder: options.EncoderName = ENCODER,
     epochs: Annotated[int, typer.Option(min=1, max=1000, help="Passes over TRAIN.")] = EPOCHS,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="The same seed gives the same model.")] = 0,
-    cache: Annotated[Path | None, typer.Option(help="Keep the encoder's vectors in this folder, for other runs.")] = None,
+    cache: Annotated[
+        Path | None, typer.Option(help="Keep the encoder's vectors in this folder, for other runs.")
+    ] = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Train a DRS parser (neural extra). The same command resumes a run that was stopped."""
     if english and lang == "en":
         raise typer.BadParameter("An English parser takes its gold from TRAIN", param_hint="--english")
-    require_neural()
 
     def read(paths: list[Path] | None, language: str) -> list[Sample]:
         return [sample for path in paths or () for sample in _samples(path, encoding, language)]
@@ -49,6 +54,9 @@ def drs(
     gold, others, helping = kept = [without(samples, banned) for samples in given]
     if removed := sum(map(len, given)) - sum(map(len, kept)):
         warn(f"Left out {counted(removed, 'sentence')} with the id or the text of a held-out one")
+    if not gold:
+        raise SemAlignError("No sentence is left to train on")
+    require_neural()
     encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
     settings = Settings(lang, gold, others, helping, encoder, epochs, seed)
 
@@ -57,7 +65,9 @@ def drs(
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Loading", total=None)
-        watcher = Watcher(warn, lambda doing, done, total: bar.update(task, description=doing, completed=done, total=total))
+        watcher = Watcher(
+            warn, lambda doing, done, total: bar.update(task, description=doing, completed=done, total=total)
+        )
         try:
             train(settings, output, watcher, scored, cache)
         except KeyboardInterrupt:

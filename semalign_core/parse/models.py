@@ -14,7 +14,7 @@ from semalign_core.text.language import load_language
 
 MANIFEST, FORMAT = "model.json", 1
 # The module that has each kind's `load`. It is imported only for a model of that kind.
-_MODULES = {"amr": "semalign_core.parse.amr.parser"}
+_MODULES = {"amr": "semalign_core.parse.amr.parser", "drs": "semalign_core.parse.drs.parser"}
 
 
 class Parser(Protocol):

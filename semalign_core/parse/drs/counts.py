@@ -39,7 +39,9 @@ class Counts:
                 together.setdefault(key, Counter()).update(seen.targets)
         counts = cls(len(sentences), dict(keys), dict(gold), dict(silver), {})
         for key, met in together.items():
-            kept = {t: n for t, n in met.items() if counts._strength(n, keys[key], gold[t] + silver[t]) > _WORTH_KEEPING}
+            kept = {
+                t: n for t, n in met.items() if counts._strength(n, keys[key], gold[t] + silver[t]) > _WORTH_KEEPING
+            }
             if kept:
                 counts.together[key] = kept
         return counts

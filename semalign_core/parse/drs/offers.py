@@ -144,7 +144,13 @@ def _described(found: Iterable[_Found], phrases: Phrases, counts: Counts, own: S
         merged[span, text] = (sources | source.value, max(rank, worst))
     key_counts = {span: counts.of_key(key, own) for span, key in phrases.keys.items()}
     rows = [
-        (*span, *why, met[span].get(text, 0) if span in met else 0, key_counts.get(span, 0), *counts.of_target(text, own))
+        (
+            *span,
+            *why,
+            met[span].get(text, 0) if span in met else 0,
+            key_counts.get(span, 0),
+            *counts.of_target(text, own),
+        )
         for (span, text), why in merged.items()
     ]
     table = np.array(rows, np.int64).reshape(-1, 8)

@@ -7,7 +7,7 @@ from semalign_core.parse.models import Parser
 
 
 def require_neural() -> None:
-    for module in ("torch", "transformers"):
+    for module in ("torch", "transformers", "safetensors"):
         import_extra(module, "neural")
 
 

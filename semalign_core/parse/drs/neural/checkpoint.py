@@ -31,7 +31,9 @@ class Checkpoint:
             if model.is_file() or (held and not is_ours):
                 raise SemAlignError("It is not an empty folder; choose another", file=str(model))
             if self._state.exists() and self._mark.read_bytes() != self._run:
-                message = "It holds an unfinished run with other data or options; repeat those, or choose another folder"
+                message = (
+                    "It holds an unfinished run with other data or options; repeat those, or choose another folder"
+                )
                 raise SemAlignError(message, file=str(model))
         except OSError as error:
             raise SemAlignError(f"Cannot read it: {error.strerror}", file=str(model)) from None

@@ -37,7 +37,9 @@ class Decoder:
         with torch.inference_mode():
             batch = collate([question.tensors], device)
             memory, offered = network.encode(batch)
-            draft = self._search(question, batch["style"], memory, offered, min(MAX_LINES, 2 * len(phrases.tokens) + 10))
+            draft = self._search(
+                question, batch["style"], memory, offered, min(MAX_LINES, 2 * len(phrases.tokens) + 10)
+            )
             heads = [question.heads[label] for label in draft.heads]
             patterns = [self._vocabulary.patterns[label] for label in draft.patterns]
             slots = [(at, role) for at, pattern in enumerate(patterns) for role, value in pattern if value == OPEN]

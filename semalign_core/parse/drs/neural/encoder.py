@@ -65,7 +65,9 @@ class FrozenEncoder:
             encoded.append(torch.cat([vectors[:1], inside @ vectors / inside.sum(1, keepdim=True).clamp(min=1)]).half())
         return encoded
 
-    def encode_all(self, texts: Iterable[str], cache: Path, on_progress: Callable[[int, int], None]) -> dict[str, Tensor]:
+    def encode_all(
+        self, texts: Iterable[str], cache: Path, on_progress: Callable[[int, int], None]
+    ) -> dict[str, Tensor]:
         """Encode the texts that the cache lacks, and add them to it as the work goes on."""
         folder, keys = cache / _digest(self.name), {_digest(text): text for text in texts}
         found = {}
@@ -75,13 +77,17 @@ class FrozenEncoder:
                     found |= {keys[key]: shard.get_tensor(key) for key in keys.keys() & shard.keys()}
             except SafetensorError:
                 continue  # its sentences are encoded again
-        missing = sorted(set(keys.values()) - found.keys(), key=lambda text: (len(self._tokeniser.tokenize(text)), text))
+        missing = sorted(
+            set(keys.values()) - found.keys(), key=lambda text: (len(self._tokeniser.tokenize(text)), text)
+        )
         for first in range(0, len(missing), _SHARD):
             part = missing[first : first + _SHARD]
             for start in range(0, len(part), _BATCH):
                 on_progress(first + start, len(missing))
                 found.update(zip(batch := part[start : start + _BATCH], self.encode(batch), strict=True))
-            write_tensors(folder / f"{_digest(''.join(part))}.safetensors", {_digest(text): found[text] for text in part})
+            write_tensors(
+                folder / f"{_digest(''.join(part))}.safetensors", {_digest(text): found[text] for text in part}
+            )
         return found
 
     def embed(self, words: Sequence[str]) -> Tensor:

@@ -40,7 +40,9 @@ class Tensoriser:
             self._senses_of.setdefault(lemma, []).append(synset[len(lemma) + 1 :])
 
     def question(self, phrases: Phrases, vectors: Tensor) -> Question:
-        lemmas, new_heads = _labelled("lemma", self._offerer.lemmas(phrases, Seen()), self._heads, len(self.vocabulary.heads))
+        lemmas, new_heads = _labelled(
+            "lemma", self._offerer.lemmas(phrases, Seen()), self._heads, len(self.vocabulary.heads)
+        )
         values, new_values = _labelled("value", self._offerer.values(phrases, Seen()), self._values, len(self._values))
         tensors = self._sentence(phrases, vectors, is_silver=False) | lemmas | values
         return Question(tensors, [*self.vocabulary.heads, *new_heads], [*self.vocabulary.values, *new_values])

@@ -149,4 +149,6 @@ class Network(nn.Module):  # type: ignore[misc]
 
 def _synset_table(vocabulary: Vocabulary) -> Tensor:
     places = {synset: at for at, synset in enumerate(vocabulary.synsets)}
-    return torch.tensor([[places.get(f"{head}.{sense}", 0) for sense in vocabulary.senses] for head in vocabulary.heads])
+    return torch.tensor(
+        [[places.get(f"{head}.{sense}", 0) for sense in vocabulary.senses] for head in vocabulary.heads]
+    )

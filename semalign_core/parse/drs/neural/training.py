@@ -38,7 +38,9 @@ class Watcher(NamedTuple):
     progress: Callable[[str, int, int], None] = lambda *_: None
 
 
-def train(settings: Settings, folder: Path, watcher: Watcher, dev: Sequence[Sample] = (), cache: Path | None = None) -> None:
+def train(
+    settings: Settings, folder: Path, watcher: Watcher, dev: Sequence[Sample] = (), cache: Path | None = None
+) -> None:
     """Write a model into the folder, going on from its checkpoint if it has one."""
     checkpoint, encoder = Checkpoint(folder, settings), FrozenEncoder(settings.encoder)
     gold = _lessons(settings.gold, settings.language, encoder, watcher)
@@ -118,4 +120,4 @@ def _dev_score(parser: DrsParser, dev: Sequence[Sample], vectors: dict[str, Tens
     language = load_language(parser.language)
     written = [read_entry(parser.decoder.drs(Phrases(text, language), vectors[text])) for _, text, _ in dev]
     scores = score_drs([read_entry(sample.sbn) for sample in dev], written, ["smatch2"])
-    return f", dev Smatch2 {100 * scores.total('smatch2').f1:.1f}"
+    return f", dev Smatch2 {100 * scores.totals['smatch2'].f1:.1f}"

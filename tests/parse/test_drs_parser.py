@@ -1,0 +1,260 @@
+"""Training and parsing, with a corpus and an untrained encoder that are made here."""
+
+import json
+import shutil
+import string
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import product
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats import corpus
+from semalign_core.formats.drs_entries import read_entries
+from semalign_core.formats.sbn import read_drs
+from semalign_core.formats.sbn_writer import text_and_drs
+from semalign_core.formats.table import write_row
+from semalign_core.parse.drs.parser import load
+from semalign_core.parse.drs.selection import Sample
+from semalign_core.parse.drs.settings import Settings
+from semalign_core.record import BadRecord, Record
+from tests.names.support import tiny_bert
+from tests.support import need
+
+NAMES = {
+    "en": "Ana,Lena,Rui,Ines Prado,Bo,Mira Sol,Teo,Zita,Ivo Mar,Nadia",
+    "zh": "安娜,莉娜,鲁伊,伊内斯,博,米拉索,特奥,齐塔,伊沃马,娜迪",
+}
+FRAMES = [
+    ("{} swims.", "{}在游泳。", 'female.n.02 Name "{}" time.n.08 EQU now swim.v.01 Agent -2 Time -1'),
+    (
+        "{} did not swim.",
+        "{}没有游泳。",
+        'female.n.02 Name "{}" NEGATION <1 time.n.08 TPR now swim.v.01 Agent -2 Time -1',
+    ),
+    ("I saw {}.", "我看见了{}。", 'person.n.01 EQU speaker see.v.01 Experiencer -1 Stimulus +1 female.n.02 Name "{}"'),
+    (
+        "{} says it rains.",
+        "{}说下雨了。",
+        'female.n.02 Name "{}" say.v.01 Agent -1 Proposition >1 ATTRIBUTION <1 rain.v.01',
+    ),
+]
+
+
+def samples(language, names=""):
+    pairs = product((names or NAMES[language]).split(","), FRAMES)
+    return [
+        Sample(f"{language}{at}", f[language == "zh"].format(name), f[2].format(name))
+        for at, (name, f) in enumerate(pairs)
+    ]
+
+
+def write_table(path, rows):
+    path.write_text("".join(map(write_row, [Sample._fields, *rows])), "utf-8")
+
+
+def drss(parser, rows):
+    return [text_and_drs(record)[1] for record in parser.parse([row.text for row in rows])]
+
+
+def train(settings, folder, cache=None, **watching):
+    from semalign_core.parse.drs.neural import training
+
+    training.train(settings, folder, training.Watcher(**watching), cache=cache)
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    pieces = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase), "."]
+    return tiny_bert(tmp_path_factory.mktemp("encoder") / "bert", [*pieces, *"".join(s.text for s in samples("zh"))])
+
+
+@pytest.fixture(scope="module")
+def models(encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models")
+    for language in NAMES:
+        train(Settings(language, samples(language), encoder=encoder, epochs=12), folder / language)
+    return folder
+
+
+@pytest.fixture
+def brief(encoder):
+    return Settings("en", samples("en", "Ana"), encoder=encoder, epochs=2)
+
+
+@pytest.mark.parametrize(("language", "new_names"), [("en", "Greta,Olga Lind"), ("zh", "格蕾塔,歐嘉")])
+def test_it_learns_its_corpus_and_copies_new_names(models, language, new_names):
+    parser, rows = load(models / language), samples(language) + samples(language, new_names)
+    assert parser.language == language
+    assert drss(parser, rows) == [row.sbn for row in rows]
+
+
+def test_a_model_is_json_and_safetensors_alone(models):
+    assert {path.name for path in (models / "zh").iterdir()} == {"model.json", "vocabulary.json", "weights.safetensors"}
+    manifest = json.loads((models / "zh" / "model.json").read_text())
+    assert manifest.items() >= {"kind": "drs", "format": 1, "language": "zh"}.items()
+
+
+@pytest.fixture(scope="module")
+def untrained(encoder):
+    """A parser whose vocabulary invites trouble: far openers, and constants that look like offsets."""
+    from semalign_core.parse.drs.lines import to_lines
+    from semalign_core.parse.drs.neural.encoder import FrozenEncoder
+    from semalign_core.parse.drs.neural.model import DrsParser
+    from semalign_core.parse.drs.phrases import Phrases
+    from semalign_core.parse.drs.vocabulary import Lesson, Vocabulary
+    from semalign_core.text.language import load_language
+
+    odd = Sample("", "Cold.", "NEGATION <1 RESULT <2 CONTRAST <3 CONTINUATION <0 degree.n.01 Value -5 PartOf +1 a.n.01")
+    lessons = [Lesson(Phrases(s.text, load_language("en")), to_lines(s.sbn)) for s in [odd, *samples("en")]]
+    return DrsParser("en", FrozenEncoder(encoder), Vocabulary.of(lessons))
+
+
+AWKWARD = st.sampled_from(['"', "\\", "%", " ", "-1", "<2", "Name", "otter.n.01", "水獭", "3,5", "'", "Ana", "(", "é"])
+
+
+@given(st.integers(0, 2**32), st.lists(AWKWARD | st.characters(codec="utf-8"), max_size=8).map("".join))
+@example(0, "otter " * 100)
+def test_every_output_is_well_formed_whatever_the_weights(untrained, seed, text):
+    torch = need("torch")
+    torch.manual_seed(seed)
+    for weights in untrained.network.parameters():
+        torch.nn.init.normal_(weights, std=0.02 + seed % 4 / 8)
+    [record] = untrained.parse([text])
+    assert isinstance(record, Record) == bool(text.strip())
+    if text.strip():
+        sbn = text_and_drs(record)[1]
+        assert read_drs(sbn).flaws == {}
+        [entry] = read_entries("".join(corpus.write([record], corpus.Format.SBN)))
+        assert entry.drg.to_sbn() == sbn
+
+
+def test_blank_and_overlong_sentences_keep_their_places(models):
+    records = load(models / "en").parse(["Ana swims.", " ", "otter " * 121, "abcdefghij " * 60, "Ana swims."])
+    assert [type(record) for record in records] == [Record, BadRecord, BadRecord, BadRecord, Record]
+    assert [problem.message for record in records for problem in record.problems] == [
+        "The line is blank",
+        "The sentence has more than 120 tokens, which is the limit; split it",
+        "The sentence has more than 510 word pieces, which is the encoder's limit; split it",
+    ]
+
+
+def stop_after_an_epoch(settings, folder):
+    def say(message):
+        if message.startswith("Epoch"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(settings, folder, say=say)
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one_and_another_seed_does_not(brief, tmp_path):
+    stop_after_an_epoch(brief, tmp_path / "resumed")
+    said = []
+    train(brief, tmp_path / "resumed", say=said.append)
+    train(brief, tmp_path / "unbroken")
+    train(replace(brief, seed=1), tmp_path / "other")
+    resumed, unbroken, other = (
+        (tmp_path / name / "weights.safetensors").read_bytes() for name in ("resumed", "unbroken", "other")
+    )
+    assert "Resuming after step 4 of 8" in said
+    assert resumed == unbroken != other
+
+
+def test_training_overwrites_nothing(brief, models, tmp_path):
+    stop_after_an_epoch(brief, tmp_path / "stopped")
+    for folder, message in [
+        (tmp_path / "stopped", "other data or options"),
+        (models / "en", "holds a trained model"),
+        (tmp_path, "not an empty folder"),
+    ]:
+        with pytest.raises(SemAlignError, match=message):
+            train(replace(brief, epochs=3), folder)
+
+
+def test_a_cache_spares_the_second_run_its_encoding(brief, tmp_path):
+    steps = {"first": set(), "second": set()}
+    for name, seen in steps.items():
+        train(brief, tmp_path / name, tmp_path / "cache", progress=lambda doing, *_, seen=seen: seen.add(doing))
+    assert steps["first"] - steps["second"] == {"Encoding"}
+
+
+@pytest.mark.parametrize("name", ["weights.safetensors", "vocabulary.json"])
+@pytest.mark.parametrize("damage", ["cut", "swapped", "missing"])
+def test_a_damaged_model_is_refused(models, tmp_path, name, damage):
+    path = shutil.copytree(models / "en", tmp_path / "model") / name
+    path.write_bytes(path.read_bytes()[:500] if damage == "cut" else (models / "zh" / name).read_bytes())
+    if damage == "missing":
+        path.unlink()
+    with pytest.raises(SemAlignError, match=r"damaged|Cannot read it"):
+        load(path.parent)
+
+
+def test_the_commands_train_without_held_out_sentences_and_parse(semalign, encoder, tmp_path):
+    write_table(tmp_path / "train.tsv", [*samples("zh", "安娜,博"), Sample("bad", "水獭", "otter.n.01 Agent")])
+    write_table(
+        tmp_path / "silver.tsv", [Sample("s1", "下雨了。", "rain.v.01"), Sample("s2", "水" * 121, "water.n.01")]
+    )
+    write_table(tmp_path / "english.tsv", samples("en", "Ana"))
+    write_table(tmp_path / "dev.tsv", [Sample("d1", "安娜在游泳", "swim.v.01")])
+    (tmp_path / "test.tsv").write_text(
+        "id\ten\tzh\tsbn_en\tsbn_zh\nzh5\tI saw Ana!\t别的\tsee.v.01\tsee.v.01 Agent\n", "utf-8"
+    )
+    files = "--silver silver.tsv --english english.tsv --dev dev.tsv --hold-out test.tsv"
+    done = semalign(f"train drs train.tsv --lang zh -o model --encoder {encoder} --epochs 1 {files}")
+    assert (done.returncode, done.stdout) == (0, "")
+    for said in (
+        "train.tsv, line 10, id bad",
+        "Left out 3 sentences with the id",
+        "1 sentence too long",
+        "dev Smatch2",
+    ):
+        assert said in done.stderr
+    assert json.loads((tmp_path / "model" / "model.json").read_text())["sentences"] == {
+        "gold": 6,
+        "silver": 1,
+        "english": 3,
+    }
+
+    (tmp_path / "zh.txt").write_text("博在游泳。\n\n下雨了。\n", "utf-8")
+    done = semalign("parse model zh.txt")
+    assert (done.returncode, done.stderr) == (0, "zh.txt, line 2: The line is blank\n")
+    assert [(e.text, bool(e.drg)) for e in read_entries(done.stdout)] == [
+        ("博在游泳。", True),
+        ("", False),
+        ("下雨了。", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("in.amr", "in.amr: It has no DRSs"),
+        ("bare.sbn", "bare.sbn: It has no DRS with its sentence"),
+        ("absent.sbn", "absent.sbn: Cannot read it"),
+        ("train.tsv --hold-out bare.sbn", "bare.sbn: It has no DRS with its sentence"),
+        ("train.tsv --dev train.tsv", "No sentence is left to train on"),
+    ],
+)
+def test_a_file_that_cannot_teach_is_refused(semalign, tmp_path, arguments, message):
+    write_table(tmp_path / "train.tsv", samples("en", "Ana"))
+    (tmp_path / "bare.sbn").write_text("otter.n.01 swim.v.01 Agent -1\n")
+    done = semalign(f"train drs {arguments} --lang en -o model")
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1].startswith(f"semalign: {message}")
+    assert not (tmp_path / "model").exists()
+
+
+def test_a_missing_extra_is_named_in_one_line(tmp_path):
+    write_table(tmp_path / "train.tsv", samples("en", "Ana"))
+    code = "import sys; sys.modules['torch'] = None; from semalign_core.cli import main; main()"
+    command = [sys.executable, "-c", code, "train", "drs", "train.tsv", "--lang", "en", "-o", "model"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (
+        1,
+        'semalign: This needs torch; in SemAlign\'s folder, run: pip install ".[neural]"\n',
+    )
