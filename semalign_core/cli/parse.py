@@ -8,12 +8,14 @@ import typer
 
 from semalign_core.cli import options, train_amr
 from semalign_core.cli.terminal import progress_bar, warn, write_records
-from semalign_core.errors import blaming
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import read_text
+from semalign_core.parse.drs.translation import translate, with_originals
 from semalign_core.parse.lines import parse_lines, read_sentences
 from semalign_core.parse.models import find_model
 from semalign_core.record import AnyRecord
+from semalign_core.wording import counted
 
 train_app = typer.Typer(no_args_is_help=True, help="Train a parser on a corpus.")
 train_app.command("amr")(train_amr.train_amr)
@@ -23,20 +25,43 @@ train_app.command()(train_amr.by_aligner)
 def parse(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="The folder that `semalign train` wrote.")],
     file: Annotated[Path, typer.Argument(metavar="SENTENCES", help="Text with one sentence a line.")],
+    translations: Annotated[
+        Path | None, typer.Option(help="English translations, line for line, for an English DRS model to parse.")
+    ] = None,
+    translator: Annotated[str, typer.Option(help="A Hugging Face model that makes them, by name or folder.")] = "",
     format: options.OutputFormat = None,
     output: options.Output = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Write a graph for each line of a file."""
-    if output and output.resolve() == file.resolve():
+    if output and output.resolve() in (file.resolve(), translations and translations.resolve()):
         raise typer.BadParameter(f"{output} holds the sentences; the graphs would replace them", param_hint="--output")
     found = find_model(model)
+    if translations and translator:
+        raise typer.BadParameter("Give --translations or --translator, not both")
+    if (translations or translator) and (found.kind, found.language) != ("drs", "en"):
+        raise typer.BadParameter("Translations need an English DRS model", param_hint="MODEL")
     format = options.chosen_format(format, output, Format.SBN if found.kind == "drs" else Format.JAMR)
     with blaming(file):
         sentences = read_sentences(read_text(file, encoding))
+    english = _read_translations(translations, encoding, len(sentences)) if translations else []
     parser = found.load()
+    if translator:
+        with progress_bar("Translating") as on_progress:
+            english = translate(translator, sentences, on_progress)
     with progress_bar("Parsing") as on_progress:
-        write_records(_reported(parse_lines(parser, sentences, on_progress), file), format, output)
+        records = parse_lines(parser, english or sentences, on_progress)
+        write_records(
+            _reported(with_originals(records, sentences, english) if english else records, file), format, output
+        )
+
+
+def _read_translations(path: Path, encoding: str, count: int) -> list[str]:
+    with blaming(path):
+        english = read_sentences(read_text(path, encoding))
+        if len(english) != count:
+            raise SemAlignError(f"It has {counted(len(english), 'line')}, but the sentences have {count:,}")
+    return english
 
 
 def _reported(records: Iterable[AnyRecord], file: Path) -> Iterator[AnyRecord]:

@@ -56,6 +56,7 @@ def drs(
         warn(f"Left out {counted(removed, 'sentence')} with the id or the text of a held-out one")
     if not gold:
         raise SemAlignError("No sentence is left to train on")
+    helping = without(helping, gold)  # a twin would give away its sentence's lemmas and senses, as no new one can
     require_neural()
     encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
     settings = Settings(lang, gold, others, helping, encoder, epochs, seed)

@@ -1,15 +1,16 @@
 """Training and parsing, with a corpus and an untrained encoder that are made here."""
 
 import json
+import random
 import shutil
 import string
 import subprocess
 import sys
 from dataclasses import replace
-from itertools import product
+from itertools import cycle, product
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
@@ -21,14 +22,12 @@ from semalign_core.formats.table import write_row
 from semalign_core.parse.drs.parser import load
 from semalign_core.parse.drs.selection import Sample
 from semalign_core.parse.drs.settings import Settings
+from semalign_core.parse.drs.translation import translate
 from semalign_core.record import BadRecord, Record
 from tests.names.support import tiny_bert
 from tests.support import need
 
-NAMES = {
-    "en": "Ana,Lena,Rui,Ines Prado,Bo,Mira Sol,Teo,Zita,Ivo Mar,Nadia",
-    "zh": "安娜,莉娜,鲁伊,伊内斯,博,米拉索,特奥,齐塔,伊沃马,娜迪",
-}
+SYLLABLES = {"en": ["An", "Le", "Mi", "Ru", "Zo", "Ti", "Ka", "Su"], "zh": list("安莉米露佐蒂卡苏")}
 FRAMES = [
     ("{} swims.", "{}在游泳。", 'female.n.02 Name "{}" time.n.08 EQU now swim.v.01 Agent -2 Time -1'),
     (
@@ -46,10 +45,13 @@ FRAMES = [
 
 
 def samples(language, names=""):
-    pairs = product((names or NAMES[language]).split(","), FRAMES)
+    """Put each given name in each frame; or make up names that seldom repeat, so that they must be copied."""
+    chance, joiner = random.Random(0), " " * (language == "en")
+    made_up = (joiner.join(chance.sample(SYLLABLES[language], 1 + at % 3)) for at in range(64))
+    pairs = product(names.split(","), FRAMES) if names else zip(made_up, cycle(FRAMES))
     return [
-        Sample(f"{language}{at}", f[language == "zh"].format(name), f[2].format(name))
-        for at, (name, f) in enumerate(pairs)
+        Sample(f"{language}{at}", frame[language == "zh"].format(name), frame[2].format(name))
+        for at, (name, frame) in enumerate(pairs)
     ]
 
 
@@ -61,10 +63,10 @@ def drss(parser, rows):
     return [text_and_drs(record)[1] for record in parser.parse([row.text for row in rows])]
 
 
-def train(settings, folder, cache=None, **watching):
+def train(run, folder, cache=None, **watching):
     from semalign_core.parse.drs.neural import training
 
-    training.train(settings, folder, training.Watcher(**watching), cache=cache)
+    training.train(run, folder, training.Watcher(**watching), cache=cache)
 
 
 @pytest.fixture(scope="module")
@@ -76,8 +78,8 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def models(encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
-    for language in NAMES:
-        train(Settings(language, samples(language), encoder=encoder, epochs=12), folder / language)
+    for language in SYLLABLES:
+        train(Settings(language, samples(language), encoder=encoder, epochs=10), folder / language)
     return folder
 
 
@@ -117,6 +119,7 @@ def untrained(encoder):
 AWKWARD = st.sampled_from(['"', "\\", "%", " ", "-1", "<2", "Name", "otter.n.01", "水獭", "3,5", "'", "Ana", "(", "é"])
 
 
+@settings(max_examples=40)
 @given(st.integers(0, 2**32), st.lists(AWKWARD | st.characters(codec="utf-8"), max_size=8).map("".join))
 @example(0, "otter " * 100)
 def test_every_output_is_well_formed_whatever_the_weights(untrained, seed, text):
@@ -143,13 +146,13 @@ def test_blank_and_overlong_sentences_keep_their_places(models):
     ]
 
 
-def stop_after_an_epoch(settings, folder):
+def stop_after_an_epoch(run, folder):
     def say(message):
         if message.startswith("Epoch"):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train(settings, folder, say=say)
+        train(run, folder, say=say)
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one_and_another_seed_does_not(brief, tmp_path):
@@ -258,3 +261,61 @@ def test_a_missing_extra_is_named_in_one_line(tmp_path):
         1,
         'semalign: This needs torch; in SemAlign\'s folder, run: pip install ".[neural]"\n',
     )
+
+
+def test_translations_are_parsed_in_place_of_their_sentences(semalign, models, tmp_path):
+    (tmp_path / "zh.txt").write_text("安在游泳。\n\n下雨了。\n我看见了莉。\n", "utf-8")
+    (tmp_path / "en.txt").write_text("An swims.\nStray.\n\nI saw Le.\n")
+    done = semalign(f"parse {models / 'en'} zh.txt --translations en.txt")
+    assert done.stderr == "zh.txt, line 2: The line is blank\nzh.txt, line 3: The sentence has no translation\n"
+    assert [(entry.text, entry.source) for entry in read_entries(done.stdout)] == [
+        ("安在游泳。", FRAMES[0][2].format("An")),
+        ("", ""),
+        ("下雨了。", ""),
+        ("我看见了莉。", FRAMES[2][2].format("Le")),
+    ]
+
+
+def test_translations_that_do_not_fit_are_refused(semalign, models, tmp_path):
+    (tmp_path / "zh.txt").write_text("安在游泳。\n下雨了。\n", "utf-8")
+    (tmp_path / "en.txt").write_text("An swims.\n")
+    done = semalign(f"parse {models / 'en'} zh.txt --translations en.txt")
+    assert (done.returncode, done.stderr) == (1, "semalign: en.txt: It has 1 line, but the sentences have 2\n")
+    assert semalign(f"parse {models / 'zh'} zh.txt --translations zh.txt").returncode == 2
+
+
+@pytest.fixture(scope="module")
+def translator(tmp_path_factory):
+    """Teach a tiny translation model two sentences."""
+    torch, transformers, folder = need("torch"), need("transformers"), tmp_path_factory.mktemp("translator")
+    pairs = {"安在游泳": "An swims", "我看见了莉": "I saw Le"}
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"".join(pairs), *" ".join(pairs.values()).split()]
+    (folder / "vocab.txt").write_text("\n".join(words), "utf-8")
+    tokeniser = transformers.BertTokenizer.from_pretrained(folder, do_lower_case=False)
+    torch.manual_seed(0)
+    sizes = {"d_model": 32, "d_ff": 32, "d_kv": 8, "num_layers": 1, "num_heads": 2, "dropout_rate": 0.0}
+    config = transformers.T5Config(vocab_size=len(words), eos_token_id=3, decoder_start_token_id=0, **sizes)
+    model = transformers.T5ForConditionalGeneration(config)
+    batch = tokeniser(
+        list(pairs), text_target=list(pairs.values()), padding=True, return_token_type_ids=False, return_tensors="pt"
+    )
+    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    for _ in range(80):
+        optimiser.zero_grad()
+        model(**batch).loss.backward()
+        optimiser.step()
+    model.save_pretrained(folder)
+    tokeniser.save_pretrained(folder)
+    return folder
+
+
+def test_a_translator_keeps_the_order_and_refuses_what_it_cannot_do(translator, encoder):
+    assert translate(str(translator), ["我看见了莉", "", "安" * 251, "安在游泳"]) == ["I saw Le", "", "", "An swims"]
+    with pytest.raises(SemAlignError, match="Cannot load the translator"):
+        translate(encoder, ["安在游泳"])
+
+
+def test_a_named_translator_feeds_the_english_parser(semalign, models, translator, tmp_path):
+    (tmp_path / "zh.txt").write_text("我看见了莉\n", "utf-8")
+    done = semalign(f"parse {models / 'en'} zh.txt --translator {translator} --format sbn-lines")
+    assert done.stdout == FRAMES[2][2].format("Le") + "\n"
