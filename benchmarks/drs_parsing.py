@@ -29,7 +29,7 @@ def nearest(gold: list[DrsEntry], folder: Path, language: str) -> list[str]:
 
 
 def column(gold: list[DrsEntry], answers: list[str]) -> list[str]:
-    """Average as the paper does: Smatch1 and Smatch2 over sentences, the rest over items. Then give those two so too."""
+    """Average as the paper does: Smatch1 and Smatch2 over sentences, the rest over items. Add those two's micro F1."""
     scores = score_drs(gold, [read_entry(sbn, entry.id) for sbn, entry in zip(answers, gold, strict=True)])
     shares = [scores.macro_f1(name) if name.startswith("smatch") else scores.totals[name].f1 for name in METRICS]
     return [f"{100 * share:.1f}" for share in (*shares, scores.totals["smatch1"].f1, scores.totals["smatch2"].f1)]

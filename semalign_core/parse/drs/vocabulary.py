@@ -65,7 +65,7 @@ class Vocabulary:
             ["", *sorted(word for word, count in words.items() if count >= 8)],
             ["", "", *heads],
             _common((line.sense for line in lines if line.sense), 1, "n.01"),
-            ["", *_common(synsets, 2)],
+            _common(synsets, 2, ""),
             _common((line.pattern for line in lines if len(line.pattern) <= MAX_CONSTANTS), 2, ()),
             ["", *sorted({role for line in lines for role, _ in (*line.constants, *line.edges)})],
             ["", *_common(uncopied, 3, "?")],
@@ -79,10 +79,11 @@ class Vocabulary:
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
         fields["patterns"] = [tuple(map(tuple, pattern)) for pattern in fields["patterns"]]
-        return cls(**{name: Counts(**value) if name.endswith("_counts") else value for name, value in fields.items()})
+        fields |= {name: Counts(**value) for name, value in fields.items() if name.endswith("_counts")}
+        return cls(**fields)
 
 
-def _common(items: Iterable[_Item], least: int, *first: _Item) -> list[_Item]:
+def _common(items: Iterable[_Item], least: int, first: _Item) -> list[_Item]:
     ranked = sorted(Counter(items).items(), key=lambda counted: (-counted[1], counted[0]))
-    kept = (item for rank, (item, count) in enumerate(ranked) if count >= least or rank < _ALWAYS)
-    return list(dict.fromkeys([*first, *kept]))
+    kept = [item for rank, (item, count) in enumerate(ranked) if count >= least or rank < _ALWAYS]
+    return list(dict.fromkeys([first, *kept]))

@@ -57,8 +57,8 @@ class Decoder:
             edges = self._edges(heads, lines)
         return to_sbn(
             [
-                Line(head, self._vocabulary.senses[sense], *roles) if boxes_back(head) is None else Line(head)
-                for head, sense, *roles in zip(heads, senses, constants, edges, strict=True)
+                Line(head, self._vocabulary.senses[sense], filled, own) if boxes_back(head) is None else Line(head)
+                for head, sense, filled, own in zip(heads, senses, constants, edges, strict=True)
             ]
         )
 
@@ -73,8 +73,8 @@ class Decoder:
             traces = trace(covered, anchors)
             states, carried = network.decode(last, style, memory, traces, carried)
             # Side by side, the drafts look to the copier like the lines of one DRS.
-            scores = network.head_copier(states.transpose(0, 1), memory, traces.transpose(0, 1), offered)
-            chances = _by_text(*scores, offered, size).cpu().log().clamp(min=-100)
+            listed, copied = network.head_copier(states.transpose(0, 1), memory, traces.transpose(0, 1), offered)
+            chances = _by_text(listed, copied, offered, size).cpu().log().clamp(min=-100)
             for row, draft in zip(chances, drafts, strict=True):
                 allowed = what_may_follow([question.heads[label] for label in draft.heads], limit)
                 row += draft.score

@@ -70,7 +70,7 @@ class FrozenEncoder:
     ) -> dict[str, Tensor]:
         """Encode the texts that the cache lacks, and add them to it as the work goes on."""
         folder, keys = cache / _digest(self.name), {_digest(text): text for text in texts}
-        found = {}
+        found: dict[str, Tensor] = {}
         for path in folder.glob("*.safetensors"):
             try:
                 with safe_open(path, "pt") as shard:

@@ -1,4 +1,4 @@
-"""The network. A decoder writes the lines' heads in order; a second pass over them gives senses, constants and edges."""
+"""The network: a decoder writes the lines' heads in order, and a second pass gives senses, constants and edges."""
 
 from typing import Any
 
@@ -89,7 +89,7 @@ class Network(nn.Module):  # type: ignore[misc]
         return self.drop(self.norms[4](states + self.mix(states))), (lower_carried, upper_carried)
 
     def follow(self, batch: Example, memory: Memory, offered: Offered) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Run along given heads and patterns. Return the decoder's states and traces, the heads, and the revised lines."""
+        """Follow given heads and patterns. Return the decoder's states and traces, the heads and the revised lines."""
         heads, anchors = self.embed(batch["heads"], memory, offered)
         lines = self.with_patterns(heads, batch["patterns"])
         last, last_anchors = (nn.functional.pad(x[:, :-1], (0, 0, 1, 0)) for x in (lines, anchors))
@@ -127,7 +127,8 @@ class Network(nn.Module):  # type: ignore[misc]
     def loss(self, batch: Example) -> Tensor:
         memory, offered = self.encode(batch)
         states, traces, heads, lines = self.follow(batch, memory, offered)
-        total = self.head_copier.loss(*self.head_copier(states, memory, traces, offered), offered, batch["heads"])
+        listed, copied = self.head_copier(states, memory, traces, offered)
+        total = self.head_copier.loss(listed, copied, offered, batch["heads"])
         total = total + self.value_copier.loss(*self.values(batch, lines, memory, traces), batch["slot_values"])
         for scores, answers in (
             (self.pattern_scores(states + heads), batch["patterns"]),
