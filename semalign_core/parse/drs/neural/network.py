@@ -20,7 +20,7 @@ from semalign_core.parse.drs.neural.layers import (
 )
 from semalign_core.parse.drs.vocabulary import END, Vocabulary
 
-_DROPOUT = 0.2
+_DROPOUT = 0.3
 _PAIR_WIDTH = 128
 _FARTHEST = 8  # lines further apart than this are all alike far
 _GAIN = 8  # embeddings are stored small and scaled up, so that they learn as fast as the layers
