@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import agree, backup, compare, corpora, files, names, parse, score, serve, team, train_drs
+from semalign_core.cli import agree, backup, compare, corpora, files, names, parse, score, serve, team
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
@@ -26,7 +26,6 @@ app.command()(backup.backup)
 app.command()(backup.restore)
 app.add_typer(score.app, name="score")
 app.add_typer(names.app, name="names")
-parse.train_app.command()(train_drs.drs)
 app.add_typer(parse.train_app, name="train")
 app.command()(parse.parse)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import options, train_amr
+from semalign_core.cli import options, train_amr, train_drs
 from semalign_core.cli.terminal import progress_bar, warn, write_records
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.corpus import Format
@@ -19,6 +19,7 @@ from semalign_core.wording import counted
 
 train_app = typer.Typer(no_args_is_help=True, help="Train a parser on a corpus.")
 train_app.command("amr")(train_amr.train_amr)
+train_app.command()(train_drs.drs)
 train_app.command()(train_amr.by_aligner)
 
 

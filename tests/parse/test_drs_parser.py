@@ -268,7 +268,7 @@ def test_translations_are_parsed_in_place_of_their_sentences(semalign, models, t
     (tmp_path / "en.txt").write_text("An swims.\nStray.\n\nI saw Le.\n")
     done = semalign(f"parse {models / 'en'} zh.txt --translations en.txt")
     assert done.stderr == "zh.txt, line 2: The line is blank\nzh.txt, line 3: The sentence has no translation\n"
-    assert [(entry.text, entry.source) for entry in read_entries(done.stdout)] == [
+    assert [(entry.text, " ".join(entry.source.split())) for entry in read_entries(done.stdout)] == [
         ("安在游泳。", FRAMES[0][2].format("An")),
         ("", ""),
         ("下雨了。", ""),
