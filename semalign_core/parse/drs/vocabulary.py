@@ -14,7 +14,7 @@ from semalign_core.parse.drs.phrases import Phrases
 
 UNKNOWN, END = 0, 1  # places in the lists; only the heads have an END
 _ALWAYS = 200  # this many of the commonest are listed however rare they are, so that a small corpus has a vocabulary
-_Item = TypeVar("_Item", str, Pattern)
+_Item = TypeVar("_Item")
 
 
 class Lesson(NamedTuple):
