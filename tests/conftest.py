@@ -11,6 +11,7 @@ from semalign_core.store.database import Store
 from tests.postgres import INITDB, Postgres
 from tests.support import CLI_TEXT
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # on tiny models, torch's threads only wait for each other
 settings.register_profile(
     "seeded", derandomize=True, max_examples=80, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -9,7 +9,7 @@ from tests.browser.driving import CHROMIUM, LAPTOP, App, Workbench, launch
 from tests.support import aligner_for, read
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # any longer, and its event loop would stop later tests from running theirs
 def browser():
     if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH; install it or set CHROMIUM")

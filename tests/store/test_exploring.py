@@ -94,7 +94,8 @@ def test_the_teams_gold_follows_agreement_and_adjudication(store, desk, second_d
     assert found(look(Source.TEAM_GOLD)) == ["a"]
     second_desk.decide("a", links={"o": 1})
     assert found(look(Source.TEAM_GOLD)) == []
-    Adjudication(store, desk.corpus, "eva").decide(desk.decision("a", links={"o": 2}, base=None))
+    lead, ruling = Adjudication(store, desk.corpus, "eva"), desk.decision("a", links={"o": 2}, base=None)
+    lead.decide(replace(ruling, shown=lead.items([ruling.item_id])[0].proposal))
     assert found(look(Source.TEAM_GOLD), "otter = .") == ["a"]
 
 
