@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import shutil
 from itertools import product
 
@@ -77,6 +78,31 @@ def test_it_learns_from_the_alignments_in_the_file(tmp_path):
     block = "# ::tok sol lua\n# ::alignments {}\n(a / alpha :mod (b / beta))\n\n"
     for links, expected in (("0-1|0 1-2|0.0", "(a / alpha)"), ("1-2|0 0-1|0.0", "(b / beta)")):
         assert trained_on(block.format(links), "pt", tmp_path / "model").parse(["sol"])[0].graph.text == expected
+
+
+def in_isi_style(text, graph):
+    """Link each concept and string to the word that begins as it does, and leave `person` and `name` out."""
+    words = text.replace(".", " .").split()
+    starts = [word[:3].lower() for word in words]
+
+    def marked(found):
+        start = found[0].strip('"')[:3].lower()
+        return f"{found[0]}~e.{starts.index(start)}" if start in starts else found[0]
+
+    return f"# ::tok {' '.join(words)}\n" + re.sub(r'"\w+"|(?<=/ )[\w-]+', marked, graph) + "\n\n"
+
+
+def test_names_are_learnt_whole_where_only_their_strings_are_aligned(tmp_path):
+    text = "".join(in_isi_style(*pair) for pair in TRAINING.items())
+    assert '(p / person :name (n / name :op1 "Clara"~e.0 :op2 "Nunes"~e.1))' in text
+    graphs = dict(list(UNSEEN.items())[:1])
+    assert smatch(trained_on(text, "pt", tmp_path / "model"), graphs) == 1
+
+
+def test_an_entity_with_a_word_of_its_own_stays_apart_from_its_name(tmp_path):
+    text = '# ::tok cidade de Natal\n(c / cidade~e.0 :name (n / name :op1 "Natal"~e.2))'
+    [record] = trained_on(text, "pt", tmp_path / "model").parse(["cidade de Natal"])
+    assert " ".join(record.graph.text.split()) == '(c / cidade :name (n / name :op1 "Natal"))'
 
 
 @pytest.mark.parametrize("language", ["pt", "en", "zh"])

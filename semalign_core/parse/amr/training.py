@@ -14,6 +14,7 @@ from semalign_core.parse.amr.context import learn_classes
 from semalign_core.parse.amr.examples import example_of
 from semalign_core.parse.amr.extras import Extras
 from semalign_core.parse.amr.heads import Pairs, learn_heads
+from semalign_core.parse.amr.names import with_whole_names
 from semalign_core.parse.amr.parser import MAX_TOKENS, AmrParser, check_destination, save
 from semalign_core.parse.amr.roles import learn_roles
 from semalign_core.record import AnyRecord, Record
@@ -54,7 +55,7 @@ def train_model(
     on_step("Aligning", 0.0)
     given = list(records)
     usable = trainable(given, language)
-    layers = [layer if (layer := r.layer()) and layer.of_kind(Kind.SUBGRAPH) else None for r in usable]
+    layers = list(map(_own_links, usable))
     bare = [record for record, layer in zip(usable, layers, strict=True) if layer is None]
     proposals = (layer or Layer(()) for _, layer in propose(bare, make_aligner(language)))
     aligned = [(record, layer or next(proposals)) for record, layer in zip(usable, layers, strict=True)]
@@ -95,6 +96,11 @@ def train(aligned: Sequence[Aligned], language: str, on_step: OnStep = lambda *_
     roles = learn_roles(sentences)
     on_step("Learning hidden subjects and re-entrancies", 0.85)
     return AmrParser(concepts, classes, heads, roles, Extras.learn(sentences))
+
+
+def _own_links(record: Record) -> Layer | None:
+    layer = record.layer()
+    return with_whole_names(record.graph, layer) if layer and layer.of_kind(Kind.SUBGRAPH) else None
 
 
 def _stride(aligned: Sequence[Aligned]) -> int:
