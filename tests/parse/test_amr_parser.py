@@ -16,10 +16,11 @@ from semalign_core.parse.amr import training
 from semalign_core.parse.amr.building import to_penman
 from semalign_core.parse.amr.examples import Analysis, Extra, example_of
 from semalign_core.parse.amr.experiment import split_by_id
-from semalign_core.parse.amr.fragments import Part, Piece
+from semalign_core.parse.amr.fragments import NUMBER, Part, Piece, find_fillers
 from semalign_core.parse.amr.parser import MAX_TOKENS, WEIGHTS
 from semalign_core.parse.amr.training import Trained, train_model
 from semalign_core.parse.amr.trees import ROOT, best_heads
+from semalign_core.parse.amr.words import analyse
 from semalign_core.parse.models import find_model
 from semalign_core.paths import RESOURCES
 from semalign_core.record import BadRecord, Record
@@ -103,6 +104,28 @@ def test_an_entity_with_a_word_of_its_own_stays_apart_from_its_name(tmp_path):
     text = '# ::tok cidade de Natal\n(c / cidade~e.0 :name (n / name :op1 "Natal"~e.2))'
     [record] = trained_on(text, "pt", tmp_path / "model").parse(["cidade de Natal"])
     assert " ".join(record.graph.text.split()) == '(c / cidade :name (n / name :op1 "Natal"))'
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("pt", "1.500", "1500"),
+        ("pt", "1,500", "1.5"),
+        ("en", "1,500", "1500"),
+        ("en", "3.141", "3.141"),
+        ("en", "1.250 million", "1250000"),
+        ("zh", "1,500", "1500"),
+        ("pt", "0", "0"),
+        ("pt", "cem", "100"),
+        ("pt", "1/3", "0.333333"),
+        ("pt", "0,0000001", "0.0000001"),
+        ("pt", "12345678901234567891", "12345678901234567891"),
+    ],
+)
+def test_a_number_keeps_its_value(language, text, expected):
+    loaded = load_language(language)
+    words = [analyse(word, loaded) for word in text.split()]
+    assert find_fillers(words, loaded)[0, len(words)][NUMBER] == expected
 
 
 @pytest.mark.parametrize("language", ["pt", "en", "zh"])

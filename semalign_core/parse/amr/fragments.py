@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import NamedTuple
+
+from babel.numbers import get_decimal_symbol
 
 from semalign_core.parse.amr.words import Word, opens_sentence
 from semalign_core.text.language import Language
-from semalign_core.text.numbers import find_numbers
+from semalign_core.text.numbers import Number, find_numbers
 
 _SENSE = re.compile(r"(?<=[^\W\d])-\d{2,3}$")
 _LONGEST_NAME = 5
@@ -68,11 +71,19 @@ def find_fillers(words: list[Word], language: Language) -> dict[tuple[int, int],
         found[index, index + 1] = {gap: label for gap, text in spellings.items() if (label := as_concept(text))}
     for number in find_numbers([word.form for word in words], language):
         if number.whole:
-            value = f"{number.values[0]:f}".rstrip("0").rstrip(".")
-            found.setdefault((number.start, number.end), {})[NUMBER] = value
+            found.setdefault((number.start, number.end), {})[NUMBER] = _in_digits(number, words, language)
     for start, end in _name_spans(words):
         found.setdefault((start, end), {})[NAME] = " ".join(word.text for word in words[start:end])
     return found
+
+
+def _in_digits(number: Number, words: list[Word], language: Language) -> str:
+    form = words[number.start].form
+    if number.end == number.start + 1 and form.isascii() and form.isdigit():
+        return form.lstrip("0") or "0"  # a float would change a long one
+    # Of the two readings of 1,500, the one with a decimal comma comes first.
+    value = number.values[0 if get_decimal_symbol(language.code) == "," else -1]
+    return f"{Decimal(f'{value:.6g}' if '/' in form else f'{value:.15g}'):f}"
 
 
 def _name_spans(words: list[Word]) -> Iterator[tuple[int, int]]:
