@@ -10,10 +10,10 @@ from semalign_core.cli import options, train_amr, train_drs
 from semalign_core.cli.terminal import progress_bar, warn, write_records
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.corpus import Format
-from semalign_core.formats.decoding import read_text
+from semalign_core.formats.decoding import normalise, read_text
 from semalign_core.parse.drs.translation import translate, with_originals
 from semalign_core.parse.lines import parse_lines, read_sentences
-from semalign_core.parse.models import find_model
+from semalign_core.parse.models import find_model, is_part_of_a_model
 from semalign_core.record import AnyRecord
 from semalign_core.wording import counted
 
@@ -37,6 +37,8 @@ def parse(
     """Write a graph for each line of a file."""
     if output and output.resolve() in (file.resolve(), translations and translations.resolve()):
         raise typer.BadParameter(f"{output} holds the sentences; the graphs would replace them", param_hint="--output")
+    if output and is_part_of_a_model(output):
+        raise typer.BadParameter(f"{output} is part of a model; the graphs would replace it", param_hint="--output")
     found = find_model(model)
     if translations and translator:
         raise typer.BadParameter("Give --translations or --translator, not both")
@@ -59,7 +61,10 @@ def parse(
 
 def _read_translations(path: Path, encoding: str, count: int) -> list[str]:
     with blaming(path):
-        english = read_sentences(read_text(path, encoding))
+        text = normalise(read_text(path, encoding))
+        english = read_sentences(text)
+        if len(text.removesuffix("\n").split("\n")) >= count:  # the last sentences may have no translation
+            english += [""] * (count - len(english))
         if len(english) != count:
             raise SemAlignError(f"It has {counted(len(english), 'line')}, but the sentences have {count:,}")
     return english

@@ -39,11 +39,18 @@ class Model:
         return parser
 
 
+def is_part_of_a_model(path: Path) -> bool:
+    path = path.resolve()
+    return path.name.startswith((MANIFEST, "weights.", "vocabulary.json")) and path.with_name(MANIFEST).exists()
+
+
 def find_model(folder: Path) -> Model:
     """Read a model's manifest, and none of its weights."""
     with blaming(folder):
         try:
             if not (folder / MANIFEST).is_file():
+                if (folder / "unfinished").is_dir():
+                    raise SemAlignError("Its training has not finished; if it was stopped, the same command resumes it")
                 found = f"It has no {MANIFEST}" if folder.is_dir() else "There is no such folder"
                 raise SemAlignError(f"{found}; a model is the folder that `semalign train` writes")
             details = json.loads(read_text(folder / MANIFEST))
