@@ -24,6 +24,7 @@ from semalign_core.parse.drs.selection import Sample
 from semalign_core.parse.drs.settings import Settings
 from semalign_core.parse.drs.translation import translate
 from semalign_core.record import BadRecord, Record
+from semalign_core.store.parsing import send_for_review
 from tests.names.support import tiny_bert
 from tests.support import need
 
@@ -144,6 +145,12 @@ def test_blank_and_overlong_sentences_keep_their_places(models):
         "The sentence has more than 120 tokens, which is the limit; split it",
         "The sentence has more than 510 word pieces, which is the encoder's limit; split it",
     ]
+
+
+def test_drafts_can_be_sent_for_review(models, store):
+    records = load(models / "zh").parse(["安在游泳。", "", "我看见了莉。"])
+    _, added, known = send_for_review(store, "Drafts", records, "zh")
+    assert (added, known) == (2, 0)
 
 
 def stop_after_an_epoch(run, folder):
