@@ -10,6 +10,7 @@ from rich.progress import Progress
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, warn
 from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats import corpus
 from semalign_core.formats.decoding import read_text
 from semalign_core.formats.drs_entries import read_entries
 from semalign_core.formats.sbn_writer import text_and_drs
@@ -90,7 +91,10 @@ def _samples(path: Path, encoding: str, language: str) -> list[Sample]:
 def _every_sentence(path: Path, encoding: str, language: str) -> list[Sample]:
     """List a held-out file's sentences, also those whose DRS cannot be read."""
     with blaming(path):
-        samples = [Sample(entry.id, entry.text, "") for entry in read_entries(read_text(path, encoding), language)]
+        text = read_text(path, encoding)
+        samples = [Sample(entry.id, entry.text, "") for entry in read_entries(text, language)]
+        if not any(sample.text for sample in samples):  # multi-line SBN has its sentence only in its comments
+            samples += [Sample(r.id, r.sentence.text, "") for r in corpus.read(text, language) if isinstance(r, Record)]
         if not any(sample.text for sample in samples):
             raise SemAlignError("It has no DRS with its sentence; give a layout that has both")
     return samples

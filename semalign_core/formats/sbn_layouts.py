@@ -52,7 +52,7 @@ def split(text: str, language: str = "") -> list[SbnText]:
     if 2 * len(tabbed) > len(with_drs):
         width = len(tabbed[0])
         return list(_table(lines, "\t", 0 if width > 2 else None, width - 2, width - 1))
-    if len(filled) >= 1.9 * len(with_drs) and filled and not _HAS_SYNSET.search(filled[0]):
+    if len(filled) >= 1.9 * len(with_drs) and with_drs and not _HAS_SYNSET.search(filled[0]):
         return list(_blocks(lines))
     # With no comments, only padded columns or an opener by itself tell multi-line SBN from short DRSs.
     if all(_node_count(line) == 1 for line in filled) and any(

@@ -6,7 +6,7 @@ from semalign_core.formats.sbn import read_drs
 from semalign_core.parse.drs.counts import Counts, Seen
 from semalign_core.parse.drs.grammar import Next, choose_edges, what_may_follow
 from semalign_core.parse.drs.lines import Line, to_lines, to_sbn
-from semalign_core.parse.drs.offers import Offerer
+from semalign_core.parse.drs.offers import Offerer, invented_numbers
 from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.schedule import plan
 from semalign_core.parse.drs.selection import Sample, without
@@ -52,8 +52,30 @@ def test_the_last_line_within_the_limit_is_a_concept(heads, allowed):
 
 @given(st.dictionaries(st.tuples(st.integers(0, 5), st.integers(0, 5)), st.floats(0, 1)))
 def test_chosen_edges_form_no_cycle(chances):
-    edges = choose_edges([(chance, source, "Theme", target) for (source, target), chance in chances.items()], 6)
+    edges = choose_edges(
+        [(chance, source, "Theme", target) for (source, target), chance in chances.items()], ["otter"] * 6
+    )
     assert read_drs(to_sbn([Line("otter", "n.01", (), own) for own in edges])).flaws == {}
+
+
+def test_no_edge_leads_to_a_box_that_holds_its_source():
+    heads = ["say", "NEGATION <1", "POSSIBILITY <1", "swim", "CONTINUATION <0", "otter"]
+    edges = choose_edges([(0.9, source, "Topic", box) for source in (0, 3) for box in (1, 2, 4)], heads)
+    assert [[box for _, box in edges[source]] for source in (0, 3)] == [[1, 2, 4], [4]]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "unwanted"),
+    [("It is -5 degrees.", "-5", "5"), ("They won 2-5.", "5", "-5"), ("It is COVID-19.", "19", "-19")],
+)
+def test_a_minus_sign_goes_with_its_number(text, wanted, unwanted):
+    offered = Offerer(Counts.of([]), Counts.of([])).values(Phrases(text, load_language("en")), Seen()).texts
+    assert (wanted in offered, unwanted in offered) == (True, False)
+
+
+@pytest.mark.parametrize(("text", "barred"), [("I have forty-one otters.", [0]), ("I have many otters.", [])])
+def test_a_large_number_must_be_the_sentences_own(text, barred):
+    assert invented_numbers(["341", "41", "2", "14:30"], Phrases(text, load_language("en"))) == barred
 
 
 def test_held_out_sentences_go_by_id_and_by_text_in_either_script():

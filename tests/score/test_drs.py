@@ -114,3 +114,7 @@ def test_counts_taken_from_smatch2_equal_those_worked_out_alone(one, other):
     together = totals(one, other)
     for metric in ("no_roles", "no_discourse", "no_operators", "no_senses"):
         assert score_drs([read_entry(one)], [read_entry(other, "p")], [metric]).totals[metric] == together[metric]
+
+
+def test_sentences_in_place_of_drss_are_ill_formed_and_keep_their_places():
+    assert [entry.drg for entry in read_entries("Otters swim.\nIt rains.\n")] == [None, None]

@@ -1,7 +1,7 @@
 """What can be copied from a sentence: lemmas for its concepts, and names and numbers for their constants."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntFlag, auto
 from functools import lru_cache
 from itertools import islice
@@ -19,6 +19,9 @@ from semalign_core.text.morphology import morphology_of
 from semalign_core.text.numbers import find_numbers
 
 _LEMMA = re.compile(r"[a-z\u00df-\u024f]+(?:[-_'][a-z\u00df-\u024f]+)*")
+_NUMERAL = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_MINUS_SIGN = re.compile(r"(?:^|[^0-9A-Za-z])(?<![0-9] )[-−]$")  # not the dash of a range, a score or COVID-19
+_LARGEST_IMPLIED = 31  # both, a dozen, March, New Year's Eve
 _LONGEST_COMPOUND = 4
 _LONGEST_NAME = 14
 _COMPANIONS = 3
@@ -99,6 +102,13 @@ class Offerer:
             yield from islice(glosses, _GLOSSES_INSIDE_A_WORD if len(word) == 1 and span[0] in inside else _GLOSSES)
 
 
+def invented_numbers(values: Sequence[str], phrases: Phrases) -> list[int]:
+    """Find the large numbers that come from other sentences, where this one has numbers of its own."""
+    given = {text for _, text, _, _ in _values(phrases) if _NUMERAL.fullmatch(text.removeprefix("-"))}
+    others = ((at, value) for at, value in enumerate(values if given else ()) if value not in given)
+    return [at for at, value in others if _NUMERAL.fullmatch(value) and float(value) > _LARGEST_IMPLIED]
+
+
 @lru_cache(maxsize=100_000)
 def _glosses(word: str) -> list[tuple[str, Source, int]]:
     """Spell a Chinese word's translations as lemmas, and then the words of the short ones."""
@@ -122,16 +132,22 @@ def _values(phrases: Phrases) -> Iterator[_Found]:
         for end in range(start + 1, min(len(words), start + _LONGEST_NAME) + 1):
             last = words[end - 1]
             if (last.plain or last.form in ".!+") and can_be_written(text := phrases.quote(start, end)):
-                yield (start, end), text, Source.SPELLING, 0
+                yield (start, end), _signed(text, start, phrases), Source.SPELLING, 0
     for number in find_numbers([word.form for word in words], phrases.language):
         for rank, value in enumerate(number.values):
-            text = np.format_float_positional(value, trim="-")
+            text = _signed(np.format_float_positional(value, trim="-"), number.start, phrases)
             yield (number.start, number.end), text, Source.BASE_FORM, rank + (not number.whole)
     for span, word in phrases.entries.items():
         if word in lexicon().names:
             yield span, phrases.quote(*span), Source.PART_OF_GLOSS, 0
             # A nationality stays English, as in Name "norway".
             yield from ((span, text.replace("_", " "), Source.GLOSS, 0) for text, _, _ in _glosses(word)[:1])
+
+
+def _signed(text: str, start: int, phrases: Phrases) -> str:
+    begins = phrases.tokens[start].start
+    is_numeral = _NUMERAL.fullmatch(text) and phrases.text[begins].isdigit()
+    return f"-{text}" if is_numeral and _MINUS_SIGN.search(phrases.text, 0, begins) else text
 
 
 def _described(found: Iterable[_Found], phrases: Phrases, counts: Counts, own: Seen) -> Offers:

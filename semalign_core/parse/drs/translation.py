@@ -17,13 +17,13 @@ def translate(
     name: str, sentences: Sequence[str], on_progress: Callable[[int, int], None] = lambda *_: None
 ) -> list[str]:
     """Translate with a Hugging Face model for one language pair. A sentence too long for it gets no translation."""
-    torch, transformers = (import_extra(module, "neural") for module in ("torch", "transformers"))
+    torch, transformers, safetensors = (import_extra(m, "neural") for m in ("torch", "transformers", "safetensors"))
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
         tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError, ImportError) as error:
+    except (OSError, ValueError, ImportError, safetensors.SafetensorError) as error:
         raise SemAlignError(f"Cannot load the translator {name}: {' '.join(str(error).split())[:300]}") from None
     model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
     readable = (text for text in set(sentences) if text and len(tokeniser.tokenize(text)) <= _MOST_PIECES)

@@ -12,6 +12,7 @@ from semalign_core.parse.drs.lines import OPEN, Line, Pattern, boxes_back, to_sb
 from semalign_core.parse.drs.neural.examples import NOTHING, Example, Question, Tensoriser, collate
 from semalign_core.parse.drs.neural.layers import WIDTH, Memory, Offered, trace
 from semalign_core.parse.drs.neural.network import Network
+from semalign_core.parse.drs.offers import invented_numbers
 from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.vocabulary import END, UNKNOWN
 
@@ -53,7 +54,8 @@ class Decoder:
             _, traces, _, lines = network.follow(batch, memory, offered)
             counts = self._tensoriser.sense_counts(heads, Seen())[None].to(device, torch.float32)
             senses = network.senses(lines, batch["heads"][:, :-1], counts)[0].argmax(-1).tolist()
-            constants = self._filled(patterns, question, batch, lines, memory, traces)
+            barred = [UNKNOWN, *invented_numbers(question.values, phrases)]
+            constants = self._filled(patterns, question, barred, batch, lines, memory, traces)
             edges = self._edges(heads, lines)
         return to_sbn(
             [
@@ -98,7 +100,14 @@ class Decoder:
             ]
 
     def _filled(
-        self, patterns: list[Pattern], question: Question, batch: Example, lines: Tensor, memory: Memory, traces: Tensor
+        self,
+        patterns: list[Pattern],
+        question: Question,
+        barred: list[int],
+        batch: Example,
+        lines: Tensor,
+        memory: Memory,
+        traces: Tensor,
     ) -> list[Pattern]:
         """Put a name or a number in each open place. Each stretch of the sentence is copied once, the surest first."""
         listed, copied, offered = self._network.values(batch, lines, memory, traces)
@@ -106,7 +115,7 @@ class Decoder:
         values: dict[int, str] = {}
         while len(values) < listed.shape[1]:
             chances = _by_text(listed, copied, offered, len(question.values))
-            chances[:, UNKNOWN] = chances[list(values)] = -1
+            chances[:, barred] = chances[list(values)] = -1
             slot, label = divmod(int(chances.argmax()), len(question.values))
             values[slot] = question.values[label]
             if (matches := offered.labels[0] == label).any():
@@ -125,7 +134,7 @@ class Decoder:
             for target in range(len(heads))
             if boxes_back(head) is None
         )
-        return choose_edges(candidates, len(heads))
+        return choose_edges(candidates, heads)
 
 
 def _by_text(listed: Tensor, copied: Tensor, offered: Offered, size: int) -> Tensor:

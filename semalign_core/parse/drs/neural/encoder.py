@@ -35,7 +35,7 @@ class FrozenEncoder:
                 raise SemAlignError(f"{name} is not an encoder like BERT")
             config.num_hidden_layers = round(_DEPTH * config.num_hidden_layers)
             self._model = transformers.AutoModel.from_pretrained(name, config=config, trust_remote_code=False)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             raise SemAlignError(f"Cannot load the encoder {name}: {' '.join(str(error).split())[:300]}") from None
         self._model.to(best_device(), torch.float32).eval().requires_grad_(False)
         self.width: int = config.hidden_size

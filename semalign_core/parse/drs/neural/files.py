@@ -27,8 +27,11 @@ def write_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
     try:
-        return dict(load(path.read_bytes()))
+        tensors = dict(load(path.read_bytes()))
     except OSError as error:
         raise SemAlignError(f"Cannot read it: {error.strerror}", file=str(path)) from None
     except SafetensorError:
         raise SemAlignError("The file is damaged", file=str(path)) from None
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise SemAlignError("The file is damaged: some of its weights are not numbers", file=str(path))
+    return tensors
