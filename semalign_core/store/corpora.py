@@ -2,6 +2,8 @@
 
 import json
 import unicodedata
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 
 from sqlalchemy import Connection, func, select
@@ -49,9 +51,9 @@ def clean_name(name: str, what: str) -> str:
 
 def list_corpora(store: Store, *, removed: bool = False) -> list[Corpus]:
     """List corpora, the newest first."""
-    query = SELECT_CORPUS.where(corpora.c.live_name.is_(None) == removed).order_by(corpora.c.id.desc())
+    query = SELECT_CORPUS.where(corpora.c.live_name.is_(None) == removed, corpora.c.loading_at.is_(None))
     with store.reading() as connection:
-        return [Corpus(*row) for row in connection.execute(query)]
+        return [Corpus(*row) for row in connection.execute(query.order_by(corpora.c.id.desc()))]
 
 
 def find_corpus(store: Store, name: str) -> Corpus:
@@ -73,18 +75,26 @@ def list_problems(store: Store, corpus: Corpus) -> list[tuple[Problem, bool]]:
         ]
 
 
-def recount(connection: Connection, corpus_id: int) -> Corpus:
-    """Note that a corpus's items or proposals have changed."""
+@contextmanager
+def changing(connection: Connection, corpus_id: int, item_ids: Collection[int]) -> Iterator[None]:
+    """Keep a corpus's counts and revision true, while these items change and others are added."""
     totals = {
         "item_count": func.count(),
         "bad_count": func.count().filter(~items.c.readable),
         "idle_count": func.count().filter(items.c.readable & ~items.c.has_work),
         "problem_count": func.count(items.c.problems),
     }
-    counts = connection.execute(select(*totals.values()).where(items.c.corpus_id == corpus_id)).one()
-    values = dict(zip(totals, counts, strict=True)) | {"revision": corpora.c.revision + 1}
-    connection.execute(corpora.update().where(corpora.c.id == corpus_id).values(values))
-    return Corpus(*connection.execute(SELECT_CORPUS.where(corpora.c.id == corpus_id)).one())
+    counting, newest = select(*totals.values()), connection.scalar(select(func.max(items.c.id))) or 0
+    before = connection.execute(counting.where(items.c.id.in_(item_ids))).one()
+    yield
+    after = connection.execute(counting.where(items.c.id.in_(item_ids))).one()
+    added = connection.execute(counting.where(items.c.id > newest)).one()
+    values = {name: corpora.c[name] + (after[at] + added[at] - before[at]) for at, name in enumerate(totals)}
+    connection.execute(corpora.update().filter_by(id=corpus_id).values(revision=corpora.c.revision + 1, **values))
+
+
+def last_position(connection: Connection, corpus_id: int) -> int:
+    return connection.scalar(select(func.max(items.c.position)).filter_by(corpus_id=corpus_id)) or 0
 
 
 def remove_corpus(store: Store, corpus: Corpus) -> None:

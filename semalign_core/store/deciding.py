@@ -28,7 +28,7 @@ from semalign_core.store.items import (
     record_from_text,
 )
 from semalign_core.store.names import rows as name_rows
-from semalign_core.store.schema import decisions, items, states, tallies
+from semalign_core.store.schema import campaigns, decisions, items, states, tallies
 
 REPLACED = "An import has replaced this record with a new version; reload the page to review that"
 
@@ -88,7 +88,8 @@ def append_all(
     tally = Counter(json.loads(connection.scalar(select(tallies.c.counts).filter_by(**owner)) or "{}"))
     tally["milliseconds"] += round(1000 * sum(decision.seconds for _, decision in made))
     new_states = []
-    for (held, decision), counts in zip(fresh, count_all([_judged(annotator, *pair) for pair in fresh]), strict=True):
+    judged = [_judged(connection, corpus_id, annotator, *pair) for pair in fresh]
+    for (held, decision), counts in zip(fresh, count_all(judged), strict=True):
         tally.update(counts)
         tally.subtract(held.counts)
         digest = _digest(decision.links or ()) if decision.status in GOLD else None
@@ -138,9 +139,11 @@ def _builds_on(connection: Connection, decision: Decision, current: Decision) ->
     return uid == decision.base
 
 
-def _judged(annotator: str, held: Held, decision: Decision) -> Judged:
-    """Someone who was shown no proposal, or other people's links, judges the stored proposal all the same."""
-    proposal = decision.shown if decision.shown and annotator != FINAL else held.proposal
+def _judged(connection: Connection, corpus_id: int, annotator: str, held: Held, decision: Decision) -> Judged:
+    """Someone from whom a campaign hid it, or who saw other people's links, judges the stored proposal all the same."""
+    proposal, in_campaign = decision.shown or (), select(campaigns.c.corpus_id).filter_by(corpus_id=corpus_id)
+    if annotator == FINAL or (decision.shown == () and connection.scalar(in_campaign)):
+        proposal = held.proposal
     return Judged(held.record, decision.status, decision.links or (), proposal)
 
 

@@ -2,36 +2,31 @@
 
 import hashlib
 import json
-import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from semalign_core.align.corpus import Aligner, OnRecord, propose
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.align.second_opinion import rate
 from semalign_core.alignment import Kind, Layer
-from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.corpus import natural_format, peek
+from semalign_core.parallel import batched
 from semalign_core.record import AnyRecord, BadRecord, Record
-from semalign_core.store.corpora import SELECT_CORPUS, Corpus, clean_name, recount
-from semalign_core.store.database import Store, now, put
+from semalign_core.spool import Spool
+from semalign_core.store.corpora import Corpus, changing, clean_name
+from semalign_core.store.database import Store, put, streamed
 from semalign_core.store.indexing import index_corpus
 from semalign_core.store.items import FROM_FILE, Links, links_to_text
-from semalign_core.store.merging import Row, merge, update_items
-from semalign_core.store.schema import corpora, items, knowledge
+from semalign_core.store.loading import Shape, find_fitting, load
+from semalign_core.store.merging import Row, update_items
+from semalign_core.store.schema import items, knowledge
+from semalign_core.store.slices import Slices
 from semalign_core.wording import counted
 
-
-class Shape(NamedTuple):
-    """What all records of a corpus have in common."""
-
-    language: str
-    is_drs: bool
-    is_names: bool = False
+_STEP = 1000
 
 
 @dataclass(frozen=True)
@@ -69,48 +64,56 @@ class Imported:
 def import_corpus(
     store: Store, name: str, records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord = lambda _: None
 ) -> Imported:
-    """Store the records with proposals, all of them or none. A corpus of that name is added to."""
+    """Store the records with proposals; a corpus of that name is added to. Nothing is stored until all are read."""
     first, records = peek(records)
     shape = Shape(aligner.language.code, natural_format(first).is_drs)
-    check_fit(store, name, shape)
-    rows = [stored_row(record, layer) for record, layer in propose(records, aligner, on_record)]
-    imported = store_rows(store, name, shape, rows, aligner)
-    index_corpus(store, imported.corpus)
-    return imported
+    rows = (stored_row(record, layer) for record, layer in propose(records, aligner, on_record))
+    return import_rows(store, name, shape, rows, aligner)
+
+
+def import_rows(
+    store: Store, name: str, shape: Shape, rows: Iterable[Row], aligner: Aligner | None = None, processes: int = 1
+) -> Imported:
+    """A name that does not fit is refused before the first row is asked for."""
+    name, unreadable = clean_name(name, "corpus"), 0
+    with store.reading() as connection:
+        find_fitting(connection, name, shape)
+    with Spool[Row]() as prepared:
+        for row in rows:
+            prepared.append(row)
+            unreadable += not row["readable"]
+        corpus, counts = load(store, name, shape, prepared)
+    _keep_knowledge(store, corpus, aligner, len(prepared))
+    index_corpus(store, corpus, processes)
+    return Imported(corpus, unreadable, **counts)
 
 
 def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnRecord = lambda _: None) -> None:
     """Replace the stored proposals, the file's included. Each decision keeps the proposal it was made on."""
-    query = select(items.c.id, items.c.version).filter_by(corpus_id=corpus.id)
-    with store.reading() as connection:
-        stored = connection.execute(query.add_columns(items.c.record).order_by(items.c.position)).all()
-    proposals = propose((jsonl.read_record(item.record) for item in stored), aligner, on_record)
-    rows = {
-        (item.id, item.version): {"item": item.id, **layer_columns(layer, layer.annotator)}
-        for item, (_, layer) in zip(stored, proposals, strict=True)
-        if layer
-    }
-    with store.writing() as connection:
-        unchanged = connection.execute(query).all()  # a record may have been repaired meanwhile
-        update_items(connection, [rows[key] for key in unchanged if key in rows])
-        _keep_knowledge(connection, recount(connection, corpus.id), aligner, len(stored))
+
+    def proposals(records: Iterator[AnyRecord]) -> Iterator[Row | None]:
+        for _, layer in propose(records, aligner, on_record):
+            yield layer_columns(layer, layer.annotator) if layer else None
+
+    replace_proposals(store, corpus, proposals)
+    _keep_knowledge(store, corpus, aligner, corpus.item_count)
     index_corpus(store, corpus)
 
 
-def check_fit(store: Store, name: str, shape: Shape) -> None:
-    """Refuse early what could not be added to the corpus of this name."""
+def replace_proposals(
+    store: Store, corpus: Corpus, proposals: Callable[[Iterator[AnyRecord]], Iterable[Row | None]]
+) -> None:
+    """`proposals` gives each record's new columns, if any. A record that is repaired meanwhile keeps its own."""
+    query = select(items.c.id, items.c.version, items.c.record).filter_by(corpus_id=corpus.id)
     with store.reading() as connection:
-        _find(connection, clean_name(name, "corpus"), shape)
-
-
-def store_rows(store: Store, name: str, shape: Shape, rows: list[Row], aligner: Aligner | None = None) -> Imported:
-    name = clean_name(name, "corpus")
-    with store.writing() as connection:
-        corpus_id = _find(connection, name, shape) or _create(connection, name, shape)
-        counts = merge(connection, corpus_id, rows)
-        corpus = recount(connection, corpus_id)
-        _keep_knowledge(connection, corpus, aligner, len(rows))
-    return Imported(corpus, sum(not row["readable"] for row in rows), **counts)
+        stored = Spool(map(tuple, streamed(connection, query.order_by(items.c.position))))
+    found = zip(stored, proposals(jsonl.read_record(text) for _, _, text in stored), strict=True)
+    with stored, Spool((item[:2], row) for item, row in found if row) as changes, Slices(store) as slices:
+        for step in map(dict, batched(changes, _STEP)):
+            connection, item_ids = slices.turn(), [item_id for item_id, _ in step]
+            latest = connection.execute(select(items.c.id, items.c.version).where(items.c.id.in_(item_ids))).all()
+            with changing(connection, corpus.id, item_ids):
+                update_items(connection, [step[key] | {"item": key.id} for key in latest if key in step])
 
 
 def stored_row(record: AnyRecord, proposal: Layer | None) -> Row:
@@ -146,22 +149,8 @@ def proposal_columns(links: Links, method: str, tags: Mapping[str, object], sure
     return {"proposal": links_to_text(links), "method": method, "method_tags": written, "sureness": sureness}
 
 
-def _find(connection: Connection, name: str, shape: Shape) -> int | None:
-    row = connection.execute(SELECT_CORPUS.where(corpora.c.live_name == name)).first()
-    if row and (row.is_drs, row.is_names) != shape[1:]:
-        kind = "names" if row.is_names else "DRS" if row.is_drs else "AMR"
-        raise SemAlignError(f"The corpus {name} holds {kind}; choose another name")
-    if row and row.language != shape.language:
-        raise SemAlignError(f"The corpus {name} is in another language ({row.language}); choose another name")
-    return row.id if row else None
-
-
-def _create(connection: Connection, name: str, shape: Shape) -> int:
-    values = {"uid": uuid.uuid4().hex, "name": name, "live_name": name, "created_at": now(), **shape._asdict()}
-    counts = dict.fromkeys(("item_count", "bad_count", "problem_count", "revision"), 0)
-    return int(connection.execute(corpora.insert().values(values | counts).returning(corpora.c.id)).scalar_one())
-
-
-def _keep_knowledge(connection: Connection, corpus: Corpus, aligner: Aligner | None, seen: int) -> None:
+def _keep_knowledge(store: Store, corpus: Corpus, aligner: Aligner | None, seen: int) -> None:
     if isinstance(aligner, DefaultAligner) and 2 * seen >= corpus.item_count:  # a few mended records teach too little
-        put(connection, knowledge, {"corpus_id": corpus.id}, {"learnt": json.dumps(aligner.knowledge.corpus_data())})
+        learnt = json.dumps(aligner.knowledge.corpus_data())
+        with store.writing() as connection:
+            put(connection, knowledge, {"corpus_id": corpus.id}, {"learnt": learnt})

@@ -7,19 +7,21 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, func, select
 
 from semalign_core.alignment import Alignment, Kind
-from semalign_core.explore.columns import Ints
+from semalign_core.explore.columns import Ints, Table
 from semalign_core.explore.index import FORMAT, Entry, Index
 from semalign_core.formats.penman import read_graph
+from semalign_core.parallel import batched, mapped
 from semalign_core.store import history
-from semalign_core.store.corpora import Corpus
+from semalign_core.store.corpora import Corpus, last_position
 from semalign_core.store.database import Store, StoreUnavailable, put, streamed
 from semalign_core.store.items import GOLD, links_to_text, record_from_text
 from semalign_core.store.schema import corpora, decisions, indexes, items
@@ -28,7 +30,8 @@ from semalign_core.version import VERSION
 
 PROPOSALS = ""  # the owner of the index that holds every sentence; no annotator has this name
 _FORMAT = f"{VERSION}/{FORMAT}"  # another release may find other lemmas
-_BATCH_SIZE = 500
+_BATCH_SIZE, _TASK_SIZE = 500, 2000
+_PART = 70_000  # positions; so many are built at a time, and saved without keeping others waiting
 _ITEM = (items.c.id.label("item"), items.c.position, items.c.label, items.c.record, items.c.proposal)
 
 
@@ -45,46 +48,55 @@ class Kept:
     moment: object = None
 
 
-def index_corpus(store: Store, corpus: Corpus) -> None:
+def index_corpus(store: Store, corpus: Corpus, processes: int = 1) -> None:
     """Bring the saved index up to date now, so that no search has to."""
-    if not corpus.is_names:
+    for part in () if corpus.is_names else _parts(store, corpus):
         with store.reading() as connection:
-            kept = with_proposals(connection, corpus, load(connection, corpus, PROPOSALS))
-        save(store, corpus, PROPOSALS, kept)
+            kept = with_proposals(connection, corpus, load(connection, corpus, PROPOSALS, part), part, processes)
+        _save_part(store, corpus, PROPOSALS, part, kept.index, kept.revision)
 
 
-def load(connection: Connection, corpus: Corpus, owner: str) -> Kept:
-    row = connection.execute(select(indexes).filter_by(corpus_id=corpus.id, owner=owner, format=_FORMAT)).first()
-    if row:
-        with suppress(BadZipFile):  # a damaged index is built again
-            return Kept(Index.from_bytes(row.content), row.revision)
-    return Kept(Index.of_entries([], load_language(corpus.language)))
+def load(connection: Connection, corpus: Corpus, owner: str, part: int | None = None) -> Kept:
+    """Load one part, or all of them as one index."""
+    query = select(indexes.c.content, indexes.c.revision).filter_by(corpus_id=corpus.id, owner=owner, format=_FORMAT)
+    found = []
+    for row in connection.execute(query.order_by(indexes.c.part) if part is None else query.filter_by(part=part)):
+        with suppress(BadZipFile):  # a damaged part is built again
+            found.append(Kept(Index.from_bytes(row.content), row.revision))
+    if not found:
+        return Kept(Index.of_entries([], load_language(corpus.language)))
+    is_whole = part is not None or len(found) > last_position(connection, corpus.id) // _PART
+    index = Index.join([kept.index for kept in found]) if len(found) > 1 else found[0].index
+    return Kept(index, min(kept.revision for kept in found)) if is_whole else Kept(index)
 
 
 def saved_revision(connection: Connection, corpus: Corpus) -> int:
-    query = select(indexes.c.revision).filter_by(corpus_id=corpus.id, owner=PROPOSALS, format=_FORMAT)
+    query = select(func.min(indexes.c.revision)).filter_by(corpus_id=corpus.id, owner=PROPOSALS, format=_FORMAT)
     return connection.scalar(query) or 0
 
 
 def save(store: Store, corpus: Corpus, owner: str, kept: Kept) -> Kept:
-    values = {"format": _FORMAT, "revision": kept.revision, "content": kept.index.to_bytes()}
-    with suppress(StoreUnavailable), store.writing() as connection:  # all that is lost is time
-        put(connection, indexes, {"corpus_id": corpus.id, "owner": owner}, values)
+    for part in _parts(store, corpus):
+        index = kept.index.only(kept.index.sentences["position"] // _PART == part)
+        _save_part(store, corpus, owner, part, index if index is kept.index else _compact(index), kept.revision)
     return replace(kept, unsaved=0)
 
 
-def with_proposals(connection: Connection, corpus: Corpus, kept: Kept) -> Kept:
-    """Update an index of every readable record with its stored proposal."""
+def with_proposals(
+    connection: Connection, corpus: Corpus, kept: Kept, part: int | None = None, processes: int = 1
+) -> Kept:
+    """Update an index of every readable record, or of those in one part, with its stored proposal."""
     revision = connection.execute(select(corpora.c.revision).filter_by(id=corpus.id)).scalar_one()
     if revision == kept.revision:
         return kept
     query = select(*_ITEM).where(items.c.corpus_id == corpus.id, items.c.readable)
+    query = query if part is None else query.where(items.c.position.between(part * _PART, (part + 1) * _PART - 1))
     stamps = {row[0]: zlib.crc32(" ".join(map(str, row)).encode()) for row in streamed(connection, query)}
     index, stale = _without_stale(kept.index, np.array(list(stamps), int), np.array(list(stamps.values()), int))
-    found = rows_among(connection, select(*_ITEM), items.c.id, stale.tolist())
-    entries = (_entry(row, row.proposal, stamps[row.item]) for row in found)
-    newer = Index.of_entries(entries, load_language(corpus.language))
-    return Kept(index.updated(newer), revision, max(len(stale), 1))  # the new revision is worth saving by itself
+    found = ((row, stamps[row.item]) for row in rows_among(connection, select(*_ITEM), items.c.id, stale.tolist()))
+    newer = list(mapped(partial(_indexed, corpus.language), batched(found, _TASK_SIZE), processes, least=8))
+    index = index.updated(Index.join(newer)) if newer else index
+    return Kept(index, revision, max(len(stale), 1))  # the new revision is worth saving by itself
 
 
 def with_decisions(connection: Connection, corpus: Corpus, kept: Kept, chosen: dict[int, int], proposed: Index) -> Kept:
@@ -110,6 +122,34 @@ def with_decisions(connection: Connection, corpus: Corpus, kept: Kept, chosen: d
 def decision_of(index: Index, sentence: int) -> int | None:
     """Return the id of the decision that gave a sentence its links."""
     return int(index.sentences["stamp"][sentence] >> 32) if index.sentences["is_decided"][sentence] else None
+
+
+def _parts(store: Store, corpus: Corpus) -> range:
+    with store.reading() as connection:
+        return range(last_position(connection, corpus.id) // _PART + 1)
+
+
+def _save_part(store: Store, corpus: Corpus, owner: str, part: int, index: Index, revision: int) -> None:
+    values = {"format": _FORMAT, "revision": revision, "content": index.to_bytes()}
+    with suppress(StoreUnavailable), store.writing() as connection:  # all that is lost is time
+        put(connection, indexes, {"corpus_id": corpus.id, "owner": owner, "part": part}, values)
+
+
+def _compact(index: Index) -> Index:
+    """Drop the texts that only other parts use."""
+
+    def compact(table: Table) -> Table:
+        columns, texts = dict(table.columns), {}
+        for name, listed in table.texts.items():
+            used, codes = np.unique(table[name], return_inverse=True)
+            columns[name], texts[name] = codes.astype(np.int32), [listed[code] for code in used.tolist()]
+        return Table(table.sizes, columns, texts)
+
+    return Index(*(compact(getattr(index, table.name)) for table in fields(index)))
+
+
+def _indexed(language: str, rows: list[tuple[Any, int]]) -> Index:
+    return Index.of_entries((_entry(row, row.proposal, stamp) for row, stamp in rows), load_language(language))
 
 
 def _without_stale(index: Index, item_ids: Ints, stamps: Ints) -> tuple[Index, Ints]:

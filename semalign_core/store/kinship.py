@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from rapidfuzz import fuzz
@@ -13,6 +13,7 @@ from sqlalchemy import Connection, select
 
 from semalign_core.formats import jsonl
 from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.store.database import streamed
 from semalign_core.store.names import rows as name_rows
 from semalign_core.store.replacing import Row
 from semalign_core.store.schema import items
@@ -29,23 +30,23 @@ class _Kin(IntEnum):
     CLOSE = 2
 
 
-def find_kin(connection: Connection, corpus_id: int, stored: Sequence[Any], rows: list[Row]) -> list[Any]:
+def find_kin(connection: Connection, corpus_id: int, stored: Sequence[Any], rows: Sequence[Row]) -> list[Any]:
     """Give each row its item, or None.
 
     Unrelated files share ids such as 1, 2, 3, and may well share a "Chapter 1". So a changed record is recognised
     only if the file as a whole agrees with the corpus more often than it clashes with it.
     """
-    by_content: dict[str, deque[Any]] = defaultdict(deque)
-    for item in stored:
+    by_content: dict[str, list[Any]] = defaultdict(list)
+    for item in reversed(stored):
         by_content[item.fingerprint].append(item)
-    found = [same.popleft() if (same := by_content.get(row["fingerprint"])) else None for row in rows]
-    free = {item.id: item for unmatched in by_content.values() for item in unmatched}
+    found = [same.pop() if (same := by_content.get(row["fingerprint"])) else None for row in rows]
+    free = {item.id: item for item in sorted(chain(*by_content.values()), key=lambda item: item.position)}
     if not free or all(found):
         return found
     by_id: dict[str, list[Any]] = defaultdict(list)
     for item in free.values():
         by_id[re.sub(r"~\d+$", "", item.label)].append(item)
-    ids = {at: row["label"] or str(at + 1) for at, row in enumerate(rows) if not found[at]}
+    ids = {at: rows[at]["label"] or str(at + 1) for at, item in enumerate(found) if not item}
     clashing = {at for at, name in ids.items() if name in by_id}
     close: dict[int, Any] = {}
     loose: dict[int, Any] = {}
@@ -56,8 +57,8 @@ def find_kin(connection: Connection, corpus_id: int, stored: Sequence[Any], rows
             by_id[ids[at]].remove(item)
         elif kin:
             loose[at] = item
-    moved = {at: rows[at] for at in ids if at not in close and (at in clashing or ids[at].isdecimal())}
-    renumbered = _by_sentence(connection, corpus_id, free, moved) if moved else {}
+    moved = [at for at in ids if at not in close and (at in clashing or ids[at].isdecimal())]
+    renumbered = _by_sentence(connection, corpus_id, free, ((at, rows[at]) for at in moved)) if moved else {}
     if 2 * (len(rows) - len(ids) + len(close) + len(renumbered)) < len(rows):
         renumbered = {}
     agreeing = len(rows) - len(ids) + len(close) + len(renumbered)
@@ -81,17 +82,19 @@ def _nearest(connection: Connection, new: AnyRecord, namesakes: list[Any]) -> tu
     return best
 
 
-def _by_sentence(connection: Connection, corpus_id: int, free: dict[int, Any], rows: dict[int, Row]) -> dict[int, Any]:
+def _by_sentence(
+    connection: Connection, corpus_id: int, free: dict[int, Any], rows: Iterable[tuple[int, Row]]
+) -> dict[int, Any]:
     """Pair rows and items whose ids have shifted, by their sentence, where both sides have it equally often."""
     places: dict[str, list[int]] = defaultdict(list)
-    for at, row in rows.items():
+    for at, row in rows:
         if row["readable"]:
             places[plain(json.loads(row["record"])["text"])].append(at)
     holders: dict[str, list[Any]] = defaultdict(list)
     query = select(items.c.id, items.c.record).filter_by(corpus_id=corpus_id).where(items.c.readable)
-    for item_id, record in connection.execute(query.order_by(items.c.position)):
-        if item_id in free and (text := plain(json.loads(record)["text"])) in places:
-            holders[text].append(free[item_id])
+    for item in streamed(connection, query.order_by(items.c.position)):
+        if item.id in free and (text := plain(json.loads(item.record)["text"])) in places:
+            holders[text].append(free[item.id])
     even = (text for text in holders if text and len(holders[text]) == len(places[text]))
     return {at: item for text in even for at, item in zip(places[text], holders[text], strict=True)}
 

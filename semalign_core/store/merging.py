@@ -2,16 +2,20 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, repeat
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
 from semalign_core.following import follow
 from semalign_core.formats import jsonl
+from semalign_core.parallel import batched
 from semalign_core.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.revising import graph_text, revise
 from semalign_core.store.carrying import fits_alike
+from semalign_core.store.corpora import changing, last_position
+from semalign_core.store.database import streamed
 from semalign_core.store.items import links_from_text, links_to_text
 from semalign_core.store.kinship import find_kin
 from semalign_core.store.names import rows as name_rows
@@ -19,35 +23,65 @@ from semalign_core.store.replacing import Row, replace_record
 from semalign_core.store.schema import items
 from semalign_core.store.versions import Cause, Stored, read_stored, read_versions
 
-__all__ = ["Row", "merge", "update_items"]
+__all__ = ["Merge", "Raced", "Row", "update_items"]
 _Part = Callable[[AnyRecord], object]
 _Repairs = list[tuple[AnyRecord, AnyRecord]]  # the versions before and after each change made by hand
+_Step = list[tuple[Row, Any]]  # each row with its stored item, or None
+_STEP, _WEIGHT_OF_A_CHANGE = 1000, 50
 
 
-def merge(connection: Connection, corpus_id: int, rows: list[Row]) -> Counter[str]:
-    """Store the rows, and count them under the names of `importing.Imported`."""
-    query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint, items.c.version)
-    stored = connection.execute(query.filter_by(corpus_id=corpus_id).order_by(items.c.position)).all()
-    labels, position = Labels(item.label for item in stored), stored[-1].position if stored else 0
-    updates, inserts, counts = [], [], Counter[str]()
-    for row, item in zip(rows, find_kin(connection, corpus_id, stored, rows), strict=True):
-        if item is None:
-            position += 1
-            inserts.append(row | {"corpus_id": corpus_id, "label": labels.take(row["label"]), "position": position})
-        elif item.fingerprint == row["fingerprint"] and not item.version:
-            updates.append(_update(item.id, row))
-        else:
-            counts.update(_take_in(connection, corpus_id, read_stored(connection, item.id), row))
-    if inserts:
-        connection.execute(items.insert(), inserts)
-    update_items(connection, updates)
-    return counts + Counter(added=len(inserts), unchanged=len(updates))
+class Raced(Exception):
+    """Another import has added to the corpus, so the rows must be matched again."""
+
+
+class Merge:
+    """Matches rows with items on a snapshot, which keeps nobody waiting. They are then stored step by step."""
+
+    def __init__(self, connection: Connection, corpus_id: int | None, rows: Sequence[Row]) -> None:
+        query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint, items.c.version)
+        stored = list(streamed(connection, query.filter_by(corpus_id=corpus_id).order_by(items.c.position)))
+        self._rows = rows
+        self._kin = find_kin(connection, corpus_id, stored, rows) if corpus_id else repeat(None)
+        self._labels, self._position = Labels(item.label for item in stored), stored[-1].position if stored else 0
+        self.counts = Counter[str]()
+
+    def steps(self) -> Iterator[_Step]:
+        def weigh(pair: tuple[Row, Any]) -> int:
+            return 1 if pair[1] is None or _is_unchanged(*pair) else _WEIGHT_OF_A_CHANGE
+
+        return batched(zip(self._rows, self._kin, strict=False), _STEP, weigh)
+
+    def take(self, connection: Connection, corpus_id: int, step: _Step) -> None:
+        if last_position(connection, corpus_id) != self._position:
+            raise Raced
+        matched = [item.id for _, item in step if item]
+        query = select(items.c.id, items.c.fingerprint, items.c.version).where(items.c.id.in_(matched))
+        latest = {item.id: item for item in connection.execute(query)}  # one may have been repaired meanwhile
+        updates, inserts = [], []
+        with changing(connection, corpus_id, matched):
+            for row, item in step:
+                if item is None:
+                    self._position += 1
+                    label = self._labels.take(row["label"])
+                    inserts.append(row | {"corpus_id": corpus_id, "label": label, "position": self._position})
+                elif _is_unchanged(row, latest[item.id]):
+                    updates.append(_update(item.id, row))
+                else:
+                    self.counts.update(_take_in(connection, corpus_id, read_stored(connection, item.id), row))
+            if inserts:
+                connection.execute(items.insert(), inserts)
+            update_items(connection, updates)
+        self.counts.update(added=len(inserts), unchanged=len(updates))
 
 
 def update_items(connection: Connection, rows: list[Row]) -> None:
     """Set columns of the items that each row names as `item`."""
     if rows:
         connection.execute(items.update().where(items.c.id == bindparam("item")), rows)
+
+
+def _is_unchanged(row: Row, item: Any) -> bool:
+    return bool(item.fingerprint == row["fingerprint"] and not item.version)
 
 
 def _update(item_id: int, row: Row) -> Row:

@@ -1,11 +1,11 @@
 """The order in which an annotator meets the items, and where they stopped."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, func, select, tuple_
+from sqlalchemy import ColumnElement, Select, Subquery, exists, func, select, true, tuple_
 
 from semalign_core.errors import SemAlignError
 from semalign_core.store.corpora import Corpus
@@ -13,6 +13,9 @@ from semalign_core.store.database import Store, now, put
 from semalign_core.store.disputed import DISPUTED, REOPENED
 from semalign_core.store.items import Status
 from semalign_core.store.schema import assignments, bookmarks, corpora, items, picks, states
+
+_WORKABLE = (items.c.readable, items.c.has_work)
+_NEARBY = 300  # items that are looked at in order, before a filter's own list is gone through instead
 
 
 class Order(StrEnum):
@@ -48,7 +51,7 @@ class Queue:
 
     def within(self) -> list[ColumnElement[bool]]:
         """Give the conditions on the items that there are to work on, whatever the filter."""
-        return [items.c.corpus_id == self.corpus.id, items.c.readable, items.c.has_work, *self._scoped()]
+        return [items.c.corpus_id == self.corpus.id, *_WORKABLE, *self._scoped()]
 
     def select(self, what: Any, item_ids: Iterable[int]) -> Select[Any]:
         """Select from those of the items that may be seen."""
@@ -59,9 +62,9 @@ class Queue:
     def size(self) -> int:
         if self.scope is Scope.ALL:
             return self.corpus.reviewable_count
-        query = select(func.count()).select_from(items).where(*self.within())
-        if self.scope is Scope.ASSIGNED:
-            query = select(func.count()).select_from(assignments).filter_by(**self._own)
+        query = select(func.count()).select_from(assignments).filter_by(**self._own)
+        if self.scope is Scope.DISPUTED:
+            query = self._among(self._decided(), func.count()).where(DISPUTED)
         with self.store.reading() as connection:
             return connection.execute(query).scalar_one()
 
@@ -80,13 +83,31 @@ class Queue:
 
     def following(self, item_id: int | None, limit: int, *, backwards: bool = False) -> list[int]:
         """List the items after this one, or from the start, nearest first; the cost does not grow with the corpus."""
-        key = [items.c.position] if self.order is Order.FILE else [items.c.sureness, items.c.position]
-        query = select(items.c.id).where(*self.within(), *self._wanted())
+
+        def beyond(key: Sequence[Any], place: Sequence[Any] | None) -> ColumnElement[bool]:
+            return (
+                true() if not place else tuple_(*key) < tuple_(*place) if backwards else tuple_(*key) > tuple_(*place)
+            )
+
+        def in_order(query: Select[Any], key: Sequence[Any]) -> Select[Any]:
+            return query.order_by(*(column.desc() if backwards else column for column in key))
+
+        key: list[Any] = [items.c.position] if self.order is Order.FILE else [items.c.sureness, items.c.position]
+        wanted, candidates = [*self._scoped(), *self._wanted()], self._candidates()
         with self.store.reading() as connection:
-            if start := connection.execute(select(*key).where(items.c.id == item_id)).first():
-                query = query.where(tuple_(*key) < tuple_(*start) if backwards else tuple_(*key) > tuple_(*start))
-            query = query.order_by(*(column.desc() if backwards else column for column in key))
-            return list(connection.scalars(query.limit(limit)))
+            start: Sequence[Any] | None = connection.execute(select(*key).where(items.c.id == item_id)).first()
+            ahead = in_order(
+                select(items.c.id).where(items.c.corpus_id == self.corpus.id, *_WORKABLE, beyond(key, start)), key
+            )
+            if candidates is None:
+                return list(connection.scalars(ahead.where(*wanted).limit(limit)))
+            near = select(items.c.id).where(items.c.id.in_(ahead.limit(_NEARBY).correlate(None)), *wanted)
+            if len(found := list(connection.scalars(in_order(near, key).limit(limit)))) == limit:
+                return found
+            if self.order is Order.FILE:
+                key, start = [candidates.c.item_id], start and [item_id]
+            far = self._among(candidates, items.c.id).where(*wanted, beyond(key, start))
+            return list(connection.scalars(in_order(far, key).limit(limit)))
 
     def find(self, name: str) -> int:
         """Find an item by its id, by one of several ids joined with `;`, or by `#position`."""
@@ -129,6 +150,22 @@ class Queue:
     def _own(self) -> dict[str, Any]:
         return {"corpus_id": self.corpus.id, "annotator": self.annotator}
 
+    def _candidates(self) -> Subquery | None:
+        """List items among which are all that the queue has, where it may have only a few of the corpus."""
+        if self.filter is Filter.PICKED:
+            return select(picks.c.item_id).filter_by(**self._own).subquery()
+        if self.filter not in (Filter.ALL, Filter.TODO):
+            return select(states.c.item_id).filter_by(**self._own, status=self.filter).subquery()
+        if self.scope is Scope.ASSIGNED:
+            return select(assignments.c.item_id).filter_by(**self._own).subquery()
+        return self._decided() if self.scope is Scope.DISPUTED else None
+
+    def _decided(self) -> Subquery:
+        return select(states.c.item_id).filter_by(corpus_id=self.corpus.id).distinct().subquery()
+
+    def _among(self, candidates: Subquery, what: Any) -> Select[Any]:
+        return select(what).select_from(candidates.join(items, items.c.id == candidates.c.item_id)).where(*_WORKABLE)
+
     def _scoped(self) -> list[ColumnElement[bool]]:
         if self.scope is Scope.ASSIGNED:
             return [exists().where(assignments.c.item_id == items.c.id, assignments.c.annotator == self.annotator)]
@@ -140,7 +177,7 @@ class Queue:
             is_open = ~exists().where(*own, states.c.status.not_in((Status.TODO, Status.DRAFT)))
             return [is_open | REOPENED if self.scope is Scope.DISPUTED else is_open]
         if self.filter is Filter.PICKED:
-            return [items.c.id.in_(select(picks.c.item_id).filter_by(**self._own))]
+            return [select(picks).filter_by(**self._own, item_id=items.c.id).exists()]
         return [] if self.filter is Filter.ALL else [exists().where(*own, states.c.status == self.filter)]
 
 

@@ -13,7 +13,7 @@ from semalign_core.formats.corpus import natural_format
 from semalign_core.record import BadRecord, Record
 from semalign_core.store import drafts, importing
 from semalign_core.store.carrying import Outcome, outcomes
-from semalign_core.store.corpora import Corpus, recount
+from semalign_core.store.corpora import Corpus, changing
 from semalign_core.store.database import Store
 from semalign_core.store.items import FROM_FILE
 from semalign_core.store.names import mending
@@ -74,10 +74,9 @@ class Repairer:
         if isinstance(reread := jsonl.read_record(columns["record"]), BadRecord):
             raise SemAlignError(reread.problems[0].message)
         del columns["fingerprint"]  # it stays the imported file's, by which that file is known again
-        with self.store.writing() as connection:
+        with self.store.writing() as connection, changing(connection, self.corpus.id, [item.id]):
             self._check(connection, item)
             carried = replace_record(connection, self.corpus.id, item, columns, self.author, cause)
-            recount(connection, self.corpus.id)
         return self._told(carried)
 
     def restore(self, item: Stored, number: int) -> list[Outcome]:
@@ -92,9 +91,8 @@ class Repairer:
         """Take a readable record off the list of problems, as it is."""
         if not self.is_lead or isinstance(item.record, BadRecord):
             raise SemAlignError("Only a lead can dismiss problems, and only those of a record that could be read")
-        with self.store.writing() as connection:
+        with self.store.writing() as connection, changing(connection, self.corpus.id, [item.id]):
             connection.execute(items.update().filter_by(id=item.id, version=item.version).values(problems=None))
-            recount(connection, self.corpus.id)
 
     def _reachable(self) -> Select[int]:
         query = select(items.c.id).filter_by(corpus_id=self.corpus.id)

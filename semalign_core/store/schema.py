@@ -40,6 +40,7 @@ corpora = Table(
     Column("created_at", DateTime, nullable=False),
     Column("is_names", Boolean, nullable=False, server_default=false()),
     Column("idle_count", Integer, nullable=False, server_default="0"),  # readable, with nothing to decide
+    Column("loading_at", DateTime),  # while its first import is under way: when that last stored something
 )
 
 # What the default aligner learnt from the corpus itself.
@@ -55,7 +56,7 @@ items = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("corpus_id", ForeignKey("corpora.id"), nullable=False),
-    Column("position", Integer, nullable=False),
+    Column("position", Integer, nullable=False),  # within a corpus, ids are in the same order
     Column("label", Text, nullable=False),
     Column("fingerprint", Text, nullable=False),
     Column("readable", Boolean, nullable=False),
@@ -69,7 +70,7 @@ items = Table(
     Column("has_work", Boolean, nullable=False, server_default=true()),  # a row without names has none
     Index("items_by_label", "corpus_id", "label", unique=True),
     Index("items_by_position", "corpus_id", "position", "readable"),
-    Index("items_by_sureness", "corpus_id", "sureness", "position", "readable"),
+    Index("items_by_sureness", "corpus_id", "has_work", "sureness", "position", "readable"),
     sqlite_autoincrement=True,  # an open tab must never find another item under an id it holds
 )
 
@@ -124,6 +125,7 @@ states = Table(
     Column("digest", Text),  # of the links, if they are gold
     Column("counts", Text, nullable=False),
     Index("states_by_decision", "corpus_id", "annotator", "decision_id"),
+    Index("states_by_status", "corpus_id", "annotator", "status", "item_id"),
 )
 
 tallies = Table(
@@ -160,6 +162,7 @@ indexes = Table(
     metadata,
     Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
     Column("owner", Text, primary_key=True),
+    Column("part", Integer, primary_key=True),
     Column("format", Text, nullable=False),
     Column("revision", Integer, nullable=False),
     Column("content", LargeBinary, nullable=False),
