@@ -41,9 +41,9 @@ def _located(message: str, file: str, line: int, record_id: str = "") -> str:
 
 @contextmanager
 def blaming(file: Path | str) -> Iterator[None]:
-    """Name the file in any error raised inside."""
+    """Name the file in any error raised inside that names none."""
     try:
         yield
     except SemAlignError as error:
-        error.file = str(file)
+        error.file = error.file or str(file)
         raise

@@ -1,6 +1,8 @@
 """The largest input that is read. Each limit is well above any published corpus."""
 
-MAX_FILE_MEGABYTES = 500
+MAX_FILE_MEGABYTES = 10_000
+MAX_WHOLE_FILE_MEGABYTES = 500  # an upload, or a format that cannot be read a record at a time
+MAX_RECORD_CHARACTERS = 2_000_000  # also of a line
 MAX_DEPTH = 200
 MAX_NODES = 1000
 MAX_SENTENCE_CHARACTERS = 10_000
@@ -10,3 +12,7 @@ MAX_NAMES = 100
 MAX_NAME_CHARACTERS = 200
 MAX_QUERY_CHARACTERS = 2000
 MAX_QUERY_PARTS = 30
+
+
+def too_long(what: str, characters: int) -> str:
+    return f"{what} is longer than {characters:,} characters, which is the limit"

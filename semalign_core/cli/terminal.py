@@ -5,15 +5,18 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
+from functools import partial
 from pathlib import Path
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import Progress
 
-from semalign_core.errors import SemAlignError, blaming
+from semalign_core.errors import Problem, SemAlignError, blaming
 from semalign_core.formats import corpus, leamr
-from semalign_core.formats.decoding import read_text
+from semalign_core.formats.decoding import TextFile, read_text
+from semalign_core.formats.lines import Piece
 from semalign_core.formats.losses import Loss, describe
 from semalign_core.record import AnyRecord
 
@@ -23,7 +26,7 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(doing: str) -> Iterator[Callable[[int, int | None], None]]:
     """Show a bar on a terminal; call what this yields with the steps done and their total."""
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
@@ -32,33 +35,42 @@ def progress_bar(doing: str) -> Iterator[Callable[[int, int], None]]:
 
 
 class Source:
-    """A corpus file that reports its bad records as they are read."""
+    """A corpus file, to be read once: by iterating, which reports bad records, or as `pieces` for other processes."""
 
     def __init__(self, path: Path, encoding: str, language: str = "", leamr_files: list[Path] | None = None) -> None:
-        self.path = path
+        self.path, self._file = path, TextFile(path, encoding)
         with blaming(path):
-            text = read_text(path, encoding)
-            first, self._records = corpus.peek(corpus.read(text, language))
-        self.natural_format = corpus.natural_format(first)
-        self._lines = text.count("\n") + 1
+            first, self._pieces = corpus.peek(corpus.split(self._file, language))
+        self.natural_format = corpus.natural_format(first.read())
         if leamr_files:
             entries = []
             for file in leamr_files:
                 with blaming(file):
                     entries.append(leamr.read(read_text(file, encoding)))
-            self._records = leamr.attach(self._records, entries)
+            # Links are matched by ids, which only reading tells.
+            records = leamr.attach((piece.read() for piece in self._pieces), entries)
+            self._pieces = (Piece(record.line, partial(copy, record)) for record in records)
 
     def __iter__(self) -> Iterator[AnyRecord]:
-        for record in self._records:
-            for problem in record.problems:
-                warn(problem.describe(str(self.path)))
+        for piece in self.pieces():
+            record = piece.read()
+            self.report(record.problems)
             yield record
 
+    def pieces(self) -> Iterator[Piece[AnyRecord]]:
+        with blaming(self.path):
+            yield from self._pieces
+
+    def report(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            warn(problem.describe(str(self.path)))
+
     @contextmanager
-    def progress(self, doing: str) -> Iterator[Callable[[AnyRecord], None]]:
-        """Call what this yields with each finished record."""
+    def progress(self, doing: str) -> Iterator[Callable[[object], None]]:
+        """Call what this yields with each finished record or batch; the bar shows the bytes read."""
+        size = self._file.size
         with progress_bar(doing) as update:
-            yield lambda record: update(record.line, self._lines)
+            yield lambda _: update(self._file.position, size)
 
 
 def aligned_table(rows: list[list[str]]) -> str:
@@ -91,14 +103,14 @@ def write_output(pieces: Iterable[str], output: Path | None) -> None:
         return
     is_device = output.exists() and not output.is_file()
     output = output if is_device else output.resolve()
-    partial = output if is_device else output.with_name(f".{output.name}.{os.getpid()}.part")
+    unfinished = output if is_device else output.with_name(f".{output.name}.{os.getpid()}.part")
     try:
-        with partial.open("w", encoding="utf-8", newline="\n") as file:
+        with unfinished.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(pieces)
         if not is_device:
-            partial.replace(output)
+            unfinished.replace(output)
     except OSError as error:
         raise SemAlignError(f"Cannot write it: {error.strerror}", file=str(output)) from None
     finally:
-        if not is_device and partial.exists():
-            partial.unlink()
+        if not is_device and unfinished.exists():
+            unfinished.unlink()

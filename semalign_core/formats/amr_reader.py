@@ -6,7 +6,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import jamr, metadata, penman
 from semalign_core.formats.amr_layers import ALIGNMENT_KEYS, EXTRA_KEYS, LayerLines, LayerReader
 from semalign_core.formats.blocks import Block
-from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_SENTENCE_CHARACTERS
+from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_SENTENCE_CHARACTERS, too_long
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence
 
@@ -64,7 +64,7 @@ def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
     """Parse a graph from numbered lines, and report faults by those numbers."""
     text = "\n".join(line for _, line in lines).lstrip()
     if len(text) > MAX_GRAPH_CHARACTERS:
-        raise SemAlignError(f"The graph is longer than {MAX_GRAPH_CHARACTERS:,} characters, which is the limit")
+        raise SemAlignError(too_long("The graph", MAX_GRAPH_CHARACTERS))
     try:
         parsed = penman.parse(text)
     except SemAlignError as error:
@@ -74,7 +74,7 @@ def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
 
 def check_length(sentence: Sentence) -> None:
     if max(len(sentence.text), len(sentence.tokens)) > MAX_SENTENCE_CHARACTERS:
-        raise SemAlignError(f"The sentence is longer than {MAX_SENTENCE_CHARACTERS:,} characters, which is the limit")
+        raise SemAlignError(too_long("The sentence", MAX_SENTENCE_CHARACTERS))
 
 
 def _read(block: Block, header: _Header, record_id: str, language: str) -> Record:

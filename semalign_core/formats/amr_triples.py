@@ -1,6 +1,6 @@
 """Read an AMR file as triples, for scoring, where reading would otherwise take most of the time.
 
-A plainly written record is taken in one pass. Anything else goes to the full reader, which defines the format and
+A plainly written graph is taken in one pass. Anything else goes to the full parser, which defines the format and
 words the messages; a property test holds the two to the same result.
 """
 
@@ -9,17 +9,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import blocks, metadata
+from semalign_core.formats import amr_xml, blocks, corpus, metadata
 from semalign_core.formats.amr_reader import parse_lines
+from semalign_core.formats.blocks import Block
+from semalign_core.formats.lines import Text, composed, with_head
+from semalign_core.formats.recognition import Notation, recognise
 from semalign_core.limits import MAX_DEPTH
+from semalign_core.record import AnyRecord, BadRecord
 from semalign_core.triples import Triples, is_inverse, triples_of
 
-_SYMBOL = r'[^\s"()/:~#]+'
+_LONGEST_PLAIN_GRAPH = 50_000
+# Spaces are listed, since a class with \s in it takes twice as long.
+_SYMBOL = r'[^\x00-\x20\x85\xa0\u1680\u2000-\u205f\u3000"()/:~#]++'
 _BRANCH = re.compile(
-    rf'(:{_SYMBOL}) +(?:\(({_SYMBOL}) / ({_SYMBOL})|({_SYMBOL})|"([^"\\\n]*)")(\)*)(?:\s+|\Z)|(.)', re.DOTALL
+    rf'(:{_SYMBOL}) ++(?:\(({_SYMBOL}) / ({_SYMBOL})|({_SYMBOL})|"([^"\\\n]*+)")(\)*+)(?:[ \t\n]++|\Z)|(.)', re.DOTALL
 )
-_PLAIN_RECORD = re.compile(r"(?:# ::id (\S+)(?: ::(?!id\b).*)?\n)?((?:#(?!.*::\s?(?i:id)\b).*\n)*)(?=\()")
-_MAY_START_A_RECORD = re.compile(r"\n\s*[(#]")
 
 
 class AmrEntry(NamedTuple):
@@ -32,24 +36,37 @@ class AmrEntry(NamedTuple):
     problems: tuple[Problem, ...] = ()
 
 
-def read_entries(text: str) -> list[AmrEntry]:
-    """Read normalised text. The graphs need no sentences."""
-    entries: list[AmrEntry] = []
-    line, odd_lines, odd_start = 1, list[str](), 0
-    for chunk in text.split("\n\n"):
-        head = _PLAIN_RECORD.match(chunk)
-        # What follows odd text may continue it, unless it opens with an id.
-        triples = scan(chunk[head.end() :]) if head and (head[1] or not odd_lines) else None
-        if head and triples and not (head[2] and _repeats_a_key(head[2])):
-            if odd_lines:
-                entries += _read_fully(odd_lines, odd_start, entries[-1:])
-                odd_lines = []
-            entries.append(AmrEntry(head[1] or "", line, chunk, triples))
-        else:
-            odd_start = odd_start if odd_lines else line
-            odd_lines.append(chunk)
-        line += chunk.count("\n") + 2
-    return entries + list(_read_fully(odd_lines, odd_start, entries[-1:]))
+def read_entries(text: Text, language: str = "") -> list[AmrEntry]:
+    """Read every graph. They need no sentences."""
+    return list(map(read_block, split(text, language)))
+
+
+def split(text: Text, language: str = "") -> Iterator[Block]:
+    """Cut a file into its graphs without parsing them."""
+    head, text = with_head(composed(text))
+    match recognise(head):
+        case Notation.PENMAN:
+            return blocks.split(text)
+        case Notation.XML:
+            return amr_xml.split(text)
+        case Notation.SBN:
+            raise SemAlignError("This is SBN, not PENMAN; score it as DRS")
+    return map(_as_block, corpus.read(text, language))
+
+
+def read_block(block: Block) -> AmrEntry:
+    comments, lines = block.comments, block.graph
+    if len(comments) == len(lines) == 1 and (plain := scan(lines[0][1])):  # as parsers write
+        return AmrEntry(block.id, comments[0][0], f"{comments[0][1]}\n{lines[0][1]}", plain)
+    graph = "\n".join([line for _, line in lines])
+    try:
+        if not graph:
+            raise SemAlignError(block.fault or "No graph follows this header")
+        triples = scan(graph) or triples_of(parse_lines(lines).graph)[0]
+    except SemAlignError as error:
+        problem = Problem(error.message, error.line or block.line, block.id)
+        return AmrEntry(block.id, block.line, block.source, None, (problem,))
+    return AmrEntry(block.id, block.line, block.source, triples)
 
 
 def scan(text: str) -> Triples | None:
@@ -58,8 +75,7 @@ def scan(text: str) -> Triples | None:
     relations: list[tuple[int, str, int]] = []
     attributes: list[tuple[int, tuple[str, str]]] = []
     leaves, variables, open_nodes, parent = [], {}, [], -1
-    branches = _BRANCH.findall(":top " + text.lower())
-    if len(branches) > MAX_DEPTH or ("\n" in text and _MAY_START_A_RECORD.search(text)):
+    if len(text) > _LONGEST_PLAIN_GRAPH or len(branches := _BRANCH.findall(":top " + text.lower())) > MAX_DEPTH:
         return None
     count = 0
     for role, variable, concept, symbol, string, closing, junk in branches:
@@ -79,14 +95,17 @@ def scan(text: str) -> Triples | None:
             leaves.append((parent, role, symbol))
         else:
             attributes.append((parent, (role, string)))
-        for _ in closing:
-            if parent < 0:
-                return None
+        if closing == ")":
             parent = open_nodes.pop()
+        elif closing:
+            if len(closing) > len(open_nodes):
+                return None
+            parent = open_nodes[-len(closing)]
+            del open_nodes[-len(closing) :]
     if open_nodes or len(variables) < len(labels):
         return None
     # Lower case may have made two names one, unless the only capitals are those of :ARG or in quotes.
-    if leaves and not _unquoted(text.replace(":ARG", ":")).islower():
+    if leaves and (bare := _unquoted(text.replace(":ARG", ":"))) != bare.lower():
         return None
     for source, role, symbol in leaves:
         if symbol not in variables:
@@ -103,18 +122,9 @@ def _unquoted(text: str) -> str:
     return "".join(text.split('"')[::2]) if '"' in text else text
 
 
-def _repeats_a_key(comments: str) -> bool:
-    return comments.count("::snt ") > 1 or comments.count("::tok ") > 1
-
-
-def _read_fully(chunks: list[str], first_line: int, before: list[AmrEntry]) -> Iterator[AmrEntry]:
-    after_bare_graph = any(entry.source.startswith("(") for entry in before)
-    for block in blocks.split("\n\n".join(chunks), first_line, after_bare_graph=after_bare_graph):
-        record_id = metadata.values(line for _, line in block.comments).get("id", "")
-        try:
-            if not block.graph:
-                raise SemAlignError("No graph follows this header")
-            yield AmrEntry(record_id, block.line, block.source, triples_of(parse_lines(block.graph).graph)[0])
-        except SemAlignError as error:
-            problem = Problem(error.message, error.line or block.line, record_id)
-            yield AmrEntry(record_id, block.line, block.source, None, (problem,))
+def _as_block(record: AnyRecord) -> Block:
+    comments = [(record.line, metadata.comment([("id", record.id)]))]
+    if isinstance(record, BadRecord):
+        return Block(comments, [], record.id, record.problems[0].message)
+    comments.append((record.line, metadata.comment([("snt", record.sentence.text)])))
+    return Block(comments, [(record.line, line) for line in record.graph.text.split("\n")], record.id)

@@ -4,19 +4,23 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from semalign_core.formats.lines import Line, Text, numbered, overlong_record
 from semalign_core.formats.metadata import fields
+from semalign_core.limits import MAX_RECORD_CHARACTERS
 
 _STRING_OR_COMMENT = re.compile(r'"[^"]*"|(?<!\S)#.*')
 _ENDS_IN_ROLE = re.compile(r":[^\s():]+\s*$")
 _ONCE_A_RECORD = frozenset({"id", "snt", "tok", "sent"})
 
 
-@dataclass
+@dataclass(slots=True)
 class Block:
     """The comment lines and the graph lines of one record, each with its line number."""
 
-    comments: list[tuple[int, str]] = field(default_factory=list)
-    graph: list[tuple[int, str]] = field(default_factory=list)
+    comments: list[Line] = field(default_factory=list)
+    graph: list[Line] = field(default_factory=list)
+    id: str = ""
+    fault: str = ""  # why there is no graph, where another format's reader has said so
 
     @property
     def line(self) -> int:
@@ -24,65 +28,88 @@ class Block:
 
     @property
     def source(self) -> str:
-        return "\n".join(text for _, text in self.comments + self.graph)
+        return "\n".join([text for _, text in self.comments + self.graph])
 
 
-def split(text: str, first_line: int = 1, *, after_bare_graph: bool = False) -> Iterator[Block]:
+def split(text: Text) -> Iterator[Block]:
     """Yield the records; blank lines between them are optional, and a title is not a record.
 
     Among graphs with no headers, other text stands for a graph: it is what a parser wrote when it failed.
     """
-    block, keys, depth, after_blank = Block(), set[str](), 0, False
-    for number, line in enumerate(text.split("\n"), first_line):
-        line = line.rstrip().lstrip("\ufeff")  # joined files have a byte-order mark in the middle
-        content = line.lstrip()
-        if not content:
+    block, keys, size = Block([], []), set[str](), 0
+    brackets, after_blank, after_bare_graph = _Brackets(), False, False
+    for number, line in numbered(text):
+        line = line.rstrip()
+        if not line:
             after_blank = True
             continue
-        if content[0] == "#":
-            found = {key for key, _ in fields(content)}
-            if block.graph and not found and depth > 0 and not after_blank:
+        content = line.lstrip()
+        if block.graph and content.startswith("# ::id ") and "::" not in content[4:]:  # the usual start, taken quickly
+            if keys or _has_node(block):
+                yield block
+            block, keys, size, after_bare_graph = Block([(number, content)], [], content[7:].lstrip()), {"id"}, 0, False
+        elif content[0] == "#":
+            pairs = fields(content)
+            found = {key for key, _ in pairs if key in _ONCE_A_RECORD}
+            if block.graph and not pairs and not after_blank and brackets.left_open(block) > 0:
                 block.graph.append((number, line))
-                continue
-            if block.graph or found & keys & _ONCE_A_RECORD or (after_blank and _ends_header(found, keys)):
-                if _is_record(block, keys):
-                    yield block
-                block, keys, depth, after_bare_graph = Block(), set(), 0, False
-            keys |= found
-            block.comments.append((number, content))
+            else:
+                if block.graph or found & keys or (after_blank and _ends_header(found, keys)):
+                    if keys or _has_node(block):
+                        yield block
+                    block, keys, size, after_bare_graph = Block([], []), set(), 0, False
+                if "id" in found:
+                    block.id = dict(pairs[::-1])["id"]
+                keys |= found
+                block.comments.append((number, content))
         elif not content.startswith("```"):
-            if block.graph and _starts_graph(line, block, keys, depth, after_blank):
-                if _is_record(block, keys, after_bare_graph):
+            may_start = block.graph and (content[0] == "(" or not (block.comments or line[0] in " \t:)"))
+            if may_start and _starts_graph(line, block, keys, brackets.left_open(block), after_blank):
+                if keys or _has_node(block) or (after_bare_graph and not block.comments):
                     yield block
                     after_bare_graph = not block.comments
-                block, keys, depth = Block(), set(), 0
-            bare = _STRING_OR_COMMENT.sub("", content) if '"' in content or "#" in content else content
-            depth += bare.count("(") - bare.count(")")
+                block, keys, size = Block([], []), set(), 0
             block.graph.append((number, line))
-        after_blank = False
-    if _is_record(block, keys, after_bare_graph):
+        after_blank, size = False, size + len(line) + 1
+        if size > MAX_RECORD_CHARACTERS and (block.comments or block.graph):
+            raise overlong_record(block.line)
+    if keys or _has_node(block) or (after_bare_graph and block.graph and not block.comments):
         yield block
+
+
+class _Brackets:
+    """Counts only when asked, since most records end at the next header whatever their brackets say."""
+
+    def __init__(self) -> None:
+        self._block, self._counted, self._depth = Block(), 0, 0
+
+    def left_open(self, block: Block) -> int:
+        if block is not self._block:
+            self._block, self._counted, self._depth = block, 0, 0
+        for _, line in block.graph[self._counted :]:
+            bare = _STRING_OR_COMMENT.sub("", line) if '"' in line or "#" in line else line
+            self._depth += bare.count("(") - bare.count(")")
+        self._counted = len(block.graph)
+        return self._depth
 
 
 def _ends_header(found: set[str], keys: set[str]) -> bool:
     """Tell a title, or a record with no graph, from a header that has blank lines in it."""
-    return not keys & _ONCE_A_RECORD or "id" in found
+    return not keys or "id" in found
 
 
 def _is_wrapped(block: Block, keys: set[str]) -> bool:
     """Tell a sentence that ran on to further lines from the start of a graph."""
-    return bool(keys & _ONCE_A_RECORD) and len(block.graph) < 20 and not any("/" in text for _, text in block.graph)
+    return bool(keys) and len(block.graph) < 20 and not any("/" in text for _, text in block.graph)
 
 
 def _starts_graph(line: str, block: Block, keys: set[str], depth: int, after_blank: bool) -> bool:
     if not line.lstrip().startswith("("):  # perhaps a failed parse
-        return not block.comments and depth <= 0 and line[0] not in " \t:)"
+        return depth <= 0
     if _is_wrapped(block, keys) or _ENDS_IN_ROLE.search(block.graph[-1][1][-200:]):
         return False
     return depth <= 0 or after_blank or line[0] == "("
 
 
-def _is_record(block: Block, keys: set[str], after_bare_graph: bool = False) -> bool:
-    if after_bare_graph and block.graph and not block.comments:
-        return True
-    return bool(keys & _ONCE_A_RECORD) or any("(" in line and "/" in line for _, line in block.graph)
+def _has_node(block: Block) -> bool:
+    return any("(" in line and "/" in line for _, line in block.graph)

@@ -1,19 +1,22 @@
 """Read a corpus in whatever format it has, and write it in the one asked for."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from functools import partial
 from itertools import chain
+from typing import TypeVar
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import amr_xml, blocks, jsonl, leamr, metadata, sbn_records, sbn_writer, umr
 from semalign_core.formats.amr_reader import read_block
 from semalign_core.formats.amr_writer import write_isi, write_jamr
-from semalign_core.formats.decoding import normalise
+from semalign_core.formats.lines import Piece, Text, composed, with_head
 from semalign_core.formats.losses import Loss
-from semalign_core.formats.sbn_layouts import looks_like_sbn
+from semalign_core.formats.recognition import Notation, recognise
 from semalign_core.record import AnyRecord, BadRecord, Record
+
+_Entry = TypeVar("_Entry")
 
 
 class Format(StrEnum):
@@ -38,16 +41,21 @@ class Format(StrEnum):
         return self.startswith(("sbn", "smatch"))
 
 
-def read(text: str, language: str = "") -> Iterator[AnyRecord]:
+def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
     """Yield every record, good or bad, in order. `language` chooses between `::tok-pt` and `::tok-en`.
 
     >>> [record.sentence.text for record in read("# ::snt Otters swim\\n(s / swim-01 :ARG0 (o / otter))")]
     ['Otters swim']
     """
-    return peek(_read(normalise(text), language))[1]
+    return (piece.read() for piece in split(text, language))
 
 
-def peek(records: Iterable[AnyRecord]) -> tuple[AnyRecord, Iterator[AnyRecord]]:
+def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
+    """Cut a corpus into its records without parsing them, which is most of the work."""
+    return peek(_split(text, language))[1]
+
+
+def peek(records: Iterable[_Entry]) -> tuple[_Entry, Iterator[_Entry]]:
     """Return the first record, and all of them."""
     remaining = iter(records)
     first = next(remaining, None)
@@ -80,24 +88,17 @@ def natural_format(record: AnyRecord) -> Format:
     return Format.SBN if is_drs else Format.JAMR
 
 
-def _read(text: str, language: str) -> Iterator[AnyRecord]:
-    if jsonl.looks_like_jsonl(text):
-        return jsonl.read(text)
-    if re.match(r"\s*\[\s*\{", text):
-        raise SemAlignError(
-            "This is a JSON array; SemAlign's JSON Lines has one record a line, with no brackets around"
-        )
-    if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\[', text):
-        raise SemAlignError(
-            "This is LEAMR's JSON, which has no graphs. Give the AMR file, and add this with --leamr, "
-            "or under More options in the app"
-        )
-    if looks_like_sbn(text):
-        return sbn_records.read(text, language)
-    if umr.SECTION.search(text):
-        return umr.read(text)
-    is_xml = text.lstrip().startswith("<") and re.search(r"<amr[\s>]", text, re.IGNORECASE)
-    return (read_block(block, language) for block in (amr_xml.split(text) if is_xml else blocks.split(text)))
+def _split(text: Text, language: str) -> Iterator[Piece[AnyRecord]]:
+    head, text = with_head(composed(text))
+    match notation := recognise(head):
+        case Notation.JSONL:
+            return jsonl.split(text)
+        case Notation.SBN:
+            return sbn_records.split(text, language)
+        case Notation.UMR:
+            return umr.split(text)
+    found = amr_xml.split(text) if notation is Notation.XML else blocks.split(text)
+    return (Piece(block.line, partial(read_block, block, language)) for block in found)
 
 
 def _write_record(record: Record, number: int, to: Format, losses: Counter[Loss]) -> str:

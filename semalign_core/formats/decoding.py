@@ -1,41 +1,110 @@
-"""Bytes to text."""
+"""Bytes to text, whole or a line at a time."""
 
+import io
 import unicodedata
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import webencodings
 
-from semalign_core.errors import SemAlignError
-from semalign_core.limits import MAX_FILE_MEGABYTES
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.limits import MAX_FILE_MEGABYTES, MAX_RECORD_CHARACTERS, MAX_WHOLE_FILE_MEGABYTES, too_long
 
+_CHUNK_BYTES = 2**16
 _HOW = "as in --encoding windows-1252, or under More options in the app"
 _NOT_TEXT = "This is not a text file, unless it is UTF-16 without a byte-order mark; then name the encoding utf-16le"
 
 
+class TextFile:
+    """The lines of a file or a pipe, without their ends, decoded as they are asked for.
+
+    `position` counts the bytes read so far. A pipe has no `size`, and can be read only once.
+    """
+
+    def __init__(self, path: Path, encoding: str = "utf-8", *, megabytes: int = MAX_FILE_MEGABYTES) -> None:
+        self.path, self._encoding, self._megabytes = path, encoding, megabytes
+        self.position = 0
+
+    @property
+    def size(self) -> int | None:
+        return self.path.stat().st_size if self.path.is_file() else None
+
+    def __iter__(self) -> Iterator[str]:
+        count, unfinished = 0, ""
+        for text in self.chunks():
+            lines = (unfinished + text).split("\n")
+            if len(lines[0]) > MAX_RECORD_CHARACTERS:
+                raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), file=str(self.path), line=count + 1)
+            unfinished = lines.pop()
+            count += len(lines)
+            yield from lines
+        if unfinished:
+            yield unfinished
+
+    def chunks(self) -> Iterator[str]:
+        with blaming(self.path):
+            yield from _decoded(self._bytes(), self._encoding)
+
+    def _bytes(self) -> Iterator[bytes]:
+        self.position = 0
+        try:
+            _check_size(self.size or 0, self._megabytes)
+            with self.path.open("rb") as file:
+                while data := file.read(_CHUNK_BYTES):
+                    self.position += len(data)
+                    _check_size(self.position, self._megabytes)
+                    yield data
+        except OSError as error:
+            raise SemAlignError(f"Cannot read it: {error.strerror}") from None
+
+
 def decode(data: bytes, encoding: str = "utf-8") -> str:
-    """Decode as the byte-order mark says, else as `encoding`."""
-    if len(data) > MAX_FILE_MEGABYTES * 2**20:
-        raise SemAlignError(f"The file is over the limit of {MAX_FILE_MEGABYTES} MB; split it")
-    try:
-        text: str = webencodings.decode(data, encoding, errors="strict")[0]
-    except LookupError:
-        raise SemAlignError(f"Unknown encoding {encoding}; try utf-8, windows-1252 or gb18030") from None
-    except UnicodeDecodeError as error:
-        message = _NOT_TEXT if b"\0" in data else f"The text is not {error.encoding}; name its encoding, {_HOW}"
-        raise SemAlignError(message, line=data.count(b"\n", 0, error.start) + 1) from None
-    if "\0" in text:
-        raise SemAlignError(_NOT_TEXT)
-    return text
+    """Decode as the byte-order mark says, else as `encoding`. Lines end in a line feed."""
+    _check_size(len(data), MAX_WHOLE_FILE_MEGABYTES)
+    return "".join(_decoded([data], encoding))
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
-    try:
-        with path.open("rb") as file:
-            return decode(file.read(MAX_FILE_MEGABYTES * 2**20 + 1), encoding)
-    except OSError as error:
-        raise SemAlignError(f"Cannot read it: {error.strerror}", file=str(path)) from None
+    """Decode a whole file."""
+    return "".join(TextFile(path, encoding, megabytes=MAX_WHOLE_FILE_MEGABYTES).chunks())
 
 
 def normalise(text: str) -> str:
     """Compose accents and end lines with a line feed."""
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+    return with_line_feeds(unicodedata.normalize("NFC", text))
+
+
+def with_line_feeds(text: str) -> str:
+    """End lines with a line feed, and drop the byte-order marks that joined files have at the start of one."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\n\ufeff", "\n").removeprefix("\ufeff")
+
+
+def _check_size(size: int, megabytes: int) -> None:
+    if size > megabytes * 2**20:
+        raise SemAlignError(f"The file is over the limit of {megabytes:,} MB; split it")
+
+
+def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+    try:
+        decoder = webencodings.IncrementalDecoder(encoding, errors="strict")
+    except (LookupError, UnicodeError):
+        raise SemAlignError(f"Unknown encoding {encoding}; try utf-8, windows-1252 or gb18030") from None
+    line_ends, line, remaining = io.IncrementalNewlineDecoder(None, translate=True), 1, iter(chunks)
+    is_last = False
+    while not is_last:
+        data = next(remaining, b"")
+        is_last = not data
+        try:
+            text = line_ends.decode(decoder.decode(data, is_last), is_last)
+        except UnicodeDecodeError as error:
+            used = decoder.encoding
+            before = used.codec_info.decode(error.object[: error.start], "replace")[0]
+            is_binary = b"\0" in data and not used.name.startswith("utf-16")
+            message = _NOT_TEXT if is_binary else f"The text is not {used.name}; name its encoding, {_HOW}"
+            raise SemAlignError(message, line=line + line_ends.decode(before, True).count("\n")) from None
+        if "\0" in text:
+            raise SemAlignError(_NOT_TEXT, line=line + text.count("\n", 0, text.index("\0")))
+        line += text.count("\n")
+        yield text

@@ -1,10 +1,13 @@
 """Read an SBN file for scoring, where the DRSs need no sentences."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import jsonl, sbn_layouts
+from semalign_core.formats.lines import Text, composed, with_head
 from semalign_core.formats.sbn import Drg, read_drs
+from semalign_core.formats.sbn_layouts import SbnText
 from semalign_core.formats.sbn_writer import text_and_drs
 
 
@@ -23,13 +26,25 @@ class DrsEntry(NamedTuple):
         return not self.id and not self.source.strip()
 
 
-def read_entries(text: str, language: str = "") -> list[DrsEntry]:
-    if jsonl.looks_like_jsonl(text):
-        stored = ((record, *text_and_drs(record)) for record in jsonl.read(text))
-        return [read_entry(sbn, record.id, record.line, sentence) for record, sentence, sbn in stored]
-    entries = (read_entry(e.sbn, e.id, e.line, e.text) for e in sbn_layouts.split(text, language))
+def read_entries(text: Text, language: str = "") -> list[DrsEntry]:
+    return list(map(read_block, split(text, language)))
+
+
+def split(text: Text, language: str = "") -> Iterator[SbnText]:
+    """Cut a file into its DRSs without parsing them."""
+    head, text = with_head(composed(text))
+    if jsonl.looks_like_jsonl(head):
+        stored = (piece.read() for piece in jsonl.split(text))
+        return (SbnText(record.id, *text_and_drs(record), record.line, "") for record in stored)
+    if head.lstrip().startswith(("(", "# ::")) and not sbn_layouts.looks_like_sbn(head):
+        raise SemAlignError("This is PENMAN, not SBN; score it as AMR")
+    return sbn_layouts.iter_split(text, language)
+
+
+def read_block(block: SbnText) -> DrsEntry:
+    entry = read_entry(block.sbn, block.id, block.line, block.text)
     # Whether a blank line is a fault shows only beside the other file.
-    return [entry._replace(problems=()) if entry.is_blank and not entry.text else entry for entry in entries]
+    return entry._replace(problems=()) if entry.is_blank and not entry.text else entry
 
 
 def read_entry(sbn: str, record_id: str = "", line: int = 0, text: str = "") -> DrsEntry:

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from semalign_core.alignment import Alignment, Kind, Layer, in_reading_order
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats.amr_reader import check_length
+from semalign_core.formats.lines import Piece, Text, numbered
 from semalign_core.formats.metadata import one_line
 from semalign_core.formats.penman import read_graph
 from semalign_core.graph import Graph, NodeKind
@@ -19,13 +21,12 @@ Json = dict[str, Any]
 
 
 def looks_like_jsonl(text: str) -> bool:
-    return bool(re.search(r'^\{.*"semalign"\s*:', text[:100_000], re.MULTILINE))
+    head = text[:100_000]
+    return '"semalign"' in head and bool(re.search(r'^\{.*"semalign"\s*:', head, re.MULTILINE))
 
 
-def read(text: str) -> Iterator[AnyRecord]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            yield read_record(line, number)
+def split(text: Text) -> Iterator[Piece[AnyRecord]]:
+    return (Piece(number, partial(read_record, line, number)) for number, line in numbered(text) if line.strip())
 
 
 def read_record(line: str, number: int = 0) -> AnyRecord:

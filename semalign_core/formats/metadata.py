@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_KEY = re.compile(r"(?:(?<=\s)|(?<=#))::\s?([^\s:]+)")
+_KEY = re.compile(r"::(?<=[\s#]::)\s?([^\s:]+)")
 _RUNS_TO_END_OF_LINE = re.compile(r"(snt|tok|sent|tokens|note|node|edge|root)([-_].*)?")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import table
-from semalign_core.formats.decoding import normalise
+from semalign_core.formats.lines import Text, composed, numbered, with_head
 from semalign_core.formats.sbn_names import can_be_written
 from semalign_core.text.chinese import HAN
 
@@ -19,17 +19,18 @@ def write_dictionary(counts: Mapping[str, Mapping[str, int]]) -> str:
     return "".join(map(table.write_row, [_COLUMNS, *((name, spelling, str(-count)) for name, count, spelling in rows)]))
 
 
-def read_dictionary(text: str, problems: list[Problem] | None = None) -> dict[str, dict[str, int]]:
+def read_dictionary(text: Text, problems: list[Problem] | None = None) -> dict[str, dict[str, int]]:
     """Read a table whose header and counts may be left out. A bad row is added to `problems`, if given, or refused.
 
     >>> read_dictionary("english\\tchinese\\tcount\\nLena\\t莉娜\\t3\\nLena\\t丽娜")
     {'Lena': {'莉娜': 3, '丽娜': 1}}
     """
-    lines = list(enumerate(normalise(text).split("\n"), 1))
-    header = table.find_header(lines, lambda names: {"english", "chinese"} <= {*names} or {"en", "zh"} <= {*names})
+    head, text = with_head(composed(text))
+    lines = numbered(text)
+    header = table.find_header(head, lambda names: {"english", "chinese"} <= {*names} or {"en", "zh"} <= {*names})
     keys = [{"en": "english", "zh": "chinese"}.get(key, key) for key in header.keys] if header else _COLUMNS
     counts: dict[str, dict[str, int]] = {}
-    rows = table.rows(header.body if header else lines, header.delimiter if header else "\t", lambda _: True)
+    rows = table.rows(header.body(lines) if header else lines, header.delimiter if header else "\t", lambda _: True)
     for number, line, cells in rows:
         row = {key: cell.strip() for key, cell in zip(keys, cells, strict=False)}
         name, spelling, count = row.get("english"), row.get("chinese", ""), _COUNT.fullmatch(row.get("count") or "1")

@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain, islice, repeat, tee, zip_longest
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import sbn_layouts, table
+from semalign_core.formats.lines import Piece, Text, numbered, with_head
 from semalign_core.formats.sbn_layouts import has_concept
 from semalign_core.formats.sbn_names import written_names
 from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
@@ -27,9 +30,15 @@ _OTHER_NAMES = {
 _SEPARATOR = "|||"
 
 
-def read_pairs(text: str) -> list[Pair]:
+def read_pairs(text: Text) -> list[Pair]:
     """Read a table with the columns `en`, `zh` and `sbn_en`. A bad row keeps its place, and carries its problems."""
-    header = table.find_header(_lines(text), lambda names: len({*map(_key, names)} & {"id", *_NEEDED}) > 1)
+    return [piece.read() for piece in split_pairs(text)]
+
+
+def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
+    """Unlike other readers, this composes no accents, so that a DRS is written back byte for byte."""
+    head, text = with_head(text)
+    header = table.find_header(head, lambda names: len({*map(_key, names)} & {"id", *_NEEDED}) > 1)
     if header is None:
         raise SemAlignError("The first line must name the columns id, en, zh and sbn_en, with tabs between them")
     keys = [_key(name) for name in header.names]
@@ -40,8 +49,8 @@ def read_pairs(text: str) -> list[Pair]:
     while not header.names[-1]:
         del header.names[-1], keys[-1]
     last_needed = max(map(keys.index, _NEEDED))
-    pairs: list[Pair] = []
-    for number, line, cells in table.rows(header.body, header.delimiter, has_concept):
+    count = 0
+    for number, line, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept):
         if line[0] == "#" and len(cells) == 1:
             continue
         while len(cells) > len(keys) and not cells[-1].strip():
@@ -52,41 +61,42 @@ def read_pairs(text: str) -> list[Pair]:
             cells[len(keys) - 1 :] = [" ".join(cells[len(keys) - 1 :])]
         cells += [""] * (len(keys) - len(cells))
         if [cell.strip() for cell in cells] != header.names:  # files joined end to end repeat their header
-            pairs.append(_pair(header.names, keys, cells, len(pairs) + 1, number, fault))
-    if not pairs:
+            count += 1
+            yield Piece(number, partial(_pair, header.names, keys, cells, count, number, fault))
+    if not count:
         raise SemAlignError("The table has a header but no rows")
-    return pairs
 
 
 def is_pair_table(text: str) -> bool:
-    return table.find_header(_lines(text[:100_000]), lambda names: {*_NEEDED} <= {*map(_key, names)}) is not None
+    return table.find_header(with_head(text)[0], lambda names: {*_NEEDED} <= {*map(_key, names)}) is not None
 
 
-def read_text_files(en: str, zh: str, sbn_en: str, sbn_zh: str = "") -> list[Pair]:
+def read_text_files(en: Text, zh: Text, sbn_en: Text, sbn_zh: Text = "") -> list[Pair]:
     """Read files with one sentence or DRS a line. With no `zh`, `en` has both sentences, as `English ||| Chinese`."""
-    sides = {"en": [line for _, line in _lines(en)], "zh": [line for _, line in _lines(zh)]}
-    if not zh and _SEPARATOR in en:
-        halves = [line.partition(_SEPARATOR) for line in sides["en"]]
-        sides = {"en": [half[0].strip() for half in halves], "zh": [half[2].strip() for half in halves]}
-    sides |= {key: _drs_lines(text, key[4:]) for key, text in (("sbn_en", sbn_en), ("sbn_zh", sbn_zh)) if text}
-    if not en.strip():
+    return [piece.read() for piece in split_text_files(en, zh, sbn_en, sbn_zh)]
+
+
+def split_text_files(en: Text, zh: Text, sbn_en: Text, sbn_zh: Text = "") -> Iterator[Piece[Pair]]:
+    head, en = with_head(en)
+    if not head.strip():
         raise SemAlignError("The file of English sentences is empty")
-    if not zh and _SEPARATOR not in en:
+    if not zh and _SEPARATOR not in head:
         raise SemAlignError(
             f"The Chinese sentences are missing; give their file, or lines of English {_SEPARATOR} Chinese"
         )
-    if "sbn_en" not in sides:
+    if not sbn_en:
         raise SemAlignError("The file of English DRSs is empty")
-    length = max((at for lines in sides.values() for at, line in enumerate(lines, 1) if line.strip()), default=0)
-    if not length or any(len(lines) < length for lines in sides.values()):
-        lengths = ", ".join(f"{key} has {min(len(lines), length):,}" for key, lines in sides.items())
-        raise SemAlignError(f"The files must have one line for each pair, but {lengths}")
+    sides: dict[str, Iterator[str]] = {"en": _lines(en), "zh": _lines(zh)}
+    if not zh:
+        left, right = tee(line.partition(_SEPARATOR) for line in sides["en"])
+        sides = {"en": (half[0].strip() for half in left), "zh": (half[2].strip() for half in right)}
+    sides |= {key: _drs_lines(text, key[4:]) for key, text in (("sbn_en", sbn_en), ("sbn_zh", sbn_zh)) if text}
     names = ["id", *sides]
-    rows = enumerate(zip(*(lines[:length] for lines in sides.values()), strict=True), 1)
-    return [_pair(names, names, [str(number), *cells], number, number) for number, cells in rows]
+    for number, cells in enumerate(_in_step(sides), 1):
+        yield Piece(number, partial(_pair, names, names, [str(number), *cells], number, number))
 
 
-def read_parallel(text: str, problems: list[Problem] | None = None) -> list[tuple[str, str]]:
+def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tuple[str, str]]:
     """Read a table with `en` and `zh` columns, Tatoeba's layout or `English ||| Chinese`.
 
     A line that lacks a side keeps its place, and is added to `problems`.
@@ -94,25 +104,26 @@ def read_parallel(text: str, problems: list[Problem] | None = None) -> list[tupl
     >>> read_parallel("Lin came||| 小林 来 了")
     [('Lin came', '小林 来 了')]
     """
-    lines = _lines(text)
-    header = table.find_header(lines, lambda names: {"en", "zh"} <= {*map(_key, names)})
-    start = [line for _, line in lines[:200]]
+    return list(iter_parallel(text, (problems if problems is not None else []).append))
+
+
+def iter_parallel(text: Text, report: Callable[[Problem], None]) -> Iterator[tuple[str, str]]:
+    head, text = with_head(text)
+    lines, start = numbered(text), head.split("\n")[:200]
+    header = table.find_header(head, lambda names: {"en", "zh"} <= {*map(_key, names)})
     if not header and sum(_SEPARATOR in line for line in start) > sum("\t" in line for line in start):
-        rows = [(number, line.split(_SEPARATOR)) for number, line in lines if line.strip()]
+        rows = ((number, line.split(_SEPARATOR)) for number, line in lines if line.strip())
     else:
-        body, delimiter = (header.body, header.delimiter) if header else (lines, "\t")
-        rows = [(number, cells) for number, _, cells in table.rows(body, delimiter, has_concept)]
-    keys = [_key(name) for name in header.names] if header else []
-    en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in rows[:200]])
-    found = []
-    for number, cells in rows:
+        body, delimiter = (header.body(lines), header.delimiter) if header else (lines, "\t")
+        rows = ((number, cells) for number, _, cells in table.rows(body, delimiter, has_concept))
+    keys, first = [_key(name) for name in header.names] if header else [], list(islice(rows, 200))
+    en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in first])
+    for number, cells in chain(first, rows):
         english, chinese = (cells[column].strip() if column < len(cells) else "" for column in (en, zh))
         if fault := _sentence_fault(english, chinese):
             english, chinese = (side if len(side) <= MAX_PAIR_CHARACTERS else "" for side in (english, chinese))
-            if problems is not None:
-                problems.append(Problem(fault, number))
-        found.append((english, chinese))
-    return found
+            report(Problem(fault, number))
+        yield english, chinese
 
 
 def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
@@ -128,7 +139,11 @@ def columns(pairs: Iterable[Pair]) -> list[str]:
 
 def write_pairs(pairs: Iterable[Pair], names: Sequence[str]) -> str:
     """Write those columns of the rows as they came."""
-    return "".join(map(table.write_row, [names, *(_in_columns(pair, names) for pair in pairs)]))
+    return "".join([table.write_row(names), *(pair_line(pair, names) for pair in pairs)])
+
+
+def pair_line(pair: Pair, names: Sequence[str]) -> str:
+    return table.write_row(_in_columns(pair, names))
 
 
 def write_tokens(words: Iterable[WordLinks]) -> str:
@@ -142,19 +157,30 @@ def write_projections(projections: Iterable[Projection]) -> str:
 
 def projection_lines(projections: Sequence[Projection]) -> Iterator[str]:
     came = columns(projection.pair for projection in projections)
+    kept = kept_columns(came, names_changed=any(p.sbn_zh != p.pair.sbn_zh for p in projections))
+    yield projection_header(kept)
+    yield from (projection_line(projection, kept) for projection in projections)
+
+
+def kept_columns(came: Sequence[str], *, names_changed: bool) -> list[str]:
     # An exported review's verdicts were about the names that it had.
-    is_review = {"status", "decided_by"} <= {*came} and any(p.sbn_zh != p.pair.sbn_zh for p in projections)
+    is_review = {"status", "decided_by"} <= {*came} and names_changed
     outdated = (*_ADDED, "status", "decided_by", "decided") if is_review else _ADDED
-    kept = [name for name in came if name.lower() not in outdated] or ["id", *_NEEDED]
-    yield table.write_row([*kept, *_ADDED])
-    for projection in projections:
-        reasons = [problem.message for problem in projection.pair.problems] + [
-            f"{reason.fault}: {reason.explanation}"
-            for replacement in projection.replacements
-            for reason in replacement.reasons
-        ]
-        added = (projection.sbn_zh, f"{projection.risk:.4f}", "; ".join(dict.fromkeys(reasons)))
-        yield table.write_row([*_in_columns(projection.pair, kept), *added])
+    return [name for name in came if name.lower() not in outdated] or ["id", *_NEEDED]
+
+
+def projection_header(kept: Sequence[str]) -> str:
+    return table.write_row([*kept, *_ADDED])
+
+
+def projection_line(projection: Projection, kept: Sequence[str]) -> str:
+    reasons = [problem.message for problem in projection.pair.problems] + [
+        f"{reason.fault}: {reason.explanation}"
+        for replacement in projection.replacements
+        for reason in replacement.reasons
+    ]
+    added = (projection.sbn_zh, f"{projection.risk:.4f}", "; ".join(dict.fromkeys(reasons)))
+    return table.write_row([*_in_columns(projection.pair, kept), *added])
 
 
 def _in_columns(pair: Pair, names: Sequence[str]) -> list[str]:
@@ -166,10 +192,23 @@ def _cells(pair: Pair) -> tuple[tuple[str, str], ...]:
     return pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en))
 
 
-def _lines(text: str) -> table.Lines:
-    """Unlike other readers, this composes no accents, so that a DRS is written back byte for byte."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
-    return list(enumerate(text.removesuffix("\n").split("\n"), 1))
+def _lines(text: Text) -> Iterator[str]:
+    return (line for _, line in numbered(text))
+
+
+def _in_step(sides: dict[str, Iterator[str]]) -> Iterator[Sequence[str]]:
+    """Yield a line of each file at a time, leaving out blank lines at their ends."""
+    lengths, done = [0] * len(sides), 0
+    for number, cells in enumerate(zip_longest(*sides.values()), 1):
+        lengths = [length + (cell is not None) for length, cell in zip(lengths, cells, strict=True)]
+        if any(cell and not cell.isspace() for cell in cells):
+            if None not in cells:
+                yield from repeat([""] * len(sides), number - done - 1)
+                yield cells
+            done = number
+    if min(lengths) < done:
+        counts = ", ".join(f"{key} has {min(length, done):,}" for key, length in zip(sides, lengths, strict=True))
+        raise SemAlignError(f"The files must have one line for each pair, but {counts}")
 
 
 def _key(name: str) -> str:
@@ -177,8 +216,8 @@ def _key(name: str) -> str:
     return _OTHER_NAMES.get(name, name)
 
 
-def _drs_lines(text: str, language: str) -> list[str]:
-    return [found.sbn for found in sbn_layouts.split("\n".join(line for _, line in _lines(text)), language)]
+def _drs_lines(text: Text, language: str) -> Iterator[str]:
+    return (found.sbn for found in sbn_layouts.iter_split(text, language))
 
 
 def _pair(names: list[str], keys: list[str], cells: list[str], position: int, line: int, fault: str = "") -> Pair:

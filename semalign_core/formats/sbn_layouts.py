@@ -1,22 +1,24 @@
 """Cut an SBN file into its DRSs, whichever of the four layouts it has. Nothing is parsed yet."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import table
+from semalign_core.formats.lines import Line, Text, numbered, overlong_record, with_head
 from semalign_core.formats.sbn import OPENERS, SYNSET
-from semalign_core.formats.table import Lines
+from semalign_core.limits import MAX_RECORD_CHARACTERS
 
 _HAS_SYNSET = re.compile(r"\S\.[nvar]\.\d\d(?![^\s\",;])")
 _DRS_COLUMN = re.compile(r"(sbn|drs)(_\w\w)?")
 _PMB_ID = re.compile(r"p\d\d/d\d{4}")
-_CODE_AND_COMMENT = re.compile(r'((?:"[^"]*"|[^%]|(?<=\S)%|%(?=\S))*+)(?:%(.*))?')
+_CODE_AND_COMMENT = re.compile(r'((?:[^%"]++|"[^"]*"|"|(?<=\S)%|%(?=\S))*+)(?:%(.*))?')
 
 
 class SbnText(NamedTuple):
-    """`comments` has, for each line of a multi-line DRS, how many nodes it introduces and the text after `%`."""
+    """`comments` has, for each line of a multi-line DRS, the text before `%` and the text after it."""
 
     id: str
     text: str
@@ -24,7 +26,7 @@ class SbnText(NamedTuple):
     line: int
     source: str
     tokens: str = ""
-    comments: tuple[tuple[int, str], ...] = ()
+    comments: tuple[tuple[str, str], ...] = ()
     tags: str = ""
 
 
@@ -38,28 +40,40 @@ def looks_like_sbn(text: str) -> bool:
 
 
 def split(text: str, language: str = "") -> list[SbnText]:
-    """Cut normalised text. `language` chooses between columns such as `sbn_en` and `sbn_zh`."""
-    text = text.removesuffix("\n").replace("\N{NO-BREAK SPACE}", " ")
-    lines = [(number, line.strip(" ")) for number, line in enumerate(text.split("\n"), 1)]
-    filled = [line for _, line in lines[:2000] if line.strip()]
+    return list(iter_split(text, language))
+
+
+def iter_split(text: Text, language: str = "") -> Iterator[SbnText]:
+    """Cut a file. `language` chooses between columns such as `sbn_en` and `sbn_zh`."""
+    head, text = with_head(text)
+    head = head.replace("\N{NO-BREAK SPACE}", " ")
+    lines = ((number, line.replace("\N{NO-BREAK SPACE}", " ").strip(" ")) for number, line in numbered(text))
+    if header := table.find_header(head, lambda names: any(map(_DRS_COLUMN.fullmatch, names))):
+        return _table(header.body(lines), header.delimiter, *_columns(header.keys, language))
+    filled = [line.strip(" ") for line in head.split("\n") if line.strip()]
+    if any(line.startswith("%%%") for line in filled):
+        return _multi_line(lines, has_headers=True)
     with_drs = [line for line in filled if _HAS_SYNSET.search(line)]
-    if header := table.find_header(lines, lambda names: any(map(_DRS_COLUMN.fullmatch, names))):
-        return list(_table(header.body, header.delimiter, *_columns(header.keys, language)))
     commented = sum(match[2] is not None for line in with_drs if (match := _CODE_AND_COMMENT.match(line)))
-    if any(line.startswith("%%%") for line in filled) or 2 * commented > len(with_drs):
-        return list(_multi_line(lines))
+    if 2 * commented > len(with_drs):
+        return _multi_line(lines, has_headers=False)
     tabbed = [line.split("\t") for line in with_drs if "\t" in line and not _HAS_SYNSET.search(line.split("\t")[0])]
     if 2 * len(tabbed) > len(with_drs):
         width = len(tabbed[0])
-        return list(_table(lines, "\t", 0 if width > 2 else None, width - 2, width - 1))
+        return _table(lines, "\t", 0 if width > 2 else None, width - 2, width - 1)
     if len(filled) >= 1.9 * len(with_drs) and with_drs and not _HAS_SYNSET.search(filled[0]):
-        return list(_blocks(lines))
+        return _blocks(lines, has_title=filled.index(with_drs[0]) % 3 == 0)  # a line too many at the top is a title
     # With no comments, only padded columns or an opener by itself tell multi-line SBN from short DRSs.
-    if all(_node_count(line) == 1 for line in filled) and any(
+    if all(node_count(line) == 1 for line in filled) and any(
         "  " in line or line.split()[0] in OPENERS for line in filled
     ):
-        return list(_multi_line(lines))
-    return [SbnText("", "", line, number, line) for number, line in lines]
+        return _multi_line(lines, has_headers=False)
+    return (SbnText("", "", line, number, line) for number, line in lines)
+
+
+def node_count(code: str) -> int:
+    """Count the concepts and boxes that a line of a multi-line DRS introduces."""
+    return sum(word in OPENERS or SYNSET.fullmatch(word) is not None for word in re.sub(r'"[^"]*"', "", code).split())
 
 
 def _columns(names: list[str], language: str) -> tuple[int | None, int | None, int]:
@@ -71,18 +85,17 @@ def _columns(names: list[str], language: str) -> tuple[int | None, int | None, i
     return names.index("id") if "id" in names else None, text, names.index(chosen[0])
 
 
-def _table(lines: Lines, delimiter: str, *columns: int | None) -> Iterator[SbnText]:
+def _table(lines: Iterable[Line], delimiter: str, *columns: int | None) -> Iterator[SbnText]:
     for number, line, cells in table.rows(lines, delimiter, has_concept):
         record_id, text, sbn = (cells[c].strip() if c is not None and c < len(cells) else "" for c in columns)
         yield SbnText(record_id, text, sbn, number, line)
 
 
-def _blocks(lines: Lines) -> Iterator[SbnText]:
+def _blocks(lines: Iterable[Line], *, has_title: bool) -> Iterator[SbnText]:
     """Read an id, a text and a DRS in turn. Blank lines between records are optional, and so is the id."""
-    filled = [(number, line.strip()) for number, line in lines if line.strip()]
-    first_drs = next(index for index, (_, line) in enumerate(filled) if _HAS_SYNSET.search(line))
-    waiting: Lines = []
-    for number, line in filled[1 if first_drs % 3 == 0 else 0 :]:  # a line too many at the top is a title
+    filled = ((number, line.strip()) for number, line in lines if line.strip())
+    waiting: list[Line] = []
+    for number, line in islice(filled, has_title, None):
         if waiting and _PMB_ID.fullmatch(line):
             yield _block(waiting, "")
             waiting = []
@@ -95,28 +108,30 @@ def _blocks(lines: Lines) -> Iterator[SbnText]:
         yield _block(waiting, "")
 
 
-def _block(lines: Lines, sbn: str) -> SbnText:
+def _block(lines: list[Line], sbn: str) -> SbnText:
     head = [line for _, line in (lines[:-1] if sbn else lines)]
     record_id = head.pop(0) if len(head) > 1 or (head and _PMB_ID.fullmatch(head[0])) else ""
     return SbnText(record_id, "".join(head), sbn, lines[-1][0], "\n".join(line for _, line in lines))
 
 
-def _multi_line(lines: Lines) -> Iterator[SbnText]:
+def _multi_line(lines: Iterable[Line], *, has_headers: bool) -> Iterator[SbnText]:
     """A header starts a record. So does a blank line, in a file whose records have no headers."""
-    has_headers = any(line.startswith("%%%") for _, line in lines)
-    block: Lines = []
-    for number, line in [*lines, (0, "%%%")]:
+    block: list[Line] = []
+    size = 0
+    for number, line in chain(lines, [(0, "%%%")]):
         starts = line.startswith("%%%") or (not line.strip() and not has_headers)
         has_body = bool(block) and not block[-1][1].startswith("%%%")
         if (starts and has_body) or (block and (not number or line.startswith("%%% id:"))):
             if has_body or any(text.startswith("%%% id:") for _, text in block):
                 yield _multi_line_record(block)
-            block = []
+            block, size = [], 0
         if line.startswith("%%%") or (line.strip() and (block or not has_headers)):
             block.append((number, line))
+            if (size := size + len(line) + 1) > MAX_RECORD_CHARACTERS:
+                raise overlong_record(block[0][0])
 
 
-def _multi_line_record(block: Lines) -> SbnText:
+def _multi_line_record(block: list[Line]) -> SbnText:
     header = "\n".join(line for _, line in block if line.startswith("%%%"))
     fields = dict(re.findall(r"^%%% (id|text|tokens|links): ?(.*)", header, re.MULTILINE))
     record_id = fields.get("id") or next(iter(_PMB_ID.findall(header)), "")
@@ -132,10 +147,6 @@ def _multi_line_record(block: Lines) -> SbnText:
         (body or block)[0][0],
         "\n".join(line for _, line in block),
         fields.get("tokens", ""),
-        tuple((_node_count(code), comment) for _, code, comment in body),
+        tuple((code, comment) for _, code, comment in body),
         fields.get("links", ""),
     )
-
-
-def _node_count(code: str) -> int:
-    return sum(word in OPENERS or SYNSET.fullmatch(word) is not None for word in re.sub(r'"[^"]*"', "", code).split())

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from functools import partial
+from itertools import chain, islice, pairwise
 
 from semalign_core.alignment import Kind, Layer, group_by_tokens, in_reading_order
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import sbn_layouts
 from semalign_core.formats.amr_reader import check_length
 from semalign_core.formats.drg_penman import to_penman
+from semalign_core.formats.lines import Piece, Text
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import read_drs
 from semalign_core.formats.sbn_layouts import SbnText
@@ -22,22 +24,31 @@ _ALIGNED_WORDS = re.compile(r"\s*(.*?)\s*\[([0-9]{1,4})-([0-9]{1,4})\]")
 _Spans = dict[str, list[tuple[str, int, int]]]  # by variable: words, with their character offsets
 
 
-def read(text: str, language: str = "") -> Iterator[AnyRecord]:
-    entries = sbn_layouts.split(text, language)
-    has_texts = any(entry.text for entry in entries[:100])
-    for entry in entries:
-        try:
-            record = _record(entry, language or "en")
-            if has_texts and not record.sentence.text:
-                raise SemAlignError("The DRS has no text")
-            yield record
-        except SemAlignError as error:
-            yield BadRecord.from_error(error, entry.id, entry.line, _bad_source(entry), "sbn")
+def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
+    return (piece.read() for piece in split(text, language))
+
+
+def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
+    entries = sbn_layouts.iter_split(text, language)
+    first = list(islice(entries, 100))
+    needs_text = any(entry.text for entry in first)
+    for entry in chain(first, entries):
+        yield Piece(entry.line, partial(_read_entry, entry, language or "en", needs_text))
 
 
 def fragment(variable: str, graph: Graph) -> list[str]:
     """Return what one line of SBN stands for: a box, or a concept with its constants."""
     return [variable, *(e.target for e in graph.outgoing[variable] if graph.node[e.target].kind is NodeKind.CONSTANT)]
+
+
+def _read_entry(entry: SbnText, language: str, needs_text: bool) -> AnyRecord:
+    try:
+        record = _record(entry, language)
+        if needs_text and not record.sentence.text:
+            raise SemAlignError("The DRS has no text")
+    except SemAlignError as error:
+        return BadRecord.from_error(error, entry.id, entry.line, _bad_source(entry), "sbn")
+    return record
 
 
 def _bad_source(entry: SbnText) -> str:
@@ -54,9 +65,9 @@ def _record(entry: SbnText, language: str) -> Record:
     graph = read_graph(to_penman(drg))
     variables = (variable for variable, _ in drg.lines)
     spans: _Spans = {}
-    for node_count, comment in entry.comments:
+    for code, comment in entry.comments:
         found = [(words, int(start), int(end)) for words, start, end in _ALIGNED_WORDS.findall(comment[:2000])]
-        spans |= dict.fromkeys(islice(variables, node_count), found)
+        spans |= dict.fromkeys(islice(variables, sbn_layouts.node_count(code)), found)
     text = entry.text or _text_of(spans)
     sentence = Sentence.from_words(entry.tokens.split(), text)
     check_length(sentence)

@@ -2,34 +2,44 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-Lines = list[tuple[int, str]]
+from semalign_core.formats.lines import Line
+
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_MOST_LINES_IN_A_ROW = 100
 
 
 class Header(NamedTuple):
     names: list[str]
     delimiter: str
-    body: Lines
+    line: int
 
     @property
     def keys(self) -> list[str]:
         return [name.lower() for name in self.names]
 
+    def body(self, lines: Iterable[Line]) -> Iterator[Line]:
+        return islice(lines, self.line, None)
 
-def find_header(lines: Lines, is_header: Callable[[list[str]], bool]) -> Header | None:
+
+def find_header(head: str, is_header: Callable[[list[str]], bool]) -> Header | None:
     """Look in the first lines for one whose lower-cased cells pass the test."""
-    for index, (_, line) in enumerate(lines[:10]):
+    filled = ((number, line) for number, line in enumerate(head.split("\n"), 1) if line.strip("\t,; "))
+    for number, line in islice(filled, 10):
         for delimiter in "\t,;":
-            header = Header([name.strip(' "') for name in line.split(delimiter)], delimiter, [])
+            header = Header([name.strip(' "') for name in line.split(delimiter)], delimiter, number)
             if len(header.names) > 1 and is_header(header.keys):
-                return header._replace(body=lines[index + 1 :])
+                return header
     return None
 
 
-def rows(lines: Lines, delimiter: str, never_quoted: Callable[[str], bool]) -> Iterator[tuple[int, str, list[str]]]:
+def rows(
+    lines: Iterable[Line], delimiter: str, never_quoted: Callable[[str], bool]
+) -> Iterator[tuple[int, str, list[str]]]:
     """Yield each filled row's line number, text and cells.
 
     `never_quoted` knows cells, such as a DRS, that cannot begin with a quote. Where one does, the row was re-saved.
@@ -53,18 +63,27 @@ def _is_resaved(cells: list[str], never_quoted: Callable[[str], bool]) -> bool:
     return len(whole) == len(cells) > 1 or any(map(never_quoted, opened)) or any('""' in cell[1:-1] for cell in whole)
 
 
-def _joined(lines: Lines, delimiter: str) -> Iterator[tuple[int, str]]:
+def _joined(lines: Iterable[Line], delimiter: str) -> Iterator[Line]:
     """Join the lines of a quoted cell. A stray quote, which the next one does not close, swallows no rows."""
     inside = r'(?:[^"\t]|"")*+'
     opens = re.compile(rf'(?:^|{delimiter})"(?!{delimiter}){inside}$')
     goes_on, closes = re.compile(inside), re.compile(rf'{inside}"(?:{delimiter}|$)')
-    at = 0
-    while at < len(lines):
-        number, row = lines[at]
-        at += 1
-        while (row[:1] == '"' or f'{delimiter}"' in row) and opens.search(row):
-            end = next((i for i in range(at, len(lines)) if not goes_on.fullmatch(lines[i][1])), None)
-            if end is None or not closes.match(lines[end][1]):
+    remaining, ahead = iter(lines), deque[Line]()
+
+    def closing_line(start: int) -> int | None:
+        for at in range(start, _MOST_LINES_IN_A_ROW):
+            ahead.extend(islice(remaining, at == len(ahead)))
+            if at == len(ahead):
                 break
-            row, at = " ".join([row, *(line for _, line in lines[at : end + 1])]), end + 1
-        yield number, row
+            if not goes_on.fullmatch(ahead[at][1]):
+                return at if closes.match(ahead[at][1]) else None
+        return None
+
+    while first := (ahead.popleft() if ahead else next(remaining, None)):
+        (number, row), taken = first, 0
+        last = row
+        while (last[:1] == '"' or f'{delimiter}"' in last) and opens.search(last):
+            if (end := closing_line(taken)) is None:
+                break
+            taken, last = end + 1, " " + ahead[end][1]
+        yield number, " ".join([row, *(ahead.popleft()[1] for _ in range(taken))]) if taken else row

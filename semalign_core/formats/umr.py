@@ -4,18 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from semalign_core.alignment import Kind, Layer, group_by_tokens, in_reading_order, runs, tokens_by_element
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata
 from semalign_core.formats.amr_reader import check_length, parse_lines
+from semalign_core.formats.lines import Piece, Text, numbered, overlong_record
 from semalign_core.formats.losses import Loss
 from semalign_core.graph import Graph, NodeKind
+from semalign_core.limits import MAX_RECORD_CHARACTERS
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence
 
 RULE = "#" * 80
-SECTION = re.compile(r"^#\s*(sentence level graph|alignments?|document level annotation)\s*:\s*$", re.I | re.M)
+_SECTION = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\s*:[^\S\n]*$", re.I)
+_SECTION_IN_TEXT = re.compile("\n" + _SECTION.pattern, re.I | re.M)
 _SENTENCE_NUMBER = re.compile(r"#\s*::\s*(snt\d+)\b\s*(.*)")
 _SENTENCE_ID = re.compile(r"sent_id\s*=\s*(.*?)\s*(?:\s::|$)")
 _SPAN = re.compile(r"\s*(-?[0-9]{1,9})\s*-\s*(-?[0-9]{1,9})\s*")
@@ -28,16 +32,16 @@ class _Block:
     sections: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: {"head": []})
 
 
-def read(text: str) -> Iterator[AnyRecord]:
-    for block in _split(text):
-        head = [line for _, line in block.sections["head"]]
-        numbered = next(filter(None, map(_SENTENCE_NUMBER.match, head)), None)
-        named = next(filter(None, map(_SENTENCE_ID.search, head)), numbered)
-        record_id = named[1] if named else ""
-        try:
-            yield _record(block, record_id, numbered[2] if numbered else "")
-        except SemAlignError as error:
-            yield BadRecord.from_error(error, record_id, block.line, "\n".join(block.lines).strip(), "umr")
+def looks_like_umr(head: str) -> bool:
+    return bool(_SECTION_IN_TEXT.search("\n" + head))
+
+
+def read(text: Text) -> Iterator[AnyRecord]:
+    return (piece.read() for piece in split(text))
+
+
+def split(text: Text) -> Iterator[Piece[AnyRecord]]:
+    return (Piece(block.line, partial(_read_block, block)) for block in _blocks(text))
 
 
 def write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
@@ -61,19 +65,21 @@ def write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _split(text: str) -> Iterator[_Block]:
-    block, section = _Block(1), "head"
-    for number, line in enumerate(text.split("\n"), 1):
+def _blocks(text: Text) -> Iterator[_Block]:
+    block, section, size = _Block(1), "head", 0
+    for number, line in numbered(text):
         line = line.rstrip()
         is_rule = line.startswith("#####")
         if is_rule or (section != "head" and (_SENTENCE_NUMBER.match(line) or line.startswith("# meta-info"))):
             if _holds_sentence(block):
                 yield block
-            block, section = _Block(number), "head"
+            block, section, size = _Block(number), "head", 0
         if is_rule:
             continue
+        if (size := size + len(line) + 1) > MAX_RECORD_CHARACTERS:
+            raise overlong_record(block.line)
         block.lines.append(line)
-        if heading := SECTION.match(line):
+        if heading := _SECTION.match(line):
             section = heading[1].lower().split()[0].removesuffix("s")
             block.sections.setdefault(section, [])
         elif line.strip():
@@ -84,6 +90,17 @@ def _split(text: str) -> Iterator[_Block]:
 
 def _holds_sentence(block: _Block) -> bool:
     return len(block.sections) > 1 or any("::" in line for line in block.lines)
+
+
+def _read_block(block: _Block) -> AnyRecord:
+    head = [line for _, line in block.sections["head"]]
+    number_line = next(filter(None, map(_SENTENCE_NUMBER.match, head)), None)
+    named = next(filter(None, map(_SENTENCE_ID.search, head)), number_line)
+    record_id = named[1] if named else ""
+    try:
+        return _record(block, record_id, number_line[2] if number_line else "")
+    except SemAlignError as error:
+        return BadRecord.from_error(error, record_id, block.line, "\n".join(block.lines).strip(), "umr")
 
 
 def _record(block: _Block, record_id: str, numbered_text: str) -> Record:

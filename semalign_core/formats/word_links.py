@@ -1,12 +1,14 @@
 """Links between the words of two sentences, as GIZA++ (`A3.final`) and fast_align or eflomal (Pharaoh) write them."""
 
 import re
+import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from contextlib import closing
+from itertools import starmap
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.decoding import normalise
+from semalign_core.formats.lines import Text, composed, numbered, with_head
 
 Links = tuple[tuple[int, int], ...]
 _A3_HEADER = re.compile(r"#\sSentence\spair\s*\((\d{1,9})\)")
@@ -29,22 +31,24 @@ def is_a3(text: str) -> bool:
     return bool(_A3_HEADER.search(text))
 
 
-def read_links(text: str) -> list[LinkedPair]:
+def read_links(text: Text) -> list[LinkedPair]:
     """Read either format, one entry for each sentence pair.
 
     >>> [entry.links for entry in read_links("0-0 1-2\\n\\n1-0\\n")]
     [((0, 0), (1, 2)), (), ((1, 0),)]
     """
-    lines = [line.strip() for line in normalise(text).removesuffix("\n").split("\n")]
-    if is_a3(text):
-        return list(_read_a3(lines))
-    first = next(filter(None, lines), "")
-    if _A3_TABLE_ROW.fullmatch(first):
+    return list(iter_links(text))
+
+
+def iter_links(text: Text) -> Iterator[LinkedPair]:
+    head, text = with_head(composed(text))
+    if is_a3(head):
+        return starmap(_read_a3, _in_corpus_order(_a3_blocks(text)))
+    if _A3_TABLE_ROW.fullmatch(head.lstrip().partition("\n")[0].strip()):
         raise SemAlignError("This is GIZA++'s a3 table of probabilities; the file that ends in A3.final is wanted")
-    entries = [_read_pharaoh(number, line) for number, line in enumerate(lines, 1)]
-    if not any(entry.links for entry in entries):
+    if not any(_read_pharaoh(*line).links for line in numbered(head)):
         raise SemAlignError("These are not word links; give GIZA++'s A3.final, or a line such as 0-0 1-2 for each pair")
-    return entries
+    return starmap(_read_pharaoh, numbered(text))
 
 
 def write_pharaoh(all_links: Iterable[Links]) -> str:
@@ -60,19 +64,35 @@ def _read_pharaoh(number: int, line: str) -> LinkedPair:
     return LinkedPair(number, tuple(links))
 
 
-def _read_a3(lines: list[str]) -> Iterator[LinkedPair]:
-    numbers = {index: int(header[1]) for index, line in enumerate(lines) if (header := _A3_HEADER.search(line))}
-    blocks = list(pairwise([*numbers, len(lines)]))
-    if len(set(numbers.values())) == len(numbers):  # MGIZA's threads each write a part, which people join end to end
-        blocks.sort(key=lambda block: numbers[block[0]])
-    for start, end in blocks:
-        body = [line for line in lines[start + 1 : end] if line]
-        if not 0 < len(body) <= 2 or not body[-1].startswith("NULL"):
-            yield LinkedPair(start + 1, fault="a sentence pair needs a line of words, then one that starts with NULL")
-            continue
-        target, source = tuple(" ".join(body[:-1]).split()), _A3_WORD.findall(body[-1])[1:]
-        links = tuple((at, int(found[:9]) - 1) for at, (_, listed) in enumerate(source) for found in listed.split())
-        if all(0 <= position < len(target) for _, position in links):
-            yield LinkedPair(start + 1, links, tuple(word for word, _ in source), target)
-        else:
-            yield LinkedPair(start + 1, fault="a link points past the end of its sentence")
+def _a3_blocks(text: Text) -> Iterator[tuple[int, int, str]]:
+    """Yield each pair's number, its line, and the filled lines under its header; a third is already too many."""
+    header, start, body = None, 0, list[str]()
+    for number, line in numbered(text):
+        if found := _A3_HEADER.search(line):
+            if header:
+                yield int(header[1]), start, "\n".join(body)
+            header, start, body = found, number, []
+        elif len(body) < 3 and line.strip():
+            body.append(line.strip())
+    if header:
+        yield int(header[1]), start, "\n".join(body)
+
+
+def _in_corpus_order(blocks: Iterable[tuple[int, int, str]]) -> Iterator[tuple[int, str]]:
+    """MGIZA's threads each write a part, which people join end to end. SQLite sorts them in a temporary file."""
+    with closing(sqlite3.connect("", check_same_thread=False)) as sorter:
+        sorter.execute("CREATE TABLE blocks (number, line, body)")
+        sorter.executemany("INSERT INTO blocks VALUES (?, ?, ?)", blocks)
+        [(is_one_run,)] = sorter.execute("SELECT count(DISTINCT number) = count(*) FROM blocks")
+        yield from sorter.execute(f"SELECT line, body FROM blocks ORDER BY {'number' if is_one_run else 'rowid'}")
+
+
+def _read_a3(line: int, text: str) -> LinkedPair:
+    body = text.split("\n")
+    if len(body) > 2 or not body[-1].startswith("NULL"):
+        return LinkedPair(line, fault="a sentence pair needs a line of words, then one that starts with NULL")
+    target, source = tuple(" ".join(body[:-1]).split()), _A3_WORD.findall(body[-1])[1:]
+    links = tuple((at, int(found[:9]) - 1) for at, (_, listed) in enumerate(source) for found in listed.split())
+    if not all(0 <= position < len(target) for _, position in links):
+        return LinkedPair(line, fault="a link points past the end of its sentence")
+    return LinkedPair(line, links, tuple(word for word, _ in source), target)

@@ -34,7 +34,7 @@ def _is_corpus(text: str) -> bool:
     # A table of DRSs has one on each line, and blocks have one in three. A stray *art.n.10* makes no corpus.
     drss = sum(map(has_concept, lines))
     is_sbn = drss > 1 and 4 * drss >= len(lines)
-    return is_sbn or jsonl.looks_like_jsonl(text) or bool(_CORPUS.search(text) or umr.SECTION.search(text))
+    return is_sbn or jsonl.looks_like_jsonl(text) or umr.looks_like_umr(text) or bool(_CORPUS.search(text))
 
 
 def parse_lines(

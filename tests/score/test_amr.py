@@ -1,5 +1,6 @@
 import csv
 import re
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -95,7 +96,9 @@ def test_the_quick_reader_agrees_with_the_full_one(pieces, at, damage):
 
     text = "".join(pieces)
     text = text[:at] + damage + text[at:]
-    assert essence(read_entries(text)) == essence(amr_triples._read_fully([text], 1, []))
+    quickly = read_entries(text)
+    with mock.patch.object(amr_triples, "scan", return_value=None):
+        assert essence(quickly) == essence(read_entries(text))
 
 
 def test_an_ill_formed_prediction_stays_in_the_totals_and_shifts_nothing():

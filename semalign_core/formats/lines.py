@@ -1,0 +1,68 @@
+"""What readers take: a string, or lines that arrive one at a time, so that a file's size does not matter."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats.decoding import normalise, with_line_feeds
+from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
+
+Text = str | Iterable[str]
+Line = tuple[int, str]
+_HEAD_CHARACTERS = 100_000
+_Read = TypeVar("_Read", covariant=True)
+
+
+class Piece(NamedTuple, Generic[_Read]):
+    """A record that is cut from its file but not parsed. It can be pickled, for another process to read."""
+
+    line: int
+    read: Callable[[], _Read]
+
+
+def numbered(text: Text) -> Iterator[Line]:
+    """Number the lines, and drop their ends and the byte-order marks that joined files have in the middle.
+
+    >>> list(numbered("one\\r\\n\\r\\n\\ufeffthree\\r\\n"))
+    [(1, 'one'), (2, ''), (3, 'three')]
+    """
+    if not isinstance(text, str):
+        return enumerate((line.rstrip("\r\n").removeprefix("\ufeff") for line in text), 1)
+    lines = with_line_feeds(text).split("\n")
+    if not lines[-1]:
+        lines.pop()
+    if len(text) > MAX_RECORD_CHARACTERS:
+        for number, line in enumerate(lines, 1):
+            if len(line) > MAX_RECORD_CHARACTERS:
+                raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=number)
+    return enumerate(lines, 1)
+
+
+def composed(text: Text) -> Text:
+    """Join accents to their letters."""
+    return normalise(text) if isinstance(text, str) else map(normalise, text)
+
+
+def with_head(text: Text) -> tuple[str, Text]:
+    """Return the first lines, by which a format is recognised, and the text from its start again.
+
+    >>> head, lines = with_head(iter(["one", "two"]))
+    >>> head, list(lines)
+    ('one\\ntwo', ['one', 'two'])
+    """
+    if isinstance(text, str):
+        end = text.find("\n", _HEAD_CHARACTERS)
+        return with_line_feeds(text if end < 0 else text[:end]).removesuffix("\n"), text
+    remaining, head, size = iter(text), [], 0
+    for line in remaining:
+        head.append(line)
+        size += len(line) + 1
+        if size > _HEAD_CHARACTERS:
+            break
+    return "\n".join(line for _, line in numbered(head)), chain(head, remaining)
+
+
+def overlong_record(line: int) -> SemAlignError:
+    """A record is held whole, so one that never ends stops the reading."""
+    return SemAlignError(too_long("The record that starts here", MAX_RECORD_CHARACTERS), line=line)
