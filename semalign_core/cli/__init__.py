@@ -1,6 +1,7 @@
 """The `semalign` command. Commands import the slow parts of the library only when they run."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -45,6 +46,8 @@ def options(
 
 def main() -> None:
     gc.set_threshold(50_000)  # a batch of records is long-lived; scanning it often takes a fifth of the time
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # help may have a character that the locale lacks
     try:
         app(prog_name="semalign")
     except SemAlignError as error:

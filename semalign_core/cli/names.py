@@ -10,6 +10,7 @@ from semalign_core.cli import name_inputs as inputs
 from semalign_core.cli import options
 from semalign_core.cli.terminal import progress_bar, warn, write_output
 from semalign_core.errors import SemAlignError
+from semalign_core.files import write_whole
 from semalign_core.formats import pairs as pair_files
 from semalign_core.formats.name_dictionary import write_dictionary
 from semalign_core.formats.word_links import write_pharaoh
@@ -186,12 +187,9 @@ def split(
     inputs.report(gold, file)
     inputs.report(others, silver or file)
     found = splitting.split(gold, dev, test, seed, others)
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SemAlignError(f"Cannot make the folder: {error.strerror}", file=str(output)) from None
-    for path, rows in zip(files.values(), found, strict=False):
-        write_output([pair_files.write_pairs(rows, pair_files.columns([*gold, *others]))], path)
+    names = pair_files.columns([*gold, *others])
+    tables = ([pair_files.write_pairs(rows, names).encode()] for rows in found)
+    write_whole(dict(zip(files.values(), tables, strict=False)))
     sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(files, found, strict=False))
     warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")
 

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from semalign_core.errors import Problem, SemAlignError, blaming
+from semalign_core.files import written_whole
 from semalign_core.formats import corpus, leamr
 from semalign_core.formats.decoding import TextFile, read_text
 from semalign_core.formats.lines import Piece
@@ -96,21 +97,17 @@ def write_records(
 
 
 def write_output(pieces: Iterable[str], output: Path | None) -> None:
-    """Write UTF-8. A file is replaced only once the whole of it has been written."""
-    if output is None:
-        sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
-        sys.stdout.flush()
+    """Write UTF-8, whatever the locale. A file is replaced only once the whole of it has been written."""
+    encoded = (piece.encode(errors="surrogateescape") for piece in pieces)  # a file's name may be in no encoding
+    if output:
+        with written_whole(output) as file:
+            file.writelines(encoded)
         return
-    is_device = output.exists() and not output.is_file()
-    output = output if is_device else output.resolve()
-    unfinished = output if is_device else output.with_name(f".{output.name}.{os.getpid()}.part")
     try:
-        with unfinished.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(pieces)
-        if not is_device:
-            unfinished.replace(output)
+        sys.stdout.buffer.writelines(encoded)
+        sys.stdout.flush()
     except OSError as error:
-        raise SemAlignError(f"Cannot write it: {error.strerror}", file=str(output)) from None
-    finally:
-        if not is_device and unfinished.exists():
-            unfinished.unlink()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # else Python tries again as it exits
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise SemAlignError(f"Cannot write the output: {error.strerror}") from None

@@ -4,7 +4,6 @@ The file is a gzipped SQLite database. So gzip's checksum finds damage, and the 
 """
 
 import gzip
-import os
 import shutil
 import zlib
 from collections import Counter
@@ -17,6 +16,7 @@ from sqlalchemy import Connection, select
 from sqlalchemy.exc import IntegrityError
 
 from semalign_core.errors import SemAlignError
+from semalign_core.files import written_whole
 from semalign_core.store.copying import copy
 from semalign_core.store.database import Store
 from semalign_core.store.samples import holds_only_samples
@@ -44,15 +44,13 @@ def back_up(store: Store, file: Path) -> Counter[str]:
             if not has_work:  # a nightly job that has lost SEMALIGN_DB must not replace the last good backup
                 message = f"This backup is kept, since {store.description} holds only the samples; check SEMALIGN_DB"
                 raise SemAlignError(message, file=str(file))
-        destination = file.resolve()
-        with TemporaryDirectory(prefix=".semalign-", dir=destination.parent) as folder:
-            plain, packed = Path(folder, "semalign.db"), Path(folder, "packed")
+        with TemporaryDirectory(prefix=".semalign-", dir=file.resolve().parent) as folder:
+            plain = Path(folder, "semalign.db")
             with closing(Store(plain, description=str(file))) as scratch:
                 counts = copy(store, scratch)
                 with scratch.writing() as connection:
                     connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(_SIGNATURE)}")
-            _pack(plain, packed)
-            packed.replace(destination)
+            _pack(plain, file)
     return counts
 
 
@@ -90,12 +88,12 @@ def _holds_work(connection: Connection) -> bool:
 
 
 def _pack(plain: Path, packed: Path) -> None:
-    packed.touch(mode=0o600)
-    with plain.open("rb") as source, packed.open("wb") as file:
-        with gzip.GzipFile(plain.name, "wb", compresslevel=3, fileobj=file) as zipped:
-            shutil.copyfileobj(source, zipped)
-        file.flush()
-        os.fsync(file.fileno())
+    with (
+        plain.open("rb") as source,
+        written_whole(packed, private=True) as file,
+        gzip.GzipFile(plain.name, "wb", compresslevel=3, fileobj=file) as zipped,
+    ):
+        shutil.copyfileobj(source, zipped)
 
 
 def _is_backup(file: Path) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from semalign_core.errors import SemAlignError, blaming
+from semalign_core.files import write_whole
 from semalign_core.formats import metadata
 from semalign_core.formats.penman import read_graph
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
@@ -94,23 +95,8 @@ def save(parser: AmrParser, folder: Path, about: dict[str, Any]) -> None:
     check_destination(folder)
     weights = {name: step.to_data() for name, step in vars(parser).items()}
     manifest = {"kind": "amr", "format": FORMAT, "language": parser.language, "semalign": VERSION, **about}
-    files = {
-        WEIGHTS: gzip.compress(json.dumps(weights).encode(), compresslevel=6, mtime=0),
-        MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode(),
-    }
-    partial = {name: folder / f".{name}.{os.getpid()}.part" for name in files}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            for name, content in files.items():
-                partial[name].write_bytes(content)
-            for name, path in partial.items():
-                path.replace(folder / name)
-        finally:
-            for path in partial.values():
-                path.unlink(missing_ok=True)
-    except OSError as error:
-        raise SemAlignError(f"Cannot write it: {error.strerror}", file=str(folder)) from None
+    packed = gzip.compress(json.dumps(weights).encode(), compresslevel=6, mtime=0)
+    write_whole({folder / WEIGHTS: [packed], folder / MANIFEST: [f"{json.dumps(manifest, indent=2)}\n".encode()]})
 
 
 def load(folder: Path) -> AmrParser:

@@ -7,7 +7,8 @@ from pathlib import Path
 import torch
 
 from semalign_core.errors import SemAlignError
-from semalign_core.parse.drs.neural.files import read_tensors, write_tensors, write_whole
+from semalign_core.files import write_whole
+from semalign_core.parse.drs.neural.files import read_tensors, write_tensors
 from semalign_core.parse.drs.neural.model import FILES
 from semalign_core.parse.drs.settings import Settings
 from semalign_core.parse.models import MANIFEST
@@ -39,7 +40,7 @@ class Checkpoint:
             raise SemAlignError(f"Cannot read it: {error.strerror}", file=str(model)) from None
 
     def begin(self) -> None:
-        write_whole(self._mark, self._run)
+        write_whole({self._mark: [self._run]})
 
     def save(self, network: torch.nn.Module, optimiser: torch.optim.Optimizer, steps: int) -> None:
         tensors = {f"network/{name}": weights for name, weights in network.state_dict().items()}

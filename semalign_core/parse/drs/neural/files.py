@@ -1,6 +1,5 @@
 """Tensors on disk, as safetensors: numbers and text, with no pickled code."""
 
-import os
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -8,21 +7,11 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from semalign_core.errors import SemAlignError
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file only once all of it is written, so that a stopped run leaves the old one."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(data)
-        partial.replace(path)
-    except OSError as error:
-        raise SemAlignError(f"Cannot write it: {error.strerror}", file=str(path)) from None
+from semalign_core.files import write_whole
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
-    write_whole(path, save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}))
+    write_whole({path: [save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()})]})
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from semalign_core.errors import SemAlignError, blaming
+from semalign_core.files import write_whole
 from semalign_core.formats.decoding import read_text
 from semalign_core.parse.drs.neural.decoding import Decoder
 from semalign_core.parse.drs.neural.encoder import FrozenEncoder, best_device
 from semalign_core.parse.drs.neural.examples import Tensoriser
-from semalign_core.parse.drs.neural.files import read_tensors, write_tensors, write_whole
+from semalign_core.parse.drs.neural.files import read_tensors, write_tensors
 from semalign_core.parse.drs.neural.network import Network
 from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.records import parsed, refused
@@ -47,9 +48,9 @@ class DrsParser:
 
     def save(self, folder: Path, details: dict[str, Any]) -> None:
         write_tensors(folder / _WEIGHTS, self.network.state_dict())
-        write_whole(folder / _VOCABULARY, self.tensoriser.vocabulary.to_json().encode())
+        write_whole({folder / _VOCABULARY: [self.tensoriser.vocabulary.to_json().encode()]})
         manifest = {"kind": "drs", "format": FORMAT, "language": self.language, "encoder": self.encoder.name} | details
-        write_whole(folder / MANIFEST, json.dumps(manifest, indent=2).encode())  # last, since it makes this a model
+        write_whole({folder / MANIFEST: [json.dumps(manifest, indent=2).encode()]})  # last, since it makes this a model
 
     @classmethod
     def load(cls, folder: Path) -> Self:
