@@ -1,4 +1,4 @@
-"""The default aligner's speed beside amrlib's rule-based one, and its memory on 60,000 sentences.
+"""The default aligner's speed beside amrlib's rule-based one.
 
 Needs the bench extra and spaCy's en_core_web_sm.
 
@@ -6,11 +6,9 @@ python -m benchmarks.aligning ../shared/data/amr/little-prince-en.txt
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -46,18 +44,6 @@ def sentences_a_second(aligner: str, path: Path) -> float:
     return run(text) / (time.perf_counter() - started)
 
 
-def peak_megabytes(path: Path) -> tuple[float, float]:
-    entries = [entry for entry in path.read_text("utf-8").split("\n\n") if "::snt" in entry]
-    with tempfile.TemporaryDirectory() as folder:
-        large = Path(folder, "large.amr")
-        large.write_text("\n\n".join(entries[index % len(entries)] for index in range(60_000)), "utf-8")
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "semalign_core", "align", large, "--lang", "en", "-o", Path(folder, "out")]
-        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-        assert status == 0
-        return usage.ru_maxrss / 1024, time.perf_counter() - started
-
-
 def main(path: Path) -> None:
     speeds = {"semalign": [], "amrlib": []}
     for _ in range(RUNS):
@@ -65,7 +51,6 @@ def main(path: Path) -> None:
             found.append(json.loads(subprocess.check_output([sys.executable, "-m", __spec__.name, path, name])))
     ours, theirs = (statistics.median(found) for found in speeds.values())
     print(f"sentences a second: SemAlign {ours:,.0f}, amrlib {theirs:,.0f}; ratio {ours / theirs:.1f}")
-    print("60,000 sentences: peak {:,.0f} MB, {:.0f} s".format(*peak_megabytes(path)))
 
 
 if __name__ == "__main__":
