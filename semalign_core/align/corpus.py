@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
-from typing import Protocol
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from semalign_core.alignment import Layer
 from semalign_core.errors import SemAlignError
+from semalign_core.formats.lines import Piece
+from semalign_core.parallel import Ask, batched, mapped
 from semalign_core.record import AnyRecord, Record
 from semalign_core.text.language import Language
 
 BATCH_SIZE = 5000  # enough to learn from, and small enough to keep memory flat
 OnRecord = Callable[[AnyRecord], None]
+Proposed = tuple[AnyRecord, Layer | None]
+_Result = TypeVar("_Result")
 
 
 class Aligner(Protocol):
@@ -25,30 +29,71 @@ class Aligner(Protocol):
         """Propose a layer for each prepared record; a method may learn from the batch first."""
 
 
-def propose(
-    records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord = lambda _: None
-) -> Iterator[tuple[AnyRecord, Layer | None]]:
+def propose(records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord = lambda _: None) -> Iterator[Proposed]:
     """Yield each record, tokenised, with its proposal; a bad record has none."""
-    remaining = map(_with_sentence, records)
-    while batch := [aligner.prepare(r) if isinstance(r, Record) else r for r in islice(remaining, BATCH_SIZE)]:
-        layers = iter(aligner.align_batch([record for record in batch if isinstance(record, Record)]))
-        for record in batch:
+    for batch in batched(records, BATCH_SIZE):
+        for record, layer in _proposals(batch, aligner):
             on_record(record)
-            yield record, next(layers) if isinstance(record, Record) else None
+            yield record, layer
 
 
 def align(
     records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord = lambda _: None, *, keep_gold: bool = True
 ) -> Iterator[AnyRecord]:
-    """Replace each record's alignments with the aligner's. Layers marked gold stay, ahead of the new one.
+    """Replace each record's alignments with the aligner's. Layers marked gold stay, ahead of the new one."""
+    return (with_proposal(*found, keep_gold=keep_gold) for found in propose(records, aligner, on_record))
 
-    Without `keep_gold` they lose that mark, so that a format with room for one layer takes the new one.
+
+def with_proposal(record: AnyRecord, layer: Layer | None, *, keep_gold: bool = True) -> AnyRecord:
+    """Without `keep_gold`, gold layers lose that mark, so that a format with room for one layer takes the new one."""
+    if not isinstance(record, Record) or not layer:
+        return record
+    return replace(record, layers=(*(replace(old, gold=keep_gold) for old in record.layers if old.gold), layer))
+
+
+def propose_in_batches(
+    pieces: Iterable[Piece[AnyRecord]],
+    aligner: Aligner,
+    finish: Callable[[Iterator[Proposed]], _Result],
+    processes: int = 1,
+    remake: Callable[[], Aligner] | None = None,
+) -> Iterator[_Result]:
+    """Yield what `finish` makes of each batch's proposals, which are those of `propose`.
+
+    Other processes get their aligner from `remake`, and are used only if it is given.
     """
-    for record, layer in propose(records, aligner, on_record):
-        if isinstance(record, Record) and layer:
-            yield replace(record, layers=(*(replace(old, gold=keep_gold) for old in record.layers if old.gold), layer))
-        else:
-            yield record
+    batches = batched(pieces, BATCH_SIZE)
+    if remake is None or processes < 2:
+        return (finish(_proposals([piece.read() for piece in batch], aligner)) for batch in batches)
+    return mapped(partial(_apart, remake, finish), batches, processes, least=2, answer=partial(_learn, aligner))
+
+
+def _proposals(records: list[AnyRecord], aligner: Aligner) -> Iterator[Proposed]:
+    batch = [aligner.prepare(r) if isinstance(r, Record) else r for r in map(_with_sentence, records)]
+    layers = iter(aligner.align_batch([record for record in batch if isinstance(record, Record)]))
+    return ((record, next(layers) if isinstance(record, Record) else None) for record in batch)
+
+
+def _apart(
+    remake: Callable[[], Aligner], finish: Callable[[Any], _Result], pieces: list[Piece[AnyRecord]], ask: Ask
+) -> _Result:
+    """The default aligner counts a batch at once and links it lazily. In between, it hears of the batches before."""
+    from semalign_core.align.default.aligner import DefaultAligner
+    from semalign_core.align.default.experience import Cooccurrence
+
+    aligner = remake()
+    proposals = _proposals([piece.read() for piece in pieces], aligner)
+    if isinstance(aligner, DefaultAligner):
+        aligner.knowledge.cooccurrence = Cooccurrence.from_data(ask(aligner.knowledge.cooccurrence))
+    return finish(proposals)
+
+
+def _learn(aligner: Any, batch: Any) -> object:
+    known = aligner.knowledge.cooccurrence
+    known.forget_rare()
+    for part in ("concepts", "lemmas", "pairs"):
+        getattr(known, part).update(getattr(batch, part))
+    return known.to_data()
 
 
 def _with_sentence(record: AnyRecord) -> AnyRecord:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from semalign_core.align.methods import Method
 from semalign_core.cli import options
 from semalign_core.cli.terminal import aligned_table, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
@@ -51,7 +52,7 @@ def _on_files(paths: list[Path], encoding: str) -> Agreement:
     if tables and graphs:
         raise SemAlignError(f"{next(iter(tables))} is a table of names, but {next(iter(graphs))} is not")
     notes: list[str] = []
-    found = agree_on_names(tables, notes) if tables else agree_on_links(graphs, notes)
+    found = agree_on_names(tables, notes) if tables else agree_on_links(graphs, notes, tuple(Method))
     for note in notes:
         warn(note)
     return found

@@ -1,14 +1,18 @@
 """Commands on stored corpora."""
 
+from functools import partial
+from itertools import chain
 from typing import Annotated, Literal
 
 import typer
 
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
 from semalign_core.cli import options
-from semalign_core.cli.terminal import Source, warn, write_output, write_records
+from semalign_core.cli.batches import aligned, reported, write_batches, written
+from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
+from semalign_core.formats.table import write_row
 
 
 def import_(
@@ -21,16 +25,21 @@ def import_(
     threshold: options.Threshold = THRESHOLD,
     lemmatiser: options.Lemmatiser = Backend.SIMPLEMMA,
     leamr: options.LeamrFiles = None,
+    processes: options.Processes = options.CORES,
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Store a corpus for review. Alignments in the file become its proposals."""
     from semalign_core.store.database import Store
-    from semalign_core.store.importing import import_corpus
+    from semalign_core.store.importing import import_rows, stored_rows
+    from semalign_core.store.loading import Shape
 
-    source = Source(file, encoding, lang, leamr)
-    aligner = options.chosen_aligner(lang, method, Settings(vectors, encoder, threshold, lemmatiser))
-    with source.progress("Importing") as on_record:
-        imported = import_corpus(Store(), corpus, source, aligner, on_record)
+    source, chosen = (
+        Source(file, encoding, lang, leamr),
+        (lang, method, Settings(vectors, encoder, threshold, lemmatiser)),
+    )
+    aligner, shape = options.chosen_aligner(*chosen), Shape(lang, source.natural_format.is_drs)
+    batches = reported(source, "Importing", aligned(source, aligner, chosen, stored_rows, processes))
+    imported = import_rows(Store(), corpus, shape, chain.from_iterable(batches), aligner, processes)
     warn(imported.describe())
 
 
@@ -48,15 +57,16 @@ def export(
     part: Annotated[
         Literal["corpus", "dictionary", "corrections"] | None, typer.Option(help="Which table of a names corpus.")
     ] = None,
+    processes: options.Processes = options.CORES,
     output: options.Output = None,
 ) -> None:
     """Write a stored corpus with its alignments or its Chinese names."""
     from semalign_core.store import team_gold
     from semalign_core.store.corpora import find_corpus
     from semalign_core.store.database import Store
-    from semalign_core.store.exporting import What, choose_annotator, export_records
+    from semalign_core.store.exporting import What, choose_annotator, export_in_batches
     from semalign_core.store.items import FINAL
-    from semalign_core.store.names.exporting import Part, export_names
+    from semalign_core.store.names.exporting import Part, names_rows
     from semalign_core.store.progress import progress_of
 
     store = Store()
@@ -65,10 +75,12 @@ def export(
         raise typer.BadParameter("A names corpus is written as the table that --part names, and any other by --format")
     annotator = choose_annotator(store, corpus, annotator, settled_only=settled_only)
     if corpus.is_names:
-        write_output([export_names(store, corpus, annotator, Part(part or Part.CORPUS), What(what))], output)
+        rows = names_rows(store, corpus, annotator, Part(part or Part.CORPUS), What(what), processes)
+        write_output(map(write_row, rows), output)
     else:
         to = options.chosen_format(format, output, Format.SBN if corpus.is_drs else Format.JAMR)
-        write_records(export_records(store, corpus, annotator, What(what)), to, output, EXPECTED)
+        batches = export_in_batches(store, corpus, annotator, What(what), partial(written, to), processes)
+        write_batches(batches, to, output, EXPECTED)
     if annotator == FINAL:
         warn(team_gold.describe(team_gold.count_standings(store, corpus)))
         return

@@ -9,6 +9,7 @@ from semalign_core.align.corpus import Aligner
 from semalign_core.align.methods import Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.corpus import Format
+from semalign_core.parallel import default_processes
 from semalign_core.text.language import language_codes, load_language
 
 
@@ -46,6 +47,8 @@ EncoderName = Annotated[
 ]
 Threshold = Annotated[float, typer.Option(min=0, help="The distance below which wmd links a word.")]
 Lemmatiser = Annotated[Backend, typer.Option(help="Tokens and lemmas for wmd, rules and statistical.")]
+Processes = Annotated[int, typer.Option(min=1, help="How many share a large input; by default one a core, up to 8.")]
+CORES = default_processes()
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares from 0 to 1.")]
 
 

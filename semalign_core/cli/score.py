@@ -1,6 +1,5 @@
 """`semalign score`."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,10 +8,12 @@ import typer
 
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, warn, write_output
-from semalign_core.errors import blaming
-from semalign_core.formats.decoding import read_text
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats.decoding import TextFile
 from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.tasks import Task
+from semalign_core.score.work import Work, choose_metrics
+from semalign_core.spool import Spool
 
 app = typer.Typer(no_args_is_help=True, help="Score predictions against gold.")
 _FORMS = {".csv": "csv", ".tex": "latex", ".json": "json"}
@@ -47,36 +48,35 @@ def _add_command(task: Task) -> None:
             list[Path] | None, typer.Option(hidden=is_graphs, help="LEAMR JSON for the gold.")
         ] = None,
         lang: options.ColumnLanguage = "",
+        processes: options.Processes = options.CORES,
         output: options.Output = None,
         encoding: options.Encoding = "utf-8",
     ) -> None:
-        names = [name.lower().replace("-", "_") for name in metric or ()]
-        if unknown := [name for name in names if name not in task.titles]:
-            raise typer.BadParameter(f"{unknown[0]} is not one of {', '.join(task.titles)}", param_hint="--metric")
+        try:
+            names = choose_metrics(task.titles, metric or ())
+        except SemAlignError as error:
+            raise typer.BadParameter(error.message, param_hint="--metric") from None
         if output and output.resolve() in [path.resolve() for path in (gold, *pred, *(gold_leamr or ()))]:
             raise typer.BadParameter(f"{output} is being scored; the table would replace it", param_hint="--output")
         form = "json" if as_json else table or _FORMS.get(output.suffix.lower() if output else "", "text")
         has_leamr = gold_leamr and not is_graphs
-        wanted = list(Source(gold, encoding, lang, gold_leamr)) if has_leamr else _read(task, gold, encoding, lang)
-        systems = {str(path): _read(task, path, encoding, lang) for path in pred}
-        report = task.report(wanted, systems, names, seconds=time_limit, confidence=confidence)
+        wanted = (
+            Spool(Source(gold, encoding, lang, gold_leamr).pieces()) if has_leamr else _cut(task, gold, encoding, lang)
+        )
+        systems = {str(path): _cut(task, path, encoding, lang) for path in pred}
+        work = Work(processes, per_pair, lambda system, problem: warn(problem.describe(system or str(gold))))
+        report = task.report(wanted, systems, names, seconds=time_limit, confidence=confidence, work=work)
         for note in report.notes:
             warn(note)
-        if form == "json":
-            text = json.dumps(report.to_data(per_pair=per_pair), ensure_ascii=False) + "\n"
-        elif form == "text":
-            text = report.to_text(per_pair=per_pair)
+        if form in ("csv", "latex"):
+            write_output([report.to_csv() if form == "csv" else report.to_latex()], output)
         else:
-            text = report.to_csv() if form == "csv" else report.to_latex()
-        write_output([text], output)
+            write_output((report.json_pieces if form == "json" else report.text_lines)(per_pair=per_pair), output)
 
 
-def _read(task: Task, path: Path, encoding: str, language: str) -> Sequence[Any]:
+def _cut(task: Task, path: Path, encoding: str, language: str) -> Sequence[Any]:
     with blaming(path):
-        entries = task.read(read_text(path, encoding), language)
-    for problem in (problem for entry in entries for problem in entry.problems):
-        warn(problem.describe(str(path)))
-    return entries
+        return Spool(task.cut(TextFile(path, encoding), language))
 
 
 for _task in Task:

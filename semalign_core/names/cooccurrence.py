@@ -1,7 +1,9 @@
 """Which strings keep turning up in the Chinese when a name is in the English."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semalign_core.names.mentions import WORD
+from semalign_core.parallel import batched, mapped
+from semalign_core.spool import Spool
 from semalign_core.text.chinese import fold, unsegmented
 
 _MOST_SENTENCES = 20
@@ -16,6 +20,8 @@ _LONGEST = 12
 _KEPT = 4
 _LEAST_TIE = 0.1
 _BASE = np.uint64(0x9E3779B97F4A7C15)
+_ROWS_A_TASK, _NAMES_A_TASK, _CHARACTERS_A_TASK = 20_000, 1000, 1_000_000
+_Index = dict[str, dict[int, dict[tuple[str, ...], list[str]]]]  # names by first word, number of words, and words
 
 
 class Companion(NamedTuple):
@@ -29,25 +35,56 @@ class Companion(NamedTuple):
     whole: float
 
 
-def companions(names: Iterable[str], corpus: Iterable[tuple[str, str]]) -> dict[str, list[Companion]]:
-    """Count over distinct Chinese sentences, so that a repeated row is no evidence."""
-    by_first_word: dict[str, dict[int, dict[tuple[str, ...], list[str]]]] = {}
+def companions(
+    names: Iterable[str], corpus: Iterable[tuple[str, str]], processes: int = 1
+) -> dict[str, list[Companion]]:
+    """Count over distinct Chinese sentences, so that a repeated row is no evidence. They wait on disk."""
+    by_first_word: _Index = {}
     for name in set(names):
         if words := tuple(WORD.findall(name)):
             by_first_word.setdefault(words[0], {}).setdefault(len(words), {}).setdefault(words, []).append(name)
-    sentences: dict[str, None] = {}
-    with_name: dict[str, dict[str, None]] = {}
-    for en, zh in corpus:
-        sentences[folded := fold(unsegmented(zh))] = None
-        found = WORD.findall(en)
-        for at in [at for at, word in enumerate(found) if word in by_first_word]:
-            for length, listed in by_first_word[found[at]].items():
-                for name in listed.get(tuple(found[at : at + length]), ()):
-                    with_name.setdefault(name, {})[folded] = None
-    samples = {name: list(found)[:: len(found) // _MOST_SENTENCES + 1] for name, found in with_name.items()}
-    shared = {name: _shared_strings(sample) for name, sample in samples.items() if len(sample) > 1}
-    anywhere = _count({text for found in shared.values() for text in found}, "\n".join(sentences))
-    return {name: _closest(found, len(samples[name]), len(with_name[name]), anywhere) for name, found in shared.items()}
+    share = partial(mapped, processes=processes, least=10)
+    with Spool[str]() as sentences:
+        hashes = array("q")
+        rows_with: dict[str, array[int]] = {}
+        for batch in share(partial(_read, by_first_word), batched(corpus, _ROWS_A_TASK)):
+            for folded, found in batch:
+                for name in found:
+                    rows_with.setdefault(name, array("q")).append(len(hashes))
+                hashes.append(hash(folded))
+                sentences.append(folded)
+        _, firsts, kinds = np.unique(hashes, return_index=True, return_inverse=True)
+        distinct = ((name, [*dict.fromkeys(firsts[kinds[rows]].tolist())]) for name, rows in rows_with.items())
+        samples = (
+            (name, len(rows), [sentences[row] for row in rows[:: len(rows) // _MOST_SENTENCES + 1]])
+            for name, rows in distinct
+            if len(rows) > 1
+        )
+        shared = Spool(chain.from_iterable(share(_all_shared, batched(samples, _NAMES_A_TASK))))
+        wanted = sorted({text for _, found, *_ in shared for text in found}, key=len)
+        texts = map("\n".join, batched(map(sentences.__getitem__, np.sort(firsts).data), _CHARACTERS_A_TASK, len))
+        counts = sum(share(partial(_count, _hashes_by_length(wanted)), texts), np.zeros(len(wanted), np.int64))
+    anywhere = dict(zip(wanted, counts.tolist(), strict=True))
+    return {name: _closest(found, sampled, total, anywhere) for name, found, sampled, total in shared}
+
+
+def _read(by_first_word: _Index, pairs: list[tuple[str, str]]) -> list[tuple[str, list[str]]]:
+    """Give each pair's Chinese in comparable form, and the names in its English."""
+
+    def names_in(words: list[str]) -> list[str]:
+        return [
+            name
+            for at, word in enumerate(words)
+            if word in by_first_word
+            for length, listed in by_first_word[word].items()
+            for name in listed.get(tuple(words[at : at + length]), ())
+        ]
+
+    return [(fold(unsegmented(zh)), names_in(WORD.findall(en))) for en, zh in pairs]
+
+
+def _all_shared(samples: list[tuple[str, int, list[str]]]) -> list[tuple[str, dict[str, tuple[int, float]], int, int]]:
+    return [(name, _shared_strings(sample), len(sample), total) for name, total, sample in samples]
 
 
 def _shared_strings(sentences: list[str]) -> dict[str, tuple[int, float]]:
@@ -79,21 +116,26 @@ def _shared_strings(sentences: list[str]) -> dict[str, tuple[int, float]]:
     }
 
 
-def _count(wanted: set[str], corpus: str) -> dict[str, int]:
-    """Count strings by sorting the hashes of all the corpus's strings of that length."""
-    counts: dict[str, int] = {}
-    codes = _codes(corpus)
-    hashes = np.zeros(len(codes), np.uint64)
+def _hashes_by_length(wanted: list[str]) -> list[NDArray[np.uint64]]:
+    by_length = []
     for length in range(1, max(map(len, wanted), default=0) + 1):
-        hashes = hashes[: len(codes) - length + 1] * _BASE + codes[length - 1 :]
         strings = [string for string in wanted if len(string) == length]
-        sought = np.zeros(len(strings), np.uint64)
+        hashes = np.zeros(len(strings), np.uint64)
         for column in _codes("".join(strings)).reshape(-1, length).T:
-            sought = sought * _BASE + column
+            hashes = hashes * _BASE + column
+        by_length.append(hashes)
+    return by_length
+
+
+def _count(wanted: list[NDArray[np.uint64]], text: str) -> NDArray[np.int64]:
+    """Count strings by sorting the hashes of all the text's strings of that length."""
+    codes = _codes(text + "\n" * len(wanted))
+    hashes, counts = np.zeros(len(codes), np.uint64), [np.zeros(0, np.int64)]
+    for length, sought in enumerate(wanted, 1):
+        hashes = hashes[: len(codes) - length + 1] * _BASE + codes[length - 1 :]
         ordered = np.sort(hashes)
-        found = np.searchsorted(ordered, sought, "right") - np.searchsorted(ordered, sought, "left")
-        counts.update(zip(strings, found.tolist(), strict=True))
-    return counts
+        counts.append(np.searchsorted(ordered, sought, "right") - np.searchsorted(ordered, sought, "left"))
+    return np.concatenate(counts)
 
 
 def _codes(text: str) -> NDArray[np.uint64]:

@@ -14,9 +14,7 @@ _CHUNK = 1000
 _GIZA_MOST_WORDS, _GIZA_FERTILITY = 100, 9
 
 
-def cut_words(
-    pairs: Sequence[Pair], segmenter: str, model: str = "", advance: Callable[[int], None] = lambda _: None
-) -> list[WordLinks]:
+def cut_words(pairs: Sequence[Pair], segmenter: str, model: str = "") -> list[WordLinks]:
     """Use the tokens that a row came with, or cut its sentences. A row that cannot be used has no words."""
     found = []
     for start in range(0, len(pairs), _CHUNK):
@@ -30,12 +28,11 @@ def cut_words(
             given = pair.en_tokens or (pair.en.split() if pair.en[-2:] in (" .", " ?", " !") else ())
             en = tuple(map(unescape, given)) or moses_words(pair.en)
             found.append(WordLinks(en, pair.zh_tokens or cut.get(pair.zh) or tuple(pair.zh.split())))
-        advance(len(chunk))
     return found
 
 
-def with_own_links(words: Sequence[WordLinks], advance: Callable[[], None] = lambda: None) -> list[WordLinks]:
-    links = align_words([each.en for each in words], [each.zh for each in words], advance)
+def with_own_links(words: Sequence[WordLinks]) -> list[WordLinks]:
+    links = align_words([each.en for each in words], [each.zh for each in words])
     return [WordLinks(each.en, each.zh, found) for each, found in zip(words, links, strict=True)]
 
 

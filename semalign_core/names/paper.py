@@ -9,16 +9,23 @@ from semalign_core.pair import WordLinks
 from semalign_core.text.chinese import close_up, fold
 
 
+def linked_spellings(rows: Sequence[Sequence[Mention]], words: Sequence[WordLinks]) -> dict[str, Counter[str]]:
+    """Count the words linked to each name: the paper's dictionary."""
+    dictionary: dict[str, Counter[str]] = {}
+    for row, each in zip(rows, words, strict=True):
+        for mention in row:
+            if spelling := _linked_words(mention, each):
+                dictionary.setdefault(mention.name, Counter())[spelling] += 1
+    return dictionary
+
+
 def replace_by_links(
-    rows: Sequence[Sequence[Mention]], words: Sequence[WordLinks], decided: Mapping[str, Mapping[str, int]]
+    rows: Sequence[Sequence[Mention]],
+    words: Sequence[WordLinks],
+    decided: Mapping[str, Mapping[str, int]],
+    dictionary: Mapping[str, Mapping[str, int]],
 ) -> list[list[str]]:
     """Give each name the words linked to it. One with none takes the dictionary's spelling if the sentence has it."""
-    linked = [[_linked_words(mention, each) for mention in row] for row, each in zip(rows, words, strict=True)]
-    dictionary: dict[str, Counter[str]] = {}
-    for row, spellings in zip(rows, linked, strict=True):
-        for mention, spelling in zip(row, spellings, strict=True):
-            if spelling:
-                dictionary.setdefault(mention.name, Counter())[spelling] += 1
 
     def look_up(mention: Mention) -> str:
         for counts in (decided.get(mention.name, {}), dictionary.get(mention.name, {})):
@@ -27,8 +34,8 @@ def replace_by_links(
         return mention.name
 
     return [
-        [m.name if m.is_nationality else spelling or look_up(m) for m, spelling in zip(row, spellings, strict=True)]
-        for row, spellings in zip(rows, linked, strict=True)
+        [m.name if m.is_nationality else _linked_words(m, each) or look_up(m) for m in row]
+        for row, each in zip(rows, words, strict=True)
     ]
 
 

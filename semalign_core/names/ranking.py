@@ -1,33 +1,26 @@
 """Rank the spans that each name could be, with a log-linear model of their features."""
 
-import gc
 import json
-import signal
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import pairwise, repeat
-from multiprocessing import get_context
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from semalign_core.errors import SemAlignError
 from semalign_core.names.clues import read_clues
 from semalign_core.names.cooccurrence import Companion
 from semalign_core.names.encoding import aligned_characters
 from semalign_core.names.mentions import Mention
 from semalign_core.names.spans import Spans
+from semalign_core.parallel import batched
 from semalign_core.paths import RESOURCES
 
 WEIGHTS_FILE = RESOURCES / "zh" / "names-weights.json"
 _KEPT = 10
 _BATCH_CHARACTERS = 12_000
 _CHUNK_CHARACTERS = 80_000
-_ENCODER_CHUNK_CHARACTERS = 3000
-_CHUNKS_WORTH_A_PROCESS = 2
-_Rows = list[tuple[float, int, int]]  # chance, start and end, which pass between processes quickly
+_Rows = list[tuple[float, int, int]]  # chance, start and end
 
 
 class Candidate(NamedTuple):
@@ -39,24 +32,13 @@ class Candidate(NamedTuple):
     end: int
 
 
-def rank(
-    mentions: Sequence[Mention],
-    companions: Mapping[str, Sequence[Companion]],
-    encoder: str = "",
-    advance: Callable[[int], None] = lambda _: None,
-    processes: int = 1,
-) -> list[list[Candidate]]:
-    """List each name's likeliest spans, best first. An encoder uses every core by itself."""
-    size = _ENCODER_CHUNK_CHARACTERS if encoder else _CHUNK_CHARACTERS
-    chunks = [[mentions[number] for number in numbers] for numbers in _batches(range(len(mentions)), mentions, size)]
-    theirs = ({mention.name: companions.get(mention.name, ()) for mention in chunk} for chunk in chunks)
-    processes = 1 if encoder else min(processes, len(chunks) // _CHUNKS_WORTH_A_PROCESS)
-    ranked = []
-    with _mapping(processes) as mapped:
-        for chunk, found in zip(chunks, mapped(_rank_chunk, chunks, theirs, repeat(encoder)), strict=True):
-            ranked += list(map(_candidates, chunk, found))
-            advance(len(chunk))
-    return ranked
+def rank_rows(
+    rows: Sequence[Sequence[Mention]], companions: Mapping[str, Sequence[Companion]], encoder: str = ""
+) -> list[list[list[Candidate]]]:
+    """List the likeliest spans of each row's names, best first."""
+    chunks = batched(chain.from_iterable(rows), _CHUNK_CHARACTERS, lambda mention: len(mention.zh))
+    ranked = chain.from_iterable(map(_candidates, chunk, _rank_chunk(chunk, companions, encoder)) for chunk in chunks)
+    return [_share_out(row, [*islice(ranked, len(row))]) for row in rows]
 
 
 def likeliest(candidates: Sequence[Candidate]) -> Candidate:
@@ -64,7 +46,7 @@ def likeliest(candidates: Sequence[Candidate]) -> Candidate:
     return next((each for each in candidates if each.text or each.chance > 0.5), candidates[0])
 
 
-def share_out(mentions: Sequence[Mention], ranked: list[list[Candidate]]) -> list[list[Candidate]]:
+def _share_out(mentions: Sequence[Mention], ranked: list[list[Candidate]]) -> list[list[Candidate]]:
     """Keep the different names of one row off each other's characters."""
     if len(mentions) < 2:
         return ranked
@@ -87,25 +69,6 @@ def _may_overlap(one: Mention, other: Mention) -> bool:
     return one.name.lower() in other.name.lower() or other.name.lower() in one.name.lower() or one.place == other.place
 
 
-@contextmanager
-def _mapping(processes: int) -> Iterator[Callable[..., Iterator[list[_Rows]]]]:
-    if processes < 2:
-        yield map
-        return
-    pool = ProcessPoolExecutor(processes, get_context("spawn"), _start_process)
-    try:
-        yield pool.map
-    except BrokenExecutor:
-        raise SemAlignError("A process was stopped, perhaps for lack of memory; try --processes 1") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_process() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops the others
-    gc.set_threshold(50_000)
-
-
 def _rank_chunk(
     mentions: Sequence[Mention], companions: Mapping[str, Sequence[Companion]], encoder: str
 ) -> list[_Rows]:
@@ -114,24 +77,12 @@ def _rank_chunk(
     clues = read_clues(mentions, companions)
     # Names of one length are matched by sound in one go, so they are put together.
     by_length = sorted(range(len(mentions)), key=lambda number: len(mentions[number].name))
-    for numbers in _batches(by_length, mentions, _BATCH_CHARACTERS):
+    for numbers in batched(by_length, _BATCH_CHARACTERS, lambda number: len(mentions[number].zh)):
         batch, found = [mentions[number] for number in numbers], [clues[number] for number in numbers]
         spans = Spans(batch, found, aligned_characters(batch, encoder) if encoder else ())
         for number, rows in zip(numbers, _best(spans, weights), strict=True):
             ranked[number] = rows
     return ranked
-
-
-def _batches(numbers: Iterable[int], mentions: Sequence[Mention], characters: int) -> Iterator[list[int]]:
-    batch, size = [], 0
-    for number in numbers:
-        batch.append(number)
-        size += len(mentions[number].zh)
-        if size > characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _best(spans: Spans, weights: Mapping[str, float]) -> list[_Rows]:

@@ -1,6 +1,6 @@
 """A word aligner: IBM Model 2 with fast_align's preference for the diagonal, trained in both directions to agree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +11,7 @@ from semalign_core.names.lexicon import lexicon, word_stems
 from semalign_core.names.sound import Floats, Integers
 from semalign_core.text.chinese import fold
 
-ROUNDS = 5
+_ROUNDS = 5
 _MOST_WORDS = 100  # as in GIZA++
 _BLOCK = 2000
 _KEY = 1 << 32  # a couple of words is numbered English * _KEY + Chinese
@@ -23,7 +23,7 @@ _SURE = 0.3
 Words = Sequence[str]
 
 
-def align_words(en: Sequence[Words], zh: Sequence[Words], advance: Callable[[], None] = lambda: None) -> list[Links]:
+def align_words(en: Sequence[Words], zh: Sequence[Words]) -> list[Links]:
     """Link each pair's words as (English, Chinese). Translations in the lexicon get a head start.
 
     >>> align_words([["Lena", "swims"]], [["莉娜", "游泳"]])
@@ -41,16 +41,15 @@ def align_words(en: Sequence[Words], zh: Sequence[Words], advance: Callable[[], 
     listed = _LISTED_COUNT * np.isin(couples, _translations([*en_words], [*zh_words]))
     counts, givens = listed + 0.05, np.divmod(couples, _KEY)[::-1]
     links = []
-    for round_ in range(ROUNDS):
+    for round_ in range(_ROUNDS):
         tables = [(counts / (np.bincount(given, counts)[given] + 1)).astype(np.float32) for given in givens]
         counts = listed + _SMOOTHING
         for block, place in zip(blocks, places, strict=True):
             # Model 1 comes first, or word order would settle the links before the words do.
             forward, backward = block.beliefs([table[place] for table in tables], by_order=round_ > 0)
             counts[place] += np.bincount(block.couple, forward * backward)
-            if round_ == ROUNDS - 1:
+            if round_ == _ROUNDS - 1:
                 links += block.links((np.maximum(forward, backward) > 0.5) & (np.sqrt(forward * backward) > _SURE))
-        advance()
     return links
 
 

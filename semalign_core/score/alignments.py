@@ -1,19 +1,29 @@
 """Score alignments against a reference."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain, product
+from typing import NamedTuple
 
 from semalign_core.alignment import Alignment, Kind, Layer, runs
-from semalign_core.errors import SemAlignError
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats.lines import Piece
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.implied import with_implied
+from semalign_core.parallel import batched, mapped
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.score.counts import Counts, Scores
-from semalign_core.score.pairing import pair_records
+from semalign_core.score.pairing import Mark, Selection, pair_records
+from semalign_core.score.work import GOLD, PLAIN_WORK, Work, choose_metrics, without_garbage_collection
+from semalign_core.spool import Spool
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
 Units = set[Hashable]
+Entry = AnyRecord | Piece[AnyRecord]
+_BATCH_SIZE = 1000
 
 
 def _spans(links: Iterable[Alignment], _: Graph) -> Units:
@@ -50,31 +60,86 @@ def count(metric: str, gold: Iterable[Alignment], pred: Iterable[Alignment], gra
     return Counts.of(METRICS[metric](gold, graph), METRICS[metric](pred, graph))
 
 
-def score_alignments(gold: Sequence[AnyRecord], pred: Sequence[AnyRecord], metrics: Sequence[str] = ()) -> Scores:
+class _Counted(NamedTuple):
+    """A batch's labelled pairs, and the kinds of link in their gold."""
+
+    scores: Scores
+    kinds: set[str]
+    gold_problems: list[Problem]
+    pred_problems: list[Problem]
+
+
+def score_alignments(
+    gold: Sequence[Entry], pred: Sequence[Entry], metrics: Sequence[str] = (), work: Work = PLAIN_WORK, system: str = ""
+) -> Scores:
     """Score by span and by link, and by each other kind of link that the gold has, unless metrics are named."""
-    if unknown := [name for name in metrics if name not in METRICS]:
-        raise SemAlignError(f"Unknown metric {unknown[0]}; choose from {', '.join(METRICS)}")
-    pairs, paired_by = pair_records(gold, pred)
-    labelled = [(g, layer, p) for g, p in pairs if isinstance(g, Record) and (layer := g.layer())]
+    names = choose_metrics(METRICS, metrics)
+    if len(gold) == len(pred):
+        with suppress(SemAlignError):  # ids show only on reading, so the usual case is tried first
+            return _score(gold, pred, names, "order", work, system, only_same_ids=True)
+    marks = ([*chain(*mapped(_marks, batched(side, _BATCH_SIZE), work.processes))] for side in (gold, pred))
+    places, paired_by = pair_records(*marks)
+    scores = _score(gold, Selection(pred, places), names, paired_by, work, system, only_same_ids=False)
+    if extra := len(pred) - len(gold):
+        scores.notes.append(f"Not scored: {counted(extra, 'predicted record')} not in the gold")
+    return scores
+
+
+def _score(
+    gold: Sequence[Entry],
+    answers: Sequence[Entry],
+    names: list[str],
+    paired_by: str,
+    work: Work,
+    system: str,
+    *,
+    only_same_ids: bool,
+) -> Scores:
+    scores, kinds, labelled, problems = Scores("", []), {"span", "link"}, 0, Spool[tuple[str | None, Problem]]()
+    batches = batched(zip(gold, answers, strict=True), _BATCH_SIZE)
+    for part in mapped(partial(_count, names or list(METRICS), only_same_ids), batches, work.processes):
+        scores.add(part.scores, labelled, keeps_pairs=work.keeps_pairs)
+        kinds, labelled = kinds | part.kinds, labelled + len(part.scores.ids)
+        for found in (*product([GOLD], part.gold_problems), *product([system], part.pred_problems)):
+            problems.append(found)
+    for found in problems if labelled or not only_same_ids else ():  # not before this pairing has proved right
+        work.report(*found)
     if not labelled:
         raise SemAlignError("The gold has no alignments")
-    kinds = {link.kind.value for _, layer, _ in labelled for link in layer.alignments}
-    names = list(dict.fromkeys(metrics)) or [name for name in METRICS if name in {"span", "link", *kinds}]
-    scores = Scores(
-        f"alignments|pairing:{paired_by}|pairs:{len(labelled)}|semalign:{VERSION}", [g.id for g, _, _ in labelled]
-    )
-    if left_out := len(pairs) - len(labelled):
+    scores.signature = f"alignments|pairing:{paired_by}|pairs:{labelled}|semalign:{VERSION}"
+    scores.counts = {name: counts for name, counts in scores.counts.items() if names or name in kinds}
+    if left_out := len(gold) - labelled:
         scores.notes.append(f"Not scored: {counted(left_out, 'gold record')} without readable alignments")
-    if extra := len(pred) - len(pairs):
-        scores.notes.append(f"Not scored: {counted(extra, 'predicted record')} not in the gold")
-    for reference, wanted, answer in labelled:
+    return scores
+
+
+@without_garbage_collection()
+def _count(names: list[str], only_same_ids: bool, pairs: list[tuple[Entry, Entry]]) -> _Counted:
+    found = _Counted(Scores("", [], {name: [] for name in names}), set(), [], [])
+    for reference, answer in (map(_read, pair) for pair in pairs):
+        if only_same_ids and reference.id != answer.id:
+            raise SemAlignError("The ids differ")
+        found.gold_problems.extend(reference.problems)
+        found.pred_problems.extend(answer.problems)
+        if not isinstance(reference, Record) or not (wanted := reference.layer()):
+            continue
         given = comparable(_answer(reference, answer), reference)
+        found.scores.ids.append(reference.id)
+        found.kinds.update(link.kind.value for link in wanted.alignments)
         # An item that points nowhere still counts as an item, and matches nothing.
         unreadable = Counts(0, len(given.rejected), len(wanted.rejected))
         for name in names:
             counts = count(name, wanted.alignments, given.alignments, reference.graph)
-            scores.counts.setdefault(name, []).append(counts + unreadable if name in ("span", "link") else counts)
-    return scores
+            found.scores.counts[name].append(counts + unreadable if name in ("span", "link") else counts)
+    return found
+
+
+def _read(entry: Entry) -> AnyRecord:
+    return entry.read() if isinstance(entry, Piece) else entry
+
+
+def _marks(entries: list[Entry]) -> list[Mark]:
+    return [Mark.of(_read(entry)) for entry in entries]
 
 
 def comparable(layer: Layer, reference: Record) -> Layer:

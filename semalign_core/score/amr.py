@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
-from semalign_core.formats.amr_triples import AmrEntry
+from semalign_core.formats.amr_triples import AmrEntry, read_block
+from semalign_core.formats.blocks import Block
 from semalign_core.score import blank_lines, graphs
 from semalign_core.score.counts import Counts, Scores
+from semalign_core.score.graph_files import Notation, score_systems
 from semalign_core.score.graphs import Bag, Direct, Matching, Metric, owners_of, subgraph
-from semalign_core.score.pairing import pair_strictly
+from semalign_core.score.work import PLAIN_WORK
 from semalign_core.triples import Triples
 
 _SENSE = re.compile(r"(?<=.)-\d\d+$")
@@ -67,6 +70,19 @@ METRICS: dict[str, Metric] = {
 }
 
 
+class Amr(Notation):
+    name, metrics = "amr", METRICS
+
+    def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+        return gold, blank_lines.settle_amr(gold, pred)
+
+    def read(self, entry: AmrEntry | Block) -> AmrEntry:
+        return read_block(entry) if isinstance(entry, Block) else entry
+
+    def graph(self, entry: AmrEntry) -> Triples | None:
+        return entry.triples
+
+
 def score_amr(
     gold: Sequence[AmrEntry], pred: Sequence[AmrEntry], metrics: Iterable[str] = (), seconds: float = graphs.TIME_LIMIT
 ) -> Scores:
@@ -76,11 +92,4 @@ def score_amr(
     >>> score_amr(read_entries("(g / gate :mod 4)"), read_entries("(g / gate :mod 9)"), ["smatch"]).totals
     {'smatch': Counts(matched=2, pred=3, gold=3)}
     """
-    pred = blank_lines.settle_amr(gold, pred)
-    answers, ids, paired_by = pair_strictly(gold, pred)
-    wanted, given = [entry.triples for entry in gold], [entry.triples for entry in answers]
-    scores = graphs.start_scores("amr", ids, paired_by, wanted, seconds)
-    scores.notes += blank_lines.notes(pred)
-    for name, metric in graphs.choose(METRICS, metrics).items():
-        graphs.add_metric(scores, name, metric, wanted, given, seconds)
-    return scores
+    return score_systems(Amr(), gold, {"": pred}, metrics, seconds, PLAIN_WORK)[""]

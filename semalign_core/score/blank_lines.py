@@ -1,45 +1,65 @@
 """In a file of one graph a line, a blank line is spacing or an empty prediction. The gold's length says which."""
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 from semalign_core.formats.amr_triples import AmrEntry
-from semalign_core.formats.drs_entries import DrsEntry
+from semalign_core.formats.sbn_layouts import SbnText
+from semalign_core.score.pairing import Selection
+from semalign_core.spool import Spool
 
 
-def settle_drs(gold: Sequence[DrsEntry], pred: Sequence[DrsEntry]) -> tuple[Sequence[DrsEntry], Sequence[DrsEntry]]:
+def is_blank(entry: Any) -> bool:
+    return not entry.id and not (entry.sbn if isinstance(entry, SbnText) else entry.source).strip()
+
+
+def settle_drs(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
     """Drop the blank lines that stand for nothing."""
-    wanted, given = ([entry for entry in side if not entry.is_blank] for side in (gold, pred))
-    if len(wanted) == len(given) and len(gold) != len(pred):
-        return wanted, given
+    if len(gold) != len(pred):
+        wanted, given = where_filled(gold, gold), where_filled(pred, pred)
+        if len(wanted) == len(given):
+            return wanted, given
     gold = _without_blank_tail(gold, 0)
     return gold, _without_blank_tail(pred, len(gold))
 
 
-def settle_amr(gold: Sequence[AmrEntry], pred: Sequence[AmrEntry]) -> Sequence[AmrEntry]:
+def settle_amr(gold: Sequence[Any], pred: Sequence[Any]) -> Sequence[Any]:
     """Add an empty prediction for each blank line, where that gives every gold graph its line."""
     if (
         0 < len(pred) < len(gold) == pred[-1].line
         and not any("\n" in entry.source for entry in pred)
         and any(one.line + 1 == other.line for one, other in pairwise(pred))
     ):
-        by_line = {entry.line: entry for entry in pred}
-        return [by_line.get(line, AmrEntry("", line, "", None)) for line in range(1, len(gold) + 1)]
+        return Spool(_one_a_line(pred))
     return pred
 
 
-def notes(pred: Sequence[AmrEntry] | Sequence[DrsEntry]) -> list[str]:
+def where_filled(entries: Sequence[Any], beside: Sequence[Any]) -> Sequence[Any]:
+    """Keep what stands beside the entries that are not blank."""
+    return Selection(beside, array("q", (place for place, entry in enumerate(entries) if not is_blank(entry))))
+
+
+def notes(lines: list[int], last_line: int) -> list[str]:
     """Name the blank lines that were taken for predictions."""
-    lines = [entry.line for entry in pred if not entry.id and not entry.source.strip()]
     if not lines:
         return []
     listed = ", ".join(map(str, lines[:10])) + ", …" * (len(lines) > 10)
-    shifted = "; if a line is missing higher up instead, the pairs after it are shifted" * (lines[-1] == pred[-1].line)
+    shifted = "; if a line is missing higher up instead, the pairs after it are shifted" * (lines[-1] == last_line)
     return [f"Blank lines count as empty predictions (line {listed}){shifted}"]
 
 
-def _without_blank_tail(entries: Sequence[DrsEntry], keep: int) -> Sequence[DrsEntry]:
+def _one_a_line(entries: Sequence[Any]) -> Iterator[Any]:
+    last = 0
+    for entry in entries:
+        yield from (AmrEntry("", line, "", None) for line in range(last + 1, entry.line))
+        yield entry
+        last = entry.line
+
+
+def _without_blank_tail(entries: Sequence[Any], keep: int) -> Sequence[Any]:
     end = len(entries)
-    while end > keep and entries[end - 1].is_blank:
+    while end > keep and is_blank(entries[end - 1]):
         end -= 1
-    return entries[:end]
+    return Selection(entries, range(end))

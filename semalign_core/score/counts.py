@@ -1,7 +1,10 @@
 """Matched, predicted and gold items, and the shares that follow from them."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass, field
+from functools import lru_cache
+from math import fsum
 from typing import NamedTuple
 
 
@@ -62,6 +65,7 @@ class Scores:
     """Each metric's counts for each pair, with the settings that produced them.
 
     `unproven` holds, by metric and pair, how many more triples might match where a time limit stopped the search.
+    `unlisted` says how often each count came up among pairs that are not kept one by one.
     """
 
     signature: str
@@ -69,16 +73,44 @@ class Scores:
     counts: dict[str, list[Counts]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     unproven: dict[str, dict[int, int]] = field(default_factory=dict)
+    unlisted: dict[str, Counter[Counts]] = field(default_factory=dict)
 
     @property
     def totals(self) -> dict[str, Counts]:
         """The micro average."""
-        return {name: Counts.total(counts) for name, counts in self.counts.items()}
+        return {name: self.total(name) for name in self.counts}
+
+    def total(self, name: str) -> Counts:
+        return Counts.total(Counts(m * n, p * n, g * n) for (m, p, g), n in self._frequencies(name).items())
 
     def macro_f1(self, name: str) -> float:
         """Average F1 over the pairs in which this metric has anything to count."""
-        shares = [2 * matched / (pred + gold) for matched, pred, gold in self.counts[name] if pred + gold]
-        return sum(shares) / len(shares) if shares else 0.0
+        found = [(counts.f1, n) for counts, n in self._frequencies(name).items() if counts.pred + counts.gold]
+        return fsum(f1 * n for f1, n in found) / sum(n for _, n in found) if found else 0.0
 
     def f1_at_most(self, name: str) -> float:
-        return (Counts.total(self.counts[name]) + Counts(sum(self.unproven.get(name, {}).values()))).f1
+        return (self.total(name) + Counts(sum(self.unproven.get(name, {}).values()))).f1
+
+    def add(self, later: "Scores", start: int, *, keeps_pairs: bool) -> None:
+        """Take in the pairs that follow the first `start`."""
+        if keeps_pairs:
+            self.ids += later.ids
+        for name, counts in later.counts.items():
+            listed = self.counts.setdefault(name, [])
+            if keeps_pairs:
+                listed += map(_shared, counts)
+            else:
+                self.unlisted.setdefault(name, Counter()).update(counts)
+        for name, stopped in later.unproven.items():
+            self.unproven.setdefault(name, {}).update({start + place: more for place, more in stopped.items()})
+
+    def _frequencies(self, name: str) -> Counter[Counts]:
+        frequencies = Counter(self.counts[name])
+        frequencies.update(self.unlisted.get(name))
+        return frequencies
+
+
+@lru_cache(maxsize=100_000)
+def _shared(counts: Counts) -> Counts:
+    """Let equal counts be one object, so that each takes eight bytes."""
+    return counts

@@ -41,9 +41,9 @@ def graph_of(entry: Entry) -> Graph | None:
 def paired(gold: Sequence[Entry], pred: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
     """Pair entries as scoring does."""
     if gold and isinstance(gold[0], DrsEntry):
-        gold, pred = blank_lines.settle_drs(gold, pred)  # type: ignore[arg-type]
+        gold, pred = blank_lines.settle_drs(gold, pred)
     else:
-        pred = blank_lines.settle_amr(gold, pred)  # type: ignore[arg-type]
+        pred = blank_lines.settle_amr(gold, pred)
     return list(zip(gold, pair_strictly(gold, pred)[0], strict=True))
 
 

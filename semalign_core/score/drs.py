@@ -1,14 +1,16 @@
 """The metrics of Wang, Zhang and Bos (2023): overall, graph-level, node-level and edge-level."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from semalign_core.formats import sbn
-from semalign_core.formats.drs_entries import DrsEntry
+from semalign_core.formats.drs_entries import DrsEntry, read_block
+from semalign_core.formats.sbn_layouts import SbnText
 from semalign_core.score import blank_lines, graphs
 from semalign_core.score.counts import Scores
+from semalign_core.score.graph_files import Notation, score_systems
 from semalign_core.score.graphs import Bag, Matching, Metric, owners_of, subgraph
-from semalign_core.score.pairing import pair_strictly
+from semalign_core.score.work import PLAIN_WORK
 from semalign_core.triples import Triples
 
 _DISCOURSE = sbn.OPENERS - {"NEGATION"}
@@ -128,23 +130,32 @@ METRICS: dict[str, Metric] = {
 }
 
 
+class Sbn(Notation):
+    name, metrics = "drs", METRICS
+
+    def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+        return blank_lines.settle_drs(gold, pred)
+
+    def read(self, entry: DrsEntry | SbnText) -> DrsEntry:
+        return read_block(entry) if isinstance(entry, SbnText) else entry
+
+    def graph(self, entry: DrsEntry) -> Drs | None:
+        return Drs.of(entry.drg) if entry.drg else None
+
+    def answers(self, gold: Sequence[Any], pred: Sequence[Any], names: list[str]) -> list[list[Any]]:
+        given, flaws = list(map(self.graph, pred)), list(map(own_flaws, gold, pred))
+        strict, lenient = (
+            [drs if found <= allowed else None for drs, found in zip(given, flaws, strict=True)]
+            for allowed in (set(), {sbn.DANGLING})
+        )
+        return [lenient if name == "smatch1" else strict for name in names]
+
+
 def score_drs(
     gold: Sequence[DrsEntry], pred: Sequence[DrsEntry], metrics: Iterable[str] = (), seconds: float = graphs.TIME_LIMIT
 ) -> Scores:
     """Score with the metrics named, or with all."""
-    gold, pred = blank_lines.settle_drs(gold, pred)
-    answers, ids, paired_by = pair_strictly(gold, pred)
-    wanted, given = ([e.drg and Drs.of(e.drg) for e in side] for side in (gold, answers))
-    flaws = list(map(own_flaws, gold, answers))
-    strict, lenient = (
-        [drs if found <= allowed else None for drs, found in zip(given, flaws, strict=True)]
-        for allowed in (set(), {sbn.DANGLING})
-    )
-    scores = graphs.start_scores("drs", ids, paired_by, wanted, seconds)
-    scores.notes += blank_lines.notes(pred)
-    for name, metric in graphs.choose(METRICS, metrics).items():
-        graphs.add_metric(scores, name, metric, wanted, lenient if name == "smatch1" else strict, seconds)
-    return scores
+    return score_systems(Sbn(), gold, {"": pred}, metrics, seconds, PLAIN_WORK)[""]
 
 
 def own_flaws(gold: DrsEntry, pred: DrsEntry) -> set[str]:

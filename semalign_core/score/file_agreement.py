@@ -1,10 +1,9 @@
 """Agreement among annotators' files. They may cover different parts of a corpus, in any order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from semalign_core.align.methods import Method
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.sbn_names import find_names
 from semalign_core.pair import Pair
@@ -17,15 +16,20 @@ _Item = TypeVar("_Item", Record, Pair)
 _NOT_GOLD = ("proposed", "edited", "accepted unseen")  # in the status column of an exported names corpus
 
 
-def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -> Agreement:
-    """In a file that marks some alignments as gold, the others are proposals, and do not count."""
+def agree_on_links(
+    files: Mapping[str, Sequence[AnyRecord]], notes: list[str], methods: Collection[str] = ()
+) -> Agreement:
+    """In a file that marks some alignments as gold, the others are proposals, and do not count.
+
+    A file that holds only the work of one of the aligners named in `methods` gets a note.
+    """
     annotated = {}
     for name, records in files.items():
         layers = [(record, layer) for record in records if isinstance(record, Record) and (layer := record.layer())]
         annotated[name] = [record for record, layer in layers if layer.gold] or [record for record, _ in layers]
         if not annotated[name]:
             raise SemAlignError("It has no alignments", file=name)
-        if not any(layer.gold for _, layer in layers) and layers[0][1].annotator in tuple(Method):
+        if not any(layer.gold for _, layer in layers) and layers[0][1].annotator in methods:
             notes.append(f"{name} holds no gold, only the proposals of the method {layers[0][1].annotator}")
 
     def judgements() -> Iterator[Judgement]:

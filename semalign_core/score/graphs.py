@@ -1,14 +1,11 @@
 """What scoring AMR and scoring DRS share: metrics as views of a graph, and their counts over pairs."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from semalign_core.errors import SemAlignError
 from semalign_core.score.counts import Counts, Scores
 from semalign_core.triples import Triples
-from semalign_core.version import VERSION
-from semalign_core.wording import counted
 
 TIME_LIMIT = 10.0  # seconds for one pair; only graphs of hundreds of nodes come near it
 NOTHING = Triples([], [], [])
@@ -47,25 +44,6 @@ class Direct:
 
 Metric = Bag | Matching | Direct
 WELL_FORMED = Direct("Well-formed", lambda _, pred: Counts(int(pred is not None), 1, 1))
-
-
-def choose(metrics: Mapping[str, Metric], names: Iterable[str]) -> dict[str, Metric]:
-    """Pick metrics by name, or all of them."""
-    names = [name.lower().replace("-", "_") for name in names]
-    if unknown := [name for name in names if name not in metrics]:
-        raise SemAlignError(f"Unknown metric {unknown[0]}; choose from {', '.join(metrics)}")
-    return {name: metrics[name] for name in names or metrics}
-
-
-def start_scores(kind: str, ids: list[str], paired_by: str, gold: Sequence[object], seconds: float) -> Scores:
-    settings = f"pairing:{paired_by}|search:exact|limit:{seconds:g}s|ill-formed:zero"
-    unreadable = sum(graph is None for graph in gold)
-    scores = Scores(f"{kind}|pairs:{len(ids) - unreadable}|{settings}|semalign:{VERSION}", ids)
-    if unreadable:
-        if unreadable == len(gold):
-            raise SemAlignError("No gold graph can be read")
-        scores.notes.append(f"Not scored: {counted(unreadable, 'pair')} whose gold is ill-formed")
-    return scores
 
 
 def add_metric(
@@ -115,12 +93,6 @@ def _add_matching(
             scores.unproven.setdefault(name, {})[places[index]] = match.at_most - match.matched
     counts = known | dict(zip(places, map(Counts, matched, sizes[1], sizes[0]), strict=True))
     scores.counts[name] = [counts[index] for index in range(len(pairs))]
-    if stopped := scores.unproven.get(name):
-        low, high = Counts.total(scores.counts[name]).f1, scores.f1_at_most(name)
-        scores.notes.append(
-            f"{metric.title}: {counted(len(stopped), 'pair')} (first {scores.ids[min(stopped)]}) could not be proven "
-            f"within the time limit. The F1 given, {100 * low:.2f}, is a lower bound; the upper is {100 * high:.2f}"
-        )
 
 
 def owners_of(graph: Triples, role: str) -> list[Hashable]:

@@ -1,8 +1,9 @@
 """Decide which predicted record answers which gold one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
+from zlib import crc32
 
 from semalign_core.errors import SemAlignError
 from semalign_core.record import AnyRecord, Record
@@ -17,33 +18,71 @@ class Placed(Protocol):
     def line(self) -> int: ...
 
 
-Entry = TypeVar("Entry", bound=Placed)
-Pairs = list[tuple[AnyRecord, AnyRecord]]
+Entry = TypeVar("Entry")
 
 
-def pair_records(gold: Sequence[AnyRecord], pred: Sequence[AnyRecord]) -> tuple[Pairs, str]:
-    """Pair by id where the prediction has every gold id, else by order; also return which it was.
+class Selection(Sequence[Entry]):
+    """Some places of a list that may be on disk."""
 
-    Gold may be a part of the corpus. Where an id repeats, the sentence tells its records apart.
+    def __init__(self, entries: Sequence[Entry], places: Sequence[int]) -> None:
+        self._entries, self._places = entries, places
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._entries[self._places[index]]
+
+    def __iter__(self) -> Iterator[Entry]:
+        return map(self._entries.__getitem__, self._places)
+
+
+class Mark(NamedTuple):
+    """As much of a record as pairing needs. One that cannot be read has no digests."""
+
+    id: str
+    line: int
+    words: int | None = None
+    graph: int | None = None
+
+    @staticmethod
+    def of(record: AnyRecord) -> "Mark":
+        if not isinstance(record, Record):
+            return Mark(record.id, record.line)
+        parts = (record.sentence.words, [*map(tuple, record.graph.nodes), *map(tuple, record.graph.edges)])
+        return Mark(record.id, record.line, *(crc32(ascii(part).encode()) for part in parts))
+
+
+def pair_records(gold: Sequence[Mark], pred: Sequence[Mark]) -> tuple[Sequence[int], str]:
+    """Give the place of each gold record's answer: by id where the prediction has every gold id, else by order.
+
+    Also return which it was. Gold may be a part of the corpus. Where an id repeats, the sentence tells records apart.
     """
-    if [record.id for record in gold] != [record.id for record in pred] and (pairs := _by_id(gold, pred)):
-        return pairs, "id"
+    if [record.id for record in gold] != [record.id for record in pred] and (places := _by_id(gold, pred)):
+        return places, "id"
     _require_equal_counts(gold, pred)
-    return list(zip(gold, pred, strict=True)), "order"
+    return range(len(gold)), "order"
 
 
-def pair_strictly(gold: Sequence[Entry], pred: Sequence[Entry]) -> tuple[Sequence[Entry], list[str], str]:
+def pair_strictly(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], str]:
     """Pair by id where both sides have the same unique ids, else by order.
 
-    Return the predictions in the gold's order, a name for each pair, and which way they were paired.
+    Return the predictions in the gold's order, and which way they were paired.
     """
+    import numpy as np
+
     if not gold:
         raise SemAlignError("The gold has no graphs")
     _require_equal_counts(gold, pred)
-    ids, by_id = [entry.id for entry in gold], {entry.id: entry for entry in pred}
-    if len(by_id) == len(pred) and by_id.keys() == set(ids) and "" not in by_id:
-        return [by_id[name] for name in ids], ids, "id"
-    return pred, [g.id or p.id or str(number) for number, (g, p) in enumerate(zip(gold, pred, strict=True), 1)], "order"
+    if not gold[0].id or not pred[0].id:
+        return pred, "order"
+    # An id is held as its 64-bit hash, so that millions take little room.
+    wanted, given = (np.fromiter((hash(entry.id) for entry in side), np.int64, len(side)) for side in (gold, pred))
+    order = np.argsort(given)
+    ids = given[order]
+    if hash("") in ids or (ids[1:] == ids[:-1]).any() or (ids != np.sort(wanted)).any():
+        return pred, "order"
+    return Selection(pred, order[np.searchsorted(ids, wanted)].data), "id"
 
 
 def _require_equal_counts(gold: Sequence[Placed], pred: Sequence[Placed]) -> None:
@@ -58,22 +97,21 @@ def _require_equal_counts(gold: Sequence[Placed], pred: Sequence[Placed]) -> Non
     )
 
 
-def _by_id(gold: Sequence[AnyRecord], pred: Sequence[AnyRecord]) -> Pairs:
-    """Return no pairs unless every gold record finds its own. A record without an id goes by its number."""
-    waiting: dict[str, list[AnyRecord]] = {}
-    for number, record in enumerate(pred, 1):
-        waiting.setdefault(record.id or str(number), []).append(record)
-    pairs = []
+def _by_id(gold: Sequence[Mark], pred: Sequence[Mark]) -> list[int]:
+    """Return no places unless every gold record finds its own. A record without an id goes by its number."""
+    waiting: dict[str, list[int]] = {}
+    for place, record in enumerate(pred):
+        waiting.setdefault(record.id or str(place + 1), []).append(place)
+    places = []
     for record in gold:
-        candidates = waiting.get(record.id, [])
-        if not candidates:
+        if not (candidates := waiting.get(record.id)):
             return []
-        best = max(range(len(candidates)), key=lambda index: _likeness(record, candidates[index]))
-        pairs.append((record, candidates.pop(best)))
-    return pairs
+        places.append(max(candidates, key=lambda place: _likeness(record, pred[place])))
+        candidates.remove(places[-1])
+    return places
 
 
-def _likeness(one: AnyRecord, other: AnyRecord) -> float:
-    if not isinstance(one, Record) or not isinstance(other, Record):
+def _likeness(one: Mark, other: Mark) -> float:
+    if one.graph is None or other.graph is None:
         return 0.5  # an unreadable record may be the one; a record of another sentence is not
-    return (one.sentence.words == other.sentence.words) + (one.graph == other.graph)
+    return (one.words == other.words) + (one.graph == other.graph)

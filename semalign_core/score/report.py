@@ -1,7 +1,8 @@
 """Several systems' scores side by side: as text, JSON, CSV or LaTeX."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,38 +52,29 @@ class Report:
 
     def to_data(self, *, per_pair: bool = False) -> dict[str, Any]:
         """Describe the first system at the top level and, where there are several, all under `systems`."""
-        described: dict[str, dict[str, Any]] = {}
-        for system, scores in self.systems.items():
-            described[system] = {"metrics": self.figures[system]} | ({"notes": scores.notes} if scores.notes else {})
-            if per_pair:
-                described[system]["pairs"] = [
-                    {"id": label, "metrics": {name: counts[index].to_data() for name, counts in scores.counts.items()}}
-                    for index, label in enumerate(scores.ids)
-                ]
-        several = {"systems": described} if len(described) > 1 else {}
-        return {"signature": self.signature} | next(iter(described.values())) | several
+        return self._described(list if per_pair else None)
 
-    def to_text(self, *, per_pair: bool = False) -> str:
-        lines = []
-        for system, scores in self.systems.items():
-            lines += [system] * (len(self.systems) > 1)
+    def json_pieces(self, *, per_pair: bool = False) -> Iterator[str]:
+        """Write `to_data` a pair at a time."""
+        yield from _json_pieces(self._described(iter if per_pair else None))
+        yield "\n"
+
+    def text_lines(self, *, per_pair: bool = False) -> Iterator[str]:
+        for number, (system, scores) in enumerate(self.systems.items()):
+            yield "\n" * bool(number) + f"{system}\n" * (len(self.systems) > 1)
             extra = f"{'macro F1':>10}" + f"{'95% interval':>14}" * self.confidence
-            tested = any("p_value" in figures for figures in self.figures[system].values())
-            lines.append(
-                _line("metric", "precision", "recall", "F1", "matched", "pred", "gold") + extra + f"{'p':>8}" * tested
-            )
+            extra += f"{'p':>8}" * any("p_value" in figures for figures in self.figures[system].values())
+            yield _line("metric", "precision", "recall", "F1", "matched", "pred", "gold") + extra + "\n"
             for index, label in enumerate(scores.ids if per_pair else ()):
-                lines += [f"{_counts_line(name, counts[index])}  {label}" for name, counts in scores.counts.items()]
+                yield from (f"{_counts_line(name, counts[index])}  {label}\n" for name, counts in scores.counts.items())
             for name, total in scores.totals.items():
-                figures = self.figures[system][name]
-                if not (total.pred or total.gold):
-                    lines.append(_counts_line(name, total))
-                    continue
-                line = f"{_counts_line(name, total)}{100 * figures['macro_f1']:>10.1f}"
-                line += f"{_interval(figures):>14}" if self.confidence else ""
-                lines.append(line + (f"{figures['p_value']:>8.3f}" if "p_value" in figures else ""))
-            lines.append("")
-        return "\n".join([*lines[:-1], self.signature]) + "\n"
+                figures, line = self.figures[system][name], _counts_line(name, total)
+                if total.pred or total.gold:
+                    line += f"{100 * figures['macro_f1']:>10.1f}"
+                    line += f"{_interval(figures):>14}" if self.confidence else ""
+                    line += f"{figures['p_value']:>8.3f}" if "p_value" in figures else ""
+                yield line + "\n"
+        yield self.signature + "\n"
 
     def f1_rows(self, *, intervals: bool = False) -> Iterator[list[str]]:
         """Yield the papers' table: a metric a row, a system a column, and * where p is below 0.05."""
@@ -133,9 +125,22 @@ class Report:
             ]
         )
 
+    def _described(self, collect_pairs: Callable[[Iterator[Any]], object] | None) -> dict[str, Any]:
+        def described(system: str) -> dict[str, Any]:
+            scores = self.systems[system]
+            pairs = (
+                {"id": label, "metrics": {name: counts[index].to_data() for name, counts in scores.counts.items()}}
+                for index, label in enumerate(scores.ids)
+            )
+            found = {"metrics": self.figures[system]} | ({"notes": scores.notes} if scores.notes else {})
+            return found | ({"pairs": collect_pairs(pairs)} if collect_pairs else {})
+
+        several = {"systems": {system: described(system) for system in self.systems}} if len(self.systems) > 1 else {}
+        return {"signature": self.signature} | described(next(iter(self.systems))) | several
+
     def _figures(self, scores: Scores, name: str) -> dict[str, Any]:
         counts, first = scores.counts[name], next(iter(self.systems.values()))
-        figures = Counts.total(counts).to_data() | {"macro_f1": scores.macro_f1(name)}
+        figures = scores.total(name).to_data() | {"macro_f1": scores.macro_f1(name)}
         if name in scores.unproven:
             figures["f1_at_most"] = scores.f1_at_most(name)
         if self.confidence or scores is not first:
@@ -146,6 +151,22 @@ class Report:
             if scores is not first:
                 figures["p_value"] = p_value(first.counts[name], counts)
         return figures
+
+
+def _json_pieces(value: object) -> Iterator[str]:
+    """Write JSON in which a list may be given as an iterator."""
+    if isinstance(value, dict):
+        yield "{"
+        for number, (key, inner) in enumerate(value.items()):
+            yield ", " * bool(number) + json.dumps(key, ensure_ascii=False) + ": "
+            yield from _json_pieces(inner)
+        yield "}"
+    elif isinstance(value, Iterator):
+        yield "["
+        yield from (", " * bool(number) + json.dumps(inner, ensure_ascii=False) for number, inner in enumerate(value))
+        yield "]"
+    else:
+        yield json.dumps(value, ensure_ascii=False)
 
 
 def _line(name: str, *cells: object) -> str:

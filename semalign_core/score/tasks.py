@@ -1,30 +1,17 @@
 """Read and score files of one kind. The command line and the Score page both come through here."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
-from semalign_core.errors import SemAlignError, blaming
+from semalign_core.errors import blaming
 from semalign_core.formats import amr_triples, corpus, drs_entries
-from semalign_core.formats.decoding import normalise
-from semalign_core.formats.sbn_layouts import looks_like_sbn
+from semalign_core.formats.lines import Text
 from semalign_core.score import alignments, amr, drs
+from semalign_core.score.graph_files import Notation, score_systems
 from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.report import Report
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Scoring makes millions of small objects and no cycles; looking for some takes a fifth of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+from semalign_core.score.work import PLAIN_WORK, Work, without_garbage_collection
 
 
 class Task(StrEnum):
@@ -37,38 +24,38 @@ class Task(StrEnum):
         """Each metric's name, with its title in tables."""
         if self is Task.ALIGNMENTS:
             return {name: name.capitalize() for name in alignments.METRICS}
-        return {name: metric.title for name, metric in (amr if self is Task.AMR else drs).METRICS.items()}
+        return {name: metric.title for name, metric in self._notation.metrics.items()}
 
-    @_without_garbage_collection()
-    def read(self, text: str, language: str = "") -> Sequence[Any]:
+    def cut(self, text: Text, language: str = "") -> Iterator[Any]:
+        """Cut a file into entries, which `report` reads a batch at a time."""
+        return {Task.AMR: amr_triples.split, Task.DRS: drs_entries.split}.get(self, corpus.split)(text, language)
+
+    @without_garbage_collection()
+    def read(self, text: Text, language: str = "") -> Sequence[Any]:
         if self is Task.ALIGNMENTS:
             return list(corpus.read(text, language))
-        text = normalise(text)
-        if self is Task.DRS:
-            if text.lstrip().startswith(("(", "# ::")) and not looks_like_sbn(text):
-                raise SemAlignError("This is PENMAN, not SBN; score it as AMR")
-            return drs_entries.read_entries(text, language)
-        if looks_like_sbn(text):
-            raise SemAlignError("This is SBN, not PENMAN; score it as DRS")
-        if text.lstrip().startswith(("<", "{")) or "sentence level graph" in text[:100_000]:
-            text = "".join(corpus.write(corpus.read(text, language), corpus.Format.ISI))
-        return amr_triples.read_entries(text)
+        return list(map(self._notation.read, self.cut(text, language)))
 
-    @_without_garbage_collection()
     def report(
         self,
         gold: Sequence[Any],
-        systems: dict[str, Sequence[Any]],
+        systems: Mapping[str, Sequence[Any]],
         metrics: Sequence[str] = (),
         *,
         seconds: float = TIME_LIMIT,
         confidence: bool = False,
+        work: Work = PLAIN_WORK,
     ) -> Report:
+        if confidence or len(systems) > 1:  # resampling needs every pair
+            work = work._replace(keeps_pairs=True)
+        if self is not Task.ALIGNMENTS:
+            return Report(score_systems(self._notation, gold, systems, metrics, seconds, work), self.titles, confidence)
         scores = {}
         for name, pred in systems.items():
             with blaming(name):
-                if self is Task.ALIGNMENTS:
-                    scores[name] = alignments.score_alignments(gold, pred, metrics)
-                else:
-                    scores[name] = (amr.score_amr if self is Task.AMR else drs.score_drs)(gold, pred, metrics, seconds)
+                scores[name] = alignments.score_alignments(gold, pred, metrics, work, name)
         return Report(scores, self.titles, confidence)
+
+    @property
+    def _notation(self) -> Notation:
+        return amr.Amr() if self is Task.AMR else drs.Sbn()

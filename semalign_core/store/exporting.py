@@ -1,19 +1,22 @@
 """Read a corpus back out, with one annotator's gold or the team's."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import StrEnum
-from typing import Any, NamedTuple
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, select
 
 from semalign_core.alignment import Layer
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl, metadata
+from semalign_core.parallel import batched, mapped
 from semalign_core.record import AnyRecord, Record
 from semalign_core.store.corpora import Corpus, clean_name
-from semalign_core.store.database import Store
+from semalign_core.store.database import Store, streamed
 from semalign_core.store.items import FINAL, FROM_FILE, GOLD, Status, links_from_text
 from semalign_core.store.learning import Learner
 from semalign_core.store.progress import progress_by_annotator, progress_of
@@ -21,6 +24,8 @@ from semalign_core.store.schema import campaigns, decisions, items, states
 from semalign_core.store.team_gold import Standing, Verdict, count_standings, verdicts
 from semalign_core.wording import counted
 
+BATCH_SIZE, LEAST_BATCHES = 1000, 6
+_Made = TypeVar("_Made")
 _ITEM = (items.c.id, items.c.label, items.c.record, items.c.method, items.c.method_tags, items.c.proposal)
 _DECISION = (decisions.c.status, decisions.c.links, decisions.c.shown, decisions.c.note)
 
@@ -73,13 +78,24 @@ def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_on
 
 def export_records(store: Store, corpus: Corpus, annotator: str, what: What) -> Iterator[AnyRecord]:
     """Yield records in file order, from one snapshot."""
+    return chain.from_iterable(export_in_batches(store, corpus, annotator, what, list))
+
+
+def export_in_batches(
+    store: Store,
+    corpus: Corpus,
+    annotator: str,
+    what: What,
+    finish: Callable[[Iterator[AnyRecord]], _Made],
+    processes: int = 1,
+) -> Iterator[_Made]:
+    """Yield what `finish` makes of each batch of those records."""
     with store.reading() as connection:
-        learner = Learner(connection, corpus, annotator)
-        if what is What.CURRENT and annotator != FINAL:
+        learner = Learner(connection, corpus, annotator) if what is What.CURRENT and annotator != FINAL else None
+        if learner:
             learner.catch_up(connection)
-        for decided in decided_items(connection, corpus, annotator, what):
-            record = jsonl.read_record(decided.item.record)
-            yield _current(record, decided, learner) if isinstance(record, Record) else record
+        batches = batched(decided_items(connection, corpus, annotator, what), BATCH_SIZE)
+        yield from mapped(partial(_exported, learner, finish), batches, processes, least=LEAST_BATCHES)
 
 
 def decided_items(connection: Connection, corpus: Corpus, annotator: str, what: What) -> Iterator[Decided]:
@@ -90,26 +106,32 @@ def decided_items(connection: Connection, corpus: Corpus, annotator: str, what: 
         own = (states.c.item_id == items.c.id) & (states.c.annotator == annotator)
         query = query.outerjoin(states, own).outerjoin(decisions, decisions.c.id == states.c.decision_id)
         query = query.where(states.c.status.in_(GOLD)) if what is What.GOLD else query
-        rows = connection.execute(query.add_columns(*_DECISION))
+        rows = streamed(connection, query.add_columns(*_DECISION))
         found = (Decided(row, row if row.status else None, annotator) for row in rows)
     return (decided for decided in found if what is What.CURRENT or decided.is_gold)
 
 
 def _team_decisions(connection: Connection, corpus: Corpus, item_query: Any) -> Iterator[Decided]:
     judged = verdicts(connection, corpus)
-    wanted = {verdict.decision_id for verdict in judged.values()}
-    query = select(decisions.c.id, *_DECISION).join(states, states.c.decision_id == decisions.c.id)
-    gold = {row.id: row for row in connection.execute(query.where(states.c.corpus_id == corpus.id)) if row.id in wanted}
-    for item in connection.execute(item_query):
-        if (verdict := judged.get(item.id)) and verdict.decision_id:
-            yield Decided(
-                item, gold[verdict.decision_id], verdict.adjudicator or ", ".join(verdict.annotators), verdict
-            )
-        else:
-            yield Decided(item, None, "", verdict)
+    for batch in batched(streamed(connection, item_query), BATCH_SIZE):
+        found = [(item, judged.get(item.id)) for item in batch]
+        wanted = [verdict.decision_id for _, verdict in found if verdict and verdict.decision_id]
+        rows = connection.execute(select(decisions.c.id, *_DECISION).where(decisions.c.id.in_(wanted)))
+        gold = {row.id: row for row in rows}
+        for item, verdict in found:
+            if verdict and verdict.decision_id:
+                by = verdict.adjudicator or ", ".join(verdict.annotators)
+                yield Decided(item, gold[verdict.decision_id], by, verdict)
+            else:
+                yield Decided(item, None, "", verdict)
 
 
-def _current(record: Record, decided: Decided, learner: Learner) -> Record:
+def _exported(learner: Learner | None, finish: Callable[[Iterator[AnyRecord]], _Made], batch: list[Decided]) -> _Made:
+    found = ((jsonl.read_record(decided.item.record), decided) for decided in batch)
+    return finish(_current(r, decided, learner) if isinstance(r, Record) else r for r, decided in found)
+
+
+def _current(record: Record, decided: Decided, learner: Learner | None) -> Record:
     item, decision, by, verdict = decided
     layers = record.layers
     if decision and decision.links is not None:
@@ -123,8 +145,9 @@ def _current(record: Record, decided: Decided, learner: Learner) -> Record:
         layers = (Layer(links, by, decided.is_gold, tags),)
     elif item.method != FROM_FILE:
         tags = tuple(json.loads(item.method_tags).items())
-        proposal = Layer(learner.proposal(record, item.method, item.proposal), item.method, tags=tags)
-        layers = (*(layer for layer in layers if layer.gold), proposal)
+        stored = item.proposal
+        links = learner.proposal(record, item.method, stored) if learner else links_from_text(stored, record)
+        layers = (*(layer for layer in layers if layer.gold), Layer(links, item.method, tags=tags))
     header = record.header
     if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's
         header = tuple(line for line in header if not line.startswith("# ::note "))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from semalign_core.align.corpus import Aligner, OnRecord, propose
+from semalign_core.align.corpus import Aligner, OnRecord, Proposed, propose
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.align.second_opinion import rate
 from semalign_core.alignment import Kind, Layer
@@ -114,6 +114,10 @@ def replace_proposals(
             latest = connection.execute(select(items.c.id, items.c.version).where(items.c.id.in_(item_ids))).all()
             with changing(connection, corpus.id, item_ids):
                 update_items(connection, [step[key] | {"item": key.id} for key in latest if key in step])
+
+
+def stored_rows(proposals: Iterable[Proposed]) -> list[Row]:
+    return [stored_row(*proposed) for proposed in proposals]
 
 
 def stored_row(record: AnyRecord, proposal: Layer | None) -> Row:

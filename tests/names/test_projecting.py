@@ -138,8 +138,8 @@ def test_checking_needs_a_chinese_drs():
 def test_progress_rises_to_its_total():
     seen = []
     project([row for row, *_ in TABLE_1] * 5, Settings(Method.PAPER), lambda *step: seen.append(step))
-    assert seen == sorted(seen)
-    assert (seen[0][0], seen[-1][0]) == (0, seen[0][1])
+    shares = [done / total for done, total in seen]
+    assert (shares[0], shares, shares[-1]) == (0, sorted(shares), 1)
 
 
 def test_an_encoder_from_a_folder_changes_the_risk(tmp_path):
@@ -163,10 +163,16 @@ def test_no_name_is_emptied_and_the_rest_of_the_drs_is_kept(method, generated):
         assert 0 <= projection.risk <= 1
 
 
-def test_several_processes_give_the_result_of_one(monkeypatch):
-    monkeypatch.setattr("semalign_core.names.ranking._CHUNK_CHARACTERS", 1)
-    rows = [row for row, *_ in TABLE_1]
-    assert project(rows, Settings(processes=2)) == project(rows, Settings())
+@pytest.mark.parametrize("method", Method)
+def test_batches_in_several_processes_give_the_result_of_one(monkeypatch, method):
+    spellings = ["莉娜", "莉娜", "丽娜", "莉娜", "莉娜", "莉娜"]
+    rows = [row for row, *_ in TABLE_1] + [
+        pair("Lena came.", f"{zh}{n}点来了。", "Lena") for n, zh in enumerate(spellings)
+    ]
+    whole = project(rows, Settings(method, word_links=True))
+    monkeypatch.setattr("semalign_core.names.job._BATCH_SIZE", 1)
+    monkeypatch.setattr("semalign_core.names.cooccurrence._CHARACTERS_A_TASK", 1)
+    assert project(rows, Settings(method, word_links=True, processes=2)) == whole
 
 
 @pytest.mark.parametrize(("rest", "is_flagged"), [("dog.n.01 Name ?", True), ("cat.n.01 Name ？", False)])

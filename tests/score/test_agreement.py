@@ -21,7 +21,7 @@ def record(label, links, words="Otters swim", graph="(s / swim-01 :ARG0 (o / ott
 
 def agree(**files):
     notes = []
-    return agree_on_links({name: read(text) for name, text in files.items()}, notes), notes
+    return agree_on_links({name: read(text) for name, text in files.items()}, notes, ["semalign"]), notes
 
 
 def test_alpha_is_that_of_krippendorffs_own_example():

@@ -51,3 +51,9 @@ def test_drs_in_json_lines_is_scored():
 def test_unreadable_amr_is_not_written_as_sbn():
     with pytest.raises(SemAlignError, match="not DRSs"):
         list(corpus.write(corpus.read(AMRS[0]), corpus.Format.SBN))
+
+
+def test_systems_may_differ_in_whether_they_copy_the_golds_spacing():
+    spaced, plain = (Task.DRS.read(between.join(DRSS)) for between in ("\n\n", "\n"))
+    figures = Task.DRS.report(spaced, {"spaced": spaced, "plain": plain}, ["smatch2"]).figures
+    assert (figures["spaced"]["smatch2"]["f1"], figures["plain"]["smatch2"]["p_value"]) == (1, 1)

@@ -1,10 +1,13 @@
 """Store sentence pairs with proposed or given Chinese names."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from semalign_core.names.projecting import Settings, check, project
-from semalign_core.pair import Pair, Projection
+from semalign_core.errors import Problem
+from semalign_core.names.job import Entry, Job
+from semalign_core.names.projecting import Settings, project
+from semalign_core.pair import Projection
 from semalign_core.record import AnyRecord, Record
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
@@ -21,17 +24,20 @@ _SHAPE = Shape("zh", is_drs=True, is_names=True)
 def import_names(
     store: Store,
     name: str,
-    pairs: Sequence[Pair],
+    pairs: Iterable[Entry],
     settings: Settings,
     on_progress: OnProgress | None = None,
     *,
     keep_given: bool = False,
+    report: Callable[[list[Problem]], None] = lambda _: None,
 ) -> Imported:
-    """Store the pairs, all of them or none. With `keep_given`, the file's own `sbn_zh` is what gets reviewed."""
+    """Store the pairs once all are read. With `keep_given`, the file's own `sbn_zh` is what gets reviewed."""
 
     def stored_rows() -> Iterator[Row]:
-        for projection in (check if keep_given else project)(pairs, replace(settings, word_links=True), on_progress):
-            yield stored_row(projection, FROM_FILE if keep_given else str(settings.method))
+        job = Job(pairs, replace(settings, word_links=True), on_progress, checks=keep_given)
+        for problems, batch in job.finish(partial(_stored_rows, FROM_FILE if keep_given else str(settings.method))):
+            report(problems)
+            yield from batch
 
     return import_rows(store, name, _SHAPE, stored_rows())
 
@@ -50,7 +56,12 @@ def propose_names_again(
     replace_proposals(store, corpus, proposals)
 
 
-def stored_row(projection: Projection, method: str) -> Row:
+def _stored_rows(method: str, projections: list[Projection]) -> tuple[list[Problem], list[Row]]:
+    problems = [problem for projection in projections for problem in projection.pair.problems]
+    return problems, [_stored_row(projection, method) for projection in projections]
+
+
+def _stored_row(projection: Projection, method: str) -> Row:
     record, pair = rows.record_of(projection, is_given=method == FROM_FILE), projection.pair
     return item_columns(record, (pair.en, pair.zh, pair.sbn_en)) | _proposal(projection, record, method)
 

@@ -1,0 +1,89 @@
+"""Hand a corpus to other processes a batch at a time, and write what they make of it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from semalign_core.align.corpus import Aligner, Proposed, propose_in_batches
+from semalign_core.align.methods import Backend, Method, Settings, make_aligner
+from semalign_core.cli.terminal import Source, warn, write_output, write_records
+from semalign_core.errors import Problem
+from semalign_core.formats import corpus
+from semalign_core.formats.corpus import Format
+from semalign_core.formats.losses import Loss, describe
+from semalign_core.record import AnyRecord
+
+_Made = TypeVar("_Made")
+# The others number their records or have a header, so one process writes them.
+_WRITTEN_APART = (Format.JAMR, Format.ISI, Format.JSONL, Format.SBN, Format.SBN_LINES)
+
+
+class Written(NamedTuple):
+    """A batch as text with what that cannot hold, or else as records."""
+
+    text: str
+    losses: Counter[Loss]
+    records: list[AnyRecord]
+
+
+def written(to: Format, records: Iterable[AnyRecord]) -> Written:
+    losses = Counter[Loss]()
+    if to in _WRITTEN_APART:
+        return Written("".join(corpus.write(records, to, losses)), losses, [])
+    return Written("", losses, list(records))
+
+
+def write_batches(batches: Iterable[Written], to: Format, output: Path | None, quiet: Iterable[Loss] = ()) -> None:
+    """Write a corpus, and say what the format cannot hold, apart from the `quiet` losses."""
+    if to not in _WRITTEN_APART:
+        write_records(chain.from_iterable(batch.records for batch in batches), to, output, quiet)
+        return
+    losses = Counter[Loss]()
+
+    def texts() -> Iterator[str]:
+        for batch in batches:
+            losses.update(batch.losses)
+            yield batch.text
+
+    write_output(texts(), output)
+    for line in describe(Counter({loss: losses[loss] for loss in losses.keys() - set(quiet)}), to.name):
+        warn(line)
+
+
+def reported(source: Source, doing: str, batches: Iterable[tuple[list[Problem], _Made]]) -> Iterator[_Made]:
+    """Show each batch's problems, and the progress."""
+    with source.progress(doing) as advance:
+        for problems, made in batches:
+            source.report(problems)
+            advance(made)
+            yield made
+
+
+def aligned(
+    source: Source,
+    aligner: Aligner,
+    chosen: tuple[str, Method, Settings],
+    finish: Callable[[Iterator[Proposed]], _Made],
+    processes: int,
+) -> Iterator[tuple[list[Problem], _Made]]:
+    """Vectors, an encoder and Stanza are too large to load once a core, so they stay in this process."""
+    settings = chosen[2]
+    is_large = settings.vectors or settings.encoder or settings.lemmatiser is Backend.STANZA
+    remake = None if is_large else partial(make_aligner, *chosen)
+    return propose_in_batches(source.pieces(), aligner, partial(_with_problems, finish), processes, remake)
+
+
+def _with_problems(
+    finish: Callable[[Iterator[Proposed]], _Made], proposals: Iterator[Proposed]
+) -> tuple[list[Problem], _Made]:
+    problems: list[Problem] = []
+
+    def noted() -> Iterator[Proposed]:
+        for record, layer in proposals:
+            problems.extend(record.problems)
+            yield record, layer
+
+    return problems, finish(noted())

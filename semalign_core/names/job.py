@@ -1,0 +1,184 @@
+"""The passes over a corpus that projecting and checking both need. Between them, the rows wait on disk."""
+
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple, TypeVar
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats.lines import Piece
+from semalign_core.formats.pairs import columns
+from semalign_core.formats.sbn_names import find_names
+from semalign_core.names import linking, paper
+from semalign_core.names.cooccurrence import companions
+from semalign_core.names.mentions import mentions_of
+from semalign_core.names.ranking import Candidate, rank_rows
+from semalign_core.names.rows import Plan, Spellings, chinese_drs, count_stems, rate, spell
+from semalign_core.names.settings import Method, Segmenter, Settings
+from semalign_core.pair import Pair, Projection, WordLinks
+from semalign_core.parallel import batched, mapped
+from semalign_core.spool import Spool
+
+OnProgress = Callable[[int, int], None]
+Entry = Pair | Piece[Pair]
+_Made = TypeVar("_Made")
+_BATCH_SIZE, _ENCODER_BATCH_SIZE = 4000, 200
+_LINKED_TOGETHER = 150_000  # rows from which the word aligner learns at a time
+_RANKING_STEPS = 6  # how much longer than any other pass it takes
+
+
+class _Batch(NamedTuple):
+    """Rows are pickled once, since this process only passes them on. The rest is filled in as it becomes known."""
+
+    rows: bytes
+    words: bytes = b""
+    link_problems: Mapping[int, str] = {}
+
+    def pairs(self) -> list[Pair]:
+        return [row if isinstance(row, Pair) else row.read() for row in pickle.loads(self.rows)]
+
+    def links(self, count: int) -> list[WordLinks]:
+        return pickle.loads(self.words) if self.words else [WordLinks()] * count
+
+
+class Job:
+    """Building one finds and chooses every name; `finish` then rates them against the whole corpus."""
+
+    def __init__(
+        self, entries: Iterable[Entry], settings: Settings, on_progress: OnProgress | None = None, *, checks: bool
+    ) -> None:
+        by_links = bool(settings.links) or (settings.method == Method.PAPER and not checks)
+        self._plan = Plan(replace(settings, links="", parallel=()), checks, by_links)
+        self._settings, self._on_progress = settings, on_progress or (lambda *_: None)
+        self._size = _ENCODER_BATCH_SIZE if settings.encoder else _BATCH_SIZE
+        self._batches, self._names, self._chosen = Spool[_Batch](), Spool[set[str]](), Spool[bytes]()
+        self._spellings: Spellings = {}
+        self.columns: list[str] = []
+        self.changes_names = False
+        self._on_progress(0, 1)
+        with Spool[list[tuple[str, str]]]() as sentences:
+            self._survey(entries, sentences)
+            makes_links = not settings.links and (by_links or settings.word_links)
+            self._done, self._total = 0, len(self._batches) * (_RANKING_STEPS + 1 + 2 * makes_links)
+            if settings.links or makes_links:
+                self._batches = Spool(self._own_links() if makes_links else self._given_links())
+            corpus = chain(chain.from_iterable(sentences), settings.parallel)
+            found = companions(chain.from_iterable(self._names), corpus, settings.processes)
+        self._choose(found)
+
+    def finish(self, function: Callable[[list[Projection]], _Made]) -> Iterator[_Made]:
+        """Yield what the function, which another process may run, makes of each batch."""
+        tasks = zip(self._batches, self._chosen, self._by_batch(self._spellings), strict=True)
+        return self._map(partial(_finished, self._plan, function), tasks)
+
+    def _survey(self, entries: Iterable[Entry], sentences: Spool[list[tuple[str, str]]]) -> None:
+        def kept() -> Iterator[_Batch]:
+            for rows in batched(entries, self._size):
+                self._batches.append(batch := _Batch(pickle.dumps(rows)))
+                yield batch
+
+        has_chinese = False
+        for names, texts, came, is_given in mapped(_surveyed, kept(), self._settings.processes, least=10):
+            self._names.append(names)
+            sentences.append(texts)
+            self.columns, has_chinese = [*dict.fromkeys(self.columns + came)], has_chinese or is_given
+        if self._plan.checks and self._batches and not has_chinese:
+            raise SemAlignError("There is no Chinese DRS to check; it belongs in a column named sbn_zh")
+
+    def _given_links(self) -> Iterator[_Batch]:
+        """The file's direction and gaps show only against all rows, so these are held at once."""
+        settings, pairs = self._settings, [pair for batch in self._batches for pair in batch.pairs()]
+        cut = partial(linking.cut_words, pairs, settings.segmenter, settings.hanlp_model)
+        words, problems = linking.given_links(pairs, settings.links, cut)
+        for number, batch in enumerate(self._batches):
+            own = range(number * self._size, (number + 1) * self._size)
+            faults = {at - own.start: message for at, message in problems.items() if at in own}
+            yield _Batch(batch.rows, pickle.dumps(words[own.start : own.stop]), faults)
+
+    def _own_links(self) -> Iterator[_Batch]:
+        settings = self._settings
+        more = [Pair("", en, zh, "") for en, zh in settings.parallel if en and zh]
+        more_words = linking.cut_words(more, settings.segmenter, settings.hanlp_model)
+        cut, is_shared = partial(_cut, settings.segmenter, settings.hanlp_model), settings.segmenter == Segmenter.JIEBA
+        stretches = -(-len(self._batches) * self._size // (_LINKED_TOGETHER + self._size))
+        for stretch in batched(self._batches, -(-len(self._batches) // max(stretches, 1))):
+            by_batch = list(self._map(cut, stretch, is_shared=is_shared))
+            linked = iter(linking.with_own_links([*chain(*by_batch), *more_words]))
+            self._advance(len(stretch))
+            for batch, words in zip(stretch, by_batch, strict=True):
+                yield _Batch(batch.rows, pickle.dumps([*islice(linked, len(words))]))
+
+    def _choose(self, found: Mapping[str, object]) -> None:
+        dictionary: Spellings = {}
+        if self._plan.by_links and not self._plan.checks:
+            for counts in mapped(_linked_spellings, self._batches, self._settings.processes, least=10):
+                _add(dictionary, counts)
+        tasks = zip(self._batches, self._by_batch(found), self._by_batch(dictionary), strict=True)
+        is_shared = not self._settings.encoder  # which uses every core by itself
+        for chosen, counts, changes in self._map(partial(_chosen, self._plan), tasks, _RANKING_STEPS, is_shared):
+            self._chosen.append(chosen)
+            _add(self._spellings, counts)
+            self.changes_names |= changes
+
+    def _by_batch(self, by_name: Mapping[str, _Made]) -> Iterator[dict[str, _Made]]:
+        return ({name: by_name[name] for name in names if name in by_name} for names in self._names)
+
+    def _map(
+        self, function: Callable[[Any], _Made], tasks: Iterable[object], steps: int = 1, is_shared: bool = True
+    ) -> Iterator[_Made]:
+        for made in mapped(function, tasks, self._settings.processes if is_shared else 1, least=4 if steps > 1 else 10):
+            self._advance(steps)
+            yield made
+
+    def _advance(self, steps: int) -> None:
+        self._done += steps
+        self._on_progress(self._done, self._total)
+
+
+def _add(total: Spellings, more: Spellings) -> None:
+    for name, counts in more.items():
+        total.setdefault(name, Counter()).update(counts)
+
+
+def _surveyed(batch: _Batch) -> tuple[set[str], list[tuple[str, str]], list[str], bool]:
+    pairs = batch.pairs()
+    usable = [pair for pair in pairs if not pair.problems]
+    names = {name for pair in usable for name in find_names(pair.sbn_en)}
+    return names, [(pair.en, pair.zh) for pair in usable], columns(pairs), any(pair.sbn_zh.strip() for pair in pairs)
+
+
+def _cut(segmenter: str, model: str, batch: _Batch) -> list[WordLinks]:
+    return linking.cut_words(batch.pairs(), segmenter, model)
+
+
+def _linked_spellings(batch: _Batch) -> Spellings:
+    rows = list(map(mentions_of, batch.pairs()))
+    return paper.linked_spellings(rows, batch.links(len(rows)))
+
+
+def _chosen(plan: Plan, task: tuple[_Batch, Any, Spellings]) -> tuple[bytes, Spellings, bool]:
+    batch, found, dictionary = task
+    pairs = batch.pairs()
+    rows = list(map(mentions_of, pairs))
+    ranked = rank_rows(rows, found, plan.settings.encoder)
+    words = batch.links(len(rows)) if plan.by_links else []
+    chosen = spell(plan, pairs, rows, ranked, words, dictionary)
+    plain = [[[*map(tuple, candidates)] for candidates in row] for row in ranked]  # several times as quick to pickle
+    changes = any(chinese_drs(plan, pair, names) != pair.sbn_zh for pair, names in zip(pairs, chosen, strict=True))
+    return pickle.dumps((plain, chosen)), count_stems(rows, chosen), changes
+
+
+def _finished(
+    plan: Plan, function: Callable[[list[Projection]], _Made], task: tuple[_Batch, bytes, Spellings]
+) -> _Made:
+    batch, choices, spellings = task
+    pairs, found = batch.pairs(), []
+    for at, (pair, words, plain, chosen) in enumerate(
+        zip(pairs, batch.links(len(pairs)), *pickle.loads(choices), strict=True)
+    ):
+        ranked = [[*map(Candidate._make, candidates)] for candidates in plain]
+        found.append(rate(plan, pair, words, ranked, chosen, spellings, batch.link_problems.get(at, "")))
+    return function(found)

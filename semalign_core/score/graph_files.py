@@ -1,0 +1,146 @@
+"""Score files of AMRs or DRSs: pair their entries, then read and count them a batch at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+from semalign_core.errors import Problem, SemAlignError, blaming
+from semalign_core.parallel import batched, mapped
+from semalign_core.score import blank_lines
+from semalign_core.score.counts import Scores
+from semalign_core.score.graphs import Metric, add_metric
+from semalign_core.score.pairing import pair_strictly
+from semalign_core.score.work import GOLD, Work, choose_metrics, without_garbage_collection
+from semalign_core.version import VERSION
+from semalign_core.wording import counted
+
+_BATCH_CHARACTERS = 400_000  # of the gold
+
+
+class Notation(ABC):
+    """What differs between AMR and DRS. An entry may have been read already, or only cut from its file."""
+
+    name: ClassVar[str]
+    metrics: ClassVar[Mapping[str, Metric]]
+
+    @abstractmethod
+    def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+        """Decide which blank lines are entries."""
+
+    @abstractmethod
+    def read(self, entry: Any) -> Any: ...
+
+    @abstractmethod
+    def graph(self, entry: Any) -> Any:
+        """Give what the metrics look at, or None."""
+
+    def answers(self, gold: Sequence[Any], pred: Sequence[Any], names: list[str]) -> list[list[Any]]:
+        """Give the predictions as each of these metrics sees them."""
+        return [list(map(self.graph, pred))] * len(names)
+
+
+class _Part(NamedTuple):
+    """One system's share of a batch."""
+
+    scores: Scores
+    problems: list[Problem]
+    blank_lines: list[int]
+
+
+@dataclass
+class _System:
+    answers: Sequence[Any]
+    paired_by: str
+    scores: Scores = field(default_factory=lambda: Scores("", []))
+    blank_lines: list[int] = field(default_factory=list)
+    first_unproven: dict[str, str] = field(default_factory=dict)
+
+    def add(self, part: _Part, start: int, *, keeps_pairs: bool) -> None:
+        part.scores.ids = [label or str(number) for number, label in enumerate(part.scores.ids, start + 1)]
+        self.scores.add(part.scores, start, keeps_pairs=keeps_pairs)
+        self.blank_lines += part.blank_lines
+        for name, stopped in part.scores.unproven.items():
+            self.first_unproven.setdefault(name, part.scores.ids[min(stopped)])
+
+
+def score_systems(
+    notation: Notation,
+    gold: Sequence[Any],
+    outputs: Mapping[str, Sequence[Any]],
+    metrics: Iterable[str],
+    seconds: float,
+    work: Work,
+) -> dict[str, Scores]:
+    """Score with the metrics named, or with all."""
+    names = choose_metrics(notation.metrics, metrics) or list(notation.metrics)
+    gold, systems = _paired(notation, gold, outputs)
+    rows = zip(gold, *(system.answers for system in systems.values()), strict=True)
+    batches = batched(rows, _BATCH_CHARACTERS, lambda row: len(row[0].source) + 20)
+    least = 3 + 24 // len(names)  # a batch with few metrics takes less time than starting a process does
+    done = unreadable = 0
+    for size, ill_formed, problems, parts in mapped(
+        partial(_count, notation, names, seconds), batches, work.processes, least=least
+    ):
+        for problem in problems:
+            work.report(GOLD, problem)
+        for (name, system), part in zip(systems.items(), parts, strict=True):
+            system.add(part, done, keeps_pairs=work.keeps_pairs)
+            for problem in part.problems:
+                work.report(name, problem)
+        done, unreadable = done + size, unreadable + ill_formed
+    if unreadable == done:
+        raise SemAlignError("No gold graph can be read")
+    for system in systems.values():
+        settings = f"pairing:{system.paired_by}|search:exact|limit:{seconds:g}s|ill-formed:zero"
+        system.scores.signature = f"{notation.name}|pairs:{done - unreadable}|{settings}|semalign:{VERSION}"
+        system.scores.notes = _notes(notation, system, unreadable)
+    return {name: system.scores for name, system in systems.items()}
+
+
+def _paired(
+    notation: Notation, gold: Sequence[Any], outputs: Mapping[str, Sequence[Any]]
+) -> tuple[Sequence[Any], dict[str, _System]]:
+    golds, systems = [], {}
+    for name, pred in outputs.items():
+        with blaming(name):
+            wanted, given = notation.settle(gold, pred)
+            systems[name] = _System(*pair_strictly(wanted, given))
+        golds.append(wanted)
+    shortest = min(golds, key=len)
+    for wanted, system in zip(golds, systems.values(), strict=True):
+        if len(wanted) > len(shortest):  # it has answered the gold's blank lines, and another system has not
+            system.answers = blank_lines.where_filled(wanted, system.answers)
+    return shortest, systems
+
+
+@without_garbage_collection()
+def _count(
+    notation: Notation, names: list[str], seconds: float, rows: list[tuple[Any, ...]]
+) -> tuple[int, int, list[Problem], list[_Part]]:
+    gold, *outputs = (list(map(notation.read, side)) for side in zip(*rows, strict=True))
+    wanted, parts = list(map(notation.graph, gold)), []
+    for pred in outputs:
+        scores = Scores("", [g.id or p.id for g, p in zip(gold, pred, strict=True)])
+        for name, given in zip(names, notation.answers(gold, pred, names), strict=True):
+            add_metric(scores, name, notation.metrics[name], wanted, given, seconds)
+        parts.append(_Part(scores, _problems(pred), [entry.line for entry in pred if blank_lines.is_blank(entry)]))
+    return len(rows), wanted.count(None), _problems(gold), parts
+
+
+def _problems(entries: list[Any]) -> list[Problem]:
+    return [problem for entry in entries for problem in entry.problems]
+
+
+def _notes(notation: Notation, system: _System, unreadable: int) -> list[str]:
+    notes = [f"Not scored: {counted(unreadable, 'pair')} whose gold is ill-formed"] if unreadable else []
+    notes += blank_lines.notes(system.blank_lines, system.answers[-1].line)
+    for name, first in system.first_unproven.items():
+        scores, title = system.scores, notation.metrics[name].title
+        low, high = scores.totals[name].f1, scores.f1_at_most(name)
+        notes.append(
+            f"{title}: {counted(len(scores.unproven[name]), 'pair')} (first {first}) could not be proven "
+            f"within the time limit. The F1 given, {100 * low:.2f}, is a lower bound; the upper is {100 * high:.2f}"
+        )
+    return notes
