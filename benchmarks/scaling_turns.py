@@ -27,7 +27,7 @@ def turns(store: Store, corpus: Corpus) -> dict[str, tuple[float, float]]:
     """Give the median and the worst milliseconds of processor time.
 
     The annotator has worked on the first items only, so most filters have nothing in the rest of the corpus. A turn
-    saves a decision and the bookmark, and fetches the next items; each filter is followed up to its last item.
+    saves a decision and the bookmark, and fetches one more item; each filter is followed up to its last item.
     """
     review = Review(store, corpus, f"annotator {uuid.uuid4().hex[:6]}")
     first = review.queue().following(None, _DECIDED)
@@ -36,15 +36,16 @@ def turns(store: Store, corpus: Corpus) -> dict[str, tuple[float, float]]:
         decide(review, item_id, statuses[number % len(statuses)])
     review.queue().pick(first[::10])
     server, found = (NameServer if corpus.is_names else Server)(review), {}
-    for order, wanted in product(Order, Filter):
+    for order, wanted in [(Order.FILE, Filter.ALL), *product(Order, Filter)]:  # the first only warms up
         times = []
         for item in review.items(review.queue(order, wanted).following(None, _DECIDED)[-_TURNS:] or first[:1]):
             view = {"order": order, "filter": wanted}
             question = {"kind": "following", "item": item.id, "limit": _HELD, "backwards": False, **view}
             request = {"id": uuid.uuid4().hex, "scope": server.scope, "bookmark": item.label, "cursor": None, **view}
+            held = [(ahead, 0) for ahead in review.queue(order, wanted).following(item.id, _HELD - 1)]
             started = time.process_time()
             decide(review, item.id, item.current.status if item.current else Status.DRAFT)
-            server.data(request | {"decisions": [], "questions": [question], "held": []})
+            server.data(request | {"decisions": [], "questions": [question], "held": held})
             times.append(1000 * (time.process_time() - started))
         found[f"{order}, {wanted}"] = statistics.median(times), max(times)
     return found
