@@ -1,6 +1,8 @@
 """How fast the Align page responds, on a small store and on one of 60,000 sentences, beside a plain Streamlit page.
 
-python -m benchmarks.page_turns ../shared/data/amr/amr-br.txt
+python -m benchmarks.page_turns ../shared/data/amr/amr-br.txt [DATABASE]
+
+A database that `scaling --keep` has left takes the place of the 60,000 sentences.
 """
 
 import itertools
@@ -47,12 +49,12 @@ def median_ms(page: Page, selector: str, event: str, act, wanted: str = "") -> f
     return statistics.median(page.evaluate("times"))
 
 
-def measure(page: Page) -> dict[str, float]:
+def measure(page: Page, corpus: str = "corpus") -> dict[str, float]:
     bench, found = Workbench(page), {}
     for name, selector, wanted in (("accept and next", "#label", ""), ("accept until saved", "#saved", "✓ Saved")):
-        bench.open("corpus")
+        bench.open(corpus)
         found[name] = median_ms(page, selector, "keydown", lambda _: bench.press("Enter"), wanted)
-    bench.open("corpus", "2")
+    bench.open(corpus, "2")
     sent = []
     page.expose_function("noteSend", lambda: sent.append(1))
     page.wait_for_timeout(1500)
@@ -71,7 +73,7 @@ def measure_peer(page: Page) -> dict[str, float]:
     return {"accept and next": median_ms(page, "[data-testid=stGraphVizChart]", "click", lambda _: click())}
 
 
-def main(path: Path) -> None:
+def main(path: Path, kept: Path | None = None) -> None:
     records = read(read_text(path))
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser, results = launch(playwright), {}
@@ -85,12 +87,14 @@ def main(path: Path) -> None:
             finally:
                 app.kill()
 
-        for size in (len(records), 60_000):
+        for size in (len(records),) if kept else (len(records), 60_000):
             database = Path(folder, f"{size}.db")
             import_corpus(
                 Store(database), "corpus", itertools.islice(itertools.cycle(records), size), aligner_for("pt")
             )
             run(f"{size:,} sentences", App(database), measure)
+        if kept:
+            run(str(kept), App(kept.resolve()), lambda page: measure(page, "large"))
         Path(folder, "corpus.amr").write_bytes(path.read_bytes())
         flags = ("--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.port")
         run("plain Streamlit", App(Path(folder, "peer.db"), ("streamlit", "run", str(PEER), *flags)), measure_peer)
@@ -102,4 +106,4 @@ def main(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

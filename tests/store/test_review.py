@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -113,3 +114,8 @@ def test_the_queue_is_resumed_for_each_annotator(store, desk):
     queue.bookmark("c;d")
     assert Queue(store, desk.corpus, "ana").resumed() == (queue, "c;d")
     assert Queue(store, desk.corpus, "rui").resumed() == (Queue(store, desk.corpus, "rui"), "")
+
+
+def test_an_empty_proposal_that_was_shown_is_judged_as_empty(desk):
+    desk.review.decide(replace(desk.decision("a", links={"o": 0}), shown=()))
+    assert desk.review.progress().counts("link") == (0, 0, 1)
