@@ -9,6 +9,7 @@ from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import isi, jamr
 from semalign_core.formats.addresses import elements_at, isi_addresses, jamr_addresses
 from semalign_core.formats.penman import ParsedGraph
+from semalign_core.formats.sizes import LinkCounter, check_layers
 from semalign_core.sentence import Sentence
 
 ALIGNMENT_KEYS = ("alignments", "alignments-bramr")
@@ -38,9 +39,11 @@ class LayerReader:
         self.sentence, self.graph_line = sentence, graph_line
         self.problems: list[Problem] = []
         self._rejected: list[str] = []
+        self._links = LinkCounter()
 
     def read(self, written: list[LayerLines]) -> tuple[Layer, ...]:
         """Read every layer. Markers stand for the ISI header line that they repeat, else for a layer of their own."""
+        check_layers(len(written))
         marked = None
         if self.markers:
             marked = next((lines for lines in reversed(written) if not lines.is_jamr), None)
@@ -66,6 +69,8 @@ class LayerReader:
                 alignments.append(jamr.read_item(item, self._elements(kind), len(self.sentence.tokens), kind))
             except SemAlignError as error:
                 self._reject(item, line, error.message)
+            else:
+                self._links.add(len(alignments[-1].tokens), len(alignments[-1].elements))
         return jamr.join_split_spans(alignments)
 
     def _elements(self, kind: Kind) -> dict[str, str]:
@@ -92,13 +97,15 @@ class LayerReader:
         tokens_of: dict[str, set[int]] = {}
         for element, number in sorted(pairs):
             if number < len(groups):
+                self._links.add(len(groups[number]))
                 tokens_of.setdefault(element, set()).update(groups[number])
             else:
-                item = f"{number}-{isi_addresses(self.graph)[element]}"
+                item = f"{number}-{self._isi_addresses[element]}"
                 self._reject(item, lines.line, f"the sentence has only {len(groups)} tokens, counted from 0")
         return tokens_of
 
     def _reject(self, item: str, line: int, cause: str) -> None:
+        self._links.add(1)
         self._rejected.append(item)
         sentence = self.sentence.text if len(self.sentence.text) < 60 else self.sentence.text[:57] + "…"
         self.problems.append(Problem(f"Alignment {item[:60]} of “{sentence}” was left out: {cause}", line))
@@ -108,9 +115,13 @@ class LayerReader:
         return elements_at(jamr_addresses(self.graph))
 
     @cached_property
+    def _isi_addresses(self) -> dict[str, str]:
+        return isi_addresses(self.graph)
+
+    @cached_property
     def _isi_nodes(self) -> dict[str, str]:
-        return {a: e for e, a in isi_addresses(self.graph).items() if e in self.graph.node}
+        return {a: e for e, a in self._isi_addresses.items() if e in self.graph.node}
 
     @cached_property
     def _isi_roles(self) -> dict[str, str]:
-        return {a: e for e, a in isi_addresses(self.graph).items() if e in self.graph.edge}
+        return {a: e for e, a in self._isi_addresses.items() if e in self.graph.edge}

@@ -6,7 +6,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import jamr, metadata, penman
 from semalign_core.formats.amr_layers import ALIGNMENT_KEYS, EXTRA_KEYS, LayerLines, LayerReader
 from semalign_core.formats.blocks import Block
-from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_SENTENCE_CHARACTERS, too_long
+from semalign_core.formats.sizes import check_sentence
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence
 
@@ -63,8 +63,6 @@ def read_block(block: Block, language: str = "") -> AnyRecord:
 def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
     """Parse a graph from numbered lines, and report faults by those numbers."""
     text = "\n".join(line for _, line in lines).lstrip()
-    if len(text) > MAX_GRAPH_CHARACTERS:
-        raise SemAlignError(too_long("The graph", MAX_GRAPH_CHARACTERS))
     try:
         parsed = penman.parse(text)
     except SemAlignError as error:
@@ -73,8 +71,15 @@ def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
 
 
 def check_length(sentence: Sentence) -> None:
-    if max(len(sentence.text), len(sentence.tokens)) > MAX_SENTENCE_CHARACTERS:
-        raise SemAlignError(too_long("The sentence", MAX_SENTENCE_CHARACTERS))
+    check_sentence(sentence.text, len(sentence.tokens))
+
+
+def sentence_of(words: list[str], text: str) -> Sentence:
+    """Find the words in the text, unless there is too much of either."""
+    check_sentence(text, len(words))
+    sentence = Sentence.from_words(words, text)
+    check_length(sentence)
+    return sentence
 
 
 def _read(block: Block, header: _Header, record_id: str, language: str) -> Record:
@@ -95,8 +100,7 @@ def _read(block: Block, header: _Header, record_id: str, language: str) -> Recor
         written = header.layers[-1:]  # an empty line says that nothing is aligned
     # Without ::tok, token numbers in the file can only count the words between spaces.
     words = (tokens or text).split() if tokens or written or parsed.markers else []
-    sentence = Sentence.from_words(words, text)
-    check_length(sentence)
+    sentence = sentence_of(words, text)
     reader = LayerReader(parsed, sentence, block.graph[0][0])
     layers = reader.read(written)
     problems = tuple(replace(problem, record_id=record_id) for problem in parsed.problems + reader.problems)

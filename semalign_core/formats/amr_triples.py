@@ -20,9 +20,10 @@ from semalign_core.triples import Triples, is_inverse, triples_of
 
 _LONGEST_PLAIN_GRAPH = 50_000
 # Spaces are listed, since a class with \s in it takes twice as long.
-_SYMBOL = r'[^\x00-\x20\x85\xa0\u1680\u2000-\u205f\u3000"()/:~#]++'
+_SYMBOL = r'[^\x00-\x20\x85\xa0\u1680\u2000-\u205f\u3000"()/:~#]{1,900}+'  # longer is near the limit
 _BRANCH = re.compile(
-    rf'(:{_SYMBOL}) ++(?:\(({_SYMBOL}) / ({_SYMBOL})|({_SYMBOL})|"([^"\\\n]*+)")(\)*+)(?:[ \t\n]++|\Z)|(.)', re.DOTALL
+    rf'(:{_SYMBOL}) ++(?:\(({_SYMBOL}) / ({_SYMBOL})|({_SYMBOL})|"([^"\\\n]{{0,900}}+)")(\)*+)(?:[ \t\n]++|\Z)|(.)',
+    re.DOTALL,
 )
 
 

@@ -19,7 +19,8 @@ def write_jamr(record: Record, losses: Counter[Loss]) -> str:
         items = jamr.write_items(layer.of_kind(Kind.SUBGRAPH), graph, addresses)
         items += ["*" + item for item in jamr.write_items(starred, graph, addresses)]
         losses[Loss.DETAIL] += sum(bool(a.detail) for a in layer.of_kind(Kind.SUBGRAPH))
-        others = [a for a in layer.alignments if a.kind is not Kind.SUBGRAPH and a not in starred]
+        written = set(starred)
+        others = [a for a in layer.alignments if a.kind is not Kind.SUBGRAPH and a not in written]
         lines += [_alignments_line(items, layer), *_extra_lines(others, record, losses)]
     if record.layers:
         lines += jamr.node_lines(record.layers[-1].of_kind(Kind.SUBGRAPH), graph)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from semalign_core.errors import SemAlignError
 from semalign_core.formats.blocks import Block
 from semalign_core.formats.lines import Text, numbered, overlong_record
 from semalign_core.formats.metadata import comment
@@ -70,6 +71,7 @@ def _elements(text: Text) -> Iterator[_Element]:
 
 def _tags_and_text(text: Text) -> Iterator[tuple[int, re.Match[str] | str]]:
     awaited, held = "", ""  # the end of a comment or of CDATA; the start of a tag that runs over lines
+    opened = 0
     for number, line in numbered(text):
         line, held, at = f"{held}{line}\n", "", 0
         while at < len(line):
@@ -84,11 +86,14 @@ def _tags_and_text(text: Text) -> Iterator[tuple[int, re.Match[str] | str]]:
                     yield number, markup
                 else:
                     awaited = "-->" if markup[0] == "<!--" else "]]>"
+                    opened = number
                 at = markup.end()
             else:
                 unfinished = _UNFINISHED_TAG.search(line, max(at, len(line) - 500))
                 yield number, _unescaped(line[at : unfinished.start() if unfinished else None])
                 held, at = unfinished[0] if unfinished else "", len(line)
+    if awaited:
+        raise SemAlignError(f"A comment or CDATA section is not closed; add {awaited}", line=opened)
 
 
 def _attributes(text: str) -> dict[str, str]:

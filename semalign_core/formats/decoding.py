@@ -1,6 +1,7 @@
 """Bytes to text, whole or a line at a time."""
 
 import io
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +12,7 @@ from semalign_core.errors import SemAlignError, blaming
 from semalign_core.limits import MAX_FILE_MEGABYTES, MAX_RECORD_CHARACTERS, MAX_WHOLE_FILE_MEGABYTES, too_long
 
 _CHUNK_BYTES = 2**16
+_RUN_OF_MARKS = re.compile(r"([^\w\x00-\u02ff]{30})")  # composing a longer one takes quadratic time
 _HOW = "as in --encoding windows-1252, or under More options in the app"
 _NOT_TEXT = "This is not a text file, unless it is UTF-16 without a byte-order mark; then name the encoding utf-16le"
 
@@ -30,20 +32,12 @@ class TextFile:
         return self.path.stat().st_size if self.path.is_file() else None
 
     def __iter__(self) -> Iterator[str]:
-        count, unfinished = 0, ""
-        for text in self.chunks():
-            lines = (unfinished + text).split("\n")
-            if len(lines[0]) > MAX_RECORD_CHARACTERS:
-                raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), file=str(self.path), line=count + 1)
-            unfinished = lines.pop()
-            count += len(lines)
-            yield from lines
-        if unfinished:
-            yield unfinished
-
-    def chunks(self) -> Iterator[str]:
         with blaming(self.path):
-            yield from _decoded(self._bytes(), self._encoding)
+            yield from decode_lines(self._bytes(), self._encoding)
+
+    def read(self) -> str:
+        with blaming(self.path):
+            return "".join(_decoded(self._bytes(), self._encoding))
 
     def _bytes(self) -> Iterator[bytes]:
         self.position = 0
@@ -64,14 +58,29 @@ def decode(data: bytes, encoding: str = "utf-8") -> str:
     return "".join(_decoded([data], encoding))
 
 
+def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8", errors: str = "strict") -> Iterator[str]:
+    count, unfinished = 0, ""
+    for text in _decoded(chunks, encoding, errors):
+        lines = (unfinished + text).split("\n")
+        if len(lines[0]) > MAX_RECORD_CHARACTERS:
+            raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=count + 1)
+        unfinished = lines.pop()
+        count += len(lines)
+        yield from lines
+    if unfinished:
+        yield unfinished
+
+
 def read_text(path: Path, encoding: str = "utf-8") -> str:
     """Decode a whole file."""
-    return "".join(TextFile(path, encoding, megabytes=MAX_WHOLE_FILE_MEGABYTES).chunks())
+    return TextFile(path, encoding, megabytes=MAX_WHOLE_FILE_MEGABYTES).read()
 
 
 def normalise(text: str) -> str:
     """Compose accents and end lines with a line feed."""
-    return with_line_feeds(unicodedata.normalize("NFC", text))
+    if not unicodedata.is_normalized("NFC", text):
+        text = "".join([unicodedata.normalize("NFC", part) for part in _RUN_OF_MARKS.split(text)])
+    return with_line_feeds(text)
 
 
 def with_line_feeds(text: str) -> str:
@@ -86,9 +95,9 @@ def _check_size(size: int, megabytes: int) -> None:
         raise SemAlignError(f"The file is over the limit of {megabytes:,} MB; split it")
 
 
-def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+def _decoded(chunks: Iterable[bytes], encoding: str, errors: str = "strict") -> Iterator[str]:
     try:
-        decoder = webencodings.IncrementalDecoder(encoding, errors="strict")
+        decoder = webencodings.IncrementalDecoder(encoding, errors)
     except (LookupError, UnicodeError):
         raise SemAlignError(f"Unknown encoding {encoding}; try utf-8, windows-1252 or gb18030") from None
     line_ends, line, remaining = io.IncrementalNewlineDecoder(None, translate=True), 1, iter(chunks)

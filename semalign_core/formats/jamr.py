@@ -57,12 +57,12 @@ def write_items(alignments: Iterable[Alignment], graph: Graph, addresses: dict[s
 def items_of_node_lines(rows: list[str], graph: Graph) -> list[str]:
     """Recover items from `::node` lines, whose ids are addresses or variables."""
     addresses = jamr_addresses(graph)
+    constants = {node.label: node.id for node in reversed(graph.nodes) if node.kind is NodeKind.CONSTANT}
     fragments: dict[str, list[str]] = {}
     for row in rows:
         cells = row.split("\t")
         if len(cells) == 3:
-            constants = (n.id for n in graph.nodes if n.kind is NodeKind.CONSTANT and n.label == cells[1])
-            element = cells[0] if cells[0] in addresses or cells[0][0].isdigit() else next(constants, cells[0])
+            element = cells[0] if cells[0] in addresses or cells[0][0].isdigit() else constants.get(cells[1], cells[0])
             fragments.setdefault(cells[2], []).append(addresses.get(element, element))
     return [f"{span}|{'+'.join(fragment)}" for span, fragment in fragments.items()]
 

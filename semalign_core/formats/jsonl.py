@@ -4,19 +4,22 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from math import isfinite
 from typing import Any
 
 from semalign_core.alignment import Alignment, Kind, Layer, in_reading_order
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats.amr_reader import check_length
 from semalign_core.formats.lines import Piece, Text, numbered
 from semalign_core.formats.metadata import one_line
 from semalign_core.formats.penman import read_graph
+from semalign_core.formats.sbn import read_drs
+from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence, Token
 
 VERSION = 1
+_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(u0000|ud[89a-f])|.)", re.IGNORECASE)
 Json = dict[str, Any]
 
 
@@ -26,7 +29,7 @@ def looks_like_jsonl(text: str) -> bool:
 
 
 def split(text: Text) -> Iterator[Piece[AnyRecord]]:
-    return (Piece(number, partial(read_record, line, number)) for number, line in numbered(text) if line.strip())
+    return (Piece(number, partial(_read_foreign, line, number)) for number, line in numbered(text) if line.strip())
 
 
 def read_record(line: str, number: int = 0) -> AnyRecord:
@@ -41,9 +44,33 @@ def read_record(line: str, number: int = 0) -> AnyRecord:
         cause = f"The line is not JSON: {error.msg} at column {error.colno}"
     except KeyError as error:
         cause = f"The record has no {error}"
-    except (TypeError, ValueError, AttributeError, RecursionError) as error:
+    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
         cause = f"A value in the record is of the wrong type or spelling ({str(error)[:80]})"
     return BadRecord.from_error(SemAlignError(cause), record_id, number, line, "jsonl")
+
+
+def refuse_broken_characters(text: str) -> None:
+    """JSON can spell NUL and half of a surrogate pair, which neither a text file nor the store can hold."""
+    if "\\u" in text and any(escape[1] for escape in _ESCAPE.finditer(text)):
+        raise SemAlignError("A \\u escape stands for NUL or for half of a character; remove it")
+
+
+def _read_foreign(line: str, number: int) -> AnyRecord:
+    """Check what need not be checked in a record from the store."""
+    record: AnyRecord | None = None
+    try:
+        refuse_broken_characters(line)
+        record = read_record(line, number)
+        if isinstance(record, Record) and "sbn" in (blocks := dict(record.blocks)):
+            _check_drs(blocks["sbn"], record.graph)
+    except SemAlignError as error:
+        return BadRecord.from_error(error, record.id if record else "", number, line, "jsonl")
+    return record
+
+
+def _check_drs(sbn: str, graph: Graph) -> None:
+    if "\n" in sbn or not read_drs(sbn).labels.keys() <= graph.node.keys():
+        raise SemAlignError("The DRS in blocks must be on one line, and be that of the graph")
 
 
 def write_record(record: AnyRecord) -> str:
@@ -88,6 +115,8 @@ def read_alignments(items: Iterable[Json], sentence: Sentence, graph: Graph) -> 
         tokens = () if is_name else checked_tokens(item["tokens"], len(sentence.tokens))
         spelling = str(item["spelling"]) if is_name else ""
         confidence = float(item["confidence"]) if item.get("confidence") is not None else None
+        if confidence is not None and not isfinite(confidence):
+            raise SemAlignError("A link's confidence must be a number")
         detail, reason = str(item.get("detail", "")), str(item.get("reason", ""))
         alignments.append(Alignment(tokens, elements, kind, detail, confidence, reason, spelling))
     return in_reading_order(alignments)
@@ -114,12 +143,13 @@ def _record(data: Json, record_id: str, number: int) -> AnyRecord:
         problem = Problem(str(data["problem"]), number, record_id)
         return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]))
     text = data["text"]
+    check_sentence(text, len(data["tokens"]))
+    check_layers(len(data.get("layers", [])))
     sentence = Sentence(text, tuple(Token(text[start:end], start, end) for start, end in data["tokens"]))
     if not (text.strip() or "sbn" in data.get("blocks", {})) or any(
         token.text.split() != [token.text] for token in sentence.tokens
     ):
         raise SemAlignError("The text is empty, or a token is empty or holds a space")
-    check_length(sentence)
     gaps = zip([0, *(token.end for token in sentence.tokens)], [token.start for token in sentence.tokens], strict=False)
     if any(end > start or (start > end + 1 and any(map(str.isalnum, text[end:start]))) for end, start in gaps) or (
         sentence.tokens and sentence.tokens[-1].end > len(text)
@@ -135,6 +165,10 @@ def _record(data: Json, record_id: str, number: int) -> AnyRecord:
         )
         for layer in data.get("layers", [])
     )
+    counter = LinkCounter()
+    for layer in layers:
+        for link in layer.alignments:
+            counter.add(len(link.tokens), len(link.elements))
     header = tuple(line if line.startswith("#") else f"# {line}" for line in map(one_line, data.get("header", [])))
     blocks = tuple((key, str(value)) for key, value in data.get("blocks", {}).items())
     return Record(record_id, sentence, graph, layers, header, blocks, line=number)

@@ -11,8 +11,10 @@ from typing import Any
 from semalign_core.alignment import Alignment, Kind, Layer
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats.addresses import elements_at, isi_addresses
-from semalign_core.formats.jsonl import checked_tokens
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.jsonl import checked_tokens, refuse_broken_characters
 from semalign_core.formats.losses import Loss
+from semalign_core.formats.sizes import LinkCounter
 from semalign_core.graph import Edge, Graph
 from semalign_core.implied import with_implied, without_implied
 from semalign_core.record import AnyRecord, BadRecord, Labels, Record
@@ -25,8 +27,9 @@ Entries = dict[str, list[Any]]
 
 
 def read(text: str) -> Entries:
+    refuse_broken_characters(text)
     try:
-        entries = json.loads(text)
+        entries = json.loads(normalise(text))
     except json.JSONDecodeError as error:
         raise SemAlignError(f"This is not LEAMR's JSON: {error.msg}", line=error.lineno) from None
     except (RecursionError, ValueError):
@@ -73,6 +76,12 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss], kinds: tuple[Kind
 
 
 def _attached(record: Record, entries: list[Any]) -> Record:
+    counter = LinkCounter()
+    try:
+        for entry in entries:
+            counter.add(len(_listed(entry, "tokens")), len(_listed(entry, "nodes")) or len(_listed(entry, "edges")))
+    except SemAlignError as error:
+        raise SemAlignError(f"In the LEAMR links of {record.id}: {error.message}", line=record.line) from None
     sentence = _tokenised(record, entries)
     resolver = _Resolver(record.graph)
     alignments, rejected, problems = [], [], list(record.problems)
@@ -81,20 +90,33 @@ def _attached(record: Record, entries: list[Any]) -> Record:
             alignments += resolver.alignments(entry, len(sentence.tokens))
         except (SemAlignError, KeyError, TypeError, ValueError, AttributeError) as error:
             cause = error.message if isinstance(error, SemAlignError) else "it lacks a type, tokens or addresses"
-            rejected.append(item := json.dumps(entry, ensure_ascii=False))
+            rejected.append(item := _quoted(entry))
             problems.append(Problem(f"LEAMR link {item[:90]} was left out: {cause}", record.line, record.id))
     layer = Layer(without_implied(alignments, record.graph), rejected=tuple(rejected))
     return replace(record, sentence=sentence, layers=(layer,), problems=tuple(problems))
+
+
+def _listed(entry: Any, key: str) -> list[Any]:
+    found = entry.get(key) if isinstance(entry, dict) else None
+    return found if isinstance(found, list) else []
+
+
+def _quoted(entry: Any) -> str:
+    try:
+        return json.dumps(entry, ensure_ascii=False)
+    except RecursionError:
+        return "[…]"
 
 
 def _tokenised(record: Record, entries: list[Any]) -> Sentence:
     """Find the tokens that the links count. Our own files name each link's words, which tells how they were cut."""
     given = record.sentence
     spaced = given if given.tokens else Sentence.from_words(given.text.split(), given.text)
-    named = [(e.get("tokens", []), e["words"]) for e in entries if isinstance(e, dict) and "words" in e]
+    counted = (e for e in entries if {type(token) for token in _listed(e, "tokens")} == {int})
+    named = [(entry["tokens"], entry["words"]) for entry in counted if "words" in entry]
     ours = (with_tokens(record, load_language(code)).sentence for code in language_codes())
     for sentence in chain([spaced], ours):
-        with suppress(IndexError, TypeError):
+        with suppress(IndexError):
             if all(sentence.quote(tokens) == words for tokens, words in named):
                 return sentence
     raise SemAlignError(f"The LEAMR links of {record.id} count other tokens than its sentence has", line=record.line)
@@ -104,6 +126,10 @@ class _Resolver:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.nodes = {a: e for a, e in elements_at(isi_addresses(graph)).items() if e in graph.node}
+        self.edges: dict[tuple[str, str | None, str], list[Edge]] = {}
+        for edge in graph.edges:
+            for role in (None, edge.role):
+                self.edges.setdefault((edge.source, role, graph.resolve(edge.target).id), []).append(edge)
         self.used: set[tuple[Kind, str]] = set()
 
     def alignments(self, entry: dict[str, Any], token_count: int) -> list[Alignment]:
@@ -129,12 +155,7 @@ class _Resolver:
 
     def _edge(self, kind: Kind, source: str, role: str | None, target: str) -> Edge:
         """Released files give no role, so two edges between the same nodes are taken in turn."""
-        wanted = self._node(target)
-        edges = [
-            edge
-            for edge in self.graph.outgoing[self._node(source)]
-            if self.graph.resolve(edge.target).id == wanted and role in (None, edge.role)
-        ]
+        edges = self.edges.get((self._node(source), role, self._node(target)))
         if not edges:
             raise SemAlignError(f"the graph has no edge from {source} to {target}")
         edge = next((edge for edge in edges if (kind, edge.id) not in self.used), edges[0])
@@ -153,7 +174,8 @@ def _entries(links: list[Alignment], graph: Graph, losses: Counter[Loss]) -> Ite
         if link.kind is Kind.SUBGRAPH:
             nodes = [n for n in elements if n not in graph.incoming or graph.incoming[n].role != ":wiki"]
             losses[Loss.WIKI] += len(elements) - len(nodes)
-            inner = [e for n in nodes for e in graph.outgoing[n] if graph.resolve(e.target).id in nodes]
+            members = set(nodes)
+            inner = [e for n in nodes for e in graph.outgoing[n] if graph.resolve(e.target).id in members]
             name = "dupl-subgraph" if link.tokens in spans or link.detail == "duplicate" else "subgraph"
             spans.add(link.tokens)
             if nodes:

@@ -10,6 +10,7 @@ from semalign_core.formats.sbn_names import can_be_written
 from semalign_core.text.chinese import HAN
 
 _COLUMNS = ("english", "chinese", "count")
+_OTHER_NAMES = {"en": "english", "zh": "chinese"}
 _COUNT = re.compile(r"([0-9]{1,9})(?:[.,]0*)?")
 
 
@@ -27,10 +28,13 @@ def read_dictionary(text: Text, problems: list[Problem] | None = None) -> dict[s
     """
     head, text = with_head(composed(text))
     lines = numbered(text)
-    header = table.find_header(head, lambda names: {"english", "chinese"} <= {*names} or {"en", "zh"} <= {*names})
-    keys = [{"en": "english", "zh": "chinese"}.get(key, key) for key in header.keys] if header else _COLUMNS
+    header = table.find_header(head, lambda names: len({_OTHER_NAMES.get(n, n) for n in names} & {*_COLUMNS}) > 1)
+    keys = [_OTHER_NAMES.get(key, key) for key in header.keys] if header else _COLUMNS
+    if missing := [key for key in _COLUMNS[:2] if key not in keys]:
+        raise SemAlignError(f"The dictionary has no column {missing[0]}")
+    delimiter = header.delimiter if header else table.find_delimiter(head, _is_row)
     counts: dict[str, dict[str, int]] = {}
-    rows = table.rows(header.body(lines) if header else lines, header.delimiter if header else "\t", lambda _: True)
+    rows = table.rows(header.body(lines) if header else lines, delimiter, lambda _: True)
     for number, line, cells in rows:
         row = {key: cell.strip() for key, cell in zip(keys, cells, strict=False)}
         name, spelling, count = row.get("english"), row.get("chinese", ""), _COUNT.fullmatch(row.get("count") or "1")
@@ -43,3 +47,7 @@ def read_dictionary(text: Text, problems: list[Problem] | None = None) -> dict[s
                 raise SemAlignError(message, line=number)
             problems.append(Problem(message, number))
     return counts
+
+
+def _is_row(cells: list[str]) -> bool:
+    return len(cells) > 1 and not HAN.search(cells[0]) and bool(HAN.search(cells[1]))

@@ -12,7 +12,7 @@ from semalign_core.formats import sbn_layouts, table
 from semalign_core.formats.lines import Piece, Text, numbered, with_head
 from semalign_core.formats.sbn_layouts import has_concept
 from semalign_core.formats.sbn_names import written_names
-from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
+from semalign_core.limits import MAX_COLUMNS, MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
 from semalign_core.pair import Pair, Projection, WordLinks
 from semalign_core.text.chinese import HAN
 from semalign_core.wording import counted
@@ -48,6 +48,8 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
         raise SemAlignError(f"The table has two columns named {repeated[0]}")
     while not header.names[-1]:
         del header.names[-1], keys[-1]
+    if len(keys) > MAX_COLUMNS:
+        raise SemAlignError(f"The table has more than {MAX_COLUMNS} columns, which is the limit")
     last_needed = max(map(keys.index, _NEEDED))
     count = 0
     for number, line, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept):
@@ -114,7 +116,9 @@ def iter_parallel(text: Text, report: Callable[[Problem], None]) -> Iterator[tup
     if not header and sum(_SEPARATOR in line for line in start) > sum("\t" in line for line in start):
         rows = ((number, line.split(_SEPARATOR)) for number, line in lines if line.strip())
     else:
-        body, delimiter = (header.body(lines), header.delimiter) if header else (lines, "\t")
+        body, delimiter = (
+            (header.body(lines), header.delimiter) if header else (lines, table.find_delimiter(head, _is_parallel))
+        )
         rows = ((number, cells) for number, _, cells in table.rows(body, delimiter, has_concept))
     keys, first = [_key(name) for name in header.names] if header else [], list(islice(rows, 200))
     en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in first])
@@ -267,13 +271,22 @@ def _drs_fault(pair: Pair) -> str:
     return ""
 
 
+def _is_english(cell: str) -> bool:
+    is_text = not HAN.search(cell) and not cell.lstrip().startswith(("CC-BY", "CC0"))
+    return is_text and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
+
+
+def _is_parallel(cells: list[str]) -> bool:
+    return any(map(HAN.search, cells)) and any(map(_is_english, cells))
+
+
 def _language_columns(rows: list[list[str]]) -> tuple[int, int]:
     """Tell the columns of a table with no header by their script; Tatoeba's also has numbers and attributions."""
     han, latin = Counter[int](), Counter[int]()
     for cells in rows:
         for column, cell in enumerate(cells):
             han[column] += bool(HAN.search(cell))
-            latin[column] += not HAN.search(cell) and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
+            latin[column] += _is_english(cell)
     zh = max(han, key=han.__getitem__, default=0)
     del latin[zh]
     english = [column for column, count in latin.items() if 2 * count > max(latin.values())]

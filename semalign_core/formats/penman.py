@@ -10,14 +10,15 @@ from typing import NamedTuple, NoReturn
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.graph import Edge, Graph, Node, NodeKind
-from semalign_core.limits import MAX_DEPTH, MAX_NODES
+from semalign_core.limits import MAX_DEPTH, MAX_GRAPH_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_NODES, too_long
 
 _LEXEME = re.compile(
     r"""\#[^\n]*
-      | (?P<text>"(?:[^"\\\n]|\\.)*" | :?[^\s"()/:~]+ | \S)
-        (?:~(?:[A-Za-z]\.?)?(?P<marker>[0-9]{1,9}(?:,[0-9]{1,9})*))?""",
+      | (?P<text>"(?:[^"\\\n]++|\\.)*+" | :?[^\s"()/:~]+ | \S)
+        (?:~(?:[A-Za-z]\.?)?(?P<marker>[0-9]{1,9}(?:,[0-9]{1,9})*+))?""",
     re.VERBOSE,
 )
+_MOST_LEXEMES = 6 * (MAX_NODES + 2)  # a node is at most :role ( v / concept )
 _NOT_A_VALUE = frozenset('()/:~"') | {""}
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]\d*")
 
@@ -74,6 +75,8 @@ def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
 
 class _Parser:
     def __init__(self, text: str) -> None:
+        if len(text) > MAX_GRAPH_CHARACTERS:
+            raise SemAlignError(too_long("The graph", MAX_GRAPH_CHARACTERS), line=1)
         self.text = text
         self.problems: list[Problem] = []
         self.lexemes: list[_Lexeme] = []
@@ -84,6 +87,10 @@ class _Parser:
                 continue
             start, end = match.span(1)
             self.lexemes.append(_Lexeme(word, marker, start, (start - removed, end - removed)))
+            if end - start > MAX_LABEL_CHARACTERS:
+                self._fail(-1, too_long(f"The label {word[:20]}…", MAX_LABEL_CHARACTERS))
+            if word == '"' or len(self.lexemes) > _MOST_LEXEMES:  # parsing fails by here
+                break
             if marker:
                 kept.append(text[copied:end])
                 copied = match.end()
@@ -176,12 +183,13 @@ class _Parser:
         edges: list[Edge] = []
         extents: dict[str, tuple[int, int]] = {}
         markers: dict[str, list[int]] = {}
+        repeats: dict[str, int] = {}
 
         def place(wanted: str, lexeme: _Lexeme) -> str:
-            element, repeat = wanted, 1
+            element = wanted
             while element in extents:
-                repeat += 1
-                element = f"{wanted} #{repeat}"
+                repeats[wanted] = repeats.get(wanted, 1) + 1
+                element = f"{wanted} #{repeats[wanted]}"
             extents[element] = lexeme.extent
             if lexeme.marker:
                 markers[element] = [int(number) for number in lexeme.marker.split(",")]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
-from semalign_core.limits import MAX_NODES
+from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NODES, too_long
 from semalign_core.paths import RESOURCES
 
 _LABELS = tomllib.loads((RESOURCES / "sbn.toml").read_text("utf-8"))
@@ -58,6 +58,8 @@ def read_drs(text: str) -> Drg:
     >>> [edge[:3] for edge in read_drs("otter.n.01 NEGATION <1 sink.v.01 Theme -1").edges]
     [('b0', 'member', 's0'), ('b0', 'NEGATION', 'b1'), ('b1', 'member', 's1'), ('s1', 'Theme', 's0')]
     """
+    if len(text) > MAX_GRAPH_CHARACTERS:
+        raise SemAlignError(too_long("The DRS", MAX_GRAPH_CHARACTERS))
     tokens = TOKEN.findall(text)
     if not tokens:
         raise SemAlignError("The DRS is empty")

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
+from statistics import mode
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
@@ -11,6 +12,7 @@ from semalign_core.formats.lines import Line, Text, numbered, overlong_record, w
 from semalign_core.formats.sbn import OPENERS, SYNSET
 from semalign_core.limits import MAX_RECORD_CHARACTERS
 
+NOTHING = "(none)"  # in blocks, where a blank line would lose a record's place
 _HAS_SYNSET = re.compile(r"\S\.[nvar]\.\d\d(?![^\s\",;])")
 _DRS_COLUMN = re.compile(r"(sbn|drs)(_\w\w)?")
 _PMB_ID = re.compile(r"p\d\d/d\d{4}")
@@ -57,10 +59,11 @@ def iter_split(text: Text, language: str = "") -> Iterator[SbnText]:
     commented = sum(match[2] is not None for line in with_drs if (match := _CODE_AND_COMMENT.match(line)))
     if 2 * commented > len(with_drs):
         return _multi_line(lines, has_headers=False)
-    tabbed = [line.split("\t") for line in with_drs if "\t" in line and not _HAS_SYNSET.search(line.split("\t")[0])]
-    if 2 * len(tabbed) > len(with_drs):
-        width = len(tabbed[0])
-        return _table(lines, "\t", 0 if width > 2 else None, width - 2, width - 1)
+    delimiter = table.find_delimiter("\n".join(with_drs), lambda cells: bool(_drs_column(cells)))
+    columns = [column for line in with_drs if (column := _drs_column(_cells(line, delimiter)))]
+    if 2 * len(columns) > len(with_drs):
+        column, body = mode(columns), dropwhile(lambda line: not (delimiter in line[1] or has_concept(line[1])), lines)
+        return _table(body, delimiter, 0 if column > 1 else None, column - 1, column)
     if len(filled) >= 1.9 * len(with_drs) and with_drs and not _HAS_SYNSET.search(filled[0]):
         return _blocks(lines, has_title=filled.index(with_drs[0]) % 3 == 0)  # a line too many at the top is a title
     # With no comments, only padded columns or an opener by itself tell multi-line SBN from short DRSs.
@@ -68,12 +71,25 @@ def iter_split(text: Text, language: str = "") -> Iterator[SbnText]:
         "  " in line or line.split()[0] in OPENERS for line in filled
     ):
         return _multi_line(lines, has_headers=False)
-    return (SbnText("", "", line, number, line) for number, line in lines)
+    return (SbnText("", "", _unquoted(line), number, line) for number, line in lines)
 
 
 def node_count(code: str) -> int:
     """Count the concepts and boxes that a line of a multi-line DRS introduces."""
     return sum(word in OPENERS or SYNSET.fullmatch(word) is not None for word in re.sub(r'"[^"]*"', "", code).split())
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return line.split(delimiter) if delimiter == "\t" else table.cells_of(line, delimiter)
+
+
+def _drs_column(cells: list[str]) -> int:
+    return next((column for column, cell in enumerate(cells) if has_concept(cell)), 0)
+
+
+def _unquoted(line: str) -> str:
+    """No DRS begins with a quote, unless a spreadsheet has saved it."""
+    return " ".join(table.cells_of(line, "\t")) if line[:1] == line[-1:] == '"' else line
 
 
 def _columns(names: list[str], language: str) -> tuple[int | None, int | None, int]:
@@ -96,7 +112,9 @@ def _blocks(lines: Iterable[Line], *, has_title: bool) -> Iterator[SbnText]:
     filled = ((number, line.strip()) for number, line in lines if line.strip())
     waiting: list[Line] = []
     for number, line in islice(filled, has_title, None):
-        if waiting and _PMB_ID.fullmatch(line):
+        # An id and a text that a blank line follows have lost their DRS.
+        is_apart = len(waiting) == 2 and waiting[0][0] + 1 == waiting[1][0] < number - 1 and not has_concept(line)
+        if waiting and (is_apart or _PMB_ID.fullmatch(line)):
             yield _block(waiting, "")
             waiting = []
         if len(waiting) == 2 or _HAS_SYNSET.search(line):
@@ -111,7 +129,8 @@ def _blocks(lines: Iterable[Line], *, has_title: bool) -> Iterator[SbnText]:
 def _block(lines: list[Line], sbn: str) -> SbnText:
     head = [line for _, line in (lines[:-1] if sbn else lines)]
     record_id = head.pop(0) if len(head) > 1 or (head and _PMB_ID.fullmatch(head[0])) else ""
-    return SbnText(record_id, "".join(head), sbn, lines[-1][0], "\n".join(line for _, line in lines))
+    text, sbn = ("" if part == NOTHING else part for part in ("".join(head), sbn))
+    return SbnText(record_id, text, sbn, lines[-1][0], "\n".join(line for _, line in lines))
 
 
 def _multi_line(lines: Iterable[Line], *, has_headers: bool) -> Iterator[SbnText]:

@@ -1,6 +1,7 @@
 """DRSs as records: read from any layout, with the links that `%` comments give."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice, pairwise
@@ -8,19 +9,20 @@ from itertools import chain, islice, pairwise
 from semalign_core.alignment import Kind, Layer, group_by_tokens, in_reading_order
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import sbn_layouts
-from semalign_core.formats.amr_reader import check_length
+from semalign_core.formats.amr_reader import sentence_of
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.lines import Piece, Text
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import read_drs
 from semalign_core.formats.sbn_layouts import SbnText
+from semalign_core.formats.sizes import LinkCounter
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence, Token
 from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import tokenise
 
-_ALIGNED_WORDS = re.compile(r"\s*(.*?)\s*\[([0-9]{1,4})-([0-9]{1,4})\]")
+_OFFSETS = re.compile(r"\[([0-9]{1,4})-([0-9]{1,4})\]")
 _Spans = dict[str, list[tuple[str, int, int]]]  # by variable: words, with their character offsets
 
 
@@ -65,26 +67,29 @@ def _record(entry: SbnText, language: str) -> Record:
     graph = read_graph(to_penman(drg))
     variables = (variable for variable, _ in drg.lines)
     spans: _Spans = {}
+    counter = LinkCounter()
     for code, comment in entry.comments:
-        found = [(words, int(start), int(end)) for words, start, end in _ALIGNED_WORDS.findall(comment[:2000])]
-        spans |= dict.fromkeys(islice(variables, sbn_layouts.node_count(code)), found)
+        parts = _OFFSETS.split(comment)
+        found = [(parts[at].strip(), int(parts[at + 1]), int(parts[at + 2])) for at in range(0, len(parts) - 1, 3)]
+        for variable in islice(variables, sbn_layouts.node_count(code)):
+            counter.add(len(found))
+            spans[variable] = found
     text = entry.text or _text_of(spans)
-    sentence = Sentence.from_words(entry.tokens.split(), text)
-    check_length(sentence)
+    sentence = sentence_of(entry.tokens.split(), text)
     problems = list(drg.flaws.values())
     layers: tuple[Layer, ...] = ()
     if any(spans.values()) or entry.tags:
         if not sentence.tokens:
             sentence = _cut(tokenise(text, load_language(language)), spans)
         tokens_of: dict[str, set[int]] = {}
+        starts, ends = [token.start for token in sentence.tokens], [token.end for token in sentence.tokens]
         for variable, found in spans.items():
-            inside = {
-                i
-                for i, t in enumerate(sentence.tokens)
-                if any(t.start < end and start < t.end for _, start, end in found)
-            }
-            tokens_of |= dict.fromkeys(fragment(variable, graph), inside)
-            problems += [f"The offsets of “{found[0][0]}” are outside the text"] if found and not inside else []
+            members = fragment(variable, graph)
+            covered = [range(bisect_right(ends, start), bisect_left(starts, end)) for _, start, end in found]
+            counter.add(sum(map(len, covered)), len(members))
+            inside = set(chain.from_iterable(covered))
+            tokens_of |= dict.fromkeys(members, inside)
+            problems += [f"The offsets of “{found[0][0][:40]}” are outside the text"] if found and not inside else []
         links = in_reading_order(group_by_tokens(tokens_of, Kind.SUBGRAPH))
         layers = (Layer(links, entry.tags.removesuffix("(gold)").strip(), entry.tags.endswith("(gold)")),)
     noted = tuple(Problem(message, entry.line, entry.id) for message in problems)

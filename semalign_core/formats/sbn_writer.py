@@ -6,14 +6,15 @@ from dataclasses import replace
 
 from semalign_core.alignment import Kind, Layer, runs, tokens_by_element
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import metadata, sbn_layouts
+from semalign_core.formats import metadata, sbn_layouts, table
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.losses import Loss
-from semalign_core.formats.sbn import Drg, in_release, read_drs
+from semalign_core.formats.sbn import TOKEN, Drg, in_release, read_drs
 from semalign_core.formats.sbn_records import fragment
 from semalign_core.graph import UNLINKED
 from semalign_core.record import AnyRecord, BadRecord, Record
 
+_WIDEST_COLUMN = 100
 _NOT_A_DRS = "These graphs are not DRSs; only one that was read from SBN has this format"
 
 
@@ -21,23 +22,19 @@ def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Itera
     if to == "sbn-tsv":
         yield "id\ttext\tsbn\n"
     for number, record in enumerate(records, 1):
-        if to == "sbn" and isinstance(record, Record):
-            yield _multi_line(record, losses) + "\n\n"
+        if to == "sbn":
+            yield (_multi_line(record, losses) if isinstance(record, Record) else _as_it_came(record)) + "\n\n"
             continue
         text, sbn = text_and_drs(record)
         if isinstance(record, Record):
             losses[Loss.LINKS] += any(layer.alignments for layer in record.layers)
-        if to == "sbn":
-            yield (
-                record.source if isinstance(record, BadRecord) and record.notation == "sbn" else f"%%% id: {record.id}"
-            ) + "\n\n"
-        elif to == "sbn-tsv":
-            yield f"{record.id}\t{text}\t{sbn}\n"
-        elif to == "sbn-lines" or (to == "sbn-blocks" and not text):
+        if to == "sbn-tsv":  # a row with nothing in it would be skipped on reading
+            yield table.write_row([record.id if record.id or text or sbn else str(number), text, sbn])
+        elif to == "sbn-lines":
             losses[Loss.TEXT] += bool(text or record.id)
             yield f"{sbn}\n"
         elif to == "sbn-blocks":
-            yield f"{record.id or number}\n{text}\n{sbn}\n\n"
+            yield f"{record.id or number}\n{text or sbn_layouts.NOTHING}\n{sbn or sbn_layouts.NOTHING}\n\n"
         else:
             graph = to_penman(drg_of(record), fine=to == "smatch1") if isinstance(record, Record) else f"# | {sbn}"
             losses[Loss.UNLINKED_BOX] += graph.count(f"{UNLINKED} (")
@@ -54,19 +51,25 @@ def for_release(record: AnyRecord, release: int) -> AnyRecord:
 
 def text_and_drs(record: AnyRecord) -> tuple[str, str]:
     if isinstance(record, Record):
-        return " ".join(record.sentence.text.split()), drg_of(record).to_sbn()
-    if record.notation == "jsonl":
-        return "", ""
-    if record.notation != "sbn":
-        raise SemAlignError(_NOT_A_DRS)
-    [entry] = sbn_layouts.split(record.source)
-    return entry.text, entry.sbn
+        return " ".join(record.sentence.text.split()), " ".join(TOKEN.findall(_sbn_of(record)))
+    entry = next(sbn_layouts.iter_split(_as_it_came(record)), None)
+    return (entry.text, entry.sbn) if entry else ("", "")
 
 
 def drg_of(record: Record) -> Drg:
+    return read_drs(_sbn_of(record))
+
+
+def _sbn_of(record: Record) -> str:
     if "sbn" not in (blocks := dict(record.blocks)):
         raise SemAlignError(_NOT_A_DRS)
-    return read_drs(blocks["sbn"])
+    return blocks["sbn"]
+
+
+def _as_it_came(record: BadRecord) -> str:
+    if record.notation not in ("sbn", "jsonl"):
+        raise SemAlignError(_NOT_A_DRS)
+    return record.source if record.notation == "sbn" else f"%%% id: {record.id}"
 
 
 def _multi_line(record: Record, losses: Counter[Loss]) -> str:
@@ -96,5 +99,5 @@ def _multi_line(record: Record, losses: Counter[Loss]) -> str:
         "links": by,
     }
     lines = [f"%%% {key}: {value}".rstrip() for key, value in header.items() if value or key == "id"]
-    widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
+    widths = [min(max(len(row[column]) for row in rows), _WIDEST_COLUMN) for column in (0, 1)]
     return "\n".join(lines + [f"{a:{widths[0]}} {b:{widths[1]}} % {comment}".rstrip() for a, b, comment in rows])

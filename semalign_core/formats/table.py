@@ -37,6 +37,20 @@ def find_header(head: str, is_header: Callable[[list[str]], bool]) -> Header | N
     return None
 
 
+def find_delimiter(head: str, is_row: Callable[[list[str]], bool]) -> str:
+    """Find what separates the cells of a table with no header: that which gives the most lines that pass the test."""
+    lines = head.split("\n")[:200]
+    return max("\t;,", key=lambda delimiter: sum(is_row(cells_of(line, delimiter)) for line in lines))
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    """Read one line as a spreadsheet writes it."""
+    try:
+        return next(csv.reader([line], delimiter=delimiter))
+    except csv.Error:  # a cell is too long for csv, and so for every use: the row will be reported
+        return line.split(delimiter)
+
+
 def rows(
     lines: Iterable[Line], delimiter: str, never_quoted: Callable[[str], bool]
 ) -> Iterator[tuple[int, str, list[str]]]:
@@ -49,7 +63,7 @@ def rows(
             continue
         cells = line.split(delimiter)
         if delimiter != "\t" or _is_resaved(cells, never_quoted):
-            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
+            cells = cells_of(line, delimiter)
         yield number, line, cells
 
 
@@ -73,7 +87,7 @@ def _joined(lines: Iterable[Line], delimiter: str) -> Iterator[Line]:
     def closing_line(start: int) -> int | None:
         for at in range(start, _MOST_LINES_IN_A_ROW):
             ahead.extend(islice(remaining, at == len(ahead)))
-            if at == len(ahead):
+            if at == len(ahead) or len(ahead[at][1]) > csv.field_size_limit():
                 break
             if not goes_on.fullmatch(ahead[at][1]):
                 return at if closes.match(ahead[at][1]) else None

@@ -9,19 +9,19 @@ from functools import partial
 from semalign_core.alignment import Kind, Layer, group_by_tokens, in_reading_order, runs, tokens_by_element
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata
-from semalign_core.formats.amr_reader import check_length, parse_lines
+from semalign_core.formats.amr_reader import parse_lines, sentence_of
 from semalign_core.formats.lines import Piece, Text, numbered, overlong_record
 from semalign_core.formats.losses import Loss
+from semalign_core.formats.sizes import LinkCounter
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.limits import MAX_RECORD_CHARACTERS
 from semalign_core.record import AnyRecord, BadRecord, Record
-from semalign_core.sentence import Sentence
 
 RULE = "#" * 80
 _SECTION = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\s*:[^\S\n]*$", re.I)
 _SECTION_IN_TEXT = re.compile("\n" + _SECTION.pattern, re.I | re.M)
 _SENTENCE_NUMBER = re.compile(r"#\s*::\s*(snt\d+)\b\s*(.*)")
-_SENTENCE_ID = re.compile(r"sent_id\s*=\s*(.*?)\s*(?:\s::|$)")
+_SENTENCE_ID = re.compile(r"sent_id\s*=(.*?)(?:\s::|$)")
 _SPAN = re.compile(r"\s*(-?[0-9]{1,9})\s*-\s*(-?[0-9]{1,9})\s*")
 
 
@@ -96,7 +96,7 @@ def _read_block(block: _Block) -> AnyRecord:
     head = [line for _, line in block.sections["head"]]
     number_line = next(filter(None, map(_SENTENCE_NUMBER.match, head)), None)
     named = next(filter(None, map(_SENTENCE_ID.search, head)), number_line)
-    record_id = named[1] if named else ""
+    record_id = named[1].strip() if named else ""
     try:
         return _record(block, record_id, number_line[2] if number_line else "")
     except SemAlignError as error:
@@ -106,18 +106,17 @@ def _read_block(block: _Block) -> AnyRecord:
 def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
     head = [line for _, line in block.sections["head"]]
     comments = [line for line in head if line.startswith("#")]
-    header = [line for line in comments if re.match(r"# ::\S", line) and not _SENTENCE_NUMBER.match(line)]
+    header = [line for line in comments if _is_metadata(line)]
     words = next((line[6:] for line in head if line.lower().startswith("words:")), numbered_text).split()
     if not words:
         raise SemAlignError("No 'Words:' line")
     if not block.sections.get("sentence"):
         raise SemAlignError("No sentence level graph")
     parsed = parse_lines(block.sections["sentence"])
-    sentence = Sentence.from_words(words, metadata.values(header).get("snt", ""))
-    check_length(sentence)
+    sentence = sentence_of(words, metadata.values(header).get("snt", ""))
     layer, problems = _layer(block.sections.get("alignment", []), parsed.graph, len(words))
     blocks = {
-        "head": [line for line in comments if line not in header],
+        "head": [line for line in comments if not _is_metadata(line)],
         "glosses": [line for line in head if not line.lower().startswith(("#", "index:", "words:"))],
         "document": [line for _, line in block.sections.get("document", [])],
     }
@@ -133,25 +132,32 @@ def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
     )
 
 
+def _is_metadata(line: str) -> bool:
+    return bool(re.match(r"# ::\S", line)) and not _SENTENCE_NUMBER.match(line)
+
+
 def _layer(lines: list[tuple[int, str]], graph: Graph, token_count: int) -> tuple[Layer, list[Problem]]:
     tokens_of: dict[str, set[int]] = {}
-    rejected, problems = [], []
+    rejected, problems, counter = [], [], LinkCounter()
     for number, line in lines:
-        variable, _, spans = (part.strip() for part in line.partition(":"))
+        variable, _, written = (part.strip() for part in line.partition(":"))
         try:
-            if tokens := _tokens(spans, token_count):
-                if variable not in graph.node:
-                    raise SemAlignError(f"the graph has no variable {variable[:40]}")
-                tokens_of.setdefault(variable, set()).update(tokens)
+            spans = _spans(written, token_count)
+            if spans and variable not in graph.node:
+                raise SemAlignError(f"the graph has no variable {variable[:40]}")
         except SemAlignError as error:
+            spans = []
             rejected.append(line)
             problems.append(Problem(f"Alignment {line[:60]} was left out: {error.message}", number))
+        counter.add(sum(map(len, spans)))
+        for span in spans:
+            tokens_of.setdefault(variable, set()).update(span)
     return Layer(in_reading_order(group_by_tokens(tokens_of, Kind.SUBGRAPH)), rejected=tuple(rejected)), problems
 
 
-def _tokens(spans: str, token_count: int) -> set[int]:
-    tokens: set[int] = set()
-    for span in spans.split(","):
+def _spans(written: str, token_count: int) -> list[range]:
+    spans = []
+    for span in written.split(","):
         match = _SPAN.fullmatch(span)
         if not match:
             raise SemAlignError("it is not of the form s1x: 2-3")
@@ -159,8 +165,8 @@ def _tokens(spans: str, token_count: int) -> set[int]:
         if (first, last) not in ((0, 0), (-1, -1)):
             if not 1 <= first <= last <= token_count:
                 raise SemAlignError(f"the words are numbered 1 to {token_count}")
-            tokens.update(range(first - 1, last))
-    return tokens
+            spans.append(range(first - 1, last))
+    return spans
 
 
 def _alignment_lines(record: Record, losses: Counter[Loss]) -> list[str]:

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.lines import Text, composed, numbered, with_head
+from semalign_core.limits import MAX_LINKS, MAX_PAIR_CHARACTERS
 
 Links = tuple[tuple[int, int], ...]
 _A3_HEADER = re.compile(r"#\sSentence\spair\s*\((\d{1,9})\)")
 _A3_WORD = re.compile(r"(?<!\S)(\S+)\s+\(\{([\d\s]*)\}\)")
 _LINK = re.compile(r"([0-9]{1,6})[-?p]([0-9]{1,6})")
 _A3_TABLE_ROW = re.compile(r"(?:\d+\s+){4}[\d.e+-]+")
+_TOO_MANY = f"the pair is over the limit of {MAX_PAIR_CHARACTERS:,} words a side and {MAX_LINKS:,} links"
 
 
 class LinkedPair(NamedTuple):
@@ -56,8 +58,10 @@ def write_pharaoh(all_links: Iterable[Links]) -> str:
 
 
 def _read_pharaoh(number: int, line: str) -> LinkedPair:
-    links = []
-    for item in line.split():
+    links, items = [], line.split()
+    if len(items) > MAX_LINKS:
+        return LinkedPair(number, fault=_TOO_MANY)
+    for item in items:
         if not (link := _LINK.fullmatch(item)):
             return LinkedPair(number, fault=f"{item[:20]} is not a link such as 0-1")
         links.append((int(link[1]), int(link[2])))
@@ -81,10 +85,13 @@ def _a3_blocks(text: Text) -> Iterator[tuple[int, int, str]]:
 def _in_corpus_order(blocks: Iterable[tuple[int, int, str]]) -> Iterator[tuple[int, str]]:
     """MGIZA's threads each write a part, which people join end to end. SQLite sorts them in a temporary file."""
     with closing(sqlite3.connect("", check_same_thread=False)) as sorter:
-        sorter.execute("CREATE TABLE blocks (number, line, body)")
-        sorter.executemany("INSERT INTO blocks VALUES (?, ?, ?)", blocks)
-        [(is_one_run,)] = sorter.execute("SELECT count(DISTINCT number) = count(*) FROM blocks")
-        yield from sorter.execute(f"SELECT line, body FROM blocks ORDER BY {'number' if is_one_run else 'rowid'}")
+        try:
+            sorter.execute("CREATE TABLE blocks (number, line, body)")
+            sorter.executemany("INSERT INTO blocks VALUES (?, ?, ?)", blocks)
+            [(is_one_run,)] = sorter.execute("SELECT count(DISTINCT number) = count(*) FROM blocks")
+            yield from sorter.execute(f"SELECT line, body FROM blocks ORDER BY {'number' if is_one_run else 'rowid'}")
+        except sqlite3.OperationalError as error:
+            raise SemAlignError(f"Cannot sort the links in a temporary file: {error}") from None
 
 
 def _read_a3(line: int, text: str) -> LinkedPair:
@@ -93,6 +100,8 @@ def _read_a3(line: int, text: str) -> LinkedPair:
         return LinkedPair(line, fault="a sentence pair needs a line of words, then one that starts with NULL")
     target, source = tuple(" ".join(body[:-1]).split()), _A3_WORD.findall(body[-1])[1:]
     links = tuple((at, int(found[:9]) - 1) for at, (_, listed) in enumerate(source) for found in listed.split())
+    if max(len(source), len(target)) > MAX_PAIR_CHARACTERS or len(links) > MAX_LINKS:
+        return LinkedPair(line, fault=_TOO_MANY)
     if not all(0 <= position < len(target) for _, position in links):
         return LinkedPair(line, fault="a link points past the end of its sentence")
     return LinkedPair(line, links, tuple(word for word, _ in source), target)

@@ -35,6 +35,7 @@ _ADVICE = {
     r"^```": "Remove the lines of backticks around the file",
     r"": "Look for a missing quote, comma or bracket, here or just above",
 }
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
 _STEP_KEYS = "title text example language sentence tokens translation graph addresses links start hints question"
 
 
@@ -71,6 +72,8 @@ def read_lesson(text: str) -> Lesson:
 
 
 def _parse(text: str) -> dict[str, Any]:
+    if _DEEP_KEY.search(text):  # tomllib would take quadratic time and memory
+        raise SemAlignError("This is not a lesson: its keys are nested too deeply")
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -29,7 +29,7 @@ class Table:
         """Read a list of texts or numbers, or a single one."""
         value = self._data.get(key, [])
         values = value if isinstance(value, list) else [value]
-        if not all(type(one) in (str, int, float) and str(one).strip() for one in values):
+        if not all(map(_is_text_or_number, values)):
             raise SemAlignError(f'{key} must be a list of texts, as in {key} = ["one", "two"]')
         return tuple(str(one).strip() for one in values)
 
@@ -46,12 +46,18 @@ class Table:
         return value
 
 
+def _is_text_or_number(value: Any) -> bool:
+    if type(value) in (int, float):
+        return bool(abs(value) < 1e100)  # Python refuses to spell a huge number
+    return isinstance(value, str) and bool(value.strip())
+
+
 def one_of(value: str, known: Collection[str], what: str) -> str:
     if value in known:
         return value
     close = get_close_matches(value.lower(), known, 1)
     advice = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(filter(None, known))}"
-    raise SemAlignError(f"Unknown {what} “{value}”. {advice}")
+    raise SemAlignError(f"Unknown {what} “{value[:60]}”. {advice}")
 
 
 @contextmanager

@@ -3,11 +3,14 @@
 import pickle
 import re
 import zlib
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from semalign_core.errors import SemAlignError
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats.decoding import decode_lines, normalise
+from semalign_core.wording import counted
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _ARRAY_PARTS = ("_reconstruct", "ndarray", "dtype", "scalar", "_frombuffer")
@@ -37,9 +40,47 @@ def _read(path: Path, _changed_at: int) -> Any:
         return fasttext.load_facebook_vectors(str(path))
     if start.startswith(b"\x80"):
         return _read_saved(path)
-    header = re.match(rb"\d+ \d+\s*\n", start)
-    is_binary = header is not None and not re.match(rb"\S+ [-\d.e+]+\s", start[header.end() :])
-    return KeyedVectors.load_word2vec_format(path, binary=is_binary, no_header=not header, unicode_errors="replace")
+    header = re.match(rb"(\d+) (\d+)\s*\n", start)
+    if header and not re.match(rb"\S+ +[-\d.e+]+\s", start[header.end() :]):
+        if int(header[1]) * max(int(header[2]), 1) > 100 * path.stat().st_size:  # gensim would reserve that much memory
+            raise ValueError("its first line promises more than it can hold")
+        return KeyedVectors.load_word2vec_format(path, binary=True, unicode_errors="replace")
+    with utils.open(path, "rb") as file, blaming(path):
+        # word2vec cuts long words in the middle of a character.
+        words, rows = _read_text(decode_lines(iter(partial(file.read, 2**16), b""), errors="replace"))
+    vectors = KeyedVectors(rows.shape[1])
+    vectors.vectors, vectors.index_to_key, vectors.key_to_index = rows, list(words), words
+    return vectors
+
+
+def _read_text(lines: Iterable[str]) -> tuple[dict[str, int], Any]:
+    """Read a word and its numbers from each line. gensim's reader stops at a blank line or a byte-order mark."""
+    import numpy as np
+
+    words: dict[str, int] = {}
+    numbers, width, promised, count = bytearray(), 0, 0, 0
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        if not width and (header := re.fullmatch(r"\s*([0-9]{1,12})\s+([0-9]{1,9})\s*", line)):
+            promised, width = int(header[1]), int(header[2])
+            continue
+        width = width or len(line.split()) - 1
+        word, *cells = line.rsplit(None, width)  # some published words have spaces in them
+        try:  # a line that is one short has a word made of spaces
+            row = np.array(cells if len(cells) == width else [word, *cells], dtype=np.float32)
+        except ValueError:
+            row = np.empty(0)
+        if not 0 < width == len(row) or not np.isfinite(row).all():
+            raise ValueError(f"line {number} is not a word followed by {counted(width, 'number')}")
+        count += 1
+        if len(cells) == width and words.setdefault(normalise(word), len(words)) * row.nbytes == len(numbers):
+            numbers += row.tobytes()
+    if not words or count < promised:
+        raise ValueError("it is empty or cut short")
+    if 100 * sum("\N{REPLACEMENT CHARACTER}" in word for word in words) > len(words):
+        raise SemAlignError("The words are not in UTF-8; save the vectors in that encoding")
+    return words, np.frombuffer(numbers, np.float32).reshape(-1, width)
 
 
 class _Inert:

@@ -1,0 +1,26 @@
+"""Refuse a record that is over a limit, before the work that it would take is done."""
+
+from semalign_core.errors import SemAlignError
+from semalign_core.limits import MAX_LAYERS, MAX_LINKS, MAX_SENTENCE_CHARACTERS, too_long
+
+
+def check_sentence(text: str, token_count: int = 0) -> None:
+    if max(len(text), token_count) > MAX_SENTENCE_CHARACTERS:
+        raise SemAlignError(too_long("The sentence", MAX_SENTENCE_CHARACTERS))
+
+
+def check_layers(count: int) -> None:
+    if count > MAX_LAYERS:
+        raise SemAlignError(f"The record has more than {MAX_LAYERS} layers of alignments, which is the limit")
+
+
+class LinkCounter:
+    """A few characters, such as `0-5000|0`, can link thousands of tokens, so length alone does not bound a record."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def add(self, tokens: int, elements: int = 1) -> None:
+        self._count += max(tokens, 1) * max(elements, 1)
+        if self._count > MAX_LINKS:
+            raise SemAlignError(f"The record has more than {MAX_LINKS:,} links of a token, which is the limit")
