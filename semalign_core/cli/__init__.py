@@ -53,5 +53,8 @@ def main() -> None:
     except SemAlignError as error:
         print(f"semalign: {error}", file=sys.stderr)
         sys.exit(1)
+    except MemoryError:
+        print("semalign: There is not enough memory; split the input", file=sys.stderr)
+        sys.exit(1)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

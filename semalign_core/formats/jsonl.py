@@ -44,7 +44,9 @@ def read_record(line: str, number: int = 0) -> AnyRecord:
         cause = f"The line is not JSON: {error.msg} at column {error.colno}"
     except KeyError as error:
         cause = f"The record has no {error}"
-    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+    except RecursionError:
+        cause = "The line's brackets are nested too deep"
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
         cause = f"A value in the record is of the wrong type or spelling ({str(error)[:80]})"
     return BadRecord.from_error(SemAlignError(cause), record_id, number, line, "jsonl")
 

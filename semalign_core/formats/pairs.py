@@ -116,9 +116,8 @@ def iter_parallel(text: Text, report: Callable[[Problem], None]) -> Iterator[tup
     if not header and sum(_SEPARATOR in line for line in start) > sum("\t" in line for line in start):
         rows = ((number, line.split(_SEPARATOR)) for number, line in lines if line.strip())
     else:
-        body, delimiter = (
-            (header.body(lines), header.delimiter) if header else (lines, table.find_delimiter(head, _is_parallel))
-        )
+        body = header.body(lines) if header else lines
+        delimiter = header.delimiter if header else table.find_delimiter(head, _is_parallel)
         rows = ((number, cells) for number, _, cells in table.rows(body, delimiter, has_concept))
     keys, first = [_key(name) for name in header.names] if header else [], list(islice(rows, 200))
     en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in first])
@@ -284,7 +283,7 @@ def _language_columns(rows: list[list[str]]) -> tuple[int, int]:
     """Tell the columns of a table with no header by their script; Tatoeba's also has numbers and attributions."""
     han, latin = Counter[int](), Counter[int]()
     for cells in rows:
-        for column, cell in enumerate(cells):
+        for column, cell in enumerate(cells[:MAX_COLUMNS]):
             han[column] += bool(HAN.search(cell))
             latin[column] += _is_english(cell)
     zh = max(han, key=han.__getitem__, default=0)

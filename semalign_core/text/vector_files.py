@@ -67,10 +67,10 @@ def _read_text(lines: Iterable[str]) -> tuple[dict[str, int], Any]:
             continue
         width = width or len(line.split()) - 1
         word, *cells = line.rsplit(None, width)  # some published words have spaces in them
-        try:  # a line that is one short has a word made of spaces
+        try:  # where the word is a no-break space, only numbers are left, and they are not kept
             row = np.array(cells if len(cells) == width else [word, *cells], dtype=np.float32)
         except ValueError:
-            row = np.empty(0)
+            row = np.empty(0, np.float32)
         if not 0 < width == len(row) or not np.isfinite(row).all():
             raise ValueError(f"line {number} is not a word followed by {counted(width, 'number')}")
         count += 1
