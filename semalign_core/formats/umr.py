@@ -19,7 +19,7 @@ from semalign_core.record import AnyRecord, BadRecord, Record
 
 RULE = "#" * 80
 _SECTION = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\s*:[^\S\n]*$", re.I)
-_SECTION_IN_TEXT = re.compile("\n" + _SECTION.pattern, re.I | re.M)
+_ONLY_IN_UMR = re.compile(rf"\n(?:{_SECTION.pattern}|# :: snt\d)", re.I | re.M)
 _SENTENCE_NUMBER = re.compile(r"#\s*::\s*(snt\d+)\b\s*(.*)")
 _SENTENCE_ID = re.compile(r"sent_id\s*=(.*?)(?:\s::|$)")
 _SPAN = re.compile(r"\s*(-?[0-9]{1,9})\s*-\s*(-?[0-9]{1,9})\s*")
@@ -33,7 +33,7 @@ class _Block:
 
 
 def looks_like_umr(head: str) -> bool:
-    return bool(_SECTION_IN_TEXT.search("\n" + head))
+    return bool(_ONLY_IN_UMR.search("\n" + head))
 
 
 def read(text: Text) -> Iterator[AnyRecord]:
