@@ -7,6 +7,7 @@ from typing import Any
 from semalign_core.errors import SemAlignError
 from semalign_core.extras import import_extra
 from semalign_core.text.language import Language
+from semalign_core.text.pretrained import loading
 
 SUGGESTED_ENCODER = "sentence-transformers/LaBSE"
 _BATCH = 256
@@ -71,14 +72,9 @@ def token_vectors(name: str, sentences: Sequence[str], depth: float) -> list[tup
 
 @lru_cache(maxsize=1)
 def _load_model(name: str) -> tuple[Any, Any]:
-    transformers = import_extra("transformers", "neural")
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
+    with loading(f"the encoder {name}") as transformers:
         tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = transformers.AutoModel.from_pretrained(name, trust_remote_code=False).eval()
-    except (OSError, ValueError) as error:
-        raise SemAlignError(f"Cannot load the encoder {name}: {' '.join(str(error).split())[:300]}") from None
     if model.config.is_encoder_decoder or tokeniser.pad_token is None:
         raise SemAlignError(f"{name} is not an encoder; try {SUGGESTED_ENCODER}")
     return tokeniser, model

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from semalign_core.errors import Problem, SemAlignError
+from semalign_core.errors import Problem
 from semalign_core.extras import import_extra
 from semalign_core.formats.sbn_writer import text_and_drs
 from semalign_core.parse.drs.records import parsed, refused
 from semalign_core.record import AnyRecord, Record
+from semalign_core.text.pretrained import loading
 
 _BATCH = 16
 _MOST_PIECES = 250
@@ -17,14 +18,10 @@ def translate(
     name: str, sentences: Sequence[str], on_progress: Callable[[int, int], None] = lambda *_: None
 ) -> list[str]:
     """Translate with a Hugging Face model for one language pair. A sentence too long for it gets no translation."""
-    torch, transformers, safetensors = (import_extra(m, "neural") for m in ("torch", "transformers", "safetensors"))
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
+    torch = import_extra("torch", "neural")
+    with loading(f"the translator {name}") as transformers:
         tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError, ImportError, safetensors.SafetensorError) as error:
-        raise SemAlignError(f"Cannot load the translator {name}: {' '.join(str(error).split())[:300]}") from None
     model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
     readable = (text for text in set(sentences) if text and len(tokeniser.tokenize(text)) <= _MOST_PIECES)
     distinct, found = sorted(readable, key=lambda text: (len(text), text)), dict[str, str]()

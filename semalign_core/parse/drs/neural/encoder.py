@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import torch
-import transformers
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
@@ -13,6 +12,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
 from semalign_core.parse.drs.neural.files import write_tensors
 from semalign_core.parse.drs.words import MAX_TOKENS, cut, simplified
+from semalign_core.text.pretrained import loading
 
 _DEPTH = 2 / 3  # of the layers: the middle ones hold the most syntax, and are the most alike across languages
 _BATCH = 32
@@ -25,18 +25,14 @@ def best_device() -> str:
 
 class FrozenEncoder:
     def __init__(self, name: str) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         self.name = name
-        try:
+        with loading(f"the encoder {name}") as transformers:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             self._tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             if config.is_encoder_decoder or self._tokeniser.pad_token is None or not self._tokeniser.is_fast:
                 raise SemAlignError(f"{name} is not an encoder like BERT")
             config.num_hidden_layers = round(_DEPTH * config.num_hidden_layers)
             self._model = transformers.AutoModel.from_pretrained(name, config=config, trust_remote_code=False)
-        except (OSError, ValueError, SafetensorError) as error:
-            raise SemAlignError(f"Cannot load the encoder {name}: {' '.join(str(error).split())[:300]}") from None
         self._model.to(best_device(), torch.float32).eval().requires_grad_(False)
         self.width: int = config.hidden_size
         self._most_pieces: int = config.max_position_embeddings - 2
