@@ -1,6 +1,7 @@
 """A language: the settings and word lists in its folder under `resources/`."""
 
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -75,4 +76,11 @@ def load_language(code: str) -> Language:
         raise SemAlignError(f"Unknown language {code}; choose one of {', '.join(language_codes())}")
     if short != code:
         return load_language(short)
-    return Language(code, tomllib.loads((RESOURCES / code / "language.toml").read_text("utf-8")))
+    path = RESOURCES / code / "language.toml"
+    try:
+        settings = tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8-sig")))
+    except ValueError as error:
+        raise SemAlignError(f"This is not TOML in UTF-8: {error}", file=str(path)) from None
+    if missing := {"name", "drops_subjects"} - settings.keys():
+        raise SemAlignError(f"It must set {min(missing)}", file=str(path))
+    return Language(code, settings)

@@ -2,13 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from semalign_core.align.corpus import align
 from semalign_core.errors import SemAlignError
 from semalign_core.paths import RESOURCES
 from semalign_core.text.detection import likely_language
 from semalign_core.text.language import language_codes, load_language
 from semalign_core.text.numbers import find_numbers
 from semalign_core.text.tokeniser import tokenise
-from tests.support import read
+from tests.support import ROOT, aligner_for, read, spell
 
 
 @pytest.mark.parametrize(
@@ -62,3 +63,28 @@ def test_a_corpus_shows_its_language(code):
 def test_an_unclear_language_is_asked_for():
     with pytest.raises(SemAlignError, match="choose it"):
         likely_language(read("# ::snt 1984\n(l / livro)"))
+
+
+@pytest.fixture
+def add_spanish(tmp_path, monkeypatch):
+    def add(text):
+        (tmp_path / "es").mkdir()
+        (tmp_path / "es" / "language.toml").write_text(text, "utf-8-sig", newline="\r\n")
+
+    monkeypatch.setattr("semalign_core.text.language.RESOURCES", tmp_path)
+    yield add
+    load_language.cache_clear()
+
+
+def test_the_manuals_new_language_aligns(add_spanish):
+    add_spanish((ROOT / "docs" / "languages.md").read_text("utf-8").split("```")[1].removeprefix("toml"))
+    text = "# ::snt Mis dos nutrias jamás nadan.\n(n / nadar-01 :polarity - :ARG0 (o / nutria :quant 2 :poss (y / yo)))"
+    [record] = align(read(text), aligner_for("es"))
+    assert spell(record) == ["Mis=yo", "dos=2", "nutrias=nutria", "jamás=-", "nadan=nadar-01"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [('name = "Spanish"', "must set drops_subjects"), ("name = ", "line 1")])
+def test_a_faulty_language_file_is_named(add_spanish, text, cause):
+    add_spanish(text + "\n")
+    with pytest.raises(SemAlignError, match=rf"language\.toml: .*{cause}"):
+        load_language("es")
