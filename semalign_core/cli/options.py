@@ -8,7 +8,7 @@ import typer
 from semalign_core.align.corpus import Aligner
 from semalign_core.align.methods import Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.corpus import Format
+from semalign_core.formats.corpus import Format, format_of_file
 from semalign_core.parallel import default_processes
 from semalign_core.text.language import language_codes, load_language
 
@@ -53,9 +53,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares fr
 
 
 def chosen_format(named: Format | None, output: Path | None, natural: Format) -> Format:
-    by_ending = {".isi": Format.ISI, ".json": Format.LEAMR, ".umr": Format.UMR, ".jsonl": Format.JSONL}
-    by_ending |= {".tsv": Format.SBN_TSV} if natural.is_drs else {}
-    return named or by_ending.get(output.suffix.lower() if output else "", natural)
+    return named or format_of_file(output, natural)
 
 
 def chosen_aligner(language: str, method: Method, settings: Settings) -> Aligner:

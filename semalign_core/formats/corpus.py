@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import TypeVar
 
 from semalign_core.errors import SemAlignError
@@ -80,6 +81,13 @@ def write(records: Iterable[AnyRecord], to: Format = Format.JAMR, losses: Counte
             yield _as_it_came(record, to) + "\n\n"
         else:
             yield _write_record(record, number, to, losses) + "\n\n"
+
+
+def format_of_file(path: Path | None, natural: Format) -> Format:
+    """Return the format that a file's ending names, else the corpus's natural one."""
+    by_ending = {".isi": Format.ISI, ".json": Format.LEAMR, ".umr": Format.UMR, ".jsonl": Format.JSONL}
+    by_ending |= {".tsv": Format.SBN_TSV} if natural.is_drs else {}
+    return by_ending.get(path.suffix.lower() if path else "", natural)
 
 
 def natural_format(record: AnyRecord) -> Format:

@@ -1,0 +1,48 @@
+"""Make Chinese DRSs from English ones, and check their names."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from semalign.arguments import FileName
+from semalign_core.errors import blaming
+from semalign_core.files import written_whole
+from semalign_core.formats import pairs as pair_files
+from semalign_core.formats.decoding import TextFile, read_text
+from semalign_core.names.settings import Settings
+from semalign_core.pair import Pair, Projection
+
+
+def load_pairs(file: FileName, *, encoding: str = "utf-8") -> list[Pair]:
+    """Read a table with the columns en, zh and sbn_en. A bad row keeps its place, and carries its problems."""
+    with blaming(Path(file)):
+        return pair_files.read_pairs(TextFile(Path(file), encoding))
+
+
+def project_names(
+    pairs: Iterable[Pair],
+    method: Literal["semalign", "paper"] = "semalign",
+    *,
+    links: FileName | None = None,
+    parallel: Iterable[tuple[str, str]] = (),
+    encoder: str = "",
+) -> list[Projection]:
+    """Give each pair a Chinese DRS. `links` is an A3.final or Pharaoh file in UTF-8, and selects the paper's method."""
+    from semalign_core.names.projecting import project
+
+    return project(pairs, Settings(method, read_text(Path(links)) if links else "", list(parallel), encoder))
+
+
+def check_names(
+    pairs: Iterable[Pair], *, parallel: Iterable[tuple[str, str]] = (), encoder: str = ""
+) -> list[Projection]:
+    """Keep each pair's own Chinese DRS, and give its names a risk and reasons."""
+    from semalign_core.names.projecting import check
+
+    return check(pairs, Settings(parallel=list(parallel), encoder=encoder))
+
+
+def dump_names(projections: Iterable[Projection], file: FileName) -> None:
+    """Write the table that `semalign names project` writes, whole or not at all."""
+    with written_whole(Path(file)) as output:
+        output.write(pair_files.write_projections(projections).encode())

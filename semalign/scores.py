@@ -1,0 +1,64 @@
+"""Score predictions against gold. Each side is a file's name, records, or graphs as strings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from io import TextIOBase
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from semalign.arguments import FileName
+from semalign_core.errors import blaming
+from semalign_core.formats import jsonl
+from semalign_core.formats.decoding import TextFile
+from semalign_core.record import AnyRecord
+from semalign_core.score.counts import Scores
+from semalign_core.score.tasks import Task
+from semalign_core.score.work import Work
+
+Side = FileName | Iterable[AnyRecord] | Iterable[str]
+
+
+def score_amr(gold: Side, pred: Side, metrics: Sequence[str] = ()) -> Scores:
+    """Score by exact Smatch, SEMA and the fine-grained metrics, or by those named.
+
+    >>> score_amr(["(g / gate :mod 4)"], ["(g / gate :mod 9)"]).totals["smatch"]
+    Counts(matched=2, pred=3, gold=3)
+    """
+    return _score(Task.AMR, gold, pred, metrics)
+
+
+def score_drs(gold: Side, pred: Side, metrics: Sequence[str] = (), *, lang: str = "") -> Scores:
+    """Score by Smatch1, Smatch2 and the fine-grained metrics. A string holds one DRS, without comments."""
+    return _score(Task.DRS, gold, pred, metrics, lang)
+
+
+def score_alignments(gold: Side, pred: Side, metrics: Sequence[str] = ()) -> Scores:
+    """Score by span and by link."""
+    return _score(Task.ALIGNMENTS, gold, pred, metrics)
+
+
+def _score(task: Task, gold: Side, pred: Side, metrics: Sequence[str], lang: str = "") -> Scores:
+    problems: list[str] = []
+    work = Work(report=lambda system, problem: problems.append(problem.describe(system or "gold")))
+    names = [metrics] if isinstance(metrics, str) else metrics
+    report = task.report(_cut(task, gold, "gold", lang), {"pred": _cut(task, pred, "pred", lang)}, names, work=work)
+    report.systems["pred"].notes[:0] = problems
+    return report.systems["pred"]
+
+
+def _cut(task: Task, side: Side, role: str, lang: str) -> list[Any]:
+    if isinstance(side, str | PathLike):
+        with blaming(Path(side)):
+            return list(task.cut(TextFile(Path(side)), lang))
+    with blaming(role):
+        return list(task.cut(side if isinstance(side, TextIOBase) else _lines(task, side), lang))
+
+
+def _lines(task: Task, entries: Iterable[AnyRecord | str]) -> Iterator[str]:
+    for entry in entries:
+        if not isinstance(entry, str):
+            yield jsonl.write_record(entry)
+        elif task is Task.DRS:
+            yield " ".join(entry.split())
+        else:  # a header keeps an empty or unfinished graph from running into the next
+            yield from (entry if entry.lstrip().startswith("# ::") else f"# ::snt -\n{entry}").split("\n")
