@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint extras
+.PHONY: run test test-installed lint extras
 
 run: .venv/installed
 	$(BIN)/semalign serve
@@ -9,14 +9,20 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest
 
+# Builds the wheel, and tries it and a git URL in a clean environment.
+test-installed: .venv/installed-dev
+	$(BIN)/pytest -m installed tests/installed
+
 # Without these, the tests of the Stanza and HanLP back ends and the encoder are skipped.
 extras: .venv/installed-dev
 	$(BIN)/python -m pip install -e ".[stanza,hanlp,neural]"
+	$(BIN)/python -m pip check
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 THRESHOLD = 1.5  # the paper's
 HOW_TO_GET_VECTORS = (
     "The WMD method needs word vectors. Give a file (--vectors, or Word vectors in the app); "
-    " the paper's is NILC's 100-dimension GloVe, from "
+    "the paper's is NILC's 100-dimension GloVe, from "
     f"nilc.icmc.usp.br/embeddings. Or name an encoder to derive them from (--encoder), such as {SUGGESTED_ENCODER}"
 )
 

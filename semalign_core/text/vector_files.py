@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from semalign_core.errors import SemAlignError, blaming
+from semalign_core.extras import import_extra
 from semalign_core.formats.decoding import decode_lines, normalise
 from semalign_core.wording import counted
 
@@ -18,6 +19,7 @@ _ARRAY_PARTS = ("_reconstruct", "ndarray", "dtype", "scalar", "_frombuffer")
 
 def read_vectors(path: Path) -> Any:
     """Read word2vec (text or binary), GloVe, fastText or gensim's own format, compressed or not."""
+    import_extra("gensim", "vectors")
     try:
         return _read(path.resolve(), path.stat().st_mtime_ns)
     except OSError as error:

@@ -6,12 +6,15 @@ from math import dist, inf
 from pathlib import Path
 from typing import Any
 
+from semalign_core.extras import import_extra
 from semalign_core.text.encoder import Encoder
 from semalign_core.text.vector_files import read_vectors
 
 
 class WordVectors:
     def __init__(self, source: Path | Encoder) -> None:
+        self._gensim = import_extra("gensim", "vectors")
+        import_extra("ot", "vectors")  # gensim's `wmdistance` needs it
         self.name = source.name
         self._encoder = source if isinstance(source, Encoder) else None
         self._vectors: Any = read_vectors(source) if isinstance(source, Path) else None
@@ -20,9 +23,7 @@ class WordVectors:
     def prepare(self, words: Iterable[str]) -> None:
         """Name the words about to be compared, so that an encoder can derive their vectors in one go."""
         if self._encoder and (derived := self._encoder.vectors(words)):
-            from gensim.models import KeyedVectors
-
-            self._vectors = KeyedVectors(len(next(iter(derived.values()))))
+            self._vectors = self._gensim.models.KeyedVectors(len(next(iter(derived.values()))))
             self._vectors.add_vectors(list(derived), list(derived.values()))
 
     def knows(self, word: str) -> bool:

@@ -25,17 +25,18 @@ def launch(playwright):
 
 
 class App:
-    def __init__(self, database, command=("semalign_core", "serve", "--port"), *, database_url=""):
+    def __init__(self, database, command=("semalign_core", "serve", "--port"), *, database_url="", launcher=()):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url, self.database, self.command = f"http://127.0.0.1:{self.port}", database, command
         self.log, self.location = database.with_suffix(".log"), database_url or str(database)
+        self.launcher = launcher or (sys.executable, "-m")
 
     def start(self):
         environment = os.environ | {"SEMALIGN_DB": self.location, "STREAMLIT_SERVER_HEADLESS": "true"}
         with self.log.open("a") as log:
-            arguments = [sys.executable, "-m", *self.command, str(self.port)]
+            arguments = [*self.launcher, *self.command, str(self.port)]
             self.process = subprocess.Popen(
                 arguments, env=environment, stdout=log, stderr=log, cwd=self.database.parent
             )

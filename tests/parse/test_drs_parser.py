@@ -14,6 +14,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
+from semalign_core.extras import install_command
 from semalign_core.formats import corpus
 from semalign_core.formats.drs_entries import read_entries
 from semalign_core.formats.sbn import read_drs
@@ -266,7 +267,7 @@ def test_a_missing_extra_is_named_in_one_line(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (
         1,
-        'semalign: This needs torch; in SemAlign\'s folder, run: pip install ".[neural]"\n',
+        f"semalign: This needs torch. To add it, run: {install_command('neural')}\n",
     )
 
 

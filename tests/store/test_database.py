@@ -182,7 +182,7 @@ def test_a_failure_to_connect_names_its_cause_and_no_password(postgres, rest, ca
 @pytest.mark.only_on("postgresql")
 def test_a_missing_driver_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(SemAlignError, match=r'pip install "\.\[postgres\]"'):
+    with pytest.raises(SemAlignError, match=r'pip install -e ".*\[postgres\]"$'):
         Store()
 
 
