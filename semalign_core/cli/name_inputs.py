@@ -8,7 +8,7 @@ import typer
 
 from semalign_core.cli.terminal import warn
 from semalign_core.errors import Problem, SemAlignError, blaming
-from semalign_core.formats import name_dictionary
+from semalign_core.formats import name_dictionary, parallel_text
 from semalign_core.formats import pairs as pair_files
 from semalign_core.formats.decoding import TextFile, read_text
 from semalign_core.formats.lines import Piece, Text, with_head
@@ -45,14 +45,10 @@ def read_filled(path: Path | None, encoding: str) -> str:
     return text
 
 
-def read_parallel(paths: list[Path] | None, encoding: str) -> list[tuple[str, str]]:
-    return list(iter_parallel(paths, encoding))
-
-
 def iter_parallel(paths: list[Path] | None, encoding: str) -> Iterator[tuple[str, str]]:
     for path in paths or ():
         with blaming(path):
-            yield from pair_files.iter_parallel(filled(TextFile(path, encoding)), partial(_warn_of, path))
+            yield from parallel_text.iter_parallel(filled(TextFile(path, encoding)), partial(_warn_of, path))
 
 
 def report(pairs: Iterable[Pair], file: Path) -> None:

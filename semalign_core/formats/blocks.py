@@ -44,11 +44,14 @@ def split(text: Text) -> Iterator[Block]:
             after_blank = True
             continue
         content = line.lstrip()
-        if block.graph and content.startswith("# ::id ") and "::" not in content[4:]:  # the usual start, taken quickly
+        first = content[0]
+        if first == "(" and not block.graph:  # the two usual lines are taken quickly
+            block.graph.append((number, line))
+        elif block.graph and content[:7] == "# ::id " and "::" not in content[4:]:
             if keys or _has_node(block):
                 yield block
             block, keys, size, after_bare_graph = Block([(number, content)], [], content[7:].lstrip()), {"id"}, 0, False
-        elif content[0] == "#":
+        elif first == "#":
             pairs = fields(content)
             found = {key for key, _ in pairs if key in _ONCE_A_RECORD}
             if block.graph and not pairs and not after_blank and brackets.left_open(block) > 0:
@@ -63,7 +66,7 @@ def split(text: Text) -> Iterator[Block]:
                 keys |= found
                 block.comments.append((number, content))
         elif not content.startswith("```"):
-            may_start = block.graph and (content[0] == "(" or not (block.comments or line[0] in " \t:)"))
+            may_start = block.graph and (first == "(" or not (block.comments or line[0] in " \t:)"))
             if may_start and _starts_graph(line, block, keys, brackets.left_open(block), after_blank):
                 if keys or _has_node(block) or (after_bare_graph and not block.comments):
                     yield block

@@ -1,33 +1,23 @@
-"""Sentence pairs: a table with their DRSs, parallel text files, and plain parallel text."""
+"""Sentence pairs with their DRSs, as a table or as files with one sentence or DRS a line."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, repeat, tee, zip_longest
+from itertools import repeat, tee, zip_longest
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import sbn_layouts, table
 from semalign_core.formats.lines import Piece, Text, numbered, with_head
+from semalign_core.formats.pair_rows import column_key, make_pair
+from semalign_core.formats.parallel_text import SEPARATOR, iter_parallel
 from semalign_core.formats.sbn_layouts import has_concept
-from semalign_core.formats.sbn_names import written_names
-from semalign_core.limits import MAX_COLUMNS, MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
+from semalign_core.limits import MAX_COLUMNS
 from semalign_core.pair import Pair, Projection, WordLinks
-from semalign_core.text.chinese import HAN
 from semalign_core.wording import counted
 
 _NEEDED = ("en", "zh", "sbn_en")
 _ADDED = ("sbn_zh", "risk", "reasons")
-_OTHER_NAMES = {
-    "english": "en",
-    "chinese": "zh",
-    "sbn": "sbn_en",
-    "en_moses": "en_tokens",
-    "zh_hanlp": "zh_tokens",
-    "zh_jieba": "zh_tokens",
-}
-_SEPARATOR = "|||"
 
 
 def read_pairs(text: Text) -> list[Pair]:
@@ -36,12 +26,11 @@ def read_pairs(text: Text) -> list[Pair]:
 
 
 def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
-    """Unlike other readers, this composes no accents, so that a DRS is written back byte for byte."""
     head, text = with_head(text)
-    header = table.find_header(head, lambda names: len({*map(_key, names)} & {"id", *_NEEDED}) > 1)
+    header = table.find_header(head, lambda names: len({*map(column_key, names)} & {"id", *_NEEDED}) > 1)
     if header is None:
         raise SemAlignError("The first line must name the columns id, en, zh and sbn_en, with tabs between them")
-    keys = [_key(name) for name in header.names]
+    keys = [column_key(name) for name in header.names]
     if missing := [key for key in _NEEDED if key not in keys]:
         raise SemAlignError(f"The table has no column {' or '.join(missing)}; it has {', '.join(header.names)[:200]}")
     if repeated := [name for name, count in Counter(header.keys).items() if name and count > 1]:
@@ -64,13 +53,13 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
         cells += [""] * (len(keys) - len(cells))
         if [cell.strip() for cell in cells] != header.names:  # files joined end to end repeat their header
             count += 1
-            yield Piece(number, partial(_pair, header.names, keys, cells, count, number, fault))
+            yield Piece(number, partial(make_pair, header.names, keys, cells, count, number, fault))
     if not count:
         raise SemAlignError("The table has a header but no rows")
 
 
 def is_pair_table(text: str) -> bool:
-    return table.find_header(with_head(text)[0], lambda names: {*_NEEDED} <= {*map(_key, names)}) is not None
+    return table.find_header(with_head(text)[0], lambda names: {*_NEEDED} <= {*map(column_key, names)}) is not None
 
 
 def read_text_files(en: Text, zh: Text, sbn_en: Text, sbn_zh: Text = "") -> list[Pair]:
@@ -82,26 +71,24 @@ def split_text_files(en: Text, zh: Text, sbn_en: Text, sbn_zh: Text = "") -> Ite
     head, en = with_head(en)
     if not head.strip():
         raise SemAlignError("The file of English sentences is empty")
-    if not zh and _SEPARATOR not in head:
+    if not zh and SEPARATOR not in head:
         raise SemAlignError(
-            f"The Chinese sentences are missing; give their file, or lines of English {_SEPARATOR} Chinese"
+            f"The Chinese sentences are missing; give their file, or lines of English {SEPARATOR} Chinese"
         )
     if not sbn_en:
         raise SemAlignError("The file of English DRSs is empty")
     sides: dict[str, Iterator[str]] = {"en": _lines(en), "zh": _lines(zh)}
     if not zh:
-        left, right = tee(line.partition(_SEPARATOR) for line in sides["en"])
+        left, right = tee(line.partition(SEPARATOR) for line in sides["en"])
         sides = {"en": (half[0].strip() for half in left), "zh": (half[2].strip() for half in right)}
     sides |= {key: _drs_lines(text, key[4:]) for key, text in (("sbn_en", sbn_en), ("sbn_zh", sbn_zh)) if text}
     names = ["id", *sides]
     for number, cells in enumerate(_in_step(sides), 1):
-        yield Piece(number, partial(_pair, names, names, [str(number), *cells], number, number))
+        yield Piece(number, partial(make_pair, names, names, [str(number), *cells], number, number))
 
 
 def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tuple[str, str]]:
-    """Read a table with `en` and `zh` columns, Tatoeba's layout or `English ||| Chinese`.
-
-    A line that lacks a side keeps its place, and is added to `problems`.
+    """Read all of a parallel text. A line that lacks a side keeps its place, and is added to `problems`.
 
     >>> read_parallel("Lin came||| 小林 来 了")
     [('Lin came', '小林 来 了')]
@@ -109,31 +96,11 @@ def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tup
     return list(iter_parallel(text, (problems if problems is not None else []).append))
 
 
-def iter_parallel(text: Text, report: Callable[[Problem], None]) -> Iterator[tuple[str, str]]:
-    head, text = with_head(text)
-    lines, start = numbered(text), head.split("\n")[:200]
-    header = table.find_header(head, lambda names: {"en", "zh"} <= {*map(_key, names)})
-    if not header and sum(_SEPARATOR in line for line in start) > sum("\t" in line for line in start):
-        rows = ((number, line.split(_SEPARATOR)) for number, line in lines if line.strip())
-    else:
-        body = header.body(lines) if header else lines
-        delimiter = header.delimiter if header else table.find_delimiter(head, _is_parallel)
-        rows = ((number, cells) for number, _, cells in table.rows(body, delimiter, has_concept))
-    keys, first = [_key(name) for name in header.names] if header else [], list(islice(rows, 200))
-    en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in first])
-    for number, cells in chain(first, rows):
-        english, chinese = (cells[column].strip() if column < len(cells) else "" for column in (en, zh))
-        if fault := _sentence_fault(english, chinese):
-            english, chinese = (side if len(side) <= MAX_PAIR_CHARACTERS else "" for side in (english, chinese))
-            report(Problem(fault, number))
-        yield english, chinese
-
-
 def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
     """Put values in those of the columns that the row has, whatever the file calls them, and check it again."""
     names = [name for name, _ in _cells(pair)]
-    cells = [values.get(_key(name), cell) for name, cell in _cells(pair)]
-    return replace(_pair(names, [*map(_key, names)], cells, 0, pair.line), id=pair.id)
+    cells = [values.get(column_key(name), cell) for name, cell in _cells(pair)]
+    return replace(make_pair(names, [*map(column_key, names)], cells, 0, pair.line), id=pair.id)
 
 
 def columns(pairs: Iterable[Pair]) -> list[str]:
@@ -142,27 +109,18 @@ def columns(pairs: Iterable[Pair]) -> list[str]:
 
 def write_pairs(pairs: Iterable[Pair], names: Sequence[str]) -> str:
     """Write those columns of the rows as they came."""
-    return "".join([table.write_row(names), *(pair_line(pair, names) for pair in pairs)])
-
-
-def pair_line(pair: Pair, names: Sequence[str]) -> str:
-    return table.write_row(_in_columns(pair, names))
+    return "".join([table.write_row(names), *(table.write_row(_in_columns(pair, names)) for pair in pairs)])
 
 
 def write_tokens(words: Iterable[WordLinks]) -> str:
-    return "".join(f"{' '.join(each.en)} {_SEPARATOR} {' '.join(each.zh)}\n" for each in words)
+    return "".join(f"{' '.join(each.en)} {SEPARATOR} {' '.join(each.zh)}\n" for each in words)
 
 
 def write_projections(projections: Iterable[Projection]) -> str:
     """Write the columns that came, then `sbn_zh`, `risk` and `reasons`."""
-    return "".join(projection_lines(list(projections)))
-
-
-def projection_lines(projections: Sequence[Projection]) -> Iterator[str]:
-    came = columns(projection.pair for projection in projections)
-    kept = kept_columns(came, names_changed=any(p.sbn_zh != p.pair.sbn_zh for p in projections))
-    yield projection_header(kept)
-    yield from (projection_line(projection, kept) for projection in projections)
+    found = list(projections)
+    kept = kept_columns(columns(p.pair for p in found), names_changed=any(p.sbn_zh != p.pair.sbn_zh for p in found))
+    return "".join([projection_header(kept), *(projection_line(projection, kept) for projection in found)])
 
 
 def kept_columns(came: Sequence[str], *, names_changed: bool) -> list[str]:
@@ -214,81 +172,5 @@ def _in_step(sides: dict[str, Iterator[str]]) -> Iterator[Sequence[str]]:
         raise SemAlignError(f"The files must have one line for each pair, but {counts}")
 
 
-def _key(name: str) -> str:
-    name = name.lower().replace(" ", "_").replace("-", "_")
-    return _OTHER_NAMES.get(name, name)
-
-
 def _drs_lines(text: Text, language: str) -> Iterator[str]:
     return (found.sbn for found in sbn_layouts.iter_split(text, language))
-
-
-def _pair(names: list[str], keys: list[str], cells: list[str], position: int, line: int, fault: str = "") -> Pair:
-    row = dict(zip(keys, cells, strict=True))
-    pair = Pair(
-        row.get("id", "").strip() or str(position),
-        row["en"].strip(),
-        row["zh"].strip(),
-        row["sbn_en"],
-        row.get("sbn_zh", ""),
-        tuple(row.get("en_tokens", "").split()),
-        tuple(row.get("zh_tokens", "").split()),
-        tuple(zip(names, cells, strict=True)),
-        line,
-    )
-    fault = fault or _sentence_fault(pair.en, pair.zh) or _drs_fault(pair)
-    return pair.with_problem(fault) if fault else pair
-
-
-def _sentence_fault(en: str, zh: str) -> str:
-    if not en or not zh:
-        return f"The {'Chinese' if en else 'English'} sentence is empty"
-    if max(len(en), len(zh)) > MAX_PAIR_CHARACTERS:
-        return f"A sentence has more than {MAX_PAIR_CHARACTERS:,} characters, which is the limit"
-    if not en.isascii() and HAN.search(en) and not HAN.search(zh):
-        return "The English and the Chinese sentence are swapped"
-    return ""
-
-
-def _drs_fault(pair: Pair) -> str:
-    if max(len(pair.sbn_en), len(pair.sbn_zh)) > MAX_GRAPH_CHARACTERS:
-        return f"A DRS has more than {MAX_GRAPH_CHARACTERS:,} characters, which is the limit"
-    if max(len(pair.en_tokens), len(pair.zh_tokens)) > MAX_PAIR_CHARACTERS:
-        return f"A sentence has more than {MAX_PAIR_CHARACTERS:,} tokens, which is the limit"
-    if not has_concept(pair.sbn_en):
-        return "The English DRS has no concept, such as otter.n.01"
-    if re.search(r"Name\s+[“”„]", pair.sbn_en):
-        return 'A name in the English DRS is in curly quotes; write "'
-    names = written_names(pair.sbn_en)
-    if len(names) > MAX_NAMES or any(len(name.text) > MAX_NAME_CHARACTERS for name in names):
-        return f"The English DRS is over the limit of {MAX_NAMES} names of {MAX_NAME_CHARACTERS} characters"
-    for name in names:
-        if not name.is_closed:
-            return f'The quotation of {name.text} in the English DRS is not closed; add a "'
-        if not name.text.strip():
-            return "The English DRS has an empty name"
-    return ""
-
-
-def _is_english(cell: str) -> bool:
-    is_text = not HAN.search(cell) and not cell.lstrip().startswith(("CC-BY", "CC0"))
-    return is_text and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
-
-
-def _is_parallel(cells: list[str]) -> bool:
-    return any(map(HAN.search, cells)) and any(map(_is_english, cells))
-
-
-def _language_columns(rows: list[list[str]]) -> tuple[int, int]:
-    """Tell the columns of a table with no header by their script; Tatoeba's also has numbers and attributions."""
-    han, latin = Counter[int](), Counter[int]()
-    for cells in rows:
-        for column, cell in enumerate(cells[:MAX_COLUMNS]):
-            han[column] += bool(HAN.search(cell))
-            latin[column] += _is_english(cell)
-    zh = max(han, key=han.__getitem__, default=0)
-    del latin[zh]
-    english = [column for column, count in latin.items() if 2 * count > max(latin.values())]
-    if not han[zh] or not english:
-        raise SemAlignError("Parallel text needs an English and a Chinese sentence a line, with a tab or ||| between")
-    return english[0], zh

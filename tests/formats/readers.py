@@ -8,7 +8,6 @@ from functools import partial
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import amr_triples, corpus, drs_entries, leamr, pairs, word_links
-from semalign_core.formats.decoding import normalise
 from semalign_core.formats.name_dictionary import read_dictionary
 from semalign_core.learn.lesson_file import read_lesson
 from semalign_core.parse.lines import read_sentences
@@ -51,13 +50,12 @@ def scored_drs(text):
 
 
 def rows(found):
-    """Rows keep their accents as they came, so that a DRS is written back byte for byte."""
-    return [(*map(normalise, (pair.id, pair.en, pair.zh, pair.sbn_en)), pair.problems) for pair in found]
+    return [(pair.id, pair.en, pair.zh, pair.sbn_en, pair.problems) for pair in found]
 
 
 def with_problems(reader, text):
     problems = []
-    return normalise(repr(reader(text, problems))), problems
+    return reader(text, problems), problems
 
 
 def links(text):

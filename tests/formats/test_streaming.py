@@ -9,7 +9,7 @@ from itertools import cycle, islice
 import pytest
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import amr_triples, corpus, decoding, drs_entries, pairs, word_links
+from semalign_core.formats import amr_triples, corpus, decoding, drs_entries, pairs, parallel_text, word_links
 from semalign_core.formats.decoding import TextFile
 from tests.formats.samples import AMR, CORPORA, PAIRS, PARALLEL, PHARAOH, SBN_LINES
 from tests.support import read
@@ -39,7 +39,7 @@ def test_pickled_pieces_of_lines_give_the_records_of_the_string(name):
         (amr_triples.split, AMR),
         (drs_entries.split, SBN_LINES),
         (pairs.split_pairs, PAIRS),
-        (lambda lines: pairs.iter_parallel(lines, print), PARALLEL),
+        (lambda lines: parallel_text.iter_parallel(lines, print), PARALLEL),
         (word_links.iter_links, PHARAOH),
     ],
     ids=[*CORPORA, "scored amr", "scored drs", "pairs", "parallel", "pharaoh"],

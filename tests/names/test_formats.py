@@ -201,3 +201,9 @@ def test_any_text_is_read_or_refused_with_a_message(read, header, text):
         assert len(read(header + text)) <= len(text.splitlines()) + 2
     except SemAlignError as error:
         assert error.message
+
+
+def test_decomposed_accents_are_composed_in_sentences_and_names_but_written_back_as_they_came():
+    text = 'id\ten\tzh\tsbn_en\na\tZoe\u0301\t佐伊\tcafe\u0301.n.01 Name "Zoe\u0301"\n'
+    assert fields(read_pairs(text)) == [("a", "Zoé", "佐伊", 'cafe\u0301.n.01 Name "Zoé"')]
+    assert write_pairs(read_pairs(text), COLUMNS) == text

@@ -1,0 +1,79 @@
+"""One row of sentence pairs, made from its cells and checked."""
+
+import re
+import unicodedata
+
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.sbn_layouts import has_concept
+from semalign_core.formats.sbn_names import written_names
+from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
+from semalign_core.pair import Pair
+from semalign_core.text.chinese import HAN
+
+_OTHER_NAMES = {
+    "english": "en",
+    "chinese": "zh",
+    "sbn": "sbn_en",
+    "en_moses": "en_tokens",
+    "zh_hanlp": "zh_tokens",
+    "zh_jieba": "zh_tokens",
+}
+
+
+def column_key(name: str) -> str:
+    name = name.lower().replace(" ", "_").replace("-", "_")
+    return _OTHER_NAMES.get(name, name)
+
+
+def make_pair(names: list[str], keys: list[str], cells: list[str], position: int, line: int, fault: str = "") -> Pair:
+    """Accents are composed in the sentences and the names. The cells, and the rest of a DRS, stay as they came."""
+    row = dict(zip(keys, cells, strict=True))
+    if not unicodedata.is_normalized("NFC", "\t".join(cells)):
+        row = {key: _with_composed_names(cell) if "sbn" in key else normalise(cell) for key, cell in row.items()}
+    pair = Pair(
+        row.get("id", "").strip() or str(position),
+        row["en"].strip(),
+        row["zh"].strip(),
+        row["sbn_en"],
+        row.get("sbn_zh", ""),
+        tuple(row.get("en_tokens", "").split()),
+        tuple(row.get("zh_tokens", "").split()),
+        tuple(zip(names, cells, strict=True)),
+        line,
+    )
+    fault = fault or sentence_fault(pair.en, pair.zh) or _drs_fault(pair)
+    return pair.with_problem(fault) if fault else pair
+
+
+def sentence_fault(en: str, zh: str) -> str:
+    if not en or not zh:
+        return f"The {'Chinese' if en else 'English'} sentence is empty"
+    if max(len(en), len(zh)) > MAX_PAIR_CHARACTERS:
+        return f"A sentence has more than {MAX_PAIR_CHARACTERS:,} characters, which is the limit"
+    if not en.isascii() and HAN.search(en) and not HAN.search(zh):
+        return "The English and the Chinese sentence are swapped"
+    return ""
+
+
+def _with_composed_names(sbn: str) -> str:
+    return re.sub(r'"[^"]*"', lambda name: normalise(name[0]), sbn)
+
+
+def _drs_fault(pair: Pair) -> str:
+    if max(len(pair.sbn_en), len(pair.sbn_zh)) > MAX_GRAPH_CHARACTERS:
+        return f"A DRS has more than {MAX_GRAPH_CHARACTERS:,} characters, which is the limit"
+    if max(len(pair.en_tokens), len(pair.zh_tokens)) > MAX_PAIR_CHARACTERS:
+        return f"A sentence has more than {MAX_PAIR_CHARACTERS:,} tokens, which is the limit"
+    if not has_concept(pair.sbn_en):
+        return "The English DRS has no concept, such as otter.n.01"
+    if re.search(r"Name\s+[“”„]", pair.sbn_en):
+        return 'A name in the English DRS is in curly quotes; write "'
+    names = written_names(pair.sbn_en)
+    if len(names) > MAX_NAMES or any(len(name.text) > MAX_NAME_CHARACTERS for name in names):
+        return f"The English DRS is over the limit of {MAX_NAMES} names of {MAX_NAME_CHARACTERS} characters"
+    for name in names:
+        if not name.is_closed:
+            return f'The quotation of {name.text} in the English DRS is not closed; add a "'
+        if not name.text.strip():
+            return "The English DRS has an empty name"
+    return ""
