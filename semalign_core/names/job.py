@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from math import ceil
 from typing import Any, NamedTuple, TypeVar
 
 from semalign_core.errors import SemAlignError
@@ -26,7 +27,7 @@ OnProgress = Callable[[int, int], None]
 Entry = Pair | Piece[Pair]
 _Made = TypeVar("_Made")
 _BATCH_SIZE, _ENCODER_BATCH_SIZE = 4000, 200
-_LINKED_TOGETHER = 150_000  # rows from which the word aligner learns at a time
+_LINKED_TOGETHER = 160_000  # the most rows from which the word aligner learns at a time
 _RANKING_STEPS = 6  # how much longer than any other pass it takes
 
 
@@ -103,8 +104,8 @@ class Job:
         more = [Pair("", en, zh, "") for en, zh in settings.parallel if en and zh]
         more_words = linking.cut_words(more, settings.segmenter, settings.hanlp_model)
         cut, is_shared = partial(_cut, settings.segmenter, settings.hanlp_model), settings.segmenter == Segmenter.JIEBA
-        stretches = -(-len(self._batches) * self._size // (_LINKED_TOGETHER + self._size))
-        for stretch in batched(self._batches, -(-len(self._batches) // max(stretches, 1))):
+        stretches = ceil(len(self._batches) * self._size / _LINKED_TOGETHER) or 1  # even ones, so that none is short
+        for stretch in batched(self._batches, ceil(len(self._batches) / stretches)):
             by_batch = list(self._map(cut, stretch, is_shared=is_shared))
             linked = iter(linking.with_own_links([*chain(*by_batch), *more_words]))
             self._advance(len(stretch))

@@ -85,9 +85,9 @@ class Queue:
         """List the items after this one, or from the start, nearest first; the cost does not grow with the corpus."""
 
         def beyond(key: Sequence[Any], place: Sequence[Any] | None) -> ColumnElement[bool]:
-            return (
-                true() if not place else tuple_(*key) < tuple_(*place) if backwards else tuple_(*key) > tuple_(*place)
-            )
+            if not place:
+                return true()
+            return tuple_(*key) < tuple_(*place) if backwards else tuple_(*key) > tuple_(*place)
 
         def in_order(query: Select[Any], key: Sequence[Any]) -> Select[Any]:
             return query.order_by(*(column.desc() if backwards else column for column in key))
@@ -96,15 +96,14 @@ class Queue:
         wanted, candidates = [*self._scoped(), *self._wanted()], self._candidates()
         with self.store.reading() as connection:
             start: Sequence[Any] | None = connection.execute(select(*key).where(items.c.id == item_id)).first()
-            ahead = in_order(
-                select(items.c.id).where(items.c.corpus_id == self.corpus.id, *_WORKABLE, beyond(key, start)), key
-            )
+            ahead = in_order(select(items.c.id).filter_by(corpus_id=self.corpus.id), key)
+            ahead = ahead.where(*_WORKABLE, beyond(key, start))
             if candidates is None:
                 return list(connection.scalars(ahead.where(*wanted).limit(limit)))
             near = select(items.c.id).where(items.c.id.in_(ahead.limit(_NEARBY).correlate(None)), *wanted)
             if len(found := list(connection.scalars(in_order(near, key).limit(limit)))) == limit:
                 return found
-            if self.order is Order.FILE:
+            if self.order is Order.FILE:  # ids are in that order, so the candidates need no sorting
                 key, start = [candidates.c.item_id], start and [item_id]
             far = self._among(candidates, items.c.id).where(*wanted, beyond(key, start))
             return list(connection.scalars(in_order(far, key).limit(limit)))

@@ -180,3 +180,11 @@ def test_a_chinese_drs_may_differ_from_the_english_in_its_names_alone(rest, is_f
     english, chinese = 'male.n.02 Name "Tom" cat.n.01 Name ?', f'male.n.02 Name "汤姆" {rest}'
     [projection] = check([Pair("1", "Which cat is Tom's?", "哪只猫是汤姆的？", english, chinese)], Settings())
     assert (projection.risk == 1) is is_flagged
+
+
+def test_a_corpus_that_is_linked_in_stretches_keeps_each_row_with_its_own_words(monkeypatch):
+    monkeypatch.setattr("semalign_core.names.job._BATCH_SIZE", 2)
+    monkeypatch.setattr("semalign_core.names.job._LINKED_TOGETHER", 4)
+    rows = [pair(f"Lena saw {n}", f"莉娜看见{n}", "Lena") for n in range(9)]
+    projections = project(rows, Settings(Method.PAPER, parallel=[("Lena swims", "莉娜游泳")]))
+    assert [(p.words.en[-1], p.replacements[0].chinese) for p in projections] == [(str(n), "莉娜") for n in range(9)]
