@@ -1,9 +1,12 @@
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
 
 from semalign_core.draw.svg import draw
 from semalign_core.formats.penman import read_graph
+from tests.support import ROOT
 
 
 def groups(text):
@@ -23,3 +26,8 @@ def test_every_element_has_a_shape_of_its_own():
 )
 def test_a_label_stays_text(label):
     assert groups(f"(n / name :op1 {label})")["n1"] == label
+
+
+def test_the_first_drawing_leaves_standard_error_clean_and_open():
+    script = "import sys; from tests.test_draw import groups; groups('(o / otter)'); sys.stderr.write('done')"
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True).stderr == b"done"

@@ -1,7 +1,10 @@
 """Where Graphviz puts boxes and arrows of given sizes. It sees no text, so the fonts installed make no difference."""
 
 import json
+import os
+import tempfile
 import threading
+from functools import cache
 from typing import NamedTuple
 
 import graphviz
@@ -33,8 +36,26 @@ class Layout(NamedTuple):
 
 def run_dot(source: str, to: str) -> str:
     with _LOCK:
+        _load_fonts()
         output: str = pygraphviz.AGraph(string=source).draw(format=to, prog="dot").decode()
     return output
+
+
+@cache
+def _load_fonts() -> None:
+    """Lay out one word, and hold back what the wheel's old Fontconfig says about the system's newer settings."""
+    try:
+        stderr = os.dup(2)
+    except OSError:  # there is none to write to
+        return
+    with tempfile.TemporaryFile() as said, os.fdopen(stderr, "wb") as original:
+        os.dup2(said.fileno(), 2)
+        try:
+            pygraphviz.AGraph(string="digraph { word }").draw(format="svg", prog="dot")
+        finally:
+            os.dup2(stderr, 2)
+        said.seek(0)
+        original.writelines(line for line in said if not line.startswith(b"Fontconfig warning"))
 
 
 def lay_out(boxes: list[Point], arrows: list[Arrow]) -> Layout:

@@ -11,11 +11,16 @@ from semalign_core.graph import UNLINKED, Graph, NodeKind
 _LONGEST_LABEL = 36
 _PANE = (600, 400)  # points; the shape of the space that a drawing gets on a laptop
 _FONT = {"fontname": "Helvetica"}
-Marks = dict[str, Literal["matched", "missing", "extra"]]
-_MARKS = {
+Marks = dict[str, Literal["matched", "missing", "extra", "new"]]
+_MARKS = {  # the signs of the lessons; a minus would pass for the constant
     "matched": ("", "#14853f", "#e3f3e8"),
-    "missing": ("− ", "#b3261e", "#fbe0de"),
-    "extra": ("+ ", "#a85a00", "#ffeccf"),
+    "missing": ("? ", "#8a5a00", "#ffeccf"),
+    "extra": ("✗ ", "#b3261e", "#fbe0de"),
+    "new": ("+ ", "#2457c5", "#e2eafb"),
+}
+_IN_THE_DARK = {
+    **{"black": "#e8e6e3", "#14853f": "#5cc98a", "#8a5a00": "#e8b45a", "#b3261e": "#ff9088", "#2457c5": "#7fa5f5"},
+    **{"#e3f3e8": "#17301f", "#ffeccf": "#382a10", "#fbe0de": "#3f1d1a", "#e2eafb": "#1b2744"},
 }
 _DRG_BOX = {"shape": "box", "width": "0.5", "height": "0.4"}
 _SHAPES = {
@@ -37,6 +42,17 @@ def draw(graph: Graph, marks: Marks | None = None) -> str:
         if _scale(sideways) > 1.1 * _scale(svg):
             return sideways
     return svg
+
+
+def themed(svg: str) -> str:
+    """Have a drawing that is shown as an image follow the page into the dark. It brings its own paper."""
+    rules = "".join(
+        f'[{part}="{light}"]{{{part}:{dark}}}' for light, dark in _IN_THE_DARK.items() for part in ("fill", "stroke")
+    )
+    dark = f"svg{{background:#171614;fill:{_IN_THE_DARK['black']}}}{rules}"
+    return svg.replace(
+        "</svg>", f"<style>svg{{background:#fff}}@media(prefers-color-scheme:dark){{{dark}}}</style></svg>"
+    )
 
 
 def to_dot(graph: Graph, direction: str = "TB", marks: Marks | None = None) -> str:
