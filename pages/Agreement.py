@@ -6,6 +6,6 @@ from semalign_ui.team.agreement import show_agreement
 
 page = Page("Agreement")
 corpus = page.choose_corpus(lambda corpus: corpus.reviewable_count)
-with page.tools.container(width="content"):
+with page.tools:
     export_menu(page, corpus)
 show_agreement(page, corpus)

@@ -8,8 +8,15 @@ from semalign_core.errors import SemAlignError
 from semalign_core.store import accounts
 from semalign_core.store.accounts import Account
 from semalign_core.store.database import Store
+from semalign_ui.display import literal, run_script
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
+# The field's code may load after this has run.
+_FOCUS_KEY = """(function focus(tries) {
+  const field = document.querySelector("input[type=password]");
+  if (field) field.focus();
+  else if (tries) setTimeout(focus, 100, tries - 1);
+})(50)"""
 # Streamlit reads cookies as a tab connects, but cannot set them.
 _set_cookie = st.components.v2.component(
     "semalign_cookie",
@@ -51,9 +58,10 @@ def _ask_for_key(store: Store) -> NoReturn:
             try:
                 sign_in(store, key)
             except SemAlignError as error:
-                st.error(error.message)
+                st.error(literal(error.message))
             else:
                 st.rerun()
+    run_script(_FOCUS_KEY)
     st.stop()
 
 

@@ -1,6 +1,7 @@
 """Every aligner side by side, on a corpus and on one sentence."""
 
-import pandas as pd
+from typing import NamedTuple
+
 import streamlit as st
 
 from semalign_core.align.comparison import DEFAULT, Comparison, compare
@@ -8,38 +9,73 @@ from semalign_core.align.methods import Settings
 from semalign_core.alignment import Kind, Layer, tokens_by_element
 from semalign_core.draw.svg import draw
 from semalign_core.graph import Node, NodeKind
+from semalign_core.score.counts import Counts
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.references import References, find_references
 from semalign_core.wording import counted
-from semalign_ui.page import Page, show_drawing, show_table, show_text
+from semalign_ui.charts import show_f1_bars
+from semalign_ui.display import messages, show_drawing, show_table, show_text
+from semalign_ui.method_settings import settings_inputs
+from semalign_ui.page import Page
+from semalign_ui.session import remembered
 
 
-def run_comparison(page: Page, corpus: Corpus, settings: Settings) -> tuple[Comparison, References]:
-    """Compare, unless this session has just compared the same."""
+class _Compared(NamedTuple):
+    comparison: Comparison
+    references: References
+    scores: dict[str, dict[str, Counts]]
+    order: list[int]  # of the sentences, those with most disagreement first
+
+
+def show_comparison(page: Page, corpus: Corpus) -> None:
+    with page.tools.popover("Settings", icon=":material/tune:"):
+        settings = settings_inputs("compare")
+    with messages(stop=True):
+        asked = (page.gold_version(corpus), page.annotator, settings)
+        compared = remembered("compared", asked, lambda: _compare(page, corpus, settings))
+    on_corpus, on_sentence = st.tabs(["On the corpus", "On a sentence"])
+    with on_corpus:
+        _show_corpus(compared)
+        if not settings.vectors and not settings.encoder:
+            st.caption(
+                "To add the WMD method and the TAMR-style rules, give word vectors or an encoder under Settings."
+            )
+    with on_sentence:
+        _show_sentence(compared)
+
+
+def _compare(page: Page, corpus: Corpus, settings: Settings) -> _Compared:
     references = find_references(page.store, corpus, page.annotator)
-    asked = (corpus, references.labels, settings)
-    if st.session_state.get("compared_on") != asked:
-        bar = st.progress(0.0, "Loading the aligners…")
+    comparison = remembered(
+        "aligned", (corpus, references.labels, settings), lambda: _align(references, corpus, settings)
+    )
+    scores = comparison.scores(references.layers if any(references.layers) else comparison.layers[DEFAULT])
+    order = sorted(range(len(comparison.records)), key=comparison.disagreement, reverse=True)
+    return _Compared(comparison, references, scores, order)
 
-        def on_method(name: str, share: float) -> None:
-            bar.progress(share, f"Aligning with {name}…")
 
-        st.session_state["comparison"] = compare(references.records, corpus.language, settings, on_method=on_method)
-        st.session_state["compared_on"] = asked
+def _align(references: References, corpus: Corpus, settings: Settings) -> Comparison:
+    bar = st.progress(0.0, "Loading the aligners…")
+
+    def on_method(name: str, share: float) -> None:
+        bar.progress(share, f"Aligning with {name}…")
+
+    try:
+        return compare(references.records, corpus.language, settings, on_method=on_method)
+    finally:
         bar.empty()
-    return st.session_state["comparison"], references
 
 
-def show_corpus(comparison: Comparison, references: References) -> None:
+def _show_corpus(compared: _Compared) -> None:
+    references, scores = compared.references, dict(compared.scores)
     labelled = sum(layer is not None for layer in references.layers)
-    scores = comparison.scores(references.layers if labelled else comparison.layers[DEFAULT])
     if not labelled:
         del scores[DEFAULT]
         size = counted(len(references.records), "sentence")
-        note = f"This corpus has no gold yet, so this is each method's agreement with {DEFAULT}, on {size}."
+        note = f"This corpus has no gold yet, so this is each aligner's agreement with {DEFAULT}, on {size}."
     elif references.gold:
         note = f"Against {references.gold}, {counted(labelled, 'sentence')}. "
-        note += "Gold made by reviewing one method's proposals favours that method."
+        note += "Gold made by reviewing one aligner's proposals favours that aligner."
     else:
         note = f"Against the alignments that came with the file, {counted(labelled, 'sentence')}."
     st.caption(note)
@@ -51,12 +87,12 @@ def show_corpus(comparison: Comparison, references: References) -> None:
     with table:
         headings = ["Aligner", "Span precision", "Span recall", "Span F1", "Link F1"]
         show_table(headings, ([name, *(f"{value:.1f}" for value in row)] for name, row in rows.items()))
-    bars = pd.DataFrame({"Span F1": {name.partition(" (")[0]: round(row[2], 1) for name, row in rows.items()}})
-    chart.bar_chart(bars, horizontal=True, sort=False, x_label="", y_label="Span F1", height=70 + 30 * len(rows))
+    with chart:
+        show_f1_bars([(name, "", row["span"].f1) for name, row in scores.items()], "Span F1")
 
 
-def show_sentence(comparison: Comparison, references: References) -> None:
-    order = sorted(range(len(comparison.records)), key=comparison.disagreement, reverse=True)
+def _show_sentence(compared: _Compared) -> None:
+    comparison, references, _, order = compared
     index = st.selectbox(
         "Sentence, those with most disagreement first",
         order,

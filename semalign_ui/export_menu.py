@@ -1,6 +1,5 @@
 """Download a corpus with its gold."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -16,7 +15,9 @@ from semalign_core.store.items import FINAL
 from semalign_core.store.names.exporting import Part, export_names, names_table
 from semalign_core.store.progress import progress_by_annotator, progress_of
 from semalign_core.wording import counted
-from semalign_ui.page import Page, show_text
+from semalign_ui.display import show_text
+from semalign_ui.files import offer_download
+from semalign_ui.page import Page
 
 _WHAT = {What.GOLD: "Gold only", What.CURRENT: "Gold plus proposals"}
 _FORMATS = {
@@ -36,8 +37,13 @@ class _File(NamedTuple):
     needs_gold: bool
 
 
-@st.fragment
 def export_menu(page: Page, corpus: Corpus) -> None:
+    with st.container(width="content"):  # a fragment would take the whole row
+        _menu(page, corpus)
+
+
+@st.fragment
+def _menu(page: Page, corpus: Corpus) -> None:
     page.check()
     # Opening reruns this, so that the count includes what was accepted since the page was drawn.
     menu = st.popover("Export", icon=":material/download:", key=f"exporting-{corpus.id}", on_change="rerun")
@@ -46,22 +52,9 @@ def export_menu(page: Page, corpus: Corpus) -> None:
     with menu, st.container(gap="xsmall"):
         annotator, gold = _choose_annotator(page, corpus)
         file = (_names_file if corpus.is_names else _graphs_file)(page, corpus, annotator, gold)
-
-        def contents() -> bytes:
-            page.verify()
-            return file.text().encode()
-
-        stem = re.sub(r"[^\w-]+", "-", corpus.name).strip("-") or "corpus"
-        st.download_button(
-            "Download",
-            contents,
-            stem + file.ending,
-            "text/csv" if file.ending.endswith(".csv") else "text/plain",
-            f"export-{corpus.id}",
-            on_click="ignore",
-            disabled=file.needs_gold and not gold,
-            type="primary",
-        )
+        is_empty = file.needs_gold and not gold
+        look = {"key": f"export-{corpus.id}", "disabled": is_empty, "type": "primary"}
+        offer_download(page, "Download", file.text, corpus.name, file.ending, **look)
 
 
 def _choose_annotator(page: Page, corpus: Corpus) -> tuple[str, int]:
@@ -84,7 +77,8 @@ def _choose_annotator(page: Page, corpus: Corpus) -> tuple[str, int]:
 
 
 def _choose_what(page: Page, corpus: Corpus, gold: int) -> What:
-    accepted = f"The {counted(gold, 'accepted row' if corpus.is_names else 'accepted sentence')}."
+    unit = "row" if corpus.is_names else "sentence"
+    accepted = f"The {counted(gold, f'accepted {unit}')}." if gold else f"No {unit} is gold yet."
     if not page.is_lead:
         st.caption(accepted)
         return What.GOLD
@@ -107,7 +101,7 @@ def _graphs_file(page: Page, corpus: Corpus, annotator: str, gold: int) -> _File
     to = st.radio("Format", formats, format_func=lambda f: f.name, horizontal=True, key=f"to-{corpus.id}")
     st.caption(_FORMATS[to], width=400)
     return _File(
-        f".{what}{to.suffix}",
+        f"{what}{to.suffix}",
         lambda: "".join(corpus_files.write(export_records(page.store, corpus, annotator, what), to)),
         what is What.GOLD,
     )
@@ -121,5 +115,5 @@ def _names_file(page: Page, corpus: Corpus, annotator: str, gold: int) -> _File:
         st.caption("Only what a person has decided, with no proposals.")
     asked, needs_gold = (page.store, corpus, annotator, part, what), what is What.GOLD
     if st.checkbox("As CSV, for a spreadsheet", key=f"csv-{corpus.id}"):
-        return _File(f".{part}.csv", lambda: "\ufeff" + write_csv(names_table(*asked)), needs_gold)
-    return _File(f".{part}.tsv", lambda: export_names(*asked), needs_gold)
+        return _File(f"{part}.csv", lambda: write_csv(names_table(*asked)), needs_gold)
+    return _File(f"{part}.tsv", lambda: export_names(*asked), needs_gold)

@@ -1,61 +1,29 @@
 """The set-up that every page starts with, since a deep link runs a page without `app.py`."""
 
 import getpass
-import html
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import quote, urlencode
 
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
 from semalign_core.store import accounts
 from semalign_core.store.accounts import Role
-from semalign_core.store.assignments import share_sizes
+from semalign_core.store.agreement import newest_decision
+from semalign_core.store.assignments import plan_of, share_sizes
 from semalign_core.store.corpora import Corpus, clean_name, list_corpora
 from semalign_core.store.database import Store
 from semalign_core.store.queue import recent_corpus_names
 from semalign_core.store.review import Review
 from semalign_core.store.samples import add_samples_once, samples_last
 from semalign_ui import access
+from semalign_ui.display import literal, messages, show_text
+from semalign_ui.navigation import HOME, LEADS, show_links
+from semalign_ui.session import show_notice
 
-LEADS, STAFF, EVERYONE = (Role.LEAD,), (Role.LEAD, Role.ANNOTATOR), tuple(Role)
-HOME, ALIGN, NAMES = "app.py", "pages/Align.py", "pages/Names.py"
-AGREEMENT, ADJUDICATE, TEAM = "pages/Agreement.py", "pages/Adjudicate.py", "pages/Team.py"
-LEARN = "pages/Learn.py"
-
-
-class ItemLink(NamedTuple):
-    """A table's cell that opens an item on a page."""
-
-    path: str
-    corpus: Corpus
-    label: str
-
-
-class _Link(NamedTuple):
-    path: str
-    label: str
-    roles: Collection[Role]
-
-
-_LINKS = [
-    _Link(HOME, "Corpora", STAFF),
-    _Link(ALIGN, "Align", STAFF),
-    _Link(NAMES, "Names", STAFF),
-    _Link("pages/Explore.py", "Explore", STAFF),
-    _Link(LEARN, "Learn", EVERYONE),
-    _Link("pages/Parse.py", "Parse", LEADS),
-    _Link("pages/Score.py", "Score", EVERYONE),
-    _Link("pages/Compare.py", "Compare", LEADS),
-    _Link(TEAM, "Team", LEADS),
-    _Link(AGREEMENT, "Agreement", LEADS),
-]
 _ICON = Path(__file__).with_name("icon.svg").read_text("utf-8")  # a Material one would be fetched from Google
-_STYLE = Path(__file__).with_name("page.css").read_text("utf-8")
+_STYLE = Path(__file__).with_name("page.css")
+_NOTHING_ASSIGNED = "Nothing is assigned to you on this page yet."
 
 
 class Page:
@@ -66,7 +34,7 @@ class Page:
 
     def __init__(self, title: str, roles: Collection[Role] = LEADS) -> None:
         st.set_page_config(f"{title} · SemAlign", _ICON, layout="wide")
-        st.html(f"<style>{_STYLE}</style>")
+        st.html(_STYLE)
         with messages(stop=True):
             self.store = _open_store()
             access.refuse_if_open_to_others(self.store)
@@ -75,12 +43,10 @@ class Page:
         self.is_lead, self._token = self.role is Role.LEAD, access.token()
         with st.container(horizontal=True, vertical_alignment="center", key="top-bar", gap="xsmall"):
             st.markdown("**SemAlign**", width="content")
-            for link in _LINKS:
-                if self.role in link.roles:
-                    st.page_link(link.path, label=link.label)
-            st.space("stretch")
+            show_links(self.role)
             self.tools = st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall")
             self.annotator = self._show_account(self.account.name) if self.account else self._choose_annotator()
+        show_notice()
         if self.role not in roles:
             st.info(f"This page is for {' and '.join(f'{role}s' for role in roles)}.")
             st.stop()
@@ -110,6 +76,10 @@ class Page:
     def review(self, corpus: Corpus) -> Review:
         return Review(self.store, corpus, self.annotator, assigned_only=not self.is_lead)
 
+    def gold_version(self, corpus: Corpus) -> object:
+        """Return something that changes whenever anyone's gold in the corpus may have."""
+        return corpus, newest_decision(self.store, corpus), plan_of(self.store, corpus)
+
     def choose_corpus(
         self, wanted: Callable[[Corpus], object] = lambda corpus: corpus.reviewable_count and not corpus.is_names
     ) -> Corpus:
@@ -118,9 +88,9 @@ class Page:
         recent = (st.session_state.get("last_corpus"), *recent_corpus_names(self.store, self.annotator), *corpora)
         name = st.query_params.get("corpus") or next((name for name in recent if name in corpora), "")
         if name not in corpora:
-            none = "There is no corpus for this page yet." if self.is_lead else "Nothing is assigned to you here yet."
+            none = "No corpus suits this page yet. Import one first." if self.is_lead else _NOTHING_ASSIGNED
             st.info(literal(f"This page has no corpus named {name}." if name else none))
-            st.page_link(HOME, label="Back to the corpora", icon=":material/arrow_back:")
+            st.page_link(HOME, label="Back to Corpora", icon=":material/arrow_back:")
             st.stop()
         st.session_state["corpus"] = st.session_state["last_corpus"] = name
         self.tools.selectbox(
@@ -129,7 +99,7 @@ class Page:
             key="corpus",
             on_change=lambda: st.query_params.from_dict({"corpus": st.session_state["corpus"]}),
             label_visibility="collapsed",
-            width=210,
+            width=200,
         )
         return corpora[name]
 
@@ -145,7 +115,7 @@ class Page:
         if "annotator" not in st.session_state:
             st.session_state["annotator"] = self._first_name()
         name: str = st.session_state["annotator"]
-        with st.popover(literal(name), icon=":material/person:", key=f"name-{name}"):  # a new key closes it
+        with st.popover(literal(name), icon=":material/person:", key=f"account-{name}"):  # a new key closes it
             typed = st.text_input("Your name", name, help="Decisions are saved under it. Each name has its own gold.")
             with messages():
                 if (typed := clean_name(typed, "annotator")) != name:
@@ -166,37 +136,6 @@ class SignedOut(SemAlignError):
     """The key was revoked, or the project has begun to use accounts."""
 
 
-def open_corpus(corpus: Corpus, path: str = "") -> None:
-    """Go to a page with this corpus chosen; by default to where it is reviewed."""
-    st.session_state["last_corpus"] = corpus.name
-    st.switch_page(path or (NAMES if corpus.is_names else ALIGN))
-
-
-def literal(text: str) -> str:
-    """Escape users' text for a place that reads Markdown.
-
-    Emoji codes, icons and bare links are found after escapes are undone, so a word joiner breaks them up.
-    """
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
-    return re.sub(r"(\\[:@]|www|\\-(?=\\[->])|\\[<>](?=\\[-=]))(?=\S)", "\\1\u2060", escaped)
-
-
-def show_text(text: str, style: str = "", *, fit: bool = False) -> None:
-    """Show users' text as it is."""
-    st.html(f'<div class="{style}">{html.escape(text)}</div>', width="content" if fit else "stretch")
-
-
-@contextmanager
-def messages(*, stop: bool = False) -> Iterator[None]:
-    """Show our own errors as a message."""
-    try:
-        yield
-    except SemAlignError as error:
-        st.error(literal(str(error)))
-        if stop:
-            st.stop()
-
-
 @st.cache_resource(show_spinner="Opening your corpora…")
 def _open_store() -> Store:
     store = Store()
@@ -209,25 +148,3 @@ def _login_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "annotator"
-
-
-def show_table(
-    headings: list[str], rows: Iterable[Iterable[object]], style: Callable[[str], str] = lambda _: ""
-) -> None:
-    """Show a small table of users' text, wrapped rather than cut off."""
-    head = "".join(f"<th>{html.escape(heading)}</th>" for heading in headings)
-    cells = ("".join(f'<td class="{style(str(cell))}">{_cell(cell)}</td>' for cell in row) for row in rows)
-    body = "".join(f"<tr>{row}</tr>" for row in cells)
-    st.html(f'<div class="table"><table><tr>{head}</tr>{body}</table></div>')
-
-
-def _cell(content: object) -> str:
-    if not isinstance(content, ItemLink):
-        return html.escape(str(content))
-    query = urlencode({"corpus": content.corpus.name, "item": content.label})
-    return f'<a href="{Path(content.path).stem}?{html.escape(query)}">{html.escape(content.label)}</a>'
-
-
-def show_drawing(svg: str, description: str) -> None:
-    source = "data:image/svg+xml," + quote(svg)
-    st.html(f'<img class="drawing" alt="{html.escape(description)}" src="{source}">')

@@ -7,7 +7,7 @@ from semalign_core.explore.coverage import Covered, coverage
 from semalign_core.explore.tables import coverage_csv
 from semalign_core.store.exploring import View
 from semalign_ui.explore.pairings import open_unaligned
-from semalign_ui.explore.widgets import download
+from semalign_ui.explore.widgets import offer_csv
 from semalign_ui.page import Page
 
 _STATES = {"Aligned": "#7fa5e8", "Hidden subject": "#7452d6", "Unaligned": "#d9730d"}
@@ -30,7 +30,7 @@ def show_coverage(page: Page, view: View) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Most often unaligned**", width="content")
             st.caption("Click a bar for its sentences.")
-            download(page, lambda: coverage_csv(found), f"{view.corpus.name}-coverage", "csv", "coverage")
+            offer_csv(page, view, lambda: coverage_csv(found), "coverage")
         if worst := [concept for concept in found.concepts[:_MOST_BARS] if concept.unaligned]:
             _show_concepts(view, worst)
         else:

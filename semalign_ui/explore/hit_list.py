@@ -17,8 +17,11 @@ from semalign_core.sentence import Sentence
 from semalign_core.store.exploring import Source, View
 from semalign_core.store.items import FROM_FILE
 from semalign_core.wording import counted
-from semalign_ui.explore.widgets import PANE_HEIGHT, choose_row, download, review_button
-from semalign_ui.page import ALIGN, Page, literal, messages
+from semalign_ui.display import literal, messages
+from semalign_ui.explore.widgets import PANE_HEIGHT, choose_row, offer_csv, review_button
+from semalign_ui.files import offer_download
+from semalign_ui.navigation import ALIGN
+from semalign_ui.page import Page
 
 _PER_PAGE = 20
 _TOKENS_SHOWN, _TOKENS_BEFORE = 40, 12
@@ -29,7 +32,7 @@ def show_hits(page: Page, view: View, hits: Hits, listing: DeltaGenerator, pictu
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{counted(len(hits), 'sentence')}**")
             review_button(view, hits.items, "Review in Align", "review-hits")
-            download(page, lambda: sentences_csv(view.sentences(hits.items)), f"{view.corpus.name}-hits", "csv", "hits")
+            offer_csv(page, view, lambda: sentences_csv(view.sentences(hits.items)), "hits")
         pane, first = st.container(), 0
         if len(hits) > _PER_PAGE:
             key = f"page-{zlib.crc32(hits.sentences.tobytes())}"
@@ -54,7 +57,7 @@ def _show_picture(page: Page, view: View, item: int, record: Record) -> None:
         )
         st.space("stretch")
         for kind in PICTURE_FORMATS:
-            download(page, partial(record.picture, kind), record.id, kind, "picture")
+            offer_download(page, kind.upper(), partial(record.picture, kind), record.id, kind, key=f"picture-{kind}")
     with st.container(height=PANE_HEIGHT, key="pane-picture", horizontal_alignment="center"):
         st.image(_svg(record), alt=record.sentence.text)
     st.caption(literal(f"id {record.id}: {_origin(view, record.layer())}"))

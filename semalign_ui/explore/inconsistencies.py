@@ -8,9 +8,10 @@ from semalign_core.explore.inconsistencies import inconsistencies
 from semalign_core.explore.tables import inconsistencies_csv
 from semalign_core.store.exploring import View
 from semalign_core.wording import counted
+from semalign_ui.display import literal
 from semalign_ui.explore.hit_list import show_hits
-from semalign_ui.explore.widgets import choose_row, download, review_button
-from semalign_ui.page import Page, literal
+from semalign_ui.explore.widgets import choose_row, offer_csv, review_button
+from semalign_ui.page import Page
 
 _inconsistencies = lru_cache(maxsize=2)(inconsistencies)
 
@@ -31,12 +32,10 @@ def show_inconsistencies(page: Page, view: View) -> None:
     ranking, listing, picture = st.columns([3, 4, 5], gap="medium")
     with ranking:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{counted(len(findings), 'departure')}**")
-            download(
-                page, lambda: inconsistencies_csv(findings), f"{view.corpus.name}-inconsistencies", "csv", "findings"
-            )
+            st.markdown(f"**{len(findings):,} found**")
+            offer_csv(page, view, lambda: inconsistencies_csv(findings), "inconsistencies")
         row = choose_row(
-            "Departure",
+            "Inconsistency",
             [literal(finding.description) for finding in findings],
             [f"{counted(len(one.hits), 'sentence')}; {one.usual:,} go the other way" for one in findings],
         )

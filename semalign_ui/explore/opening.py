@@ -7,7 +7,8 @@ from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
 from semalign_core.store.exploring import OWN_SOURCES, Explorer, Source, View
 from semalign_core.wording import counted
-from semalign_ui.page import Page, messages
+from semalign_ui.display import messages
+from semalign_ui.page import Page
 
 _SOURCES = {
     Source.CURRENT: "Your links, else proposals",

@@ -12,9 +12,10 @@ from semalign_core.explore.pairings import (
 )
 from semalign_core.explore.tables import partners_csv
 from semalign_core.store.exploring import View
+from semalign_ui.display import literal
 from semalign_ui.explore.hit_list import show_hits
-from semalign_ui.explore.widgets import choose_row, download
-from semalign_ui.page import Page, literal
+from semalign_ui.explore.widgets import choose_row, offer_csv
+from semalign_ui.page import Page
 
 _WAYS = {"Concept": (commonest_concepts, words_of), "Word": (commonest_words, concepts_of)}
 _MOST_OFFERED, _MOST_LISTED = 5000, 100
@@ -63,7 +64,7 @@ def show_pairings(page: Page, view: View) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             uses = sum(partner.times for partner in partners)
             st.markdown(f"**Its {uses:,} uses are aligned to**" if uses > 1 else "**Its one use is aligned to**")
-            download(page, lambda: partners_csv(subject, partners), f"{view.corpus.name}-pairings", "csv", "pairings")
+            offer_csv(page, view, lambda: partners_csv(subject, partners), "pairings")
         row = choose_row("Pairing", [_line(partner) for partner in partners[:_MOST_LISTED]])
         if len(partners) > _MOST_LISTED:
             st.caption(f"The CSV has all {len(partners):,}.")

@@ -7,8 +7,9 @@ import streamlit as st
 from semalign_core.explore.examples import examples
 from semalign_core.explore.search import search
 from semalign_core.store.exploring import View
+from semalign_ui.display import literal, messages
 from semalign_ui.explore.hit_list import show_hits
-from semalign_ui.page import Page, literal, messages
+from semalign_ui.page import Page
 
 _search, _examples = lru_cache(maxsize=2)(search), lru_cache(maxsize=2)(examples)
 _RULES = (

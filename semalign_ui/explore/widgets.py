@@ -1,18 +1,17 @@
 """What the page's parts share."""
 
-import re
 import zlib
 from collections.abc import Callable, Collection, Sequence
-from pathlib import Path
-from typing import Literal
 
 import streamlit as st
 
 from semalign_core.store.exploring import View
-from semalign_ui.page import Page, messages, open_corpus
+from semalign_ui.display import messages
+from semalign_ui.files import offer_download
+from semalign_ui.navigation import open_corpus
+from semalign_ui.page import Page
 
 PANE_HEIGHT = 390  # the page then fits a laptop's window
-STYLE = Path(__file__).with_name("explore.css")
 
 
 def choose_row(name: str, labels: Sequence[str], captions: Sequence[str] | None = None) -> int:
@@ -40,14 +39,5 @@ def review_button(view: View, items: Collection[int], label: str, key: str) -> N
             open_corpus(view.corpus)
 
 
-def download(
-    page: Page, make: Callable[[], bytes], name: str, kind: Literal["csv", "svg", "png", "pdf"], key: str
-) -> None:
-    def contents() -> bytes:
-        page.verify()  # this runs on the click, without the page
-        return make()
-
-    stem = re.sub(r"[^\w.-]+", "-", name).strip("-.")[:80] or "semalign"
-    st.download_button(
-        kind.upper(), contents, f"{stem}.{kind}", key=f"{key}-{kind}", on_click="ignore", icon=":material/download:"
-    )
+def offer_csv(page: Page, view: View, make: Callable[[], bytes], name: str) -> None:
+    offer_download(page, "CSV", make, f"{view.corpus.name}-{name}", "csv", key=f"{name}-csv")

@@ -9,7 +9,11 @@ from semalign_core.learn.work import Work
 from semalign_core.store.learn.catalogue import lessons_for
 from semalign_core.store.learn.classes import list_class
 from semalign_core.store.learn.studying import read_results
-from semalign_ui.page import TEAM, Page, show_table, show_text
+from semalign_core.wording import counted
+from semalign_ui.display import show_heading, show_table, show_text
+from semalign_ui.files import offer_download
+from semalign_ui.navigation import TEAM
+from semalign_ui.page import Page
 
 _MOST_MISTAKES, _MOST_COLUMNS = 30, 12
 _SCORE = "A score is the F1 of a student's first check, averaged over the exercises; one not yet checked counts as 0."
@@ -32,12 +36,15 @@ def show_class(page: Page, bar: DeltaGenerator) -> None:
     )
     results = read_results(page.store, learners, [lessons[key]] if key else list(lessons.values()))
     mistakes = report.commonest_mistakes(results)
-    for name, text in (("Scores", report.scores_csv(results)), ("Mistakes", report.mistakes_csv(mistakes))):
-        data, file = text.encode("utf-8-sig"), f"{name.lower()}.csv"
-        bar.download_button(f"{name} as CSV", data, file, "text/csv", icon=":material/download:", on_click="ignore")
+    with bar:
+        offer_download(page, "Scores as CSV", lambda: report.scores_csv(results), "scores", "csv")
+        offer_download(page, "Mistakes as CSV", lambda: report.mistakes_csv(mistakes), "mistakes", "csv")
     bar.button("Refresh", icon=":material/refresh:")
+    if not any(result.checked for result in results):
+        st.info(f"Your class has {counted(len(learners), 'student')}. Scores appear once they check an exercise.")
+        return
     with st.container(key="class-scores", gap="xsmall"):
-        show_text("Scores", "corpus-name")
+        show_heading("Scores")
         (_show_one_lesson if key else _show_all_lessons)(results)
         show_text(_SCORE, "quiet")
     _show_mistakes(mistakes, len(learners))
@@ -86,14 +93,14 @@ def _work_cell(work: Work) -> str:
 def _show_mistakes(mistakes: list[tuple[report.Mistake, list[str]]], class_size: int) -> None:
     rules, listed = st.columns([1, 3], gap="medium")
     with rules.container(key="class-rules", gap="xsmall"):
-        show_text("Rules most often broken", "corpus-name")
+        show_heading("Rules most often broken")
         if not mistakes:
             show_text("Nobody has made a mistake yet.", "quiet")
             return
         rows = ([rule, f"{students} of {class_size}", times] for rule, students, times in report.by_rule(mistakes))
         show_table(["Rule", "Students", "Mistakes"], rows)
     with listed.container(key="class-mistakes", gap="xsmall"):
-        show_text("Commonest mistakes", "corpus-name")
+        show_heading("Commonest mistakes")
         shown = mistakes[:_MOST_MISTAKES]
         show_table(
             ["Students", "Sentence", "Their answer", "Solution", "Rule"],

@@ -8,8 +8,10 @@ from semalign_core.store.database import StoreUnavailable
 from semalign_core.store.learn.catalogue import lessons_for
 from semalign_core.store.learn.studying import Study, read_results
 from semalign_core.wording import counted
+from semalign_ui.display import literal, show_heading, show_text, show_title
 from semalign_ui.learn.server import UNAVAILABLE, ExerciseServer
-from semalign_ui.page import Page, SignedOut, literal, show_text
+from semalign_ui.page import Page, SignedOut
+from semalign_ui.session import finish
 from semalign_ui.workbench.component import mount
 
 _COLUMNS = 6
@@ -22,18 +24,18 @@ def open_lesson(key: str) -> None:
 @st.fragment
 def show_lesson(page: Page, key: str) -> None:
     server: ExerciseServer | None = st.session_state.get("exercise_server")
-    failure = ""
+    outage = None
     try:
         page.verify()
         server = st.session_state["exercise_server"] = _server_for(page, key, server)
     except SignedOut:
         st.rerun()
-    except StoreUnavailable:  # the bench stays, so that its outbox goes on trying
-        failure = UNAVAILABLE
+    except StoreUnavailable as error:
+        outage = error
     if not server or server.study.lesson.key != key:
         st.error(UNAVAILABLE)
         return
-    mount(server, names_annotator=page.account is None, failure=failure)
+    mount(page, server, outage)
     if server.destination is not None:
         open_lesson(server.destination)
         server.destination = None
@@ -44,9 +46,8 @@ def _server_for(page: Page, key: str, known: ExerciseServer | None) -> ExerciseS
     """Look the lesson up for every request, so that closing or changing it takes effect at once."""
     lessons = lessons_for(page.store, page.role)
     if key not in lessons:
-        st.session_state["learn_notice"] = "That lesson is not open, or is no longer there."
         open_lesson("")
-        st.rerun()
+        finish("That lesson is not open, or is no longer there.")
     study = Study(page.store, page.annotator, lessons[key])
     fresh = ExerciseServer(study, _following(list(lessons.values()), lessons[key]))
     if not known or known.scope != fresh.scope:
@@ -56,8 +57,6 @@ def _server_for(page: Page, key: str, known: ExerciseServer | None) -> ExerciseS
 
 
 def show_lessons(page: Page) -> None:
-    if notice := st.session_state.pop("learn_notice", ""):
-        st.info(notice)
     results = read_results(page.store, [page.annotator], list(lessons_for(page.store, page.role).values()))
     if not results:
         st.info("Your teacher has not opened a lesson yet.")
@@ -65,9 +64,10 @@ def show_lessons(page: Page) -> None:
     _show_welcome(results)
     lessons, sets = ([result for result in results if result.lesson.is_set == is_set] for is_set in (False, True))
     if sets:
-        show_text("Exercise sets from your teacher", "corpus-name")
+        show_heading("Exercise sets from your teacher")
         _show_cards(sets)
-        show_text("Lessons" * bool(lessons), "corpus-name")
+    if sets and lessons:
+        show_heading("Lessons")
     _show_cards(lessons)
 
 
@@ -79,10 +79,9 @@ def _show_welcome(results: list[Result]) -> None:
     finished, total = sum(result.finished for result in results), sum(len(result.works) for result in results)
     upcoming = next((result.lesson for result in results if not result.is_finished), None)
     with st.container(horizontal=True, vertical_alignment="center", key="welcome"):
-        with st.container(gap=None):
-            show_text("Learn to align sentences with their meaning graphs", "learn-title")
-            fresh = "You need not know AMR. Each lesson takes a few minutes, and your work is saved as you go."
-            show_text(f"You have finished {finished} of {counted(total, 'exercise')}." if finished else fresh, "quiet")
+        fresh = "You need not know AMR. Each lesson takes a few minutes, and your work is saved as you go."
+        lead = f"You have finished {finished} of {counted(total, 'exercise')}." if finished else fresh
+        show_title("Learn to align sentences with their meaning graphs", lead)
         if upcoming:
             label = literal(f"{'Continue' if finished else 'Start'}: {upcoming.title}")
             st.button(label, type="primary", key="upcoming", on_click=open_lesson, args=[upcoming.key])
@@ -112,5 +111,5 @@ def _show_card(number: int, result: Result) -> None:
         else:
             show_text(f"{result.finished} of {total} done", "quiet")
         is_begun = any(work.draft for work in result.works)
-        label = "Review" if result.is_finished else "Continue" if is_begun else "Start"
+        label = "Reopen" if result.is_finished else "Continue" if is_begun else "Start"
         st.button(label, key=f"open-{lesson.key}", on_click=open_lesson, args=[lesson.key])

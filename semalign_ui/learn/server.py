@@ -10,41 +10,35 @@ from semalign_core.learn.work import Work
 from semalign_core.store.database import StoreUnavailable
 from semalign_core.store.learn.studying import Study, read_answer
 from semalign_ui.learn.payload import help_data, marking_data, progress_data, step_data
+from semalign_ui.workbench.exchange import Exchange, or_refusal
 from semalign_ui.workbench.payload import Json
 
 UNAVAILABLE = "The database cannot be used just now"  # the error itself says where the database is
-_GARBLED = (KeyError, TypeError, ValueError, AttributeError)
 
 
-class ExerciseServer:
+class ExerciseServer(Exchange):
     """`destination` is set once the learner asks to leave: to a lesson's key, or to nothing for the list."""
 
     def __init__(self, study: Study, following: Lesson | None = None) -> None:
         self.study, self.following = study, following
-        self.scope = f"learn:{study.lesson.key}::{study.learner}:"  # no name holds "::"
+        super().__init__(f"learn:{study.lesson.key}::{study.learner}:")  # no name holds "::"
         self.destination: str | None = None
-        self._reply: Json = {}
 
-    def data(self, request: Json | None) -> Json:
-        is_new = request and (request["id"] != self._reply.get("id") or "failure" in self._reply)
-        if request and is_new and request["scope"] == self.scope:
-            try:
-                self._reply = self._answer(request)
-            except StoreUnavailable:
-                self._reply = {"id": request["id"], "failure": UNAVAILABLE}
+    def describe_outage(self, error: StoreUnavailable) -> str:
+        return UNAVAILABLE
+
+    def _setting(self) -> Json:
         lesson, following = self.study.lesson, self.following
         return {
-            "scope": self.scope,
             "annotator": self.study.learner,
             "corpus": {"name": lesson.key, "title": lesson.title, "language": "", "isSet": lesson.is_set},
             "following": following and {"key": following.key, "title": following.title},
             "isExercise": True,
-            "reply": self._reply,
         }
 
     def _answer(self, request: Json) -> Json:
-        results = [self._politely(self._save, data) for data in request["decisions"]]
-        answers = [self._politely(self._look_up, question) for question in request["questions"]]
+        results = [or_refusal(self._save, data) for data in request["decisions"]]
+        answers = [or_refusal(lambda asked: self._look_up(**asked), question) for question in request["questions"]]
         result = self.study.result()
         wanted = {key for answer in answers for key in answer.get("items", ())} - set(dict(request["held"]))
         works = {work.step.key: work for work in result.works}
@@ -53,23 +47,13 @@ class ExerciseServer:
             for position, step in enumerate(result.lesson.steps, 1)
             if step.key in wanted
         ]
-        reply = {"id": request["id"], "results": results, "answers": answers, "items": items}
+        reply = {"results": results, "answers": answers, "items": items}
         return reply | {"progress": progress_data(result), "cursor": None}
 
-    def _politely(self, action: Any, data: Json) -> Json:
-        try:
-            return dict(action(**data))
-        except StoreUnavailable:
-            raise
-        except SemAlignError as error:
-            return {"refused": error.message}
-        except _GARBLED:  # it would otherwise hold up the outbox for ever
-            return {"refused": "The request could not be read"}
-
-    def _save(self, item: str, links: list[Json] | None, note: str, **_: object) -> Json:
-        step = self._exercise(item)
-        self.study.save_draft(step, _answer(step, links, note))
-        return {"saved": {"item": item}}
+    def _save(self, data: Json) -> Json:
+        step = self._exercise(data["item"])
+        self.study.save_draft(step, _answer(step, data["links"], data["note"]))
+        return {"saved": {"item": data["item"]}}
 
     def _look_up(self, kind: str, **details: Any) -> Json:
         keys = [step.key for step in self.study.lesson.steps]

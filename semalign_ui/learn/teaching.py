@@ -13,17 +13,18 @@ from semalign_core.store.learn.catalogue import Entry
 from semalign_core.store.learn.classes import MOST_OFFERED, find_gold
 from semalign_core.store.learn.studying import set_aside
 from semalign_core.wording import counted
-from semalign_ui.page import Page, literal, messages, show_text
+from semalign_ui.display import literal, messages, show_heading, show_text
+from semalign_ui.files import offer_download
+from semalign_ui.page import Page
+from semalign_ui.session import empty_forms, finish, form_key
 
 
 def show_teaching(page: Page) -> None:
-    if notice := st.session_state.pop("teach_notice", ""):
-        st.toast(literal(notice), duration="long")
     if warning := st.session_state.pop("teach_warning", ""):
         st.warning(literal(warning))
     listed, adding = st.columns(2, gap="large")
     with listed.container(gap="xxsmall"):
-        show_text("What students see", "corpus-name")
+        show_heading("What students see")
         for entry in sorted(catalogue.list_entries(page.store), key=lambda entry: not entry.lesson.is_set):
             _show_entry(page, entry)
     making, loading = adding.tabs(["Make an exercise set", "Load a lesson file"], key="teach-tab")
@@ -34,13 +35,8 @@ def show_teaching(page: Page) -> None:
 
 
 def _done(notice: str) -> None:
-    """Say so, and give the forms new keys, which empties them."""
-    st.session_state.update(teach_notice=notice, teach_round=_round() + 1)
-    st.rerun()
-
-
-def _round() -> int:
-    return int(st.session_state.get("teach_round", 0))
+    empty_forms()
+    finish(notice)
 
 
 def _show_entry(page: Page, entry: Entry) -> None:
@@ -57,12 +53,13 @@ def _show_entry(page: Page, entry: Entry) -> None:
             show_text(kind, "chip", fit=True)
             _offer_removal(page, entry)
         if not lesson.is_set:
-            file, icon = f"{lesson.key}.toml", ":material/download:"
-            st.download_button("File", entry.text, file, icon=icon, key=file, type="tertiary", on_click="ignore")
+            offer_download(
+                page, "File", lambda: entry.text, lesson.key, "toml", key=f"file-{lesson.key}", type="tertiary"
+            )
 
 
 def _offer_removal(page: Page, entry: Entry) -> None:
-    with st.popover("Remove", type="tertiary", key=f"remove-{entry.lesson.key}-{_round()}"):
+    with st.popover("Remove", type="tertiary", key=form_key(f"remove-{entry.lesson.key}")):
         if entry.lesson.is_set:
             st.markdown("The set and its scores cannot be brought back. To keep them, switch it off instead.")
         else:
@@ -78,7 +75,7 @@ def _load_file(page: Page) -> None:
         "Download a lesson's **File** on the left, edit it in any text editor, and load it here. "
         "With the same `id` it takes that lesson's place; with a new `id` and `title` it is added at the end."
     )
-    if file := st.file_uploader("A lesson file", key=f"lesson-file-{_round()}", max_upload_size=1):
+    if file := st.file_uploader("A lesson file", key=form_key("lesson-file"), max_upload_size=1):
         before = catalogue.lessons_for(page.store, page.role)
         with blaming(file.name):
             lesson = catalogue.load_lesson(page.store, _as_text(file.getvalue()))
@@ -107,7 +104,7 @@ def _make_set(page: Page) -> None:
     wanted = right.text_input("Only sentences or ids with", key="set-filter")
     if gold := find_gold(page.store, corpus, wanted):
         rows = hash(tuple(record.id for record in gold))  # ticks are row numbers, and new gold would shift them
-        _choose_sentences(page, corpus, gold, f"{corpus.id}-{rows}-{_round()}")
+        _choose_sentences(page, corpus, gold, form_key(f"{corpus.id}-{rows}"))
     else:
         st.info(
             "No gold sentence has that." if wanted else "This corpus has no gold yet. Accept some on the Align page."
@@ -116,7 +113,7 @@ def _make_set(page: Page) -> None:
 
 def _choose_sentences(page: Page, corpus: Corpus, gold: list[Record], key: str) -> None:
     """What is ticked is kept while the filter changes, so a set can be gathered from several searches."""
-    basket: dict[str, Record] = st.session_state.setdefault(f"set-basket-{corpus.id}-{_round()}", {})
+    basket: dict[str, Record] = st.session_state.setdefault(form_key(f"set-basket-{corpus.id}"), {})
     fit = [record for record in gold if not unfit(record, marks_all=False)]
     if st.session_state.get("set-shown") != key or f"set-items-{key}" not in st.session_state:
         ticked = [at for at, record in enumerate(fit) if record.id in basket]
@@ -137,7 +134,7 @@ def _choose_sentences(page: Page, corpus: Corpus, gold: list[Record], key: str) 
         len(fit) < len(gold)
     )
     show_text(" ".join(notes), "quiet")
-    with st.form(f"new-set-{_round()}", border=False):
+    with st.form(form_key("new-set"), border=False):
         left, right = st.columns(2)
         title = left.text_input("Name of the set", max_chars=100)
         summary = right.text_input("A note for the students", max_chars=300)

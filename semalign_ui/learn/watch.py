@@ -13,22 +13,20 @@ from semalign_core.store.learn.catalogue import list_entries
 from semalign_core.store.learn.studying import read_results
 from semalign_core.store.learn.vectors import class_vectors, set_class_vectors
 from semalign_core.text.language import language_codes, load_language
+from semalign_ui.display import messages, show_text
 from semalign_ui.learn.watch_payload import watch_data
 from semalign_ui.method_settings import settings_inputs
-from semalign_ui.page import Page, messages, show_text
+from semalign_ui.page import Page
+from semalign_ui.session import empty_forms, form_key
+from semalign_ui.workbench.sources import scripts, styles
 
-_FOLDER, _WORKBENCH = Path(__file__).parent, Path(__file__).parents[1] / "workbench"
-_SCRIPTS = [
-    *(_WORKBENCH / "js" / f"{name}.js" for name in ("dom", "links", "graph", "sentence", "panels", "notation")),
-    *(_FOLDER / "js" / f"{name}.js" for name in ("matching", "watch")),
-]
-_STYLES = [_WORKBENCH / "workbench.css", _WORKBENCH / "exercise.css", _FOLDER / "watch.css"]
-
+_FOLDER = Path(__file__).parent
 _mount = st.components.v2.component(
     "semalign_watch",
     html='<div class="workbench watch"></div>',
-    css="\n".join(path.read_text("utf-8") for path in _STYLES),
-    js="\n".join(path.read_text("utf-8") for path in _SCRIPTS),
+    css=styles("frame", "links", "sentence", "graph", "exercise") + styles("watch", folder=_FOLDER),
+    js=scripts("dom", "links", "graph", "sentence", "panels", "notation")
+    + scripts("matching", "watch", folder=_FOLDER),
 )
 
 
@@ -69,7 +67,7 @@ def _choose_specimen(page: Page, shelf: Shelf, bar: DeltaGenerator) -> Specimen:
     choices |= {f"{one.language} · {one.record.sentence.text}": one for one in shelf.specimens}
     if not choices:
         raise SemAlignError("Every sentence here is one of your open exercises. Finish one first")
-    key = f"watch-sentence-{st.session_state.get('watch_round', 0)}"
+    key = form_key("watch-sentence")
     specimen = choices[bar.selectbox("Sentence", list(choices), key=key, label_visibility="collapsed")]
     if bar.button("Your own…", icon=":material/edit:"):
         _type_specimen(page, shelf, specimen)
@@ -95,7 +93,8 @@ def _type_specimen(page: Page, shelf: Shelf, shown: Specimen) -> None:
                     raise SemAlignError(
                         "That is one of your exercises. Finish it first, and then watch the aligner on it"
                     )
-                st.session_state.update(watch_own=specimen, watch_round=st.session_state.get("watch_round", 0) + 1)
+                st.session_state["watch_own"] = specimen
+                empty_forms()
                 st.rerun()
 
 

@@ -8,7 +8,8 @@ import streamlit as st
 from semalign_core.parse.models import MANIFEST, Model, Parser, find_model
 from semalign_core.store.parsing import list_models
 from semalign_core.text.language import load_language
-from semalign_ui.page import literal, messages, show_text
+from semalign_ui.display import messages, show_text
+from semalign_ui.session import finish
 
 # No folder's name has a slash, so these clash with no model.
 _NEW, _ELSEWHERE = "/new", "/elsewhere"
@@ -18,8 +19,7 @@ _LABELS = {_NEW: "Train a model…", _ELSEWHERE: "A model in another folder…"}
 def choose_model() -> Model | None:
     folders = list_models()
     if trained := st.session_state.pop("trained", None):
-        st.session_state["model"] = trained[0]
-        st.toast(literal(trained[1]), duration="long")
+        st.session_state["model"] = trained
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
             "Model", [*folders, *_LABELS], format_func=lambda name: _LABELS.get(name, name), key="model", width=280
@@ -39,8 +39,8 @@ def choose_model() -> Model | None:
 
 def select_trained(name: str, notice: str) -> None:
     """Show a model that has just been trained."""
-    st.session_state["trained"] = name, notice
-    st.rerun()
+    st.session_state["trained"] = name
+    finish(notice)
 
 
 def load_parser(model: Model) -> Parser:

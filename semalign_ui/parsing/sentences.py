@@ -14,7 +14,10 @@ from semalign_core.record import AnyRecord, Record
 from semalign_core.store.parsing import send_for_review
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
-from semalign_ui.page import Page, literal, messages, open_corpus, show_drawing, show_text
+from semalign_ui.display import literal, messages, show_drawing, show_text
+from semalign_ui.files import offer_download
+from semalign_ui.navigation import open_corpus
+from semalign_ui.page import Page
 from semalign_ui.parsing.choosing import load_parser
 
 _MOST_SENTENCES = 100
@@ -83,8 +86,8 @@ def _offer_review(page: Page, parsed: _Parsed) -> None:
         with st.container(horizontal=True):
             is_sending = st.button(f"Send {counted(count, 'graph')} for review")
             to = corpus.natural_format(parsed.records[0])
-            text = "".join(corpus.write(parsed.records, to))
-            st.download_button("Download", text, f"parsed.{model.kind.replace('drs', 'sbn')}", on_click="ignore")
+            ending = "sbn" if model.kind == "drs" else "amr"
+            offer_download(page, "Download", lambda: "".join(corpus.write(parsed.records, to)), "parsed", ending)
         if is_sending:
             st.session_state["sent"] = None
             with messages():

@@ -10,10 +10,12 @@ from semalign_core.store.exporting import What
 from semalign_core.store.parsing import list_models, models_folder, new_model_folder, training_records
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
-from semalign_ui.page import HOME, Page, messages, show_text
+from semalign_ui.display import messages, show_heading, show_text
+from semalign_ui.navigation import HOME
+from semalign_ui.page import Page
 from semalign_ui.parsing.choosing import select_trained
 
-_SENTENCES = {What.CURRENT: "All, with proposals where nothing is decided", What.GOLD: "Only the accepted ones"}
+_SENTENCES = {What.CURRENT: "Gold plus proposals", What.GOLD: "Gold only"}
 
 
 def offer_training(page: Page) -> None:
@@ -21,11 +23,11 @@ def offer_training(page: Page) -> None:
         show_text("There is no model yet. Train one, and it drafts a graph for any sentence you type.", "quiet")
     amr, drs = st.columns(2, gap="medium")
     with drs.container(border=True):
-        st.markdown("**Train a DRS parser**")
+        show_heading("Train a DRS parser")
         st.markdown("This takes much longer and needs torch, so it runs in a terminal. The model then appears here.")
         folder = shlex.quote(str(models_folder() / "drs"))
         commands = f'pip install ".[neural]"\nsemalign train drs TRAIN.sbn --lang zh -o {folder}'
-        st.code(commands, language="sh", wrap_lines=True)
+        st.code(commands, language=None, wrap_lines=True)
     with amr:
         _amr_form(page)
 
@@ -36,7 +38,7 @@ def _amr_form(page: Page) -> None:
         st.page_link(HOME, label="To train an AMR parser, first import a corpus of AMR graphs")
         return
     with st.form("train"):
-        st.markdown("**Train an AMR parser**")
+        show_heading("Train an AMR parser")
         corpus = corpora[st.selectbox("Corpus", list(corpora), format_func=lambda name: _describe(corpora[name]))]
         what = st.radio("Sentences", list(_SENTENCES), format_func=_SENTENCES.__getitem__, horizontal=True)
         name = st.text_input("Name of the model", placeholder="The corpus's name").strip()

@@ -12,7 +12,7 @@ from semalign_core.record import Record
 from semalign_core.store.carrying import Outcome
 from semalign_core.store.items import FINAL
 from semalign_core.store.repairing import Repairer
-from semalign_ui.page import literal, show_drawing
+from semalign_ui.display import literal, show_drawing
 from semalign_ui.repair.editing import Editing
 
 _MOST_LISTED = 6
@@ -50,7 +50,7 @@ def show_graph(editing: Editing, *, is_current: bool) -> None:
     marks: Marks = {}
     if isinstance(old := editing.item.record, Record):
         known = set(ElementMap(old.graph, graph).nodes.values())
-        marks = {n.id: "extra" for n in graph.nodes if n.kind is not NodeKind.MENTION and n.id not in known}
+        marks = {n.id: "new" for n in graph.nodes if n.kind is not NodeKind.MENTION and n.id not in known}
     with st.container(key="drawing" if is_current else "outdated-drawing", horizontal_alignment="center"):
         show_drawing(draw(graph, marks), "The graph")
 

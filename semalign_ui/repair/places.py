@@ -1,12 +1,12 @@
 """The Repair page's address, which also says where someone came from."""
 
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 import streamlit as st
 
 from semalign_core.store.corpora import Corpus
-from semalign_ui.page import ADJUDICATE, ALIGN, HOME, NAMES, Page
+from semalign_ui.navigation import ADJUDICATE, ALIGN, HOME, NAMES, REPAIR, address
+from semalign_ui.page import Page
 
 _FROM_HOME = "Corpora"
 
@@ -18,7 +18,7 @@ class Origin(NamedTuple):
 
 
 def address_from_home(page: Page, corpus: Corpus, label: str) -> str:
-    return "Repair?" + urlencode({"corpus": corpus.name, "item": label, "from": _FROM_HOME} | _signature(page))
+    return address(REPAIR, corpus, label, {"from": _FROM_HOME} | _signature(page))
 
 
 def origin(page: Page, corpus: Corpus) -> Origin:

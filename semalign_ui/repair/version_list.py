@@ -10,7 +10,7 @@ from semalign_core.record import AnyRecord, Record
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.drafts import draft_of
 from semalign_core.store.versions import Cause, Version
-from semalign_ui.page import show_text
+from semalign_ui.display import show_text
 
 _MOST_SHOWN = 20
 _DEEDS = {Cause.REPAIR: "repaired by {}", Cause.RESTORE: "restored by {}", Cause.IMPORT: "from a later file"}

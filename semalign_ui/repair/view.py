@@ -13,15 +13,18 @@ from semalign_core.store.corpora import Corpus
 from semalign_core.store.repairing import Repairer
 from semalign_core.store.replacing import Overtaken
 from semalign_core.store.versions import Stored
-from semalign_ui.page import HOME, Page, literal, messages, show_text
+from semalign_ui.display import literal, messages, show_text
+from semalign_ui.navigation import HOME
+from semalign_ui.page import Page
 from semalign_ui.repair import places
 from semalign_ui.repair.editing import Editing
 from semalign_ui.repair.editors import read_editors, show_editors
 from semalign_ui.repair.effects import describe_saved, show_effects, show_graph
 from semalign_ui.repair.problem_list import show_problems
 from semalign_ui.repair.version_list import show_change, show_versions
+from semalign_ui.session import leave_notice
 
-_STYLE = Path(__file__).with_name("repair.css").read_text("utf-8")
+_STYLE = Path(__file__).with_name("repair.css")
 _RIVALLED = (
     "This change to the same part was saved while you were editing. "
     "Copy what you want of it into yours; it stays under Versions."
@@ -29,7 +32,7 @@ _RIVALLED = (
 
 
 def show_repair(page: Page, corpus: Corpus) -> None:
-    st.html(f"<style>{_STYLE}</style>")
+    st.html(_STYLE)
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="repair-bar")
     origin, label = places.origin(page, corpus), st.query_params.get("item", "")
     bar.page_link(origin.path, label=f"Back to {origin.title}", icon=":material/arrow_back:", query_params=origin.query)
@@ -74,7 +77,7 @@ class _View:
             if notice := st.session_state.pop("repaired", ""):
                 st.success(literal(notice), icon=":material/check:")
             if notice := st.session_state.pop("overtaken", ""):
-                st.warning(notice)
+                st.warning(literal(notice))
             if editing.rival is not None:
                 st.warning(_RIVALLED)
                 show_change(self.corpus, editing.rival.before, self.item.record)
@@ -129,14 +132,12 @@ class _View:
         notice = f"{self.item.label} is saved as version {self.item.version + 2}."
         notice += describe_saved(carried, self.repairer)
         if isinstance(self.item.record, BadRecord) and plan_of(self.repairer.store, self.corpus):
-            notice += " It is in nobody’s share until the corpus is shared again."
+            notice += " It is in nobody’s share until the corpus is assigned again."
         st.session_state["repaired"] = notice
 
     def _leave(self) -> NoReturn:
         if self.origin.path == HOME and (following := self.repairer.next_problem(self.item)):
             places.turn_to(self.corpus, following)
             st.rerun()
-        notice = st.session_state.pop("repaired", "")
-        if self.origin.path == HOME:
-            st.session_state["notice"] = notice
+        leave_notice(st.session_state.pop("repaired", ""))
         st.switch_page(self.origin.path, query_params=self.origin.query)

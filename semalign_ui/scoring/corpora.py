@@ -3,20 +3,26 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 from rapidfuzz.distance import Prefix
+from streamlit.delta_generator import DeltaGenerator
 
 from semalign_core.errors import blaming
 from semalign_core.score.differences import frequent_errors, paired
 from semalign_core.score.report import Report
 from semalign_core.score.tasks import Task
 from semalign_core.wording import counted
-from semalign_ui.page import Page, literal, messages, show_table, show_text
+from semalign_ui.charts import show_f1_bars
+from semalign_ui.display import literal, messages, show_heading, show_table, show_text
+from semalign_ui.files import offer_download
+from semalign_ui.page import Page
 from semalign_ui.scoring.difference import show_difference
 from semalign_ui.scoring.inputs import Input, choose_inputs
+from semalign_ui.session import remembered
 
 _MAIN_METRIC = {Task.AMR: "smatch", Task.DRS: "smatch2", Task.ALIGNMENTS: "span"}
 _MOST_ROWS = 200
@@ -24,7 +30,6 @@ _MOST_ROWS = 200
 
 @dataclass
 class _Scored:
-    asked: object
     gold_name: str
     gold: Sequence[Any]
     systems: dict[str, Sequence[Any]]
@@ -32,33 +37,31 @@ class _Scored:
     errors: dict[str, Any] = field(default_factory=dict)
 
 
-def score_corpora(page: Page, task: Task) -> None:
-    with st.expander("Gold and systems", expanded=True):
-        gold, systems, language = choose_inputs(page, task)
+def score_corpora(page: Page, task: Task, bar: DeltaGenerator) -> None:
+    gold, systems, language = choose_inputs(page, task, bar)
     if not gold or not systems:
-        st.caption("Choose the gold and at least one system.")
+        st.info("Choose the gold and at least one system's output, and their scores appear here.")
         return
     with messages(stop=True):
-        scored = _score(task, gold, systems, language)
+        asked = (task, language, [(given.name, given.version) for given in (gold, *systems)])
+        scored = remembered("scored", asked, lambda: _score(task, gold, systems, language))
     _show_notes(scored)
-    titles = ["Scores", "Worst pairs", *(["Frequent errors"] if task is not Task.ALIGNMENTS else [])]
-    tabs = st.tabs(titles, key=f"tabs-{task}", on_change="rerun")
-    for tab, show in zip(tabs, (_show_scores, _show_worst_pairs, _show_errors), strict=False):
+    parts: dict[str, Callable[[Task, _Scored], None]] = {
+        "Scores": partial(_show_scores, page),
+        "Worst pairs": _show_worst_pairs,
+    }
+    if task is not Task.ALIGNMENTS:
+        parts["Frequent errors"] = _show_errors
+    for tab, show in zip(st.tabs(list(parts), key=f"tabs-{task}", on_change="rerun"), parts.values(), strict=True):
         if tab.open:
             with tab:
                 show(task, scored)
 
 
 def _score(task: Task, gold: Input, systems: list[Input], language: str) -> _Scored:
-    """Score, unless this session has just scored the same."""
-    asked = (task, language, [(given.name, given.version) for given in (gold, *systems)])
-    scored: _Scored | None = st.session_state.get("scored")
-    if scored is None or scored.asked != asked:
-        with st.spinner("Scoring…"):
-            wanted, outputs = _read(task, gold, language), {s.name: _read(task, s, language) for s in systems}
-            report = task.report(wanted, outputs, confidence=True)
-            scored = st.session_state["scored"] = _Scored(asked, gold.name, wanted, outputs, report)
-    return scored
+    with st.spinner("Scoring…"):
+        wanted, outputs = _read(task, gold, language), {s.name: _read(task, s, language) for s in systems}
+        return _Scored(gold.name, wanted, outputs, task.report(wanted, outputs, confidence=True))
 
 
 def _read(task: Task, given: Input, language: str) -> Sequence[Any]:
@@ -76,7 +79,7 @@ def _show_notes(scored: _Scored) -> None:
             show_table(["File", "Line", "Id", "Problem"], problems[:_MOST_ROWS])
 
 
-def _show_scores(task: Task, scored: _Scored) -> None:
+def _show_scores(page: Page, task: Task, scored: _Scored) -> None:
     report = scored.report
     table, chart = st.columns(2, gap="medium")
     with table:
@@ -94,24 +97,24 @@ def _show_scores(task: Task, scored: _Scored) -> None:
             st.caption("\\* differs from the first system at p < 0.05, by a paired randomisation test.")
         show_text(f"Against {scored.gold_name}. {report.signature}", "quiet")
         with st.container(horizontal=True):
-            downloads: dict[tuple[str, str], Callable[[], str | bytes]] = {
-                ("CSV", "csv"): lambda: report.to_csv().encode("utf-8-sig"),
+            downloads: dict[tuple[str, str], Callable[[], str]] = {
+                ("CSV", "csv"): report.to_csv,
                 ("JSON", "json"): lambda: json.dumps(report.to_data(per_pair=True), ensure_ascii=False),
                 ("LaTeX", "tex"): report.to_latex,
             }
             for (title, ending), contents in downloads.items():
-                st.download_button(title, contents, f"scores.{ending}", icon=":material/download:", on_click="ignore")
+                offer_download(page, title, contents, "scores", ending)
     names = list(report.systems)  # a legend is short, so leave out the start that all names share
     shared = min(Prefix.similarity(names[0], name) for name in names) if len(names) > 1 else 0
     shared = max(names[0].rfind(mark, 0, shared) for mark in "./-_ ") + 1
-    bars = pd.DataFrame(
-        (report.titles[name].removeprefix("Node "), f"{number}. {system[shared:]}", round(100 * found["f1"], 1))
+    bars = [
+        (report.titles[name].removeprefix("Node "), f"{number}. {system[shared:]}", found["f1"])
         for number, (system, figures) in enumerate(report.figures.items(), 1)
         for name, found in figures.items()
         if found["gold"] and (task is not Task.DRS or name.startswith("node_"))
-    ).set_axis(["Metric", "System", "F1"], axis=1)
-    chart.caption("Node-level F1, as in Figure 5 of Wang, Zhang and Bos" if task is Task.DRS else "F1")
-    chart.bar_chart(bars, x="Metric", y="F1", color="System", stack=False, sort=False, x_label="", height=380)
+    ]
+    with chart:
+        show_f1_bars(bars, "Node-level F1, as in Figure 5 of Wang, Zhang and Bos" if task is Task.DRS else "F1")
 
 
 def _details(figures: dict[str, Any]) -> list[str]:
@@ -151,7 +154,7 @@ def _show_worst_pairs(task: Task, scored: _Scored) -> None:
     index = order[min(chosen.selection.cells[0][0], len(order) - 1) if chosen.selection.cells else 0]
     gold, pred = paired(scored.gold, scored.systems[system])[index]
     with drawing:
-        show_text(f"{scores.ids[index]}  {getattr(gold, 'text', '')}", "corpus-name")
+        show_heading(f"{scores.ids[index]}  {getattr(gold, 'text', '')}")
         show_difference(gold, pred)
 
 

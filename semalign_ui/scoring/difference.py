@@ -4,7 +4,7 @@ import streamlit as st
 
 from semalign_core.draw.svg import draw
 from semalign_core.score.differences import Entry, difference, graph_of
-from semalign_ui.page import literal, show_drawing
+from semalign_ui.display import literal, show_drawing
 
 
 def show_difference(gold: Entry, pred: Entry) -> None:
@@ -23,6 +23,4 @@ def show_difference(gold: Entry, pred: Entry) -> None:
             elif entry.source.strip():
                 st.code(entry.source[:2000], language=None, wrap_lines=True)
     if found:
-        st.caption(
-            "Gold on the left, prediction on the right. Green matches; red with − is missing; orange with + is extra."
-        )
+        st.caption("Green matches. On the left, ? marks gold that is missing; on the right, ✗ marks what is extra.")

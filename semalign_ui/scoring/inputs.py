@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.formats import corpus as corpus_files
 from semalign_core.formats.corpus import Format
-from semalign_core.formats.decoding import decode
 from semalign_core.record import Labels
 from semalign_core.score.tasks import Task
-from semalign_core.store.agreement import newest_decision
-from semalign_core.store.assignments import plan_of
 from semalign_core.store.corpora import Corpus, list_corpora
 from semalign_core.store.exporting import What, export_records
 from semalign_core.store.references import best_gold
-from semalign_ui.import_form import ENCODINGS
+from semalign_ui.files import choose_encoding, read_upload
 from semalign_ui.page import Page
+
+_COLUMN_HELP = "For a table that has both sbn_en and sbn_zh."
 
 
 class Input(NamedTuple):
@@ -27,39 +27,36 @@ class Input(NamedTuple):
     text: Callable[[], str]
 
 
-def choose_inputs(page: Page, task: Task) -> tuple[Input | None, list[Input], str]:
+def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | None, list[Input], str]:
     """Return the gold, the systems, and the language that picks a table's column."""
     offered = [corpus for corpus in list_corpora(page.store) if page.is_lead and not corpus.is_names]
     corpora = {c.name: c for c in offered if task is Task.ALIGNMENTS or c.is_drs == (task is Task.DRS)}
-    left, right, options = st.columns([3, 3, 1], vertical_alignment="top")
+    sides = st.columns(2, gap="medium")
+    left, right = (side.container(horizontal=True, gap="xsmall") for side in sides)
     gold_file = left.file_uploader("Gold", key=f"gold-{task}")
-    gold_name = left.selectbox(
-        "Stored gold",
-        list(corpora),
-        None,
-        placeholder="or a stored corpus",
-        label_visibility="collapsed",
-        key=f"stored-gold-{task}",
-        disabled=gold_file is not None or not corpora,
-    )
     files = right.file_uploader("Systems", accept_multiple_files=True, key=f"systems-{task}")
-    names = right.multiselect(
-        "Stored systems",
-        list(corpora),
-        placeholder="or stored corpora",
-        label_visibility="collapsed",
-        key=f"stored-systems-{task}",
-        disabled=not corpora,
-    )
-    encoding = options.selectbox("Encoding", ENCODINGS)
-    language = (
-        options.text_input("Column", placeholder="en, zh", help="Chooses between sbn_en and sbn_zh.")
-        if task is Task.DRS
-        else ""
-    )
+    gold_name, names = None, []
+    if corpora:
+        look: dict[str, Any] = {"label_visibility": "hidden", "width": 210}
+        gold_name = left.selectbox(
+            "Stored gold",
+            list(corpora),
+            None,
+            placeholder="or a stored corpus",
+            key=f"stored-gold-{task}",
+            disabled=gold_file is not None,
+            **look,
+        )
+        names = right.multiselect(
+            "Stored systems", list(corpora), placeholder="or stored corpora", key=f"stored-systems-{task}", **look
+        )
+    bar.space("stretch")
+    with bar.popover("More options", icon=":material/tune:"):
+        encoding = choose_encoding("score-encoding")
+        language = st.text_input("Column", placeholder="en or zh", help=_COLUMN_HELP) if task is Task.DRS else ""
 
     def uploaded(file: UploadedFile) -> Input:
-        return Input(file.name, (file.file_id, encoding), lambda: decode(file.getvalue(), encoding))
+        return Input(file.name, (file.file_id, encoding), partial(read_upload, file, encoding))
 
     def stored(name: str, *, as_gold: bool) -> Input:
         corpus = corpora[name]
@@ -68,7 +65,7 @@ def choose_inputs(page: Page, task: Task) -> tuple[Input | None, list[Input], st
         annotator, gold = best_gold(page.store, corpus, page.annotator) if is_judge else ("", "")
         return Input(
             f"{name} ({gold or 'proposals'})" if task is Task.ALIGNMENTS else name,
-            (corpus, annotator, gold and (newest_decision(page.store, corpus), plan_of(page.store, corpus))),
+            (corpus, annotator, gold and page.gold_version(corpus)),
             partial(_stored_text, page, corpus, annotator, What.GOLD if gold else What.CURRENT, task),
         )
 

@@ -6,8 +6,8 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.drs_entries import read_entry
 from semalign_core.score.differences import Entry
 from semalign_core.score.tasks import Task
+from semalign_ui.display import literal, messages, show_text
 from semalign_ui.live_editor import live_editor
-from semalign_ui.page import messages, show_text
 from semalign_ui.scoring.difference import show_difference
 
 _EXAMPLES = {
@@ -43,7 +43,7 @@ def two_graphs(task: Task) -> None:
                         text = f"{report.titles[name]} {100 * found['f1']:.1f}{counts * (found is main)}"
                         show_text(text, "chip main" if found is main else "chip", fit=True)
             for note in report.systems[""].notes:
-                st.warning(note)
+                st.warning(literal(note))
         show_difference(gold, pred)
 
 

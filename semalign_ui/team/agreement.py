@@ -6,50 +6,47 @@ import streamlit as st
 
 from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, f1_text
 from semalign_core.store import team_gold
-from semalign_core.store.agreement import agreement_on, newest_decision
-from semalign_core.store.assignments import plan_of
+from semalign_core.store.agreement import agreement_on
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.team_progress import open_flags
 from semalign_core.wording import counted
-from semalign_ui.page import ADJUDICATE, TEAM, ItemLink, Page, open_corpus, show_table, show_text
+from semalign_ui.display import Link, show_heading, show_table, show_text
+from semalign_ui.files import offer_download
+from semalign_ui.navigation import ADJUDICATE, TEAM, address, open_corpus
+from semalign_ui.page import Page
+from semalign_ui.session import remembered
 
 _MOST_ROWS = 50
 
 
 def show_agreement(page: Page, corpus: Corpus) -> None:
     _show_standing(page, corpus)
-    found = _measured(page, corpus)
+    with st.spinner("Comparing the annotators…"):
+        found = remembered("agreement", page.gold_version(corpus), lambda: agreement_on(page.store, corpus))
     if found.items:
-        _show_figures(found, corpus)
+        _show_figures(page, found, corpus)
     else:
-        st.info("Agreement is measured on the items that two annotators have accepted, and there are none yet.")
-        st.page_link(TEAM, label="Share this corpus, with an overlap", icon=":material/arrow_forward:")
+        st.info("Agreement is measured on the records that two annotators have accepted, and there are none yet.")
+        st.page_link(TEAM, label="Assign this corpus, with an overlap", icon=":material/arrow_forward:")
     if flags := open_flags(page.store, corpus):
-        st.subheader(counted(len(flags), "open flag"), anchor=False)
-        rows = [(ItemLink(ADJUDICATE, corpus, label), *rest) for label, *rest in flags[:_MOST_ROWS]]
+        show_heading(counted(len(flags), "open flag"))
+        rows = [(Link(label, address(ADJUDICATE, corpus, label)), *rest) for label, *rest in flags[:_MOST_ROWS]]
         show_table(["Id", "Annotator", "Note"], rows)
 
 
 def _show_standing(page: Page, corpus: Corpus) -> None:
     standings = team_gold.count_standings(page.store, corpus)
+    if not standings.total():
+        return
     disputed, settled = standings[team_gold.Standing.DISPUTED], standings[team_gold.Standing.ADJUDICATED]
     with st.container(border=True, horizontal=True, vertical_alignment="center", key="standing"):
         show_text(team_gold.describe(standings))
-        label = f"Adjudicate {counted(disputed, 'item')}" if disputed else "Look over the adjudicated"
+        label = f"Adjudicate {counted(disputed, 'record')}" if disputed else "Look over the adjudicated"
         if (disputed or settled) and st.button(label, type="primary" if disputed else "secondary"):
             open_corpus(corpus, ADJUDICATE)
 
 
-def _measured(page: Page, corpus: Corpus) -> Agreement:
-    state = (corpus, newest_decision(page.store, corpus), plan_of(page.store, corpus))
-    if st.session_state.get("agreement_of") != state:
-        with st.spinner("Comparing the annotators…"):
-            st.session_state.update(agreement=agreement_on(page.store, corpus), agreement_of=state)
-    found: Agreement = st.session_state["agreement"]
-    return found
-
-
-def _show_figures(found: Agreement, corpus: Corpus) -> None:
+def _show_figures(page: Page, found: Agreement, corpus: Corpus) -> None:
     unit = "name" if corpus.is_names else "node"
     span = "A name's whole spelling must match." if corpus.is_names else "Words and fragment must match exactly."
     link = f"Each pair of a {'name and a character' if corpus.is_names else 'node and a word'} counts by itself."
@@ -57,21 +54,26 @@ def _show_figures(found: Agreement, corpus: Corpus) -> None:
         "Span F1": (f1_text(found.totals["span"]), span),
         "Link F1": (f1_text(found.totals["link"]), link),
         "Krippendorff's alpha": (found.alpha_text, f"Nominal, on each {unit}'s place in its sentence."),
-        "Unanimous items": (f"{found.unanimous:,} of {found.items:,}", "Of those that two or more have accepted."),
+        "Unanimous records": (f"{found.unanimous:,} of {found.items:,}", "Of those that two or more have accepted."),
     }
     for column, (title, (value, meaning)) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(title, value, help=meaning, border=True)
     pairs, contested = st.columns(2, gap="large")
     with pairs:
-        st.subheader("Pair by pair", anchor=False)
+        show_heading("Pair by pair")
         show_table(PAIR_HEADINGS, found.pair_rows())
         show_text(f"Before adjudication. {found.signature}", "quiet")
-        data = json.dumps(found.to_data(), ensure_ascii=False)
-        st.download_button("Download as JSON", data, "agreement.json", on_click="ignore")
+        offer_download(
+            page, "JSON", lambda: json.dumps(found.to_data(), ensure_ascii=False), f"{corpus.name}-agreement", "json"
+        )
     with contested:
-        st.subheader("Most disagreed on", anchor=False)
+        show_heading("Most disagreed on")
         rows = [
-            (one.label, f"{one.disputed:,} of {one.total:,}", ItemLink(ADJUDICATE, corpus, one.example))
+            (
+                one.label,
+                f"{one.disputed:,} of {one.total:,}",
+                Link(one.example, address(ADJUDICATE, corpus, one.example)),
+            )
             for one in found.contested[:_MOST_ROWS]
         ]
         if rows:

@@ -84,6 +84,8 @@ def read_decision(data: Json, record: Record) -> Decision:
 
 
 def _node_name(node: Node, graph: Graph) -> str:
+    if node.kind is NodeKind.CONSTANT and node.label in ("-", "+"):  # alone, it would pass for a dash
+        return f"{graph.name_of(graph.incoming[node.id].id)} {node.label}"
     is_opened_box = graph.is_drg and node.label == graph.root.label and node.id in graph.incoming
     return f"{graph.name_of(graph.incoming[node.id].id)} box" if is_opened_box else graph.name_of(node.id)
 

@@ -1,61 +1,42 @@
-"""Answer the workbench's requests.
-
-Streamlit drops triggers that come faster than it reruns. So the browser keeps an outbox and has one numbered
-request in flight, which it sends again until a reply with that number arrives. Everything in a request is safe
-to do twice, also on a server that has just restarted.
-"""
+"""Answer the workbench's requests about a corpus."""
 
 from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.record import Record
 from semalign_core.store import batches
-from semalign_core.store.database import StoreUnavailable
 from semalign_core.store.items import Action, Decision, Item, Status
 from semalign_core.store.progress import Progress
 from semalign_core.store.queue import Filter, Order, Queue, Scope
 from semalign_core.store.review import Review
+from semalign_ui.workbench.exchange import Exchange, or_refusal
 from semalign_ui.workbench.payload import Json, decision_data, item_data, read_decision
 
 _MOST_ITEMS = 100
-_GARBLED = (KeyError, TypeError, ValueError, AttributeError)
 
 
-class Server:
+class Server(Exchange):
     """Serves a corpus of alignments."""
 
     def __init__(self, review: Review, *, may_repair: bool = False) -> None:
         self.review, self._may_repair = review, may_repair
-        self.scope = ":".join(filter(None, [review.corpus.uid, review.annotator, review.author]))
-        self._reply: Json = {}
+        super().__init__(":".join(filter(None, [review.corpus.uid, review.annotator, review.author])))
 
-    def data(self, request: Json | None) -> Json:
-        """Return what the component is given: the corpus, and the reply to the latest request."""
-        if (
-            request
-            and request["scope"] == self.scope
-            and (request["id"] != self._reply.get("id") or "failure" in self._reply)
-        ):
-            try:
-                self._reply = self._answer(request)
-            except StoreUnavailable as error:
-                self._reply = {"id": request["id"], "failure": error.message}
+    def _setting(self) -> Json:
         review, corpus = self.review, self.review.corpus
         return {
-            "scope": self.scope,
             "annotator": review.author or review.annotator,
             "corpus": {"name": corpus.name, "language": corpus.language, "size": corpus.item_count},
             "isNames": corpus.is_names,
             "isAdjudicating": review.scope is Scope.DISPUTED,
             "mayRepair": self._may_repair,
-            "reply": self._reply,
         }
 
     def _answer(self, request: Json) -> Json:
         review = self.review
         results = []
         for data in request["decisions"]:
-            results.append(self._decide(data))
+            results.append(or_refusal(self._decide, data))
             if results[-1].get("left"):  # the rest waits until this batch is done
                 break
         if request["bookmark"]:
@@ -65,7 +46,7 @@ class Server:
 
     def _reply_to(self, request: Json, results: list[Json]) -> Json:
         review = self.review
-        answers = [self._ask(question) for question in request["questions"]]
+        answers = [or_refusal(lambda asked: self._look_up(**asked), question) for question in request["questions"]]
 
         versions = dict(request["held"][:_MOST_ITEMS])
         held = set(versions)
@@ -80,7 +61,6 @@ class Server:
         if any(d["status"] == Status.CHANGED or d["action"] in (Action.UNDO, Action.RESTORE) for d in saved):
             wanted |= held  # a correction may have changed their proposals
         return {
-            "id": request["id"],
             "results": results,
             "answers": answers,
             "items": self._items_data(review.items(wanted)) if wanted else [],
@@ -109,29 +89,14 @@ class Server:
         return {"counts": counts, "scores": scores, **standing}
 
     def _decide(self, data: Json) -> Json:
-        try:
-            if "batch" in data:
-                return self.review.decide_many(self._batch(data))._asdict()
-            record = self.review.record(data["item"], data.get("version"))
-            return {"saved": self._saved_data(self.review.decide(read_decision(data, record)), record)}
-        except StoreUnavailable:
-            raise
-        except SemAlignError as error:
-            return {"refused": error.message}
-        except _GARBLED:  # it would otherwise hold up the outbox for ever
-            return {"refused": "The decision could not be read"}
+        if "batch" in data:
+            return self.review.decide_many(self._batch(data))._asdict()
+        record = self.review.record(data["item"], data.get("version"))
+        return {"saved": self._saved_data(self.review.decide(read_decision(data, record)), record)}
 
     def _batch(self, data: Json) -> batches.Batch:
         review, action = self.review, Action(data["batch"])
         return batches.reversal(review.store, review.annotator, data["uid"], data["reverses"], action)
-
-    def _ask(self, question: Json) -> Json:
-        try:
-            return self._look_up(**question)
-        except StoreUnavailable:
-            raise
-        except SemAlignError as error:
-            return {"refused": error.message}
 
     def _look_up(self, kind: str, **details: Any) -> Json:
         if kind == "start":

@@ -63,6 +63,26 @@ def sign_in(page, key):
     return page
 
 
+def settle(page):
+    """Wait until the page has answered what was just done."""
+    page.wait_for_timeout(500)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
+def upload(page, label, files):
+    """Give files, as names with their bytes, to the uploader whose label starts so."""
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text=re.compile(f"^{label}"))
+    payload = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        uploader.locator("input").set_input_files(payload)
+    settle(page)
+
+
 class Workbench:
     PATH, SENTENCE = "/Align", "#sentence"
 
@@ -132,8 +152,7 @@ class Workbench:
         menu = self.page.get_by_test_id("stPopoverBody")
         for choice in choices:
             menu.get_by_text(choice, exact=True).click()
-            self.page.wait_for_timeout(500)
-            expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+            settle(self.page)
         with self.page.expect_download() as download:
             menu.get_by_role("button", name="Download", exact=True).click()
         self.page.get_by_role("button", name="Export").click()

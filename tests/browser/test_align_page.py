@@ -22,7 +22,7 @@ def test_mouse_edits(bench):
     assert bench.links()[:2] == ["bióloga=person + biólogo", 'Marta Nunes=name + "Marta" + "Nunes"']
     bench.token(5).click()
     bench.node("e :polarity - >").click()
-    assert bench.links()[2] == "encontrou=-"
+    assert bench.links()[2] == "encontrou=:polarity -"
     bench.page.get_by_role("button", name="Unlink lontras").click()
     expect(bench.part("#links .unaligned")).to_have_text(["unalignedencontrar-01", "unalignedlontra"])
     bench.press("b")
@@ -113,17 +113,21 @@ def test_a_fix_reaches_the_next_proposal(store, bench):
     expect(bench.part("#links li.doubtful")).to_contain_text("perish")
 
 
-def test_users_text_stays_text(store, bench):
-    markup = "<img/src=x/onerror=alert(1)>"
-    name = "**<b>x</b>** :red[y] & $z$ #1"
-    text = f'# ::id {markup}\n# ::tok {markup} 南京\n(n / name :op1 "{markup}")'
-    import_corpus(store, name, read(text), aligner_for("en"))
-    bench.open(name).expect_at(markup)
-    expect(bench.node("n")).to_be_visible()
-    expect(bench.token(0)).to_contain_text(markup)
-    bench.page.get_by_role("link", name="Corpora").click()
-    expect(bench.page.locator(".corpus-name", has_text=name)).to_have_count(1)
-    expect(bench.part("img, .katex")).to_have_count(0)
+def test_a_reply_does_not_carry_the_workbenchs_code(counting, bench):
+    frames = []
+    bench.page.on("websocket", lambda socket: socket.on("framereceived", lambda data: frames.append(data)))
+    bench.open("counting").press("Enter", "Enter", pause=0.5)
+    expect(bench.part("#gold")).to_have_text("2 gold")
+    assert sum(b'"results"' in frame for frame in frames) > 1
+    assert not any(b'"results"' in frame and b"class Session" in frame for frame in frames)
+
+
+def test_the_workbench_fits_a_small_laptop_whatever_the_name(counting, store, bench):
+    store.set_setting("annotator", "Maria Aparecida de Albuquerque e Vasconcelos")
+    bench.page.set_viewport_size({"width": 1280, "height": 610})
+    bench.open("counting")
+    expect(bench.part("footer .primary")).to_be_in_viewport(ratio=1)
+    expect(bench.page.get_by_role("link", name="Learn")).to_be_in_viewport(ratio=1)
 
 
 def test_enter_decides_nothing_behind_a_menu_or_over_a_half_made_link(counting, bench):

@@ -36,7 +36,7 @@ def test_three_annotate_with_overlap_and_the_lead_adjudicates_and_exports(counti
     page.get_by_label("Add people").fill("\n".join(ANNOTATORS))
     page.get_by_role("button", name="Make their keys").click()
     keys = copied_keys(page)
-    page.get_by_role("spinbutton", name="Items").fill("6")
+    page.get_by_role("spinbutton", name="Records").fill("6")
     page.get_by_role("spinbutton", name="Overlap").fill("50")
     page.get_by_role("button", name="Assign", exact=True).click()
     expect(page.get_by_text("Assigned: 4 to ana, 4 to bo, 4 to chen")).to_be_visible()
@@ -66,7 +66,7 @@ def test_three_annotate_with_overlap_and_the_lead_adjudicates_and_exports(counti
     expect(page.get_by_test_id("stMetric").last).to_contain_text("1 of 3")
     expect(page.locator("tr", has_text="ana and bo").locator("td")).to_have_text(["ana and bo", "3", "90.9", "90.9"])
     expect(page.locator("tr", has_text="2 of 3").locator("td")).to_have_text(["i", "2 of 3", first])
-    page.get_by_role("button", name="Adjudicate 2 items").click()
+    page.get_by_role("button", name="Adjudicate 2 records").click()
     bench.expect_at(first)
     expect(bench.part("#dispute")).to_contain_text("Dispute 1 of 2")
     expect(bench.part("#dispute .option small")).to_have_text(["bo, chen", "ana"])
@@ -123,7 +123,7 @@ def test_every_page_asks_for_a_key_and_minds_the_role(store, counting, keys, pag
     expect(page.get_by_text("That key is unknown")).to_be_visible()
 
     sign_in(page, keys["ana"])
-    expect(page.get_by_text("0 of your 1 sentences gold")).to_be_visible()
+    expect(page.get_by_text("0 of your 1 sentence gold")).to_be_visible()
     assert not re.search("Import|More|sample", page.locator("body").inner_text())
     for path in ("Team", "Agreement", "Adjudicate", "Compare"):
         page.goto(f"/{path}?corpus=counting")

@@ -1,10 +1,8 @@
-import re
-
 from playwright.sync_api import expect
 
 from semalign_core.store.corpora import find_corpus
 from semalign_core.store.progress import progress_by_annotator
-from tests.browser.driving import App
+from tests.browser.driving import App, upload
 from tests.support import AMR_DATA, ROOT, needs_data
 
 
@@ -36,15 +34,13 @@ def test_paste_reports_a_bad_record(page):
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("2 records read into Pasted; 1 unreadable")).to_be_visible()
     expect(page.get_by_text("One ')' too many; remove it")).to_be_attached()
-    expect(page.get_by_text("English · 0 of 1 sentences gold")).to_be_visible()
+    expect(page.get_by_text("English · 0 of 1 sentence gold")).to_be_visible()
 
 
 @needs_data
 def test_amr_br_is_uploaded_whole(page):
     page.goto("/")
-    with page.expect_response(re.compile("upload_file")):
-        page.locator("input[type=file]").first.set_input_files(AMR_DATA / "amr-br.txt")
-    page.wait_for_timeout(500)
+    upload(page, "PENMAN", {"amr-br.txt": (AMR_DATA / "amr-br.txt").read_bytes()})
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Portuguese · 0 of 1,526 sentences gold")).to_be_visible()
     expect(page.get_by_text("Variable e1 is defined twice")).to_be_attached()

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from semalign_core.formats.sbn_names import find_names, replace_names
-from tests.browser.driving import NamesBench
+from tests.browser.driving import NamesBench, upload
 from tests.support import NAMES_DATA, needs_data, rows_of
 
 SAMPLE = "Names sample"
@@ -99,11 +99,8 @@ def test_accepting_below_a_risk_is_recorded_as_such(page, bench):
 def test_the_papers_test_set_is_reviewed_riskiest_first_and_exported(page, bench):
     page.goto("/")
     page.get_by_role("tab", name="Import English–Chinese pairs").click()
-    for label, name in (("A table with id", "paper-test.tsv"), ("Word links", "paper-test.z2e.A3.final")):
-        uploader = page.get_by_test_id("stFileUploader").filter(has_text=label)
-        with page.expect_response(re.compile("upload_file")):
-            uploader.locator("input").set_input_files(NAMES_DATA / name)
-    page.wait_for_timeout(500)
+    for label, name in (("A table", "paper-test.tsv"), ("Word links", "paper-test.z2e.A3.final")):
+        upload(page, label, {name: (NAMES_DATA / name).read_bytes()})
     page.get_by_role("button", name="Import the pairs").click()
     expect(page.get_by_text("1,000 records read into paper-test")).to_be_visible(timeout=120_000)
     before = rows_of(bench.open("paper-test").download("Corrected corpus"))

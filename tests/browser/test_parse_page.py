@@ -5,7 +5,7 @@ from semalign_core.parse.amr.training import train_model
 from semalign_core.store import accounts
 from semalign_core.store.corpora import find_corpus
 from semalign_core.store.importing import import_corpus
-from tests.browser.driving import sign_in
+from tests.browser.driving import choose, sign_in
 from tests.parse.amr_corpus import TRAINING, as_corpus
 from tests.support import aligner_for, read
 
@@ -13,11 +13,6 @@ from tests.support import aligner_for, read
 @pytest.fixture(autouse=True)
 def models_beside_the_database(monkeypatch):
     monkeypatch.delenv("SEMALIGN_MODELS", raising=False)
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).click()
 
 
 def parse(page, text):

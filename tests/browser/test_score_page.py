@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from semalign_core.score.tasks import Task
 from semalign_core.store.importing import import_corpus
+from tests.browser.driving import choose, settle, upload
 from tests.support import aligner_for, read, spell
 
 GOLD = "p01/d0001\nOtters swim.\notter.n.01 swim.v.01 Agent -1\n\np01/d0002\nOwls hoot.\nowl.n.01 hoot.v.01 Agent -1\n"
@@ -16,15 +17,10 @@ OUTPUTS = {
 }
 
 
-def choose(page, *options):
+def switch(page, *options):
     for option in options:
         page.get_by_text(option, exact=True).last.click()
-        page.wait_for_timeout(700)
-
-
-def upload(page, index, files):
-    payload = [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files.items()]
-    page.locator("input[type=file]").nth(index).set_input_files(payload)
+        settle(page)
 
 
 def test_scores_follow_the_typing(page):
@@ -34,15 +30,15 @@ def test_scores_follow_the_typing(page):
     expect(page.get_by_text("The graph is not closed")).to_be_visible()
     page.keyboard.type("1)")
     expect(page.locator(".chip").first).to_contain_text("Smatch 66.7")
-    expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile(quote("− :mod")))
-    expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile(quote("+ :mod")))
+    expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile(quote("? :mod")))
+    expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile(quote("✗ :mod")))
 
 
 def test_several_systems_worst_pairs_errors_and_downloads(page):
     page.goto("/Score")
-    choose(page, "DRS", "Corpora")
-    upload(page, 0, {"gold.sbn": GOLD})
-    upload(page, 1, OUTPUTS)
+    switch(page, "DRS", "Corpora")
+    upload(page, "Gold", {"gold.sbn": GOLD.encode()})
+    upload(page, "Systems", {name: text.encode() for name, text in OUTPUTS.items()})
     expect(page.get_by_role("row", name="Smatch2").get_by_role("cell")).to_have_text(["Smatch2", "85.7", "44.4"])
     expect(page.get_by_text("1 problem in the files")).to_be_visible()
 
@@ -57,9 +53,9 @@ def test_several_systems_worst_pairs_errors_and_downloads(page):
     assert downloaded["LaTeX"] == expected.to_latex()
 
     page.get_by_role("tab", name="Worst pairs").click()
-    expect(page.locator(".corpus-name")).to_contain_text("Owls hoot.")
+    expect(page.get_by_role("heading")).to_contain_text("Owls hoot.")
     page.get_by_test_id("stDataFrame").click(position={"x": 40, "y": 88})
-    expect(page.locator(".corpus-name")).to_contain_text("Otters swim.")
+    expect(page.get_by_role("heading")).to_contain_text("Otters swim.")
     page.get_by_role("tab", name="Frequent errors").click()
     expect(page.get_by_role("row", name="hoot.v.01")).to_have_text("hoot.v.01hoot.v.021")
     expect(page.get_by_role("row", name="Agent")).to_have_text("AgentTheme1")
@@ -78,11 +74,10 @@ def test_a_drs_corpus_is_reviewed_exported_and_its_proposals_scored(store, page,
     assert spell(read(text)[0]) == ["Otters=otter.n.01", 'swim .=swim.v.01+"x"']
 
     page.goto("/Score")
-    choose(page, "Alignments")
+    switch(page, "Alignments")
     for box in ("Stored gold", "Stored systems"):
-        page.get_by_role("combobox", name=box).click()
-        page.get_by_role("option", name="boxes").click()
-        page.wait_for_timeout(700)
+        choose(page, box, "boxes")
+        settle(page)
     page.keyboard.press("Escape")
     expect(page.get_by_text("Against boxes (your gold)")).to_be_visible()
     expect(page.get_by_role("row", name="Span").get_by_role("cell").last).to_have_text("50.0")

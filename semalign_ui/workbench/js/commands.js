@@ -42,10 +42,10 @@ const COMMANDS = {
     help: "Redo",
     run: (app) => app.session.reverse("redo"),
   },
-  goTo: { group: "Review", keys: ["G"], help: "Go to an id", atOnce: true, run: (app) => app.dialogs.goTo() },
-  order: { group: "Review", keys: ["O"], help: "File order or doubtful first", run: (app) => app.switchOrder() },
+  goTo: { group: "Review", keys: ["G"], help: "Go to a record", atOnce: true, run: (app) => app.dialogs.goTo() },
+  order: { group: "Review", keys: ["O"], help: "Switch the order", run: (app) => app.switchOrder() },
   filter: { group: "Review", keys: ["V"], help: "Show the next status", run: (app) => app.switchFilter() },
-  history: { group: "Review", keys: ["H"], help: "This item's history", run: (app) => app.dialogs.history() },
+  history: { group: "Review", keys: ["H"], help: "This record's history", run: (app) => app.dialogs.history() },
   repair: {
     group: "Review",
     only: "repair",

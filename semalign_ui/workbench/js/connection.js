@@ -1,5 +1,5 @@
 // The outbox. A decision stays in it, and in the browser's storage, until the server has committed it.
-// server.py describes the exchange.
+// exchange.py describes the exchange.
 
 const RESEND_MS = 1500;
 const BATCH = 50;

@@ -68,11 +68,7 @@ class Dialogs {
         this.view.describeChange(decision).replace(/^/, "→ ") + (decision.note && ` “${decision.note}”`),
         decision === currentOf(item) ? element("b", {}, "current") : element("button", { onclick: restore }, "Restore"),
       ];
-      return element(
-        "tr",
-        {},
-        cells.map((cell) => element("td", {}, cell)),
-      );
+      return tableRow(cells);
     };
     const rows = item.history.map(row).reverse();
     const close = this.closeButton();
@@ -86,16 +82,7 @@ class Dialogs {
 
   help() {
     const row = ({ keys, shown, help }) =>
-      element(
-        "tr",
-        {},
-        element(
-          "td",
-          {},
-          (shown ?? keys.slice(0, 2)).map((key) => element("kbd", {}, KEY_NAMES[key] ?? key)),
-        ),
-        element("td", {}, help),
-      );
+      tableRow([(shown ?? keys.slice(0, 2)).map((key) => element("kbd", {}, KEY_NAMES[key] ?? key)), help]);
     const group = (name) => {
       const rows = Object.values(this.view.commands)
         .filter((command) => command.group === name)

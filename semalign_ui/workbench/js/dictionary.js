@@ -87,11 +87,7 @@ class DictionaryView {
           `Apply to ${counted(reached)}`,
         ),
       ];
-      return element(
-        "tr",
-        {},
-        cells.map((cell) => element("td", {}, cell)),
-      );
+      return tableRow(cells);
     };
     const title = element("h3", {}, `${english}: ${plural(total, "occurrence")}`);
     this.spellings.replaceChildren(title, element("table", {}, spellings.map(row)));

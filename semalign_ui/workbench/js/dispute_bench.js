@@ -80,7 +80,7 @@ class DisputeBench extends LinkBench {
           ? as("changed", 6, "✎", "Your link")
           : isOpen(original)
             ? as("accepted", 2, "✓", `Chosen; as ${original.reason} had it`)
-            : as("proposed", 9, "=", original.reason);
+            : as("proposed", 9, "", original.reason);
       return { ...shown, confidence: undefined };
     });
   }

@@ -11,6 +11,7 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+const tableRow = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
 const counted = (number) => number.toLocaleString("en");
 const plural = (number, noun) => `${counted(number)} ${noun}${number === 1 ? "" : "s"}`;
 const range = (from, to) => Array.from({ length: Math.abs(to - from) + 1 }, (_, step) => Math.min(from, to) + step);

@@ -17,9 +17,10 @@ const EDITS = ["undo", "redo", "restart", ...LINK_COMMANDS];
 const isDone = ({ state }) => !["open", "tried"].includes(state);
 
 class ExerciseBench extends LinkBench {
+  collection = "lesson";
   mouseHelp =
     "Mouse: click a node, then click or drag its words. Shift-click adds a node to the selection. A click takes a " +
-    "node's whole link, and a second click just that node. Drag the graph to move it, and scroll to zoom.";
+    "node's whole link, and a second click just that node. Drag the graph to pan, and scroll to zoom.";
 
   constructor(root, data) {
     super(root, data, data.corpus.isSet ? ["exercise", "set"] : ["exercise"]);
@@ -67,11 +68,6 @@ class ExerciseBench extends LinkBench {
     this.root.querySelector("main").prepend(coach);
     this.part("sentence").after(element("p", { id: "translation" }));
     this.part("graph").after(element("div", { id: "notations" }));
-  }
-
-  address(item) {
-    const by = this.namesAnnotator ? { by: this.annotator } : {};
-    return new URLSearchParams({ lesson: this.corpus.name, item: item.label, ...by });
   }
 
   get isEditable() {
@@ -182,17 +178,14 @@ class ExerciseBench extends LinkBench {
   refreshBars() {
     const { item, connection, progress, undoSteps } = this.session;
     const { hints, hintCount, hintRefusal, solutionRefusal } = item.help;
-    const unsaved = connection.outbox.length;
     const texts = {
-      saved: !unsaved ? "✓ Saved" : connection.trouble ? `${unsaved} not saved` : "Saving…",
       "check-label": !this.mayGoOn ? "Check" : item.id === progress.steps.at(-1).id ? "Finish" : "Next",
       "hint-label": hints.length < hintCount ? `Hint (${hintCount - hints.length} left)` : "Hint",
       "solution-label": this.showsSolution ? "Your answer" : "Solution",
       outcome: this.outcome(),
     };
-    for (const [id, text] of Object.entries(texts))
-      if (this.part(id).textContent !== text) this.part(id).textContent = text;
-    this.part("saved").className = unsaved && connection.trouble ? "late" : "";
+    for (const [id, text] of Object.entries(texts)) this.setText(id, text);
+    this.refreshSaved();
     this.part("outcome").className = !this.isEditable || !this.isAsChecked ? "" : this.mayGoOn ? "good" : "bad";
     // A refused button stays clickable, so that it can say why.
     const refused = {
@@ -207,7 +200,6 @@ class ExerciseBench extends LinkBench {
       button.setAttribute("aria-disabled", String(Boolean(why)));
       button.hidden = item.isExample && command !== "stepBack";
     }
-    if (connection.trouble) closeConnectionDialog();
     const trouble = `${connection.trouble}. Your links are kept in this browser, and are saved as soon as it is back.`;
     this.replaceIfChanged("banners", connection.trouble ? [element("div", { class: "banner" }, trouble)] : []);
     this.replaceIfChanged("steps", stepButtons(progress.steps, item));
@@ -282,8 +274,7 @@ class ExerciseBench extends LinkBench {
   async checkOrGoOn() {
     if (this.mayGoOn) return this.move(1);
     const { item } = this.session;
-    const { elements, tokens } = this.selection;
-    if (elements.length && tokens.length) throw new Refusal("Press L to make this link, or Esc to drop it.");
+    this.refuseHalfMadeLink();
     if (!this.replies.every(Boolean)) {
       this.root.querySelectorAll(".question")[this.replies.indexOf("")].scrollIntoView({ block: "nearest" });
       throw new Refusal("There is a question to answer too, on the left. A guess will do.");

@@ -46,9 +46,7 @@ function markedRows(item, links, isEditable) {
         element("small", {}, KIND_NAMES[link.kind]),
       ),
       element("span", {}, link.verdict && verdictTag(link.verdict)),
-      isEditable &&
-        link.tokens.length > 0 &&
-        element("button", { "aria-label": `Unlink ${describeLink(item, link)}`, title: "Unlink", tabindex: -1 }, "✕"),
+      isEditable && link.tokens.length > 0 && unlinkButton(item, link),
       link.why && prose("div", { class: "explanation" }, link.why),
     );
   const needsWork = (index) => ["wrong", "missing"].includes(links[index].verdict);

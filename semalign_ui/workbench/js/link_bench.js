@@ -81,9 +81,13 @@ class LinkBench extends Workbench {
     this.byMouse(() => (id ? this.selection.clickElement(id, adding) : this.selection.clear()));
   }
 
-  accept() {
+  refuseHalfMadeLink() {
     const { elements, tokens } = this.selection;
     if (elements.length && tokens.length) throw new Refusal("Press L to make this link, or Esc to drop it.");
+  }
+
+  accept() {
+    this.refuseHalfMadeLink();
     if (this.session.progress.isBlind && !this.links.length && this.emptyItem !== this.session.item) {
       this.emptyItem = this.session.item;
       throw new Refusal("This sentence has no links yet. Accept again if that is right.");

@@ -1,5 +1,5 @@
-// Streamlit calls this on mounting and again with every reply.
-export default function ({ parentElement, data, setStateValue }) {
+// The loader calls this on mounting and again with every reply.
+export function receive({ parentElement, data, setStateValue }) {
   let app = parentElement.workbench;
   if (app?.scope !== data.scope || !app.root.isConnected) {
     app?.close();

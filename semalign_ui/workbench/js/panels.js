@@ -1,4 +1,4 @@
-// The parts of the page that only show state: the list of links, the hint, the bars and the banners.
+// The parts of the page that only show state: the list of links, the hint and the bars.
 
 const STATUS_NAMES = {
   todo: "To review",
@@ -30,6 +30,9 @@ const namesOf = (item, ids) =>
     .join(" + ");
 const describeLink = (item, link) => `${wordsOf(item, link.tokens)} ↔ ${namesOf(item, link.elements)}`;
 
+const unlinkButton = (item, link) =>
+  element("button", { "aria-label": `Unlink ${describeLink(item, link)}`, title: "Unlink", tabindex: -1 }, "✕");
+
 function explainLink(link) {
   return [
     badge(link),
@@ -47,7 +50,7 @@ function linkRows(item, links) {
       element("span", {}, wordsOf(item, link.tokens)),
       element("span", {}, namesOf(item, link.elements), " ", element("small", {}, KIND_NAMES[link.kind])),
       element("span", { class: "sure" }, link.confidence === undefined ? "" : percent(link.confidence)),
-      element("button", { "aria-label": `Unlink ${describeLink(item, link)}`, title: "Unlink", tabindex: -1 }, "✕"),
+      unlinkButton(item, link),
     );
   const isLoose = ({ id, kind }) =>
     kind !== "mention" &&
@@ -102,7 +105,7 @@ function hintParts(item, selection, explained, chosen, looseName) {
     const canHide = isPlace(selection.kind) && elements.length === 1 && !item.lines;
     return [
       words(strong(namesOf(item, elements)), next, why),
-      canHide && button("hide", "Hidden", String(isHiddenSubject)),
+      canHide && button("hide", "Hidden subject", String(isHiddenSubject)),
       button("unlink", "Unlink"),
     ];
   }
@@ -116,13 +119,15 @@ function hintParts(item, selection, explained, chosen, looseName) {
     return [words(explained.flatMap(explainLink))];
   }
   if (looseName) return [words(strong(looseName), " has no link. Click it, then the words that express it.")];
+  if (item.disputes.length) return [words("Press a version's number. To link by hand, click a node, then its words.")];
   return [
     words("Click a node, then its words.", item.proposal.length > 0 && " Point at a link to see why it is there."),
   ];
 }
 
 function scoreRows({ span, link }) {
-  const cell = (counts, name) => element("td", {}, counts.gold || counts.pred ? (100 * counts[name]).toFixed(1) : "–");
+  if (!span.gold && !span.pred) return [];
+  const cell = (counts, name) => element("td", {}, (100 * counts[name]).toFixed(1));
   const row = (name, counts) =>
     element(
       "tr",
@@ -145,65 +150,6 @@ function filterCounts(progress) {
     counts.todo = Math.max(counts.todo - counts[status], 0);
   }
   return counts;
-}
-
-function banners(session, counts) {
-  const { item, connection } = session;
-  const banner = (look, text, ...buttons) =>
-    element(
-      "div",
-      { class: `banner ${look}`, role: "alert" },
-      element("span", {}, text),
-      buttons.map(([label, action]) => element("button", { onclick: () => session.inTurn(action) }, label)),
-    );
-  const shown = [];
-  if (connection.trouble) {
-    const kept = connection.outbox.length
-      ? " Your latest decisions are kept in this browser, and are saved as soon as it is back."
-      : "";
-    shown.push(banner("trouble", `${connection.trouble}.${kept}`));
-  }
-  const last = item.history.at(-1);
-  if (last?.stale) {
-    const text = "This was decided in two places at once. Both versions are kept; the one saved first is shown.";
-    const other = `Use the later one (${session.view.describeChange(last)})`;
-    shown.push(
-      banner(
-        "conflict",
-        text,
-        ["Keep this one", () => session.restore(currentOf(item))],
-        [other, () => session.restore(last)],
-      ),
-    );
-  }
-  for (const [id, label] of session.conflicts) {
-    if (id === item.id) continue;
-    const text = `Another tab had already decided ${label}. Both versions are kept, and that tab's counts for now.`;
-    shown.push(banner("conflict", text, ["Choose", () => session.visit(id)]));
-  }
-  if (session.isPastEnd) {
-    const left = ["todo", "skipped", "flagged"].filter((name) => counts[name]);
-    const text = left.length
-      ? "That was the end of this queue."
-      : "Everything here is gold. Export is at the top right.";
-    const go = (name) => [
-      `${FILTER_NAMES[name]} (${counted(counts[name])})`,
-      () => session.arrange(session.order, name),
-    ];
-    shown.push(banner("good", text, ...left.map(go)));
-  }
-  if (session.progress.isOutsideTeam) {
-    const text = "This corpus is shared and you have no share, so what you decide here stays out of the team's gold.";
-    shown.push(banner("note", `${text} Rule on items from the Agreement page.`));
-  }
-  if (currentOf(item).note) shown.push(banner("note", `Note: ${currentOf(item).note}`));
-  if (item.isReopened)
-    shown.push(banner("note", "An annotator has changed or flagged their version since this was adjudicated."));
-  if (item.awaited.length) shown.push(banner("note", `Not yet finished by ${item.awaited.join(", ")}.`));
-  for (const [name, note] of Object.entries(item.flags))
-    shown.push(banner("note", `Flagged by ${name}: ${note || "no note"}`));
-  if (item.fileNote) shown.push(banner("note", `Note in the file: ${item.fileNote}`));
-  return [...shown, ...item.problems.map((problem) => banner("problem", problem))];
 }
 
 const legendSamples = (samples) =>

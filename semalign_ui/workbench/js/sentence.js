@@ -43,7 +43,7 @@ class SentenceView {
     this.pane.classList.toggle("long", item.tokens.length > 32);
     const tokens = item.tokens.map(({ text, spaced }, index) => {
       const own = links.filter((link) => link.tokens.includes(index));
-      const starting = own.filter((link) => !link.tokens.includes(index - 1));
+      const starting = own.filter((link) => link.badge && !link.tokens.includes(index - 1));
       const look = own.length ? `linked ${own[0].look} ${own[0].isMinor ? "minor-link" : ""}` : "";
       const runsOn = (step, name) => (own[0]?.tokens.includes(index + step) ? name : "");
       const width = starting.reduce((sum, link) => sum + 10 + 7 * link.badge.length, -4);

@@ -3,6 +3,8 @@
 const STREAMLIT_OVERLAY = "[data-testid=stPopoverBody], [role=dialog], [role=menu], [role=listbox]";
 
 class Workbench {
+  collection = "corpus"; // as the URL calls it
+
   constructor(root, data, traits) {
     const { scope, annotator, corpus, namesAnnotator, isAdjudicating } = data;
     Object.assign(this, {
@@ -14,7 +16,7 @@ class Workbench {
       isAdjudicating,
       stop: new AbortController(),
     });
-    const own = [...traits, !isAdjudicating && "annotating", data.mayRepair && "repair"];
+    const own = [...traits, isAdjudicating ? "adjudicating" : "annotating", data.mayRepair && "repair"];
     const applies = (only = "") => only.split(" ").every((trait) => !trait || own.includes(trait));
     this.commands = Object.fromEntries(Object.entries(COMMANDS).filter(([, { only }]) => applies(only)));
     for (const part of root.querySelectorAll("[data-only]")) if (!applies(part.dataset.only)) part.remove();
@@ -124,7 +126,7 @@ class Workbench {
 
   address(item) {
     const by = this.namesAnnotator ? { by: this.annotator } : {};
-    return new URLSearchParams({ corpus: this.corpus.name, item: item.label, ...by });
+    return new URLSearchParams({ [this.collection]: this.corpus.name, item: item.label, ...by });
   }
 
   // Say how a version differs from what was shown.
@@ -138,7 +140,7 @@ class Workbench {
           ...missing(shown, links).map((link) => `− ${this.describeLink(item, link)}`),
         ]
       : [];
-    const text = [status === "todo" ? "to review" : status, ...changes].join(", ");
+    const text = [{ todo: "to review", draft: "edited" }[status] ?? status, ...changes].join(", ");
     return text.length > 90 ? `${text.slice(0, 89)}…` : text;
   }
 
@@ -177,23 +179,19 @@ class Workbench {
   }
 
   refreshBars() {
-    const { item, connection, progress, order, filter, undoSteps, redoSteps } = this.session;
+    const { item, progress, order, filter, undoSteps, redoSteps } = this.session;
     const { status } = currentOf(item);
     const counts = filterCounts(progress);
     const gold = counts.accepted + counts.changed + counts.unseen;
-    const setText = (id, text) => this.part(id).textContent !== text && (this.part(id).textContent = text);
-    setText("label", item.label);
+    this.setText("label", item.label);
     const hasProposal = !progress.isBlind && !this.isAdjudicating;
-    setText("status", STATUS_NAMES[status === "changed" && !hasProposal ? "accepted" : status]);
-    setText("position", `record ${counted(item.position)} of ${counted(this.corpus.size)}`);
-    setText(
+    this.setText("status", STATUS_NAMES[status === "changed" && !hasProposal ? "accepted" : status]);
+    this.setText("position", `record ${counted(item.position)} of ${counted(this.corpus.size)}`);
+    this.setText(
       "gold",
       `${counted(gold)}${progress.isShare || this.isAdjudicating ? ` of ${counted(counts.all)}` : ""} gold`,
     );
-    if (connection.trouble) closeConnectionDialog();
-    const unsaved = connection.outbox.length;
-    setText("saved", !unsaved ? "✓ Saved" : connection.trouble ? `${unsaved} not saved` : "Saving…");
-    this.part("saved").className = unsaved && connection.trouble ? "late" : "";
+    this.refreshSaved();
     this.part("status").className = `status ${status}`;
     Object.assign(this.part("progress"), { max: counts.all, value: gold });
     for (const option of this.part("filter").options) {
@@ -209,6 +207,18 @@ class Workbench {
     this.root.querySelector("[data-command=acceptBelow]").hidden = !this.commands.acceptBelow || progress.isShare;
     this.part("scores").replaceChildren(...(progress.scores ? this.scoreRows(progress) : []));
     this.replaceIfChanged("banners", banners(this.session, counts), item.id);
+  }
+
+  refreshSaved() {
+    const { trouble, outbox } = this.session.connection;
+    if (trouble) closeConnectionDialog();
+    this.setText("saved", !outbox.length ? "✓ Saved" : trouble ? `${outbox.length} not saved` : "Saving…");
+    this.part("saved").className = outbox.length && trouble ? "late" : "";
+  }
+
+  // A screen reader would announce even the same text again.
+  setText(id, text) {
+    if (this.part(id).textContent !== text) this.part(id).textContent = text;
   }
 
   showEmpty() {

@@ -6,13 +6,14 @@ from semalign_core.store.accounts import Role, list_accounts
 from semalign_core.store.assignments import Plan, assign, describe_shares, plan_of, share_sizes, unassign
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.team_progress import progress_table
-from semalign_ui.page import AGREEMENT, Page, literal, messages, show_table
+from semalign_ui.display import messages, show_heading, show_table
+from semalign_ui.navigation import AGREEMENT
+from semalign_ui.page import Page
+from semalign_ui.session import finish
 
 
-def show_sharing(page: Page, corpus: Corpus) -> None:
-    st.subheader(literal(f"Work on {corpus.name}"), anchor=False)
-    if notice := st.session_state.pop("notice", ""):
-        st.success(literal(notice))
+def show_assignment(page: Page, corpus: Corpus) -> None:
+    show_heading(f"Work on {corpus.name}")
     headings, *rows = progress_table(page.store, corpus)
     if rows:
         with st.container(key="progress"):
@@ -22,13 +23,13 @@ def show_sharing(page: Page, corpus: Corpus) -> None:
     with st.expander("Change the assignment" if plan else "Assign", expanded=not plan):
         _form(page, corpus, plan)
         if plan:
-            with st.popover("Stop sharing"):
+            with st.popover("End the assignment"):
                 st.markdown(
                     "Annotators lose sight of the corpus, and their decisions stay. Everyone's decisions count again, "
-                    "and an item that waits for a second annotator becomes the first one's gold.",
+                    "and a record that waits for a second annotator becomes the first one's gold.",
                     width=400,
                 )
-                if st.button("Stop sharing all the same"):
+                if st.button("End it all the same"):
                     unassign(page.store, corpus)
                     st.rerun()
 
@@ -40,16 +41,32 @@ def _form(page: Page, corpus: Corpus, plan: Plan | None) -> None:
     size = corpus.reviewable_count
     with st.form(f"assign-{corpus.id}", border=False):
         chosen = [name for name in given.annotators if name in offered]
-        annotators = st.multiselect("Annotators", offered, chosen, accept_new_options=not people, select_all=False)
+        annotators = st.multiselect(
+            "Annotators",
+            offered,
+            chosen,
+            accept_new_options=not people,
+            select_all=False,
+            placeholder="Choose who annotates" if people else "Type their names",
+        )
         left, middle, right, last = st.columns(4)
         sample = left.number_input(
-            "Items", 1, size, min(given.sample, size) or size, help=f"Fewer than all {size:,} are drawn at random."
+            "Records", 1, size, min(given.sample, size) or size, help=f"Fewer than all {size:,} are drawn at random."
         )
         overlap = middle.number_input(
-            "Overlap, %", 0, 100, round(100 * given.overlap), 5, help="The share of items that several people get."
+            "Overlap, %",
+            0,
+            100,
+            round(100 * given.overlap),
+            5,
+            help="The part of those records that several annotators get.",
         )
         copies = right.number_input(
-            "People an item", 2, value=given.copies or None, placeholder="All", help="How many get such an item."
+            "Annotators each",
+            2,
+            value=given.copies or None,
+            placeholder="All",
+            help="How many get each record in the overlap.",
         )
         seed = last.number_input("Seed", value=given.seed, help="The same seed gives the same shares.")
         hides = st.checkbox(
@@ -66,5 +83,4 @@ def _form(page: Page, corpus: Corpus, plan: Plan | None) -> None:
             with messages():
                 staying = tuple(name for name in annotators if name not in left_out)
                 new = Plan(staying, sample % size, seed, overlap / 100, copies or 0, hides, tuple(left_out))
-                st.session_state["notice"] = describe_shares(assign(page.store, corpus, new))
-                st.rerun()
+                finish(describe_shares(assign(page.store, corpus, new)))

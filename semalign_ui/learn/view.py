@@ -4,13 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
+from semalign_ui.display import messages
 from semalign_ui.learn.class_results import show_class
 from semalign_ui.learn.lessons import show_lesson, show_lessons
 from semalign_ui.learn.teaching import show_teaching
 from semalign_ui.learn.watch import show_watch
-from semalign_ui.page import Page, messages
+from semalign_ui.page import Page
 
-_STYLE = Path(__file__).with_name("learn.css").read_text("utf-8")
+_STYLE = Path(__file__).with_name("learn.css")
 _FOR_ALL = {"lessons": "Lessons", "watch": "Watch the aligner"}
 _FOR_LEADS = {"class": "Class", "teach": "Teach"}
 
@@ -19,7 +20,7 @@ def show_learn(page: Page) -> None:
     if key := st.query_params.get("lesson"):
         show_lesson(page, key)
         return
-    st.html(f"<style>{_STYLE}</style>")
+    st.html(_STYLE)
     views = _FOR_ALL | _FOR_LEADS if page.is_lead else _FOR_ALL
     asked = st.query_params.get("view", "")
     view = st.session_state["learn_view"] = asked if asked in views else "lessons"
