@@ -19,6 +19,7 @@ _LEXEME = re.compile(
     re.VERBOSE,
 )
 _MOST_LEXEMES = 6 * (MAX_NODES + 2)  # a node is at most :role ( v / concept )
+_GOES_ON = re.compile(r'[^\s"()/:~]')
 _NOT_A_VALUE = frozenset('()/:~"') | {""}
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]\d*")
 
@@ -92,9 +93,10 @@ class _Parser:
             if word == '"' or len(self.lexemes) > _MOST_LEXEMES:  # parsing fails by here
                 break
             if marker:
-                kept.append(text[copied:end])
+                gap = " " if _GOES_ON.match(text, match.end()) else ""  # else two words would become one
+                kept.append(text[copied:end] + gap)
                 copied = match.end()
-                removed += copied - end
+                removed += copied - end - len(gap)
         self.bare_text = "".join([*kept, text[copied:]])
         self.lexemes += [_Lexeme("", None, len(text.rstrip()), (0, 0))] * 4
 

@@ -14,7 +14,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.decoding import decode
 from tests.formats.readers import READERS
 from tests.formats.samples import CORPORA, LEAMR
-from tests.support import read, read_one
+from tests.support import read, read_one, write
 
 SCRAPS = [
     *"\n\t \"'\\()/:~#%|<>&;,.-+=[]{}0é水\xa0\u2028\x1c\u0301²",
@@ -131,3 +131,9 @@ def test_xml_fetches_and_expands_nothing(tmp_path):
 def test_an_xml_comment_that_never_ends_is_reported():
     with pytest.raises(SemAlignError, match="line 6: A comment"):
         read(CORPORA["xml"].replace("José &amp;", "<!-- José"))
+
+
+def test_a_marker_that_parts_two_words_leaves_them_apart():
+    record = read_one("# ::tok a b\n(a / a~e.0# note\n :mod~e.1b~e.1)")
+    assert record.graph.text == "(a / a # note\n :mod b)"
+    assert write([record], "isi").endswith("(a / a~e.0 # note\n :mod~e.1 b~e.1)\n\n")
