@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from semalign_core.formats.lines import Line, Text, numbered, overlong_record
 from semalign_core.formats.metadata import fields
@@ -36,6 +37,21 @@ def split(text: Text) -> Iterator[Block]:
 
     Among graphs with no headers, other text stands for a graph: it is what a parser wrote when it failed.
     """
+    for block in _blocks(text):
+        if block.comments or len(block.graph) == 1:
+            yield block
+        else:
+            yield from _apart_if_unfinished(block)
+
+
+def _apart_if_unfinished(block: Block) -> Iterator[Block]:
+    """A line that ends in a role takes the next as its value, unless that leaves brackets open: then it was cut off."""
+    starts = [at for at, (_, line) in enumerate(block.graph) if line[0] == "(" and at]
+    cuts = starts if starts and _Brackets().left_open(block) > 0 else []
+    return (Block([], block.graph[start:end]) for start, end in pairwise([0, *cuts, len(block.graph)]))
+
+
+def _blocks(text: Text) -> Iterator[Block]:
     block, keys, size = Block([], []), set[str](), 0
     brackets, after_blank, after_bare_graph = _Brackets(), False, False
     for number, line in numbered(text):

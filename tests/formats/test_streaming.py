@@ -91,3 +91,11 @@ def test_scoring_reports_stray_text_after_a_graph_as_reading_does():
 
 def test_an_empty_file_has_no_drs():
     assert drs_entries.read_entries("") == []
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_graph_cut_off_after_a_role_does_not_swallow_the_next(gap):
+    graphs = ["(a / ant :mod", "(b / bee :mod", "(c / cat)", "(d / dog :mod\n(e / eel)\n:quant 2)", "(f / fox :mod"]
+    entries = amr_triples.read_entries(gap.join(graphs))
+    assert [entry.source for entry in entries] == graphs
+    assert [bool(entry.triples) for entry in entries] == [False, False, True, True, False]
