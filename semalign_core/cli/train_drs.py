@@ -10,14 +10,11 @@ from rich.progress import Progress
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, warn
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import corpus
 from semalign_core.formats.decoding import read_text
-from semalign_core.formats.drs_entries import read_entries
-from semalign_core.formats.sbn_writer import text_and_drs
+from semalign_core.parse.drs import selection
 from semalign_core.parse.drs.parser import require_neural
-from semalign_core.parse.drs.selection import Sample, without
+from semalign_core.parse.drs.selection import Sample
 from semalign_core.parse.drs.settings import ENCODER, EPOCHS, Settings
-from semalign_core.record import Record
 from semalign_core.wording import counted
 
 
@@ -50,14 +47,15 @@ def drs(
 
     given = [read([file], lang), read(silver, lang), read(english, "en")]
     scored = read([dev], lang) if dev else []
-    held_out = [*([dev] if dev else []), *(hold_out or ())]
-    banned = [s for path in held_out for code in (lang, "en") for s in _every_sentence(path, encoding, code)]
-    gold, others, helping = kept = [without(samples, banned) for samples in given]
-    if removed := sum(map(len, given)) - sum(map(len, kept)):
+    held_out = []
+    for path in [*([dev] if dev else []), *(hold_out or ())]:
+        with blaming(path):
+            held_out += selection.every_sentence(read_text(path, encoding), lang)
+    gold, others, helping, removed = selection.to_train_on(*given, held_out=held_out)
+    if removed:
         warn(f"Left out {counted(removed, 'sentence')} with the id or the text of a held-out one")
     if not gold:
         raise SemAlignError("No sentence is left to train on")
-    helping = without(helping, gold)  # a twin would give away its sentence's lemmas and senses, as no new one can
     require_neural()
     encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
     settings = Settings(lang, gold, others, helping, encoder, epochs, seed)
@@ -82,19 +80,4 @@ def _samples(path: Path, encoding: str, language: str) -> list[Sample]:
     if not source.natural_format.is_drs:
         raise SemAlignError("It has no DRSs; for AMR, use `semalign train amr`", file=str(path))
     with blaming(path):
-        samples = [Sample(r.id, *text_and_drs(r)) for r in source if isinstance(r, Record) and r.sentence.text.strip()]
-        if not samples:
-            raise SemAlignError("It has no DRS with its sentence; give a layout that has both")
-    return samples
-
-
-def _every_sentence(path: Path, encoding: str, language: str) -> list[Sample]:
-    """List a held-out file's sentences, also those whose DRS cannot be read."""
-    with blaming(path):
-        text = read_text(path, encoding)
-        samples = [Sample(entry.id, entry.text, "") for entry in read_entries(text, language)]
-        if not any(sample.text for sample in samples):  # multi-line SBN has its sentence only in its comments
-            samples += [Sample(r.id, r.sentence.text, "") for r in corpus.read(text, language) if isinstance(r, Record)]
-        if not any(sample.text for sample in samples):
-            raise SemAlignError("It has no DRS with its sentence; give a layout that has both")
-    return samples
+        return selection.samples_of(source)
