@@ -3,19 +3,19 @@
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from math import ceil
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.lines import Piece
 from semalign_core.formats.pairs import columns
-from semalign_core.formats.sbn_names import find_names
 from semalign_core.names import linking, paper
 from semalign_core.names.cooccurrence import companions
-from semalign_core.names.mentions import mentions_of
+from semalign_core.names.mentions import Mention, mentions_of
 from semalign_core.names.ranking import Candidate, rank_rows
 from semalign_core.names.rows import Plan, Spellings, chinese_drs, count_stems, rate, spell
 from semalign_core.names.settings import Method, Segmenter, Settings
@@ -29,20 +29,33 @@ _Made = TypeVar("_Made")
 _BATCH_SIZE, _ENCODER_BATCH_SIZE = 4000, 200
 _LINKED_TOGETHER = 160_000  # the most rows from which the word aligner learns at a time
 _RANKING_STEPS = 6  # how much longer than any other pass it takes
+_AS_TUPLE = attrgetter(*(field.name for field in fields(Pair)))
 
 
 class _Batch(NamedTuple):
-    """Rows are pickled once, since this process only passes them on. The rest is filled in as it becomes known."""
+    """Pickled, since this process only passes them on, and as plain tuples, which are several times as quick."""
 
     rows: bytes
+    names: bytes
     words: bytes = b""
     link_problems: Mapping[int, str] = {}
 
     def pairs(self) -> list[Pair]:
-        return [row if isinstance(row, Pair) else row.read() for row in pickle.loads(self.rows)]
+        return [*starmap(Pair, pickle.loads(self.rows))]
+
+    def mentions(self) -> list[list[Mention]]:
+        return [[*map(Mention._make, row)] for row in pickle.loads(self.names)]
 
     def links(self, count: int) -> list[WordLinks]:
         return pickle.loads(self.words) if self.words else [WordLinks()] * count
+
+
+class _Survey(NamedTuple):
+    batch: _Batch
+    names: set[str]
+    sentences: list[tuple[str, str]]
+    columns: list[str]
+    has_chinese: bool
 
 
 class Job:
@@ -76,16 +89,13 @@ class Job:
         return self._map(partial(_finished, self._plan, function), tasks)
 
     def _survey(self, entries: Iterable[Entry], sentences: Spool[list[tuple[str, str]]]) -> None:
-        def kept() -> Iterator[_Batch]:
-            for rows in batched(entries, self._size):
-                self._batches.append(batch := _Batch(pickle.dumps(rows)))
-                yield batch
-
         has_chinese = False
-        for names, texts, came, is_given in mapped(_surveyed, kept(), self._settings.processes, least=10):
-            self._names.append(names)
-            sentences.append(texts)
-            self.columns, has_chinese = [*dict.fromkeys(self.columns + came)], has_chinese or is_given
+        for found in mapped(_surveyed, batched(entries, self._size), self._settings.processes, least=10):
+            self._batches.append(found.batch)
+            self._names.append(found.names)
+            sentences.append(found.sentences)
+            self.columns = [*dict.fromkeys(self.columns + found.columns)]
+            has_chinese |= found.has_chinese
         if self._plan.checks and self._batches and not has_chinese:
             raise SemAlignError("There is no Chinese DRS to check; it belongs in a column named sbn_zh")
 
@@ -97,7 +107,7 @@ class Job:
         for number, batch in enumerate(self._batches):
             own = range(number * self._size, (number + 1) * self._size)
             faults = {at - own.start: message for at, message in problems.items() if at in own}
-            yield _Batch(batch.rows, pickle.dumps(words[own.start : own.stop]), faults)
+            yield batch._replace(words=pickle.dumps(words[own.start : own.stop]), link_problems=faults)
 
     def _own_links(self) -> Iterator[_Batch]:
         settings = self._settings
@@ -110,7 +120,7 @@ class Job:
             linked = iter(linking.with_own_links([*chain(*by_batch), *more_words]))
             self._advance(len(stretch))
             for batch, words in zip(stretch, by_batch, strict=True):
-                yield _Batch(batch.rows, pickle.dumps([*islice(linked, len(words))]))
+                yield batch._replace(words=pickle.dumps([*islice(linked, len(words))]))
 
     def _choose(self, found: Mapping[str, object]) -> None:
         dictionary: Spellings = {}
@@ -144,11 +154,16 @@ def _add(total: Spellings, more: Spellings) -> None:
         total.setdefault(name, Counter()).update(counts)
 
 
-def _surveyed(batch: _Batch) -> tuple[set[str], list[tuple[str, str]], list[str], bool]:
-    pairs = batch.pairs()
-    usable = [pair for pair in pairs if not pair.problems]
-    names = {name for pair in usable for name in find_names(pair.sbn_en)}
-    return names, [(pair.en, pair.zh) for pair in usable], columns(pairs), any(pair.sbn_zh.strip() for pair in pairs)
+def _surveyed(entries: list[Entry]) -> _Survey:
+    pairs = [entry if isinstance(entry, Pair) else entry.read() for entry in entries]
+    rows = list(map(mentions_of, pairs))
+    return _Survey(
+        _Batch(pickle.dumps([*map(_AS_TUPLE, pairs)]), pickle.dumps([[*map(tuple, row)] for row in rows])),
+        {mention.name for row in rows for mention in row},
+        [(pair.en, pair.zh) for pair in pairs if not pair.problems],
+        columns(pairs),
+        any(pair.sbn_zh.strip() for pair in pairs),
+    )
 
 
 def _cut(segmenter: str, model: str, batch: _Batch) -> list[WordLinks]:
@@ -156,18 +171,17 @@ def _cut(segmenter: str, model: str, batch: _Batch) -> list[WordLinks]:
 
 
 def _linked_spellings(batch: _Batch) -> Spellings:
-    rows = list(map(mentions_of, batch.pairs()))
+    rows = batch.mentions()
     return paper.linked_spellings(rows, batch.links(len(rows)))
 
 
 def _chosen(plan: Plan, task: tuple[_Batch, Any, Spellings]) -> tuple[bytes, Spellings, bool]:
     batch, found, dictionary = task
-    pairs = batch.pairs()
-    rows = list(map(mentions_of, pairs))
+    pairs, rows = batch.pairs(), batch.mentions()
     ranked = rank_rows(rows, found, plan.settings.encoder)
     words = batch.links(len(rows)) if plan.by_links else []
     chosen = spell(plan, pairs, rows, ranked, words, dictionary)
-    plain = [[[*map(tuple, candidates)] for candidates in row] for row in ranked]  # several times as quick to pickle
+    plain = [[[*map(tuple, candidates)] for candidates in row] for row in ranked]
     changes = any(chinese_drs(plan, pair, names) != pair.sbn_zh for pair, names in zip(pairs, chosen, strict=True))
     return pickle.dumps((plain, chosen)), count_stems(rows, chosen), changes
 
@@ -177,9 +191,8 @@ def _finished(
 ) -> _Made:
     batch, choices, spellings = task
     pairs, found = batch.pairs(), []
-    for at, (pair, words, plain, chosen) in enumerate(
-        zip(pairs, batch.links(len(pairs)), *pickle.loads(choices), strict=True)
-    ):
-        ranked = [[*map(Candidate._make, candidates)] for candidates in plain]
-        found.append(rate(plan, pair, words, ranked, chosen, spellings, batch.link_problems.get(at, "")))
+    rows = zip(pairs, batch.mentions(), batch.links(len(pairs)), *pickle.loads(choices), strict=True)
+    for at, (pair, mentions, words, plain, chosen) in enumerate(rows):
+        names = [*zip(mentions, chosen, ([*map(Candidate._make, listed)] for listed in plain), strict=True)]
+        found.append(rate(plan, pair, words, names, spellings, batch.link_problems.get(at, "")))
     return function(found)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from semalign_core.formats.sbn_names import find_names, replace_names, written_names
 from semalign_core.names import paper
 from semalign_core.names.choosing import choose, linked_to_names
-from semalign_core.names.mentions import Mention, mentions_of
+from semalign_core.names.mentions import Mention
 from semalign_core.names.ranking import Candidate
 from semalign_core.names.risk import assess, stem
 from semalign_core.names.settings import Settings
@@ -64,20 +64,15 @@ def rate(
     plan: Plan,
     pair: Pair,
     words: WordLinks,
-    ranked: Sequence[Sequence[Candidate]],
-    chosen: Sequence[str],
+    names: Sequence[tuple[Mention, str, Sequence[Candidate]]],
     stems: Spellings,
     link_problem: str,
 ) -> Projection:
     """Give a row's names their risks and reasons. Links that did not choose them are made to show what was chosen."""
-    mentions, decided = mentions_of(pair) if chosen else [], plan.settings.decided
-    replacements = tuple(
-        [
-            assess(mention, chinese, listed, stems[mention.name], decided.get(mention.name, {}))
-            for mention, chinese, listed in zip(mentions, chosen, ranked, strict=True)
-        ]
-    )
-    words = linked_to_names(words, mentions, chosen) if plan.settings.word_links and not plan.by_links else words
+    decided, chosen = plan.settings.decided, [chinese for _, chinese, _ in names]
+    replacements = tuple([assess(m, zh, listed, stems[m.name], decided.get(m.name, {})) for m, zh, listed in names])
+    if plan.settings.word_links and not plan.by_links:
+        words = linked_to_names(words, [mention for mention, _, _ in names], chosen)
     drs, pair = chinese_drs(plan, pair, chosen), pair.with_problem(link_problem) if link_problem else pair
     if plan.checks:
         pair, replacements = _checked(pair, replacements)
