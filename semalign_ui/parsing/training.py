@@ -1,10 +1,10 @@
 """Train the AMR parser on a stored corpus, and say how to train the one for DRS."""
 
 import re
-import shlex
 
 import streamlit as st
 
+from semalign_core.extras import install_command
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.exporting import What
 from semalign_core.store.parsing import list_models, models_folder, new_model_folder, training_records
@@ -25,8 +25,8 @@ def offer_training(page: Page) -> None:
     with drs.container(border=True):
         show_heading("Train a DRS parser")
         st.markdown("This takes much longer and needs torch, so it runs in a terminal. The model then appears here.")
-        folder = shlex.quote(str(models_folder() / "drs"))
-        commands = f'pip install ".[neural]"\nsemalign train drs TRAIN.sbn --lang zh -o {folder}'
+        folder = f'"{models_folder() / "drs"}"'  # the one way of quoting that every shell takes
+        commands = f"{install_command('neural')}\nsemalign train drs TRAIN.sbn --lang zh -o {folder}"
         st.code(commands, language=None, wrap_lines=True)
     with amr:
         _amr_form(page)
