@@ -14,7 +14,7 @@ from semalign_core.store.corpora import Corpus
 from semalign_core.store.references import References, find_references
 from semalign_core.wording import counted
 from semalign_ui.charts import show_f1_bars
-from semalign_ui.display import messages, show_drawing, show_table, show_text
+from semalign_ui.display import messages, progress_bar, show_drawing, show_table, show_text
 from semalign_ui.method_settings import settings_inputs
 from semalign_ui.page import Page
 from semalign_ui.session import remembered
@@ -55,15 +55,13 @@ def _compare(page: Page, corpus: Corpus, settings: Settings) -> _Compared:
 
 
 def _align(references: References, corpus: Corpus, settings: Settings) -> Comparison:
-    bar = st.progress(0.0, "Loading the aligners…")
-
-    def on_method(name: str, share: float) -> None:
-        bar.progress(share, f"Aligning with {name}…")
-
-    try:
-        return compare(references.records, corpus.language, settings, on_method=on_method)
-    finally:
-        bar.empty()
+    with progress_bar("Loading the aligners…") as advance:
+        return compare(
+            references.records,
+            corpus.language,
+            settings,
+            on_method=lambda name, share: advance(f"Aligning with {name}…", share),
+        )
 
 
 def _show_corpus(compared: _Compared) -> None:

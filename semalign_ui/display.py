@@ -75,6 +75,20 @@ def messages(*, stop: bool = False) -> Iterator[None]:
             st.stop()
 
 
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[str, float], None]]:
+    """Show a bar until the job ends or fails. Give what to call with its step and the share that is done."""
+    bar = st.progress(0.0, literal(doing))
+
+    def advance(step: str, share: float) -> None:
+        bar.progress(min(share, 1.0), literal(step))
+
+    try:
+        yield advance
+    finally:
+        bar.empty()
+
+
 def _cell(content: object) -> str:
     if isinstance(content, Link):
         return f'<a href="{escape(content.address)}">{escape(content.text)}</a>'

@@ -13,18 +13,18 @@ HOME, ALIGN, NAMES, REPAIR = "app.py", "pages/Align.py", "pages/Names.py", "page
 AGREEMENT, ADJUDICATE, TEAM = "pages/Agreement.py", "pages/Adjudicate.py", "pages/Team.py"
 LEARN = "pages/Learn.py"
 
-# In the order of the work: annotate, run a team, measure, teach.
+# In the order of the work: annotate, run a team, measure.
 _LINKS = [
     (HOME, "Corpora", STAFF),
     (ALIGN, "Align", STAFF),
     (NAMES, "Names", STAFF),
     ("pages/Explore.py", "Explore", STAFF),
+    (LEARN, "Learn", EVERYONE),
     (TEAM, "Team", LEADS),
     (AGREEMENT, "Agreement", LEADS),
     ("pages/Compare.py", "Compare", LEADS),
     ("pages/Parse.py", "Parse", LEADS),
     ("pages/Score.py", "Score", EVERYONE),
-    (LEARN, "Learn", EVERYONE),
 ]
 
 

@@ -45,9 +45,10 @@ def graph_import_form(page: Page) -> None:
                 "LEAMR alignments for these graphs (JSON)", accept_multiple_files=True, key=form_key("links")
             )
             choice = MethodChoice("import", in_form=True)
+        outcome = st.container()  # above the button, which may be at the window's edge
         if not st.form_submit_button("Import", type="primary"):
             return
-        with messages():
+        with outcome, messages():
             if bool(file) == bool(pasted.strip()):
                 raise SemAlignError("Either upload a file or paste text" + (", not both" if file else ""))
             text = read_upload(file, encoding) if file else pasted
@@ -58,8 +59,10 @@ def graph_import_form(page: Page) -> None:
             records = leamr.attach(records, layers) if layers else records
             name = name.strip() or (PurePath(file.name).stem if file else "Pasted")
             lines = text.count("\n") + 1
-            on_record = record_bar(lambda _, record: record.line / lines)
-            finish_import(import_corpus(page.store, name, records, choice.aligner(language), on_record))
+            aligner = choice.aligner(language)
+            with record_bar(lambda _, record: record.line / lines) as on_record:
+                imported = import_corpus(page.store, name, records, aligner, on_record)
+            finish_import(imported)
 
 
 def _read_links(file: UploadedFile, encoding: str) -> leamr.Entries:

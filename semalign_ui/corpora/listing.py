@@ -26,7 +26,7 @@ def show_corpora(page: Page, just_imported: Corpus | None) -> None:
     if not corpora:
         st.info("No corpora yet. Import one to begin." if page.is_lead else _NOTHING_ASSIGNED)
     for corpus in corpora:
-        with st.container(border=True, key=f"corpus-{corpus.id}", gap="xxsmall"):
+        with st.container(border=True, key=f"corpus-{corpus.id}", gap="xsmall"):
             _card(page, corpus, is_new=corpus == just_imported)
     if page.is_lead and (removed := list_corpora(page.store, removed=True)):
         with st.expander(f"Removed corpora ({len(removed)})"):

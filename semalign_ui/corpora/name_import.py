@@ -25,9 +25,10 @@ def name_import_form(page: Page) -> None:
         files = [text_tab.file_uploader(label, key=form_key(label)) for label in _TEXT_FILES]
         name = st.text_input("Name of the corpus", placeholder="The file's name", key=form_key("names-name"))
         choices = NameChoice(form_key("import"), [*Method, GIVEN])
+        outcome = st.container()  # above the button, which may be at the window's edge
         if not st.form_submit_button("Import the pairs", type="primary"):
             return
-        with messages():
+        with outcome, messages():
             first = table or files[0]
             if not first or bool(table) == any(files) or (not table and not files[2]):
                 raise SemAlignError("Upload either one table, or the files of sentences and their English DRSs")
@@ -37,6 +38,8 @@ def name_import_form(page: Page) -> None:
             else:
                 pairs = read_text_files(*map(choices.text, files))
             name, keep_given = name.strip() or PurePath(first.name).stem, choices.method == GIVEN
-            finish_import(
-                import_names(page.store, name, pairs, choices.settings(page), names_bar(), keep_given=keep_given)
-            )
+            with names_bar() as on_progress:
+                imported = import_names(
+                    page.store, name, pairs, choices.settings(page), on_progress, keep_given=keep_given
+                )
+            finish_import(imported)

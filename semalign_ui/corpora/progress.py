@@ -1,31 +1,30 @@
 """Progress bars for the library's long jobs."""
 
-from collections.abc import Callable
-
-import streamlit as st
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from semalign_core.align.corpus import OnRecord
 from semalign_core.record import AnyRecord
 from semalign_core.store.names.importing import OnProgress
+from semalign_ui.display import progress_bar
 
 
-def record_bar(share_done: Callable[[int, AnyRecord], float]) -> OnRecord:
-    """Show a bar, and return what to call with each finished record."""
-    bar, count = st.progress(0.0, "Reading…"), 0
+@contextmanager
+def record_bar(share_done: Callable[[int, AnyRecord], float]) -> Iterator[OnRecord]:
+    """Give what to call with each finished record."""
+    count = 0
 
     def on_record(record: AnyRecord) -> None:
         nonlocal count
         count += 1
         if count % 100 == 0:
-            bar.progress(min(share_done(count, record), 1.0), f"{count:,} records aligned")
+            advance(f"{count:,} records aligned", share_done(count, record))
 
-    return on_record
+    with progress_bar("Reading…") as advance:
+        yield on_record
 
 
-def names_bar() -> OnProgress:
-    bar = st.progress(0.0, "Reading…")
-
-    def on_progress(done: int, total: int) -> None:
-        bar.progress(min(done / max(total, 1), 1.0), "Finding the names…" if done < total else "Storing…")
-
-    return on_progress
+@contextmanager
+def names_bar() -> Iterator[OnProgress]:
+    with progress_bar("Reading…") as advance:
+        yield lambda done, total: advance("Finding the names…" if done < total else "Storing…", done / max(total, 1))

@@ -23,8 +23,10 @@ def propose_again_dialog(page: Page, corpus: Corpus) -> None:
     if st.button("Replace the proposals", type="primary"):
         with outcome, messages():
             if isinstance(choice, NameChoice):
-                propose_names_again(page.store, corpus, choice.settings(page), names_bar())
+                with names_bar() as on_progress:
+                    propose_names_again(page.store, corpus, choice.settings(page), on_progress)
             else:
                 aligner = choice.aligner(corpus.language)
-                propose_again(page.store, corpus, aligner, record_bar(lambda count, _: count / corpus.item_count))
+                with record_bar(lambda count, _: count / corpus.item_count) as on_record:
+                    propose_again(page.store, corpus, aligner, on_record)
             finish(f"{corpus.name} has new proposals.")

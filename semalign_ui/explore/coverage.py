@@ -55,10 +55,7 @@ def _show_concepts(view: View, concepts: list[Covered]) -> None:
                 "mark": {"type": "bar", "cursor": "pointer", "color": _STATES["Unaligned"]},
                 "params": [{"name": "bar", "select": {"type": "point", "fields": ["Concept"]}}],
             },
-            {
-                "mark": {"type": "text", "align": "left", "dx": 5, "color": "#858585"},
-                "encoding": {"text": {"field": "Unaligned"}},
-            },
+            {"mark": {"type": "text", "align": "left", "dx": 5}, "encoding": {"text": {"field": "Unaligned"}}},
         ],
     }
     st.vega_lite_chart(

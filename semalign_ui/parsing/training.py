@@ -10,7 +10,7 @@ from semalign_core.store.exporting import What
 from semalign_core.store.parsing import list_models, models_folder, new_model_folder, training_records
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
-from semalign_ui.display import messages, show_heading, show_text
+from semalign_ui.display import messages, progress_bar, show_heading, show_text
 from semalign_ui.navigation import HOME
 from semalign_ui.page import Page
 from semalign_ui.parsing.choosing import select_trained
@@ -51,18 +51,15 @@ def _amr_form(page: Page) -> None:
 def _train(page: Page, corpus: Corpus, what: What, name: str) -> None:
     from semalign_core.parse.amr.training import train_model
 
-    folder, bar = new_model_folder(name), st.empty()
+    folder = new_model_folder(name)
 
     def on_step(doing: str, share: float) -> None:
         page.verify()
-        bar.progress(share, f"{doing}… Stay on this page until it is done.")
+        advance(f"{doing}… Stay on this page until it is done.", share)
 
-    try:
-        on_step("Reading the corpus", 0.0)
+    with progress_bar("Reading the corpus…") as advance:
         records = training_records(page.store, corpus, page.annotator, what)
         trained = train_model(records, corpus.language, folder, on_step)
-    finally:
-        bar.empty()
     select_trained(name, trained.describe())
 
 

@@ -1,5 +1,7 @@
 """Make accounts, and renew or revoke their keys."""
 
+from typing import Literal
+
 import streamlit as st
 
 from semalign_core.formats.spreadsheet import write_csv
@@ -17,7 +19,7 @@ _ROLES = {
     Role.STUDENT: "Learns. Their work never enters gold.",
 }
 _ROLES_HELP = "\n".join(f"- **{role.capitalize()}**: {may}" for role, may in _ROLES.items())
-_MOST_UNSCROLLED, _LIST_HEIGHT = 5, 240  # a class must not push the form off the page
+_MOST_UNSCROLLED, _LIST_HEIGHT = 5, 215  # a class must not push the form off the page
 
 
 def show_people(page: Page) -> None:
@@ -27,7 +29,7 @@ def show_people(page: Page) -> None:
         return
     _new_keys(page)
     everyone = accounts.list_accounts(page.store)
-    with st.container(height=_LIST_HEIGHT if len(everyone) > _MOST_UNSCROLLED else "content", gap="xxsmall"):
+    with st.container(height=_height(len(everyone)), gap="xxsmall"):
         for account in everyone:
             _row(page, account)
     with st.form(f"add-accounts-{len(everyone)}"):
@@ -38,6 +40,10 @@ def show_people(page: Page) -> None:
                 keys = accounts.add_accounts(page.store, filter(str.strip, names.splitlines()), role)
                 st.session_state.setdefault("new_keys", {}).update(keys)
                 st.rerun()
+
+
+def _height(people: int) -> int | Literal["content"]:
+    return _LIST_HEIGHT if people > _MOST_UNSCROLLED else "content"
 
 
 def _first_account(page: Page) -> None:
@@ -65,7 +71,12 @@ def _new_keys(page: Page) -> None:
         return
     with st.container(border=True, key="new-keys"):
         st.markdown("**Copy these keys now.** They are not stored, and cannot be shown again.")
-        st.code("\n".join(f"{name}\t{key}" for name, key in keys.items()), language=None, wrap_lines=True)
+        st.code(
+            "\n".join(f"{name}\t{key}" for name, key in keys.items()),
+            language=None,
+            wrap_lines=True,
+            height=_height(len(keys)),
+        )
         bar = st.container(horizontal=True)
         with bar:
             offer_download(page, "CSV", lambda: write_csv([("Name", "Key"), *keys.items()]), "keys", "csv")

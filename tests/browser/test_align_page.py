@@ -127,7 +127,9 @@ def test_the_workbench_fits_a_small_laptop_whatever_the_name(counting, store, be
     bench.page.set_viewport_size({"width": 1280, "height": 610})
     bench.open("counting")
     expect(bench.part("footer .primary")).to_be_in_viewport(ratio=1)
-    expect(bench.page.get_by_role("link", name="Learn")).to_be_in_viewport(ratio=1)
+    expect(bench.page.get_by_role("link", name="Score")).to_be_in_viewport(ratio=1)
+    bench.page.set_viewport_size({"width": 1000, "height": 610})  # the top bar needs two rows
+    expect(bench.part("footer .primary")).to_be_in_viewport(ratio=1)
 
 
 def test_enter_decides_nothing_behind_a_menu_or_over_a_half_made_link(counting, bench):

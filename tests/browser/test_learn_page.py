@@ -36,7 +36,7 @@ class LessonBench(Workbench):
         for index, node in enumerate(nodes):
             self.node(node).click(modifiers=["Shift"] if index else [])
         if link.kind is Kind.IMPLICIT:
-            self.page.get_by_role("button", name="Hidden").click()
+            self.page.get_by_role("button", name="Hidden subject").click()
         self.drag(link.tokens[0], link.tokens[-1])
 
     def solve(self, step):

@@ -90,7 +90,7 @@ def test_accepting_below_a_risk_is_recorded_as_such(page, bench):
     page.get_by_label("Risk below").fill("20")
     page.get_by_role("button", name=re.compile(r"Accept \d+ rows")).click()
     expect(bench.part("#toast")).to_contain_text("accepted unseen")
-    expect(bench.part("td[data-figure=reviewed]")).to_have_text("0")
+    expect(bench.part("#scores")).to_be_empty()  # unseen rows are not scored
     statuses = {row["id"]: row["status"] for row in rows_of(bench.download("Corrected corpus"))}
     assert [statuses[f"names-{n}"] for n in ("01", "03", "16")] == ["accepted unseen", "proposed", "no names"]
 

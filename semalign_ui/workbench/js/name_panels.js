@@ -74,7 +74,8 @@ function nameCard(name, index, isActive, alternatives, asksFault) {
 }
 
 function nameScoreRows({ counts, scores: { name, smatch2, faults } }) {
-  const share = (number) => (name.gold ? (100 * number).toFixed(1) : "–");
+  if (!name.gold) return [];
+  const share = (number) => (100 * number).toFixed(1);
   const errors = Object.entries(faults).map(([kind, count]) => `${counted(count)} ${kind.replace("characters ", "")}`);
   const figures = {
     reviewed: ["Rows reviewed", counted((counts.accepted ?? 0) + (counts.changed ?? 0))],

@@ -35,9 +35,18 @@ class Workbench {
 
   start() {
     this.listen();
+    this.fillWindow();
     this.root.focus({ preventScroll: true });
     const url = new URLSearchParams(location.search);
     this.session.start([null, this.corpus.name].includes(url.get("corpus")) ? (url.get("item") ?? "") : "");
+  }
+
+  // In a narrow window the page's top bar takes a second row.
+  fillWindow() {
+    const bar = document.querySelector(".st-key-top-bar");
+    const observer = new ResizeObserver(() => this.root.style.setProperty("--top-bar", `${bar.offsetHeight}px`));
+    if (bar) observer.observe(bar);
+    this.stop.signal.addEventListener("abort", () => observer.disconnect());
   }
 
   part(id) {
