@@ -24,7 +24,7 @@ from semalign_core.explore.inconsistencies import inconsistencies
 from semalign_core.explore.search import search
 from semalign_core.formats.decoding import read_text
 from semalign_core.record import Record
-from semalign_core.revising import revise
+from semalign_core.repair.revising import revise
 from semalign_core.store import deciding
 from semalign_core.store.corpora import find_corpus
 from semalign_core.store.database import Store

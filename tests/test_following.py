@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.alignment import Alignment, Kind
-from semalign_core.following import follow
 from semalign_core.formats import jsonl
 from semalign_core.formats.corpus import read
 from semalign_core.formats.penman import read_graph
 from semalign_core.graph import NodeKind
+from semalign_core.repair.following import follow
 from semalign_core.sentence import Sentence
 from tests.strategies import WORDS, drs_texts, graph_texts, records
 from tests.support import spell

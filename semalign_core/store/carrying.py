@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, select
 
 from semalign_core.alignment import in_reading_order
-from semalign_core.following import Change
 from semalign_core.record import Record
+from semalign_core.repair.following import Change
 from semalign_core.store.items import FINAL, GOLD, Action, Decision, Links, Status, decision_from_row
 from semalign_core.store.names import rows as name_rows
 from semalign_core.store.schema import decisions, states

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from semalign_core.record import AnyRecord, BadRecord, Record
-from semalign_core.revising import graph_text, mend, revise, sbn_lines
+from semalign_core.repair.revising import graph_text, mend, revise, sbn_lines
 from semalign_core.sentence import Sentence
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.names import mending, rows

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.following import follow
 from semalign_core.record import Record
+from semalign_core.repair.following import follow
 from semalign_core.store.items import GOLD, Decision, Status, decision_from_row, record_from_text
 from semalign_core.store.schema import decisions, versions
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from semalign_core.following import follow
 from semalign_core.formats import jsonl
 from semalign_core.parallel import batched
 from semalign_core.record import AnyRecord, BadRecord, Labels, Record
-from semalign_core.revising import graph_text, revise
+from semalign_core.repair.following import follow
+from semalign_core.repair.revising import graph_text, revise
 from semalign_core.store.carrying import fits_alike
 from semalign_core.store.corpora import changing, last_position
 from semalign_core.store.database import streamed

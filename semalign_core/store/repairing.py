@@ -7,10 +7,10 @@ from sqlalchemy import Connection, Select, exists, select
 
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
-from semalign_core.following import follow
 from semalign_core.formats import jsonl
 from semalign_core.formats.corpus import natural_format
 from semalign_core.record import BadRecord, Record
+from semalign_core.repair.following import follow
 from semalign_core.store import drafts, importing
 from semalign_core.store.carrying import Outcome, outcomes
 from semalign_core.store.corpora import Corpus, changing

@@ -10,7 +10,7 @@ from semalign_core.formats.sbn_names import can_be_written, find_names, replace_
 from semalign_core.names.projecting import Settings, check, project
 from semalign_core.pair import Pair, Projection, Replacement
 from semalign_core.record import AnyRecord, BadRecord, Record
-from semalign_core.revising import read_edited_drs, sbn_lines
+from semalign_core.repair.revising import read_edited_drs, sbn_lines
 from semalign_core.store.importing import item_columns, proposal_columns
 from semalign_core.store.items import FROM_FILE, record_from_text
 from semalign_core.store.names import rows

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from semalign_core.alignment import Layer
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.following import Change
 from semalign_core.formats import blocks, companions, jsonl, metadata, sbn, sbn_layouts, sbn_records, umr
 from semalign_core.formats.amr_reader import check_length, parse_lines, read_block
 from semalign_core.formats.decoding import normalise
@@ -13,6 +12,7 @@ from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.penman import read_graph
 from semalign_core.limits import MAX_GRAPH_CHARACTERS
 from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.repair.following import Change
 from semalign_core.sentence import Sentence
 
 

@@ -1,0 +1,1 @@
+"""Change a record, and carry its links over."""
