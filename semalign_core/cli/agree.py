@@ -66,14 +66,14 @@ def _on_corpus(name: str) -> Agreement:
     store = Store()
     found = agreement_on(store, find_corpus(store, name))
     if not found.items:
-        raise SemAlignError(f"No item of {name} has been accepted by two annotators yet")
+        raise SemAlignError(f"No record of {name} has been accepted by two annotators yet")
     return found
 
 
 def _text(found: Agreement) -> str:
     parts = [
         aligned_table([PAIR_HEADINGS, *found.pair_rows()]),
-        f"Krippendorff's alpha {found.alpha_text}; {found.unanimous:,} of {found.items:,} items unanimous\n",
+        f"Krippendorff's alpha {found.alpha_text}; {found.unanimous:,} of {found.items:,} records unanimous\n",
     ]
     if found.contested:
         rows = [[entry.label, f"{entry.disputed:,} of {entry.total:,}", entry.example] for entry in found.contested]

@@ -52,7 +52,7 @@ def export(
     ] = "gold",
     annotator: Annotated[str, typer.Option(help="One person's decisions, in place of the team's gold.")] = "",
     settled_only: Annotated[
-        bool, typer.Option("--settled-only", help="Write the team's gold although some items await adjudication.")
+        bool, typer.Option("--settled-only", help="Write the team's gold although some records await adjudication.")
     ] = False,
     part: Annotated[
         Literal["corpus", "dictionary", "corrections"] | None, typer.Option(help="Which table of a names corpus.")

@@ -60,9 +60,9 @@ def revoke(name: Name) -> None:
 def assign(
     name: CorpusName,
     to: Annotated[list[str], typer.Option(help="An annotator; repeat it for each.")],
-    sample: Annotated[int, typer.Option(min=0, help="Draw this many items at random; by default all.")] = 0,
-    overlap: Annotated[float, typer.Option(min=0, max=1, help="The share of items that several people get.")] = 0.2,
-    copies: Annotated[int, typer.Option(min=0, help="How many people get such an item; by default all.")] = 0,
+    sample: Annotated[int, typer.Option(min=0, help="Draw this many records at random; by default all.")] = 0,
+    overlap: Annotated[float, typer.Option(min=0, max=1, help="The share of records that several people get.")] = 0.2,
+    copies: Annotated[int, typer.Option(min=0, help="How many people get such a record; by default all.")] = 0,
     seed: Annotated[int, typer.Option(help="The same seed gives the same shares.")] = 1,
     hide_proposals: Annotated[bool, typer.Option("--hide-proposals", help="Annotators start from nothing.")] = False,
     leave_out: Annotated[list[str] | None, typer.Option(help="Stop counting an earlier annotator's work.")] = None,
@@ -80,7 +80,7 @@ def assign(
 
 
 def progress(name: CorpusName) -> None:
-    """Show how far each annotator has come, and their time for an item."""
+    """Show how far each annotator has come, and their time for a record."""
     from semalign_core.store.corpora import find_corpus
     from semalign_core.store.database import Store
     from semalign_core.store.team_gold import count_standings, describe

@@ -14,7 +14,7 @@ from semalign_core.version import VERSION
 
 Links = tuple[Alignment, ...]
 _METRICS = ("span", "link")
-PAIR_HEADINGS = ["Annotators", "Items", "Span F1", "Link F1"]
+PAIR_HEADINGS = ["Annotators", "Records", "Span F1", "Link F1"]
 
 
 class Judgement(NamedTuple):

@@ -158,10 +158,10 @@ def _check(plan: Plan, corpus: Corpus) -> None:
     if both := set(plan.annotators) & set(plan.left_out):
         raise SemAlignError(f"{min(both)} cannot be both an annotator and left out")
     if not corpus.reviewable_count or not 0 <= plan.sample <= corpus.reviewable_count:
-        raise SemAlignError(f"{corpus.name} has {corpus.reviewable_count:,} items to draw from")
+        raise SemAlignError(f"{corpus.name} has {corpus.reviewable_count:,} records to draw from")
     if not 0 <= plan.overlap <= 1:
         raise SemAlignError("The overlap is a share from 0 to 1")
     if plan.copies and not 2 <= plan.copies <= len(plan.annotators):
         raise SemAlignError(
-            f"An item in the overlap goes to at least 2 annotators, and there are {len(plan.annotators)}"
+            f"A record in the overlap goes to at least 2 annotators, and there are {len(plan.annotators)}"
         )

@@ -69,7 +69,7 @@ def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_on
         return next(iter(known), "")
     if not settled_only and (disputed := count_standings(store, corpus)[Standing.DISPUTED]):
         raise SemAlignError(
-            f"{corpus.name} has {counted(disputed, 'item')} that its annotators ({', '.join(known)}) dispute or "
+            f"{corpus.name} has {counted(disputed, 'record')} that its annotators ({', '.join(known)}) dispute or "
             "have flagged. Adjudicate on the Agreement page, leave them out with --settled-only, "
             "or choose one with --annotator"
         )

@@ -13,7 +13,7 @@ from semalign_core.store.items import FINAL, GOLD, Status
 from semalign_core.store.progress import Progress, progress_by_annotator
 from semalign_core.store.schema import decisions, items, states
 
-_HEADINGS = ["Annotator", "Assigned", "Gold", "Left", "Drafts", "Skipped", "Flagged", "Seconds an item"]
+_HEADINGS = ["Annotator", "Assigned", "Gold", "Left", "Edited", "Skipped", "Flagged", "Seconds a record"]
 
 
 class Flag(NamedTuple):

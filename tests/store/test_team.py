@@ -93,7 +93,7 @@ def test_work_that_has_begun_stays_where_it_is(desks):
 
 
 def test_export_waits_for_adjudication_and_records_who_decided(desk, lead):
-    with pytest.raises(SemAlignError, match=r"1 item that its annotators \(ana, rui\) dispute"):
+    with pytest.raises(SemAlignError, match=r"1 record that its annotators \(ana, rui\) dispute"):
         choose_annotator(desk.store, desk.corpus)
     assert team_gold(desk) == []
     rule(lead, lambda link: True)
