@@ -19,10 +19,10 @@ from semalign_core.formats.losses import EXPECTED, Loss, describe
 from semalign_core.record import AnyRecord
 
 
-def load(file: FileName, *, lang: str = "", encoding: str = "utf-8") -> Iterator[AnyRecord]:
-    """Yield a file's records, good and bad, in order. `lang` chooses between columns such as sbn_en and sbn_zh."""
+def load(file: FileName, *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
+    """Read a file's records, good and bad, in order. `lang` chooses between columns such as sbn_en and sbn_zh."""
     with blaming(Path(file)):
-        yield from corpus.read(TextFile(Path(file), encoding), lang)
+        return list(corpus.read(TextFile(Path(file), encoding), lang))
 
 
 def loads(text: str, *, lang: str = "") -> list[AnyRecord]:
@@ -43,19 +43,19 @@ def align(
     encoder: str = "",
     threshold: float = THRESHOLD,
     lemmatiser: Literal["simplemma", "stanza"] = "simplemma",
-) -> Iterator[AnyRecord]:
-    """Yield each record with a proposed layer in place of its own. Gold layers and bad records stay as they are."""
+) -> list[AnyRecord]:
+    """Return each record with a proposed layer in place of its own. Gold layers and bad records stay as they are."""
     chosen = choose(Method, method)
     settings = Settings(Path(vectors) if vectors else None, encoder, threshold, choose(Backend, lemmatiser))
     if unused := settings.unused_by(chosen):
         raise SemAlignError(f"The method {chosen} does not use {unused[0]}")
-    return aligning.align(records, make_aligner(lang, chosen, settings))
+    return list(aligning.align(records, make_aligner(lang, chosen, settings)))
 
 
 def export(
     name: str, what: Literal["gold", "current"] = "gold", *, annotator: str = "", database: FileName = ""
-) -> Iterator[AnyRecord]:
-    """Yield a stored corpus's accepted records or, with `current`, all. The database is by default the app's."""
+) -> list[AnyRecord]:
+    """Read a stored corpus's accepted records or, with `current`, all. The database is by default the app's."""
     from semalign_core.store.corpora import find_corpus
     from semalign_core.store.database import Store
     from semalign_core.store.exporting import What, choose_annotator, export_records
@@ -64,7 +64,7 @@ def export(
         found = find_corpus(store, name)
         if found.is_names:
             raise SemAlignError(f"{name} holds names; write it with `semalign export`, and read that with load_pairs")
-        yield from export_records(store, found, choose_annotator(store, found, annotator), choose(What, what))
+        return list(export_records(store, found, choose_annotator(store, found, annotator), choose(What, what)))
 
 
 def dump(records: Iterable[AnyRecord], file: FileName, format: str = "") -> None:

@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from semalign_core.errors import SemAlignError
 
+_DATABASE_START = b"SQLite format 3\0"
+
 
 @contextmanager
 def written_whole(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
@@ -46,7 +48,9 @@ def write_whole(contents: Mapping[Path, Iterable[bytes]]) -> None:
 @contextmanager
 def _replacing(path: Path, permissions: int) -> Iterator[BinaryIO]:
     if is_there := path.exists():
-        path.open("ab").close()  # renaming would replace even a file that is write-protected
+        with path.open("r+b") as old:  # for writing, since renaming would replace even a file that is write-protected
+            if old.read(len(_DATABASE_START)) == _DATABASE_START:
+                raise SemAlignError("It is a database, and is left as it was; write another file", file=str(path))
     unfinished = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
     try:
         unfinished.touch(0o600 if is_there else permissions, exist_ok=False)
@@ -54,6 +58,8 @@ def _replacing(path: Path, permissions: int) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+            if is_there and not file.tell() and path.stat().st_size:
+                raise SemAlignError("There is nothing to write, so it is left as it was", file=str(path))
         if is_there:
             with suppress(OSError):  # some file systems have no permissions
                 shutil.copymode(path, unfinished)

@@ -29,18 +29,18 @@ def test_files_equal_the_commands(tmp_path, request, ending):
 def test_a_file_can_be_aligned_in_place(tmp_path):
     (path := tmp_path / "in.amr").write_text(CLI_TEXT, "utf-16")
     semalign.dump(semalign.align(semalign.load(path), "pt"), path)
-    assert spell(list(semalign.load(path))[1]) == ["lontra=lontra", "não=-", "nada=nadar-01"]
+    assert spell(semalign.load(path)[1]) == ["lontra=lontra", "não=-", "nada=nadar-01"]
 
 
 def test_links_that_a_format_drops_are_warned_of_at_the_caller():
-    records = list(semalign.align(semalign.loads(CLI_TEXT), "pt"))
+    records = semalign.align(semalign.loads(CLI_TEXT), "pt")
     with pytest.warns(UserWarning, match="UMR cannot hold links on constants") as caught:
         semalign.dumps(records, "umr")
     assert caught[0].filename == __file__
 
 
 def test_a_side_may_be_a_file_records_or_strings():
-    records = list(semalign.load(SAMPLES))
+    records = semalign.load(SAMPLES)
     sides = [SAMPLES, str(SAMPLES), records, iter(records), [record.graph.text for record in records]]
     [counts] = {semalign.score_amr(SAMPLES, side, "smatch").totals["smatch"] for side in sides}
     assert counts.matched == counts.pred == counts.gold > 100
@@ -61,8 +61,8 @@ def test_a_broken_prediction_keeps_its_place(broken, place):
 
 def test_stored_records_are_exported(store):
     import_corpus(store, "mine", semalign.loads(CLI_TEXT), aligner_for("pt"))
-    assert list(semalign.export("mine")) == []
-    assert spell(list(semalign.export("mine", "current"))[1]) == ["lontra=lontra", "não=-", "nada=nadar-01"]
+    assert semalign.export("mine") == []
+    assert spell(semalign.export("mine", "current")[1]) == ["lontra=lontra", "não=-", "nada=nadar-01"]
 
 
 def test_a_table_of_names_is_read_and_written(tmp_path):
@@ -84,7 +84,7 @@ def test_a_trained_parser_is_loaded(tmp_path):
         (lambda: semalign.align([], "pt", "jamr"), "Unknown method jamr; choose from semalign, wmd"),
         (lambda: semalign.align([], "pt", threshold=1), "does not use threshold"),
         (lambda: semalign.dumps([], "xml"), "Unknown format xml"),
-        (lambda: list(semalign.load("absent.amr")), "absent.amr: Cannot read it"),
+        (lambda: semalign.load("absent.amr"), "absent.amr: Cannot read it"),
         (lambda: semalign.score_amr([DRS], [DRS]), "gold: This is SBN"),
         (lambda: semalign.score_drs([DRS], [DRS], ["sema"]), "Unknown metric sema"),
     ],

@@ -97,3 +97,11 @@ def test_the_ending_names_the_table(semalign, tmp_path):
     table = (tmp_path / "scores.tex").read_text("utf-8")
     assert r"Wikification & -- \\" in table
     assert "Smatch & 100.0 (" in table
+
+
+def test_each_pair_has_rows_in_a_csv(semalign, tmp_path):
+    (tmp_path / "g.amr").write_text("# ::id =1+1\n(g / gate :mod 4)\n", "utf-8")
+    assert semalign("score amr --gold g.amr --pred g.amr --metric smatch --per-pair --table csv").stdout.split() == [
+        "system,id,metric,precision,recall,f1,matched,pred,gold",
+        "g.amr,'=1+1,smatch,1.0,1.0,1.0,3,3,3",
+    ]

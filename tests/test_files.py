@@ -84,3 +84,26 @@ def test_help_that_is_cut_short_is_shown_in_an_ascii_locale(semalign, monkeypatc
     monkeypatch.setenv("COLUMNS", "30")
     done = semalign("align --help")
     assert (done.returncode, done.stderr, "Usage" in done.stdout) == (0, "", True)
+
+
+def test_nothing_never_replaces_something(tmp_path):
+    write_whole({tmp_path / "full": [b"work"], tmp_path / "empty": []})
+    with pytest.raises(SemAlignError, match="nothing to write"):
+        write_whole({tmp_path / "full": []})
+    assert contents(tmp_path) == {"full": b"work", "empty": b""}
+
+
+def test_a_dash_is_standard_input_and_output(tmp_path):
+    command = [sys.executable, "-m", "semalign_core", "convert", "-", "--to", "sbn-lines", "-o", "-"]
+    done = subprocess.run(command, input=SBN_LINES.encode("utf-16"), cwd=tmp_path, capture_output=True)
+    assert (done.stdout.decode(), contents(tmp_path)) == (SBN_LINES, {})
+
+
+@posix_only
+def test_a_command_that_is_told_to_stop_leaves_no_unfinished_file(tmp_path):
+    command = [sys.executable, "-m", "semalign_core", "convert", "-", "--processes", "1", "-o", "out.amr"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, cwd=tmp_path) as running:
+        running.stdin.write(b"# ::snt Otters\n(o / otter)\n" * 50_000)  # more than a pipe holds, so it is under way
+        assert any(tmp_path.iterdir())
+        running.terminate()
+        assert (running.wait(60), contents(tmp_path)) == (143, {})

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -46,6 +47,7 @@ def options(
 
 def main() -> None:
     gc.set_threshold(50_000)  # a batch of records is long-lived; scanning it often takes a fifth of the time
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # stop workers, and remove unfinished files
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # help may have a character that the locale lacks
     try:

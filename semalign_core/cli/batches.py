@@ -9,11 +9,11 @@ from typing import NamedTuple, TypeVar
 
 from semalign_core.align.corpus import Aligner, Proposed, propose_in_batches
 from semalign_core.align.methods import Backend, Method, Settings, make_aligner
-from semalign_core.cli.terminal import Source, warn, write_output, write_records
-from semalign_core.errors import Problem
+from semalign_core.cli.terminal import Source, warn, write_output
+from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.corpus import Format
-from semalign_core.formats.losses import Loss, describe
+from semalign_core.formats.losses import EXPECTED, Loss, describe
 from semalign_core.record import AnyRecord
 
 _Made = TypeVar("_Made")
@@ -36,20 +36,29 @@ def written(to: Format, records: Iterable[AnyRecord]) -> Written:
     return Written("", losses, list(records))
 
 
-def write_batches(batches: Iterable[Written], to: Format, output: Path | None, quiet: Iterable[Loss] = ()) -> None:
+def write_batches(
+    batches: Iterable[Written], to: Format, output: Path | None, quiet: Iterable[Loss] = (), in_place: bool = False
+) -> None:
     """Write a corpus, and say what the format cannot hold, apart from the `quiet` losses."""
-    if to not in _WRITTEN_APART:
-        write_records(chain.from_iterable(batch.records for batch in batches), to, output, quiet)
-        return
     losses = Counter[Loss]()
 
+    def lost(spared: Iterable[Loss]) -> list[str]:
+        return describe(Counter({loss: losses[loss] for loss in losses.keys() - set(spared)}), to.name)
+
     def texts() -> Iterator[str]:
-        for batch in batches:
-            losses.update(batch.losses)
-            yield batch.text
+        if to in _WRITTEN_APART:
+            for batch in batches:
+                losses.update(batch.losses)
+                yield batch.text
+        else:
+            yield from corpus.write(chain.from_iterable(batch.records for batch in batches), to, losses)
+        if in_place and (lines := lost(EXPECTED)):
+            raise SemAlignError(
+                f"It is the input, and is left as it was. Write another file, since {lines[0]}", file=str(output)
+            )
 
     write_output(texts(), output)
-    for line in describe(Counter({loss: losses[loss] for loss in losses.keys() - set(quiet)}), to.name):
+    for line in lost(quiet):
         warn(line)
 
 

@@ -9,6 +9,7 @@ import typer
 from semalign_core.align import comparison
 from semalign_core.align.methods import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings
 from semalign_core.cli import options
+from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.errors import SemAlignError
 from semalign_core.record import Record
@@ -32,6 +33,7 @@ def compare(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Score every aligner against a reference: Table 1 of Anchiêta and Pardo (2020)."""
+    keep_apart(output, reference, vectors, *(learn_from or ()), *(leamr or ()))
     records = [record for record in Source(reference, encoding, lang, leamr) if isinstance(record, Record)]
     labelled = [record for record in records if record.layers]
     if not labelled:

@@ -10,6 +10,7 @@ from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
 from semalign_core.cli import options
 from semalign_core.cli.batches import aligned, reported, write_batches, written
 from semalign_core.cli.terminal import Source, warn, write_output
+from semalign_core.errors import SemAlignError
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
 from semalign_core.formats.table import write_row
@@ -74,6 +75,11 @@ def export(
     if format if corpus.is_names else part:
         raise typer.BadParameter("A names corpus is written as the table that --part names, and any other by --format")
     annotator = choose_annotator(store, corpus, annotator, settled_only=settled_only)
+    standings = team_gold.count_standings(store, corpus) if annotator == FINAL else None
+    gold = progress_of(store, corpus, annotator).gold_count if standings is None else team_gold.gold_count(standings)
+    only_gold = what == "gold" and part in (None, "corpus")
+    if only_gold and not gold and output and output.is_file() and output.stat().st_size:
+        raise SemAlignError("No record has been accepted yet, so it is left as it was", file=str(output))
     if corpus.is_names:
         rows = names_rows(store, corpus, annotator, Part(part or Part.CORPUS), What(what), processes)
         write_output(map(write_row, rows), output)
@@ -81,10 +87,8 @@ def export(
         to = options.chosen_format(format, output, Format.SBN if corpus.is_drs else Format.JAMR)
         batches = export_in_batches(store, corpus, annotator, What(what), partial(written, to), processes)
         write_batches(batches, to, output, EXPECTED)
-    if annotator == FINAL:
-        warn(team_gold.describe(team_gold.count_standings(store, corpus)))
+    if standings is not None:
+        warn(team_gold.describe(standings))
         return
-    gold = progress_of(store, corpus, annotator).gold_count
-    is_partial = what == "gold" and gold < corpus.item_count and part in (None, "corpus")
-    hint = "; --what current writes the others too" if is_partial else ""
+    hint = "; --what current writes the others too" if only_gold and gold < corpus.item_count else ""
     warn(f"{gold:,} of {corpus.item_count:,} records have been accepted{hint}")

@@ -10,6 +10,7 @@ from semalign_core.align.corpus import Proposed, with_proposal
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
 from semalign_core.cli import options
 from semalign_core.cli.batches import Written, aligned, reported, write_batches, written
+from semalign_core.cli.overwriting import is_same_file, keep_apart
 from semalign_core.cli.terminal import Source
 from semalign_core.errors import Problem
 from semalign_core.formats.corpus import Format
@@ -36,11 +37,12 @@ def align(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Propose alignments for every record of a file."""
+    keep_apart(output, vectors)
     source = Source(file, encoding, lang)
     chosen = (lang, method, Settings(vectors, encoder, threshold, lemmatiser))
     aligner, format = options.chosen_aligner(*chosen), options.chosen_format(format, output, source.natural_format)
     batches = aligned(source, aligner, chosen, partial(_with_proposals, format), processes)
-    write_batches(reported(source, "Aligning", batches), format, output, EXPECTED)
+    write_batches(reported(source, "Aligning", batches), format, output, EXPECTED, is_same_file(file, output))
 
 
 def convert(
@@ -54,10 +56,11 @@ def convert(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Write a file's alignments in another format, and say what that format cannot hold."""
+    keep_apart(output, *(leamr or ()))
     source = Source(file, encoding, lang, leamr)
     to = options.chosen_format(to, output, source.natural_format)
     batches = mapped(partial(_converted, to, pmb), batched(source.pieces(), _BATCH_SIZE), processes, least=5)
-    write_batches(reported(source, "Converting", batches), to, output)
+    write_batches(reported(source, "Converting", batches), to, output, in_place=is_same_file(file, output))
 
 
 def _with_proposals(to: Format, proposals: Iterator[Proposed]) -> Written:

@@ -9,6 +9,7 @@ import typer
 from semalign_core.cli import name_inputs as inputs
 from semalign_core.cli import options
 from semalign_core.cli.name_options import ChineseFile, DrsFile, HanlpModel, PairsFile, SegmenterName
+from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import warn, write_output
 from semalign_core.errors import SemAlignError
 from semalign_core.files import write_whole
@@ -30,6 +31,8 @@ def tokens(
 ) -> None:
     """Write each row's tokens as `English ||| Chinese`, for a word aligner of your own."""
     from semalign_core.names.linking import cut_words
+
+    keep_apart(output, file, zh, sbn)
 
     def lines() -> Iterator[str]:
         pieces = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn)

@@ -22,6 +22,7 @@ from semalign_core.cli.name_options import (
     ParallelFiles,
     SegmenterName,
 )
+from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import progress_bar, warn, write_output
 from semalign_core.errors import Problem
 from semalign_core.formats import pairs as pair_files
@@ -57,6 +58,9 @@ def project(
     """Write each row with its Chinese DRS, a risk and reasons."""
     if links and method is Method.SEMALIGN:
         raise typer.BadParameter("--method semalign does not use --links")
+    outputs = [output, dictionary_out, links_out]
+    for at, written in enumerate(outputs):
+        keep_apart(written, *outputs[:at], file, links, dictionary, zh, sbn, *(parallel or ()))
     pairs = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn)
     settings = Settings(
         method or Method.SEMALIGN,
@@ -91,6 +95,7 @@ def check(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Keep each row's sbn_zh, and add a risk and reasons."""
+    keep_apart(output, file, dictionary, zh, sbn, sbn_zh, *(parallel or ()))
     pairs = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn, sbn_zh)
     decided = inputs.read_dictionary(dictionary, encoding)
     settings = Settings(

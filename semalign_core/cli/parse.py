@@ -7,10 +7,13 @@ from typing import Annotated
 import typer
 
 from semalign_core.cli import options, train_amr, train_drs
-from semalign_core.cli.terminal import progress_bar, warn, write_records
+from semalign_core.cli.batches import write_batches, written
+from semalign_core.cli.overwriting import keep_apart
+from semalign_core.cli.terminal import progress_bar, warn
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import normalise, read_text
+from semalign_core.parallel import batched
 from semalign_core.parse.drs.translation import translate, with_originals
 from semalign_core.parse.lines import parse_lines, read_sentences
 from semalign_core.parse.models import find_model, is_part_of_a_model
@@ -35,8 +38,7 @@ def parse(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Write a graph for each line of a file."""
-    if output and output.resolve() in (file.resolve(), translations and translations.resolve()):
-        raise typer.BadParameter(f"{output} holds the sentences; the graphs would replace them", param_hint="--output")
+    keep_apart(output, file, translations)
     if output and is_part_of_a_model(output):
         raise typer.BadParameter(f"{output} is part of a model; the graphs would replace it", param_hint="--output")
     found = find_model(model)
@@ -54,9 +56,8 @@ def parse(
             english = translate(translator, sentences, on_progress)
     with progress_bar("Parsing") as on_progress:
         records = parse_lines(parser, english or sentences, on_progress)
-        write_records(
-            _reported(with_originals(records, sentences, english) if english else records, file), format, output
-        )
+        records = _reported(with_originals(records, sentences, english) if english else records, file)
+        write_batches((written(format, batch) for batch in batched(records, 100)), format, output)
 
 
 def _read_translations(path: Path, encoding: str, count: int) -> list[str]:

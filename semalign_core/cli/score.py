@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from semalign_core.cli import options
+from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.decoding import TextFile
@@ -56,9 +57,10 @@ def _add_command(task: Task) -> None:
             names = choose_metrics(task.titles, metric or ())
         except SemAlignError as error:
             raise typer.BadParameter(error.message, param_hint="--metric") from None
-        if output and output.resolve() in [path.resolve() for path in (gold, *pred, *(gold_leamr or ()))]:
-            raise typer.BadParameter(f"{output} is being scored; the table would replace it", param_hint="--output")
+        keep_apart(output, gold, *pred, *(gold_leamr or ()))
         form = "json" if as_json else table or _FORMS.get(output.suffix.lower() if output else "", "text")
+        if per_pair and form == "latex":
+            raise typer.BadParameter("A LaTeX table has no room for each pair; choose csv", param_hint="--per-pair")
         has_leamr = gold_leamr and not is_graphs
         wanted = (
             Spool(Source(gold, encoding, lang, gold_leamr).pieces()) if has_leamr else _cut(task, gold, encoding, lang)
@@ -68,7 +70,9 @@ def _add_command(task: Task) -> None:
         report = task.report(wanted, systems, names, seconds=time_limit, confidence=confidence, work=work)
         for note in report.notes:
             warn(note)
-        if form in ("csv", "latex"):
+        if form == "csv" and per_pair:
+            write_output(report.pair_csv_lines(), output)
+        elif form in ("csv", "latex"):
             write_output([report.to_csv() if form == "csv" else report.to_latex()], output)
         else:
             write_output((report.json_pieces if form == "json" else report.text_lines)(per_pair=per_pair), output)

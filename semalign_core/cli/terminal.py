@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -16,9 +15,8 @@ from rich.progress import Progress
 from semalign_core.errors import Problem, SemAlignError, blaming
 from semalign_core.files import written_whole
 from semalign_core.formats import corpus, leamr
-from semalign_core.formats.decoding import TextFile, read_text
+from semalign_core.formats.decoding import STANDARD_STREAM, TextFile, read_text
 from semalign_core.formats.lines import Piece
-from semalign_core.formats.losses import Loss, describe
 from semalign_core.record import AnyRecord
 
 
@@ -84,22 +82,10 @@ def aligned_table(rows: list[list[str]]) -> str:
     return "".join(lines)
 
 
-def write_records(
-    records: Iterable[AnyRecord], to: corpus.Format, output: Path | None, quiet: Iterable[Loss] = ()
-) -> None:
-    """Write a corpus, and say what the format cannot hold, apart from the `quiet` losses."""
-    losses: Counter[Loss] = Counter()
-    write_output(corpus.write(records, to, losses), output)
-    for loss in quiet:
-        del losses[loss]
-    for line in describe(losses, to.name):
-        warn(line)
-
-
 def write_output(pieces: Iterable[str], output: Path | None) -> None:
     """Write UTF-8, whatever the locale. A file is replaced only once the whole of it has been written."""
     encoded = (piece.encode(errors="surrogateescape") for piece in pieces)  # a file's name may be in no encoding
-    if output:
+    if output and output != STANDARD_STREAM:
         with written_whole(output) as file:
             file.writelines(encoded)
         return

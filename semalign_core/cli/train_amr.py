@@ -9,6 +9,7 @@ import typer
 
 from semalign_core.align.methods import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings
 from semalign_core.cli import options
+from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import Source, aligned_table, progress_bar, warn, write_output
 from semalign_core.wording import counted
 
@@ -55,8 +56,7 @@ def by_aligner(
     """Train and score the AMR parser once for each aligner: Tables 2 and 3 of Anchiêta and Pardo (2020)."""
     if bool(test) == bool(test_ids):
         raise typer.BadParameter("Give either --test or --test-ids")
-    if output and output.resolve() in [path.resolve() for path in (file, test, vectors) if path]:
-        raise typer.BadParameter(f"{output} is an input; the tables would replace it", param_hint="--output")
+    keep_apart(output, file, test, vectors)
     held_out, skipped = _id_range(test_ids, "--test-ids"), _id_range(skip_ids, "--skip-ids")
     from semalign_core.parse.amr import experiment
 

@@ -2,8 +2,10 @@
 
 import io
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import webencodings
@@ -11,6 +13,7 @@ import webencodings
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.limits import MAX_FILE_MEGABYTES, MAX_RECORD_CHARACTERS, MAX_WHOLE_FILE_MEGABYTES, too_long
 
+STANDARD_STREAM = Path("-")
 _CHUNK_BYTES = 2**16
 _RUN_OF_MARKS = re.compile(r"([^\w\x00-\u02ff]{30})")  # composing a longer one takes quadratic time
 _HOW = "as in --encoding windows-1252, or under More options in the app"
@@ -43,7 +46,7 @@ class TextFile:
         self.position = 0
         try:
             _check_size(self.size or 0, self._megabytes)
-            with self.path.open("rb") as file:
+            with nullcontext(sys.stdin.buffer) if self.path == STANDARD_STREAM else self.path.open("rb") as file:
                 while data := file.read(_CHUNK_BYTES):
                     self.position += len(data)
                     _check_size(self.position, self._megabytes)

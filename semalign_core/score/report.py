@@ -64,9 +64,11 @@ class Report:
             yield "\n" * bool(number) + f"{system}\n" * (len(self.systems) > 1)
             extra = f"{'macro F1':>10}" + f"{'95% interval':>14}" * self.confidence
             extra += f"{'p':>8}" * any("p_value" in figures for figures in self.figures[system].values())
-            yield _line("metric", "precision", "recall", "F1", "matched", "pred", "gold") + extra + "\n"
+            headings = _line("metric", "precision", "recall", "F1", "matched", "pred", "gold")
+            yield f"{headings}  id\n" * per_pair
             for index, label in enumerate(scores.ids if per_pair else ()):
                 yield from (f"{_counts_line(name, counts[index])}  {label}\n" for name, counts in scores.counts.items())
+            yield "\n" * per_pair + headings + extra + "\n"
             for name, total in scores.totals.items():
                 figures, line = self.figures[system][name], _counts_line(name, total)
                 if total.pred or total.gold:
@@ -103,6 +105,15 @@ class Report:
             for name, figures in metrics.items()
         )
         return write_csv([["system", "metric", *columns, "signature"], *rows])
+
+    def pair_csv_lines(self) -> Iterator[str]:
+        yield write_csv([["system", "id", "metric", *Counts().to_data()]])
+        for system, scores in self.systems.items():
+            for index, label in enumerate(scores.ids):
+                rows = (
+                    [system, label, name, *found[index].to_data().values()] for name, found in scores.counts.items()
+                )
+                yield write_csv(rows)
 
     def to_latex(self) -> str:
         def row(cells: list[str]) -> str:

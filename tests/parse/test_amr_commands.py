@@ -44,7 +44,7 @@ def test_train_parse_and_score(semalign, tmp_path):
     ("command", "code", "message"),
     [
         ("parse nowhere lines.txt", 1, "nowhere: There is no such folder"),
-        ("parse nowhere lines.txt -o lines.txt", 2, "holds the sentences"),
+        ("parse nowhere lines.txt -o lines.txt", 2, "named twice"),
         ("train amr train.amr --lang pt -o .", 1, "something other than an AMR model"),
         ("train amr lines.txt --lang pt -o model", 1, "lines.txt: No records found"),
         ("train by-aligner train.amr --lang pt", 2, "either --test or --test-ids"),
