@@ -92,3 +92,23 @@ def test_a_trained_parser_is_loaded(tmp_path):
 def test_mistakes_raise_our_error(call, message):
     with pytest.raises(semalign.SemAlignError, match=message):
         call()
+
+
+def with_ids(ids, concepts):
+    return [f"# ::id {label}\n({concept} / {concept})" for label, concept in zip(ids, concepts, strict=True)]
+
+
+def test_ids_that_show_another_order_are_never_paired_by_order():
+    with pytest.raises(semalign.SemAlignError, match=r"Record 1 has id q here and p in the gold.*lacks id r"):
+        semalign.score_amr(with_ids("pqr", "abc"), with_ids("qpx", "bac"))
+    for gold, pred in (("123", "012"), ("pqr", "pqx"), ("ppr", "ppr"), ("pqr", "xyz")):
+        assert semalign.score_amr(with_ids(gold, "abc"), with_ids(pred, "abc")).totals["smatch"].f1 == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "lang", "text"),
+    [("sbn_en", "zh", "水獭游泳"), ("sbn_en", "", "Otters swim"), ("sbn", "en", "Otters swim")],
+)
+def test_the_language_chooses_a_tables_sentence(column, lang, text):
+    [record] = semalign.loads(f"id\ten\tzh\t{column}\n1\tOtters swim\t水獭游泳\t{DRS}\n", lang=lang)
+    assert record.sentence.text == text

@@ -97,7 +97,8 @@ def _columns(names: list[str], language: str) -> tuple[int | None, int | None, i
     chosen = [name for name in candidates if name[4:] == language] or candidates
     if len(chosen) > 1:
         raise SemAlignError(f"The table has several DRS columns ({', '.join(chosen)}); choose one by its language")
-    text = next((names.index(name) for name in (chosen[0][4:], "text", "sentence") if name and name in names), None)
+    text_names = (language, chosen[0][4:], "text", "sentence", *["en"] * (not language))
+    text = next((names.index(name) for name in text_names if name and name in names), None)
     return names.index("id") if "id" in names else None, text, names.index(chosen[0])
 
 

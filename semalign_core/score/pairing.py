@@ -81,8 +81,22 @@ def pair_strictly(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[An
     order = np.argsort(given)
     ids = given[order]
     if hash("") in ids or (ids[1:] == ids[:-1]).any() or (ids != np.sort(wanted)).any():
+        is_shared = np.isin(given, wanted) & (given != hash(""))
+        moved = np.flatnonzero(is_shared & (given != wanted) & (wanted != hash("")))
+        if len(moved) and 2 * is_shared.sum() >= len(pred) and not _is_numbered(pred):
+            at, lacking = int(moved[0]), np.flatnonzero(~np.isin(wanted, given) & (wanted != hash("")))
+            cause = f"it lacks id {gold[int(lacking[0])].id}" if len(lacking) else "some are missing or repeated"
+            raise SemAlignError(
+                f"Record {at + 1:,} has id {pred[at].id} here and {gold[at].id} in the gold, so the order differs; "
+                f"and the ids cannot pair the graphs, since {cause}"
+            )
         return pred, "order"
     return Selection(pred, order[np.searchsorted(ids, wanted)].data), "id"
+
+
+def _is_numbered(entries: Sequence[Placed]) -> bool:
+    """A parser's own count, from 0 or from 1, names no gold graph."""
+    return any(all(entry.id == str(number) for number, entry in enumerate(entries, start)) for start in (0, 1))
 
 
 def _require_equal_counts(gold: Sequence[Placed], pred: Sequence[Placed]) -> None:
