@@ -1,6 +1,6 @@
 """SemAlign's Python API. Everything in `semalign_core` and `semalign_ui` is internal, and may change."""
 
-from semalign.corpora import align, dump, dumps, export, load, loads
+from semalign.corpora import align, dump, dumps, export, load, loads, search
 from semalign.names import check_names, dump_names, load_pairs, project_names
 from semalign.parsers import load_parser
 from semalign.scores import score_alignments, score_amr, score_drs
@@ -45,4 +45,5 @@ __all__ = [
     "score_alignments",
     "score_amr",
     "score_drs",
+    "search",
 ]

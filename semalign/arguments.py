@@ -1,5 +1,6 @@
 """Plain arguments, turned into the library's own types."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from os import PathLike
 from typing import TypeVar
@@ -8,6 +9,14 @@ from semalign_core.errors import SemAlignError
 
 FileName = str | PathLike[str]
 _Choice = TypeVar("_Choice", bound=StrEnum)
+_Entry = TypeVar("_Entry")
+
+
+def loaded(entries: Iterable[_Entry], loader: str = "load") -> Iterable[_Entry]:
+    """A string can be iterated too, so no other error would say that a file's name was given."""
+    if isinstance(entries, str | PathLike):
+        raise SemAlignError(f"This takes what semalign.{loader} returns, not a file's name or text")
+    return entries
 
 
 def choose(choices: type[_Choice], name: str) -> _Choice:

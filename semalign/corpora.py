@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
-from semalign.arguments import FileName, choose
+from semalign.arguments import FileName, choose, loaded
 from semalign_core.align import corpus as aligning
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError, blaming
@@ -16,13 +16,15 @@ from semalign_core.files import written_whole
 from semalign_core.formats import corpus
 from semalign_core.formats.decoding import TextFile
 from semalign_core.formats.losses import EXPECTED, Loss, describe
-from semalign_core.record import AnyRecord
+from semalign_core.record import AnyRecord, Record
+from semalign_core.text.language import load_language
+from semalign_core.text.tokeniser import with_tokens
 
 
-def load(file: FileName, *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
+def load(path: FileName, *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
     """Read a file's records, good and bad, in order. `lang` chooses between columns such as sbn_en and sbn_zh."""
-    with blaming(Path(file)):
-        return list(corpus.read(TextFile(Path(file), encoding), lang))
+    with blaming(Path(path)):
+        return list(corpus.read(TextFile(Path(path), encoding), lang))
 
 
 def loads(text: str, *, lang: str = "") -> list[AnyRecord]:
@@ -49,7 +51,17 @@ def align(
     settings = Settings(Path(vectors) if vectors else None, encoder, threshold, choose(Backend, lemmatiser))
     if unused := settings.unused_by(chosen):
         raise SemAlignError(f"The method {chosen} does not use {unused[0]}")
-    return list(aligning.align(records, make_aligner(lang, chosen, settings)))
+    return list(aligning.align(loaded(records), make_aligner(lang, chosen, settings)))
+
+
+def search(records: Iterable[AnyRecord], query: str, lang: str) -> list[AnyRecord]:
+    """Return the records that match a query, as on the Explore page."""
+    from semalign_core.explore.index import Index
+    from semalign_core.explore.search import search as find
+
+    listed, language = list(loaded(records)), load_language(lang)
+    tokenised = (with_tokens(record, language) if isinstance(record, Record) else record for record in listed)
+    return [listed[place] for place in find(Index.of_records(tokenised, language), query).items]
 
 
 def export(
@@ -67,10 +79,10 @@ def export(
         return list(export_records(store, found, choose_annotator(store, found, annotator), choose(What, what)))
 
 
-def dump(records: Iterable[AnyRecord], file: FileName, format: str = "") -> None:
+def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None:
     """Write a file, whole or not at all. The format is by default the one that its ending names, else JAMR or SBN."""
-    with written_whole(Path(file)) as output:
-        output.writelines(piece.encode() for piece in _written(records, format, Path(file)))
+    with written_whole(Path(path)) as output:
+        output.writelines(piece.encode() for piece in _written(records, format, Path(path)))
 
 
 def dumps(records: Iterable[AnyRecord], format: str = "") -> str:
@@ -79,7 +91,7 @@ def dumps(records: Iterable[AnyRecord], format: str = "") -> str:
 
 
 def _written(records: Iterable[AnyRecord], format: str, path: Path | None) -> Iterator[str]:
-    remaining, losses = iter(records), Counter[Loss]()
+    remaining, losses = iter(loaded(records)), Counter[Loss]()
     first = list(islice(remaining, 1))
     natural = corpus.natural_format(first[0]) if first else corpus.Format.JAMR
     to = choose(corpus.Format, format) if format else corpus.format_of_file(path, natural)

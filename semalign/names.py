@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from semalign.arguments import FileName
+from semalign.arguments import FileName, loaded
 from semalign_core.errors import blaming
 from semalign_core.files import written_whole
 from semalign_core.formats import pairs as pair_files
@@ -13,10 +13,10 @@ from semalign_core.names.settings import Settings
 from semalign_core.pair import Pair, Projection
 
 
-def load_pairs(file: FileName, *, encoding: str = "utf-8") -> list[Pair]:
+def load_pairs(path: FileName, *, encoding: str = "utf-8") -> list[Pair]:
     """Read a table with the columns en, zh and sbn_en. A bad row keeps its place, and carries its problems."""
-    with blaming(Path(file)):
-        return pair_files.read_pairs(TextFile(Path(file), encoding))
+    with blaming(Path(path)):
+        return pair_files.read_pairs(TextFile(Path(path), encoding))
 
 
 def project_names(
@@ -30,7 +30,9 @@ def project_names(
     """Give each pair a Chinese DRS. `links` is an A3.final or Pharaoh file in UTF-8, and selects the paper's method."""
     from semalign_core.names.projecting import project
 
-    return project(pairs, Settings(method, read_text(Path(links)) if links else "", list(parallel), encoder))
+    return project(
+        loaded(pairs, "load_pairs"), Settings(method, read_text(Path(links)) if links else "", list(parallel), encoder)
+    )
 
 
 def check_names(
@@ -39,10 +41,10 @@ def check_names(
     """Keep each pair's own Chinese DRS, and give its names a risk and reasons."""
     from semalign_core.names.projecting import check
 
-    return check(pairs, Settings(parallel=list(parallel), encoder=encoder))
+    return check(loaded(pairs, "load_pairs"), Settings(parallel=list(parallel), encoder=encoder))
 
 
-def dump_names(projections: Iterable[Projection], file: FileName) -> None:
+def dump_names(projections: Iterable[Projection], path: FileName) -> None:
     """Write the table that `semalign names project` writes, whole or not at all."""
-    with written_whole(Path(file)) as output:
+    with written_whole(Path(path)) as output:
         output.write(pair_files.write_projections(projections).encode())

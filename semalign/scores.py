@@ -1,4 +1,4 @@
-"""Score predictions against gold. Each side is a file's name, records, or graphs as strings."""
+"""Score predictions against gold. Each side is a file's name, records, or a list of graphs as strings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from io import TextIOBase
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from semalign.arguments import FileName
-from semalign_core.errors import blaming
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import jsonl
 from semalign_core.formats.decoding import TextFile
 from semalign_core.record import AnyRecord
@@ -47,6 +47,8 @@ def _score(task: Task, gold: Side, pred: Side, metrics: Sequence[str], lang: str
 
 
 def _cut(task: Task, side: Side, role: str, lang: str) -> list[Any]:
+    if isinstance(side, str) and ("\n" in side or " / " in side):
+        raise SemAlignError("A string by itself names a file; put graphs in a list", file=role)
     if isinstance(side, str | PathLike):
         with blaming(Path(side)):
             return list(task.cut(TextFile(Path(side)), lang))

@@ -59,6 +59,12 @@ def test_a_broken_prediction_keeps_its_place(broken, place):
         assert scores.notes
 
 
+def test_search_gives_the_records_themselves():
+    bad, good = semalign.loads(CLI_TEXT)
+    assert semalign.search([bad, good, bad], "lontra", "pt") == [good]
+    assert semalign.search([good], "gato", "pt") == semalign.search([], "gato", "pt") == []
+
+
 def test_stored_records_are_exported(store):
     import_corpus(store, "mine", semalign.loads(CLI_TEXT), aligner_for("pt"))
     assert semalign.export("mine") == []
@@ -83,6 +89,9 @@ def test_a_trained_parser_is_loaded(tmp_path):
     [
         (lambda: semalign.align([], "pt", "jamr"), "Unknown method jamr; choose from semalign, wmd"),
         (lambda: semalign.align([], "pt", threshold=1), "does not use threshold"),
+        (lambda: semalign.align("in.amr", "pt"), "what semalign.load returns"),
+        (lambda: semalign.project_names("in.tsv"), "what semalign.load_pairs returns"),
+        (lambda: semalign.score_amr("(a / b)", "(a / b)"), "put graphs in a list"),
         (lambda: semalign.dumps([], "xml"), "Unknown format xml"),
         (lambda: semalign.load("absent.amr"), "absent.amr: Cannot read it"),
         (lambda: semalign.score_amr([DRS], [DRS]), "gold: This is SBN"),

@@ -8,7 +8,7 @@ import typer
 from semalign_core.names.settings import Method, Segmenter
 
 PairsFile = Annotated[
-    Path, typer.Argument(metavar="PAIRS", help="A table with id, en, zh and sbn_en; or, with --sbn, the English text.")
+    Path, typer.Argument(metavar="PAIRS", help="A table with en, zh and sbn_en; or, with --sbn, the English text.")
 ]
 ChineseFile = Annotated[Path | None, typer.Option("--zh", help="The Chinese text, one sentence a line.")]
 DrsFile = Annotated[Path | None, typer.Option("--sbn", help="The English DRSs of parallel text files.")]

@@ -29,7 +29,7 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
     head, text = with_head(text)
     header = table.find_header(head, lambda names: len({*map(column_key, names)} & {"id", *_NEEDED}) > 1)
     if header is None:
-        raise SemAlignError("The first line must name the columns id, en, zh and sbn_en, with tabs between them")
+        raise SemAlignError("A header must name the columns en, zh and sbn_en")
     keys = [column_key(name) for name in header.names]
     if missing := [key for key in _NEEDED if key not in keys]:
         raise SemAlignError(f"The table has no column {' or '.join(missing)}; it has {', '.join(header.names)[:200]}")

@@ -47,7 +47,7 @@ def notes(lines: list[int], last_line: int) -> list[str]:
         return []
     listed = ", ".join(map(str, lines[:10])) + ", …" * (len(lines) > 10)
     shifted = "; if a line is missing higher up instead, the pairs after it are shifted" * (lines[-1] == last_line)
-    return [f"Blank lines count as empty predictions (line {listed}){shifted}"]
+    return [f"Lines with no graph count as empty predictions (line {listed}){shifted}"]
 
 
 def _one_a_line(entries: Sequence[Any]) -> Iterator[Any]:

@@ -69,6 +69,7 @@ def _own_progress(corpus: Corpus, own: Progress, share: int | None) -> None:
     facts = [
         "English to Chinese" if corpus.is_names else load_language(corpus.language).name,
         f"{own.gold_count:,} of {'your ' if share else ''}{counted(size, unit)} gold",
+        *[f"{corpus.idle_count:,} more with no name to review"] * bool(corpus.is_names and corpus.idle_count),
         *(f"{count:,} {word}" for status, word in unfinished.items() if (count := own.statuses[status])),
     ]
     if not share and own.counts("span").gold:

@@ -21,7 +21,7 @@ _TEXT_FILES = ("English sentences", "Chinese sentences", "English DRSs", "Chines
 def name_import_form(page: Page) -> None:
     with st.form(form_key("names-import")):
         table_tab, text_tab = st.tabs(["One table", "Parallel text files"])
-        table = table_tab.file_uploader("A table with the columns id, en, zh and sbn_en", key=form_key("names-table"))
+        table = table_tab.file_uploader("A table with the columns en, zh and sbn_en", key=form_key("names-table"))
         files = [text_tab.file_uploader(label, key=form_key(label)) for label in _TEXT_FILES]
         name = st.text_input("Name of the corpus", placeholder="The file's name", key=form_key("names-name"))
         choices = NameChoice(form_key("import"), [*Method, GIVEN])

@@ -44,7 +44,7 @@ def test_every_way_to_correct_a_name(page, bench):
     bench.go_to("names-01")
     bench.press("Enter")
     expect(bench.part("td[data-figure]")).to_have_text(["5", "4", "42.9", re.compile(r"9\d\.\d")])
-    expect(bench.part("#faults")).to_have_text(re.compile("^2 dislocation · 1 (empty|nationality) · 1"))
+    expect(bench.part("#faults")).to_have_text(re.compile("^dislocation: 2 · (empty|nationality): 1 · "))
     assert [list(row.values())[:5] for row in rows_of(bench.download("Corrections"))] == [
         ["names-03", "Norvik", "工程师", "诺维克", "dislocation"],
         ["names-04", "Otters in Winter", "冬天水獭", "冬天的水獭", "dislocation"],

@@ -24,7 +24,7 @@ class TestBareGraphs:
 
     def test_an_empty_prediction_is_named(self, task, gold):
         assert score(task, gold, "\n".join([gold[0], "", *gold[2:]]))[1] == [
-            "Blank lines count as empty predictions (line 2)"
+            "Lines with no graph count as empty predictions (line 2)"
         ]
 
     def test_double_spacing_is_no_prediction(self, task, gold):

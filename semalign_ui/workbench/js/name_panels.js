@@ -76,7 +76,7 @@ function nameCard(name, index, isActive, alternatives, asksFault) {
 function nameScoreRows({ counts, scores: { name, smatch2, faults } }) {
   if (!name.gold) return [];
   const share = (number) => (100 * number).toFixed(1);
-  const errors = Object.entries(faults).map(([kind, count]) => `${counted(count)} ${kind.replace("characters ", "")}`);
+  const errors = Object.entries(faults).map(([kind, count]) => `${kind}: ${counted(count)}`);
   const figures = {
     reviewed: ["Rows reviewed", counted((counts.accepted ?? 0) + (counts.changed ?? 0))],
     errors: ["Errors", counted(name.gold - name.matched)],
