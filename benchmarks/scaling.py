@@ -11,6 +11,7 @@ import os
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
@@ -20,7 +21,7 @@ from benchmarks.measuring import Cost, semalign
 from semalign_core.store.corpora import find_corpus
 from semalign_core.store.database import Store
 from semalign_core.store.importing import import_corpus
-from semalign_core.store.items import Status
+from semalign_core.store.items import Action, Decision, Status
 from semalign_core.store.review import Review
 from tests.support import aligner_for, read
 
@@ -97,8 +98,9 @@ class Bench:
 def _beside_an_annotator(arguments: list, waits: list[float]) -> Cost:
     def annotate() -> None:
         while not finished.wait(0.5):
+            decision = Decision(uuid.uuid4().hex, item_id, Action.SKIP, Status.SKIPPED)
             started = time.perf_counter()
-            scaling_turns.decide(review, item_id, Status.ACCEPTED)
+            review.decide(decision)
             waits.append(time.perf_counter() - started)
 
     with closing(Store()) as store:
