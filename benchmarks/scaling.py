@@ -1,6 +1,6 @@
 """Time and memory of the commands, and of page turns, at the usual size and at a multiple of it.
 
-Needs psutil and ../shared/data. All jobs at ten times the size take over two hours of one core, and 30 GB of disk.
+Needs psutil and ../shared/data. All jobs at ten times the size take about four hours of one core, and 30 GB of disk.
 While an import runs, an annotator saves a decision every half second; the longest wait is reported.
 
 python -m benchmarks.scaling [JOB...] [--times 1 10] [--processes N] [--keep FOLDER]
