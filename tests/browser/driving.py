@@ -70,7 +70,11 @@ def settle(page):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    settle(page)  # scrolling closes an open list, so the page must have stopped moving
+    box.evaluate("box => box.scrollIntoView({block: 'center', behavior: 'instant'})")
+    settle(page)
+    box.click()
     page.get_by_role("option", name=option).click()
 
 
