@@ -14,7 +14,8 @@ from semalign_core.parallel import default_processes, mapped
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals to a group of processes")
 SLEEPER = """
-import sys
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts by ignoring it
 from semalign_core.parallel import mapped
 from tests.test_parallel import greet_and_sleep
 try:
