@@ -65,7 +65,8 @@ def iter_split(text: Text, language: str = "") -> Iterator[SbnText]:
         column, body = mode(columns), dropwhile(lambda line: not (delimiter in line[1] or has_concept(line[1])), lines)
         return _table(body, delimiter, 0 if column > 1 else None, column - 1, column)
     if len(filled) >= 1.9 * len(with_drs) and with_drs and not _HAS_SYNSET.search(filled[0]):
-        return _blocks(lines, has_title=filled.index(with_drs[0]) % 3 == 0)  # a line too many at the top is a title
+        has_title = filled.index(with_drs[0]) % 3 == 0  # a line too many at the top
+        return _blocks(lines, _id_shapes(filled[has_title:]), has_title=has_title)
     # With no comments, only padded columns or an opener by itself tell multi-line SBN from short DRSs.
     if all(node_count(line) == 1 for line in filled) and any(
         "  " in line or line.split()[0] in OPENERS for line in filled
@@ -108,7 +109,18 @@ def _table(lines: Iterable[Line], delimiter: str, *columns: int | None) -> Itera
         yield SbnText(record_id, text, sbn, number, line)
 
 
-def _blocks(lines: Iterable[Line], *, has_title: bool) -> Iterator[SbnText]:
+def _shape(line: str) -> str:
+    return re.sub(r"\d+", "0", line.strip())
+
+
+def _id_shapes(filled: list[str]) -> set[str]:
+    """Find how the whole blocks number their ids, by which a block that lacks a line tells which one it has."""
+    heads = zip(filled, filled[1:], filled[2:], strict=False)
+    ids = (first for first, text, sbn in heads if has_concept(sbn) and not has_concept(f"{first} {text}"))
+    return {shape for shape in map(_shape, ids) if "0" in shape}
+
+
+def _blocks(lines: Iterable[Line], id_shapes: set[str], *, has_title: bool) -> Iterator[SbnText]:
     """Read an id, a text and a DRS in turn. Blank lines between records are optional, and so is the id."""
     filled = ((number, line.strip()) for number, line in lines if line.strip())
     waiting: list[Line] = []
@@ -116,20 +128,21 @@ def _blocks(lines: Iterable[Line], *, has_title: bool) -> Iterator[SbnText]:
         # An id and a text that a blank line follows have lost their DRS.
         is_apart = len(waiting) == 2 and waiting[0][0] + 1 == waiting[1][0] < number - 1 and not has_concept(line)
         if waiting and (is_apart or _PMB_ID.fullmatch(line)):
-            yield _block(waiting, "")
+            yield _block(waiting, "", id_shapes)
             waiting = []
         if len(waiting) == 2 or _HAS_SYNSET.search(line):
-            yield _block([*waiting, (number, line)], line)
+            yield _block([*waiting, (number, line)], line, id_shapes)
             waiting = []
         else:
             waiting.append((number, line))
     if waiting:
-        yield _block(waiting, "")
+        yield _block(waiting, "", id_shapes)
 
 
-def _block(lines: list[Line], sbn: str) -> SbnText:
+def _block(lines: list[Line], sbn: str, id_shapes: set[str]) -> SbnText:
     head = [line for _, line in (lines[:-1] if sbn else lines)]
-    record_id = head.pop(0) if len(head) > 1 or (head and _PMB_ID.fullmatch(head[0])) else ""
+    has_id = len(head) > 1 or any(_PMB_ID.fullmatch(line) or _shape(line) in id_shapes for line in head)
+    record_id = head.pop(0) if has_id else ""
     text, sbn = ("" if part == NOTHING else part for part in ("".join(head), sbn))
     return SbnText(record_id, text, sbn, lines[-1][0], "\n".join(line for _, line in lines))
 

@@ -130,6 +130,21 @@ def test_every_layout_gives_the_same_records(text):
     assert [(r.id, r.sentence.text, dict(r.blocks)["sbn"]) for r in read(text)] == ROWS
 
 
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_a_block_without_its_text_does_not_take_its_id_for_the_sentence(place, gap):
+    blocks = [[f"rain-{number}", "It rains.", SECOND] for number in (8, 9, 10)]
+    del blocks[place][1]
+    records = read("".join("\n".join(block) + "\n" + gap for block in blocks))
+    assert [record.id for record in records] == ["rain-8", "rain-9", "rain-10"]
+    assert [isinstance(record, BadRecord) for record in records] == [at == place for at in range(3)]
+
+
+def test_a_block_without_its_id_keeps_its_sentence():
+    records = read(f"rain-1\nIt rains.\n{SECOND}\n\nIt rained in 1984.\n{SECOND}\n")
+    assert [record.sentence.text for record in records] == ["It rains.", "It rained in 1984."]
+
+
 def test_a_table_with_two_drs_columns_is_read_by_language():
     text = f"id\ten\tzh\tsbn_en\tsbn_zh\n1\tIt rains.\t下雨。\t{SECOND}\tsnow.v.01\n"
     assert next(corpus.read(text, "zh")).sentence.text == "下雨。"
