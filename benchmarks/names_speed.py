@@ -14,7 +14,8 @@ from pathlib import Path
 
 from benchmarks.large_inputs import sentence_pairs
 from benchmarks.measuring import run
-from semalign_core.formats.pairs import read_pairs, write_tokens
+from semalign_core.formats.pair_writer import write_tokens
+from semalign_core.formats.pairs import read_pairs
 from semalign_core.formats.sbn_names import find_names
 from semalign_core.names.linking import cut_words
 

@@ -9,6 +9,7 @@ from semalign_core.errors import blaming
 from semalign_core.files import written_whole
 from semalign_core.formats import pairs as pair_files
 from semalign_core.formats.decoding import TextFile, read_text
+from semalign_core.formats.pair_writer import write_projections
 from semalign_core.names.settings import Settings
 from semalign_core.pair import Pair, Projection
 
@@ -47,4 +48,4 @@ def check_names(
 def dump_names(projections: Iterable[Projection], path: FileName) -> None:
     """Write the table that `semalign names project` writes, whole or not at all."""
     with written_whole(Path(path)) as output:
-        output.write(pair_files.write_projections(projections).encode())
+        output.write(write_projections(projections).encode())

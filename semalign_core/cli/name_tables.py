@@ -13,7 +13,7 @@ from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import warn, write_output
 from semalign_core.errors import SemAlignError
 from semalign_core.files import write_whole
-from semalign_core.formats import pairs as pair_files
+from semalign_core.formats import pair_writer
 from semalign_core.formats.decoding import TextFile
 from semalign_core.names.settings import Segmenter
 from semalign_core.parallel import batched
@@ -38,7 +38,7 @@ def tokens(
         pieces = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn)
         for pairs in batched((piece.read() for piece in pieces), 1000):
             inputs.report(pairs, file)
-            yield pair_files.write_tokens(cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model))
+            yield pair_writer.write_tokens(cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model))
 
     write_output(lines(), output)
 
@@ -64,8 +64,8 @@ def split(
     inputs.report(gold, file)
     inputs.report(others, silver or file)
     found = splitting.split(gold, dev, test, seed, others)
-    names = pair_files.columns([*gold, *others])
-    tables = ([pair_files.write_pairs(rows, names).encode()] for rows in found)
+    names = pair_writer.columns([*gold, *others])
+    tables = ([pair_writer.write_pairs(rows, names).encode()] for rows in found)
     write_whole(dict(zip(files.values(), tables, strict=False)))
     sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(files, found, strict=False))
     warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")

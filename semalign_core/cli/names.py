@@ -25,7 +25,7 @@ from semalign_core.cli.name_options import (
 from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import progress_bar, warn, write_output
 from semalign_core.errors import Problem
-from semalign_core.formats import pairs as pair_files
+from semalign_core.formats import pair_writer
 from semalign_core.formats.decoding import TextFile
 from semalign_core.formats.lines import Piece
 from semalign_core.formats.name_dictionary import write_dictionary
@@ -169,8 +169,8 @@ def _write(
     from semalign_core.names.job import Job
 
     def lines() -> Iterator[str]:
-        kept = pair_files.kept_columns(job.columns, names_changed=job.changes_names)
-        yield pair_files.projection_header(kept)
+        kept = pair_writer.kept_columns(job.columns, names_changed=job.changes_names)
+        yield pair_writer.projection_header(kept)
         for batch in job.finish(partial(_written, kept)):
             _report(file, batch.problems)
             for name, counts in batch.spellings.items():
@@ -190,7 +190,7 @@ def _written(columns: list[str], projections: list[Projection]) -> _Written:
     from semalign_core.names.projecting import name_dictionary
 
     return _Written(
-        "".join([pair_files.projection_line(projection, columns) for projection in projections]),
+        "".join([pair_writer.projection_line(projection, columns) for projection in projections]),
         [problem for projection in projections for problem in projection.pair.problems],
         name_dictionary(projections),
         write_pharaoh(projection.words.links for projection in projections),

@@ -10,6 +10,7 @@ from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_
 from semalign_core.pair import Pair
 from semalign_core.text.chinese import HAN
 
+NEEDED = ("en", "zh", "sbn_en")
 _OTHER_NAMES = {
     "english": "en",
     "chinese": "zh",
@@ -23,6 +24,10 @@ _OTHER_NAMES = {
 def column_key(name: str) -> str:
     name = name.lower().replace(" ", "_").replace("-", "_")
     return _OTHER_NAMES.get(name, name)
+
+
+def cells_of(pair: Pair) -> tuple[tuple[str, str], ...]:
+    return pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en))
 
 
 def make_pair(names: list[str], keys: list[str], cells: list[str], position: int, line: int, fault: str = "") -> Pair:

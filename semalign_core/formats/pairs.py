@@ -1,7 +1,7 @@
-"""Sentence pairs with their DRSs, as a table or as files with one sentence or DRS a line."""
+"""Read sentence pairs with their DRSs, from a table or from files with one sentence or DRS a line."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import repeat, tee, zip_longest
@@ -9,15 +9,12 @@ from itertools import repeat, tee, zip_longest
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import sbn_layouts, table
 from semalign_core.formats.lines import Piece, Text, numbered, with_head
-from semalign_core.formats.pair_rows import column_key, make_pair
+from semalign_core.formats.pair_rows import NEEDED, cells_of, column_key, make_pair
 from semalign_core.formats.parallel_text import SEPARATOR, iter_parallel
 from semalign_core.formats.sbn_layouts import has_concept
 from semalign_core.limits import MAX_COLUMNS
-from semalign_core.pair import Pair, Projection, WordLinks
+from semalign_core.pair import Pair
 from semalign_core.wording import counted
-
-_NEEDED = ("en", "zh", "sbn_en")
-_ADDED = ("sbn_zh", "risk", "reasons")
 
 
 def read_pairs(text: Text) -> list[Pair]:
@@ -27,11 +24,11 @@ def read_pairs(text: Text) -> list[Pair]:
 
 def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
     head, text = with_head(text)
-    header = table.find_header(head, lambda names: len({*map(column_key, names)} & {"id", *_NEEDED}) > 1)
+    header = table.find_header(head, lambda names: len({*map(column_key, names)} & {"id", *NEEDED}) > 1)
     if header is None:
         raise SemAlignError("A header must name the columns en, zh and sbn_en")
     keys = [column_key(name) for name in header.names]
-    if missing := [key for key in _NEEDED if key not in keys]:
+    if missing := [key for key in NEEDED if key not in keys]:
         raise SemAlignError(f"The table has no column {' or '.join(missing)}; it has {', '.join(header.names)[:200]}")
     if repeated := [name for name, count in Counter(header.keys).items() if name and count > 1]:
         raise SemAlignError(f"The table has two columns named {repeated[0]}")
@@ -39,7 +36,7 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
         del header.names[-1], keys[-1]
     if len(keys) > MAX_COLUMNS:
         raise SemAlignError(f"The table has more than {MAX_COLUMNS} columns, which is the limit")
-    last_needed = max(map(keys.index, _NEEDED))
+    last_needed = max(map(keys.index, NEEDED))
     count = 0
     for number, line, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept):
         if line[0] == "#" and len(cells) == 1:
@@ -59,7 +56,7 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
 
 
 def is_pair_table(text: str) -> bool:
-    return table.find_header(with_head(text)[0], lambda names: {*_NEEDED} <= {*map(column_key, names)}) is not None
+    return table.find_header(with_head(text)[0], lambda names: {*NEEDED} <= {*map(column_key, names)}) is not None
 
 
 def read_text_files(en: Text, zh: Text, sbn_en: Text, sbn_zh: Text = "") -> list[Pair]:
@@ -98,59 +95,9 @@ def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tup
 
 def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
     """Put values in those of the columns that the row has, whatever the file calls them, and check it again."""
-    names = [name for name, _ in _cells(pair)]
-    cells = [values.get(column_key(name), cell) for name, cell in _cells(pair)]
+    names = [name for name, _ in cells_of(pair)]
+    cells = [values.get(column_key(name), cell) for name, cell in cells_of(pair)]
     return replace(make_pair(names, [*map(column_key, names)], cells, 0, pair.line), id=pair.id)
-
-
-def columns(pairs: Iterable[Pair]) -> list[str]:
-    return [*dict.fromkeys(name for pair in pairs for name, _ in _cells(pair))]
-
-
-def write_pairs(pairs: Iterable[Pair], names: Sequence[str]) -> str:
-    """Write those columns of the rows as they came."""
-    return "".join([table.write_row(names), *(table.write_row(_in_columns(pair, names)) for pair in pairs)])
-
-
-def write_tokens(words: Iterable[WordLinks]) -> str:
-    return "".join(f"{' '.join(each.en)} {SEPARATOR} {' '.join(each.zh)}\n" for each in words)
-
-
-def write_projections(projections: Iterable[Projection]) -> str:
-    """Write the columns that came, then `sbn_zh`, `risk` and `reasons`."""
-    found = list(projections)
-    kept = kept_columns(columns(p.pair for p in found), names_changed=any(p.sbn_zh != p.pair.sbn_zh for p in found))
-    return "".join([projection_header(kept), *(projection_line(projection, kept) for projection in found)])
-
-
-def kept_columns(came: Sequence[str], *, names_changed: bool) -> list[str]:
-    # An exported review's verdicts were about the names that it had.
-    is_review = {"status", "decided_by"} <= {*came} and names_changed
-    outdated = (*_ADDED, "status", "decided_by", "decided") if is_review else _ADDED
-    return [name for name in came if name.lower() not in outdated] or ["id", *_NEEDED]
-
-
-def projection_header(kept: Sequence[str]) -> str:
-    return table.write_row([*kept, *_ADDED])
-
-
-def projection_line(projection: Projection, kept: Sequence[str]) -> str:
-    reasons = [problem.message for problem in projection.pair.problems] + [
-        f"{reason.fault}: {reason.explanation}"
-        for replacement in projection.replacements
-        for reason in replacement.reasons
-    ]
-    added = (projection.sbn_zh, f"{projection.risk:.4f}", "; ".join(dict.fromkeys(reasons)))
-    return table.write_row([*_in_columns(projection.pair, kept), *added])
-
-
-def _in_columns(pair: Pair, names: Sequence[str]) -> list[str]:
-    cells = dict(_cells(pair))
-    return [cells.get(name, "") for name in names]
-
-
-def _cells(pair: Pair) -> tuple[tuple[str, str], ...]:
-    return pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en))
 
 
 def _lines(text: Text) -> Iterator[str]:

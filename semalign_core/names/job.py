@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.lines import Piece
-from semalign_core.formats.pairs import columns
+from semalign_core.formats.pair_writer import columns
 from semalign_core.names import linking, paper
 from semalign_core.names.cooccurrence import companions
 from semalign_core.names.mentions import Mention, mentions_of

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.name_dictionary import read_dictionary, write_dictionary
-from semalign_core.formats.pairs import read_pairs, read_parallel, read_text_files, write_pairs
+from semalign_core.formats.pair_writer import write_pairs
+from semalign_core.formats.pairs import read_pairs, read_parallel, read_text_files
 from semalign_core.formats.sbn_names import can_be_written, find_names, replace_names
 from semalign_core.formats.word_links import read_links, write_pharaoh
 from semalign_core.pair import Pair

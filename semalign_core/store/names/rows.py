@@ -9,7 +9,8 @@ from semalign_core.alignment import Alignment, Kind, in_reading_order
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.drs_entries import read_entry
-from semalign_core.formats.pairs import read_pairs, write_projections
+from semalign_core.formats.pair_writer import write_projections
+from semalign_core.formats.pairs import read_pairs
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import read_drs
 from semalign_core.formats.sbn_names import can_be_written, find_names, replace_names
