@@ -11,6 +11,7 @@ from semalign_core.pair import Pair
 from semalign_core.text.chinese import HAN
 
 NEEDED = ("en", "zh", "sbn_en")
+DEFAULT_COLUMNS = ("id", *NEEDED)
 _OTHER_NAMES = {
     "english": "en",
     "chinese": "zh",
@@ -26,7 +27,7 @@ def column_key(name: str) -> str:
     return _OTHER_NAMES.get(name, name)
 
 
-def cells_of(pair: Pair) -> tuple[tuple[str, str], ...]:
+def named_cells(pair: Pair) -> tuple[tuple[str, str], ...]:
     return pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en))
 
 

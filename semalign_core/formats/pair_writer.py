@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from semalign_core.formats import table
-from semalign_core.formats.pair_rows import NEEDED, cells_of
+from semalign_core.formats.pair_rows import DEFAULT_COLUMNS, named_cells
 from semalign_core.formats.parallel_text import SEPARATOR
 from semalign_core.pair import Pair, Projection, WordLinks
 
@@ -11,7 +11,7 @@ _ADDED = ("sbn_zh", "risk", "reasons")
 
 
 def columns(pairs: Iterable[Pair]) -> list[str]:
-    return [*dict.fromkeys(name for pair in pairs for name, _ in cells_of(pair))]
+    return [*dict.fromkeys(name for pair in pairs for name, _ in named_cells(pair))]
 
 
 def write_pairs(pairs: Iterable[Pair], names: Sequence[str]) -> str:
@@ -34,7 +34,7 @@ def kept_columns(came: Sequence[str], *, names_changed: bool) -> list[str]:
     # An exported review's verdicts were about the names that it had.
     is_review = {"status", "decided_by"} <= {*came} and names_changed
     outdated = (*_ADDED, "status", "decided_by", "decided") if is_review else _ADDED
-    return [name for name in came if name.lower() not in outdated] or ["id", *NEEDED]
+    return [name for name in came if name.lower() not in outdated] or [*DEFAULT_COLUMNS]
 
 
 def projection_header(kept: Sequence[str]) -> str:
@@ -52,5 +52,5 @@ def projection_line(projection: Projection, kept: Sequence[str]) -> str:
 
 
 def _in_columns(pair: Pair, names: Sequence[str]) -> list[str]:
-    cells = dict(cells_of(pair))
+    cells = dict(named_cells(pair))
     return [cells.get(name, "") for name in names]

@@ -9,7 +9,7 @@ from itertools import repeat, tee, zip_longest
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import sbn_layouts, table
 from semalign_core.formats.lines import Piece, Text, numbered, with_head
-from semalign_core.formats.pair_rows import NEEDED, cells_of, column_key, make_pair
+from semalign_core.formats.pair_rows import NEEDED, column_key, make_pair, named_cells
 from semalign_core.formats.parallel_text import SEPARATOR, iter_parallel
 from semalign_core.formats.sbn_layouts import has_concept
 from semalign_core.limits import MAX_COLUMNS
@@ -95,8 +95,8 @@ def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tup
 
 def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
     """Put values in those of the columns that the row has, whatever the file calls them, and check it again."""
-    names = [name for name, _ in cells_of(pair)]
-    cells = [values.get(column_key(name), cell) for name, cell in cells_of(pair)]
+    names = [name for name, _ in named_cells(pair)]
+    cells = [values.get(column_key(name), cell) for name, cell in named_cells(pair)]
     return replace(make_pair(names, [*map(column_key, names)], cells, 0, pair.line), id=pair.id)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from semalign_core.formats import jsonl
 from semalign_core.formats.name_dictionary import write_dictionary
+from semalign_core.formats.pair_rows import DEFAULT_COLUMNS, named_cells
 from semalign_core.formats.table import write_row
 from semalign_core.pair import Pair
 from semalign_core.parallel import batched, mapped
@@ -86,7 +87,7 @@ def _corpus_cells(batch: list[Decided]) -> list[_Cells]:
     found = []
     for row in map(_read, batch):
         decided, record, pair, links, _ = row
-        cells = dict(pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en)))
+        cells = dict(named_cells(pair))
         drs = rows.chinese_drs(record, links, mend=decided.is_gold) if isinstance(record, Record) else pair.sbn_zh
         standing = str(decided.verdict.standing) if decided.verdict else ""
         found.append((cells, [drs, _status(row), decided.by if decided.is_gold or _chosen(row) else "", standing]))
@@ -101,7 +102,7 @@ def _corpus(found: Iterator[_Cells], *, is_team: bool) -> Iterator[list[str]]:
             columns |= row[0]
             waiting.append(row)
         kept = [name for name in columns if name.lower() not in (*_ADDED, _STANDING, *_OUTDATED)]
-        kept = kept or ["id", "en", "zh", "sbn_en"]
+        kept = kept or [*DEFAULT_COLUMNS]
         yield [*kept, *added]
         yield from ([*(cells.get(name, "") for name in kept), *ours[: len(added)]] for cells, ours in waiting)
 
