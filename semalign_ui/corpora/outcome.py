@@ -1,6 +1,7 @@
 """Say what an import did. It may ask for action, so it stays on the page, unlike a notice."""
 
 from typing import NoReturn
+from uuid import uuid4
 
 import streamlit as st
 
@@ -21,5 +22,6 @@ def show_imported() -> Corpus | None:
     if not imported:
         return None
     st.success(literal(imported.describe()))
-    run_script("document.querySelector('[data-testid=stMain]').scrollTo(0, 0)")  # the form's button is far down
+    # The form's button is far down. Streamlit does not run the same script twice, so each import's differs.
+    run_script(f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {uuid4().hex}")
     return imported.corpus
