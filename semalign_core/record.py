@@ -2,12 +2,30 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 from semalign_core.alignment import Layer
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.graph import Graph
 from semalign_core.sentence import Sentence
+
+
+class Origin(NamedTuple):
+    """The text that a record was read from. `before + text + after` of all records, joined, is their file.
+
+    `before` is a title, a licence or a comment above the record. `after` is its line end and the blank lines below,
+    and all that is left of the file if it `is_last`. `heading` is a table's header row, and `layout` whatever else the
+    reader needs to read `text` again. `label` is an id that the store gave the record, and that need not be written.
+    """
+
+    format: str
+    text: str
+    before: str = ""
+    after: str = ""
+    heading: str = ""
+    layout: str = ""
+    is_last: bool = False
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -26,6 +44,7 @@ class Record:
     blocks: tuple[tuple[str, str], ...] = ()
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     line: int = field(default=0, compare=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     def layer(self, *, prefer_gold: bool = True) -> Layer | None:
         """Choose as JAMR's evaluation does: the last gold layer, or the last other one."""
@@ -53,6 +72,7 @@ class BadRecord:
     line: int
     source: str
     notation: str = "amr"
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def from_error(cls, error: SemAlignError, record_id: str, line: int, source: str, notation: str) -> Self:

@@ -14,6 +14,7 @@ from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED, Loss, describe
+from semalign_core.formats.origins import Passage, joined
 from semalign_core.record import AnyRecord
 
 _Made = TypeVar("_Made")
@@ -24,7 +25,7 @@ _WRITTEN_APART = (Format.JAMR, Format.ISI, Format.JSONL, Format.SBN, Format.SBN_
 class Written(NamedTuple):
     """A batch as text with what that cannot hold, or else as records."""
 
-    text: str
+    passages: list[Passage]
     losses: Counter[Loss]
     records: list[AnyRecord]
 
@@ -32,8 +33,8 @@ class Written(NamedTuple):
 def written(to: Format, records: Iterable[AnyRecord]) -> Written:
     losses = Counter[Loss]()
     if to in _WRITTEN_APART:
-        return Written("".join(corpus.write(records, to, losses)), losses, [])
-    return Written("", losses, list(records))
+        return Written(list(corpus.passages(records, to, losses)), losses, [])
+    return Written([], losses, list(records))
 
 
 def write_batches(
@@ -45,11 +46,14 @@ def write_batches(
     def lost(spared: Iterable[Loss]) -> list[str]:
         return describe(Counter({loss: losses[loss] for loss in losses.keys() - set(spared)}), to.name)
 
+    def passages() -> Iterator[Passage]:
+        for batch in batches:
+            losses.update(batch.losses)
+            yield from batch.passages
+
     def texts() -> Iterator[str]:
         if to in _WRITTEN_APART:
-            for batch in batches:
-                losses.update(batch.losses)
-                yield batch.text
+            yield from joined(passages())
         else:
             yield from corpus.write(chain.from_iterable(batch.records for batch in batches), to, losses)
         if in_place and (lines := lost(EXPECTED)):

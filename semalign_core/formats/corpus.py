@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from itertools import chain
@@ -14,6 +15,7 @@ from semalign_core.formats.amr_reader import read_block
 from semalign_core.formats.amr_writer import write_isi, write_jamr
 from semalign_core.formats.lines import Piece, Text, composed, with_head
 from semalign_core.formats.losses import Loss
+from semalign_core.formats.origins import Passage, joined, with_origins
 from semalign_core.formats.recognition import Notation, recognise
 from semalign_core.record import AnyRecord, BadRecord, Record
 
@@ -53,7 +55,7 @@ def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
 
 def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
     """Cut a corpus into its records without parsing them, which is most of the work."""
-    return peek(_split(text, language))[1]
+    return peek(with_origins(text, partial(_split, language=language)))[1]
 
 
 def peek(records: Iterable[_Entry]) -> tuple[_Entry, Iterator[_Entry]]:
@@ -68,19 +70,21 @@ def peek(records: Iterable[_Entry]) -> tuple[_Entry, Iterator[_Entry]]:
 def write(records: Iterable[AnyRecord], to: Format = Format.JAMR, losses: Counter[Loss] | None = None) -> Iterator[str]:
     """Yield the file piece by piece, and count in `losses` what the format cannot hold."""
     losses = Counter() if losses is None else losses
-    if to is Format.LEAMR:
-        yield from leamr.write(records, losses)
-        return
+    return leamr.write(records, losses) if to is Format.LEAMR else joined(passages(records, to, losses))
+
+
+def passages(records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) -> Iterator[Passage]:
+    """Yield each record as it is written, for `joined` to make a file of."""
     if to.is_drs:
-        yield from sbn_writer.write(records, to, losses)
+        yield from (Passage(p) if isinstance(p, str) else p for p in sbn_writer.write(records, to, losses))
         return
     for number, record in enumerate(records, 1):
         if to is Format.JSONL:
-            yield jsonl.write_record(record) + "\n"
+            yield Passage(jsonl.write_record(replace(record, origin=None)) + "\n")
         elif isinstance(record, BadRecord):
-            yield _as_it_came(record, to) + "\n\n"
+            yield Passage(_as_it_came(record, to) + "\n\n")
         else:
-            yield _write_record(record, number, to, losses) + "\n\n"
+            yield Passage(_write_record(record, number, to, losses) + "\n\n")
 
 
 def format_of_file(path: Path | None, natural: Format) -> Format:

@@ -1,11 +1,13 @@
 """Bytes to text, whole or a line at a time."""
 
+import codecs
 import io
 import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 
 import webencodings
@@ -37,6 +39,10 @@ class TextFile:
     def __iter__(self) -> Iterator[str]:
         with blaming(self.path):
             yield from decode_lines(self._bytes(), self._encoding)
+
+    def with_ends(self) -> Iterator[str]:
+        with blaming(self.path):
+            yield from decode_as_written(self._bytes(), self._encoding)
 
     def read(self) -> str:
         with blaming(self.path):
@@ -74,6 +80,22 @@ def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8", errors: str =
         yield unfinished
 
 
+def decode_as_written(chunks: Iterable[bytes], encoding: str = "utf-8") -> Iterator[str]:
+    """Yield the lines with their own ends, and with UTF-8's byte-order mark."""
+    remaining = iter(chunks)
+    first = next(remaining, b"")
+    count, unfinished = 0, "\ufeff" * first.startswith(codecs.BOM_UTF8)
+    for text in _decoded(chain([first], remaining), encoding, translate=False):
+        lines = io.StringIO(unfinished + text, newline="").readlines()
+        if lines and len(lines[0].rstrip("\r\n")) > MAX_RECORD_CHARACTERS:
+            raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=count + 1)
+        unfinished = lines.pop() if lines and lines[-1][-1] not in "\r\n" else ""
+        count += len(lines)
+        yield from lines
+    if unfinished:
+        yield unfinished
+
+
 def read_text(path: Path, encoding: str = "utf-8") -> str:
     """Decode a whole file."""
     return TextFile(path, encoding, megabytes=MAX_WHOLE_FILE_MEGABYTES).read()
@@ -98,12 +120,14 @@ def _check_size(size: int, megabytes: int) -> None:
         raise SemAlignError(f"The file is over the limit of {megabytes:,} MB; split it")
 
 
-def _decoded(chunks: Iterable[bytes], encoding: str, errors: str = "strict") -> Iterator[str]:
+def _decoded(
+    chunks: Iterable[bytes], encoding: str, errors: str = "strict", *, translate: bool = True
+) -> Iterator[str]:
     try:
         decoder = webencodings.IncrementalDecoder(encoding, errors)
     except (LookupError, UnicodeError):
         raise SemAlignError(f"Unknown encoding {encoding}; try utf-8, windows-1252 or gb18030") from None
-    line_ends, line, remaining = io.IncrementalNewlineDecoder(None, translate=True), 1, iter(chunks)
+    line_ends, line, remaining = io.IncrementalNewlineDecoder(None, translate), 1, iter(chunks)
     is_last = False
     while not is_last:
         data = next(remaining, b"")
@@ -115,8 +139,12 @@ def _decoded(chunks: Iterable[bytes], encoding: str, errors: str = "strict") -> 
             before = used.codec_info.decode(error.object[: error.start], "replace")[0]
             is_binary = b"\0" in data and not used.name.startswith("utf-16")
             message = _NOT_TEXT if is_binary else f"The text is not {used.name}; name its encoding, {_HOW}"
-            raise SemAlignError(message, line=line + line_ends.decode(before, True).count("\n")) from None
+            raise SemAlignError(message, line=line + _count_lines(line_ends.decode(before, True))) from None
         if "\0" in text:
-            raise SemAlignError(_NOT_TEXT, line=line + text.count("\n", 0, text.index("\0")))
-        line += text.count("\n")
+            raise SemAlignError(_NOT_TEXT, line=line + _count_lines(text[: text.index("\0")]))
+        line += _count_lines(text)
         yield text
+
+
+def _count_lines(text: str) -> int:
+    return with_line_feeds(text).count("\n")

@@ -15,7 +15,7 @@ from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import read_drs
 from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
 from semalign_core.graph import Graph, NodeKind
-from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.record import AnyRecord, BadRecord, Origin, Record
 from semalign_core.sentence import Sentence, Token
 
 VERSION = 1
@@ -76,9 +76,10 @@ def _check_drs(sbn: str, graph: Graph) -> None:
 
 
 def write_record(record: AnyRecord) -> str:
+    """Return a record as the store keeps it, with its origin."""
     data: Json = {"semalign": VERSION, "id": record.id}
     if isinstance(record, BadRecord):
-        if record.notation == "jsonl":
+        if record.notation == "jsonl" and not record.origin:
             return record.source
         data |= {"problem": record.problems[0].message, "notation": record.notation, "source": record.source}
     else:
@@ -90,6 +91,8 @@ def write_record(record: AnyRecord) -> str:
             "header": record.header,
         }
         data |= {"blocks": dict(record.blocks)} if record.blocks else {}
+    if record.origin:
+        data["origin"] = _origin_data(record.origin, _known_lines(data))
     return json.dumps(data, ensure_ascii=False)
 
 
@@ -141,9 +144,10 @@ def _can_link(element: str, kind: Kind, graph: Graph) -> bool:
 def _record(data: Json, record_id: str, number: int) -> AnyRecord:
     if data["semalign"] != VERSION:
         raise SemAlignError(f"The record is in format {data['semalign']!r}; this SemAlign reads format {VERSION}")
+    origin = _origin(data["origin"], _known_lines(data)) if "origin" in data else None
     if "problem" in data:
         problem = Problem(str(data["problem"]), number, record_id)
-        return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]))
+        return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]), origin)
     text = data["text"]
     check_sentence(text, len(data["tokens"]))
     check_layers(len(data.get("layers", [])))
@@ -173,7 +177,29 @@ def _record(data: Json, record_id: str, number: int) -> AnyRecord:
             counter.add(len(link.tokens), len(link.elements))
     header = tuple(line if line.startswith("#") else f"# {line}" for line in map(one_line, data.get("header", [])))
     blocks = tuple((key, str(value)) for key, value in data.get("blocks", {}).items())
-    return Record(record_id, sentence, graph, layers, header, blocks, line=number)
+    return Record(record_id, sentence, graph, layers, header, blocks, line=number, origin=origin)
+
+
+def _known_lines(data: Json) -> list[str]:
+    parts = [*data.get("header", ()), data.get("graph") or data["source"], *data.get("blocks", {}).values()]
+    return "\n".join(parts).split("\n")
+
+
+def _origin_data(origin: Origin, known: list[str]) -> Json:
+    """Return an origin in which a run of lines that the record holds anyway is a pair of numbers."""
+    places = {line: at for at, line in reversed(list(enumerate(known)))}
+    parts: list[Any] = []
+    for line in origin.text.split("\n"):
+        if parts and isinstance(run := parts[-1], list) and known[run[1] : run[1] + 1] == [line]:
+            run[1] += 1
+        else:
+            parts.append([places[line], places[line] + 1] if line in places else line)
+    return {key: value for key, value in origin._replace(label=None)._asdict().items() if value} | {"text": parts}
+
+
+def _origin(data: Json, known: list[str]) -> Origin:
+    lines = (line for part in data["text"] for line in ([part] if isinstance(part, str) else known[slice(*part)]))
+    return Origin(**data | {"text": "\n".join(lines)})
 
 
 def _layer_data(layer: Layer) -> Json:

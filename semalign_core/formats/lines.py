@@ -1,11 +1,12 @@
 """What readers take: a string, or lines that arrive one at a time, so that a file's size does not matter."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.decoding import normalise, with_line_feeds
+from semalign_core.formats.decoding import TextFile, normalise, with_line_feeds
 from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
 
 Text = str | Iterable[str]
@@ -14,11 +15,27 @@ _HEAD_CHARACTERS = 100_000
 _Read = TypeVar("_Read", covariant=True)
 
 
+class Place(NamedTuple):
+    """Where a record stands in a file of some format: its first and last line, counted from 1.
+
+    `start` and `end` are columns, for records that share a line. `heading` and `layout` go into its `Origin`.
+    """
+
+    format: str
+    first: int
+    last: int
+    heading: str = ""
+    layout: str = ""
+    start: int = 0
+    end: int | None = None
+
+
 class Piece(NamedTuple, Generic[_Read]):
     """A record that is cut from its file but not parsed. It can be pickled, for another process to read."""
 
     line: int
     read: Callable[[], _Read]
+    place: Place | None = None
 
 
 def numbered(text: Text) -> Iterator[Line]:
@@ -37,6 +54,23 @@ def numbered(text: Text) -> Iterator[Line]:
             if len(line) > MAX_RECORD_CHARACTERS:
                 raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=number)
     return enumerate(lines, 1)
+
+
+def with_ends(text: Text) -> Iterator[str]:
+    """Yield the lines as they are written, each with its end.
+
+    >>> list(with_ends("one\\r\\ntwo"))
+    ['one\\r\\n', 'two']
+    """
+    if isinstance(text, TextFile):
+        yield from text.with_ends()
+    elif isinstance(text, str):
+        for number, line in enumerate(io.StringIO(text, newline=""), 1):
+            if len(line) > MAX_RECORD_CHARACTERS and len(line.rstrip("\r\n")) > MAX_RECORD_CHARACTERS:
+                raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=number)
+            yield line
+    else:
+        yield from (line if line.endswith(("\n", "\r")) else f"{line}\n" for line in text)
 
 
 def composed(text: Text) -> Text:

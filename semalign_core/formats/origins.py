@@ -1,0 +1,145 @@
+"""Keep the text that records were read from, so that writing them again changes only what was edited.
+
+A reader says where each record stands in its file, and `with_origins` cuts the file there. A writer of the same format
+reads the record's text again, and rewrites the lines that no longer say what the record says. The record always wins,
+so nothing that changes a record has to think of its origin.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats.decoding import normalise, with_line_feeds
+from semalign_core.formats.lines import Piece, Place, Text, with_ends
+from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
+from semalign_core.record import AnyRecord, BadRecord, Origin, Record
+
+_Record = TypeVar("_Record", Record, BadRecord)
+_BLANK_LINES = re.compile(r"(?:[^\S\r\n]*+(?:\r\n?|\n))*+")
+_LINE_END = re.compile(r"\r\n?|\n")
+_MOST_HELD = 120 * MAX_RECORD_CHARACTERS  # a reader may look a hundred records ahead
+
+
+class Passage(NamedTuple):
+    """A record as it is written, with the text around it.
+
+    `heading` is the header row that must stand somewhere above it. `separator` is added only if a record follows.
+    """
+
+    text: str
+    heading: str = ""
+    separator: str = ""
+
+
+def with_origins(text: Text, split: Callable[[Text], Iterable[Piece[AnyRecord]]]) -> Iterator[Piece[AnyRecord]]:
+    """Yield the pieces that `split` cuts from the text. Those that have a place read as records with an origin."""
+    tape = _Tape(text)
+    pieces = iter(split(tape.lines()))
+    piece = next(pieces, None)
+    before = tape.cut_before(piece.place) if piece and piece.place else ""
+    while piece:
+        own = tape.cut_after(piece.place) if piece.place else tape.cut_rest()
+        try:
+            following = next(pieces, None)
+        except SemAlignError:
+            yield piece
+            raise
+        between = tape.cut_before(following.place) if following and following.place else tape.cut_rest()
+        after = between[: _blank_length(between)] if following else between
+        if place := piece.place:
+            origin = Origin(place.format, own, before, after, place.heading, place.layout, not following)
+            piece = Piece(piece.line, partial(_read, piece.read, origin))
+        yield piece
+        piece, before = following, between[len(after) :]
+
+
+def is_unedited(record: Record, original: AnyRecord) -> bool:
+    """Return whether a record still is what its origin reads as. Confidences and reasons do not count."""
+    return isinstance(original, Record) and record == original and record.graph.text == original.graph.text
+
+
+def as_it_came(record: _Record, rewrite: Callable[[_Record, str], str], separator: str = "\n\n") -> Passage:
+    """Return a record that has an origin, with the text that stood around it.
+
+    `rewrite` gets the record and its text, with line feeds and no last one, and returns the text as it should now be.
+    `separator` is what the format needs between two records.
+    """
+    origin = record.origin
+    assert origin
+    if record.id == origin.label:
+        record = replace(record, id="")
+    old = with_line_feeds(origin.text)
+    new = rewrite(record, old)
+    line_end = found[0] if (found := _LINE_END.search(origin.text + origin.after + origin.before)) else "\n"
+    text = origin.before + (origin.text if new == old else new.replace("\n", line_end)) + origin.after
+    ends = len(_LINE_END.findall(text[len(text.rstrip()) :])) if origin.is_last else len(separator)
+    return Passage(text, origin.heading, line_end * (len(separator) - ends))
+
+
+def joined(passages: Iterable[Passage]) -> Iterator[str]:
+    """Yield a file's text. A header row is supplied where the record that carried it is missing."""
+    heading = separator = ""
+    for passage in passages:
+        is_missing = passage.heading != heading and not _has_line(passage.text, passage.heading)
+        yield separator + (f"{passage.heading}\n" if is_missing and passage.heading else "") + passage.text
+        heading, separator = passage.heading, passage.separator
+
+
+class _Tape:
+    """Hands lines to a reader, and holds them as they were written until they are cut off."""
+
+    def __init__(self, text: Text) -> None:
+        self._source = with_ends(text)
+        self._held = deque[str]()
+        self._size = 0
+        self._line, self._column = 1, 0  # where what is held begins
+
+    def lines(self) -> Iterator[str]:
+        for line in self._source:
+            self._held.append(line)
+            self._size += len(line)
+            if self._size > _MOST_HELD:
+                raise SemAlignError(too_long("The text between two records", MAX_RECORD_CHARACTERS), line=self._line)
+            yield line
+
+    def cut_before(self, place: Place) -> str:
+        return self._cut(place.first, place.start)
+
+    def cut_after(self, place: Place) -> str:
+        """Cut off a record, and leave the end of its last line."""
+        text = self._cut(place.last, 0)
+        end = self._column + len(self._held[0].rstrip("\r\n")) if place.end is None else place.end
+        return text + self._cut(place.last, end)
+
+    def cut_rest(self) -> str:
+        return self._cut(self._line + len(self._held), 0)
+
+    def _cut(self, line: int, column: int) -> str:
+        parts = [self._held.popleft() for _ in range(line - self._line)]
+        if parts:
+            self._line, self._column = line, 0
+        if self._held and self._held[0].startswith("\ufeff"):  # readers do not see a byte-order mark
+            parts.append("\ufeff")
+            self._held[0] = self._held[0][1:]
+        if (length := column - self._column) > 0:
+            parts.append(self._held[0][:length])
+            self._held[0], self._column = self._held[0][length:], column
+        text = "".join(parts)
+        self._size -= len(text)
+        return text
+
+
+def _read(read: Callable[[], AnyRecord], origin: Origin) -> AnyRecord:
+    return replace(read(), origin=origin)
+
+
+def _blank_length(text: str) -> int:
+    return blank.end() if (blank := _BLANK_LINES.match(text)) else 0
+
+
+def _has_line(text: str, line: str) -> bool:
+    return line.split() in (found.split() for found in normalise(text).split("\n"))
