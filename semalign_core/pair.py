@@ -6,6 +6,8 @@ from typing import NamedTuple, Self
 
 from semalign_core.errors import Problem
 
+Remark = tuple[str, ...]  # the cells of a line that is neither the header nor a row
+
 
 class Fault(StrEnum):
     """What can be wrong with a replacement. The first four are Table 1 of Wang, Zhang and Bos (2023)."""
@@ -32,6 +34,17 @@ class WordLinks(NamedTuple):
     links: tuple[tuple[int, int], ...] = ()
 
 
+class Remarks(NamedTuple):
+    """The lines above a table's header, the comments before a row, and those after the last row."""
+
+    title: tuple[Remark, ...] = ()
+    before: tuple[Remark, ...] = ()
+    after: tuple[Remark, ...] = ()
+
+
+NO_REMARKS = Remarks()
+
+
 @dataclass(frozen=True, slots=True)
 class Pair:
     """One row of a parallel corpus. A row with `problems` that cannot be used keeps its place, and its `cells`.
@@ -49,6 +62,7 @@ class Pair:
     cells: tuple[tuple[str, str], ...] = ()
     line: int = 0
     problems: tuple[Problem, ...] = ()
+    remarks: Remarks = NO_REMARKS
 
     def with_problem(self, message: str) -> Self:
         return replace(self, problems=(*self.problems, Problem(message, self.line, self.id)))

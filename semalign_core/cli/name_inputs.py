@@ -16,7 +16,10 @@ from semalign_core.pair import Pair
 
 
 def read_pairs(file: Path, encoding: str, *others: Path | None) -> list[Pair]:
-    return [piece.read() for piece in split_pairs(TextFile(file, encoding), encoding, *others)]
+    pairs = [piece.read() for piece in split_pairs(TextFile(file, encoding), encoding, *others)]
+    with blaming(file):
+        pair_files.require_readable(pairs)
+    return pairs
 
 
 def split_pairs(file: TextFile, encoding: str, *others: Path | None) -> Iterator[Piece[Pair]]:

@@ -11,12 +11,15 @@ from semalign_core.cli import options
 from semalign_core.cli.name_options import ChineseFile, DrsFile, HanlpModel, PairsFile, SegmenterName
 from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import warn, write_output
-from semalign_core.errors import SemAlignError
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.files import write_whole
 from semalign_core.formats import pair_writer
 from semalign_core.formats.decoding import TextFile
+from semalign_core.formats.pair_columns import Columns
+from semalign_core.formats.pairs import require_readable
 from semalign_core.names.settings import Segmenter
 from semalign_core.parallel import batched
+from semalign_core.spool import Spool
 from semalign_core.wording import counted
 
 
@@ -33,10 +36,14 @@ def tokens(
     from semalign_core.names.linking import cut_words
 
     keep_apart(output, file, zh, sbn)
+    # Files that part may show it only at their end, and by then nothing must have been written.
+    pieces = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn)
+    batches = Spool(batched((piece.read() for piece in pieces), 1000))
+    with blaming(file):
+        require_readable(pair for pairs in batches for pair in pairs)
 
     def lines() -> Iterator[str]:
-        pieces = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn)
-        for pairs in batched((piece.read() for piece in pieces), 1000):
+        for pairs in batches:
             inputs.report(pairs, file)
             yield pair_writer.write_tokens(cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model))
 
@@ -64,8 +71,8 @@ def split(
     inputs.report(gold, file)
     inputs.report(others, silver or file)
     found = splitting.split(gold, dev, test, seed, others)
-    names = pair_writer.columns([*gold, *others])
-    tables = ([pair_writer.write_pairs(rows, names).encode()] for rows in found)
+    layout = Columns.of([*gold, *others]).layout()
+    tables = ([pair_writer.write_pairs(rows, layout).encode()] for rows in found)
     write_whole(dict(zip(files.values(), tables, strict=False)))
     sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(files, found, strict=False))
     warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")

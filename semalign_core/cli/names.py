@@ -24,11 +24,13 @@ from semalign_core.cli.name_options import (
 )
 from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import progress_bar, warn, write_output
-from semalign_core.errors import Problem
+from semalign_core.errors import Problem, blaming
 from semalign_core.formats import pair_writer
 from semalign_core.formats.decoding import TextFile
 from semalign_core.formats.lines import Piece
 from semalign_core.formats.name_dictionary import write_dictionary
+from semalign_core.formats.pair_columns import Layout
+from semalign_core.formats.spreadsheet import RowWriter, row_writer
 from semalign_core.formats.word_links import write_pharaoh
 from semalign_core.names.settings import Method, Segmenter, Settings
 from semalign_core.pair import Pair, Projection
@@ -76,7 +78,7 @@ def project(
     word_links = Spool[str]()
     spellings = _write(pairs, settings, file, output, word_links, checks=False)
     if dictionary_out:
-        write_output([write_dictionary(spellings)], dictionary_out)
+        write_output([write_dictionary(spellings, row_writer(dictionary_out))], dictionary_out)
     if links_out:
         write_output(word_links, links_out)
 
@@ -169,9 +171,9 @@ def _write(
     from semalign_core.names.job import Job
 
     def lines() -> Iterator[str]:
-        kept = pair_writer.kept_columns(job.columns, names_changed=job.changes_names)
-        yield pair_writer.projection_header(kept)
-        for batch in job.finish(partial(_written, kept)):
+        layout, write_row = job.layout(), row_writer(output)
+        yield from map(write_row, layout.head)
+        for batch in job.finish(partial(_written, layout, write_row)):
             _report(file, batch.problems)
             for name, counts in batch.spellings.items():
                 dictionary.setdefault(name, Counter()).update(counts)
@@ -182,15 +184,17 @@ def _write(
     dictionary: dict[str, Counter[str]] = {}
     with progress_bar("Checking names" if checks else "Replacing names") as on_progress:
         job = Job(pieces, settings, on_progress, checks=checks)
+        with blaming(file):
+            job.require_readable()
         write_output(lines(), output)
     return dictionary
 
 
-def _written(columns: list[str], projections: list[Projection]) -> _Written:
+def _written(layout: Layout, write_row: RowWriter, projections: list[Projection]) -> _Written:
     from semalign_core.names.projecting import name_dictionary
 
     return _Written(
-        "".join([pair_writer.projection_line(projection, columns) for projection in projections]),
+        pair_writer.projection_lines(projections, layout, write_row),
         [problem for projection in projections for problem in projection.pair.problems],
         name_dictionary(projections),
         write_pharaoh(projection.words.links for projection in projections),

@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.sbn_layouts import has_concept
 from semalign_core.formats.sbn_names import written_names
 from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
-from semalign_core.pair import Pair
+from semalign_core.pair import NO_REMARKS, Pair, Remarks
 from semalign_core.text.chinese import HAN
 
 NEEDED = ("en", "zh", "sbn_en")
 DEFAULT_COLUMNS = ("id", *NEEDED)
+READ = (*DEFAULT_COLUMNS, "sbn_zh", "en_tokens", "zh_tokens")
 _OTHER_NAMES = {
     "english": "en",
     "chinese": "zh",
@@ -23,17 +25,35 @@ _OTHER_NAMES = {
 
 
 def column_key(name: str) -> str:
-    name = name.lower().replace(" ", "_").replace("-", "_")
-    return _OTHER_NAMES.get(name, name)
+    return _OTHER_NAMES.get(_plain(name), _plain(name))
+
+
+def column_keys(names: Sequence[str]) -> list[str]:
+    """Return what each column is read as, or "" for one that only passes through.
+
+    >>> column_keys(["en", "English", "Chinese", "note"])
+    ['en', '', 'zh', '']
+    """
+    places = {column_key(name): at for at, name in enumerate(names)} | {_plain(n): at for at, n in enumerate(names)}
+    keys = {places[key]: key for key in READ if key in places}
+    return [keys.get(at, "") for at in range(len(names))]
 
 
 def named_cells(pair: Pair) -> tuple[tuple[str, str], ...]:
     return pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en))
 
 
-def make_pair(names: list[str], keys: list[str], cells: list[str], position: int, line: int, fault: str = "") -> Pair:
-    """Accents are composed in the sentences and the names. The cells, and the rest of a DRS, stay as they came."""
-    row = dict(zip(keys, cells, strict=True))
+def make_pair(
+    names: list[str],
+    keys: list[str],
+    cells: list[str],
+    position: int,
+    line: int,
+    fault: str = "",
+    remarks: Remarks = NO_REMARKS,
+) -> Pair:
+    """Return the row, with accents composed in its sentences and names. Its `cells` stay as they came."""
+    row = dict(zip(keys, cells, strict=False))
     if not unicodedata.is_normalized("NFC", "\t".join(cells)):
         row = {key: _with_composed_names(cell) if "sbn" in key else normalise(cell) for key, cell in row.items()}
     pair = Pair(
@@ -44,8 +64,9 @@ def make_pair(names: list[str], keys: list[str], cells: list[str], position: int
         row.get("sbn_zh", ""),
         tuple(row.get("en_tokens", "").split()),
         tuple(row.get("zh_tokens", "").split()),
-        tuple(zip(names, cells, strict=True)),
+        tuple(zip(names, cells, strict=False)),
         line,
+        remarks=remarks,
     )
     fault = fault or sentence_fault(pair.en, pair.zh) or _drs_fault(pair)
     return pair.with_problem(fault) if fault else pair
@@ -59,6 +80,10 @@ def sentence_fault(en: str, zh: str) -> str:
     if not en.isascii() and HAN.search(en) and not HAN.search(zh):
         return "The English and the Chinese sentence are swapped"
     return ""
+
+
+def _plain(name: str) -> str:
+    return name.strip(' "').lower().replace(" ", "_").replace("-", "_")
 
 
 def _with_composed_names(sbn: str) -> str:

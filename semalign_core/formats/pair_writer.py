@@ -1,56 +1,58 @@
-"""Write sentence pairs as a table, with the columns that they came with and those that a projection adds."""
+"""Write sentence pairs as a table, as they came or with what a projection adds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import chain
 
 from semalign_core.formats import table
-from semalign_core.formats.pair_rows import DEFAULT_COLUMNS, named_cells
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.pair_columns import DRS, RATING, Columns, Layout, displaced_keys, own_cells
 from semalign_core.formats.parallel_text import SEPARATOR
+from semalign_core.formats.spreadsheet import RowWriter
 from semalign_core.pair import Pair, Projection, WordLinks
 
-_ADDED = ("sbn_zh", "risk", "reasons")
+PROJECTED = (DRS, *RATING)
+_UNDECIDED = {"status": "proposed", "decided_by": "", "decided": ""}
 
 
-def columns(pairs: Iterable[Pair]) -> list[str]:
-    return [*dict.fromkeys(name for pair in pairs for name, _ in named_cells(pair))]
-
-
-def write_pairs(pairs: Iterable[Pair], names: Sequence[str]) -> str:
-    """Write those columns of the rows as they came."""
-    return "".join([table.write_row(names), *(table.write_row(_in_columns(pair, names)) for pair in pairs)])
+def write_pairs(pairs: Iterable[Pair], layout: Layout | None = None) -> str:
+    """Write the rows as they came, in their own columns unless others are given."""
+    found = list(pairs)
+    layout = layout or Columns.of(found).layout()
+    return "".join(map(table.write_row, chain(layout.head, *(layout.rows(pair, {}) for pair in found))))
 
 
 def write_tokens(words: Iterable[WordLinks]) -> str:
     return "".join(f"{' '.join(each.en)} {SEPARATOR} {' '.join(each.zh)}\n" for each in words)
 
 
-def write_projections(projections: Iterable[Projection]) -> str:
-    """Write the columns that came, then `sbn_zh`, `risk` and `reasons`."""
+def write_projections(projections: Iterable[Projection], write_row: RowWriter = table.write_row) -> str:
+    """Write the columns that came, with `sbn_zh`, `risk` and `reasons`."""
     found = list(projections)
-    kept = kept_columns(columns(p.pair for p in found), names_changed=any(p.sbn_zh != p.pair.sbn_zh for p in found))
-    return "".join([projection_header(kept), *(projection_line(projection, kept) for projection in found)])
+    displaced = {key for each in found for key in displaced_by(each.pair, each.sbn_zh)}
+    layout = Columns.of(each.pair for each in found).layout(PROJECTED, displaced)
+    return "".join(map(write_row, layout.head)) + projection_lines(found, layout, write_row)
 
 
-def kept_columns(came: Sequence[str], *, names_changed: bool) -> list[str]:
-    # An exported review's verdicts were about the names that it had.
-    is_review = {"status", "decided_by"} <= {*came} and names_changed
-    outdated = (*_ADDED, "status", "decided_by", "decided") if is_review else _ADDED
-    return [name for name in came if name.lower() not in outdated] or [*DEFAULT_COLUMNS]
+def projection_lines(projections: Iterable[Projection], layout: Layout, write_row: RowWriter) -> str:
+    return "".join([write_row(row) for each in projections for row in layout.rows(each.pair, _values(each))])
 
 
-def projection_header(kept: Sequence[str]) -> str:
-    return table.write_row([*kept, *_ADDED])
+def displaced_by(pair: Pair, sbn_zh: str) -> set[str]:
+    """Return the keys of the columns in which this Chinese DRS would erase people's work."""
+    return displaced_keys(pair, values) if (values := _drs_values(pair, sbn_zh)) else set()
 
 
-def projection_line(projection: Projection, kept: Sequence[str]) -> str:
+def _drs_values(pair: Pair, sbn_zh: str) -> dict[str, str]:
+    """Return nothing for the DRS that the row's cell has. An exported review's verdict was about that one."""
+    is_same = (cell := own_cells(pair).get(DRS)) is not None and normalise(sbn_zh) == normalise(cell)
+    return {} if is_same else {DRS: sbn_zh, **_UNDECIDED}
+
+
+def _values(projection: Projection) -> dict[str, str]:
     reasons = [problem.message for problem in projection.pair.problems] + [
         f"{reason.fault}: {reason.explanation}"
         for replacement in projection.replacements
         for reason in replacement.reasons
     ]
-    added = (projection.sbn_zh, f"{projection.risk:.4f}", "; ".join(dict.fromkeys(reasons)))
-    return table.write_row([*_in_columns(projection.pair, kept), *added])
-
-
-def _in_columns(pair: Pair, names: Sequence[str]) -> list[str]:
-    cells = dict(named_cells(pair))
-    return [cells.get(name, "") for name in names]
+    rating = {"risk": f"{projection.risk:.4f}", "reasons": "; ".join(dict.fromkeys(reasons))}
+    return _drs_values(projection.pair, projection.sbn_zh) | rating

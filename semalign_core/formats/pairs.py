@@ -1,7 +1,7 @@
 """Read sentence pairs with their DRSs, from a table or from files with one sentence or DRS a line."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import repeat, tee, zip_longest
@@ -9,11 +9,12 @@ from itertools import repeat, tee, zip_longest
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import sbn_layouts, table
 from semalign_core.formats.lines import Piece, Text, numbered, with_head
-from semalign_core.formats.pair_rows import NEEDED, column_key, make_pair, named_cells
+from semalign_core.formats.pair_rows import NEEDED, READ, column_key, column_keys, make_pair, named_cells
 from semalign_core.formats.parallel_text import SEPARATOR, iter_parallel
 from semalign_core.formats.sbn_layouts import has_concept
+from semalign_core.formats.spreadsheet import unguarded
 from semalign_core.limits import MAX_COLUMNS
-from semalign_core.pair import Pair
+from semalign_core.pair import NO_REMARKS, Pair, Remark, Remarks
 from semalign_core.wording import counted
 
 
@@ -27,30 +28,22 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
     header = table.find_header(head, lambda names: len({*map(column_key, names)} & {"id", *NEEDED}) > 1)
     if header is None:
         raise SemAlignError("A header must name the columns en, zh and sbn_en")
-    keys = [column_key(name) for name in header.names]
-    if missing := [key for key in NEEDED if key not in keys]:
-        raise SemAlignError(f"The table has no column {' or '.join(missing)}; it has {', '.join(header.names)[:200]}")
-    if repeated := [name for name, count in Counter(header.keys).items() if name and count > 1]:
-        raise SemAlignError(f"The table has two columns named {repeated[0]}")
-    while not header.names[-1]:
-        del header.names[-1], keys[-1]
-    if len(keys) > MAX_COLUMNS:
-        raise SemAlignError(f"The table has more than {MAX_COLUMNS} columns, which is the limit")
-    last_needed = max(map(keys.index, NEEDED))
+    *above, top = (_cells(line, header.delimiter) for line in head.split("\n", header.line)[: header.line])
+    title = tuple(
+        tuple(cells) for cells in above if "".join(cells).strip() and not cells[0].startswith(("```", "sep="))
+    )
+    names, keys = top[:MAX_COLUMNS], _checked_keys(top)
+    named, last_needed = _filled_width(names), max(map(keys.index, NEEDED))
     count = 0
-    for number, line, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept):
-        if line[0] == "#" and len(cells) == 1:
-            continue
-        while len(cells) > len(keys) and not cells[-1].strip():
-            cells.pop()
-        fault = ""
-        if not last_needed < len(cells) <= len(keys):
-            fault = f"The row has {counted(len(cells), 'cell')}, but the header has {len(keys)}"
-            cells[len(keys) - 1 :] = [" ".join(cells[len(keys) - 1 :])]
-        cells += [""] * (len(keys) - len(cells))
-        if [cell.strip() for cell in cells] != header.names:  # files joined end to end repeat their header
-            count += 1
-            yield Piece(number, partial(make_pair, header.names, keys, cells, count, number, fault))
+    for count, (number, cells, before, after) in enumerate(_rows(header, text, names[:named], last_needed), 1):
+        width, fault = max(named, _filled_width(cells)), ""  # a column with no name counts where it has a cell
+        if len(cells) <= last_needed or width > len(names):
+            found = len(cells) if len(cells) <= last_needed else width
+            fault, width = f"The row has {counted(found, 'cell')}, but the header has {named}", min(width, len(names))
+            cells[width - 1 :] = [" ".join(cells[width - 1 :]).rstrip()]
+        cells = cells[:width] + [""] * (width - len(cells))
+        remarks = Remarks(title, before, after) if title or before or after else NO_REMARKS
+        yield Piece(number, partial(make_pair, names, keys, cells, count, number, fault, remarks))
     if not count:
         raise SemAlignError("The table has a header but no rows")
 
@@ -96,8 +89,67 @@ def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tup
 def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
     """Put values in those of the columns that the row has, whatever the file calls them, and check it again."""
     names = [name for name, _ in named_cells(pair)]
-    cells = [values.get(column_key(name), cell) for name, cell in named_cells(pair)]
-    return replace(make_pair(names, [*map(column_key, names)], cells, 0, pair.line), id=pair.id)
+    keys = column_keys(names)
+    cells = [values.get(key, cell) for key, (_, cell) in zip(keys, named_cells(pair), strict=True)]
+    return replace(make_pair(names, keys, cells, 0, pair.line, remarks=pair.remarks), id=pair.id)
+
+
+def require_readable(pairs: Iterable[Pair]) -> None:
+    """Refuse rows of which none can be used, with what is wrong with the first."""
+    first = None
+    for pair in pairs:
+        if not pair.problems:
+            return
+        first = first or pair.problems[0]
+    if first:
+        raise SemAlignError(f"No row can be used. The first: {first.message}", line=first.line)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Return the cells of the header, or of a line above it."""
+    if delimiter != "\t":
+        return [*map(unguarded, table.cells_of(line, delimiter))]
+    cells = line.split("\t")
+    is_resaved = all(cell[:1] == cell[-1:] == '"' for cell in cells if cell) or '""' in line
+    return table.cells_of(line, delimiter) if is_resaved else cells
+
+
+def _checked_keys(names: list[str]) -> list[str]:
+    if _filled_width(names) > MAX_COLUMNS:
+        raise SemAlignError(f"The table has more than {MAX_COLUMNS} columns, which is the limit")
+    keys = column_keys(names[:MAX_COLUMNS])
+    if missing := [key for key in NEEDED if key not in keys]:
+        raise SemAlignError(f"The table has no column {' or '.join(missing)}; it has {', '.join(names)[:200]}")
+    counts = Counter(name.strip().lower() for name in names)
+    if repeated := [name for name, count in counts.items() if count > 1 and column_key(name) in READ]:
+        raise SemAlignError(f"The table has two columns named {repeated[0]}")
+    return keys
+
+
+def _filled_width(cells: list[str]) -> int:
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
+
+
+def _rows(
+    header: table.Header, text: Text, names: list[str], last_needed: int
+) -> Iterator[tuple[int, list[str], tuple[Remark, ...], tuple[Remark, ...]]]:
+    """Yield each row's line and cells, with the comments before it and, for the last, those after it."""
+    waiting, comments, stripped = None, list[Remark](), [name.strip() for name in names]
+    for number, _, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept):
+        if header.delimiter != "\t":
+            cells = [*map(unguarded, cells)]
+        if cells[0][:1] == "#" and _filled_width(cells) <= (1 if header.delimiter == "\t" else last_needed):
+            comments.append(tuple(cells))
+        elif cells[0].strip() != stripped[0] or [cell.strip() for cell in cells[: len(names)]] != stripped:
+            # The other rows are the headers of files that were joined end to end.
+            if waiting:
+                yield *waiting, ()
+            waiting, comments = (number, cells, tuple(comments)), []
+    if waiting:
+        yield *waiting, tuple(comments)
 
 
 def _lines(text: Text) -> Iterator[str]:

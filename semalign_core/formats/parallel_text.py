@@ -8,7 +8,7 @@ from itertools import chain, islice
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import table
 from semalign_core.formats.lines import Text, composed, numbered, with_head
-from semalign_core.formats.pair_rows import column_key, sentence_fault
+from semalign_core.formats.pair_rows import column_key, column_keys, sentence_fault
 from semalign_core.formats.sbn_layouts import has_concept
 from semalign_core.limits import MAX_COLUMNS, MAX_PAIR_CHARACTERS
 from semalign_core.text.chinese import HAN
@@ -27,14 +27,18 @@ def iter_parallel(text: Text, report: Callable[[Problem], None]) -> Iterator[tup
         body = header.body(lines) if header else lines
         delimiter = header.delimiter if header else table.find_delimiter(head, _is_parallel)
         rows = ((number, cells) for number, _, cells in table.rows(body, delimiter, has_concept))
-    keys, first = [column_key(name) for name in header.names] if header else [], list(islice(rows, 200))
+    keys, first = column_keys(header.names) if header else [], list(islice(rows, 200))
     en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in first])
+    has_pair = False
     for number, cells in chain(first, rows):
         english, chinese = (cells[column].strip() if column < len(cells) else "" for column in (en, zh))
         if fault := sentence_fault(english, chinese):
             english, chinese = (side if len(side) <= MAX_PAIR_CHARACTERS else "" for side in (english, chinese))
             report(Problem(fault, number))
+        has_pair = has_pair or not fault
         yield english, chinese
+    if not has_pair:
+        raise SemAlignError("No line has an English and a Chinese sentence that can be used")
 
 
 def _is_english(cell: str) -> bool:

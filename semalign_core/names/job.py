@@ -12,7 +12,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.lines import Piece
-from semalign_core.formats.pair_writer import columns
+from semalign_core.formats.pair_columns import Columns, Layout
+from semalign_core.formats.pair_writer import PROJECTED, displaced_by
+from semalign_core.formats.pairs import require_readable
 from semalign_core.names import linking, paper
 from semalign_core.names.cooccurrence import companions
 from semalign_core.names.mentions import Mention, mentions_of
@@ -54,7 +56,7 @@ class _Survey(NamedTuple):
     batch: _Batch
     names: set[str]
     sentences: list[tuple[str, str]]
-    columns: list[str]
+    columns: Columns
     has_chinese: bool
 
 
@@ -70,8 +72,7 @@ class Job:
         self._size = _ENCODER_BATCH_SIZE if settings.encoder else _BATCH_SIZE
         self._batches, self._names, self._chosen = Spool[_Batch](), Spool[set[str]](), Spool[bytes]()
         self._spellings: Spellings = {}
-        self.columns: list[str] = []
-        self.changes_names = False
+        self._columns, self._displaced = Columns(), set[str]()
         self._on_progress(0, 1)
         with Spool[list[tuple[str, str]]]() as sentences:
             self._survey(entries, sentences)
@@ -82,6 +83,14 @@ class Job:
             corpus = chain(chain.from_iterable(sentences), settings.parallel)
             found = companions(chain.from_iterable(self._names), corpus, settings.processes)
         self._choose(found)
+
+    def layout(self) -> Layout:
+        """Return the columns in which the projections are written."""
+        return self._columns.layout(PROJECTED, self._displaced)
+
+    def require_readable(self) -> None:
+        """Refuse a corpus in which no row can be used."""
+        require_readable(pair for batch in self._batches for pair in batch.pairs())
 
     def finish(self, function: Callable[[list[Projection]], _Made]) -> Iterator[_Made]:
         """Yield what the function, which another process may run, makes of each batch."""
@@ -94,7 +103,7 @@ class Job:
             self._batches.append(found.batch)
             self._names.append(found.names)
             sentences.append(found.sentences)
-            self.columns = [*dict.fromkeys(self.columns + found.columns)]
+            self._columns.update(found.columns)
             has_chinese |= found.has_chinese
         if self._plan.checks and self._batches and not has_chinese:
             raise SemAlignError("There is no Chinese DRS to check; it belongs in a column named sbn_zh")
@@ -129,10 +138,10 @@ class Job:
                 _add(dictionary, counts)
         tasks = zip(self._batches, self._by_batch(found), self._by_batch(dictionary), strict=True)
         is_shared = not self._settings.encoder  # which uses every core by itself
-        for chosen, counts, changes in self._map(partial(_chosen, self._plan), tasks, _RANKING_STEPS, is_shared):
+        for chosen, counts, displaced in self._map(partial(_chosen, self._plan), tasks, _RANKING_STEPS, is_shared):
             self._chosen.append(chosen)
             _add(self._spellings, counts)
-            self.changes_names |= changes
+            self._displaced |= displaced
 
     def _by_batch(self, by_name: Mapping[str, _Made]) -> Iterator[dict[str, _Made]]:
         return ({name: by_name[name] for name in names if name in by_name} for names in self._names)
@@ -161,7 +170,7 @@ def _surveyed(entries: list[Entry]) -> _Survey:
         _Batch(pickle.dumps([*map(_AS_TUPLE, pairs)]), pickle.dumps([[*map(tuple, row)] for row in rows])),
         {mention.name for row in rows for mention in row},
         [(pair.en, pair.zh) for pair in pairs if not pair.problems],
-        columns(pairs),
+        Columns.of(pairs),
         any(pair.sbn_zh.strip() for pair in pairs),
     )
 
@@ -175,15 +184,16 @@ def _linked_spellings(batch: _Batch) -> Spellings:
     return paper.linked_spellings(rows, batch.links(len(rows)))
 
 
-def _chosen(plan: Plan, task: tuple[_Batch, Any, Spellings]) -> tuple[bytes, Spellings, bool]:
+def _chosen(plan: Plan, task: tuple[_Batch, Any, Spellings]) -> tuple[bytes, Spellings, set[str]]:
     batch, found, dictionary = task
     pairs, rows = batch.pairs(), batch.mentions()
     ranked = rank_rows(rows, found, plan.settings.encoder)
     words = batch.links(len(rows)) if plan.by_links else []
     chosen = spell(plan, pairs, rows, ranked, words, dictionary)
     plain = [[[*map(tuple, candidates)] for candidates in row] for row in ranked]
-    changes = any(chinese_drs(plan, pair, names) != pair.sbn_zh for pair, names in zip(pairs, chosen, strict=True))
-    return pickle.dumps((plain, chosen)), count_stems(rows, chosen), changes
+    given = ((pair, names) for pair, names in zip(pairs, chosen, strict=True) if pair.sbn_zh)
+    displaced = {key for pair, names in given for key in displaced_by(pair, chinese_drs(plan, pair, names))}
+    return pickle.dumps((plain, chosen)), count_stems(rows, chosen), displaced
 
 
 def _finished(

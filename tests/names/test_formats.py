@@ -66,8 +66,8 @@ def test_an_unclosed_name_is_closed_when_replaced():
 @given(st.lists(st.tuples(english, chinese, st.lists(names, max_size=2)), min_size=1, max_size=4))
 def test_tables_round_trip_also_through_a_spreadsheet(generated):
     rows = [(f"p{at}", en, zh, sbn_of(["Lena", *listed])) for at, (en, zh, listed) in enumerate(generated)]
-    text = write_pairs([Pair(*row) for row in rows], COLUMNS)
-    assert write_pairs(read_pairs(text), COLUMNS) == text
+    text = write_pairs([Pair(*row) for row in rows])
+    assert write_pairs(read_pairs(text)) == text
     for saved in (text, resaved(rows), resaved(rows, delimiter=";"), resaved(rows, delimiter="\t")):
         assert fields(read_pairs(saved)) == rows
 
@@ -207,4 +207,4 @@ def test_any_text_is_read_or_refused_with_a_message(read, header, text):
 def test_decomposed_accents_are_composed_in_sentences_and_names_but_written_back_as_they_came():
     text = 'id\ten\tzh\tsbn_en\na\tZoe\u0301\t佐伊\tcafe\u0301.n.01 Name "Zoe\u0301"\n'
     assert fields(read_pairs(text)) == [("a", "Zoé", "佐伊", 'cafe\u0301.n.01 Name "Zoé"')]
-    assert write_pairs(read_pairs(text), COLUMNS) == text
+    assert write_pairs(read_pairs(text)) == text

@@ -1,14 +1,23 @@
 """Write a names corpus back out: the corrected rows, the dictionary, or the list of corrections."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import chain
 from typing import Any, NamedTuple
 
 from semalign_core.formats import jsonl
-from semalign_core.formats.name_dictionary import write_dictionary
-from semalign_core.formats.pair_rows import DEFAULT_COLUMNS, named_cells
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.name_dictionary import dictionary_rows
+from semalign_core.formats.pair_columns import (
+    DRS,
+    RATING,
+    VERDICT,
+    Columns,
+    displaced_keys,
+    own_cells,
+    without_last_rating,
+)
 from semalign_core.formats.table import write_row
 from semalign_core.pair import Pair
 from semalign_core.parallel import batched, mapped
@@ -17,14 +26,10 @@ from semalign_core.spool import Spool
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
 from semalign_core.store.exporting import BATCH_SIZE, LEAST_BATCHES, Decided, What, decided_items
-from semalign_core.store.items import FINAL, Links, Status, links_from_text
+from semalign_core.store.items import FINAL, FROM_FILE, Links, Status, links_from_text
 from semalign_core.store.names import rows
 
-Table = list[list[str]]
-_Cells = tuple[dict[str, str], list[str]]  # those that a row came with, and those that are added
-_ADDED = ("sbn_zh", "status", "decided_by")
-_STANDING = "decided"
-_OUTDATED = ("risk", "reasons")  # they were about the names before correction
+Table = list[Sequence[str]]
 
 
 class Part(StrEnum):
@@ -41,6 +46,14 @@ class _Row(NamedTuple):
     proposal: Links
 
 
+class _Batch(NamedTuple):
+    """Rows with the values of SemAlign's columns, and what they ask of the layout."""
+
+    rows: list[tuple[Pair, dict[str, str]]]
+    columns: Columns
+    displaced: set[str]
+
+
 def export_names(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> str:
     """Write a tab-separated table."""
     return "".join(map(write_row, names_rows(store, corpus, annotator, part, what)))
@@ -52,24 +65,24 @@ def names_table(store: Store, corpus: Corpus, annotator: str, part: Part, what: 
 
 def names_rows(
     store: Store, corpus: Corpus, annotator: str, part: Part, what: What, processes: int = 1
-) -> Iterator[list[str]]:
+) -> Iterator[Sequence[str]]:
     """Yield the headings and the rows. `what` concerns the corpus; the other two hold all that a person has decided."""
     with store.reading() as connection:
         found = decided_items(connection, corpus, annotator, what if part is Part.CORPUS else What.CURRENT)
         batches = batched((decided for decided in found if part is Part.CORPUS or decided.decision), BATCH_SIZE)
         work: dict[Part, Any] = {
-            Part.CORPUS: _corpus_cells,
+            Part.CORPUS: _corpus_batch,
             Part.DICTIONARY: _spellings,
             Part.CORRECTIONS: _corrections,
         }
-        made = chain.from_iterable(mapped(work[part], batches, processes, least=LEAST_BATCHES))
+        made = mapped(work[part], batches, processes, least=LEAST_BATCHES)
         if part is Part.CORPUS:
             yield from _corpus(made, is_team=annotator == FINAL)
         elif part is Part.DICTIONARY:
-            yield from _dictionary(made)
+            yield from _dictionary(chain.from_iterable(made))
         else:
             yield ["id", "english", "proposed", "corrected", "error", "decided_by", "status", "en", "zh"]
-            yield from made
+            yield from chain.from_iterable(made)
 
 
 def _read(decided: Decided) -> _Row:
@@ -83,28 +96,49 @@ def _read(decided: Decided) -> _Row:
     return _Row(decided, record, rows.pair_of(record), links, proposal)
 
 
-def _corpus_cells(batch: list[Decided]) -> list[_Cells]:
-    found = []
+def _corpus_batch(batch: list[Decided]) -> _Batch:
+    found, surveyed, displaced = [], [], set()
     for row in map(_read, batch):
-        decided, record, pair, links, _ = row
-        cells = dict(named_cells(pair))
-        drs = rows.chinese_drs(record, links, mend=decided.is_gold) if isinstance(record, Record) else pair.sbn_zh
-        standing = str(decided.verdict.standing) if decided.verdict else ""
-        found.append((cells, [drs, _status(row), decided.by if decided.is_gold or _chosen(row) else "", standing]))
-    return found
+        values, is_blind = _values(row), bool(row.links) and not row.proposal
+        if is_blind:  # they tell of the proposal, which was hidden from this annotator
+            values |= dict.fromkeys(RATING, "")
+        elif DRS in values:
+            is_checked = row.decided.item.method == FROM_FILE and row.pair.sbn_zh == own_cells(row.pair).get(DRS)
+            displaced |= displaced_keys(row.pair, values, is_correction=is_checked)
+        found.append((row.pair, values))
+        # An unreadable row that 0.1.0 stored has a rating which its table lacked.
+        surveyed.append(row.pair if isinstance(row.record, Record) else without_last_rating(row.pair))
+    return _Batch(found, Columns.of(surveyed), displaced)
 
 
-def _corpus(found: Iterator[_Cells], *, is_team: bool) -> Iterator[list[str]]:
-    """The rows may have come from tables with different columns, so they wait until all of those are known."""
-    columns, added = dict[str, str](), [*_ADDED, *[_STANDING] * is_team]
-    with Spool[_Cells]() as waiting:
-        for row in found:
-            columns |= row[0]
-            waiting.append(row)
-        kept = [name for name in columns if name.lower() not in (*_ADDED, _STANDING, *_OUTDATED)]
-        kept = kept or [*DEFAULT_COLUMNS]
-        yield [*kept, *added]
-        yield from ([*(cells.get(name, "") for name in kept), *ours[: len(added)]] for cells, ours in waiting)
+def _values(row: _Row) -> dict[str, str]:
+    """Return the row's Chinese DRS and verdict. Those that it came with stay until there is something to change."""
+    decided, record, pair, links, _ = row
+    came = own_cells(pair)
+    drs = rows.chinese_drs(record, links, mend=decided.is_gold) if isinstance(record, Record) else pair.sbn_zh
+    is_same = normalise(drs) == normalise(came.get(DRS, ""))
+    by = decided.by if decided.is_gold or _chosen(row) else ""
+    values = dict(
+        zip(VERDICT, (_status(row), by, str(decided.verdict.standing) if decided.verdict else ""), strict=True)
+    )
+    if not is_same:
+        return values | {DRS: drs} | dict.fromkeys(RATING, "")
+    is_untouched = decided.decision is None and decided.verdict is None
+    return values | {key: cell for key, cell in came.items() if key == DRS or (is_untouched and cell)}
+
+
+def _corpus(batches: Iterator[_Batch], *, is_team: bool) -> Iterator[Sequence[str]]:
+    """Yield the table once all rows have been seen, since they may have come with different columns."""
+    columns, displaced = Columns(), set[str]()
+    with Spool[list[tuple[Pair, dict[str, str]]]]() as waiting:
+        for batch in batches:
+            columns.update(batch.columns)
+            displaced |= batch.displaced
+            waiting.append(batch.rows)
+        layout = columns.layout((DRS, *(VERDICT if is_team else VERDICT[:-1])), displaced)
+        yield from layout.head
+        for pair, values in chain.from_iterable(waiting):
+            yield from layout.rows(pair, values)
 
 
 def _status(row: _Row) -> str:
@@ -137,11 +171,11 @@ def _dictionary(spellings: Iterator[tuple[str, str]]) -> Table:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for english, spelling in spellings:
         counts[english][spelling] += 1
-    return [line.split("\t") for line in write_dictionary(counts).split("\n")[:-1]]
+    return dictionary_rows(counts)
 
 
 def _corrections(batch: list[Decided]) -> Table:
-    table = []
+    table: Table = []
     for row in map(_read, batch):
         decided, record, pair, links, proposal = row
         for _, *correction in rows.corrections(record, links, proposal) if isinstance(record, Record) else ():

@@ -35,6 +35,7 @@ def import_names(
 
     def stored_rows() -> Iterator[Row]:
         job = Job(pairs, replace(settings, word_links=True), on_progress, checks=keep_given)
+        job.require_readable()
         for problems, batch in job.finish(partial(_stored_rows, FROM_FILE if keep_given else str(settings.method))):
             report(problems)
             yield from batch

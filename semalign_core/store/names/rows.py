@@ -3,20 +3,22 @@
 import json
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from semalign_core.alignment import Alignment, Kind, in_reading_order
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.drs_entries import read_entry
-from semalign_core.formats.pair_writer import write_projections
+from semalign_core.formats.pair_columns import joined_cells
+from semalign_core.formats.pair_writer import write_pairs
 from semalign_core.formats.pairs import read_pairs
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import read_drs
 from semalign_core.formats.sbn_names import can_be_written, find_names, replace_names
 from semalign_core.graph import Graph
 from semalign_core.limits import MAX_NAME_CHARACTERS
-from semalign_core.pair import Fault, Pair, Projection
+from semalign_core.pair import Fault, Pair, Projection, Remarks
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence
 from semalign_core.text.chinese import unsegmented
@@ -53,9 +55,11 @@ def record_of(projection: Projection, *, is_given: bool) -> AnyRecord:
         names = _locate(find_names(pair.sbn_en), graph)
     except SemAlignError as error:
         cause = error if pair.problems else SemAlignError(f"In the English DRS: {error.message}")
-        return BadRecord.from_error(cause, pair.id, pair.line, write_projections([projection]).rstrip("\n"), NOTATION)
+        return BadRecord.from_error(cause, pair.id, pair.line, write_pairs([pair]).rstrip("\n"), NOTATION)
     row: dict[str, Any] = {"en": pair.en, "zh": pair.zh, "sbn_en": pair.sbn_en, "cells": pair.cells, "names": names}
     row |= {"en_tokens": pair.en_tokens, "zh_tokens": pair.zh_tokens}
+    if any(pair.remarks):
+        row["remarks"] = pair.remarks
     if is_given:
         row |= {"sbn_zh": pair.sbn_zh, "given": [replacement.chinese for replacement in projection.replacements]}
     blocks = (("sbn", drg.to_sbn()), (NOTATION, json.dumps(row, ensure_ascii=False)))
@@ -82,7 +86,28 @@ def pair_of(record: AnyRecord) -> Pair:
     row = _row(record)
     tokens = tuple(row["en_tokens"]), tuple(row["zh_tokens"])
     cells = tuple((name, cell) for name, cell in row["cells"])
-    return Pair(record.id, row["en"], row["zh"], row["sbn_en"], row.get("sbn_zh", ""), *tokens, cells)
+    remarks = Remarks(*(tuple(map(tuple, lines)) for lines in row.get("remarks", ())))
+    return Pair(record.id, row["en"], row["zh"], row["sbn_en"], row.get("sbn_zh", ""), *tokens, cells, remarks=remarks)
+
+
+def has_given(record: Record) -> bool:
+    """Say whether the row came with a Chinese DRS to be checked."""
+    return bool(_row(record).get("sbn_zh", "").strip())
+
+
+def with_earlier(old: Record, new: Record) -> Record:
+    """Return a row's new version with what only the old one has: columns, comments and a Chinese DRS to be checked."""
+    before, row = _row(old), _row(new)
+    kept: dict[str, Any] = {key: before[key] for key in ("remarks",) if key in before and key not in row}
+    if len(cells := joined_cells(pair_of(old), pair_of(new))) > len(row["cells"]):
+        kept["cells"] = cells
+    if has_given(old) and not has_given(new) and before["names"] == row["names"]:
+        kept |= {"sbn_zh": before["sbn_zh"], "given": before["given"]}
+        if before["sbn_en"] != row["sbn_en"]:  # the names move into the new DRS
+            names = zip(before["given"], row["names"], strict=True)
+            kept["sbn_zh"] = replace_names(row["sbn_en"], [zh if can_be_written(zh) else en for zh, (_, en) in names])
+    blocks = dict(new.blocks) | {NOTATION: json.dumps(row | kept, ensure_ascii=False)}
+    return replace(new, blocks=tuple(blocks.items())) if kept else new
 
 
 def names_of(record: Record) -> list[Name]:
