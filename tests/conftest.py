@@ -1,15 +1,14 @@
 import itertools
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from semalign_core.store.database import Store
+from tests import forks
 from tests.postgres import INITDB, Postgres
-from tests.support import CLI_TEXT
+from tests.support import AMR_DATA, CLI_TEXT, lacking
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # on tiny models, torch's threads only wait for each other
 settings.register_profile(
@@ -25,6 +24,11 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("backend", mark.args if mark else ("sqlite", "postgresql"))
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("needs_data") and not AMR_DATA.is_dir():
+        lacking("../shared/data is absent")
+
+
 @pytest.fixture
 def backend():
     return "sqlite"
@@ -33,7 +37,7 @@ def backend():
 @pytest.fixture(scope="session")
 def postgres():
     if not INITDB:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's initdb is not on PATH; install the server")
+        lacking("PostgreSQL's initdb is not on PATH; install the server")
     with Postgres(durable=False) as server:
         yield server
 
@@ -73,10 +77,4 @@ def store(database):
 def semalign(tmp_path):
     """Run the command in a folder that holds `in.amr`, under a locale that knows only ASCII."""
     (tmp_path / "in.amr").write_text(CLI_TEXT, "utf-8")
-
-    def run(command):
-        environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-        arguments = [sys.executable, "-m", "semalign_core", *command.split()]
-        return subprocess.run(arguments, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
-
-    return run
+    return lambda command: forks.run(command.split(), tmp_path)

@@ -16,7 +16,8 @@ ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 AMR_DATA = SHARED / "data" / "amr"
 NAMES_DATA = SHARED / "data" / "names"
-needs_data = pytest.mark.skipif(not AMR_DATA.is_dir(), reason="../shared/data is absent")
+needs_data = pytest.mark.needs_data
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 CLI_TEXT = """# ::id bad
 # ::snt Vai
 (i / ir-01))
@@ -61,6 +62,11 @@ def spell(record, alignments=None, kind=Kind.SUBGRAPH):
         for link in (record.layer().alignments if alignments is None else alignments)
         if link.kind is kind
     ]
+
+
+def lacking(reason):
+    """Skip a test for what this machine lacks. Under CI, which has everything, fail it."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def need(module):

@@ -1,25 +1,44 @@
-import os
-from contextlib import ExitStack
+import shutil
+from contextlib import ExitStack, closing
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from semalign_core.store.database import Store
 from semalign_core.store.importing import import_corpus
-from tests.browser.driving import CHROMIUM, LAPTOP, App, Workbench, launch
-from tests.support import aligner_for, read
+from semalign_core.store.samples import add_samples_once
+from tests.browser.driving import CHROMIUM, LAPTOP, ForkedApp, Workbench, launch
+from tests.support import aligner_for, lacking, read
 
 
 @pytest.fixture(scope="module")  # any longer, and its event loop would stop later tests from running theirs
 def browser():
     if not CHROMIUM:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH; install it or set CHROMIUM")
+        lacking("Chromium is not on PATH; install it or set CHROMIUM")
     with sync_playwright() as playwright:
         yield launch(playwright)
 
 
+@pytest.fixture(scope="session")
+def template_database(tmp_path_factory):
+    """A database as the app's first page leaves it, with the samples."""
+    path = tmp_path_factory.mktemp("template") / "samples.db"
+    with closing(Store(path)) as store:
+        add_samples_once(store)
+    return path
+
+
+@pytest.fixture
+def store(database, backend, template_database):
+    if backend == "sqlite":
+        shutil.copy(template_database, database)
+    with closing(Store()) as opened:
+        yield opened
+
+
 @pytest.fixture
 def app(browser, store, database):
-    running = App(database).start()
+    running = ForkedApp(database).start()
     yield running
     running.kill()
     assert "Traceback" not in running.log.read_text()

@@ -13,6 +13,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from tests.forks import Fork
+
 expect.set_options(timeout=30_000)
 CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -35,23 +37,31 @@ class App:
 
     def start(self):
         environment = os.environ | {"SEMALIGN_DB": self.location, "STREAMLIT_SERVER_HEADLESS": "true"}
-        with self.log.open("a") as log:
-            arguments = [*self.launcher, *self.command, str(self.port)]
-            self.process = subprocess.Popen(
-                arguments, env=environment, stdout=log, stderr=log, cwd=self.database.parent
-            )
-        for _ in range(600):
+        self.process = self._launch(environment)
+        for _ in range(3000):
             try:
                 urllib.request.urlopen(f"{self.url}/_stcore/health").close()
                 return self
             except OSError:
                 assert self.process.poll() is None, self.log.read_text()
-                time.sleep(0.1)
+                time.sleep(0.02)
         raise TimeoutError("the app did not start")
 
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def _launch(self, environment):
+        with self.log.open("a") as log:
+            arguments = [*self.launcher, *self.command, str(self.port)]
+            return subprocess.Popen(arguments, env=environment, stdout=log, stderr=log, cwd=self.database.parent)
+
+
+class ForkedApp(App):
+    """A server of the test's own that starts at once."""
+
+    def _launch(self, environment):
+        return Fork([*self.command[1:], self.port], self.database.parent, environment, self.log, self.log)
 
 
 def sign_in(page, key):

@@ -9,10 +9,9 @@ import venv
 import pytest
 
 from tests.browser.conftest import browser
-from tests.support import ROOT
+from tests.support import ASCII_LOCALE, ROOT
 
 __all__ = ["browser"]
-_ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 
 
 class Installation:
@@ -35,7 +34,7 @@ class Installation:
 @pytest.fixture(autouse=True)
 def _users_environment(monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    for name, value in _ASCII_LOCALE.items():
+    for name, value in ASCII_LOCALE.items():
         monkeypatch.setenv(name, value)
 
 
