@@ -17,8 +17,8 @@ from semalign_ui.workbench.sources import FOLDER, scripts, styles
 _CODE = {
     "js": scripts(
         *("dom", "links", "connection", "session", "selection", "graph", "sentence", "panels", "banners", "dialogs"),
-        *("commands", "workbench", "link_bench", "dispute_bench", "pair", "name_panels", "dictionary", "name_bench"),
-        *("notation", "exercise_panels", "exercise_bench", "main"),
+        *("commands", "gestures", "workbench", "link_bench", "dispute_bench", "pair", "name_panels", "dictionary"),
+        *("name_bench", "notation", "exercise_panels", "exercise_bench", "main"),
     ),
     "css": styles("frame", "bars", "links", "sentence", "graph", "dialogs", "disputes", "names", "exercise"),
 }

@@ -7,7 +7,7 @@ function banners(session, counts) {
       "div",
       { class: `banner ${look}`, role: "alert" },
       element("span", {}, text),
-      buttons.map(([label, action]) => element("button", { onclick: () => session.inTurn(action) }, label)),
+      buttons.map(([label, action]) => element("button", { onclick: () => session.view.act(action) }, label)),
     );
   const shown = [];
   if (connection.trouble) {

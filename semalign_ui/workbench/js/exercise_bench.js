@@ -18,6 +18,7 @@ const isDone = ({ state }) => !["open", "tried"].includes(state);
 
 class ExerciseBench extends LinkBench {
   collection = "lesson";
+  doubleClickMs = 0; // nothing becomes gold here, so the browser's own count of clicks is enough
   mouseHelp =
     "Mouse: click a node, then click or drag its words. Shift-click adds a node to the selection. A click takes a " +
     "node's whole link, and a second click just that node. Drag the graph to pan, and scroll to zoom.";

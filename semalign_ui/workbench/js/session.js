@@ -139,6 +139,7 @@ class Session {
   }
 
   decide(item, action, changes, reverses = null) {
+    this.view.gestures.spend();
     const before = currentOf(item);
     const { status, links, shown, note } = { ...before, ...changes };
     const staysUnseen = status === "unseen" && !["edit", "accept"].includes(action);

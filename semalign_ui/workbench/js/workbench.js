@@ -4,6 +4,7 @@ const STREAMLIT_OVERLAY = "[data-testid=stPopoverBody], [role=dialog], [role=men
 
 class Workbench {
   collection = "corpus"; // as the URL calls it
+  doubleClickMs = 350;
 
   constructor(root, data, traits) {
     const { scope, annotator, corpus, namesAnnotator, isAdjudicating } = data;
@@ -59,6 +60,7 @@ class Workbench {
   }
 
   listen() {
+    this.gestures = new Gestures(this.root, this.doubleClickMs, this.stop.signal); // first, so that it hears first
     window.addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal: this.stop.signal });
     window.addEventListener("pointerdown", () => (this.isTabbing = false), { capture: true, signal: this.stop.signal });
     this.root.addEventListener("click", (event) => this.onClick(event));
@@ -88,6 +90,7 @@ class Workbench {
     if (!name || isTyping || pressesControl || event.altKey || isComposing) return;
     event.preventDefault();
     event.stopPropagation();
+    if (!COMMANDS[name].repeats) this.gestures.spendKey(event);
     if (!event.repeat || (COMMANDS[name].repeats && !this.session.isBusy)) this.run(name, key);
   }
 
@@ -106,15 +109,18 @@ class Workbench {
     else if (this.session.item) command.run(this, key);
   }
 
+  // A key waits for its page, but a click is about the record that was under it, and is dropped once that has gone.
   act(action) {
+    const clicked = this.gestures.isByPointer && this.session.item;
     this.session.inTurn(async () => {
+      if (clicked && clicked !== this.session.item) return;
       await action();
       this.highlight();
       this.reveal();
     });
   }
 
-  // A click is about what is on the page, so it does not wait its turn.
+  // Edit what is on the page at once, without waiting for a turn.
   byMouse(action) {
     if (!this.session.item) return;
     try {
