@@ -18,7 +18,6 @@ COORDINATION = _CLASSES["coordination"]
 CONTRAST = _CLASSES["contrast"]
 DEGREE = _CLASSES["degree"]
 POSSIBILITY = _CLASSES["possibility"]
-SILENT = _CLASSES["silent"]
 SILENT_ROLES = _CLASSES["silent_roles"]
 MODALS = _CLASSES["modals"]
 ABSTRACT = frozenset(_LISTS["abstract_concepts"].split())
@@ -42,6 +41,15 @@ def spelling(label: str) -> str:
     if label.startswith('"'):
         return label[1:-1].lower().replace("’", "'")
     return re.sub(r"(?<=[^\W\d])-\d{2,3}$", "", label).lower()
+
+
+def is_silent(label: str) -> bool:
+    """Say whether a concept stands for a part of the document, which seldom has a word. A verb never does.
+
+    >>> [is_silent(label) for label in ("sentence", "publication-91", "sentence-01")]
+    [True, True, False]
+    """
+    return key(label) in _CLASSES["silent"] and not re.search(r"-0\d+$", label)
 
 
 @lru_cache(maxsize=100_000)

@@ -68,7 +68,7 @@ class WmdAligner:
     def _abstract_concepts(self, links: GreedyLinks) -> None:
         """Put each abstract concept with a child, from the leaves up; one with no aligned child takes its own word."""
         for node, spelled in reversed(list(links.free_nodes())):
-            if not _is_abstract(links, node, spelled) or spelled in amr.SILENT or spelled == "contrast":
+            if not _is_abstract(links, node, spelled) or spelled in ("multi-sentence", "contrast"):
                 continue
             for index in links.free_tokens():
                 if links.lemmas[index] == spelled:

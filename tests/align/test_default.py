@@ -104,6 +104,31 @@ CONVENTION = {
         "Owls=owl | wiser=have-degree-91+wise+more",
     ),
     "suffix": ("en", "washable", "(p / possible-01 :ARG1 (w / wash-01))", "washable=possible-01+wash-01"),
+    "parts of a document, spelled": (
+        "en",
+        "Two authors read the publication",
+        "(r / read-01 :ARG0 (a / author :quant 2) :ARG1 (p / publication))",
+        "Two=2 | authors=author | read=read-01 | publication=publication",
+    ),
+    "parts of a document, unspoken": (
+        "en",
+        "Owls really hunt",
+        "(s / sentence :snt1 (h / hunt-01 :ARG0 (o / owl)) :mod (a / author))",
+        "Owls=owl | hunt=hunt-01",
+    ),
+    "a verb spelled like one": (
+        "en",
+        "her authorship",
+        "(a / author-01 :ARG0 (s / she))",
+        "her=she | authorship=author-01",
+    ),
+    "a frame, spelled": ("en", "Otters exist", "(e / exist-91 :ARG2 (o / otter))", "Otters=otter | exist=exist-91"),
+    "a phrase that ends like a frame": (
+        "en",
+        "Get rid of moths",
+        "(g / get-rid-of :ARG1 (m / moth))",
+        "Get rid of=get-rid-of | moths=moth",
+    ),
     "chinese": (
         "zh",
         "小林不喜欢这三只猫",
@@ -116,6 +141,43 @@ CONVENTION = {
 @pytest.mark.parametrize(("language", "sentence", "graph", "links"), CONVENTION.values(), ids=CONVENTION)
 def test_the_convention(language, sentence, graph, links):
     assert " | ".join(spell(aligned(language, sentence, graph))) == links
+
+
+@pytest.mark.parametrize(
+    ("tokens", "graph", "links"),
+    [
+        ("苹果手机 非常 轻", "(q / 轻-01 :ARG0 (s / 手机 :mod (p / 苹果)))", "苹果手机=手机+苹果 | 轻=轻-01"),
+        ("读者 常常 来", "(l / 来-01 :ARG0 (z / 者 :ARG0-of (d / 读-01)))", "读者=者+读-01 | 来=来-01"),
+    ],
+)
+def test_concepts_inside_one_given_token_share_it_and_take_no_other(tokens, graph, links):
+    [record] = align(read(f"# ::tok {tokens}\n{graph}"), aligner_for("zh"))
+    assert " | ".join(spell(record)) == links
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence", "verb"),
+    [
+        ("de", "Lena ist eine Bäckerin.", "ist"),
+        ("nl", "Lena is een bakker.", "is"),
+        ("it", "Lena è una fornaia.", "è"),
+        ("pt", "Lena é uma padeira.", "é"),
+        ("en", "Lena's a baker.", "'s"),
+        ("zh", "Lena是厨师。", "是"),
+    ],
+)
+def test_a_drs_gives_the_copula_to_its_verb_and_the_noun_to_its_own_line(language, sentence, verb):
+    drs = 'female.n.02 Name "Lena" be.v.08 Theme -1 Time +1 Co-Theme +2 time.n.08 EQU now baker.n.01'
+    [record] = align(read(f"p00/d0001\n{sentence}\n{drs}"), aligner_for(language))
+    _, copula, noun = spell(record)
+    assert (copula, noun.partition("=")[2]) == (f"{verb}=be.v.08", "baker.n.01")
+
+
+def test_a_drs_gives_an_auxiliary_to_the_tense_and_a_main_verb_to_its_line():
+    drs = 'female.n.02 Name "Lena" time.n.08 TPR now have.v.01 Pivot -2 Time -1 Theme +1 boat.n.01'
+    text = f"p00/d0001\nLena hatte ein Boot.\n{drs}\n\np00/d0002\nLena wird ein Boot haben.\n{drs}"
+    alone, helped = (set(spell(record)) for record in align(read(text), aligner_for("de")))
+    assert "hatte=have.v.01" in alone and {'wird=time.n.08+"now"', "haben=have.v.01"} <= helped
 
 
 def test_a_repeated_concept_takes_the_word_beside_its_neighbours():

@@ -152,3 +152,8 @@ def test_the_distance_between_single_words_is_gensims(vector_file):
 
 def test_a_phrase_moves_word_by_word(vector_file):
     assert WordVectors(vector_file).movers_distance(("amor", "roma"), ("amor",)) == pytest.approx(1)
+
+
+def test_wmd_treats_a_named_publication_as_any_other_name(vector_file):
+    [record] = aligned('# ::snt Leia Amor\n(p / publication :name (n / name :op1 "Amor"))', "wmd", vectors=vector_file)
+    assert spell(record) == ['Amor=publication+name+"Amor"']

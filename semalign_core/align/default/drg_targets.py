@@ -67,6 +67,7 @@ def _target(index: int, variable: str, graph: Graph, pronouns: frozenset[str]) -
         target.key, target.category = "measure", Category.FRAME
     elif any(edge.role == ":Role" for edge in edges) and label == "person.n.01":
         target.key = "person"
-    elif key := (amr.DRS_KEYS.get(deictic) if label in amr.DRS_KEYS else "") or amr.DRS_KEYS.get(label):
+    elif listed := amr.DRS_KEYS.get(label) or amr.DRS_KEYS.get(label.rpartition(".")[0]):
+        key = amr.DRS_KEYS.get(deictic, listed)
         target.key, target.category = key, Category.PRONOUN if key in pronouns else Category.CUED
     return target

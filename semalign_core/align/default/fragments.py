@@ -52,6 +52,7 @@ _REASONS = {
     "joins a negative word": "it is also the negation",
     "joins as degree": "its form gives {concept}",
     "joins as suffix": "its suffix gives {concept}",
+    "shares a compound": "it also has {concept} as a part",
     "joins as taught": "you linked {concept} to it before",
 }
 

@@ -11,6 +11,7 @@ from semalign_core.text.morphology import plain
 
 Matches = dict[Span, Evidence]
 _SPELLED = (Category.CONCEPT, Category.STRING, Category.COORDINATION)
+_ABSTRACT = (Category.FRAME, Category.SILENT)
 
 
 def find_matches(targets: list[Target], tokens: Tokens) -> list[Matches]:
@@ -21,7 +22,17 @@ def find_matches(targets: list[Target], tokens: Tokens) -> list[Matches]:
         for span, evidence in _candidates(target, targets, tokens, spelling):
             matches.setdefault(span, evidence)
         found.append(matches)
+    for target in targets:
+        if target.key == "tense" and (verb := target.parent) and verb.is_predicate:
+            _leave_to_verb(found[target.index], found[verb.index], len(verb.twins))
     return found
+
+
+def _leave_to_verb(tense: Matches, verb: Matches, uses: int) -> None:
+    """Take from a DRS's tense the words that its verb needs: *is* and *has* are auxiliaries only beside another verb."""
+    words = [span for span, evidence in verb.items() if evidence.kind in ("same word", "lemma", "cue")]
+    for span in words if len(words) <= uses else ():
+        tense.pop(span, None)
 
 
 def _candidates(
@@ -35,8 +46,8 @@ def _candidates(
         yield from find_number(target, tokens)
     elif category is Category.CLOCK:
         yield from find_clock(target, tokens, {other.key for other in targets})
-    elif category is not Category.SILENT:
-        sure = tokens.with_lemma.get(key, []) if category in _SPELLED else []
+    else:
+        sure = tokens.with_lemma.get(key, []) if category in _SPELLED + _ABSTRACT else []
         for index in sure:
             yield (index, index + 1), spelling.compare(key, tokens.forms[index]) or Evidence("lemma")
         for cue, evidence in spelling.cues.get(key, ()):
@@ -50,6 +61,9 @@ def _candidates(
             yield from (((index, index + 1), Evidence("separator")) for index in separators)
         elif category in _SPELLED and len(sure) < len(target.twins):
             yield from _respellings(key, tokens, spelling)
+        elif category in _ABSTRACT and "-" in key:  # get-rid-of only ends like an abstract concept
+            phrases = _inflected_phrase(key.split("-"), tokens, spelling)
+            yield from ((span, evidence) for span, evidence in phrases if evidence.kind == "phrase")
 
 
 def _respellings(key: str, tokens: Tokens, spelling: Spelling) -> Iterator[tuple[Span, Evidence]]:
@@ -65,7 +79,7 @@ def _respellings(key: str, tokens: Tokens, spelling: Spelling) -> Iterator[tuple
         if evidence := compare(key, form):
             yield (index, index + 1), evidence
         elif "-" in form and len(form) > 3 and any(compare(key, part) for part in form.split("-") if part):
-            yield (index, index + 1), Evidence("compound")
+            yield (index, index + 1), Evidence("compound", is_part=True)
 
 
 def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> Iterator[tuple[Span, Evidence]]:

@@ -18,7 +18,6 @@ _SHARED_KINDS = {
     "cue": "shares a cue",
     "weak cue": "shares a weak cue",
     "date": "shares a date",
-    "compound": "shares a compound",
     "inside": "shares a compound",
     "synonym": "shares a synonym",
     "derivation": "shares a root",
@@ -94,7 +93,8 @@ class Board:
                     features = [*around.features(span, strong), *self._learnt(target, span)]
                     options.append(Option("taught only", span, features, weights))
         joins = self._joins(target)
-        if target.category in OPEN_CATEGORIES and sum([matches[s].kind in SURE_KINDS for s in spans]) < len(twins):
+        found = sum([matches[s].kind in SURE_KINDS for s in spans]) + sum([e.is_part for e in matches.values()])
+        if target.category in OPEN_CATEGORIES and found < len(twins):
             options += self._guesses(target, around, bool(joins))
         return options + joins
 
@@ -149,6 +149,8 @@ class Board:
                 continue
             if taught and taught.get(self.tokens.lemmas(span), 0) > 0:
                 rules[neighbour] = "joins as taught"
+            elif span in matches and matches[span].is_part:
+                rules[neighbour] = "shares a compound"
             elif span in matches and matches[span].kind in _SHARED_KINDS:
                 rules[neighbour] = _SHARED_KINDS[matches[span].kind]
             elif span[1] - span[0] > 1 and any(

@@ -16,6 +16,7 @@ class Evidence(NamedTuple):
 
     kind: str
     details: tuple[tuple[str, float], ...] = ()
+    is_part: bool = False  # the concept is written out inside a longer word
 
 
 SAME = Evidence("same word")
@@ -111,7 +112,7 @@ class Spelling:
             ("contained", spelled in word.plain or word.plain in spelled),
             ("function word", word.is_function),
         )
-        return Evidence("characters", details)
+        return Evidence("characters", details, is_part=spelled in word.plain)
 
 
 @cache

@@ -12,7 +12,7 @@ _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 
 class Category(StrEnum):
     CONCEPT = "concept"
-    FRAME = "frame"  # abstract, so its own spelling is no evidence
+    FRAME = "frame"  # abstract, so a word that is only spelled like it is no evidence
     CUED = "cued"  # only a listed word can express it
     PRONOUN = "pronoun"
     COORDINATION = "coordination"
@@ -22,7 +22,7 @@ class Category(StrEnum):
     NUMBER = "number"
     CLOCK = "clock"
     STRING = "string"
-    SILENT = "silent"
+    SILENT = "silent"  # has no word, unless one spells it
 
 
 class Target:
@@ -106,7 +106,7 @@ def _concept_category(target: Target, pronouns: frozenset[str]) -> Category:
         return Category.PRONOUN
     if key in amr.COORDINATION:
         return Category.COORDINATION
-    if key in amr.SILENT:
+    if amr.is_silent(target.label):
         return Category.SILENT
     if target.label.endswith(("-91", "-92")) or key.endswith(amr.FRAME_ENDINGS):
         return Category.FRAME
