@@ -1,8 +1,11 @@
 """Write files whole or not at all."""
 
+import gzip
 import os
+import re
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -10,21 +13,41 @@ from typing import BinaryIO
 
 from semalign_core.errors import SemAlignError
 
+BACKUP_SIGNATURE = b"SmAl"  # kept where SQLite's header has room for an application's id
+_SIGNATURE_AT = 68
 _DATABASE_START = b"SQLite format 3\0"
 
 
+def is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_DATABASE_START)) == _DATABASE_START
+
+
+def is_backup(path: Path) -> bool:
+    """Return whether a file begins as `semalign backup` writes it. One that breaks off too soon to tell is an error."""
+    try:
+        with gzip.open(path) as packed:
+            return packed.read(_SIGNATURE_AT + len(BACKUP_SIGNATURE))[_SIGNATURE_AT:] == BACKUP_SIGNATURE
+    except gzip.BadGzipFile:
+        return False
+
+
 @contextmanager
-def written_whole(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+def written_whole(path: Path, *, as_backup: bool = False) -> Iterator[BinaryIO]:
     """Yield a file that takes the place of `path` once the block ends without an error.
 
-    An existing file keeps its permissions, and a link to it stays a link. A new `private` one is for its owner only.
+    An existing file keeps its permissions, and a link to it stays a link. No database is replaced, and a backup only
+    `as_backup`, which also keeps a new file for its owner alone.
     """
     try:
         if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
             with path.open("wb") as device:
                 yield device
         else:
-            with _replacing(Path(os.path.realpath(path)), 0o600 if private else 0o666) as file:
+            _refuse_project(real := Path(os.path.realpath(path)), as_backup=as_backup)
+            with _replacing(real, 0o600 if as_backup else 0o666) as file:
                 yield file
     except BrokenPipeError:
         raise
@@ -45,12 +68,19 @@ def write_whole(contents: Mapping[Path, Iterable[bytes]]) -> None:
             file.flush()
 
 
+def _refuse_project(path: Path, *, as_backup: bool) -> None:
+    """Refuse a database, the files in which SQLite keeps its latest changes, and a backup."""
+    if is_database(path) or is_database(path.parent / re.sub("-(wal|shm|journal)$", "", path.name)):
+        raise SemAlignError("It is a database, and is left as it was; write another file", file=str(path))
+    with suppress(EOFError, zlib.error):
+        if not as_backup and path.exists() and is_backup(path):
+            raise SemAlignError("It is a SemAlign backup, and is left as it was; write another file", file=str(path))
+
+
 @contextmanager
 def _replacing(path: Path, permissions: int) -> Iterator[BinaryIO]:
     if is_there := path.exists():
-        with path.open("r+b") as old:  # for writing, since renaming would replace even a file that is write-protected
-            if old.read(len(_DATABASE_START)) == _DATABASE_START:
-                raise SemAlignError("It is a database, and is left as it was; write another file", file=str(path))
+        path.open("r+b").close()  # renaming would replace even a file that is write-protected
     unfinished = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
     try:
         unfinished.touch(0o600 if is_there else permissions, exist_ok=False)

@@ -16,40 +16,44 @@ from sqlalchemy import Connection, select
 from sqlalchemy.exc import IntegrityError
 
 from semalign_core.errors import SemAlignError
-from semalign_core.files import written_whole
+from semalign_core.files import BACKUP_SIGNATURE, is_backup, is_database, written_whole
 from semalign_core.store.copying import copy
 from semalign_core.store.database import Store
 from semalign_core.store.samples import holds_only_samples
-from semalign_core.store.schema import corpora, metadata
+from semalign_core.store.schema import accounts, corpora, decisions, exercise_checks, metadata
 from semalign_core.wording import counted
 
-_SIGNATURE = b"SmAl"  # kept where SQLite's header has room for an application's id
-_SIGNATURE_AT = 68
-_SQLITE = b"SQLite format 3"
 _ADVICE_ON_A_DATABASE = ". It is a SQLite database: name it in SEMALIGN_DB, to use it or to back it up"
 # What looking at the samples leaves behind.
-_NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings", "indexes"}
+_NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings", "indexes", "imports"}
 
 
 def back_up(store: Store, file: Path) -> Counter[str]:
-    """Write one snapshot, while people go on working, and count its rows. Only a backup is ever overwritten."""
+    """Write one snapshot, while people go on working, and count its rows.
+
+    Only an earlier backup of the same project is overwritten.
+    """
     with store.reading() as connection:
         has_work = _holds_work(connection)
         if not has_work and connection.scalar(select(corpora.c.id).limit(1)) is None:
             raise SemAlignError(f"The database {store.description} is empty; check SEMALIGN_DB")
     with _explaining(file, "write"):
         if file.exists() and not (file.is_file() and not file.stat().st_size):
-            if not (file.is_file() and _is_backup(file)):
+            if not (file.is_file() and is_backup(file)):
                 raise SemAlignError("This exists and is not a SemAlign backup; name another file", file=str(file))
             if not has_work:  # a nightly job that has lost SEMALIGN_DB must not replace the last good backup
                 message = f"This backup is kept, since {store.description} holds only the samples; check SEMALIGN_DB"
                 raise SemAlignError(message, file=str(file))
+            with _unpacked(file, file.resolve().parent) as earlier, earlier.reading() as old, store.reading() as new:
+                if lacking := _lacking(old, new):
+                    message = f"This backup is kept, since {store.description} lacks {lacking}; name another file"
+                    raise SemAlignError(message, file=str(file))
         with TemporaryDirectory(prefix=".semalign-", dir=file.resolve().parent) as folder:
             plain = Path(folder, "semalign.db")
             with closing(Store(plain, description=str(file))) as scratch:
                 counts = copy(store, scratch)
                 with scratch.writing() as connection:
-                    connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(_SIGNATURE)}")
+                    connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(BACKUP_SIGNATURE)}")
             _pack(plain, file)
     return counts
 
@@ -62,19 +66,14 @@ def restore(store: Store, file: Path) -> Counter[str]:
             raise SemAlignError(f"The database {store.description} holds work already; name a new one in SEMALIGN_DB")
 
     with _explaining(file, "read"):
-        if not _is_backup(file):
-            with file.open("rb") as start:
-                advice = _ADVICE_ON_A_DATABASE if start.read(len(_SQLITE)) == _SQLITE else ""
+        if not is_backup(file):
+            advice = _ADVICE_ON_A_DATABASE if is_database(file) else ""
             raise SemAlignError(f"This is not a file that `semalign backup` wrote{advice}", file=str(file))
-    with _explaining(file, "unpack"), TemporaryDirectory(prefix="semalign-") as folder:
-        plain = Path(folder, "semalign.db")
-        with gzip.open(file) as packed, plain.open("wb") as unpacked:
-            shutil.copyfileobj(packed, unpacked)
-        with closing(Store(plain, description=str(file))) as scratch:
-            try:
-                return copy(scratch, store, refuse_work)
-            except IntegrityError:
-                raise SemAlignError("This file is damaged: its tables contradict each other", file=str(file)) from None
+    with _unpacked(file) as scratch:
+        try:
+            return copy(scratch, store, refuse_work)
+        except IntegrityError:
+            raise SemAlignError("This file is damaged: its tables contradict each other", file=str(file)) from None
 
 
 def describe(counts: Counter[str]) -> str:
@@ -90,18 +89,38 @@ def _holds_work(connection: Connection) -> bool:
 def _pack(plain: Path, packed: Path) -> None:
     with (
         plain.open("rb") as source,
-        written_whole(packed, private=True) as file,
+        written_whole(packed, as_backup=True) as file,
         gzip.GzipFile(plain.name, "wb", compresslevel=3, fileobj=file) as zipped,
     ):
         shutil.copyfileobj(source, zipped)
 
 
-def _is_backup(file: Path) -> bool:
-    try:
-        with gzip.open(file) as packed:
-            return packed.read(_SIGNATURE_AT + len(_SIGNATURE))[_SIGNATURE_AT:] == _SIGNATURE
-    except gzip.BadGzipFile:
-        return False
+@contextmanager
+def _unpacked(file: Path, within: Path | None = None) -> Iterator[Store]:
+    """Yield a backup as a database with today's tables, in a temporary folder."""
+    with _explaining(file, "unpack"), TemporaryDirectory(prefix=".semalign-", dir=within) as folder:
+        plain = Path(folder, "semalign.db")
+        with gzip.open(file) as packed, plain.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+        with closing(Store(plain, description=str(file))) as scratch:
+            yield scratch
+
+
+def _lacking(backup: Connection, project: Connection) -> str:
+    """Name what shows that a backup is not of this project's past. A project never loses a corpus or a decision."""
+    whole = select(corpora.c.uid).where(corpora.c.loading_at.is_(None))
+    if uids := set(backup.scalars(whole)):
+        is_same = uids <= set(project.scalars(whole))
+    else:
+        made = select(accounts.c.created_at)
+        is_same = not set(backup.scalars(made)).isdisjoint(project.scalars(made))
+    if not is_same:
+        return "its corpora or accounts, and so is another project"
+    for table in (decisions, exercise_checks):
+        last = backup.execute(select(table.c.id, table.c.made_at).order_by(table.c.id.desc()).limit(1)).first()
+        if last and not project.scalar(select(table.c.id).filter_by(**last._asdict())):
+            return "the latest work in it"
+    return ""
 
 
 @contextmanager
