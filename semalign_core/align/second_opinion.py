@@ -2,25 +2,37 @@
 
 from dataclasses import replace
 
+from semalign_core.align.methods import Method
 from semalign_core.alignment import Alignment, Kind, Layer
 from semalign_core.record import Record
 
 _AGREED, _UNCHECKED, _DISPUTED = 0.9, 0.75, 0.4
 
 
+def is_own(layer: Layer) -> bool:
+    return not layer.gold and layer.annotator in tuple(Method)
+
+
 def rate(given: Layer, ours: Layer, record: Record) -> Layer:
-    """Give each link without a confidence one, by whether our own proposal has it too."""
+    """Give each link without a confidence one, by whether our own proposal has it too.
+
+    Agreement counts for nothing where the links may be ours: they are signed so, or are just what we would propose.
+    """
+    is_echo = is_own(given) or (not given.gold and {*given.of_kind(Kind.SUBGRAPH)} == {*ours.of_kind(Kind.SUBGRAPH)})
     same = {alignment: alignment for alignment in ours.alignments}
     placed = {node: link for link in ours.of_kind(Kind.SUBGRAPH) for node in link.elements}
 
     def rated(link: Alignment) -> Alignment:
+        if link in same and is_echo:
+            return replace(link, confidence=same[link].confidence or 0, reason=same[link].reason)
         if link in same:
             confidence = max(same[link].confidence or 0, _AGREED)
             return replace(link, confidence=confidence, reason=f"From the file; also, {same[link].reason}")
         if link.kind is not Kind.SUBGRAPH:
             return replace(link, confidence=_UNCHECKED, reason="From the file")
         node = record.graph.in_order(link.elements)[0]
-        if record.graph.is_drg and any(set(placed[n].tokens) <= set(link.tokens) for n in link.elements if n in placed):
+        is_wider = any(set(placed[n].tokens) <= set(link.tokens) for n in link.elements if n in placed)
+        if record.graph.is_drg and is_wider and not is_echo:
             # The PMB's spans take in the function words around the one that we choose.
             return replace(link, confidence=_AGREED, reason="From the file; SemAlign chooses a word within this span")
         other, name = placed.get(node), record.graph.name_of(node)
