@@ -9,12 +9,14 @@ import typer
 from semalign_core.cli.terminal import warn
 
 
-def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="An earlier backup there is replaced.")]) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="This project's earlier backup there is replaced.")],
+) -> None:
     """Write the whole project, history included, to one file. People can go on working."""
     from semalign_core.store import backup
     from semalign_core.store.database import Store
 
-    with closing(Store()) as store:
+    with closing(Store(create=False)) as store:
         warn(f"Backed up {backup.describe(backup.back_up(store, file))} from {store.description}")
 
 

@@ -1,5 +1,6 @@
 """Commands on stored corpora."""
 
+from contextlib import closing
 from functools import partial
 from itertools import chain
 from typing import Annotated, Literal
@@ -13,7 +14,7 @@ from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
-from semalign_core.formats.table import write_row
+from semalign_core.formats.spreadsheet import row_writer
 
 
 def import_(
@@ -30,9 +31,9 @@ def import_(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Store a corpus for review. Alignments in the file become its proposals."""
-    from semalign_core.store.database import Store
     from semalign_core.store.importing import import_rows, stored_rows
     from semalign_core.store.loading import Shape
+    from semalign_core.store.project import open_project
 
     source, chosen = (
         Source(file, encoding, lang, leamr),
@@ -40,8 +41,18 @@ def import_(
     )
     aligner, shape = options.chosen_aligner(*chosen), Shape(lang, source.natural_format.is_drs)
     batches = reported(source, "Importing", aligned(source, aligner, chosen, stored_rows, processes))
-    imported = import_rows(Store(), corpus, shape, chain.from_iterable(batches), aligner, processes)
-    warn(imported.describe())
+    with closing(open_project(create=True)) as store:
+        warn(import_rows(store, corpus, shape, chain.from_iterable(batches), aligner, processes).describe())
+
+
+def undo_import(name: Annotated[str, typer.Argument(metavar="NAME", help="The stored corpus.")]) -> None:
+    """Take back the latest import into a corpus. Records that someone has worked on since stay as they are."""
+    from semalign_core.store import journal
+    from semalign_core.store.corpora import find_corpus
+    from semalign_core.store.project import open_project
+
+    with closing(open_project()) as store:
+        warn(journal.undo_import(store, find_corpus(store, name)))
 
 
 def export(
@@ -64,13 +75,13 @@ def export(
     """Write a stored corpus with its alignments or its Chinese names."""
     from semalign_core.store import team_gold
     from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.database import Store
     from semalign_core.store.exporting import What, choose_annotator, export_in_batches
     from semalign_core.store.items import FINAL
     from semalign_core.store.names.exporting import Part, names_rows
     from semalign_core.store.progress import progress_of
+    from semalign_core.store.project import open_project
 
-    store = Store()
+    store = open_project()
     corpus = find_corpus(store, name)
     if format if corpus.is_names else part:
         raise typer.BadParameter("A names corpus is written as the table that --part names, and any other by --format")
@@ -82,7 +93,7 @@ def export(
         raise SemAlignError("No record has been accepted yet, so it is left as it was", file=str(output))
     if corpus.is_names:
         rows = names_rows(store, corpus, annotator, Part(part or Part.CORPUS), What(what), processes)
-        write_output(map(write_row, rows), output)
+        write_output(map(row_writer(output), rows), output)
     else:
         to = options.chosen_format(format, output, Format.SBN if corpus.is_drs else Format.JAMR)
         batches = export_in_batches(store, corpus, annotator, What(what), partial(written, to), processes)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from semalign_core.store import deciding, history
+from semalign_core.store.corpora import require_live
 from semalign_core.store.database import Store
 from semalign_core.store.deciding import Held
 from semalign_core.store.items import Action, Decision, Status
@@ -42,6 +43,7 @@ def work_off(store: Store, corpus_id: int, annotator: str, batch: Batch) -> Outc
     waiting = sorted(set(batch.item_ids))
     while True:
         with store.writing() as connection:
+            require_live(connection, corpus_id)
             count, last = connection.execute(own).one()
             waiting = [item_id for item_id in waiting if item_id > (last or 0)]
             made: list[tuple[Held, Decision]] = []

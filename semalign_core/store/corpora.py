@@ -5,14 +5,33 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from enum import StrEnum
 
 from sqlalchemy import Connection, func, select
 
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.store.database import Store
-from semalign_core.store.schema import corpora, items
+from semalign_core.store.database import Store, StoreUnavailable
+from semalign_core.store.schema import corpora, imports, items
 
 _LONGEST_NAME = 100
+
+
+class CorpusRemoved(StoreUnavailable):
+    """Nothing is saved in a corpus until it is restored. As in an outage, what was refused can be sent again."""
+
+
+class Stage(StrEnum):
+    """How far an import has come."""
+
+    WAITING = "waiting"  # its changes are being written down, and nothing else has changed
+    STORING = "storing"
+    STORED = "stored"
+    UNDOING = "undoing"
+    UNDONE = "undone"
+    DROPPED = "dropped"  # it never got past waiting
+
+
+IS_UNDER_WAY = imports.c.stage.in_((Stage.STORING, Stage.UNDOING))
 
 
 @dataclass(frozen=True)
@@ -61,6 +80,19 @@ def find_corpus(store: Store, name: str) -> Corpus:
     if corpus := known.get(clean_name(name, "corpus")):
         return corpus
     raise SemAlignError(f"No corpus is named {name}. Stored: {', '.join(known) or 'none'}")
+
+
+def require_live(connection: Connection, corpus_id: int) -> None:
+    """Refuse a change to a corpus that has been removed."""
+    name, live_name = connection.execute(select(corpora.c.name, corpora.c.live_name).filter_by(id=corpus_id)).one()
+    if live_name is None:
+        raise CorpusRemoved(f"{name} has been removed, so nothing is saved in it until a lead restores it")
+
+
+def require_whole(connection: Connection, corpus: Corpus) -> None:
+    """Refuse to read out a corpus while only a part of an import is in it."""
+    if connection.scalar(select(imports.c.id).filter_by(corpus_id=corpus.id).where(IS_UNDER_WAY).limit(1)):
+        raise SemAlignError(f"An import is changing {corpus.name} just now; try again in a moment")
 
 
 def list_problems(store: Store, corpus: Corpus) -> list[tuple[Problem, bool]]:

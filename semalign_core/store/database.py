@@ -22,6 +22,7 @@ from semalign_core.store.location import describe, to_url
 from semalign_core.store.schema import settings
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+_ALWAYS_THERE = {"alembic_version", "corpora", "items", "decisions"}
 
 
 class StoreUnavailable(SemAlignError):
@@ -29,17 +30,22 @@ class StoreUnavailable(SemAlignError):
 
 
 class Store:
-    """A database named by a URL or a file path; by default `SEMALIGN_DB`, else a file in the user's data folder."""
+    """A database named by a URL or a file path; by default `SEMALIGN_DB`, else a file in the user's data folder.
 
-    def __init__(self, location: str | Path = "", *, description: str = "") -> None:
+    One that holds another program's tables is refused, and so is a missing or empty one unless `create` is set.
+    """
+
+    def __init__(self, location: str | Path = "", *, description: str = "", create: bool = True) -> None:
         url = to_url(str(location) or os.environ.get("SEMALIGN_DB", ""))
         self.description = description or describe(url)
         self.backend = backend_for(url)
+        if not create and self.backend.is_absent(url):
+            raise self._no_project()
         self._engine = self.backend.make_engine(url)
         self._turn, self._shared = threading.Lock(), threading.local()
         try:
-            self._migrate()
-        except SemAlignError:
+            self._open(create=create)
+        except BaseException:
             self.close()
             raise
 
@@ -88,10 +94,14 @@ class Store:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
+        with self._explaining(), self._engine.begin() as connection:
+            connection.exec_driver_sql(begin)
+            yield connection
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
-                yield connection
+            yield
         except IntegrityError:
             raise
         except DBAPIError as error:
@@ -102,19 +112,38 @@ class Store:
     def _unavailable(self, cause: str) -> StoreUnavailable:
         return StoreUnavailable(f"Cannot use the database {self.description}: {cause}")
 
-    def _migrate(self) -> None:
+    def _no_project(self) -> SemAlignError:
+        return SemAlignError(f"There is no SemAlign project in {self.description}; check SEMALIGN_DB")
+
+    def _open(self, *, create: bool) -> None:
+        """Bring the tables up to date. Nothing is written until the database is known to be ours, or empty."""
         config = Config()
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         scripts = ScriptDirectory.from_config(config)
         with self.reading() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-        if current == scripts.get_current_head():
-            return
+            found = self.backend.tables(connection)
+            current = MigrationContext.configure(connection).get_current_revision() if found >= _ALWAYS_THERE else None
+        if found and not current:
+            raise SemAlignError(
+                f"The database {self.description} holds another program's tables, and is left as it was; "
+                "name a SemAlign project or a new database in SEMALIGN_DB"
+            )
+        if not current and not create:
+            raise self._no_project()
         if current and current not in {script.revision for script in scripts.walk_revisions()}:
             raise SemAlignError(f"A newer SemAlign wrote {self.description}; upgrade SemAlign to open it")
-        with self.writing() as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+        with self._explaining():
+            self.backend.settle(self._engine)
+        if current != scripts.get_current_head():
+            with self.writing() as connection:
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+
+
+def insert(connection: Connection, table: Table, values: dict[str, Any]) -> int:
+    """Insert a row, and return its id. SQLite has RETURNING only from 3.35."""
+    [new_id] = connection.execute(table.insert(), values).inserted_primary_key or ()
+    return int(new_id)
 
 
 def put(connection: Connection, table: Table, key: dict[str, Any], values: dict[str, Any]) -> None:

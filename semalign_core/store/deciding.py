@@ -13,6 +13,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.record import Record
 from semalign_core.store import history
+from semalign_core.store.corpora import require_live
 from semalign_core.store.counting import Judged, count_all
 from semalign_core.store.database import now, put
 from semalign_core.store.items import (
@@ -30,7 +31,8 @@ from semalign_core.store.items import (
 from semalign_core.store.names import rows as name_rows
 from semalign_core.store.schema import campaigns, decisions, items, states, tallies
 
-REPLACED = "An import has replaced this record with a new version; reload the page to review that"
+REPLACED = "This record is no longer in the corpus, since an import was undone; reload the page"
+_LONGEST_UID = 200  # an index holds it
 
 
 class Held(NamedTuple):
@@ -67,8 +69,9 @@ def append(connection: Connection, corpus_id: int, annotator: str, decision: Dec
         if (repeated.item_id, repeated.annotator) != (held.id, annotator):
             raise SemAlignError("Another decision has this id")
         return history.read_decision(connection, repeated, held.record, held.version)
+    require_live(connection, corpus_id)
     if decision.version not in (None, held.version):
-        decision = history.carried(connection, decision, held.record, held.version)
+        decision = history.on_latest(connection, decision, held.record, held.version)
     return append_all(connection, corpus_id, annotator, [(held, decision)])[0]
 
 
@@ -80,10 +83,9 @@ def append_all(
         return []
     made = [(held, _checked(connection, decision, held)) for held, decision in made]
     owner = {"corpus_id": corpus_id, "annotator": annotator}
-    inserted = connection.execute(
-        decisions.insert().returning(decisions.c.item_id, decisions.c.id), [owner | _row(d) for _, d in made]
-    )
-    decision_ids = {row.item_id: row.id for row in inserted}
+    connection.execute(decisions.insert(), [owner | _row(decision) for _, decision in made])
+    inserted = select(decisions.c.item_id, decisions.c.id).where(decisions.c.uid.in_([d.uid for _, d in made]))
+    decision_ids = dict(connection.execute(inserted).all())  # SQLite has RETURNING only from 3.35
     fresh = [(held, decision) for held, decision in made if not decision.stale]
     tally = Counter(json.loads(connection.scalar(select(tallies.c.counts).filter_by(**owner)) or "{}"))
     tally["milliseconds"] += round(1000 * sum(decision.seconds for _, decision in made))
@@ -112,6 +114,8 @@ def _held(connection: Connection, row: Any) -> Held:
 
 def _checked(connection: Connection, decision: Decision, held: Held) -> Decision:
     """Refuse links that do not fit the record, tell accepted from changed, and find out a stale tab."""
+    if len(decision.uid) > _LONGEST_UID:
+        raise SemAlignError(f"A decision's id has at most {_LONGEST_UID} characters")
     record, status = held.record, decision.status
     links, shown = (
         None if given is None else jsonl.read_alignments(jsonl.write_alignments(given), record.sentence, record.graph)

@@ -7,8 +7,9 @@ from sqlalchemy import Connection, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.record import Record
-from semalign_core.repair.following import follow
-from semalign_core.store.items import GOLD, Decision, Status, decision_from_row, record_from_text
+from semalign_core.repair.following import Change
+from semalign_core.store.items import Decision, decision_from_row, record_from_text
+from semalign_core.store.remapping import remap
 from semalign_core.store.schema import decisions, versions
 
 
@@ -21,7 +22,7 @@ def read_decision(connection: Connection, row: Any, record: Record, version: int
     if row.version == version or row.links is None:
         return replace(decision_from_row(row, record), version=version)
     decision = decision_from_row(row, earlier_record(connection, row.item_id, row.version))
-    return carried(connection, decision, record, version)
+    return on_latest(connection, decision, record, version)
 
 
 def earlier_record(connection: Connection, item_id: int, version: int | None) -> Record:
@@ -31,15 +32,8 @@ def earlier_record(connection: Connection, item_id: int, version: int | None) ->
     return record_from_text(text)
 
 
-def carried(connection: Connection, decision: Decision, record: Record, version: int) -> Decision:
-    """Move a decision to the latest version. Gold that cannot follow whole is flagged."""
-    if decision.links is None or decision.shown is None:
-        return replace(decision, version=version)
-    old = earlier_record(connection, decision.item_id, decision.version)
-    links, doubts = follow(decision.links, old, record, is_gold=decision.status in GOLD)
-    decision = replace(decision, links=links, shown=follow(decision.shown, old, record).links, version=version)
-    if doubts and decision.status in GOLD:
-        return replace(
-            decision, status=Status.FLAGGED, note=" ".join(["The record has changed.", *(f"{d}." for d in doubts)])
-        )
-    return decision
+def on_latest(connection: Connection, decision: Decision, record: Record, version: int) -> Decision:
+    """Return a decision that was made on an earlier version as `remap` leaves it on the latest."""
+    if decision.links is not None:
+        decision, _ = remap(decision, Change(earlier_record(connection, decision.item_id, decision.version), record))
+    return replace(decision, version=version)

@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from sqlalchemy import select
 
@@ -11,54 +10,21 @@ from semalign_core.align.corpus import Aligner, OnRecord, Proposed, propose
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.align.second_opinion import rate
 from semalign_core.alignment import Kind, Layer
+from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.corpus import natural_format, peek
-from semalign_core.parallel import batched
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.spool import Spool
-from semalign_core.store.corpora import Corpus, changing, clean_name
-from semalign_core.store.database import Store, put, streamed
+from semalign_core.store import journal
+from semalign_core.store.corpora import Corpus, clean_name
+from semalign_core.store.database import Store, streamed
 from semalign_core.store.indexing import index_corpus
 from semalign_core.store.items import FROM_FILE, Links, links_to_text
 from semalign_core.store.loading import Shape, find_fitting, load
-from semalign_core.store.merging import Row, update_items
-from semalign_core.store.schema import items, knowledge
-from semalign_core.store.slices import Slices
-from semalign_core.wording import counted
-
-_STEP = 1000
-
-
-@dataclass(frozen=True)
-class Imported:
-    """What an import did. A stored record is `kept` where it has a repair that the file lacks, or the file's is broken.
-
-    Some of the `replaced` have a decision `flagged`, or a repair `overruled`.
-    """
-
-    corpus: Corpus
-    unreadable: int
-    added: int = 0
-    unchanged: int = 0
-    replaced: int = 0
-    kept: int = 0
-    flagged: int = 0
-    overruled: int = 0
-
-    def describe(self) -> str:
-        total = self.added + self.unchanged + self.replaced + self.kept
-        parts = [f"{counted(total, 'record')} read into {self.corpus.name}"]
-        if self.added != self.corpus.item_count:
-            parts.append(f"{self.added:,} new, {self.unchanged:,} already there, {self.replaced:,} replaced")
-        if self.kept:
-            parts.append(f"{self.kept:,} kept as stored, being repaired here or broken in the file")
-        if self.flagged:
-            parts.append(f"{self.flagged:,} flagged, since links could not follow")
-        if self.overruled:
-            parts.append(f"{counted(self.overruled, 'repair')} overruled by the file and listed under problems")
-        if self.unreadable:
-            parts.append(f"{self.unreadable:,} unreadable and kept unchanged")
-        return "; ".join(parts)
+from semalign_core.store.merging import Change, Row
+from semalign_core.store.reports import Imported as Imported
+from semalign_core.store.reports import Tally, describe_proposed
+from semalign_core.store.schema import items
 
 
 def import_corpus(
@@ -74,7 +40,7 @@ def import_corpus(
 def import_rows(
     store: Store, name: str, shape: Shape, rows: Iterable[Row], aligner: Aligner | None = None, processes: int = 1
 ) -> Imported:
-    """A name that does not fit is refused before the first row is asked for."""
+    """Store all the rows or none. A name that does not fit is refused before the first row is asked for."""
     name, unreadable = clean_name(name, "corpus"), 0
     with store.reading() as connection:
         find_fitting(connection, name, shape)
@@ -82,38 +48,42 @@ def import_rows(
         for row in rows:
             prepared.append(row)
             unreadable += not row["readable"]
-        corpus, counts = load(store, name, shape, prepared)
-    _keep_knowledge(store, corpus, aligner, len(prepared))
-    index_corpus(store, corpus, processes)
-    return Imported(corpus, unreadable, **counts)
+        if unreadable == len(prepared):
+            raise _nothing_readable(prepared)
+        imported = load(store, name, shape, prepared, unreadable, _learnt(aligner))
+    index_corpus(store, imported.corpus, processes)
+    return imported
 
 
-def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnRecord = lambda _: None) -> None:
-    """Replace the stored proposals, the file's included. Each decision keeps the proposal it was made on."""
+def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnRecord = lambda _: None) -> str:
+    """Replace the stored proposals, and say how many changed. Each decision keeps the proposal it was made on."""
 
     def proposals(records: Iterator[AnyRecord]) -> Iterator[Row | None]:
         for _, layer in propose(records, aligner, on_record):
             yield layer_columns(layer, layer.annotator) if layer else None
 
-    replace_proposals(store, corpus, proposals)
-    _keep_knowledge(store, corpus, aligner, corpus.item_count)
+    report = replace_proposals(store, corpus, proposals, aligner)
     index_corpus(store, corpus)
+    return report
 
 
 def replace_proposals(
-    store: Store, corpus: Corpus, proposals: Callable[[Iterator[AnyRecord]], Iterable[Row | None]]
-) -> None:
-    """`proposals` gives each record's new columns, if any. A record that is repaired meanwhile keeps its own."""
+    store: Store,
+    corpus: Corpus,
+    proposals: Callable[[Iterator[AnyRecord]], Iterable[Row | None]],
+    aligner: Aligner | None = None,
+) -> str:
+    """Store each record's new columns, if `proposals` gives any, as a change that can be undone. Say what it did."""
     query = select(items.c.id, items.c.version, items.c.record).filter_by(corpus_id=corpus.id)
+    journal.finish_imports(store)
     with store.reading() as connection:
         stored = Spool(map(tuple, streamed(connection, query.order_by(items.c.position))))
     found = zip(stored, proposals(jsonl.read_record(text) for _, _, text in stored), strict=True)
-    with stored, Spool((item[:2], row) for item, row in found if row) as changes, Slices(store) as slices:
-        for step in map(dict, batched(changes, _STEP)):
-            connection, item_ids = slices.turn(), [item_id for item_id, _ in step]
-            latest = connection.execute(select(items.c.id, items.c.version).where(items.c.id.in_(item_ids))).all()
-            with changing(connection, corpus.id, item_ids):
-                update_items(connection, [step[key] | {"item": key.id} for key in latest if key in step])
+    with stored, Spool(Change(item_id, version, row) for (item_id, version, _), row in found if row) as changes:
+        kind, learnt = journal.Kind.PROPOSALS, _learnt(aligner)
+        return describe_proposed(
+            corpus, journal.change_corpus(store, corpus.id, kind, lambda _: (changes, Tally()), learnt)
+        )
 
 
 def stored_rows(proposals: Iterable[Proposed]) -> list[Row]:
@@ -153,8 +123,13 @@ def proposal_columns(links: Links, method: str, tags: Mapping[str, object], sure
     return {"proposal": links_to_text(links), "method": method, "method_tags": written, "sureness": sureness}
 
 
-def _keep_knowledge(store: Store, corpus: Corpus, aligner: Aligner | None, seen: int) -> None:
-    if isinstance(aligner, DefaultAligner) and 2 * seen >= corpus.item_count:  # a few mended records teach too little
-        learnt = json.dumps(aligner.knowledge.corpus_data())
-        with store.writing() as connection:
-            put(connection, knowledge, {"corpus_id": corpus.id}, {"learnt": learnt})
+def _learnt(aligner: Aligner | None) -> str | None:
+    return json.dumps(aligner.knowledge.corpus_data()) if isinstance(aligner, DefaultAligner) else None
+
+
+def _nothing_readable(rows: Sequence[Row]) -> SemAlignError:
+    message = "No record could be read, so nothing was stored"
+    if not rows:
+        return SemAlignError(message)
+    line, cause = json.loads(rows[0]["problems"])[0]
+    return SemAlignError(f"{message}. The first: {Problem(cause, line, rows[0]['label']).describe()}")

@@ -50,7 +50,10 @@ class Kept:
 
 def index_corpus(store: Store, corpus: Corpus, processes: int = 1) -> None:
     """Bring the saved index up to date now, so that no search has to."""
-    for part in () if corpus.is_names else _parts(store, corpus):
+    parts = range(0) if corpus.is_names else _parts(store, corpus)
+    with suppress(StoreUnavailable), store.writing() as connection:  # undoing an import can shorten a corpus
+        connection.execute(indexes.delete().filter_by(corpus_id=corpus.id).where(indexes.c.part >= len(parts)))
+    for part in parts:
         with store.reading() as connection:
             kept = with_proposals(connection, corpus, load(connection, corpus, PROPOSALS, part), part, processes)
         _save_part(store, corpus, PROPOSALS, part, kept.index, kept.revision)

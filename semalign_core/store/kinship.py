@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from rapidfuzz import fuzz
 from sqlalchemy import Connection, select
@@ -16,7 +16,7 @@ from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.store.database import streamed
 from semalign_core.store.names import rows as name_rows
 from semalign_core.store.replacing import Row
-from semalign_core.store.schema import items
+from semalign_core.store.schema import items, versions
 from semalign_core.store.versions import read_stored, read_versions
 from semalign_core.text.morphology import plain
 
@@ -30,11 +30,27 @@ class _Kin(IntEnum):
     CLOSE = 2
 
 
+class _Content(NamedTuple):
+    """Hashes of a readable record's sentence, or of a names row's two, and of its graph. No sentence gives 0."""
+
+    sentence: int
+    graph: int
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        data = json.loads(text)
+        sentence = plain(data["text"]) or data["text"]
+        if name_rows.NOTATION in data.get("blocks", ()):
+            sentence += plain(name_rows.pair_of(jsonl.read_record(text)).en)
+        return cls(hash(sentence), hash("".join(data["graph"].split())))
+
+
 def find_kin(connection: Connection, corpus_id: int, stored: Sequence[Any], rows: Sequence[Row]) -> list[Any]:
     """Give each row its item, or None.
 
     Unrelated files share ids such as 1, 2, 3, and may well share a "Chapter 1". So a changed record is recognised
-    only if the file as a whole agrees with the corpus more often than it clashes with it.
+    only if the file as a whole agrees with the corpus more often than it clashes with it, and a record under another id
+    only if most of the file is in the corpus, or most of the corpus in the file.
     """
     by_content: dict[str, list[Any]] = defaultdict(list)
     for item in reversed(stored):
@@ -57,19 +73,19 @@ def find_kin(connection: Connection, corpus_id: int, stored: Sequence[Any], rows
             by_id[ids[at]].remove(item)
         elif kin:
             loose[at] = item
-    moved = [at for at in ids if at not in close and (at in clashing or ids[at].isdecimal())]
-    renumbered = _by_sentence(connection, corpus_id, free, ((at, rows[at]) for at in moved)) if moved else {}
-    if 2 * (len(rows) - len(ids) + len(close) + len(renumbered)) < len(rows):
-        renumbered = {}
-    agreeing = len(rows) - len(ids) + len(close) + len(renumbered)
-    disagreeing = len(clashing - close.keys() - renumbered.keys())
+    renamed = _by_sentence(connection, corpus_id, free, ((at, rows[at]) for at in ids if at not in close))
+    if 2 * (len(rows) - len(ids) + len(close) + len(renamed)) <= min(len(rows), len(stored)):
+        renamed = {}
+    renamed |= _by_place(connection, stored, free, renamed, (at for at in ids if at not in close), rows)
+    agreeing = len(rows) - len(ids) + len(close) + len(renamed)
+    disagreeing = len(clashing - close.keys() - renamed.keys())
     if agreeing < disagreeing:
         return found
-    taken = {item.id for item in renumbered.values()}
+    taken = {item.id for item in renamed.values()}
     for at, item in loose.items() if agreeing > disagreeing else ():
-        if at not in renumbered and item.id in free and item.id not in taken:
+        if at not in renamed and item.id in free and item.id not in taken:
             close[at] = free.pop(item.id)
-    return [item or close.get(at) or renumbered.get(at) for at, item in enumerate(found)]
+    return [item or close.get(at) or renamed.get(at) for at, item in enumerate(found)]
 
 
 def _nearest(connection: Connection, new: AnyRecord, namesakes: list[Any]) -> tuple[_Kin, Any]:
@@ -85,18 +101,58 @@ def _nearest(connection: Connection, new: AnyRecord, namesakes: list[Any]) -> tu
 def _by_sentence(
     connection: Connection, corpus_id: int, free: dict[int, Any], rows: Iterable[tuple[int, Row]]
 ) -> dict[int, Any]:
-    """Pair rows and items whose ids have shifted, by their sentence, where both sides have it equally often."""
-    places: dict[str, list[int]] = defaultdict(list)
-    for at, row in rows:
-        if row["readable"]:
-            places[plain(json.loads(row["record"])["text"])].append(at)
-    holders: dict[str, list[Any]] = defaultdict(list)
-    query = select(items.c.id, items.c.record).filter_by(corpus_id=corpus_id).where(items.c.readable)
-    for item in streamed(connection, query.order_by(items.c.position)):
-        if item.id in free and (text := plain(json.loads(item.record)["text"])) in places:
-            holders[text].append(free[item.id])
-    even = (text for text in holders if text and len(holders[text]) == len(places[text]))
-    return {at: item for text in even for at, item in zip(places[text], holders[text], strict=True)}
+    """Pair rows and items that have other ids and the same sentence, which may be that of an earlier version.
+
+    Those that share a sentence pair in order: first where the graphs agree too, then where they are equally many.
+    """
+    wanted = {at: _Content.of(row["record"]) for at, row in rows if row["readable"]}
+    sentences = {content.sentence for content in wanted.values() if content.sentence}
+    if not sentences:
+        return {}
+    own = select(items.c.id).filter_by(corpus_id=corpus_id).order_by(items.c.position)
+    latest = streamed(connection, own.add_columns(items.c.record).where(items.c.readable))
+    held = [(item_id, _Content.of(text)) for item_id, text in latest if item_id in free]
+    earlier = streamed(connection, own.add_columns(versions.c.record).join(versions))
+    held += [(i, _Content.of(text)) for i, text in earlier if i in free and isinstance(jsonl.read_record(text), Record)]
+    found: dict[int, Any] = {}
+    taken = set[int]()
+    for with_graph in (True, False):
+        places, holders = defaultdict[object, list[int]](list), defaultdict[object, dict[int, None]](dict)
+        for at, content in wanted.items():
+            if at not in found and content.sentence:
+                places[content if with_graph else content.sentence].append(at)
+        for item_id, content in held:
+            if item_id not in taken:
+                holders[content if with_graph else content.sentence][item_id] = None
+        for key, ats in places.items():
+            item_ids = [item_id for item_id in holders.get(key, ()) if item_id not in taken]
+            for at, item_id in zip(ats, item_ids, strict=False) if with_graph or len(ats) == len(item_ids) else ():
+                found[at] = free[item_id]
+                taken.add(item_id)
+    return found
+
+
+def _by_place(
+    connection: Connection,
+    stored: Sequence[Any],
+    free: dict[int, Any],
+    renamed: dict[int, Any],
+    others: Iterable[int],
+    rows: Sequence[Row],
+) -> dict[int, Any]:
+    """Pair a row that is unreadable, or whose sentence has changed too, with a similar item in its place."""
+    if not renamed:
+        return {}
+    taken = {item.id for item in renamed.values()}
+    open_at = {item.position: item for item in stored if item.id in free and item.id not in taken}
+    positions, found = {at: item.position for at, item in renamed.items()} | {-1: 0}, {}
+    waiting = [at for at in others if at not in renamed]
+    for step, order in ((1, waiting), (-1, waiting[::-1])):
+        for at in order:
+            item = open_at.get(positions[at - step] + step) if at not in positions and at - step in positions else None
+            if item and _nearest(connection, jsonl.read_record(rows[at]["record"]), [item])[0]:
+                found[at], positions[at] = open_at.pop(item.position), item.position
+    return found
 
 
 def _kin(old: AnyRecord, new: AnyRecord) -> _Kin:

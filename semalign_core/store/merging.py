@@ -1,123 +1,193 @@
-"""Fit imported rows in among a corpus's stored items. A changed record takes its item's place; a repair stays."""
+"""What an imported row makes of its stored item.
+
+Only SemAlign's own proposals are overwritten. A repair stays, and so do an earlier file's links unless the new file
+brings its own. Whatever else the row replaces is kept as a version.
+"""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, repeat
-from typing import Any
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
+from semalign_core.align.second_opinion import is_own
+from semalign_core.alignment import Layer
 from semalign_core.formats import jsonl
 from semalign_core.parallel import batched
 from semalign_core.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.repair.following import follow
 from semalign_core.repair.revising import graph_text, revise
-from semalign_core.store.carrying import fits_alike
-from semalign_core.store.corpora import changing, last_position
+from semalign_core.spool import Spool
 from semalign_core.store.database import streamed
-from semalign_core.store.items import links_from_text, links_to_text
+from semalign_core.store.items import FROM_FILE, links_from_text, links_to_text
 from semalign_core.store.kinship import find_kin
 from semalign_core.store.names import rows as name_rows
-from semalign_core.store.replacing import Row, replace_record
+from semalign_core.store.remapping import fits_alike
+from semalign_core.store.replacing import Row
 from semalign_core.store.schema import items
-from semalign_core.store.versions import Cause, Stored, read_stored, read_versions
+from semalign_core.store.versions import BY_HAND, read_versions, stored_from_row
 
-__all__ = ["Merge", "Raced", "Row", "update_items"]
+__all__ = ["Change", "Merged", "Row", "find_changes", "merge", "taken_back", "with_proposal"]
 _Part = Callable[[AnyRecord], object]
 _Repairs = list[tuple[AnyRecord, AnyRecord]]  # the versions before and after each change made by hand
-_Step = list[tuple[Row, Any]]  # each row with its stored item, or None
-_STEP, _WEIGHT_OF_A_CHANGE = 1000, 50
+_STEP = 500
 
 
-class Raced(Exception):
-    """Another import has added to the corpus, so the rows must be matched again."""
+class Change(NamedTuple):
+    """Columns for an item that was found at this version, or for a new one."""
+
+    item_id: int | None
+    version: int | None
+    columns: Row
 
 
-class Merge:
-    """Matches rows with items on a snapshot, which keeps nobody waiting. They are then stored step by step."""
+class Merged(NamedTuple):
+    """An item's new columns, what the report counts it as, and whether its old record is kept as a version."""
 
-    def __init__(self, connection: Connection, corpus_id: int | None, rows: Sequence[Row]) -> None:
-        query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint, items.c.version)
-        stored = list(streamed(connection, query.filter_by(corpus_id=corpus_id).order_by(items.c.position)))
-        self._rows = rows
-        self._kin = find_kin(connection, corpus_id, stored, rows) if corpus_id else repeat(None)
-        self._labels, self._position = Labels(item.label for item in stored), stored[-1].position if stored else 0
-        self.counts = Counter[str]()
-
-    def steps(self) -> Iterator[_Step]:
-        def weigh(pair: tuple[Row, Any]) -> int:
-            return 1 if pair[1] is None or _is_unchanged(*pair) else _WEIGHT_OF_A_CHANGE
-
-        return batched(zip(self._rows, self._kin, strict=False), _STEP, weigh)
-
-    def take(self, connection: Connection, corpus_id: int, step: _Step) -> None:
-        if last_position(connection, corpus_id) != self._position:
-            raise Raced
-        matched = [item.id for _, item in step if item]
-        query = select(items.c.id, items.c.fingerprint, items.c.version).where(items.c.id.in_(matched))
-        latest = {item.id: item for item in connection.execute(query)}  # one may have been repaired meanwhile
-        updates, inserts = [], []
-        with changing(connection, corpus_id, matched):
-            for row, item in step:
-                if item is None:
-                    self._position += 1
-                    label = self._labels.take(row["label"])
-                    inserts.append(row | {"corpus_id": corpus_id, "label": label, "position": self._position})
-                elif _is_unchanged(row, latest[item.id]):
-                    updates.append(_update(item.id, row))
-                else:
-                    self.counts.update(_take_in(connection, corpus_id, read_stored(connection, item.id), row))
-            if inserts:
-                connection.execute(items.insert(), inserts)
-            update_items(connection, updates)
-        self.counts.update(added=len(inserts), unchanged=len(updates))
+    columns: Row
+    fates: Sequence[str]
+    is_version: bool = False
 
 
-def update_items(connection: Connection, rows: list[Row]) -> None:
-    """Set columns of the items that each row names as `item`."""
-    if rows:
-        connection.execute(items.update().where(items.c.id == bindparam("item")), rows)
+def find_changes(connection: Connection, corpus_id: int, rows: Sequence[Row]) -> Sequence[Change]:
+    """Match rows with items, and return those that differ or are new."""
+    query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint, items.c.version)
+    stored = list(streamed(connection, query.filter_by(corpus_id=corpus_id).order_by(items.c.position)))
+    kin, taken = find_kin(connection, corpus_id, stored, rows), {item.label for item in stored}
+    other_ids = {
+        item.id: row["label"]
+        for row, item in zip(rows, kin, strict=True)
+        if item and row["label"] not in ("", item.label, re.sub(r"~\d+$", "", item.label))
+    }
+    # Where ids have only shifted, an item keeps the one under which people know it.
+    renamed = other_ids if taken.isdisjoint(other_ids.values()) else {}
+    labels, changes = Labels(taken), Spool[Change]()
+    for step in batched(zip(rows, kin, strict=True), _STEP):
+        matched = select(items).where(items.c.id.in_([item.id for _, item in step if item]))
+        whole = {item.id: item._asdict() for item in connection.execute(matched)}
+        for row, item in step:
+            row = row | {"label": labels.take(row["label"]) if not item or item.id in renamed else item.label}
+            if not item:
+                changes.append(Change(None, None, row))
+            elif not row.items() <= whole[item.id].items():
+                changes.append(Change(item.id, item.version, row))
+    return changes
 
 
-def _is_unchanged(row: Row, item: Any) -> bool:
-    return bool(item.fingerprint == row["fingerprint"] and not item.version)
-
-
-def _update(item_id: int, row: Row) -> Row:
-    return {name: value for name, value in row.items() if name != "label"} | {"item": item_id}
-
-
-def _take_in(connection: Connection, corpus_id: int, item: Stored, row: Row) -> list[str]:
-    """Deal with a row whose record has changed, in the file or here, and name what it counts as."""
-    old, new = item.record, jsonl.read_record(row["record"])
-    steps = pairwise(read_versions(connection, item))
-    repairs = [(before.record, after.record) for before, after in steps if after.cause is not Cause.IMPORT]
+def merge(connection: Connection, item: Any, row: Row) -> Merged:
+    """Return what a row makes of its item."""
+    if row["record"] == item.record:
+        row = row | {"problems": item.problems and row["problems"]}  # those that were dismissed stay so
+        return Merged(row, ["unchanged", *with_proposal(item, row).fates])
+    stored, given = stored_from_row(item), jsonl.read_record(row["record"])
+    old, new, label = stored.record, given, {"label": row["label"]}
+    steps = pairwise(read_versions(connection, stored))
+    repairs = [(before.record, after.record) for before, after in steps if after.cause in BY_HAND]
     if _whole(new) != _whole(old) and _is_outdated(_whole, new, repairs):
-        return ["kept"]
+        return Merged(label, ["kept"])
     if isinstance(new, BadRecord) and isinstance(old, Record):
         note = f"A later file's version was not taken, since it cannot be read: {new.problems[0].message}"
-        problems = [(0, message) for message in item.problems if message != note] + [(0, note)]
-        update_items(connection, [{"item": item.id, "problems": json.dumps(problems)}])
-        return ["kept"]
-    given = new
-    if isinstance(old, Record) and isinstance(new, Record) and not name_rows.is_row(new):
+        problems = [(0, message) for message in stored.problems if message != note] + [(0, note)]
+        return Merged(label | {"problems": json.dumps(problems)}, ["kept"])
+    fates = ["renamed"] if old.id and new.id != old.id else []
+    if not (isinstance(old, Record) and isinstance(new, Record)):
+        is_version = _differ(old, new)
+        return Merged(row, [*fates, "replaced" if is_version else "unchanged"], is_version)
+    if not name_rows.is_row(new):
         new, row = _with_repairs(old, new, row, repairs)
-    is_lost = any(p(before) != p(after) == p(old) != p(new) for p in _PARTS for before, after in repairs)
-    if not is_lost and _is_as_good(old, new):
-        update_items(connection, [_update(item.id, row)])
-        return ["unchanged" if new is given else "kept"]
-    if is_lost:
+    keeps_repair = new is not given
+    new, row, link_fates = _with_earlier_links(item, old, new, row)
+    fates += link_fates
+    if any(p(before) != p(after) == p(old) != p(new) for p in _PARTS for before, after in repairs):
         note = f"A later file has changed what was repaired here; version {item.version + 1} has the repair"
         row = row | {"problems": json.dumps([*json.loads(row["problems"] or "[]"), (0, note)])}
-    carried = replace_record(connection, corpus_id, item, row, "", Cause.IMPORT)
-    return ["replaced", *["overruled"] * is_lost, *["flagged"] * any(outcome.doubts for outcome in carried)]
+        fates.append("overruled")
+    is_alike = fits_alike(old, new) and _english(old) == _english(new)
+    if is_alike:
+        fates += ["relinked"] if _given_links(old) != _given_links(new) else with_proposal(item, row).fates
+    is_version = _differ(old, new)
+    is_only_renamed = is_alike and "renamed" in fates and "relinked" not in fates
+    fate = "replaced" if is_version and not is_only_renamed else "kept" if keeps_repair else "unchanged"
+    return Merged(row, [fate, *fates], is_version)
 
 
-def _is_as_good(old: AnyRecord, new: AnyRecord) -> bool:
-    if isinstance(old, Record) and isinstance(new, Record):
-        return fits_alike(old, new) and _english(old) == _english(new)
-    return _whole(old) == _whole(new)
+def with_proposal(item: Any, columns: Row) -> Merged:
+    """Return a change that leaves the record as it is. Only other links make a new proposal, not other confidences."""
+
+    def links(text: str) -> list[object]:
+        return [[link.get(key) for key in ("kind", "tokens", "elements", "spelling")] for link in json.loads(text)]
+
+    new = columns.get("proposal", item.proposal)
+    return Merged(columns, ["proposed"] if new != item.proposal and links(new) != links(item.proposal) else [])
+
+
+def taken_back(connection: Connection, item: Any, earlier: Row) -> Merged:
+    """Return the change that gives an item its earlier columns again."""
+    if "label" in earlier:
+        holder = select(items.c.id).filter_by(corpus_id=item.corpus_id, label=earlier["label"])
+        earlier = earlier | {"label": item.label} if connection.scalar(holder) else earlier
+    is_version = "record" in earlier and _differ(jsonl.read_record(earlier["record"]), jsonl.read_record(item.record))
+    return Merged(earlier, ["restored"], is_version)
+
+
+def _differ(old: AnyRecord, new: AnyRecord) -> bool:
+    """Return whether more than spacing and SemAlign's own proposals has changed."""
+    if isinstance(old, BadRecord) or isinstance(new, BadRecord):
+        return _whole(old) != _whole(new)
+    if replace(old, layers=_people(old)) != replace(new, layers=_people(new)):
+        return True
+    if not (old.origin and new.origin):
+        return False
+    # Comments that only the file's text holds. Between records with other proposals, its own lines differ anyway.
+    parts = [
+        (r.origin.before, r.origin.text * (old.layers == new.layers), r.origin.after) for r in (old, new) if r.origin
+    ]
+    return " ".join(parts[0]).split() != " ".join(parts[1]).split()
+
+
+def _people(record: Record) -> tuple[Layer, ...]:
+    return tuple(layer for layer in record.layers if not is_own(layer) and layer != Layer(()))
+
+
+def _given_links(record: Record) -> object:
+    if name_rows.is_row(record):
+        return name_rows.has_given(record) and name_rows.pair_of(record).sbn_zh
+    return _people(record)
+
+
+def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[Record, Row, list[str]]:
+    """Keep an earlier file's gold unless the new one brings gold, and its other links unless the new one brings any."""
+    is_alike, fates = fits_alike(old, new), []
+    if name_rows.is_row(new):
+        merged = name_rows.with_earlier(old, new)
+        keeps_links = name_rows.has_given(merged) and not name_rows.has_given(new)
+    else:
+        brought, gold, others = _people(new), [], []
+        for layer in _people(old):
+            if not (any(other.gold for other in brought) if layer.gold else brought):
+                links, doubts = (
+                    (layer.alignments, ()) if is_alike else follow(layer.alignments, old, new, is_gold=layer.gold)
+                )
+                fates += ["not_gold"] * bool(layer.gold and doubts and not fates)
+                layer = replace(layer, alignments=links, gold=layer.gold and not doubts)
+                (gold if layer.gold else others).append(layer)
+        keeps_links = bool(gold or others)
+        merged = replace(new, layers=(*gold, *new.layers, *others)) if keeps_links else new
+    if merged is new:
+        return new, row, []
+    if _whole(merged) == _whole(old):  # the earlier file's text says the same, and has the links as they were written
+        merged = old
+    row = row | {"record": jsonl.write_record(merged)}
+    if keeps_links and item.method == FROM_FILE:
+        row |= {"method": FROM_FILE, "sureness": item.sureness}
+        if is_alike:
+            row |= {"proposal": item.proposal, "method_tags": item.method_tags}
+        else:
+            row |= {"proposal": links_to_text(follow(links_from_text(item.proposal, old), old, merged).links)}
+    return merged, row, [*fates, *["links_kept"] * keeps_links]
 
 
 def _with_repairs(old: Record, new: Record, row: Row, repairs: _Repairs) -> tuple[Record, Row]:

@@ -9,11 +9,12 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.record import Record
 from semalign_core.store import deciding
-from semalign_core.store.carrying import Outcome, outcomes
+from semalign_core.store.corpora import require_live
 from semalign_core.store.database import now
 from semalign_core.store.items import Action, Decision, links_from_text
+from semalign_core.store.remapping import Outcome, fits_alike, outcomes
 from semalign_core.store.schema import items, versions
-from semalign_core.store.versions import Cause, Stored
+from semalign_core.store.versions import BY_HAND, Cause, Stored
 
 Row = dict[str, Any]
 
@@ -25,12 +26,18 @@ class Overtaken(SemAlignError):
 def replace_record(
     connection: Connection, corpus_id: int, item: Stored, columns: Row, author: str, cause: Cause
 ) -> list[Outcome]:
-    """Keep the old version, set the item's columns, and carry everyone's decision over."""
+    """Keep the old version, set the item's columns, and remap everyone's decision.
+
+    An import that leaves the tokens and the graph as they are leaves the decisions too.
+    """
+    if cause in BY_HAND:
+        require_live(connection, corpus_id)
     text = connection.scalar(select(items.c.record).filter_by(id=item.id, version=item.version).with_for_update())
     if text is None:
         raise Overtaken("Someone has changed this record meanwhile, so nothing was saved")
     new = jsonl.read_record(columns["record"])
-    carried = outcomes(connection, item, new) if isinstance(new, Record) else []
+    is_alike = isinstance(item.record, Record) and isinstance(new, Record) and fits_alike(item.record, new)
+    carried = outcomes(connection, item, new) if isinstance(new, Record) and (cause in BY_HAND or not is_alike) else []
     held = [deciding.hold(connection, corpus_id, outcome.annotator, [item.id])[0] for outcome in carried]
     kept = {"item_id": item.id, "number": item.version, "record": text}
     connection.execute(versions.insert(), kept | {"author": author, "cause": cause, "made_at": now()})

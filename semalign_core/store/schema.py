@@ -57,7 +57,7 @@ items = Table(
     Column("id", Integer, primary_key=True),
     Column("corpus_id", ForeignKey("corpora.id"), nullable=False),
     Column("position", Integer, nullable=False),  # within a corpus, ids are in the same order
-    Column("label", Text, nullable=False),
+    Column("label", Text, nullable=False),  # unique within a corpus
     Column("fingerprint", Text, nullable=False),
     Column("readable", Boolean, nullable=False),
     Column("sureness", Float, nullable=False),
@@ -68,7 +68,9 @@ items = Table(
     Column("record", Text, nullable=False),
     Column("version", Integer, nullable=False, server_default="0"),  # rises with each repair
     Column("has_work", Boolean, nullable=False, server_default=true()),  # a row without names has none
-    Index("items_by_label", "corpus_id", "label", unique=True),
+    Index("items_by_label", "corpus_id", "label", unique=True).ddl_if(dialect="sqlite"),
+    # PostgreSQL's usual kind of index refuses a long id.
+    Index("items_by_label_hash", "label", postgresql_using="hash").ddl_if(dialect="postgresql"),
     Index("items_by_position", "corpus_id", "position", "readable"),
     Index("items_by_sureness", "corpus_id", "has_work", "sureness", "position", "readable"),
     sqlite_autoincrement=True,  # an open tab must never find another item under an id it holds
@@ -84,6 +86,31 @@ versions = Table(
     Column("author", Text, nullable=False),
     Column("cause", Text, nullable=False),
     Column("made_at", DateTime, nullable=False),
+)
+
+# The journal of imports; `journal.py` says how the next two are used.
+imports = Table(
+    "imports",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("corpus_id", ForeignKey("corpora.id"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("done", Integer, nullable=False),  # the number of the last change that this stage has dealt with
+    Column("report", Text, nullable=False),
+    Column("learnt", Text),  # the corpus's new knowledge, and once that is stored, its old
+    Column("made_at", DateTime, nullable=False),
+)
+
+import_changes = Table(
+    "import_changes",
+    metadata,
+    Column("import_id", ForeignKey("imports.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("item_id", Integer),  # null until a new record has its item
+    Column("version", Integer),  # of the item as the change found it, and then as it left it
+    Column("digest", Text),  # of the record as the change left it; null where nothing has changed
+    Column("content", Text),  # the item's new columns, and once those are stored, its old; null if it had none
 )
 
 # Only ever appended to.

@@ -11,18 +11,18 @@ _SECONDS_AT_A_TIME = 0.5
 
 
 class Slices(ExitStack):
-    """Leaving commits the last transaction, or on an error rolls it back. `is_split` says that others went before."""
+    """Leaving commits the last transaction, or on an error rolls it back."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
-        self._store, self._deadline, self.is_split = store, 0.0, False
+        self._store, self._deadline = store, 0.0
         self._connection: Connection | None = None
 
     def turn(self) -> Connection:
         """Give the transaction for the next small step. Others may have written since the last."""
         if self._connection and time.monotonic() >= self._deadline:
             self.close()
-            self._connection, self.is_split = None, True
+            self._connection = None
             _pause()
         if not self._connection:
             self._connection = self.enter_context(self._store.writing())

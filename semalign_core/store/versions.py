@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
@@ -17,6 +17,10 @@ class Cause(StrEnum):
     REPAIR = "repair"
     RESTORE = "restore"
     IMPORT = "import"
+    UNDO = "undo"  # of an import
+
+
+BY_HAND = (Cause.REPAIR, Cause.RESTORE)
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,10 @@ class Version(NamedTuple):
 
 
 def read_stored(connection: Connection, item_id: int) -> Stored:
-    row = connection.execute(select(items).filter_by(id=item_id)).one()
+    return stored_from_row(connection.execute(select(items).filter_by(id=item_id)).one())
+
+
+def stored_from_row(row: Any) -> Stored:
     problems = [message for _, message in json.loads(row.problems or "[]")]
     return Stored(row.id, row.position, row.label, row.version, jsonl.read_record(row.record), row.method, problems)
 

@@ -7,9 +7,11 @@ from semalign_core.store.assignments import share_sizes
 from semalign_core.store.corpora import Corpus, list_corpora, remove_corpus, restore_corpus
 from semalign_core.store.exporting import is_team_work
 from semalign_core.store.items import Status
+from semalign_core.store.journal import last_import
 from semalign_core.store.progress import Progress, progress_of
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
+from semalign_ui.corpora.outcome import undo_dialog
 from semalign_ui.corpora.proposing import propose_again_dialog
 from semalign_ui.display import literal, show_heading, show_text
 from semalign_ui.export_menu import export_menu
@@ -79,11 +81,15 @@ def _own_progress(corpus: Corpus, own: Progress, share: int | None) -> None:
 
 def _more(page: Page, corpus: Corpus) -> None:
     pages = {"Assign": TEAM, "Agreement": AGREEMENT}
-    action = st.menu_button("More", [*pages, "Propose again", "Remove"], key=f"more-{corpus.id}")
+    action = st.menu_button(
+        "More", [*pages, "Propose again", "Undo the last import", "Remove"], key=f"more-{corpus.id}"
+    )
     if action in pages:
         open_corpus(corpus, pages[action])
     elif action == "Propose again":
         propose_again_dialog(page, corpus)
+    elif action == "Undo the last import":
+        undo_dialog(page, corpus, last_import(page.store, corpus))
     elif action == "Remove":
         remove_corpus(page.store, corpus)
         finish(f"{corpus.name} is now under Removed corpora, with all its decisions.")

@@ -18,7 +18,10 @@ from semalign_ui.session import finish
 def propose_again_dialog(page: Page, corpus: Corpus) -> None:
     page.check()
     outcome = st.container()
-    st.caption("Replaces the proposals, also those that came with the file. Decisions stay as they are.")
+    st.caption(
+        "Replaces the proposals, also those that came with the file. Decisions stay as they are. "
+        "**More → Undo the last import** brings the proposals back."
+    )
     choice = NameChoice(str(corpus.id), list(Method)) if corpus.is_names else MethodChoice(str(corpus.id))
     if st.button("Replace the proposals", type="primary"):
         with outcome, messages():

@@ -59,7 +59,7 @@ def test_importing_or_proposing_again_touches_no_decision(store, desk):
         )
     )
     propose_again(store, desk.corpus, aligner_for("en"))
-    assert (again.added, again.unchanged, desk.corpus.item_count) == (0, 4, 4)
+    assert (again.added, again.unchanged, again.replaced, desk.corpus.item_count) == (0, 3, 1, 4)
     assert (desk.item("a").history, desk.review.progress()) == before
 
 

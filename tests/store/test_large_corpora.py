@@ -1,20 +1,24 @@
 """What keeps a large corpus from holding others up, tried on small ones with tiny steps."""
 
+from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import event, func, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.store import indexing, loading, merging, queue, slices
+from semalign_core.store import indexing, journal, loading, queue, slices
 from semalign_core.store.assignments import Plan, assign
-from semalign_core.store.corpora import find_corpus, list_corpora
+from semalign_core.store.corpora import find_corpus, list_corpora, require_whole
 from semalign_core.store.exploring import Explorer
+from semalign_core.store.exporting import What, export_records
 from semalign_core.store.importing import import_corpus
 from semalign_core.store.items import Status
+from semalign_core.store.project import open_project
 from semalign_core.store.queue import Filter, Order, Queue, Scope
-from semalign_core.store.schema import corpora, indexes, items
-from tests.support import aligner_for, read
+from semalign_core.store.schema import corpora, import_changes, indexes, items
+from tests.support import aligner_for, read, write
 
 
 def owls(count, start=0):
@@ -40,7 +44,9 @@ def in_pause(monkeypatch):
 
     def plan(*actions):
         waiting = list(actions)
-        monkeypatch.setattr(merging, "_STEP", 1)
+        monkeypatch.setattr(loading, "_STEP", 1)
+        monkeypatch.setattr(journal, "_STEP", 1)
+        monkeypatch.setattr(journal, "_STALLED_SECONDS", 0.0)
         monkeypatch.setattr(slices, "_SECONDS_AT_A_TIME", 0.0)
         monkeypatch.setattr(slices, "_pause", lambda: waiting and (waiting.pop(0) or bool)())
         return waiting
@@ -48,11 +54,14 @@ def in_pause(monkeypatch):
     return plan
 
 
-def test_an_annotator_saves_while_a_new_release_is_stored(desk, in_pause):
-    in_pause(None, None, lambda: desk.decide("c;d", links={"o": 1}))
+@pytest.mark.parametrize("pause", [2, 6, 7])  # before the import is binding, and before and after that record's turn
+def test_an_annotator_saves_while_a_new_release_is_stored(desk, in_pause, pause):
+    waiting = in_pause(*[None] * pause, lambda: desk.review.decide(late))
+    late = replace(desk.decision("c;d", links={"o": 1}), version=0)
     imported = desk.load(desk.text.replace("(o / otter))", "(x / otter))") + owls(2))
     assert (imported.replaced, imported.added, imported.corpus.item_count, imported.corpus.bad_count) == (2, 2, 6, 1)
     assert [link.elements for link in desk.item("c;d").current.links] == [{"x"}]
+    assert waiting == []
 
 
 def test_a_new_corpus_is_hidden_until_it_is_whole_and_erased_if_it_never_is(store, in_pause, monkeypatch):
@@ -60,26 +69,59 @@ def test_a_new_corpus_is_hidden_until_it_is_whole_and_erased_if_it_never_is(stor
     with pytest.raises(KeyboardInterrupt):
         load(store, "owls", owls(5))
     assert list_corpora(store) + list_corpora(store, removed=True) == []
-    monkeypatch.setattr(loading, "_ABANDONED_AFTER", timedelta(0))
+    monkeypatch.setattr(journal, "ABANDONED_AFTER", timedelta(0))
     load(store, "owls", owls(5))
     with store.reading() as connection:
         assert [connection.scalar(select(func.count()).select_from(table)) for table in (corpora, items)] == [1, 5]
 
 
-def test_a_stopped_addition_says_so_and_can_be_finished(store, in_pause):
-    load(store, "owls", owls(1))
-    in_pause(None, None, interrupt)
-    with pytest.raises(SemAlignError, match="import it again"):
-        load(store, "owls", owls(5))
-    assert find_corpus(store, "owls").item_count == 2
-    assert labels(store, load(store, "owls", owls(5)).corpus) == ["o0", "o1", "o2", "o3", "o4"]
+def test_wherever_an_import_is_stopped_it_is_whole_or_absent(store, in_pause, monkeypatch):
+    monkeypatch.setattr(journal, "ABANDONED_AFTER", timedelta(0))
+    seen = set()
+    for pause in range(11):
+        load(store, name := f"owls {pause}", owls(1))
+        waiting = in_pause(*[None] * pause, interrupt)
+        with suppress(KeyboardInterrupt, SemAlignError):
+            load(store, name, owls(4))
+        waiting.clear()
+        with closing(open_project()) as reopened:
+            seen.add(tuple(labels(store, corpus := find_corpus(reopened, name))))
+            assert corpus.item_count == len(labels(store, corpus))
+        if corpus.item_count > 1:
+            journal.undo_import(store, corpus)
+    assert seen == {("o0",), ("o0", "o1", "o2", "o3")}
+    with store.reading() as connection:
+        assert connection.scalar(select(func.count()).select_from(import_changes)) == 0
 
 
-@pytest.mark.parametrize("exists", [False, True])
-def test_two_imports_at_once_store_each_record_once(store, in_pause, exists):
+def test_half_an_import_is_not_exported_and_says_that_it_finishes(store, in_pause):
+    corpus = load(store, "owls", owls(1)).corpus
+    in_pause(*[None] * 5, interrupt)
+    with pytest.raises(SemAlignError, match="finishes by itself"):
+        load(store, "owls", owls(4))
+    assert len(labels(store, corpus)) in (2, 3)
+    with pytest.raises(SemAlignError, match="is changing owls"), store.reading() as connection:
+        require_whole(connection, corpus)
+
+
+def test_an_import_that_fails_halfway_is_taken_back(store, in_pause, monkeypatch):
+    def fail_on_the_last(connection, item, row):
+        return 1 / 0 if item.label == "o2" else merge(connection, item, row)
+
+    corpus, merge = load(store, "owls", owls(3)).corpus, journal.merging.merge
+    before = write(export_records(store, corpus, "", What.CURRENT))
+    in_pause()
+    monkeypatch.setattr(journal.merging, "merge", fail_on_the_last)
+    with pytest.raises(ZeroDivisionError):
+        load(store, "owls", owls(1, start=7) + owls(3).replace("o / owl", "x / owl"))
+    assert write(export_records(store, corpus, "", What.CURRENT)) == before
+
+
+@pytest.mark.parametrize(("exists", "pause"), [(False, 2), (True, 2), (True, 6)])
+def test_two_imports_at_once_store_each_record_once(store, in_pause, exists, pause):
     if exists:
         load(store, "owls", owls(1))
-    waiting = in_pause(None, None, lambda: load(store, "owls", owls(4)))
+    waiting = in_pause(*[None] * pause, lambda: load(store, "owls", owls(4)))
     corpus = load(store, "owls", owls(5)).corpus
     assert (waiting, corpus.item_count, labels(store, corpus)) == ([], 5, ["o0", "o1", "o2", "o3", "o4"])
 

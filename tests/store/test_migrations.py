@@ -79,9 +79,11 @@ def layout(connection):
     }
 
 
-def test_migrations_build_the_schema(store):
+def test_migrations_build_the_schema(store, backend):
+    of_the_other = "items_by_label_hash" if backend == "sqlite" else "items_by_label"
+    options = {"include_object": lambda _, name, kind, is_stored, __: is_stored or name != of_the_other}
     with store.writing() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
         migrated = layout(connection)
         metadata.drop_all(connection)
         metadata.create_all(connection)

@@ -31,7 +31,7 @@ def test_a_release_keeps_decisions_assignments_and_picks(shop):
     release = TEXT.replace("ot ters", "otters").replace(" :ARG0 (h / heron)", "").replace("go-02))", "go-02)")
     imported = shop.load("# ::id new\n# ::snt Rain.\n(r / rain-01)\n\n" + release)
     assert imported.describe() == (
-        "5 records read into otters; 1 new, 1 already there, 3 replaced; 1 flagged, since links could not follow"
+        "5 records read into otters; 1 new, 1 already there, 3 replaced; 1 flagged, since links could not follow (d)"
     )
     assert shop.state("ana") == ("gold", ["otters=otter", "eat=eat-01", "fish=fish"])
     assert shop.state("ana", "d") == ("flagged", ["wade=wade-01"])

@@ -17,6 +17,15 @@ class Backend(Protocol):
 
     def make_engine(self, url: URL) -> Engine: ...
 
+    def is_absent(self, url: URL) -> bool:
+        """Return whether connecting would make the database."""
+
+    def tables(self, connection: Connection) -> set[str]:
+        """Return the names of the tables and views among which ours would stand."""
+
+    def settle(self, engine: Engine) -> None:
+        """Change what the database keeps of its own settings, now that it is known to be ours."""
+
     def last_id(self, connection: Connection, table: Table) -> int:
         """Return the highest id that the table has handed out, whether or not its row is still there."""
 

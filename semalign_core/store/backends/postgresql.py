@@ -17,6 +17,13 @@ BEGIN_WRITING = (
     f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s';"
     f" SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
 )
+# A schema other than `public` was chosen for us, so its neighbours do not count. Neither do extensions' tables.
+_TABLES = """
+SELECT relname::text FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname != 'information_schema'
+AND current_schema() IN (nspname, 'public')
+AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = pg_class.oid AND deptype = 'e')
+"""
 
 
 def make_engine(url: URL) -> Engine:
@@ -32,6 +39,18 @@ def make_engine(url: URL) -> Engine:
     )
     event.listen(engine, "connect", _set_up)
     return engine
+
+
+def is_absent(url: URL) -> bool:
+    return False
+
+
+def tables(connection: Connection) -> set[str]:
+    return set(connection.exec_driver_sql(_TABLES).scalars())
+
+
+def settle(engine: Engine) -> None:
+    pass
 
 
 def last_id(connection: Connection, table: Table) -> int:
