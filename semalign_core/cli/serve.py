@@ -1,25 +1,33 @@
 """`semalign serve`."""
 
+import re
 import tomllib
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
 from semalign_core.cli.terminal import warn
+from semalign_core.errors import SemAlignError
 from semalign_core.paths import APP_FOLDER
 
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs accounts.")] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")] = None,
-    public_name: Annotated[str, typer.Option(help="The host name under which a proxy offers the app.")] = "",
+    public_name: Annotated[str, typer.Option(help="The name or URL under which a proxy offers the app.")] = "",
 ) -> None:
     """Open the workbench in the browser."""
+    from streamlit import net_util
     from streamlit.web import cli
 
     from semalign_core.store import accounts
     from semalign_core.store.database import Store
 
+    host, host_port = _split_address(host, "--host")
+    public_name = public_name and _split_address(public_name, "--public-name")[0]
+    if host_port:
+        raise SemAlignError(f"--host takes no port; write --host {host} --port {host_port}")
     store = Store()  # a database that cannot be opened is better reported here than on a page
     warn(f"Work is saved in {store.description}")
     is_private = accounts.is_loopback(host)
@@ -29,9 +37,37 @@ def serve(
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     local = tomllib.loads((APP_FOLDER / ".streamlit" / "config.toml").read_text("utf-8"))["server"]["allowedHosts"]
     if public_name:
-        flags += [f"--browser.serverAddress={public_name}", "--server.headless=true"]
+        flags += [f"--browser.serverAddress={_in_url(public_name)}", "--server.headless=true"]
     elif not is_private:
         warn("Keys cross the network unencrypted. Unless you trust the network, put a TLS proxy in front")
+    if not public_name and ":" in host and host != "::":
+        flags.append(f"--browser.serverAddress={_in_url(host)}")
     names = [*local, public_name or host] if is_private or public_name else ["*"]
     flags += [f"--server.allowedHosts={name}" for name in dict.fromkeys(names)]
+    # Streamlit asks Amazon for this machine's address, to print it and whenever another site's page connects.
+    # No setting turns that off.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     cli.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="streamlit")
+
+
+def _split_address(address: str, option: str) -> tuple[str, int | None]:
+    """Return the bare host name, which is what Streamlit compares, and the port if there is one.
+
+    >>> [_split_address(one, "--host") for one in ("https://Lab.example:8443/", "[::1]", "::1", "são.example")]
+    [('lab.example', 8443), ('::1', None), ('::1', None), ('xn--so-sia.example', None)]
+    """
+    text = address.strip()
+    if text.count(":") > 1 and not set("[/") & set(text):
+        text = f"[{text}]"
+    try:
+        url = urlsplit(text if "://" in text else f"//{text}")
+        name, port = (url.hostname or "").encode("idna").decode(), url.port
+        if re.fullmatch(r"[\w.:%-]+", name) and url.path in ("", "/"):
+            return name, port
+    except ValueError:
+        pass
+    raise SemAlignError(f"{option} takes a host name or an IP address, with no path; {address} is neither")
+
+
+def _in_url(name: str) -> str:
+    return f"[{name}]" if ":" in name else name

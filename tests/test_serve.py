@@ -1,0 +1,76 @@
+"""`semalign serve`, up to the point where it would listen. Streamlit's own checks then judge each connection."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from semalign_core.store.accounts import Role, add_account
+
+# Run apart, since Streamlit's settings are global. Nothing here opens a socket.
+PROBE = """
+import json, sys
+from streamlit import net_util
+from streamlit.web import bootstrap
+from streamlit.web.server.starlette.starlette_websocket import _is_origin_allowed
+
+asked, connections = [], json.loads(sys.argv.pop())
+net_util._make_blocking_http_get = lambda url, timeout: asked.append(url)
+net_util.get_internal_ip = lambda: "192.0.2.7"
+
+def listen(*_, **__):
+    bootstrap._print_url(False)
+    print(json.dumps({"allowed": [_is_origin_allowed(*one) for one in connections], "asked": asked}))
+
+bootstrap.run = listen
+import runpy
+runpy.run_module("semalign_core", run_name="__main__")
+"""
+STRANGERS = [("https://other.example", "other.example"), ("https://other.example", "127.0.0.1:8501")]
+
+
+@pytest.fixture
+def serve(tmp_path, monkeypatch):
+    monkeypatch.setenv("STREAMLIT_SERVER_HEADLESS", "true")
+
+    def run(options, connections=()):
+        """Return what is printed, whether each origin may connect to its host, and the URLs that were asked."""
+        arguments = [sys.executable, "-c", PROBE, "serve", *options.split(), json.dumps(connections)]
+        done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout.splitlines()[-1]) | {"printed": done.stdout}
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "host"),
+    [("lab.example:8443", "lab.example:8443"), ("https://Lab.example/", "lab.example"), ("[::1]:8443", "[::1]:8443")],
+)
+def test_a_public_name_may_have_a_port_or_be_a_url(store, serve, name, host):
+    add_account(store, "lead", Role.LEAD)
+    through_proxy = [(f"https://{host}", host), (f"https://{host}", "127.0.0.1:8501")]
+    assert serve(f"--public-name {name}", through_proxy + STRANGERS)["allowed"] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("options", ["", "--host [::1]"])
+def test_ipv6_loopback_is_this_machine(serve, options):
+    served = serve(options, [("http://[::1]:8501", "[::1]:8501"), *STRANGERS])
+    assert served["allowed"] == [True, False, False]
+    assert f"http://{'[::1]' if options else '127.0.0.1'}:8501" in served["printed"]
+
+
+@pytest.mark.parametrize("options", ["", "--host 0.0.0.0"])
+def test_no_outside_service_is_asked_for_the_address(store, serve, options):
+    add_account(store, "lead", Role.LEAD)
+    assert serve(options, STRANGERS)["asked"] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [("--host localhost:9000", "--host localhost --port 9000"), ("--public-name lab.example/align", "with no path")],
+)
+def test_an_address_that_cannot_work_is_refused(semalign, options, message):
+    done = semalign(f"serve {options}")
+    assert (done.returncode, message in done.stderr) == (1, True)
