@@ -1,13 +1,13 @@
 """Widgets for choosing an aligner and its settings."""
 
 from collections.abc import Set
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from semalign_core.align.corpus import Aligner
 from semalign_core.align.methods import SETTINGS_USED, THRESHOLD, Backend, Method, Settings, make_aligner
+from semalign_core.paths import typed_path
 from semalign_core.text.encoder import SUGGESTED_ENCODER
 
 _METHODS = {
@@ -28,10 +28,10 @@ def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> S
     chosen: dict[str, Any] = {}
     if "vectors" in wanted:
         path = st.text_input("Word vectors", key=f"vectors-{key}", placeholder="A file's path", help=_VECTORS_HELP)
-        chosen["vectors"] = Path(path.strip()).expanduser() if path.strip() else None
+        chosen["vectors"] = typed_path(path) if path.strip() else None
     if "encoder" in wanted:
         name = st.text_input("Encoder", key=f"encoder-{key}", placeholder="A Hugging Face model", help=_ENCODER_HELP)
-        chosen["encoder"] = name.strip()
+        chosen["encoder"] = str(typed_path(name)) if name.strip().startswith(("~", '"', "'")) else name.strip()
     if "threshold" in wanted:
         chosen["threshold"] = st.slider("WMD threshold", 0.0, 2.0, THRESHOLD, 0.05, key=f"threshold-{key}")
     if "lemmatiser" in wanted:

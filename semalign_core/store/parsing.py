@@ -14,6 +14,7 @@ from sqlalchemy import select
 from semalign_core.align.methods import make_aligner
 from semalign_core.errors import SemAlignError
 from semalign_core.parse.models import MANIFEST
+from semalign_core.paths import typed_path
 from semalign_core.record import AnyRecord, Record
 from semalign_core.store.corpora import Corpus, clean_name, list_corpora
 from semalign_core.store.database import Store
@@ -40,7 +41,7 @@ class Sent(NamedTuple):
 def models_folder() -> Path:
     """Say where the app keeps models: `SEMALIGN_MODELS`, else beside the SQLite file or where that would be."""
     if named := os.environ.get("SEMALIGN_MODELS"):
-        return Path(named).expanduser().absolute()
+        return typed_path(named).absolute()
     url = to_url(os.environ.get("SEMALIGN_DB", ""))
     return Path(str((url if url.drivername == "sqlite" else to_url("")).database)).absolute().with_name("models")
 

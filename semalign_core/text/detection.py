@@ -8,7 +8,7 @@ import simplemma
 
 from semalign_core.errors import SemAlignError
 from semalign_core.record import AnyRecord, Record
-from semalign_core.text.language import language_codes, load_language
+from semalign_core.text.language import Language, language_codes, load_language
 from semalign_core.text.tokeniser import tokenise
 
 _ENOUGH = 40
@@ -24,14 +24,16 @@ def likely_language(records: Iterable[AnyRecord]) -> str:
     claims = {lang.code: [w for w in found if w in lang.words("words", "function")] for lang, found in words.items()}
     if sum(map(len, claims.values())) < _ENOUGH:  # dictionaries take a second each to load
         for language, found in words.items():
-            dictionary = language.settings.get("lemmatiser")
-            known = (
-                w for w in found if w.isalpha() and (simplemma.is_known(w, dictionary) if dictionary else w >= "\u3400")
-            )
-            claims[language.code] += known
+            claims[language.code] += (word for word in found if word.isalpha() and _is_known(word, language))
     claimants = Counter(word for claimed in claims.values() for word in set(claimed))
     hits = Counter({code: round(100 * sum(1 / claimants[w] for w in claimed)) for code, claimed in claims.items()})
     (best, most), (_, second), *_ = [*hits.most_common(2), ("", 0), ("", 0)]
     if most <= 1.5 * second:
         raise SemAlignError("The language cannot be told from these sentences; choose it under Language")
     return best
+
+
+def _is_known(word: str, language: Language) -> bool:
+    if dictionary := language.settings.get("lemmatiser"):
+        return simplemma.is_known(word, dictionary)
+    return "segmenter" in language.settings and word >= "\u3400"

@@ -6,8 +6,8 @@ from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.extras import import_extra
-from semalign_core.text.language import Language
-from semalign_core.text.pretrained import loading
+from semalign_core.text.language import Language, load_language
+from semalign_core.text.pretrained import loading, require_offsets
 
 SUGGESTED_ENCODER = "sentence-transformers/LaBSE"
 _BATCH = 256
@@ -24,8 +24,9 @@ class Encoder:
         self._tokeniser, self._model = _load_model(name)
         self._vectors: dict[str, Any] = {}
         # An encoder's vectors all lean one way. Without that lean, unrelated words have a cosine near 0.
-        cues = [" ".join(cue.words) for listed in language.cues("triggers").values() for cue in listed]
-        self._centre = self._encode(sorted({*cues, *language.cues("triggers")})).mean(0)
+        triggers = language.cues("triggers") or load_language("en").cues("triggers")
+        cues = [" ".join(cue.words) for listed in triggers.values() for cue in listed]
+        self._centre = self._encode(sorted({*cues, *triggers})).mean(0)
 
     def vectors(self, words: Iterable[str]) -> dict[str, Any]:
         """Return a vector of length 1 for each word."""
@@ -55,6 +56,7 @@ def token_vectors(name: str, sentences: Sequence[str], depth: float) -> list[tup
     """Give the offsets of each sentence's tokens, and their vectors of length 1 at that share of the layers."""
     torch = import_extra("torch", "neural")
     tokeniser, model = _load_model(name)
+    require_offsets(tokeniser, name)
     distinct, found = sorted(set(sentences), key=lambda sentence: (len(sentence), sentence)), {}
     for start in range(0, len(distinct), _SENTENCE_BATCH):
         batch = distinct[start : start + _SENTENCE_BATCH]

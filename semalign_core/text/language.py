@@ -2,13 +2,17 @@
 
 import tomllib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from semalign_core.errors import SemAlignError
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.paths import RESOURCES
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 
 class Cue(NamedTuple):
@@ -26,6 +30,13 @@ class Language:
     @property
     def name(self) -> str:
         return str(self.settings["name"])
+
+    @cached_property
+    def locale(self) -> "Locale | None":
+        """Return the language's months, countries and decimal mark, if Babel knows them."""
+        from babel import Locale, localedata
+
+        return Locale(self.code) if localedata.exists(self.code) else None
 
     @cached_property
     def pronouns(self) -> dict[str, dict[str, str]]:
@@ -77,10 +88,30 @@ def load_language(code: str) -> Language:
     if short != code:
         return load_language(short)
     path = RESOURCES / code / "language.toml"
-    try:
-        settings = tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8-sig")))
-    except ValueError as error:
-        raise SemAlignError(f"This is not TOML in UTF-8: {error}", file=str(path)) from None
-    if missing := {"name", "drops_subjects"} - settings.keys():
-        raise SemAlignError(f"It must set {min(missing)}", file=str(path))
+    with blaming(path):
+        try:
+            settings = tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8-sig")))
+        except ValueError as error:
+            raise SemAlignError(f"This is not TOML in UTF-8: {error}") from None
+        _check(settings)
     return Language(code, settings)
+
+
+def _check(settings: dict[str, Any]) -> None:
+    """Refuse a file that lacks a required setting, or asks a library for a language that it does not have."""
+    import Stemmer  # here, since scoring loads no language and would wait for these
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+    from text_to_num import alpha2digit
+
+    if missing := {"name", "drops_subjects"} - settings.keys():
+        raise SemAlignError(f"It must set {min(missing)}")
+    trials: dict[str, tuple[str, Callable[[str], object]]] = {
+        "lemmatiser": ("simplemma", SUPPORTED_LANGUAGES.__contains__),
+        "stemmer": ("Snowball", Stemmer.Stemmer),
+        "number_words": ("text2num", partial(alpha2digit, "1")),
+    }
+    for setting, (library, trial) in trials.items():
+        with suppress(KeyError, ValueError):
+            if not settings.get(setting) or trial(str(settings[setting])):
+                continue
+        raise SemAlignError(f"{library} has no language {settings[setting]}; correct {setting}, or leave it out")

@@ -65,8 +65,8 @@ def values_of(form: str, language: Language) -> tuple[float, ...]:
 def month_numbers(language: Language) -> dict[str, int]:
     return {
         name.lower().rstrip(".") + dot: number
-        for width in ("wide", "abbreviated")
-        for number, name in get_month_names(width, locale=language.code).items()
+        for width in (("wide", "abbreviated") if language.locale else ())
+        for number, name in get_month_names(width, locale=language.locale).items()
         for dot in ("", ".")
     }
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
+from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.extras import import_extra
@@ -18,3 +19,12 @@ def loading(what: str) -> Iterator[ModuleType]:
         yield transformers
     except (OSError, ValueError, ImportError, safetensors.SafetensorError) as error:
         raise SemAlignError(f"Cannot load {what}: {' '.join(str(error).split())[:300]}") from None
+
+
+def require_offsets(tokeniser: Any, name: str) -> None:
+    """Refuse a tokeniser that cannot say which characters each of its pieces came from."""
+    if not tokeniser.is_fast:
+        raise SemAlignError(
+            f"{name} has only a slow tokeniser, which gives no character offsets; "
+            "choose an encoder with a fast one, such as google-bert/bert-base-multilingual-cased"
+        )

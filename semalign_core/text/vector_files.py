@@ -21,7 +21,8 @@ def read_vectors(path: Path) -> Any:
     """Read word2vec (text or binary), GloVe, fastText or gensim's own format, compressed or not."""
     import_extra("gensim", "vectors")
     try:
-        return _read(path.resolve(), path.stat().st_mtime_ns)
+        changed_at = path.stat().st_mtime_ns
+        return _read(path.resolve(), changed_at)
     except OSError as error:
         raise SemAlignError(f"Cannot read it: {error.strerror or error}", file=str(path)) from None
     except (ValueError, EOFError, IndexError, TypeError, AttributeError, pickle.UnpicklingError, zlib.error) as error:

@@ -1,11 +1,11 @@
 """Choose a model: one of the app's, one in any folder, or none in order to train one."""
 
-from os.path import expanduser
 from pathlib import Path
 
 import streamlit as st
 
 from semalign_core.parse.models import MANIFEST, Model, Parser, find_model
+from semalign_core.paths import typed_path
 from semalign_core.store.parsing import list_models
 from semalign_core.text.language import load_language
 from semalign_ui.display import messages, show_text
@@ -31,7 +31,7 @@ def choose_model() -> Model | None:
     if name == _ELSEWHERE and not path.strip():
         st.stop()
     with messages(stop=True):
-        model = find_model(folders.get(name) or _as_path(path))
+        model = find_model(folders.get(name) or typed_path(path))
     with summary:
         show_text(f"{model.kind.upper()} parser for {load_language(model.language).name}", "quiet")
     return model
@@ -45,10 +45,6 @@ def select_trained(name: str, notice: str) -> None:
 
 def load_parser(model: Model) -> Parser:
     return _load(model.folder, (model.folder / MANIFEST).stat().st_mtime_ns)
-
-
-def _as_path(typed: str) -> Path:
-    return Path(expanduser(typed.strip().strip("\"'")))  # noqa: PTH111 - Path's own raises on an unknown user
 
 
 @st.cache_resource(max_entries=2, show_spinner="Loading the model…")

@@ -29,7 +29,7 @@ def find_matches(targets: list[Target], tokens: Tokens) -> list[Matches]:
 
 
 def _leave_to_verb(tense: Matches, verb: Matches, uses: int) -> None:
-    """Take from a DRS's tense the words that its verb needs: *is* and *has* are auxiliaries only beside another verb."""
+    """Take from a DRS's tense the words that its verb needs: *is* is an auxiliary only beside another verb."""
     words = [span for span, evidence in verb.items() if evidence.kind in ("same word", "lemma", "cue")]
     for span in words if len(words) <= uses else ():
         tense.pop(span, None)

@@ -62,7 +62,7 @@ def _aliases(language: Language) -> dict[str, list[tuple[str, ...]]]:
         names = [cue.words for cue in read_cues(group)]
         for name in names:
             aliases.setdefault(plain("".join(name)), []).extend(names)
-    local = Locale(language.code).territories
+    local = language.locale.territories if language.locale else {}
     for code, english in Locale("en").territories.items():
         if code in local and local[code] != english:
             known = aliases.get(plain(local[code]), [])

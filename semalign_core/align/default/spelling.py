@@ -45,7 +45,7 @@ class Spelling:
         self.cases: dict[str, dict[str, set[str]]] = {}
         for key, forms in language.pronouns.items():
             for case in ("subject", "object", "possessive"):
-                for cue in read_cues(forms[case]):
+                for cue in read_cues(forms.get(case, "")):
                     self.cases.setdefault(key, {}).setdefault(cue.words[-1], set()).add(case)
                     self.cues.setdefault(key, []).append((cue, Evidence("weak pronoun" if cue.weak else "pronoun")))
         self.pronouns = frozenset(self.cases)

@@ -82,7 +82,7 @@ def _in_digits(number: Number, words: list[Word], language: Language) -> str:
     if number.end == number.start + 1 and form.isascii() and form.isdigit():
         return form.lstrip("0") or "0"  # a float would change a long one
     # Of the two readings of 1,500, the one with a decimal comma comes first.
-    value = number.values[0 if get_decimal_symbol(language.code) == "," else -1]
+    value = number.values[0 if language.locale and get_decimal_symbol(language.locale) == "," else -1]
     return f"{Decimal(f'{value:.6g}' if '/' in form else f'{value:.15g}'):f}"
 
 

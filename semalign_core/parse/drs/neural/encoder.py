@@ -12,7 +12,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
 from semalign_core.parse.drs.neural.files import write_tensors
 from semalign_core.parse.drs.words import MAX_TOKENS, cut, simplified
-from semalign_core.text.pretrained import loading
+from semalign_core.text.pretrained import loading, require_offsets
 
 _DEPTH = 2 / 3  # of the layers: the middle ones hold the most syntax, and are the most alike across languages
 _BATCH = 32
@@ -29,8 +29,9 @@ class FrozenEncoder:
         with loading(f"the encoder {name}") as transformers:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             self._tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            if config.is_encoder_decoder or self._tokeniser.pad_token is None or not self._tokeniser.is_fast:
+            if config.is_encoder_decoder or self._tokeniser.pad_token is None:
                 raise SemAlignError(f"{name} is not an encoder like BERT")
+            require_offsets(self._tokeniser, name)
             config.num_hidden_layers = round(_DEPTH * config.num_hidden_layers)
             self._model = transformers.AutoModel.from_pretrained(name, config=config, trust_remote_code=False)
         self._model.to(best_device(), torch.float32).eval().requires_grad_(False)
