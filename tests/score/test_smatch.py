@@ -45,7 +45,7 @@ def brute_force(pred, gold):
 @pytest.mark.parametrize("steps", [80, 1], ids=["bounds", "integer program"])
 @given(st.lists(st.tuples(graphs(), graphs()), min_size=1, max_size=4))
 def test_equals_brute_force(monkeypatch, steps, pairs):
-    monkeypatch.setattr(lagrangian, "_MOST_STEPS", steps)
+    monkeypatch.setattr(lagrangian, "USUAL_STEPS", steps)
     for (pred, gold), match in zip(pairs, best_matches(*zip(*pairs, strict=True), 10), strict=True):
         assert match.matched == match.at_most == brute_force(pred, gold) == score(pred, gold, match.mapping)
 

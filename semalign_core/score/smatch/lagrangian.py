@@ -5,8 +5,6 @@ a lower one. Subgradient steps move each split towards the cell that was not cho
 separates the bounds.
 """
 
-import itertools
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +13,9 @@ from scipy.optimize import linear_sum_assignment
 from semalign_core.score.smatch.problems import Array, Problems
 
 SLACK = 1e-6  # for rounding
-_MOST_STEPS = 80
+USUAL_STEPS = 80  # further ones seldom pay
+# Costs of a step in nominal seconds: by itself, by twin and by cell.
+_STEP, _TWIN, _CELL = 3e-4, 1.5e-7, 1.5e-7
 # The next five only decide how soon the bounds meet; they were tuned on the benchmark's pairs.
 _LEAN, _PACE, _SLOWING, _PULL, _POLISHES = 0.45, 1.0, 0.7, 0.3, 2
 _SIDES = (np.array([[False], [True]]), np.array([[True], [False]]))
@@ -36,8 +36,13 @@ class Bounds:
         return gap
 
 
-def bound(problems: Problems, deadline: float, *, persist: bool) -> Bounds:
-    """Step until the bounds meet, the deadline passes or, unless told to `persist`, steps stop paying."""
+def step_cost(problems: Problems) -> float:
+    """Return the nominal seconds that one step takes."""
+    return _STEP + _TWIN * len(problems.pair) + _CELL * len(problems.gain)
+
+
+def bound(problems: Problems, steps: int) -> Bounds:
+    """Return the bounds once they meet, or after so many steps."""
     pair_count = len(problems.rows)
     bounds = Bounds(np.full(pair_count, -1.0), np.full(pair_count, np.inf), [np.empty(0, int)] * pair_count)
     scratch = np.empty(problems.rivals.max(initial=0) + 1)
@@ -45,7 +50,7 @@ def bound(problems: Problems, deadline: float, *, persist: bool) -> Bounds:
     at_source, at_target = problems.gain[problems.ends]
     share = 0.5 + _LEAN * np.sign(at_target - at_source)
     active, pace, stalled = np.arange(pair_count), np.full(pair_count, _PACE), np.zeros(pair_count, int)
-    for _ in itertools.count() if persist else range(_MOST_STEPS):
+    for _ in range(steps):
         shares = np.array([share, 1 - share])
         earning = _winners(problems.rivals, shares, scratch)
         weights = problems.gain + np.bincount(problems.ends[earning], shares[earning], len(problems.gain))
@@ -54,7 +59,7 @@ def bound(problems: Problems, deadline: float, *, persist: bool) -> Bounds:
         stalled = np.where(upper < bounds.upper[active] - SLACK, 0, stalled + 1)
         bounds.upper[active] = np.minimum(bounds.upper[active], upper)
         is_open = bounds.is_open[active]
-        if not is_open.any() or time.monotonic() > deadline:
+        if not is_open.any():
             break
         if not is_open.all():
             weights = weights[np.repeat(is_open, problems.rows * problems.columns)]

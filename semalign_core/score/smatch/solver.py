@@ -1,15 +1,20 @@
-"""Match many pairs of graphs."""
+"""Match many pairs of graphs.
 
-import time
+A pair's budget is in nominal seconds: each stage counts its steps at a fixed price, and none reads the clock. So a result
+is the same on a busy machine as on an idle one.
+"""
+
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from semalign_core.score.smatch import integer_program, lagrangian, problems
+from semalign_core.score.smatch.integer_program import Solution
 from semalign_core.triples import Triples
 
 _BATCH_CELLS = 150_000
+_MOST_STEPS = 10**9
 
 
 class Match(NamedTuple):
@@ -29,29 +34,42 @@ class Match(NamedTuple):
 def best_matches(
     pred: Sequence[Triples], gold: Sequence[Triples], seconds: float, *, with_top: bool = True
 ) -> list[Match]:
-    """Match each pair exactly, unless that takes it more than `seconds`. `with_top` counts a triple for the roots."""
+    """Match each pair exactly, unless that costs more than `seconds`. `with_top` counts a triple for the roots."""
     matches: list[Match] = []
     for batch in _batches(pred, gold):
         built = problems.build(pred[batch], gold[batch], with_top)
-        started = time.monotonic()
-        # Only a batch of one huge pair comes near the limit; no ordinary pair's result may depend on the clock.
-        is_alone = len(built.rows) == 1
-        is_only_method = is_alone and len(built.pair) > integer_program.MOST_TWINS
-        bounds = lagrangian.bound(built, started + seconds if is_alone else np.inf, persist=is_only_method)
-        spent = time.monotonic() - started if is_alone else 0
+        pair_count, steps = len(built.rows), _steps(built, seconds)
+        if pair_count > 1 or integer_program.is_affordable(built, seconds):
+            steps = min(steps, lagrangian.USUAL_STEPS)
+        bounds = lagrangian.bound(built, steps)
         smaller = [min(one.size, other.size) + with_top for one, other in zip(pred[batch], gold[batch], strict=True)]
         np.minimum(bounds.upper, smaller, out=bounds.upper)
         for index in np.flatnonzero(bounds.is_open).tolist():
-            alone, _ = built.only(np.arange(len(built.rows)) == index)
-            score, upper, cells = integer_program.solve(alone, seconds - spent)
-            bounds.upper[index] = min(bounds.upper[index], upper)
-            if score > bounds.lower[index]:
-                bounds.lower[index], bounds.cells[index] = score, cells
+            alone, _ = built.only(np.arange(pair_count) == index)
+            known = Solution(bounds.lower[index], bounds.cells[index], bounds.upper[index])
+            bounds.lower[index], bounds.cells[index], bounds.upper[index] = _settle(alone, known, steps, seconds)
         lower, upper = (
             np.floor(values + lagrangian.SLACK).astype(int).tolist() for values in (bounds.lower, bounds.upper)
         )
         matches += map(Match, lower, upper, bounds.cells, built.columns.tolist())
     return matches
+
+
+def _steps(built: problems.Problems, seconds: float) -> int:
+    """Count the Lagrangian steps that these pairs can afford. The first is always taken, since it gives a mapping."""
+    return max(1, int(min(seconds * len(built.rows) / lagrangian.step_cost(built), _MOST_STEPS)))
+
+
+def _settle(alone: problems.Problems, known: Solution, steps_taken: int, seconds: float) -> Solution:
+    """Spend the rest of one pair's budget: on the integer program or, where that is too large, on more steps."""
+    left = seconds - steps_taken * lagrangian.step_cost(alone)
+    if integer_program.is_affordable(alone, seconds):
+        return integer_program.solve(alone, known, left)
+    if (steps := _steps(alone, left)) <= steps_taken:
+        return known
+    bounds = lagrangian.bound(alone, steps)
+    best = known if known.lower >= bounds.lower[0] else Solution(bounds.lower[0], bounds.cells[0], known.upper)
+    return best._replace(upper=min(known.upper, bounds.upper[0]))
 
 
 def _batches(pred: Sequence[Triples], gold: Sequence[Triples]) -> Iterator[slice]:
