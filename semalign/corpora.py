@@ -2,9 +2,10 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
-from itertools import chain, islice
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,10 +13,12 @@ from semalign.arguments import FileName, choose, loaded
 from semalign_core.align import corpus as aligning
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.files import written_whole
-from semalign_core.formats import corpus
+from semalign_core.formats import corpus, leamr
+from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import TextFile
 from semalign_core.formats.losses import EXPECTED, Loss, describe
+from semalign_core.formats.output import write_file
+from semalign_core.formats.replacement import check_replacement
 from semalign_core.record import AnyRecord, Record
 from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import with_tokens
@@ -24,7 +27,8 @@ from semalign_core.text.tokeniser import with_tokens
 def load(path: FileName, *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
     """Read a file's records, good and bad, in order. `lang` chooses between columns such as sbn_en and sbn_zh."""
     with blaming(Path(path)):
-        return list(corpus.read(TextFile(Path(path), encoding), lang))
+        records, file = list(corpus.read(TextFile(Path(path), encoding), lang)), Path(path).resolve()
+    return [replace(r, origin=r.origin._replace(loaded=(file, r))) if r.origin else r for r in records]
 
 
 def loads(text: str, *, lang: str = "") -> list[AnyRecord]:
@@ -69,10 +73,10 @@ def export(
 ) -> list[AnyRecord]:
     """Read a stored corpus's accepted records or, with `current`, all. The database is by default the app's."""
     from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.database import Store
     from semalign_core.store.exporting import What, choose_annotator, export_records
+    from semalign_core.store.project import open_project
 
-    with closing(Store(str(database))) as store:
+    with closing(open_project(str(database))) as store:
         found = find_corpus(store, name)
         if found.is_names:
             raise SemAlignError(f"{name} holds names; write it with `semalign export`, and read that with load_pairs")
@@ -80,21 +84,60 @@ def export(
 
 
 def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None:
-    """Write a file, whole or not at all. The format is by default the one that its ending names, else JAMR or SBN."""
-    with written_whole(Path(path)) as output:
-        output.writelines(piece.encode() for piece in _written(records, format, Path(path)))
+    """Write a file, whole or not at all. The format is by default the one its ending names, else the one that came in.
+
+    Over the file that the records were loaded from, people's links stay beside a proposal. If anything else of a record
+    would be lost, the file is left as it was.
+    """
+    target, losses = Path(path), Counter[Loss]()
+    listed, source = list(loaded(records)), target.resolve()
+    originals = [_as_loaded_from(source, record) for record in listed]
+    check = None
+    if in_place := any(originals) and target.is_file():
+        pairs = [(old or new, _with_peoples_links(new, old)) for old, new in zip(originals, listed, strict=True)]
+        listed, check = [new for _, new in pairs], partial(_check_replacement, pairs, target)
+    to = _chosen_format(listed, format, None if in_place and not format else target)
+    if to is Format.LEAMR:
+        leamr.write_files(listed, target, losses, check)
+    else:
+        write_file(target, corpus.write(listed, to, losses), check)
+    _warn(losses, to)
 
 
 def dumps(records: Iterable[AnyRecord], format: str = "") -> str:
-    """Write records to a string. As `dump` does, warn of links that the format cannot hold."""
-    return "".join(_written(records, format, None))
+    """Write records to a string, by default in the format that came in. As `dump` does, warn of what is left out."""
+    listed, losses = list(loaded(records)), Counter[Loss]()
+    text = "".join(corpus.write(listed, to := _chosen_format(listed, format, None), losses))
+    _warn(losses, to)
+    return text
 
 
-def _written(records: Iterable[AnyRecord], format: str, path: Path | None) -> Iterator[str]:
-    remaining, losses = iter(loaded(records)), Counter[Loss]()
-    first = list(islice(remaining, 1))
-    natural = corpus.natural_format(first[0]) if first else corpus.Format.JAMR
-    to = choose(corpus.Format, format) if format else corpus.format_of_file(path, natural)
-    yield from corpus.write(chain(first, remaining), to, losses)
+def _chosen_format(records: list[AnyRecord], format: str, path: Path | None) -> Format:
+    natural, came = (
+        (corpus.natural_format(records[0]), corpus.source_format(records[0])) if records else (Format.JAMR, None)
+    )
+    has_links = any(isinstance(record, Record) and record.layers for record in records)
+    return corpus.choose_format(choose(Format, format) if format else None, path, natural, came, with_links=has_links)
+
+
+def _as_loaded_from(path: Path, record: AnyRecord) -> AnyRecord | None:
+    file, original = (record.origin and record.origin.loaded) or (None, None)
+    return original if file == path else None
+
+
+def _with_peoples_links(record: AnyRecord, original: AnyRecord | None) -> AnyRecord:
+    """Put back the layers that `align` took from a record."""
+    if isinstance(record, Record) and isinstance(original, Record) and record.layers and record.layers[-1].is_proposal:
+        taken = (layer for layer in original.layers if layer.is_peoples_work and not layer.gold)
+        return replace(record, layers=(*(layer for layer in taken if layer not in record.layers), *record.layers))
+    return record
+
+
+def _check_replacement(pairs: list[tuple[AnyRecord, AnyRecord]], old: Path, new: Path) -> None:
+    with blaming(old):
+        check_replacement(pairs, TextFile(new))
+
+
+def _warn(losses: Counter[Loss], to: Format) -> None:
     for line in describe(Counter({loss: n for loss, n in losses.items() if loss not in EXPECTED}), to.name):
-        warnings.warn(line, stacklevel=4 if path else 3)
+        warnings.warn(line, stacklevel=3)

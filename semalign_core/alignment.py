@@ -14,6 +14,7 @@ class Kind(StrEnum):
 
 
 TOKEN_KINDS = (Kind.SUBGRAPH, Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY)
+_METHODS = frozenset({"semalign", "wmd", "rules", "statistical"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,16 @@ class Layer:
     gold: bool = False
     tags: tuple[tuple[str, str], ...] = ()
     rejected: tuple[str, ...] = ()
+
+    @property
+    def is_proposal(self) -> bool:
+        """Whether one of SemAlign's aligners made it, and nobody has accepted it."""
+        return not self.gold and self.annotator in _METHODS
+
+    @property
+    def is_peoples_work(self) -> bool:
+        """Whether it holds something that aligning again would not give back."""
+        return not self.is_proposal and bool(self.alignments or self.rejected or self.annotator or self.gold)
 
     def of_kind(self, kind: Kind) -> list[Alignment]:
         return [alignment for alignment in self.alignments if alignment.kind is kind]

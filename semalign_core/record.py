@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from semalign_core.alignment import Layer
@@ -15,7 +16,10 @@ class Origin(NamedTuple):
 
     `before` is a title, a licence or a comment above the record. `after` is its line end and the blank lines below,
     and all that is left of the file if it `is_last`. `heading` is a table's header row, and `layout` whatever else the
-    reader needs to read `text` again. `label` is an id that the store gave the record, and that need not be written.
+    reader needs to read `text` again.
+
+    Two fields are not stored. `label` is an id that the store gave the record, and that need not be written. `loaded`
+    is the file that a program loaded the record from, and the record as it was then.
     """
 
     format: str
@@ -26,6 +30,7 @@ class Origin(NamedTuple):
     layout: str = ""
     is_last: bool = False
     label: str | None = None
+    loaded: "tuple[Path, AnyRecord] | None" = None
 
 
 @dataclass(frozen=True)
@@ -47,9 +52,13 @@ class Record:
     origin: Origin | None = field(default=None, compare=False, repr=False)
 
     def layer(self, *, prefer_gold: bool = True) -> Layer | None:
-        """Choose as JAMR's evaluation does: the last gold layer, or the last other one."""
-        preferred = [layer for layer in self.layers if layer.gold == prefer_gold] or self.layers
-        return preferred[-1] if preferred else None
+        """Return the last gold layer, else the last that is not SemAlign's proposal, else the last.
+
+        Without `prefer_gold`, return what JAMR's evaluation takes for the system's: the last layer that is not gold.
+        """
+        preferred = [layer for layer in self.layers if layer.gold == prefer_gold]
+        chosen = preferred or [layer for layer in self.layers if prefer_gold and layer.is_peoples_work] or self.layers
+        return chosen[-1] if chosen else None
 
     def picture(self, to: str = "svg") -> bytes:
         """Draw the sentence, the graph and the links of `layer()` as `svg`, `png` or `pdf`."""

@@ -15,7 +15,10 @@ class Token(NamedTuple):
 
 @dataclass(frozen=True)
 class Sentence:
-    """Text with tokens at character offsets. No tokens means that it has not been tokenised yet."""
+    """Text with tokens at character offsets. No tokens means that it has not been tokenised yet.
+
+    A token may span a space of the text, which its word leaves out.
+    """
 
     text: str
     tokens: tuple[Token, ...] = ()
@@ -31,10 +34,13 @@ class Sentence:
         tokens, end = [], 0
         for word in words:
             start = text.find(word, end)
-            if start < 0 or (start > end + 1 and any(map(str.isalnum, text[end:start]))):
+            if start >= 0 and (start <= end + 1 or not any(map(str.isalnum, text[end:start]))):
+                end = start + len(word)
+            elif spread := _find_over_spaces(word, text, end):
+                start, end = spread
+            else:
                 text = " ".join(words)
                 return cls(text, tuple(Token(m[0], *m.span()) for m in re.finditer(r"\S+", text)))
-            end = start + len(word)
             tokens.append(Token(word, start, end))
         return cls(text, tuple(tokens))
 
@@ -44,3 +50,15 @@ class Sentence:
 
     def quote(self, indices: Iterable[int]) -> str:
         return " ".join([self.tokens[index].text for index in indices])
+
+
+def _find_over_spaces(word: str, text: str, at: int) -> tuple[int, int] | None:
+    """Return the span of a word that comes next in the text, with spaces inside it."""
+    start = None
+    for character in word:
+        while text[at : at + 1].isspace():
+            at += 1
+        if not text.startswith(character, at):
+            return None
+        start, at = at if start is None else start, at + 1
+    return None if start is None else (start, at)

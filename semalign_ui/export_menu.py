@@ -10,7 +10,7 @@ from semalign_core.formats.corpus import Format
 from semalign_core.formats.spreadsheet import write_csv
 from semalign_core.store import team_gold
 from semalign_core.store.corpora import Corpus
-from semalign_core.store.exporting import What, export_records, is_team_work
+from semalign_core.store.exporting import What, export_format, export_records, is_team_work
 from semalign_core.store.items import FINAL
 from semalign_core.store.names.exporting import Part, export_names, names_table
 from semalign_core.store.progress import progress_by_annotator, progress_of
@@ -20,12 +20,17 @@ from semalign_ui.files import offer_download
 from semalign_ui.page import Page
 
 _WHAT = {What.GOLD: "Gold only", What.CURRENT: "Gold plus proposals"}
+_SBN_LAYOUTS = (Format.SBN_LINES, Format.SBN_BLOCKS, Format.SBN_TSV, Format.SBN_CSV)
+_ONLY_IF_IMPORTED = (Format.IBM, Format.XML, *_SBN_LAYOUTS)
 _FORMATS = {
     Format.JAMR: "Spans in the header. Hidden subjects, relations and mentions go in extra comment lines.",
     Format.ISI: "Inline ~e.N markers and a header line. Hidden subjects go in an extra comment line.",
-    Format.LEAMR: "Links only, without the graphs. Leaves out hidden subjects and wiki links.",
+    Format.IBM: "Spans in ::node lines, by variable, and as JAMR has them.",
+    Format.XML: "AMR-BR's XML, with JAMR's lines above each graph.",
+    Format.LEAMR: "Links only; the second file has the graphs. Leaves out hidden subjects and wiki links.",
     Format.UMR: "Concepts only. Leaves out constants, hidden subjects, relations and mentions.",
     Format.SBN: "Multi-line SBN, with each line's words and offsets after %.",
+    **dict.fromkeys(_SBN_LAYOUTS, "Has no room for links. SBN keeps them."),
     Format.JSONL: "SemAlign's own format. Holds everything, confidences and reasons too.",
 }
 _PARTS = {Part.CORPUS: "Corrected corpus", Part.DICTIONARY: "Dictionary", Part.CORRECTIONS: "Corrections"}
@@ -35,6 +40,7 @@ class _File(NamedTuple):
     ending: str
     text: Callable[[], str]
     needs_gold: bool
+    companion: "_File | None" = None
 
 
 def export_menu(page: Page, corpus: Corpus) -> None:
@@ -55,6 +61,9 @@ def _menu(page: Page, corpus: Corpus) -> None:
         is_empty = file.needs_gold and not gold
         look = {"key": f"export-{corpus.id}", "disabled": is_empty, "type": "primary"}
         offer_download(page, "Download", file.text, corpus.name, file.ending, **look)
+        if graphs := file.companion:
+            look = {"key": f"graphs-{corpus.id}", "disabled": is_empty}
+            offer_download(page, "Download the graphs", graphs.text, corpus.name, graphs.ending, **look)
 
 
 def _choose_annotator(page: Page, corpus: Corpus) -> tuple[str, int]:
@@ -97,14 +106,20 @@ def _choose_what(page: Page, corpus: Corpus, gold: int) -> What:
 
 def _graphs_file(page: Page, corpus: Corpus, annotator: str, gold: int) -> _File:
     what = _choose_what(page, corpus, gold)
-    formats = [Format.SBN, Format.JSONL] if corpus.is_drs else [f for f in _FORMATS if not f.is_drs]
-    to = st.radio("Format", formats, format_func=lambda f: f.name, horizontal=True, key=f"to-{corpus.id}")
-    st.caption(_FORMATS[to], width=400)
-    return _File(
-        f"{what}{to.suffix}",
-        lambda: "".join(corpus_files.write(export_records(page.store, corpus, annotator, what), to)),
-        what is What.GOLD,
-    )
+    came, default = export_format(page.store, corpus, 0), export_format(page.store, corpus, gold)
+    fitting = (to for to in _FORMATS if to.is_drs == corpus.is_drs or to is Format.JSONL)
+    formats = [to for to in fitting if to is came or to not in _ONLY_IF_IMPORTED]
+    key = f"to-{corpus.id}-{default}"
+    to = st.radio("Format", formats, formats.index(default), lambda to: to.upper(), key, horizontal=True)
+    st.caption("As it came in, with what was edited. " * (to is came) + _FORMATS[to], width=400)
+
+    def file(to: Format) -> _File:
+        def text() -> str:
+            return "".join(corpus_files.write(export_records(page.store, corpus, annotator, what), to))
+
+        return _File(f"{what}{to.suffix}", text, what is What.GOLD)
+
+    return file(to)._replace(companion=file(Format.LEAMR_AMR) if to is Format.LEAMR else None)
 
 
 def _names_file(page: Page, corpus: Corpus, annotator: str, gold: int) -> _File:

@@ -46,7 +46,7 @@ def test_a_file_can_be_aligned_in_place(semalign, tmp_path):
         ("align missing.amr --lang pt", 1, "missing.amr: Cannot read it"),
         ("align in.amr --lang pt -o no/folder.amr", 1, "Cannot write it"),
         ("align in.amr --lang pt --encoding morse", 1, "Unknown encoding"),
-        ("export nothing", 1, "No corpus is named nothing"),
+        ("export nothing", 1, "There is no SemAlign project"),
         ("score alignments --gold in.amr --pred in.amr", 1, "no alignments"),
         ("align in.amr --lang xx", 2, "Unknown language"),
         ("align in.amr", 2, "--lang"),

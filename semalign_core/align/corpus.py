@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, Protocol, TypeVar
 
 from semalign_core.alignment import Layer
@@ -37,18 +38,18 @@ def propose(records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord 
             yield record, layer
 
 
-def align(
-    records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord = lambda _: None, *, keep_gold: bool = True
-) -> Iterator[AnyRecord]:
+def align(records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord = lambda _: None) -> Iterator[AnyRecord]:
     """Replace each record's alignments with the aligner's. Layers marked gold stay, ahead of the new one."""
-    return (with_proposal(*found, keep_gold=keep_gold) for found in propose(records, aligner, on_record))
+    return (with_proposal(*found) for found in propose(records, aligner, on_record))
 
 
-def with_proposal(record: AnyRecord, layer: Layer | None, *, keep_gold: bool = True) -> AnyRecord:
-    """Without `keep_gold`, gold layers lose that mark, so that a format with room for one layer takes the new one."""
+def with_proposal(
+    record: AnyRecord, layer: Layer | None, keeps: Callable[[Layer], bool] = attrgetter("gold")
+) -> AnyRecord:
+    """Return the record with the proposal as its last layer, after those of its own that it `keeps`."""
     if not isinstance(record, Record) or not layer:
         return record
-    return replace(record, layers=(*(replace(old, gold=keep_gold) for old in record.layers if old.gold), layer))
+    return replace(record, layers=(*filter(keeps, record.layers), layer))
 
 
 def propose_in_batches(

@@ -9,17 +9,19 @@ from typing import NamedTuple, TypeVar
 
 from semalign_core.align.corpus import Aligner, Proposed, propose_in_batches
 from semalign_core.align.methods import Backend, Method, Settings, make_aligner
+from semalign_core.cli.overwriting import is_in_place, keep_apart
 from semalign_core.cli.terminal import Source, warn, write_output
-from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import corpus
+from semalign_core.errors import Problem
+from semalign_core.formats import corpus, leamr
 from semalign_core.formats.corpus import Format
-from semalign_core.formats.losses import EXPECTED, Loss, describe
+from semalign_core.formats.decoding import STANDARD_STREAM
+from semalign_core.formats.losses import Loss, describe
 from semalign_core.formats.origins import Passage, joined
 from semalign_core.record import AnyRecord
 
 _Made = TypeVar("_Made")
 # The others number their records or have a header, so one process writes them.
-_WRITTEN_APART = (Format.JAMR, Format.ISI, Format.JSONL, Format.SBN, Format.SBN_LINES)
+_WRITTEN_APART = (Format.JAMR, Format.ISI, Format.IBM, Format.JSONL, Format.SBN, Format.SBN_LINES)
 
 
 class Written(NamedTuple):
@@ -38,31 +40,34 @@ def written(to: Format, records: Iterable[AnyRecord]) -> Written:
 
 
 def write_batches(
-    batches: Iterable[Written], to: Format, output: Path | None, quiet: Iterable[Loss] = (), in_place: bool = False
+    batches: Iterable[Written],
+    to: Format,
+    output: Path | None,
+    quiet: Iterable[Loss] = (),
+    source: Source | None = None,
 ) -> None:
-    """Write a corpus, and say what the format cannot hold, apart from the `quiet` losses."""
-    losses = Counter[Loss]()
+    """Write a corpus, and say what the format cannot hold, apart from the `quiet` losses.
 
-    def lost(spared: Iterable[Loss]) -> list[str]:
-        return describe(Counter({loss: losses[loss] for loss in losses.keys() - set(spared)}), to.name)
+    The `source` is replaced only if nothing of it is lost.
+    """
+    losses = Counter[Loss]()
 
     def passages() -> Iterator[Passage]:
         for batch in batches:
             losses.update(batch.losses)
             yield from batch.passages
 
-    def texts() -> Iterator[str]:
-        if to in _WRITTEN_APART:
-            yield from joined(passages())
-        else:
-            yield from corpus.write(chain.from_iterable(batch.records for batch in batches), to, losses)
-        if in_place and (lines := lost(EXPECTED)):
-            raise SemAlignError(
-                f"It is the input, and is left as it was. Write another file, since {lines[0]}", file=str(output)
-            )
-
-    write_output(texts(), output)
-    for line in lost(quiet):
+    records = chain.from_iterable(batch.records for batch in batches)
+    check = (
+        partial(source.check_replacement, output) if source and output and is_in_place(source.path, output) else None
+    )
+    if to is Format.LEAMR and output and output != STANDARD_STREAM and (output.is_file() or not output.exists()):
+        keep_apart(graphs := leamr.graphs_path(output), source.path if source else None)
+        leamr.write_files(records, output, losses, check)
+        warn(f"LEAMR's links have no graphs. Its tools read them beside {graphs}")
+    else:
+        write_output(joined(passages()) if to in _WRITTEN_APART else corpus.write(records, to, losses), output, check)
+    for line in describe(Counter({loss: losses[loss] for loss in losses.keys() - set(quiet)}), to.name):
         warn(line)
 
 

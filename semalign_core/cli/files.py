@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from semalign_core.align.corpus import Proposed, with_proposal
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
+from semalign_core.alignment import Layer
 from semalign_core.cli import options
 from semalign_core.cli.batches import Written, aligned, reported, write_batches, written
-from semalign_core.cli.overwriting import is_same_file, keep_apart
+from semalign_core.cli.overwriting import is_in_place, keep_apart
 from semalign_core.cli.terminal import Source
 from semalign_core.errors import Problem
-from semalign_core.formats.corpus import Format
+from semalign_core.formats.corpus import Format, choose_format, source_format
 from semalign_core.formats.lines import Piece
 from semalign_core.formats.losses import EXPECTED
 from semalign_core.formats.sbn_writer import for_release
@@ -40,9 +42,9 @@ def align(
     keep_apart(output, vectors)
     source = Source(file, encoding, lang)
     chosen = (lang, method, Settings(vectors, encoder, threshold, lemmatiser))
-    aligner, format = options.chosen_aligner(*chosen), options.chosen_format(format, output, source.natural_format)
-    batches = aligned(source, aligner, chosen, partial(_with_proposals, format), processes)
-    write_batches(reported(source, "Aligning", batches), format, output, EXPECTED, is_same_file(file, output))
+    aligner, format = options.chosen_aligner(*chosen), _chosen_format(source, format, output, with_links=True)
+    batches = aligned(source, aligner, chosen, partial(_with_proposals, format, is_in_place(file, output)), processes)
+    write_batches(reported(source, "Aligning", batches), format, output, EXPECTED, source)
 
 
 def convert(
@@ -58,17 +60,32 @@ def convert(
     """Write a file's alignments in another format, and say what that format cannot hold."""
     keep_apart(output, *(leamr or ()))
     source = Source(file, encoding, lang, leamr)
-    to = options.chosen_format(to, output, source.natural_format)
+    to = _chosen_format(source, to, output, with_links=bool(leamr))
     batches = mapped(partial(_converted, to, pmb), batched(source.pieces(), _BATCH_SIZE), processes, least=5)
-    write_batches(reported(source, "Converting", batches), to, output, in_place=is_same_file(file, output))
+    write_batches(reported(source, "Converting", batches), to, output, source=source)
 
 
-def _with_proposals(to: Format, proposals: Iterator[Proposed]) -> Written:
-    holds_layers = to in (Format.JAMR, Format.ISI, Format.JSONL)
-    return written(to, (with_proposal(record, layer, keep_gold=holds_layers) for record, layer in proposals))
+def _chosen_format(source: Source, named: Format | None, output: Path | None, *, with_links: bool) -> Format:
+    """The input's own ending asks for no other format."""
+    came = source_format(source.first)
+    if is_in_place(source.path, output) and not named and (came.holds_links or not with_links):
+        return came
+    return choose_format(named, output, source.natural_format, came, with_links=with_links)
+
+
+def _with_proposals(to: Format, in_place: bool, proposals: Iterator[Proposed]) -> Written:
+    def keeps(layer: Layer) -> bool:
+        return to.holds_layers and (layer.is_peoples_work if in_place else layer.gold)
+
+    return written(to, (with_proposal(record, layer, keeps) for record, layer in proposals))
 
 
 def _converted(to: Format, pmb: int | None, pieces: list[Piece[AnyRecord]]) -> tuple[list[Problem], Written]:
-    records = [piece.read() for piece in pieces]
-    problems = [problem for record in records for problem in record.problems]
-    return problems, written(to, (for_release(record, pmb) for record in records) if pmb else records)
+    problems: list[Problem] = []
+
+    def records() -> Iterator[AnyRecord]:  # one at a time, so that the writer finds each graph still parsed
+        for piece in pieces:
+            problems.extend((record := piece.read()).problems)
+            yield for_release(record, pmb) if pmb else record
+
+    return problems, written(to, records())

@@ -8,7 +8,7 @@ import typer
 from semalign_core.align.corpus import Aligner
 from semalign_core.align.methods import Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.corpus import Format, format_of_file
+from semalign_core.formats.corpus import Format, choose_format
 from semalign_core.parallel import default_processes
 from semalign_core.text.language import language_codes, load_language
 
@@ -28,7 +28,7 @@ Encoding = Annotated[str, typer.Option(help="The encoding of files without a byt
 OutputFormat = Annotated[
     Format | None,
     typer.Option(
-        "--format", "--to", case_sensitive=False, help="By default jamr, sbn for DRS, or what the ending of -o names."
+        "--format", "--to", case_sensitive=False, help="By default what the ending of -o names, else what came in."
     ),
 ]
 LanguageCode = Annotated[
@@ -53,7 +53,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares fr
 
 
 def chosen_format(named: Format | None, output: Path | None, natural: Format) -> Format:
-    return named or format_of_file(output, natural)
+    return choose_format(named, output, natural)
 
 
 def chosen_aligner(language: str, method: Method, settings: Settings) -> Aligner:

@@ -13,10 +13,11 @@ from rich.console import Console
 from rich.progress import Progress
 
 from semalign_core.errors import Problem, SemAlignError, blaming
-from semalign_core.files import written_whole
 from semalign_core.formats import corpus, leamr
 from semalign_core.formats.decoding import STANDARD_STREAM, TextFile, read_text
 from semalign_core.formats.lines import Piece
+from semalign_core.formats.output import encoded, write_file
+from semalign_core.formats.replacement import check_replacement
 from semalign_core.record import AnyRecord
 
 
@@ -34,13 +35,17 @@ def progress_bar(doing: str) -> Iterator[Callable[[int, int | None], None]]:
 
 
 class Source:
-    """A corpus file, to be read once: by iterating, which reports bad records, or as `pieces` for other processes."""
+    """A corpus file, to be read once: by iterating, which reports bad records, or as `pieces` for other processes.
+
+    It is refused at its end if no record could be read.
+    """
 
     def __init__(self, path: Path, encoding: str, language: str = "", leamr_files: list[Path] | None = None) -> None:
         self.path, self._file = path, TextFile(path, encoding)
         with blaming(path):
             first, self._pieces = corpus.peek(corpus.split(self._file, language))
-        self.natural_format = corpus.natural_format(first.read())
+        self.first, self._encoding, self._language = first.read(), encoding, language
+        self.natural_format = corpus.natural_format(self.first)
         if leamr_files:
             entries = []
             for file in leamr_files:
@@ -58,7 +63,13 @@ class Source:
 
     def pieces(self) -> Iterator[Piece[AnyRecord]]:
         with blaming(self.path):
-            yield from self._pieces
+            yield from corpus.some_readable(self._pieces)
+
+    def check_replacement(self, old: Path, new: Path) -> None:
+        """Refuse unless the file `new` holds all that this one, at `old`, does."""
+        originals = corpus.read(TextFile(old, self._encoding), self._language)
+        with blaming(old):
+            check_replacement(((record, record) for record in originals), TextFile(new), self._language)
 
     def report(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
@@ -82,15 +93,13 @@ def aligned_table(rows: list[list[str]]) -> str:
     return "".join(lines)
 
 
-def write_output(pieces: Iterable[str], output: Path | None) -> None:
+def write_output(pieces: Iterable[str], output: Path | None, check: Callable[[Path], None] | None = None) -> None:
     """Write UTF-8, whatever the locale. A file is replaced only once the whole of it has been written."""
-    encoded = (piece.encode(errors="surrogateescape") for piece in pieces)  # a file's name may be in no encoding
     if output and output != STANDARD_STREAM:
-        with written_whole(output) as file:
-            file.writelines(encoded)
+        write_file(output, pieces, check)
         return
     try:
-        sys.stdout.buffer.writelines(encoded)
+        sys.stdout.buffer.writelines(encoded(pieces))
         sys.stdout.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # else Python tries again as it exits

@@ -15,6 +15,7 @@ from semalign_core.sentence import Sentence
 ALIGNMENT_KEYS = ("alignments", "alignments-bramr")
 # Lines of our own for what JAMR or ISI cannot hold; each belongs to the `::alignments` line above it.
 EXTRA_KEYS = {Kind.IMPLICIT: "implicit", Kind.RELATION: "relations", Kind.REENTRANCY: "reentrancies"}
+WIKI_KEY = "wiki-links"
 
 
 @dataclass
@@ -25,6 +26,8 @@ class LayerLines:
     items: list[str] = field(default_factory=list)
     tags: dict[str, str] = field(default_factory=dict)
     extras: list[tuple[int, Kind, str]] = field(default_factory=list)
+    key: str = ""  # empty where markers or `::node` lines give the links
+    extra_lines: list[int] = field(default_factory=list)
 
     @property
     def is_jamr(self) -> bool:
@@ -34,28 +37,26 @@ class LayerLines:
 class LayerReader:
     """Resolves addresses and token numbers, and collects the items that point nowhere."""
 
-    def __init__(self, parsed: ParsedGraph, sentence: Sentence, graph_line: int) -> None:
+    def __init__(self, parsed: ParsedGraph, sentence: Sentence) -> None:
         self.graph, self.markers = parsed.graph, parsed.markers
-        self.sentence, self.graph_line = sentence, graph_line
+        self.sentence = sentence
         self.problems: list[Problem] = []
         self._rejected: list[str] = []
         self._links = LinkCounter()
 
     def read(self, written: list[LayerLines]) -> tuple[Layer, ...]:
-        """Read every layer. Markers stand for the ISI header line that they repeat, else for a layer of their own."""
+        """Read every layer. Markers stand for the last ISI header line, which they repeat."""
         check_layers(len(written))
-        marked = None
-        if self.markers:
-            marked = next((lines for lines in reversed(written) if not lines.is_jamr), None)
-            if marked is None:
-                written = [*written, marked := LayerLines(self.graph_line)]
+        marked = next((lines for lines in reversed(written) if not lines.is_jamr), None) if self.markers else None
         return tuple(self._layer(lines, lines is marked) for lines in written)
 
     def _layer(self, lines: LayerLines, marked: bool) -> Layer:
         self._rejected = []
-        extras = self._spans(lines.extras)
+        extras = self._spans(extra for extra in lines.extras if extra[1] is not Kind.SUBGRAPH)
         if lines.is_jamr:
-            alignments = self._spans((lines.line, Kind.SUBGRAPH, item) for item in lines.items) + extras
+            wikis = self._spans(extra for extra in lines.extras if extra[1] is Kind.SUBGRAPH)
+            alignments = self._spans((lines.line, Kind.SUBGRAPH, item) for item in lines.items)
+            alignments = jamr.join_wikis(alignments, wikis, self.graph) + extras
         else:
             alignments = isi.to_alignments(self._isi(lines, marked), self.graph, extras)
         tags = dict(lines.tags)
@@ -93,7 +94,7 @@ class LayerReader:
                 message = "The alignment line and the ~e markers disagree; the markers were read"
                 self.problems.append(Problem(message, lines.line))
             pairs = inline
-        groups = isi.numbered_tokens(self.sentence)
+        groups = isi.numbering_of(pairs, self.sentence, self.graph)
         tokens_of: dict[str, set[int]] = {}
         for element, number in sorted(pairs):
             if number < len(groups):

@@ -1,47 +1,61 @@
 """Turn one block of an AMR file into a record."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from semalign_core.alignment import Kind
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jamr, metadata, penman
-from semalign_core.formats.amr_layers import ALIGNMENT_KEYS, EXTRA_KEYS, LayerLines, LayerReader
+from semalign_core.formats.amr_layers import ALIGNMENT_KEYS, EXTRA_KEYS, WIKI_KEY, LayerLines, LayerReader
 from semalign_core.formats.blocks import Block
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.jsonl import refuse_broken_characters
 from semalign_core.formats.sizes import check_sentence
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence
 
-_EXTRA_KINDS = {key: kind for kind, key in EXTRA_KEYS.items()}
+_EXTRA_KINDS = {key: kind for kind, key in EXTRA_KEYS.items()} | {WIKI_KEY: Kind.SUBGRAPH}
 _NEVER_A_TAG = ("id", "snt", "tok")
+_MARK_APART = re.compile(r" [.,](?!\S)")
+_ENDS_IN_MARK_APART = re.compile(r"[^'’-]* [?!](?: \W+)?")  # French sets these apart in running text too
+_UNCUT = re.compile(r'\w[,;:!?)"”](?!\w)|(?<!\w)[("“]\w|\w\.\W*(?<! \W)$|[\u0e00-\u0eff\u3040-\u9fff]')
 
 
 @dataclass
-class _Header:
+class Header:
+    """A record's comment lines, sorted by what they hold. `numbers` says where each of `lines` stands."""
+
     lines: list[str] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
     values: dict[str, str] = field(default_factory=dict)
     layers: list[LayerLines] = field(default_factory=list)
-    node_rows: list[str] = field(default_factory=list)
+    rows: dict[str, list[jamr.Row]] = field(default_factory=lambda: {"node": [], "root": [], "edge": []})
+    row_numbers: list[int] = field(default_factory=list)
 
     def add(self, number: int, line: str) -> None:
         pairs = metadata.fields(line)
         kept, layer = [], None
         for key, value in pairs:
             if key in ALIGNMENT_KEYS:
-                self.layers.append(layer := LayerLines(number, value.split()))
+                self.layers.append(layer := LayerLines(number, value.split(), key=key))
             elif key in _EXTRA_KINDS and (not value or "|" in value):
                 self.layers = self.layers or [LayerLines(number)]
                 self.layers[-1].extras += [(number, _EXTRA_KINDS[key], item) for item in value.split()]
-            elif key == "node":
-                self.node_rows.append(value)
+                self.layers[-1].extra_lines.append(number)
+            elif key in self.rows:
+                self.rows[key].append(value.split("\t"))
+                self.row_numbers.append(number)
             elif layer and key not in _NEVER_A_TAG:
                 layer.tags[key] = value
-            elif key not in ("root", "edge"):
+            else:
                 kept.append((key, value))
                 if value:
                     self.values.setdefault(key, value)
-        if len(kept) == len(pairs):
-            self.lines.append(line)
-        elif kept:
-            self.lines.append(metadata.comment(kept))
+        if kept or not pairs:
+            self.lines.append(line if len(kept) == len(pairs) else metadata.comment(kept))
+            self.numbers.append(number)
 
     def text(self, key: str, language: str) -> str:
         """Find `::tok`, or else `::tok-pt` and the like."""
@@ -49,15 +63,31 @@ class _Header:
         return self.values.get(key) or self.values.get(f"{key}-{language}") or next(variants, "")
 
 
+class Reading(NamedTuple):
+    """A record, and which lines of its block each part came from. `layers` has an entry for each of the record's."""
+
+    record: Record
+    block: Block
+    header: Header
+    layers: list[LayerLines]
+    markers: dict[str, list[int]]
+
+
 def read_block(block: Block, language: str = "") -> AnyRecord:
-    header = _Header()
-    for number, line in block.comments:
-        header.add(number, line)
-    record_id = header.values.get("id", "")
+    header = _header_of(block)
     try:
-        return _read(block, header, record_id, language)
+        return _read(block, header, language).record
     except SemAlignError as error:
-        return BadRecord.from_error(error, record_id, block.line, block.source, "amr")
+        return BadRecord.from_error(error, header.values.get("id", ""), block.line, block.source, "amr")
+
+
+def read_again(blocks: Iterable[Block], language: str) -> Reading | None:
+    """Read the text that a record came from, unless it was that of a bad record."""
+    try:
+        found = list(blocks)
+        return _read(found[0], _header_of(found[0]), language) if len(found) == 1 else None
+    except SemAlignError:
+        return None
 
 
 def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
@@ -82,26 +112,55 @@ def sentence_of(words: list[str], text: str) -> Sentence:
     return sentence
 
 
-def _read(block: Block, header: _Header, record_id: str, language: str) -> Record:
+def _header_of(block: Block) -> Header:
+    header = Header()
+    for number, line in block.comments:
+        header.add(number, line)
+    return header
+
+
+def _read(block: Block, header: Header, language: str) -> Reading:
     if not block.graph:
         raise SemAlignError("No graph follows this header")
     if not set("(/") & set(block.graph[0][1]):
         message = "Text stands before the graph; a sentence must be on one line, and a comment must begin with #"
         raise SemAlignError(message, line=block.graph[0][0])
-    parsed = parse_lines(block.graph)
-    text, tokens = header.text("snt", language), header.text("tok", language)
-    if not text and not tokens:
+    parsed, record_id = parse_lines(block.graph), header.values.get("id", "")
+    text = header.text("snt", language)
+    words = header.text("tok", language).split() or _listed_words(header.values.get("tokens", ""))
+    if not text and not words:
         hint = "; rename ::sent to ::snt" if "sent" in header.values else "; add '# ::snt' and the sentence"
         raise SemAlignError("No ::snt or ::tok" + hint)
     written = [lines for lines in header.layers if lines.items or lines.extras or lines.tags]
-    if not written and (items := jamr.items_of_node_lines(header.node_rows, parsed.graph)):
+    if not written and (items := jamr.items_of_node_lines(header.rows, parsed.graph)):
         written = [LayerLines(block.line, items)]
-    if not written and header.layers and not parsed.markers and "tok" in header.values:
+    if parsed.markers and all(lines.is_jamr for lines in written):
+        written = [*written, LayerLines(block.graph[0][0])]
+    if not written and words:
         written = header.layers[-1:]  # an empty line says that nothing is aligned
-    # Without ::tok, token numbers in the file can only count the words between spaces.
-    words = (tokens or text).split() if tokens or written or parsed.markers else []
+    if not words and (written or _is_tokenised(text)):  # token numbers can only count the words between spaces
+        words = text.split()
     sentence = sentence_of(words, text)
-    reader = LayerReader(parsed, sentence, block.graph[0][0])
+    reader = LayerReader(parsed, sentence)
     layers = reader.read(written)
     problems = tuple(replace(problem, record_id=record_id) for problem in parsed.problems + reader.problems)
-    return Record(record_id, sentence, parsed.graph, layers, tuple(header.lines), (), problems, block.line)
+    record = Record(record_id, sentence, parsed.graph, layers, tuple(header.lines), (), problems, block.line)
+    return Reading(record, block, header, written, parsed.markers)
+
+
+def _listed_words(value: str) -> list[str]:
+    """Return the words of amrlib's `::tokens`, a JSON list in which even a space may be a token."""
+    if listed := metadata.json_list(value):
+        refuse_broken_characters(value)
+        return ["".join(normalise(word).split()) or "_" for word in listed]
+    return [] if value == "[]" or value.isdecimal() else value.split()
+
+
+def _is_tokenised(text: str) -> bool:
+    """Return whether punctuation stands apart throughout a sentence, in a script that has spaces.
+
+    >>> _is_tokenised("It closed on Nov. 29 ."), _is_tokenised("Yes, it closed .")
+    (True, False)
+    """
+    check_sentence(text, 0)
+    return bool(_MARK_APART.search(text) or _ENDS_IN_MARK_APART.fullmatch(text)) and not _UNCUT.search(text)

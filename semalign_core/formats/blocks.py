@@ -9,7 +9,7 @@ from semalign_core.formats.lines import Line, Text, numbered, overlong_record
 from semalign_core.formats.metadata import fields
 from semalign_core.limits import MAX_RECORD_CHARACTERS
 
-_STRING_OR_COMMENT = re.compile(r'"[^"]*"|(?<!\S)#.*')
+_STRING_OR_COMMENT = re.compile(r'"[^"]*"|/[ \t]{0,2}#(?=\S)|(?<!\S)#.*')
 _ENDS_IN_ROLE = re.compile(r":[^\s():]+\s*$")
 _ONCE_A_RECORD = frozenset({"id", "snt", "tok", "sent"})
 
@@ -26,6 +26,10 @@ class Block:
     @property
     def line(self) -> int:
         return (self.comments or self.graph)[0][0]
+
+    @property
+    def last_line(self) -> int:
+        return (self.graph or self.comments)[-1][0]
 
     @property
     def source(self) -> str:

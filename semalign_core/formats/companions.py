@@ -22,7 +22,7 @@ def revise_header(header: tuple[str, ...], old: Sentence, new: Sentence, words: 
             value = _restated(value, old, new, prefer_words=key.startswith("tok"))
         if not _PER_TOKEN_KEY.fullmatch(key) or old.words == new.words or value.split() == new.words:
             return value
-        if cells := _json_list(value):
+        if cells := metadata.json_list(value):
             if len(cells) != len(old.words):
                 return value
             return json.dumps(new.words if cells == old.words else words.carry(cells), ensure_ascii=False)
@@ -37,7 +37,10 @@ def revise_header(header: tuple[str, ...], old: Sentence, new: Sentence, words: 
 
 
 def revise_umr_head(head: str, old: Sentence, new: Sentence) -> str:
-    return _UMR_NUMBER_LINE.sub(lambda line: line[1] + _restated(line[2], old, new, prefer_words=True), head)
+    """Rewrite the sentence after `# :: snt1`. New tokens alone leave it, since a `Words:` line can hold those."""
+    if old.text == new.text:
+        return head
+    return _UMR_NUMBER_LINE.sub(lambda line: line[1] + _restated(line[2], old, new, prefer_words=False), head)
 
 
 def revise_glosses(glosses: str, old: Sentence, words: WordMap) -> str:
@@ -66,10 +69,3 @@ def _restated(value: str, old: Sentence, new: Sentence, *, prefer_words: bool) -
         if value.split() == before.split():
             return value if before == after else after
     return value
-
-
-def _json_list(value: str) -> list[str]:
-    try:
-        return [str(cell) for cell in json.loads(value)] if value.startswith("[") else []
-    except ValueError:
-        return []

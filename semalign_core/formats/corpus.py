@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from itertools import chain
@@ -10,14 +9,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import amr_xml, blocks, jsonl, leamr, metadata, sbn_records, sbn_writer, umr
+from semalign_core.formats import amr_writer, amr_xml, blocks, jsonl, leamr, metadata, sbn_records, sbn_writer, umr
 from semalign_core.formats.amr_reader import read_block
-from semalign_core.formats.amr_writer import write_isi, write_jamr
-from semalign_core.formats.lines import Piece, Text, composed, with_head
+from semalign_core.formats.lines import Piece, Place, Text, composed, with_head
 from semalign_core.formats.losses import Loss
-from semalign_core.formats.origins import Passage, joined, with_origins
-from semalign_core.formats.recognition import Notation, recognise
-from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.formats.origins import Passage, as_it_came, joined, with_origins
+from semalign_core.formats.output import uncompressed
+from semalign_core.formats.recognition import Notation, link_notation, recognise
+from semalign_core.record import AnyRecord, BadRecord, Origin, Record
 
 _Entry = TypeVar("_Entry")
 
@@ -25,23 +24,52 @@ _Entry = TypeVar("_Entry")
 class Format(StrEnum):
     JAMR = "jamr"
     ISI = "isi"
+    IBM = "ibm"
+    XML = "xml"
     LEAMR = "leamr"
+    LEAMR_AMR = "leamr-amr"  # the graphs that go with LEAMR's links
     UMR = "umr"
     JSONL = "jsonl"
     SBN = "sbn"  # multi-line
     SBN_LINES = "sbn-lines"
     SBN_BLOCKS = "sbn-blocks"
     SBN_TSV = "sbn-tsv"
+    SBN_CSV = "sbn-csv"
     SMATCH1 = "smatch1"
     SMATCH2 = "smatch2"
 
     @property
     def suffix(self) -> str:
-        return {"jamr": ".jamr.amr", "isi": ".isi.amr", "leamr": ".leamr.json"}.get(self, f".{self}")
+        endings = {"leamr": ".leamr.json", "leamr-amr": ".leamr.amr", "sbn-tsv": ".tsv", "sbn-csv": ".csv"}
+        return f".{self}.amr" if self.is_penman else endings.get(self, ".sbn" if "sbn" in self else f".{self}")
 
     @property
     def is_drs(self) -> bool:
         return self.startswith(("sbn", "smatch"))
+
+    @property
+    def is_penman(self) -> bool:
+        """Whether it is an AMR file of comment lines and graphs. These differ only in how they write links."""
+        return self in _PENMAN
+
+    @property
+    def holds_layers(self) -> bool:
+        """Whether a record can have several layers."""
+        return self.is_penman or self in (Format.XML, Format.JSONL)
+
+    @property
+    def holds_links(self) -> bool:
+        return self is Format.SBN or not (self.is_drs or self is Format.LEAMR_AMR)
+
+
+_PENMAN = (Format.JAMR, Format.ISI, Format.IBM)
+_TABLES = {".tsv": Format.SBN_TSV, ".csv": Format.SBN_CSV}
+_BY_ENDING = {
+    **{ending: to for to in (Format.JAMR, Format.ISI, Format.IBM) for ending in (f".{to}", to.suffix)},
+    **{to.suffix: to for to in (Format.XML, Format.UMR, Format.JSONL)},
+    ".json": Format.LEAMR,
+    **_TABLES,
+}
 
 
 def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
@@ -67,62 +95,145 @@ def peek(records: Iterable[_Entry]) -> tuple[_Entry, Iterator[_Entry]]:
     return first, chain([first], remaining)
 
 
+def some_readable(pieces: Iterable[Piece[AnyRecord]]) -> Iterator[Piece[AnyRecord]]:
+    """Yield the pieces, and refuse at their end if none of them could be read."""
+    remaining, first = iter(pieces), None
+    for piece in remaining:
+        yield piece
+        if isinstance(record := piece.read(), Record):
+            yield from remaining
+            return
+        first = first or record.problems[0]
+    if first:
+        raise SemAlignError(f"No record can be read. The first is at {first.describe()}")
+
+
 def write(records: Iterable[AnyRecord], to: Format = Format.JAMR, losses: Counter[Loss] | None = None) -> Iterator[str]:
-    """Yield the file piece by piece, and count in `losses` what the format cannot hold."""
+    """Yield the file piece by piece, and count in `losses` what the format cannot hold.
+
+    A record that came in this format keeps its text, apart from what has been edited.
+    """
     losses = Counter() if losses is None else losses
-    return leamr.write(records, losses) if to is Format.LEAMR else joined(passages(records, to, losses))
+    match to:
+        case Format.LEAMR:
+            return leamr.write(records, losses)
+        case Format.LEAMR_AMR:
+            return leamr.write_graphs(records)
+        case Format.XML:
+            return amr_xml.write(_counting_text_left_out(records, to, losses), losses)
+    return joined(passages(records, to, losses))
 
 
 def passages(records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) -> Iterator[Passage]:
     """Yield each record as it is written, for `joined` to make a file of."""
+    records = _counting_text_left_out(records, to, losses)
     if to.is_drs:
-        yield from (Passage(p) if isinstance(p, str) else p for p in sbn_writer.write(records, to, losses))
-        return
-    for number, record in enumerate(records, 1):
-        if to is Format.JSONL:
-            yield Passage(jsonl.write_record(replace(record, origin=None)) + "\n")
-        elif isinstance(record, BadRecord):
-            yield Passage(_as_it_came(record, to) + "\n\n")
-        else:
-            yield Passage(_write_record(record, number, to, losses) + "\n\n")
-
-
-def format_of_file(path: Path | None, natural: Format) -> Format:
-    """Return the format that a file's ending names, else the corpus's natural one."""
-    by_ending = {".isi": Format.ISI, ".json": Format.LEAMR, ".umr": Format.UMR, ".jsonl": Format.JSONL}
-    by_ending |= {".tsv": Format.SBN_TSV} if natural.is_drs else {}
-    return by_ending.get(path.suffix.lower() if path else "", natural)
+        return (Passage(p) if isinstance(p, str) else p for p in sbn_writer.write(records, to, losses))
+    return (_passage(record, number, to, losses) for number, record in enumerate(records, 1))
 
 
 def natural_format(record: AnyRecord) -> Format:
-    """Return the format that a corpus beginning with this record is written in, unless another is asked for."""
+    """Return the usual format for a record's kind of graph."""
     is_drs = record.notation == "sbn" if isinstance(record, BadRecord) else "sbn" in dict(record.blocks)
     return Format.SBN if is_drs else Format.JAMR
 
 
+def source_format(record: AnyRecord) -> Format:
+    """Return the format that a record came in or, if it has no origin, the one that holds most of it."""
+    if record.origin:
+        return Format(record.origin.format)
+    is_umr = record.notation == "umr" if isinstance(record, BadRecord) else umr.is_umr(record)
+    return Format.UMR if is_umr else natural_format(record)
+
+
+def choose_format(
+    named: Format | None, path: Path | None, natural: Format, came: Format | None = None, *, with_links: bool = False
+) -> Format:
+    """Return the format that is `named`, else the one that the file's ending names, else the one that `came` in.
+
+    The `natural` one stands in where that does not suit the ending, or where output `with_links` needs room.
+    """
+    name = uncompressed(path).name.lower() if path else ""
+    ending = max((ending for ending in (*_BY_ENDING, ".amr", ".sbn") if name.endswith(ending)), key=len, default="")
+    came = came or natural
+    if named:
+        chosen = _TABLES[ending] if named in _TABLES.values() and ending in _TABLES else named
+    elif ending in _BY_ENDING:
+        chosen = _BY_ENDING[ending]
+    else:
+        fits = {".amr": came.is_penman, ".sbn": came.is_drs and came is not Format.SBN_CSV}.get(ending, True)
+        chosen = came if fits and (came.holds_links or not with_links) else natural
+    if ending in _TABLES and not (natural.is_drs and chosen is _TABLES[ending]):
+        cause = f"{chosen} is none" if natural.is_drs else "only DRSs are written as one"
+        raise SemAlignError(f"Its ending names a table, but {cause}; choose another ending", file=str(path))
+    return chosen
+
+
 def _split(text: Text, language: str) -> Iterator[Piece[AnyRecord]]:
-    head, text = with_head(composed(text))
-    match notation := recognise(head):
+    head, text = with_head(text)
+    match recognise(head):
+        case Notation.XML:
+            return amr_xml.pieces(text, language)
         case Notation.JSONL:
-            return jsonl.split(text)
+            return jsonl.split(composed(text))
         case Notation.SBN:
-            return sbn_records.split(text, language)
+            return sbn_records.split(composed(text), language)
         case Notation.UMR:
-            return umr.split(text)
-    found = amr_xml.split(text) if notation is Notation.XML else blocks.split(text)
-    return (Piece(block.line, partial(read_block, block, language)) for block in found)
+            return umr.split(composed(text))
+    links = link_notation(head)
+    return (
+        Piece(block.line, partial(read_block, block, language), Place(links, block.line, block.last_line, "", language))
+        for block in blocks.split(composed(text))
+    )
 
 
-def _write_record(record: Record, number: int, to: Format, losses: Counter[Loss]) -> str:
-    if to is Format.UMR:
-        return umr.write_record(record, number, losses)
-    return write_jamr(record, losses) if to is Format.JAMR else write_isi(record, losses)
+def _keeps_text(origin: Origin, to: Format) -> bool:
+    return origin.format == to or (to.is_penman and origin.format in _PENMAN)
 
 
-def _as_it_came(record: BadRecord, to: Format) -> str:
+def _counting_text_left_out(records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) -> Iterator[AnyRecord]:
+    for record in records:
+        if (origin := record.origin) and not _keeps_text(origin, to) and origin.format != Format.XML:
+            losses[Loss.BETWEEN] += (origin.before + origin.after).strip("\ufeff").split() not in (
+                [],
+                origin.heading.split(),
+            )
+        yield record
+
+
+def _passage(record: AnyRecord, number: int, to: Format, losses: Counter[Loss]) -> Passage:
+    separator = {Format.JSONL: "\n", Format.UMR: umr.SEPARATOR}.get(to, "\n\n")
+    if record.origin and _keeps_text(record.origin, to):
+        return as_it_came(record, partial(_rewrite, number=number, to=to, losses=losses), separator)
+    if to is Format.JSONL:
+        text = jsonl.write_line(record)
+    elif isinstance(record, BadRecord):
+        text = _write_bad_record(record, number, to)
+    else:
+        text = (
+            umr.write_record(record, number, losses)
+            if to is Format.UMR
+            else amr_writer.write_record(record, to, losses)
+        )
+    return Passage(text + separator)
+
+
+def _rewrite(record: AnyRecord, text: str, number: int, to: Format, losses: Counter[Loss]) -> str:
+    if to is Format.JSONL:
+        return jsonl.rewrite(record, text)
+    if isinstance(record, BadRecord):
+        return text
+    return (
+        umr.rewrite(record, text, number, losses) if to is Format.UMR else amr_writer.rewrite(record, text, to, losses)
+    )
+
+
+def _write_bad_record(record: BadRecord, number: int, to: Format) -> str:
     """Keep a bad record's place and text; in another notation it stands as a comment."""
     if record.notation == ("umr" if to is Format.UMR else "amr"):
         return f"{umr.RULE}\n{record.source}" if to is Format.UMR else record.source
     label = record.id or "unreadable"
-    head = f"{umr.RULE}\n# meta-info :: sent_id = {label}" if to is Format.UMR else metadata.comment([("id", label)])
-    return "\n".join([head, *(f"# | {line.replace('::', ': :')}".rstrip() for line in record.source.split("\n"))])
+    as_umr = f"{umr.RULE}\n# meta-info :: sent_id = {label}\n# :: snt{number}"
+    return "\n".join(
+        [as_umr if to is Format.UMR else metadata.comment([("id", label)]), *metadata.commented_out(record.source)]
+    )

@@ -1,14 +1,17 @@
 """Bytes to text, whole or a line at a time."""
 
 import codecs
+import gzip
 import io
 import re
 import sys
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import webencodings
 
@@ -17,13 +20,14 @@ from semalign_core.limits import MAX_FILE_MEGABYTES, MAX_RECORD_CHARACTERS, MAX_
 
 STANDARD_STREAM = Path("-")
 _CHUNK_BYTES = 2**16
+_GZIP_START = b"\x1f\x8b"
 _RUN_OF_MARKS = re.compile(r"([^\w\x00-\u02ff]{30})")  # composing a longer one takes quadratic time
 _HOW = "as in --encoding windows-1252, or under More options in the app"
 _NOT_TEXT = "This is not a text file, unless it is UTF-16 without a byte-order mark; then name the encoding utf-16le"
 
 
 class TextFile:
-    """The lines of a file or a pipe, without their ends, decoded as they are asked for.
+    """The lines of a file or a pipe, without their ends, decompressed and decoded as they are asked for.
 
     `position` counts the bytes read so far. A pipe has no `size`, and can be read only once.
     """
@@ -42,13 +46,16 @@ class TextFile:
 
     def with_ends(self) -> Iterator[str]:
         with blaming(self.path):
-            yield from decode_as_written(self._bytes(), self._encoding)
+            yield from _as_written(self._bytes(), self._encoding)
 
     def read(self) -> str:
         with blaming(self.path):
             return "".join(_decoded(self._bytes(), self._encoding))
 
     def _bytes(self) -> Iterator[bytes]:
+        return _unpacked(self._stored_bytes(), self._megabytes)
+
+    def _stored_bytes(self) -> Iterator[bytes]:
         self.position = 0
         try:
             _check_size(self.size or 0, self._megabytes)
@@ -64,7 +71,7 @@ class TextFile:
 def decode(data: bytes, encoding: str = "utf-8") -> str:
     """Decode as the byte-order mark says, else as `encoding`. Lines end in a line feed."""
     _check_size(len(data), MAX_WHOLE_FILE_MEGABYTES)
-    return "".join(_decoded([data], encoding))
+    return "".join(_decoded(_unpacked([data], MAX_WHOLE_FILE_MEGABYTES), encoding))
 
 
 def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8", errors: str = "strict") -> Iterator[str]:
@@ -82,7 +89,10 @@ def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8", errors: str =
 
 def decode_as_written(chunks: Iterable[bytes], encoding: str = "utf-8") -> Iterator[str]:
     """Yield the lines with their own ends, and with UTF-8's byte-order mark."""
-    remaining = iter(chunks)
+    return _as_written(_unpacked(chunks, MAX_WHOLE_FILE_MEGABYTES), encoding)
+
+
+def _as_written(remaining: Iterator[bytes], encoding: str) -> Iterator[str]:
     first = next(remaining, b"")
     count, unfinished = 0, "\ufeff" * first.startswith(codecs.BOM_UTF8)
     for text in _decoded(chain([first], remaining), encoding, translate=False):
@@ -118,6 +128,37 @@ def with_line_feeds(text: str) -> str:
 def _check_size(size: int, megabytes: int) -> None:
     if size > megabytes * 2**20:
         raise SemAlignError(f"The file is over the limit of {megabytes:,} MB; split it")
+
+
+def _unpacked(chunks: Iterable[bytes], megabytes: int) -> Iterator[bytes]:
+    """Yield the bytes, decompressed if they begin as gzip's do."""
+    remaining = iter(chunks)
+    first = next(remaining, b"")
+    if not first.startswith(_GZIP_START):
+        yield from chain([first] if first else [], remaining)
+        return
+    try:
+        with gzip.open(io.BufferedReader(_Chunks(chain([first], remaining)))) as file:
+            while data := file.read(_CHUNK_BYTES):
+                _check_size(file.tell(), megabytes)
+                yield data
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise SemAlignError("The compressed file is damaged or cut short") from None
+
+
+class _Chunks(io.RawIOBase):
+    """Pieces of bytes as a file, which is what gzip reads."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._chunk = chunks, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (count := self._chunk.readinto(buffer)) and (data := next(self._chunks, b"")):
+            self._chunk = io.BytesIO(data)
+        return count
 
 
 def _decoded(

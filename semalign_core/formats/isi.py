@@ -10,19 +10,35 @@ from semalign_core.graph import Graph, NodeKind
 from semalign_core.sentence import Sentence
 
 _ITEM = re.compile(r"([0-9]{1,9})-([0-9.]+r?)")
-_XML_TAG = r'</?[A-Za-z][\w-]*(?: [\w:-]+="[^"<>]*")*(?: ?/)?>(?!\S)'
+_XML_TAG = r'@?</?[A-Za-z][\w-]*(?: [\w:-]+="[^"<>]*")*(?: ?/)?>@?(?!\S)'  # @ marks where there was no space
 
 
-def numbered_tokens(sentence: Sentence) -> list[range]:
-    """List the tokens behind each ISI token number: an XML tag is one, and none if it comes first."""
+def numbered_tokens(sentence: Sentence, *, from_first_tag: bool = False) -> list[range]:
+    """List the tokens behind each ISI token number: an XML tag is one, and by default none if it comes first."""
     text = " ".join(sentence.words)
     groups, first = [], 0
     for match in re.finditer(rf"({_XML_TAG})|\S+", text):
         end = first + match[0].count(" ") + 1
-        if first or not match[1]:
+        if first or not match[1] or from_first_tag:
             groups.append(range(first, end))
         first = end
     return groups
+
+
+def opens_with_tag(sentence: Sentence) -> bool:
+    return bool(sentence.tokens and "<" in sentence.words[0] and re.match(_XML_TAG, " ".join(sentence.words)))
+
+
+def numbering_of(pairs: set[tuple[str, int]], sentence: Sentence, graph: Graph) -> list[range]:
+    """Return the numbering that these links use. ISI's manual does not count an opening tag, but Bio AMR does."""
+
+    def fit(groups: list[range]) -> tuple[bool, int]:
+        words = [sentence.words[group[0]].lower()[:4] for group in groups]
+        labels = [(graph.name_of(element).strip('"').lower()[:4], number) for element, number in pairs]
+        return all(n < len(words) for _, n in labels), sum(words[n : n + 1] == [label] for label, n in labels)
+
+    usual = numbered_tokens(sentence)
+    return max(usual, numbered_tokens(sentence, from_first_tag=True), key=fit) if opens_with_tag(sentence) else usual
 
 
 def read_item(item: str, elements: dict[str, str]) -> tuple[str, int]:

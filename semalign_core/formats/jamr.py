@@ -1,14 +1,18 @@
 """JAMR's notation: `2-3|0.1+0.1.0` items, and the `::node`, `::root` and `::edge` lines."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import count
 
 from semalign_core.alignment import Alignment, Kind, runs, tokens_by_element
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.addresses import jamr_addresses
+from semalign_core.formats.addresses import elements_at, jamr_addresses
 from semalign_core.graph import Graph, NodeKind
 
+Row = list[str]
+_ADDRESS = re.compile(r"0(?:\.[0-9]+)*")
 _ITEM = re.compile(r"(\*?)([0-9]{1,9})-([0-9]{1,9})\|([^\s|]+)(?:\|(\S+))?")
 
 
@@ -54,30 +58,95 @@ def write_items(alignments: Iterable[Alignment], graph: Graph, addresses: dict[s
     return [f"{start}-{end}|{fragment}" for start, end, fragment in sorted(items)]
 
 
-def items_of_node_lines(rows: list[str], graph: Graph) -> list[str]:
-    """Recover items from `::node` lines, whose ids are addresses or variables."""
-    addresses = jamr_addresses(graph)
-    constants = {node.label: node.id for node in reversed(graph.nodes) if node.kind is NodeKind.CONSTANT}
+def part_wikis(alignments: Iterable[Alignment], graph: Graph) -> tuple[list[Alignment], list[Alignment]]:
+    """Return the fragments without their `:wiki -`, which CAMR would take for a negation, and those values apart."""
+    owners = {e.target: e.source for e in graph.edges if e.role == ":wiki" and graph.node[e.target].label == "-"}
+    fragments, wikis = [], []
+    for link in alignments:
+        values = frozenset(element for element in link.elements if owners.get(element) in link.elements)
+        fragments.append(replace(link, elements=link.elements - values) if values else link)
+        wikis += [Alignment(link.tokens, frozenset([value])) for value in values]
+    return fragments, wikis
+
+
+def join_wikis(alignments: list[Alignment], wikis: Iterable[Alignment], graph: Graph) -> list[Alignment]:
+    """Put each `:wiki` value back in the fragment that has its owner and its tokens."""
+    values: dict[tuple[tuple[int, ...], str], set[str]] = {}
+    for wiki in wikis:
+        for value in wiki.elements & graph.incoming.keys():
+            values.setdefault((wiki.tokens, graph.incoming[value].source), set()).add(value)
+    if not values:
+        return alignments
+    return [
+        replace(link, elements=link.elements.union(*(values.get((link.tokens, e), ()) for e in link.elements)))
+        for link in alignments
+    ]
+
+
+def has_addresses(node_rows: list[Row]) -> bool:
+    """Return whether the ids of `::node` lines are JAMR's addresses. Other parsers write variables and numbers."""
+    return all(_ADDRESS.fullmatch(row[0]) for row in node_rows)
+
+
+def nodes_by_id(rows: dict[str, list[Row]], graph: Graph) -> dict[str, str]:
+    """Return the node that each id of the `::node` lines stands for. `rows` has the cells of the lines, by key."""
+    if has_addresses(rows["node"]):
+        return elements_at(jamr_addresses(graph))
+    labels = {row[0]: row[1].strip('"') for row in rows["node"] if len(row) > 1}
+    found = {name: name for name in labels if name in graph.node}
+    found = found or {row[0]: graph.root.id for row in rows["root"][:1]}
+    below: dict[str, list[tuple[str, str]]] = {}
+    for row in rows["edge"]:
+        if len(row) >= 5 and row[4] in labels:
+            below.setdefault(row[3], []).append((f":{row[1].removeprefix(':')}", row[4]))
+    free = {node.id: node.label.strip('"') for node in graph.nodes if node.kind is not NodeKind.MENTION}
+    for node in found.values():
+        free.pop(node, None)
+    for name in (reached := list(found)):
+        for role, child in below.get(name, ()):
+            targets = (graph.resolve(edge.target).id for edge in graph.outgoing[found[name]] if edge.role == role)
+            if child not in found and (node := next((t for t in targets if free.get(t) == labels[child]), "")):
+                found[child] = node
+                del free[node]
+                reached.append(child)
+    counts, by_label = Counter(free.values()), {label: node for node, label in free.items()}
+    return {name: by_label[label] for name, label in labels.items() if counts[label] == 1} | found
+
+
+def items_of_node_lines(rows: dict[str, list[Row]], graph: Graph) -> list[str]:
+    """Recover items from `::node` lines. A line that fits no node gives an item of its own, which points nowhere."""
+    if not rows["node"]:
+        return []
+    addresses, nodes = jamr_addresses(graph), nodes_by_id(rows, graph)
     fragments: dict[str, list[str]] = {}
-    for row in rows:
-        cells = row.split("\t")
-        if len(cells) == 3:
-            element = cells[0] if cells[0] in addresses or cells[0][0].isdigit() else constants.get(cells[1], cells[0])
-            fragments.setdefault(cells[2], []).append(addresses.get(element, element))
-    return [f"{span}|{'+'.join(fragment)}" for span, fragment in fragments.items()]
+    unknown = []
+    for name, label, span in (row for row in rows["node"] if len(row) == 3):
+        if name in nodes:
+            fragments.setdefault(span, []).append(addresses[nodes[name]])
+        else:
+            unknown.append(f"{span}|{name}={'_'.join(label.split())}")
+    return [f"{span}|{'+'.join(fragment)}" for span, fragment in fragments.items()] + unknown
 
 
-def node_lines(alignments: Iterable[Alignment], graph: Graph) -> list[str]:
-    """List nodes, root and edges as CAMR and AMREager expect: sorted as strings, a tab after each edge."""
-    addresses = jamr_addresses(graph)
-    label = {node_id: graph.node[node_id].label.replace("\t", " ") for node_id in addresses}
-    spans = {
-        element: "{}-{}".format(*runs(sorted(tokens))[0]) for element, tokens in tokens_by_element(alignments).items()
-    }
-    nodes = [f"# ::node\t{address}\t{label[n]}\t{spans.get(n, '')}" for n, address in addresses.items()]
+def first_spans(alignments: Iterable[Alignment]) -> dict[str, str]:
+    """Return each node's span, as a `::node` line has it."""
+    return {node: "{}-{}".format(*runs(sorted(tokens))[0]) for node, tokens in tokens_by_element(alignments).items()}
+
+
+def node_lines(alignments: Iterable[Alignment], graph: Graph, *, with_variables: bool = False) -> list[str]:
+    """List nodes, root and edges as CAMR and AMREager expect: sorted as strings, a tab after each edge.
+
+    IBM's tools name concepts by their variables, and number the other nodes.
+    """
+    ids, spans = jamr_addresses(graph), first_spans(alignments)
+    if with_variables:
+        numbers = (str(number) for number in count() if str(number) not in graph.node)
+        ids = {node: next(numbers) if " " in node else node for node in ids}
+    label = {node_id: graph.node[node_id].label.replace("\t", " ") for node_id in ids}
+    nodes = [f"# ::node\t{name}\t{label[n]}\t{spans.get(n, '')}" for n, name in ids.items()]
     edges = []
     for edge in graph.edges:
         source, target = edge.source, graph.resolve(edge.target).id
-        cells = [label[source], edge.role[1:], label[target], addresses[source], addresses[target]]
+        cells = [label[source], edge.role[1:], label[target], ids[source], ids[target]]
         edges.append("# ::edge\t" + "\t".join(cells) + "\t")
-    return [*sorted(nodes), f"# ::root\t0\t{label[graph.root.id]}", *sorted(edges)]
+    return [*sorted(nodes), f"# ::root\t{ids[graph.root.id]}\t{label[graph.root.id]}", *sorted(edges)]

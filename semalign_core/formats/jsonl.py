@@ -9,7 +9,8 @@ from typing import Any
 
 from semalign_core.alignment import Alignment, Kind, Layer, in_reading_order
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats.lines import Piece, Text, numbered
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.lines import Piece, Place, Text, numbered
 from semalign_core.formats.metadata import one_line
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import read_drs
@@ -29,15 +30,18 @@ def looks_like_jsonl(text: str) -> bool:
 
 
 def split(text: Text) -> Iterator[Piece[AnyRecord]]:
-    return (Piece(number, partial(_read_foreign, line, number)) for number, line in numbered(text) if line.strip())
+    for number, line in numbered(text):
+        if line.strip():
+            yield Piece(number, partial(_read_foreign, line, number), Place("jsonl", number, number))
 
 
-def read_record(line: str, number: int = 0) -> AnyRecord:
+def read_record(line: str, number: int = 0, *, with_origin: bool = True) -> AnyRecord:
     record_id = ""
     try:
         data = json.loads(line)
         record_id = one_line(str(data.get("id", "")))
-        return _record(data, record_id, number)
+        origin = _origin(data["origin"], _known_lines(data)) if with_origin and "origin" in data else None
+        return _record(data, record_id, number, origin)
     except SemAlignError as error:
         cause = error.message
     except json.JSONDecodeError as error:
@@ -62,7 +66,7 @@ def _read_foreign(line: str, number: int) -> AnyRecord:
     record: AnyRecord | None = None
     try:
         refuse_broken_characters(line)
-        record = read_record(line, number)
+        record = read_record(line, number, with_origin=False)
         if isinstance(record, Record) and "sbn" in (blocks := dict(record.blocks)):
             _check_drs(blocks["sbn"], record.graph)
     except SemAlignError as error:
@@ -77,23 +81,51 @@ def _check_drs(sbn: str, graph: Graph) -> None:
 
 def write_record(record: AnyRecord) -> str:
     """Return a record as the store keeps it, with its origin."""
+    if not (origin := record.origin):
+        return write_line(record)
+    data = _record_data(record)
+    if origin.format == "jsonl" and origin.text == write_line(record):
+        origin = origin._replace(text="")  # `rewrite` gives it back
+    return json.dumps(data | {"origin": _origin_data(origin, _known_lines(data))}, ensure_ascii=False)
+
+
+def write_line(record: AnyRecord) -> str:
+    """Return a record as a file has it. Its origin stays out, since that may show links which the record hides."""
+    if isinstance(record, BadRecord) and record.notation == "jsonl":
+        return record.source
+    return json.dumps(_record_data(record), ensure_ascii=False)
+
+
+def rewrite(record: AnyRecord, text: str) -> str:
+    """Return the line that a record came from, with its edits. Keys that are not ours stay."""
+    original = read_record(normalise(text), with_origin=False)
+    if text and (isinstance(record, BadRecord) or write_line(original) == write_line(record)):
+        return text
+    if isinstance(original, BadRecord):
+        return write_line(record)
+    old, new = _record_data(original), _record_data(record)
+    kept = {key: value for key, value in json.loads(text).items() if key in new or key not in {*old, "origin"}}
+    return json.dumps(kept | {key: value for key, value in new.items() if value != old.get(key)}, ensure_ascii=False)
+
+
+def _record_data(record: AnyRecord) -> Json:
     data: Json = {"semalign": VERSION, "id": record.id}
     if isinstance(record, BadRecord):
-        if record.notation == "jsonl" and not record.origin:
-            return record.source
-        data |= {"problem": record.problems[0].message, "notation": record.notation, "source": record.source}
-    else:
-        data |= {
-            "text": record.sentence.text,
-            "tokens": [[token.start, token.end] for token in record.sentence.tokens],
-            "graph": record.graph.text,
-            "layers": [_layer_data(layer) for layer in record.layers],
-            "header": record.header,
-        }
-        data |= {"blocks": dict(record.blocks)} if record.blocks else {}
-    if record.origin:
-        data["origin"] = _origin_data(record.origin, _known_lines(data))
-    return json.dumps(data, ensure_ascii=False)
+        return data | {"problem": record.problems[0].message, "notation": record.notation, "source": record.source}
+    data |= {
+        "text": record.sentence.text,
+        "tokens": [[token.start, token.end] for token in record.sentence.tokens],
+        "graph": record.graph.text,
+        "layers": [_layer_data(layer) for layer in record.layers],
+        "header": record.header,
+    }
+    return data | ({"blocks": dict(record.blocks)} if record.blocks else {})
+
+
+def origin_of(line: str) -> Origin | None:
+    """Return the origin of a stored record, without reading the record."""
+    data = json.loads(line) if '"origin": {' in line else {}
+    return _origin(data["origin"], _known_lines(data)) if "origin" in data else None
 
 
 def write_alignments(alignments: Iterable[Alignment]) -> list[Json]:
@@ -141,21 +173,22 @@ def _can_link(element: str, kind: Kind, graph: Graph) -> bool:
     return element in graph.node and (kind is Kind.REENTRANCY or graph.node[element].kind is not NodeKind.MENTION)
 
 
-def _record(data: Json, record_id: str, number: int) -> AnyRecord:
+def _record(data: Json, record_id: str, number: int, origin: Origin | None) -> AnyRecord:
     if data["semalign"] != VERSION:
         raise SemAlignError(f"The record is in format {data['semalign']!r}; this SemAlign reads format {VERSION}")
-    origin = _origin(data["origin"], _known_lines(data)) if "origin" in data else None
     if "problem" in data:
         problem = Problem(str(data["problem"]), number, record_id)
         return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]), origin)
     text = data["text"]
     check_sentence(text, len(data["tokens"]))
     check_layers(len(data.get("layers", [])))
-    sentence = Sentence(text, tuple(Token(text[start:end], start, end) for start, end in data["tokens"]))
+    sentence = Sentence(
+        text, tuple(Token("".join(text[start:end].split()), start, end) for start, end in data["tokens"])
+    )
     if not (text.strip() or "sbn" in data.get("blocks", {})) or any(
-        token.text.split() != [token.text] for token in sentence.tokens
+        not word or text[start:end] != text[start:end].strip() for word, start, end in sentence.tokens
     ):
-        raise SemAlignError("The text is empty, or a token is empty or holds a space")
+        raise SemAlignError("The text is empty, or a token is empty or has a space at its edge")
     gaps = zip([0, *(token.end for token in sentence.tokens)], [token.start for token in sentence.tokens], strict=False)
     if any(end > start or (start > end + 1 and any(map(str.isalnum, text[end:start]))) for end, start in gaps) or (
         sentence.tokens and sentence.tokens[-1].end > len(text)
@@ -194,7 +227,9 @@ def _origin_data(origin: Origin, known: list[str]) -> Json:
             run[1] += 1
         else:
             parts.append([places[line], places[line] + 1] if line in places else line)
-    return {key: value for key, value in origin._replace(label=None)._asdict().items() if value} | {"text": parts}
+    return {key: value for key, value in origin._replace(label=None, loaded=None)._asdict().items() if value} | {
+        "text": parts
+    }
 
 
 def _origin(data: Json, known: list[str]) -> Origin:

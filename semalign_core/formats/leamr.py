@@ -1,29 +1,36 @@
 """LEAMR's JSON: subgraph, relation and re-entrancy links by sentence id, apart from the graphs."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from semalign_core.alignment import Alignment, Kind, Layer
 from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import metadata, penman
 from semalign_core.formats.addresses import elements_at, isi_addresses
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.jsonl import checked_tokens, refuse_broken_characters
 from semalign_core.formats.losses import Loss
+from semalign_core.formats.output import uncompressed, write_file
 from semalign_core.formats.sizes import LinkCounter
-from semalign_core.graph import Edge, Graph
+from semalign_core.graph import Edge, Graph, NodeKind
 from semalign_core.implied import with_implied, without_implied
 from semalign_core.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.sentence import Sentence
+from semalign_core.spool import Spool
 from semalign_core.text.language import language_codes, load_language
 from semalign_core.text.tokeniser import with_tokens
 
 LAYERS = (Kind.SUBGRAPH, Kind.RELATION, Kind.REENTRANCY)
 Entries = dict[str, list[Any]]
+_PLAIN_VARIABLE = re.compile(r"[A-Za-z]\w{0,4}")  # amr-utils takes any other for a constant
+_TAG_IN_PARTS = re.compile(r"(?<!\S)(?=<[A-Za-z/][^\s>]* [^\s=]*=)")  # it joins these, unless ISI's @ comes first
 
 
 def read(text: str) -> Entries:
@@ -75,6 +82,44 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss], kinds: tuple[Kind
     yield "\n}\n"
 
 
+def write_graphs(records: Iterable[AnyRecord]) -> Iterator[str]:
+    """Yield the AMR file that LEAMR's tools read beside the links.
+
+    They find a graph by its `::id` and count `::tok`, and `::node` lines would give its nodes other addresses.
+    """
+    labels = Labels()
+    for record in records:
+        label = labels.take(record.id)
+        if isinstance(record, Record):
+            graph, words = record.graph, " ".join(record.sentence.words or record.sentence.text.split())
+            names = {node.id: node.id for node in graph.nodes if node.kind is NodeKind.CONCEPT}
+            if not all(map(_PLAIN_VARIABLE.fullmatch, names)):
+                names = penman.new_variables(graph, "")
+            fields = [("id", label), ("snt", record.sentence.text), ("tok", _TAG_IN_PARTS.sub("@", words))]
+            yield "\n".join([*(metadata.comment([field]) for field in fields), penman.lay_out(graph, names)]) + "\n\n"
+
+
+def write_files(
+    records: Iterable[AnyRecord], path: Path, losses: Counter[Loss], check: Callable[[Path], None] | None = None
+) -> None:
+    """Write the links, and the graphs beside them."""
+    with Spool(records) as spooled:
+        write_file(path, write(spooled, losses), check)
+        write_file(graphs_path(path), write_graphs(spooled))
+    del losses[Loss.GRAPH]
+
+
+def graphs_path(links: Path) -> Path:
+    """Return where the graphs are written beside a file of links.
+
+    >>> graphs_path(Path("gold.json")).name, graphs_path(Path("gold.leamr.json.gz")).name
+    ('gold.leamr.amr', 'gold.leamr.amr.gz')
+    """
+    plain = uncompressed(links)
+    stem = plain.name.removesuffix(".json").removesuffix(".leamr")
+    return links.with_name(f"{stem}.leamr.amr{links.name[len(plain.name) :]}")
+
+
 def _attached(record: Record, entries: list[Any]) -> Record:
     counter = LinkCounter()
     try:
@@ -117,7 +162,9 @@ def _tokenised(record: Record, entries: list[Any]) -> Sentence:
     ours = (with_tokens(record, load_language(code)).sentence for code in language_codes())
     for sentence in chain([spaced], ours):
         with suppress(IndexError):
-            if all(sentence.quote(tokens) == words for tokens, words in named):
+            if all(
+                sentence.quote(tokens).replace("@<", "<") == str(words).replace("@<", "<") for tokens, words in named
+            ):
                 return sentence
     raise SemAlignError(f"The LEAMR links of {record.id} count other tokens than its sentence has", line=record.line)
 
@@ -166,8 +213,10 @@ class _Resolver:
 def _entries(links: list[Alignment], graph: Graph, losses: Counter[Loss]) -> Iterator[dict[str, Any]]:
     address, spans = isi_addresses(graph), set()
 
-    def triple(edge: Edge) -> list[str]:
-        return [address[edge.source], edge.role, address[graph.resolve(edge.target).id]]
+    def entry(name: str, tokens: list[int], nodes: list[str], edges: list[Edge]) -> dict[str, Any]:
+        """amr-utils needs both lists, even if one is empty."""
+        triples = [[address[edge.source], edge.role, address[graph.resolve(edge.target).id]] for edge in edges]
+        return {"type": name, "tokens": tokens, "nodes": [address[node] for node in nodes], "edges": triples}
 
     for link in sorted(links, key=lambda link: (LAYERS.index(link.kind), link.detail == "duplicate")):
         elements, tokens = graph.in_order(link.elements), list(link.tokens)
@@ -179,11 +228,10 @@ def _entries(links: list[Alignment], graph: Graph, losses: Counter[Loss]) -> Ite
             name = "dupl-subgraph" if link.tokens in spans or link.detail == "duplicate" else "subgraph"
             spans.add(link.tokens)
             if nodes:
-                entry = {"type": name, "tokens": tokens, "nodes": [address[node] for node in nodes]}
-                yield entry | ({"edges": [triple(edge) for edge in inner]} if inner else {})
+                yield entry(name, tokens, nodes, inner)
         elif link.kind is Kind.RELATION:
-            yield {"type": "relation", "tokens": tokens, "edges": [triple(graph.edge[e]) for e in elements]}
+            yield entry("relation", tokens, [], [graph.edge[e] for e in elements])
         else:
             losses[Loss.REENTRANCY] += graph.root.id in elements  # no edge leads to the root's definition
-            if edges := [triple(graph.incoming[node]) for node in elements if node in graph.incoming]:
-                yield {"type": f"reentrancy:{link.detail or 'coref'}", "tokens": tokens, "edges": edges}
+            if edges := [graph.incoming[node] for node in elements if node in graph.incoming]:
+                yield entry(f"reentrancy:{link.detail or 'coref'}", tokens, [], edges)

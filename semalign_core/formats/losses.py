@@ -32,7 +32,8 @@ class Loss(Enum):
     REASON = ("confidences and reasons", "left out; jsonl keeps them")
     LAYER = ("further alignments of the same sentence", "left out")
     UMR_BLOCKS = ("UMR glosses and document-level blocks", "left out")
-    GRAPH = ("sentences and graphs", "left out; keep the AMR file beside the JSON")
+    GRAPH = ("sentences and graphs", "left out; the format leamr-amr has them, as LEAMR's tools need them")
+    BETWEEN = ("titles and comments between records", "left out")
     BAD_RECORD = ("unreadable records", "left out")
     REPEATED_ID = ("repeated or missing ids", "numbered")
 

@@ -1,5 +1,6 @@
 """The `# ::key value` comment lines above a graph."""
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -27,6 +28,11 @@ def comment(pairs: Iterable[tuple[str, str]]) -> str:
     return "# " + " ".join(f"::{key} {one_line(value)}".rstrip() for key, value in pairs)
 
 
+def commented_out(text: str) -> list[str]:
+    """Return text as comment lines in which no reader finds a field."""
+    return [f"# | {line.replace('::', ': :')}".rstrip() for line in text.split("\n")]
+
+
 def values(header: Iterable[str]) -> dict[str, str]:
     """Map each key to its first value that is not empty."""
     found: dict[str, str] = {}
@@ -35,6 +41,14 @@ def values(header: Iterable[str]) -> dict[str, str]:
             if value:
                 found.setdefault(key, value)
     return found
+
+
+def json_list(value: str) -> list[str]:
+    """Return the entries of a value that is a JSON list, as amrlib writes them, and none for any other."""
+    try:
+        return [str(cell) for cell in json.loads(value)] if value.startswith("[") else []
+    except (ValueError, RecursionError):
+        return []
 
 
 def one_line(text: str) -> str:

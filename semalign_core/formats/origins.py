@@ -7,8 +7,9 @@ so nothing that changes a record has to think of its origin.
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -16,9 +17,9 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.decoding import normalise, with_line_feeds
 from semalign_core.formats.lines import Piece, Place, Text, with_ends
 from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
-from semalign_core.record import AnyRecord, BadRecord, Origin, Record
+from semalign_core.record import AnyRecord, Origin, Record
 
-_Record = TypeVar("_Record", Record, BadRecord)
+_Record = TypeVar("_Record", bound=AnyRecord)
 _BLANK_LINES = re.compile(r"(?:[^\S\r\n]*+(?:\r\n?|\n))*+")
 _LINE_END = re.compile(r"\r\n?|\n")
 _MOST_HELD = 120 * MAX_RECORD_CHARACTERS  # a reader may look a hundred records ahead
@@ -33,6 +34,46 @@ class Passage(NamedTuple):
     text: str
     heading: str = ""
     separator: str = ""
+
+
+class Patch:
+    """Changes to the lines of a record's text. Lines are known by their first numbers, counted from 1."""
+
+    def __init__(self, text: str) -> None:
+        self._lines: list[list[str]] = [[], *([line] for line in text.split("\n"))]
+        self._added: list[list[str]] = [[] for _ in self._lines]
+
+    def line(self, number: int) -> str:
+        return "\n".join(self._lines[number])
+
+    def set(self, number: int, *lines: str) -> None:
+        """Put any number of lines in the place of one."""
+        self._lines[number] = list(lines)
+
+    def insert(self, after: int, *lines: str) -> None:
+        self._added[after] += lines
+
+    def merge(self, numbers: Sequence[int], old: Sequence[str], new: Sequence[str], after: int) -> int:
+        """Change the lines as `old` was changed to `new`, and return the number of the last.
+
+        `old` is how a writer would spell the lines at `numbers`; 0 is a line that the text does without.
+        `after` is where they would begin if there are none.
+        """
+        if old == new:
+            return max(numbers, default=0) or after
+        after = min(filter(None, numbers), default=after + 1) - 1
+        for action, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+            places = [number for number in numbers[start:end] if number]
+            after = places[-1] if places else after
+            if action != "equal":
+                lines = new[new_start:new_end]
+                for at, number in enumerate(places):
+                    self.set(number, *lines[at : at + 1])
+                self.insert(after, *lines[len(places) :])
+        return after
+
+    def text(self) -> str:
+        return "\n".join(line for own, added in zip(self._lines, self._added, strict=True) for line in own + added)
 
 
 def with_origins(text: Text, split: Callable[[Text], Iterable[Piece[AnyRecord]]]) -> Iterator[Piece[AnyRecord]]:
@@ -59,7 +100,7 @@ def with_origins(text: Text, split: Callable[[Text], Iterable[Piece[AnyRecord]]]
 
 def is_unedited(record: Record, original: AnyRecord) -> bool:
     """Return whether a record still is what its origin reads as. Confidences and reasons do not count."""
-    return isinstance(original, Record) and record == original and record.graph.text == original.graph.text
+    return isinstance(original, Record) and _content(record) == _content(original)
 
 
 def as_it_came(record: _Record, rewrite: Callable[[_Record, str], str], separator: str = "\n\n") -> Passage:
@@ -131,6 +172,11 @@ class _Tape:
         text = "".join(parts)
         self._size -= len(text)
         return text
+
+
+def _content(record: Record) -> object:
+    layers = [(replace(layer, rejected=()), [link.detail for link in layer.alignments]) for layer in record.layers]
+    return record.id, record.sentence, record.graph.text, record.header, record.blocks, layers
 
 
 def _read(read: Callable[[], AnyRecord], origin: Origin) -> AnyRecord:

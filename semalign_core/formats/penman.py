@@ -6,6 +6,8 @@ to mend a fault. It is property-tested against the penman library.
 
 import re
 from collections import Counter
+from functools import lru_cache
+from itertools import count
 from typing import NamedTuple, NoReturn
 
 from semalign_core.errors import Problem, SemAlignError
@@ -13,7 +15,7 @@ from semalign_core.graph import Edge, Graph, Node, NodeKind
 from semalign_core.limits import MAX_DEPTH, MAX_GRAPH_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_NODES, too_long
 
 _LEXEME = re.compile(
-    r"""\#[^\n]*
+    r"""(?: (?<!/)(?<!/[ \t])(?<!/[ \t]{2})\# | \#(?!\S) )[^\n]*  # a comment, but not the concept in (x / #Rcp)
       | (?P<text>"(?:[^"\\\n]++|\\.)*+" | :?[^\s"()/:~]+ | \S)
         (?:~(?:[A-Za-z]\.?)?(?P<marker>[0-9]{1,9}(?:,[0-9]{1,9})*+))?""",
     re.VERBOSE,
@@ -21,6 +23,7 @@ _LEXEME = re.compile(
 _MOST_LEXEMES = 6 * (MAX_NODES + 2)  # a node is at most :role ( v / concept )
 _GOES_ON = re.compile(r'[^\s"()/:~]')
 _NOT_A_VALUE = frozenset('()/:~"') | {""}
+_SHORT_VARIABLE = re.compile(r"(?:s[0-9]+)?([a-z]{1,2}[0-9]{0,3})")
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]\d*")
 
 
@@ -55,6 +58,7 @@ def read_graph(text: str) -> Graph:
     return parse(text).graph
 
 
+@lru_cache(maxsize=2)  # a writer reads the text that a record came from again
 def parse(text: str) -> ParsedGraph:
     """Parse one graph with its markers, or raise an error that gives the line and a likely mend."""
     return _Parser(text).run()
@@ -72,6 +76,44 @@ def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
         pieces += [graph.text[written:end], "~e.", ",".join(map(str, markers[element]))]
         written = end
     return "".join([*pieces, graph.text[written:]])
+
+
+def lay_out(graph: Graph, names: dict[str, str]) -> str:
+    """Write the graph with a line for each branch, no comments, and the variables that `names` gives its concepts.
+
+    >>> print(lay_out(read_graph("(o /otter :mod o)"), {"o": "s1o"}))
+    (s1o / otter
+        :mod s1o)
+    """
+    pieces, open_nodes = [f"({names[graph.root.id]} / {graph.root.label}"], [graph.root.id]
+    for edge, node in zip(graph.edges, graph.nodes[1:], strict=True):
+        while open_nodes[-1] != edge.source:
+            pieces.append(")")
+            open_nodes.pop()
+        pieces.append(f"\n{'    ' * len(open_nodes)}{edge.role} ")
+        if node.kind is NodeKind.CONCEPT:
+            pieces.append(f"({names[node.id]} / {node.label}")
+            open_nodes.append(node.id)
+        else:
+            pieces.append(names[node.label] if node.kind is NodeKind.MENTION else node.label)
+    return "".join(pieces) + ")" * len(open_nodes)
+
+
+def new_variables(graph: Graph, prefix: str) -> dict[str, str]:
+    """Name each concept with the prefix, a letter and perhaps a number. A variable of that form keeps its end."""
+    taken = {node.label for node in graph.nodes if node.kind is NodeKind.CONSTANT} | {f"{prefix}s0"}
+    concepts = [node for node in graph.nodes if node.kind is NodeKind.CONCEPT]
+    names = {}
+    for node in concepts:
+        if (short := _SHORT_VARIABLE.fullmatch(node.id)) and (name := prefix + short[1]) not in taken:
+            names[node.id] = name
+            taken.add(name)
+    for node in concepts:
+        if node.id not in names:
+            stem = prefix + (node.label[0] if "a" <= node.label[0] <= "z" else "x")
+            names[node.id] = next(name for n in count(1) if (name := f"{stem}{n if n > 1 else ''}") not in taken)
+            taken.add(names[node.id])
+    return names
 
 
 class _Parser:

@@ -8,16 +8,20 @@ from functools import partial
 
 from semalign_core.alignment import Kind, Layer, group_by_tokens, in_reading_order, runs, tokens_by_element
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import metadata
+from semalign_core.formats import metadata, penman
 from semalign_core.formats.amr_reader import parse_lines, sentence_of
-from semalign_core.formats.lines import Piece, Text, numbered, overlong_record
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.lines import Line, Piece, Place, Text, numbered, overlong_record
 from semalign_core.formats.losses import Loss
+from semalign_core.formats.origins import Patch, is_unedited
 from semalign_core.formats.sizes import LinkCounter
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.limits import MAX_RECORD_CHARACTERS
 from semalign_core.record import AnyRecord, BadRecord, Record
 
 RULE = "#" * 80
+SEPARATOR = "\n\n\n"  # two blank lines end a sentence
+_BLOCKS = ("head", "glosses", "document")
 _SECTION = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\s*:[^\S\n]*$", re.I)
 _ONLY_IN_UMR = re.compile(rf"\n(?:{_SECTION.pattern}|# :: snt\d)", re.I | re.M)
 _SENTENCE_NUMBER = re.compile(r"#\s*::\s*(snt\d+)\b\s*(.*)")
@@ -30,6 +34,8 @@ class _Block:
     line: int
     lines: list[str] = field(default_factory=list)
     sections: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: {"head": []})
+    headings: dict[str, int] = field(default_factory=dict)
+    last_line: int = 0
 
 
 def looks_like_umr(head: str) -> bool:
@@ -41,28 +47,96 @@ def read(text: Text) -> Iterator[AnyRecord]:
 
 
 def split(text: Text) -> Iterator[Piece[AnyRecord]]:
-    return (Piece(block.line, partial(_read_block, block)) for block in _blocks(text))
+    for block in _blocks(text):
+        yield Piece(block.line, partial(_read_block, block), Place("umr", block.line, block.last_line))
 
 
 def write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
-    blocks, words = dict(record.blocks), record.sentence.words or record.sentence.text.split()
+    """Write a sentence, which is that `number` in its file. A graph from another format gets UMR's variables."""
+    blocks, graph = dict(record.blocks), record.graph
     named = [f"# meta-info :: sent_id = {record.id}"] if record.id else []
-    head = blocks.get("head") or "\n".join([*named, f"# :: snt{number}"])
-    widths = [max(len(word), len(str(index))) for index, word in enumerate(words, 1)]
+    names = {} if is_umr(record) else penman.new_variables(graph, f"s{number}")
+    _count_losses(record, losses, names)
     lines = [
         RULE,
-        head,
+        blocks.get("head") or "\n".join([*named, f"# :: snt{number}"]),
         *record.header,
-        "Index: " + " ".join(str(index).ljust(width) for index, width in enumerate(widths, 1)).rstrip(),
-        "Words: " + " ".join(map(str.ljust, words, widths)).rstrip(),
+        *_word_lines(record),
         *filter(None, [blocks.get("glosses")]),
-        f"\n# sentence level graph:\n{record.graph.text}",
+        f"\n# sentence level graph:\n{penman.lay_out(graph, names) if names else graph.text}",
         "\n# alignment:",
-        *_alignment_lines(record, losses),
+        *(f"{names.get(node, node)}: {spans}" for node, spans in _spans_by_node(record, names).items()),
         "\n# document level annotation:",
         *filter(None, [blocks.get("document")]),
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)
+
+
+def is_umr(record: Record) -> bool:
+    """Return whether a record was first read from a UMR file."""
+    return any(name in _BLOCKS for name, _ in record.blocks) or bool(record.origin and record.origin.format == "umr")
+
+
+def rewrite(record: Record, text: str, number: int, losses: Counter[Loss]) -> str:
+    """Return the text that a record came from, with its edits."""
+    block = next(_blocks(normalise(text)), _Block(1))
+    original = _read_block(block)
+    if isinstance(original, BadRecord):
+        return write_record(record, number, losses)
+    if is_unedited(record, original):
+        return text
+    _count_losses(record, losses, {})
+    patch, parts, kept = Patch(text), _parts(block), dict(record.blocks)
+    after = block.line if text.startswith("#####") else 0
+    if record.id and not original.id:
+        patch.insert(after, f"# meta-info :: sent_id = {record.id}")
+    after = _merge(patch, parts["head"], kept.get("head", ""), after)
+    after = max(after, _merge(patch, parts["header"], "\n".join(record.header), after))
+    places = [next((n for n, _ in parts[name]), 0) for name in ("index", "words")]
+    after = max(after, patch.merge(places, _word_lines(original), _word_lines(record), after))
+    if (
+        not places[1]
+        and kept.get("head") != dict(original.blocks).get("head")
+        and record.sentence.words == original.sentence.words
+    ):
+        patch.insert(after, *_word_lines(record))  # the line that gave the words no longer does
+    _merge(patch, parts["glosses"], kept.get("glosses", ""), after)
+    if record.graph.text != original.graph.text:
+        _merge(patch, block.sections["sentence"], record.graph.text, 0)
+    _merge_alignment(patch, block, original, record)
+    if kept.get("document") and "document" not in block.sections:
+        patch.insert(block.last_line, "", "# document level annotation:")
+    _merge(patch, parts["document"], kept.get("document", ""), block.headings.get("document", block.last_line))
+    return patch.text()
+
+
+def _merge(patch: Patch, old: list[Line], new: str, after: int) -> int:
+    return patch.merge([n for n, _ in old], [line for _, line in old], new.split("\n") if new else [], after)
+
+
+def _merge_alignment(patch: Patch, block: _Block, original: Record, record: Record) -> None:
+    """Change a variable's line where it stands, and keep the comment at its end."""
+    old, new = _spans_by_node(original, {}), _spans_by_node(record, {})
+    missing = {node: spans for node, spans in new.items() if spans != old.get(node)}
+    changed = missing.keys() | (old.keys() - new.keys())
+    # A line that pointed nowhere might point somewhere in another graph or sentence.
+    is_revised = (record.graph, record.sentence.words) != (original.graph, original.sentence.words)
+    stale = set(original.layers[0].rejected if is_revised else ())
+    lines = block.sections.get("alignment", [])
+    for number, line in lines:
+        variable, _, comment = _alignment_parts(line)
+        if variable in missing:
+            patch.set(number, f"{variable}: {missing.pop(variable)}{comment}")
+        elif line in stale and variable in new and variable not in changed:
+            patch.set(number, f"{variable}: {new[variable]}{comment}")
+        elif variable in changed or line in stale:
+            patch.set(number)
+    after = lines[-1][0] if lines else block.headings.get("alignment", block.sections["sentence"][-1][0])
+    if missing and "alignment" not in block.sections:
+        patch.insert(after, "", "# alignment:")
+    if missing and not lines:
+        missing = new  # every variable needs a line
+    patch.insert(after, *(f"{variable}: {spans}" for variable, spans in missing.items()))
 
 
 def _blocks(text: Text) -> Iterator[_Block]:
@@ -79,9 +153,11 @@ def _blocks(text: Text) -> Iterator[_Block]:
         if (size := size + len(line) + 1) > MAX_RECORD_CHARACTERS:
             raise overlong_record(block.line)
         block.lines.append(line)
+        block.last_line = number if line else block.last_line
         if heading := _SECTION.match(line):
             section = heading[1].lower().split()[0].removesuffix("s")
             block.sections.setdefault(section, [])
+            block.headings.setdefault(section, number)
         elif line.strip():
             block.sections[section].append((number, line))
     if _holds_sentence(block):
@@ -104,32 +180,44 @@ def _read_block(block: _Block) -> AnyRecord:
 
 
 def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
-    head = [line for _, line in block.sections["head"]]
-    comments = [line for line in head if line.startswith("#")]
-    header = [line for line in comments if _is_metadata(line)]
-    words = next((line[6:] for line in head if line.lower().startswith("words:")), numbered_text).split()
+    parts = {name: [line for _, line in lines] for name, lines in _parts(block).items()}
+    words = next((line[6:] for line in parts["words"]), numbered_text).split()
     if not words:
         raise SemAlignError("No 'Words:' line")
     if not block.sections.get("sentence"):
         raise SemAlignError("No sentence level graph")
     parsed = parse_lines(block.sections["sentence"])
-    sentence = sentence_of(words, metadata.values(header).get("snt", ""))
+    sentence = sentence_of(words, metadata.values(parts["header"]).get("snt") or " ".join(numbered_text.split()))
     layer, problems = _layer(block.sections.get("alignment", []), parsed.graph, len(words))
-    blocks = {
-        "head": [line for line in comments if not _is_metadata(line)],
-        "glosses": [line for line in head if not line.lower().startswith(("#", "index:", "words:"))],
-        "document": [line for _, line in block.sections.get("document", [])],
-    }
     return Record(
         record_id,
         sentence,
         parsed.graph,
         (layer,),
-        tuple(header),
-        tuple((name, "\n".join(lines)) for name, lines in blocks.items() if lines),
+        tuple(parts["header"]),
+        tuple((name, "\n".join(parts[name])) for name in _BLOCKS if parts[name]),
         tuple(replace(problem, record_id=record_id) for problem in parsed.problems + problems),
         block.line,
     )
+
+
+def _parts(block: _Block) -> dict[str, list[Line]]:
+    """Sort the lines outside the graph and the alignment block by what they hold."""
+    parts: dict[str, list[Line]] = {name: [] for name in ("head", "header", "index", "words", "glosses")}
+    for number, line in block.sections["head"]:
+        if line.startswith("#"):
+            name = "header" if _is_metadata(line) else "head"
+        else:
+            name = line[:5].lower() if line.lower().startswith(("index:", "words:")) else "glosses"
+        parts[name].append((number, line))
+    return parts | {"document": block.sections.get("document", [])}
+
+
+def _alignment_parts(line: str) -> tuple[str, str, str]:
+    """Return a line's variable, its spans, and its comment with the spaces before it."""
+    code = line.partition("#")[0].rstrip()
+    variable, _, spans = code.partition(":")
+    return variable.strip(), spans.strip(), line[len(code) :]
 
 
 def _is_metadata(line: str) -> bool:
@@ -140,7 +228,9 @@ def _layer(lines: list[tuple[int, str]], graph: Graph, token_count: int) -> tupl
     tokens_of: dict[str, set[int]] = {}
     rejected, problems, counter = [], [], LinkCounter()
     for number, line in lines:
-        variable, _, written = (part.strip() for part in line.partition(":"))
+        variable, written, _ = _alignment_parts(line)
+        if not variable and not written:
+            continue
         try:
             spans = _spans(written, token_count)
             if spans and variable not in graph.node:
@@ -169,20 +259,35 @@ def _spans(written: str, token_count: int) -> list[range]:
     return spans
 
 
-def _alignment_lines(record: Record, losses: Counter[Loss]) -> list[str]:
+def _word_lines(record: Record) -> list[str]:
+    words = record.sentence.words or record.sentence.text.split()
+    widths = [max(len(word), len(str(index))) for index, word in enumerate(words, 1)]
+    return [
+        "Index: " + " ".join(str(index).ljust(width) for index, width in enumerate(widths, 1)).rstrip(),
+        "Words: " + " ".join(map(str.ljust, words, widths)).rstrip(),
+    ]
+
+
+def _variables(graph: Graph, names: dict[str, str]) -> list[str]:
+    """A variable defined twice, unless it is renamed, has one line, which is read as the first definition's."""
+    return [node.id for node in graph.nodes if node.kind is NodeKind.CONCEPT and " " not in names.get(node.id, node.id)]
+
+
+def _spans_by_node(record: Record, names: dict[str, str]) -> dict[str, str]:
+    tokens_of = tokens_by_element((record.layer() or Layer(())).of_kind(Kind.SUBGRAPH))
+    return {
+        node: ", ".join(f"{start + 1}-{end}" for start, end in runs(sorted(tokens_of.get(node, ())))) or "0-0"
+        for node in _variables(record.graph, names)
+    }
+
+
+def _count_losses(record: Record, losses: Counter[Loss], names: dict[str, str]) -> None:
     layer = record.layer() or Layer(())
-    tokens_of = tokens_by_element(layer.of_kind(Kind.SUBGRAPH))
-    # A variable defined twice has one line, which would be read as the first definition's.
-    variables = [node.id for node in record.graph.nodes if node.kind is NodeKind.CONCEPT and " " not in node.id]
-    losses[Loss.CONSTANT] += len(tokens_of.keys() - set(variables))
+    linked = tokens_by_element(layer.of_kind(Kind.SUBGRAPH))
+    losses[Loss.CONSTANT] += len(linked.keys() - set(_variables(record.graph, names)))
     losses[Loss.LAYER] += len(record.layers[1:])
     losses[Loss.REASON] += sum(bool(alignment.reason) for alignment in layer.alignments)
     losses[Loss.UNALIGNED] += not record.layers
     losses[Loss.GOLD_MARK] += layer.gold
     for kind in (Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY):
         losses[Loss[kind.name]] += len(layer.of_kind(kind))
-    lines = []
-    for variable in variables:
-        spans = runs(sorted(tokens_of.get(variable, ())))
-        lines.append(f"{variable}: " + (", ".join(f"{start + 1}-{end}" for start, end in spans) or "0-0"))
-    return lines

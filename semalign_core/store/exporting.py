@@ -1,21 +1,25 @@
 """Read a corpus back out, with one annotator's gold or the team's."""
 
 import json
+import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import StrEnum
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise, takewhile
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, or_, select
 
 from semalign_core.alignment import Layer
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl, metadata
+from semalign_core.formats.corpus import Format, choose_format, source_format
 from semalign_core.parallel import batched, mapped
-from semalign_core.record import AnyRecord, Record
-from semalign_core.store.corpora import Corpus, clean_name
+from semalign_core.record import AnyRecord, Origin, Record
+from semalign_core.store.corpora import Corpus, clean_name, require_whole
 from semalign_core.store.database import Store, streamed
 from semalign_core.store.items import FINAL, FROM_FILE, GOLD, Status, links_from_text
 from semalign_core.store.learning import Learner
@@ -26,7 +30,16 @@ from semalign_core.wording import counted
 
 BATCH_SIZE, LEAST_BATCHES = 1000, 6
 _Made = TypeVar("_Made")
-_ITEM = (items.c.id, items.c.label, items.c.record, items.c.method, items.c.method_tags, items.c.proposal)
+_BLANK_START = re.compile(r"\A\s*\n")
+_ITEM = (
+    items.c.id,
+    items.c.position,
+    items.c.label,
+    items.c.record,
+    items.c.method,
+    items.c.method_tags,
+    items.c.proposal,
+)
 _DECISION = (decisions.c.status, decisions.c.links, decisions.c.shown, decisions.c.note)
 
 
@@ -46,6 +59,17 @@ class Decided(NamedTuple):
     @property
     def is_gold(self) -> bool:
         return self.decision is not None and self.decision.status in GOLD
+
+
+class _Aside(NamedTuple):
+    """A title, a licence or a comment of a file, which stood above or below the record at a position."""
+
+    position: int
+    format: str
+    text: str
+
+
+_Entry = tuple[Decided, list[_Aside], list[_Aside]]  # with the asides of absent records, above it and below
 
 
 def is_team_work(store: Store, corpus: Corpus) -> bool:
@@ -76,6 +100,21 @@ def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_on
     return FINAL
 
 
+def export_format(
+    store: Store, corpus: Corpus, gold_count: int, named: Format | None = None, path: Path | None = None
+) -> Format:
+    """Return the format that is `named`, else the one that the file's ending names, else the one that came in.
+
+    A layout with no room for links is not taken by default once some have been accepted.
+    """
+    with store.reading() as connection:
+        first = connection.scalar(
+            select(items.c.record).filter_by(corpus_id=corpus.id).order_by(items.c.position).limit(1)
+        )
+    came = source_format(jsonl.read_record(first)) if first else None
+    return choose_format(named, path, Format.SBN if corpus.is_drs else Format.JAMR, came, with_links=gold_count > 0)
+
+
 def export_records(store: Store, corpus: Corpus, annotator: str, what: What) -> Iterator[AnyRecord]:
     """Yield records in file order, from one snapshot."""
     return chain.from_iterable(export_in_batches(store, corpus, annotator, what, list))
@@ -94,11 +133,15 @@ def export_in_batches(
         learner = Learner(connection, corpus, annotator) if what is What.CURRENT and annotator != FINAL else None
         if learner:
             learner.catch_up(connection)
-        batches = batched(decided_items(connection, corpus, annotator, what), BATCH_SIZE)
-        yield from mapped(partial(_exported, learner, finish), batches, processes, least=LEAST_BATCHES)
+        linked = _linked_files(connection, corpus) if what is What.CURRENT else []
+        asides = _asides(connection, corpus) if what is What.GOLD else []
+        batches = batched(_with_asides(decided_items(connection, corpus, annotator, what), asides), BATCH_SIZE)
+        export = partial(_exported, partial(_current, learner=learner, what=what, linked=linked), finish)
+        yield from mapped(export, batches, processes, least=LEAST_BATCHES)
 
 
 def decided_items(connection: Connection, corpus: Corpus, annotator: str, what: What) -> Iterator[Decided]:
+    require_whole(connection, corpus)
     query = select(*_ITEM).where(items.c.corpus_id == corpus.id).order_by(items.c.position)
     if annotator == FINAL:
         found = _team_decisions(connection, corpus, query)
@@ -126,12 +169,77 @@ def _team_decisions(connection: Connection, corpus: Corpus, item_query: Any) -> 
                 yield Decided(item, None, "", verdict)
 
 
-def _exported(learner: Learner | None, finish: Callable[[Iterator[AnyRecord]], _Made], batch: list[Decided]) -> _Made:
-    found = ((jsonl.read_record(decided.item.record), decided) for decided in batch)
-    return finish(_current(r, decided, learner) if isinstance(r, Record) else r for r, decided in found)
+def _linked_files(connection: Connection, corpus: Corpus) -> list[range]:
+    """Return the positions of each imported file that has links for some records and none for others."""
+    own = items.c.corpus_id == corpus.id
+
+    def has(*conditions: Any) -> bool:
+        return bool(connection.scalar(select(exists().where(own, *conditions))))
+
+    if not has(items.c.method == FROM_FILE) or not has(items.c.method != FROM_FILE, items.c.readable):
+        return []
+    ends = select(items.c.position).where(own, items.c.record.contains('"is_last": ')).order_by(items.c.position)
+    files = [range(last + 1, end + 1) for last, end in pairwise([0, *connection.scalars(ends)])]
+    return [file for file in files if has(items.c.method == FROM_FILE, items.c.position.between(file[0], file[-1]))]
 
 
-def _current(record: Record, decided: Decided, learner: Learner | None) -> Record:
+def _is_left_empty(record: Record) -> bool:
+    return bool(record.layers) and not any(layer.alignments for layer in record.layers)
+
+
+def _asides(connection: Connection, corpus: Corpus) -> list[_Aside]:
+    """Return the text between a corpus's records, which a selection of them must not lose."""
+    has_text = or_(items.c.position == 1, *(items.c.record.contains(key) for key in ('"before": ', '"is_last": ')))
+    query = select(items.c.position, items.c.record).filter_by(corpus_id=corpus.id).where(has_text)
+    found = []
+    for position, stored in streamed(connection, query.order_by(items.c.position)):
+        if origin := jsonl.origin_of(stored):
+            title = _title_in(origin.text) if position == 1 and Format(origin.format).is_penman else ""
+            texts = (origin.before + title, _BLANK_START.sub("", origin.after))
+            found += [_Aside(position, origin.format, text) for text in texts if text.strip("\ufeff").strip()]
+    return found
+
+
+def _title_in(first_record: str) -> str:
+    """Return the plain comment lines that open a file with no blank line under them."""
+    lines = first_record.splitlines(keepends=True)
+    return "".join(takewhile(lambda line: line.startswith("#") and not metadata.fields(line), lines))
+
+
+def _with_asides(chosen: Iterator[Decided], asides: list[_Aside]) -> Iterator[_Entry]:
+    """Give the asides of the records that are left out to the next one that is not, or else to the last."""
+    waiting, decided = deque(asides), next(chosen, None)
+    while decided:
+        above = []
+        while waiting and waiting[0].position <= decided.item.position:
+            above.append(waiting.popleft())
+        following = next(chosen, None)
+        yield decided, [a for a in above if a.position < decided.item.position], [] if following else list(waiting)
+        decided = following
+
+
+def _exported(
+    current: Callable[[Record, Decided], Record], finish: Callable[[Iterator[AnyRecord]], _Made], batch: list[_Entry]
+) -> _Made:
+    def records() -> Iterator[AnyRecord]:
+        for decided, above, below in batch:
+            record = jsonl.read_record(decided.item.record)
+            if (origin := record.origin) and (above or below):
+                record = replace(record, origin=_amid(origin, above, below))
+            yield current(record, decided) if isinstance(record, Record) else record
+
+    return finish(records())
+
+
+def _amid(origin: Origin, above: list[_Aside], below: list[_Aside]) -> Origin:
+    before, after = ("".join(a.text for a in asides if a.format == origin.format) for asides in (above, below))
+    return origin._replace(
+        before=before + origin.before, after=origin.after + after, is_last=origin.is_last or bool(after)
+    )
+
+
+def _current(record: Record, decided: Decided, *, learner: Learner | None, what: What, linked: list[range]) -> Record:
+    """Return a record with its decision, else its proposal. In a `linked` file, an empty layer is an answer."""
     item, decision, by, verdict = decided
     layers = record.layers
     if decision and decision.links is not None:
@@ -143,14 +251,18 @@ def _current(record: Record, decided: Decided, learner: Learner | None) -> Recor
             reason = f"Agreed by {by}" if verdict.standing is Standing.UNANIMOUS else f"Accepted by {by}"
             links = tuple(replace(link, confidence=None, reason=reason) for link in links)
         layers = (Layer(links, by, decided.is_gold, tags),)
-    elif item.method != FROM_FILE:
+    elif item.method != FROM_FILE and not (_is_left_empty(record) and any(item.position in file for file in linked)):
         tags = tuple(json.loads(item.method_tags).items())
         stored = item.proposal
         links = learner.proposal(record, item.method, stored) if learner else links_from_text(stored, record)
         layers = (*(layer for layer in layers if layer.gold), Layer(links, item.method, tags=tags))
     header = record.header
     if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's
-        header = tuple(line for line in header if not line.startswith("# ::note "))
-        header += (metadata.comment([("note", decision.note)]),) if decision.note else ()
+        if decision.note:
+            header = tuple(line for line in header if not line.startswith("# ::note "))
+            header += (metadata.comment([("note", decision.note)]),)
         layers = tuple(replace(layer, gold=decided.is_gold) for layer in layers)
-    return replace(record, id=record.id or item.label, layers=layers, header=header)
+    origin = record.origin
+    if origin and not record.id and what is What.CURRENT:  # only a selection needs ids to say which records it has
+        origin = origin._replace(label=item.label)
+    return replace(record, id=record.id or item.label, layers=layers, header=header, origin=origin)

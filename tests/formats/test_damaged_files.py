@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -136,4 +137,4 @@ def test_an_xml_comment_that_never_ends_is_reported():
 def test_a_marker_that_parts_two_words_leaves_them_apart():
     record = read_one("# ::tok a b\n(a / a~e.0# note\n :mod~e.1b~e.1)")
     assert record.graph.text == "(a / a # note\n :mod b)"
-    assert write([record], "isi").endswith("(a / a~e.0 # note\n :mod~e.1 b~e.1)\n\n")
+    assert write([replace(record, origin=None)], "isi").endswith("(a / a~e.0 # note\n :mod~e.1 b~e.1)\n\n")

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -26,7 +27,11 @@ ALIGNED = """# ::id s1 ::date 2020
    :ARG1 (s / swim-01 :ARG0 o :location (r / river)))"""
 
 
-@pytest.mark.parametrize("to", ["jamr", "isi", "jsonl"])
+def written_anew(text, to):
+    return write([replace(record, origin=None) for record in read(text)], to)
+
+
+@pytest.mark.parametrize("to", ["jamr", "isi", "ibm", "xml", "jsonl"])
 @given(record=records())
 def test_nothing_is_lost(to, record):
     text = write([record], to)
@@ -46,8 +51,10 @@ def test_umr_keeps_the_links_of_concepts_and_counts_the_rest(record):
     back = read_one(write([record], "umr", losses))
     given_links = tokens_by_element(record.layer().of_kind(Kind.SUBGRAPH))
     kept = {e: tokens for e, tokens in given_links.items() if record.graph.node[e].kind is NodeKind.CONCEPT}
-    assert (back.id, back.sentence, back.graph) == (record.id, record.sentence, record.graph)
-    assert tokens_by_element(back.layer().alignments) == kept
+    renamed = {old.id: new.id for old, new in zip(record.graph.nodes, back.graph.nodes, strict=True)}
+    assert (back.id, back.sentence) == (record.id, record.sentence)
+    assert back.graph.text.replace("s1v", "v").split() == record.graph.text.split()
+    assert tokens_by_element(back.layer().alignments) == {renamed[e]: tokens for e, tokens in kept.items()}
     assert losses[Loss.CONSTANT] == len(given_links) - len(kept)
 
 
@@ -66,13 +73,13 @@ def test_leamr_keeps_subgraphs_and_relations(record):
 
 def test_inline_markers_are_written_back_unchanged():
     graph = "(o / otter :ARG0-of~e.1 (s / swim-01~e.2))"
-    assert write(read(f"# ::tok otters that swim\n{graph}"), "isi") == (
+    assert written_anew(f"# ::tok otters that swim\n{graph}", "isi") == (
         f"# ::tok otters that swim\n# ::alignments 1-1.1.r 2-1.1\n{graph}\n\n"
     )
 
 
 def test_jamr_lists_nodes_root_and_edges():
-    text = write(read("# ::tok Otters swim\n# ::alignments 1-2|0\n(s / swim-01 :ARG0 (o / otter) :ARG1 o)"))
+    text = written_anew("# ::tok Otters swim\n# ::alignments 1-2|0\n(s / swim-01 :ARG0 (o / otter) :ARG1 o)", "jamr")
     assert text.split("\n")[2:7] == [
         "# ::node\t0\tswim-01\t1-2",
         "# ::node\t0.0\totter\t",
@@ -116,12 +123,12 @@ def test_umr_spans_are_one_based_with_the_end_included():
     assert [problem.describe() for problem in record.problems] == [
         "line 11, id snt1: Alignment s1x: 1-1 was left out: the graph has no variable s1x"
     ]
-    assert write([record], "umr").endswith(
+    assert write([replace(record, origin=None)], "umr").endswith(
         "s1p: 2-2, 4-4\ns1i: 0-0\ns1s: 0-0\n\n# document level annotation:\n(s1s0 / sentence)\n\n\n"
     )
 
 
-@pytest.mark.parametrize("to", ["jamr", "isi", "umr", "jsonl"])
+@pytest.mark.parametrize("to", ["jamr", "isi", "xml", "umr", "jsonl"])
 def test_a_bad_record_keeps_its_place_in_every_format(to):
     text = write(read(f"# ::id bad\n# ::snt Go\n(g / go-02))\n\n{ALIGNED}"), to)
     assert [(record.id, isinstance(record, BadRecord)) for record in read(text)] == [("bad", True), ("s1", False)]

@@ -1,0 +1,83 @@
+"""The check before a file is written over the one that its records came from.
+
+It knows no format and trusts no writer. It reads the new file, and looks there for two things: each record's content,
+and the words of the old file that no record holds, such as a licence, a comment or a column.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from semalign_core.alignment import Layer
+from semalign_core.errors import SemAlignError
+from semalign_core.formats import corpus
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.lines import Text
+from semalign_core.record import AnyRecord, BadRecord, Record
+
+_WORD = re.compile(r"\w+(?:[.|+-]\w+)*")
+
+
+def check_replacement(records: Iterable[tuple[AnyRecord, AnyRecord]], new_file: Text, language: str = "") -> None:
+    """Refuse a file that lacks something. Each record is given as it was read, and as it is to be kept.
+
+    SemAlign's own proposals may go, since aligning again gives them back.
+    """
+    written = _as_far_as_readable(new_file, language)
+    for original, wanted in records:
+        new = next(written, None)
+        if new and _text(new) == _text(original):
+            continue
+        if lost := (_lost_content(wanted, new) or _lost_words(original, new)) if new else "its sentences and graphs":
+            message = f"It is the input, and is left as it was, since it would lose {lost}. Write another file"
+            raise SemAlignError(message, line=original.line if new else 0)
+
+
+def _as_far_as_readable(text: Text, language: str) -> Iterator[AnyRecord]:
+    try:
+        yield from corpus.read(text, language)
+    except SemAlignError:
+        return
+
+
+def _lost_content(old: AnyRecord, new: AnyRecord) -> str:
+    """Name the first part of a record that the new one lacks."""
+    if isinstance(old, BadRecord):
+        return ""
+    if isinstance(new, BadRecord):
+        return "this record"
+    blocks, layers = {*new.blocks}, [_links(layer) for layer in new.layers]
+    is_kept = {
+        "this record's id": old.id in ("", new.id),
+        "this sentence": old.sentence.text.split() == new.sentence.text.split(),
+        "this sentence's tokens": old.sentence.words in ([], new.sentence.words),
+        "this graph as it is written": old.graph == new.graph,
+        "this record's comments": {*old.header} <= {*new.header},
+        "this record's UMR blocks": all(block in blocks for block in old.blocks if block[0] != "sbn"),
+        "links that are not SemAlign's own proposals": all(
+            _links(layer) in layers for layer in old.layers if layer.is_peoples_work
+        ),
+    }
+    return next((part for part, is_there in is_kept.items() if not is_there), "")
+
+
+def _links(layer: Layer) -> object:
+    return replace(layer, rejected=()), [(link.detail, link.confidence, link.reason) for link in layer.alignments]
+
+
+def _lost_words(old: AnyRecord, new: AnyRecord) -> str:
+    """Name the first word that only the old text holds: one that a record written from nothing would lack."""
+    unheld = _words(_text(old))
+    if isinstance(old, Record):
+        unheld -= _words("".join(corpus.write([replace(old, origin=None)], corpus.source_format(old))))
+    lost = unheld - _words(_text(new))
+    return f"text at this record, such as “{next(iter(lost))[:40]}”" if lost else ""
+
+
+def _text(record: AnyRecord) -> str:
+    return record.origin.before + record.origin.text + record.origin.after if record.origin else ""
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(_WORD.findall(normalise(text).replace("-1--1", "0-0")))  # UMR has two ways to say unaligned
