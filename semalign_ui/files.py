@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats.decoding import decode
+from semalign_core.formats.decoding import decode, decode_as_written
 from semalign_ui.page import Page
 
 _ENCODINGS = ["utf-8", "windows-1252", "gb18030", "big5", "macintosh", "utf-16le"]
@@ -22,10 +22,10 @@ def choose_encoding(key: str) -> str:
     return st.selectbox("Encoding", _ENCODINGS, key=key, help="For the files that are not UTF-8.")
 
 
-def read_upload(file: UploadedFile, encoding: str) -> str:
-    """A form has one encoding for several files, and it must not garble those that are UTF-8."""
+def read_upload(file: UploadedFile, encoding: str, *, as_written: bool = False) -> str:
+    """Return a file's text, `as_written` with its own line ends. A form's one encoding must not garble UTF-8."""
     with blaming(file.name):
-        if not (text := _decode(file.getvalue(), encoding)).strip():
+        if not (text := _decode(file.getvalue(), encoding, as_written)).strip():
             raise SemAlignError("The file is empty")
     return text
 
@@ -47,7 +47,10 @@ def offer_download(
     st.download_button(label, contents, f"{name}.{ending}", mime, on_click="ignore", icon=":material/download:", **look)
 
 
-def _decode(data: bytes, encoding: str) -> str:
+def _decode(data: bytes, encoding: str, as_written: bool) -> str:
+    def read(encoding: str) -> str:
+        return "".join(decode_as_written([data], encoding)) if as_written else decode(data, encoding)
+
     with suppress(SemAlignError):
-        return decode(data)
-    return decode(data, encoding)
+        return read("utf-8")
+    return read(encoding)

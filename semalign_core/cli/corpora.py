@@ -12,7 +12,6 @@ from semalign_core.cli import options
 from semalign_core.cli.batches import aligned, reported, write_batches, written
 from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.corpus import Format
 from semalign_core.formats.losses import EXPECTED
 from semalign_core.formats.spreadsheet import row_writer
 
@@ -75,7 +74,7 @@ def export(
     """Write a stored corpus with its alignments or its Chinese names."""
     from semalign_core.store import team_gold
     from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.exporting import What, choose_annotator, export_in_batches
+    from semalign_core.store.exporting import What, choose_annotator, export_format, export_in_batches
     from semalign_core.store.items import FINAL
     from semalign_core.store.names.exporting import Part, names_rows
     from semalign_core.store.progress import progress_of
@@ -95,7 +94,7 @@ def export(
         rows = names_rows(store, corpus, annotator, Part(part or Part.CORPUS), What(what), processes)
         write_output(map(row_writer(output), rows), output)
     else:
-        to = options.chosen_format(format, output, Format.SBN if corpus.is_drs else Format.JAMR)
+        to = export_format(store, corpus, gold, format, output)
         batches = export_in_batches(store, corpus, annotator, What(what), partial(written, to), processes)
         write_batches(batches, to, output, EXPECTED)
     if standings is not None:

@@ -51,7 +51,7 @@ def graph_import_form(page: Page) -> None:
         with outcome, messages():
             if bool(file) == bool(pasted.strip()):
                 raise SemAlignError("Either upload a file or paste text" + (", not both" if file else ""))
-            text = read_upload(file, encoding) if file else pasted
+            text = read_upload(file, encoding, as_written=True) if file else pasted
             layers = [_read_links(one, encoding) for one in links]
             with blaming(file.name if file else ""):
                 language = language or likely_language(corpus.read(text))
