@@ -2,29 +2,33 @@
 
 from dataclasses import replace
 
-from semalign_core.align.methods import Method
 from semalign_core.alignment import Alignment, Kind, Layer
 from semalign_core.record import Record
 
 _AGREED, _UNCHECKED, _DISPUTED = 0.9, 0.75, 0.4
 
 
-def is_own(layer: Layer) -> bool:
-    return not layer.gold and layer.annotator in tuple(Method)
-
-
 def rate(given: Layer, ours: Layer, record: Record) -> Layer:
     """Give each link without a confidence one, by whether our own proposal has it too.
 
-    Agreement counts for nothing where the links may be ours: they are signed so, or are just what we would propose.
+    Agreement counts for nothing where the links may be ours: they are signed so, or say nothing that we would not.
     """
-    is_echo = is_own(given) or (not given.gold and {*given.of_kind(Kind.SUBGRAPH)} == {*ours.of_kind(Kind.SUBGRAPH)})
     same = {alignment: alignment for alignment in ours.alignments}
     placed = {node: link for link in ours.of_kind(Kind.SUBGRAPH) for node in link.elements}
 
+    def counterpart(link: Alignment) -> Alignment | None:
+        """Find our link to the same words, although a format may have dropped or regrouped some of its nodes."""
+        found = (
+            [placed.get(node) for node in record.graph.in_order(link.elements)] if link.kind is Kind.SUBGRAPH else []
+        )
+        is_ours = found and all(other and other.tokens == link.tokens for other in found)
+        return same.get(link) or (found[0] if is_ours else None)
+
+    is_echo = given.is_proposal or (not given.gold and all(map(counterpart, given.of_kind(Kind.SUBGRAPH))))
+
     def rated(link: Alignment) -> Alignment:
-        if link in same and is_echo:
-            return replace(link, confidence=same[link].confidence or 0, reason=same[link].reason)
+        if is_echo and (own := counterpart(link)):
+            return replace(link, confidence=own.confidence or 0, reason=own.reason)
         if link in same:
             confidence = max(same[link].confidence or 0, _AGREED)
             return replace(link, confidence=confidence, reason=f"From the file; also, {same[link].reason}")

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from semalign_core.align.second_opinion import is_own
 from semalign_core.alignment import Layer
 from semalign_core.formats import jsonl
 from semalign_core.parallel import batched
@@ -149,7 +148,7 @@ def _differ(old: AnyRecord, new: AnyRecord) -> bool:
 
 
 def _people(record: Record) -> tuple[Layer, ...]:
-    return tuple(layer for layer in record.layers if not is_own(layer) and layer != Layer(()))
+    return tuple(layer for layer in record.layers if layer.is_peoples_work)
 
 
 def _given_links(record: Record) -> object:
