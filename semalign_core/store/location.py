@@ -16,7 +16,7 @@ _MISTYPED_URL = re.compile(r"postgres(ql)?\b\S*:|(^|\s)(host|dbname|password)\s*
 def to_url(location: str) -> URL:
     """Read a URL or a file path. No message repeats the location, which may hold a password."""
     if "://" not in location and not _MISTYPED_URL.search(location):
-        path = Path(location).expanduser() if location else platformdirs.user_data_path("semalign") / "semalign.db"
+        path = _expanded(location) if location else platformdirs.user_data_path("semalign") / "semalign.db"
         return URL.create("sqlite", database=str(path))
     try:
         url = make_url(location.strip())
@@ -30,7 +30,14 @@ def to_url(location: str) -> URL:
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise SemAlignError(f"The database must be a SQLite file or PostgreSQL; {_FORMS}")
-    return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser()))
+    return url.set(drivername="sqlite", database=str(_expanded(str(url.database))))
+
+
+def _expanded(path: str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise SemAlignError(f"In SEMALIGN_DB, {Path(path).parts[0]} is nobody's home folder") from None
 
 
 def describe(url: URL) -> str:

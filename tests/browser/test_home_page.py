@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from semalign_core.store.corpora import find_corpus
@@ -35,6 +36,39 @@ def test_paste_reports_a_bad_record(page):
     expect(page.get_by_text("2 records read into Pasted; 1 unreadable")).to_be_visible()
     expect(page.get_by_text("One ')' too many; remove it")).to_be_attached()
     expect(page.get_by_text("English · 0 of 1 sentence gold")).to_be_visible()
+
+
+def paste(page, text):
+    page.get_by_role("tab", name="Paste").click()
+    page.get_by_label("Sentences and graphs").fill(text)
+    page.get_by_label("Name of the corpus").first.fill("counting")
+    page.get_by_role("button", name="Import", exact=True).click()
+
+
+@pytest.mark.parametrize("later", [False, True])
+def test_an_import_is_undone(store, counting, page, later):
+    page.goto("/")
+    paste(page, "# ::id extra\n# ::snt She is in the water\n(w / water)")
+    expect(page.get_by_text("1 record read into counting; 1 new")).to_be_visible()
+    card = page.locator("[class*=st-key-corpus-]", has_text="counting")
+    expect(card).to_contain_text("0 of 61 sentences")
+    if later:
+        page.reload()
+        card.get_by_role("button", name="More").click()
+        page.get_by_role("menuitem", name="Undo the last import").click()
+    else:
+        page.get_by_role("button", name="Undo…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("1 record read into counting")
+    page.get_by_role("button", name="Undo the import").click()
+    expect(page.get_by_text("Undone in counting: 1 record taken out")).to_be_visible()
+    expect(card).to_contain_text("0 of 60 sentences")
+
+
+def test_text_with_nothing_readable_is_refused(store, counting, page):
+    page.goto("/")
+    paste(page, "# ::id extra\n# ::snt She is in the water\n(w / water))")
+    expect(page.get_by_text("No record could be read")).to_be_visible()
+    assert find_corpus(store, "counting").item_count == 60
 
 
 @needs_data

@@ -210,6 +210,54 @@ def test_only_a_backup_is_overwritten_and_never_by_an_empty_one(store, desk, fil
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
+def as_0_1_0_wrote_it(file):
+    older = "DROP TABLE import_changes; DROP TABLE imports; UPDATE alembic_version SET version_num = '0005'"
+    file.write_bytes(edited(file.read_bytes(), older))
+
+
+@pytest.mark.parametrize("age", [as_0_1_0_wrote_it, bool])
+def test_a_backup_replaces_only_an_earlier_one_of_the_same_project(store, desk, file, empty, age):
+    back_up(store, file)
+    age(file)
+    kept = file.read_bytes()
+    import_corpus(empty, "otters", read(desk.text), aligner_for("en"))
+    with pytest.raises(SemAlignError, match="another project"):
+        back_up(empty, file)
+    assert file.read_bytes() == kept
+    desk.decide("a")
+    assert back_up(store, file)["decisions"] == 1
+
+
+def test_a_project_that_was_set_back_does_not_replace_its_later_backup(store, desk, file, empty):
+    back_up(store, file)
+    restore(empty, file)
+    desk.decide("a")
+    back_up(store, file)
+    Review(empty, desk.corpus, "rui").decide(desk.decision("c"))
+    with pytest.raises(SemAlignError, match="lacks the latest work"):
+        back_up(empty, file)
+
+
+@pytest.mark.only_on("sqlite")
+def test_projects_that_have_only_accounts_are_told_apart(store, file, empty):
+    for project in (store, empty):
+        add_account(project, "ana", Role.LEAD)
+    back_up(store, file), back_up(store, file)
+    with pytest.raises(SemAlignError, match="another project"):
+        back_up(empty, file)
+
+
+@pytest.mark.only_on("sqlite")
+@pytest.mark.parametrize("command", ["export otters --what current", "convert in.amr", "align in.amr --lang pt"])
+@pytest.mark.parametrize("name", ["backups/monday.semalign", "test.db-wal"])
+def test_no_output_replaces_a_backup_or_a_part_of_a_database(store, desk, file, semalign, tmp_path, command, name):
+    back_up(store, file)
+    kept = (tmp_path / name).read_bytes()
+    done = semalign(f"{command} -o {name}")
+    assert (done.returncode, "is left as it was" in done.stderr) == (1, True)
+    assert (tmp_path / name).read_bytes().startswith(kept)
+
+
 def test_the_commands_move_a_project(store, desk, file, tmp_path, monkeypatch):
     def run(*arguments):
         done = subprocess.run([sys.executable, "-m", "semalign_core", *arguments], capture_output=True, text=True)

@@ -1,21 +1,28 @@
+import sqlite3
 import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import func, select
+from sqlalchemy import create_engine, event, func, inspect, select
 
+from semalign import export
 from semalign_core.errors import SemAlignError
+from semalign_core.store.backends import disks
+from semalign_core.store.batches import Batch
 from semalign_core.store.corpora import find_corpus, list_corpora, remove_corpus, restore_corpus
 from semalign_core.store.database import Store, StoreUnavailable, put
 from semalign_core.store.location import to_url
 from semalign_core.store.samples import add_samples_once
 from semalign_core.store.schema import items, settings
+from tests.store.repairs import Shop
 
 
 @pytest.mark.only_on("sqlite")
@@ -44,6 +51,106 @@ def test_a_removed_corpus_comes_back_with_its_decisions(store, desk):
     restore_corpus(store, first)
     assert [corpus.name for corpus in list_corpora(store)] == ["otters", "otters 2"]
     assert (desk.review.progress().gold_count, first_review.progress().gold_count) == (0, 1)
+
+
+def test_nothing_is_saved_in_a_removed_corpus_until_it_is_restored(store, desk):
+    decision, shop = desk.decision("a"), Shop(store)
+    repairer, edit = shop.repairer(), shop.edited(graph="(s / swim-01)")
+    batch = Batch("all", [decision.item_id], lambda *_: decision)
+    remove_corpus(store, desk.corpus)
+    for attempt in (
+        partial(desk.review.decide, decision),
+        partial(desk.review.decide_many, batch),
+        partial(repairer.save, *edit),
+    ):
+        with pytest.raises(StoreUnavailable, match="otters has been removed"):
+            attempt()
+    restore_corpus(store, desk.corpus)
+    assert desk.item("a").history == []
+    assert not desk.review.decide(decision).stale
+
+
+def test_a_decision_whose_id_no_index_could_hold_is_refused(desk):
+    with pytest.raises(SemAlignError, match="at most 200"):
+        desk.review.decide(replace(desk.decision("a"), uid="水" * 3000))
+
+
+def run_sql(location, *statements):
+    """Work on a database as another program would, and list its tables."""
+    url = to_url(str(location))
+    engine = create_engine(url)
+    with engine.begin() as connection:
+        for statement in statements:
+            connection.exec_driver_sql(statement)
+        found = inspect(connection).get_table_names()
+    engine.dispose()
+    return found
+
+
+READING_COMMANDS = ["export a", "undo-import a", "progress a", "agree --corpus a", "accounts list", "backup a.semalign"]
+
+
+@pytest.mark.parametrize("command", [*READING_COMMANDS, "assign a --to ana", "accounts revoke ana"])
+def test_a_command_that_needs_a_project_makes_none(semalign, database, backend, command):
+    done = semalign(command)
+    assert (done.returncode, "There is no SemAlign project in" in done.stderr) == (1, True)
+    assert not database.exists() if backend == "sqlite" else run_sql(database) == []
+
+
+@pytest.mark.only_on("sqlite")
+def test_the_library_makes_no_database_to_export_from(tmp_path):
+    with pytest.raises(SemAlignError, match="no SemAlign project"):
+        export("otters", database=tmp_path / "mistyped" / "lab.db")
+    assert not (tmp_path / "mistyped").exists()
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["CREATE TABLE recipes (name text)"],
+        ["CREATE TABLE alembic_version (version_num text)", "INSERT INTO alembic_version VALUES ('0003')"],
+    ],
+)
+def test_another_programs_database_is_left_as_it_was(database, backend, statements):
+    tables, content = run_sql(database, *statements), backend == "sqlite" and database.read_bytes()
+    with pytest.raises(SemAlignError, match="another program's tables"):
+        Store()
+    assert (run_sql(database), backend == "sqlite" and database.read_bytes()) == (tables, content)
+
+
+@pytest.mark.only_on("postgresql")
+def test_a_shared_postgresql_database_is_used_only_through_a_schema_of_our_own(database):
+    run_sql(database, "CREATE SCHEMA shop", "CREATE TABLE shop.items (name text)", "CREATE SCHEMA lab")
+    with pytest.raises(SemAlignError, match="another program's tables"):
+        Store()
+    with closing(Store(f"{database}?options=-csearch_path%3Dlab")) as store:
+        assert list_corpora(store) == []
+
+
+@pytest.mark.only_on("sqlite")
+@pytest.mark.skipif(sys.platform != "linux", reason="it imitates Linux's list of mounts")
+@pytest.mark.parametrize("kind", ["nfs4", "cifs", "fuse.sshfs", "lustre"])
+def test_write_ahead_mode_is_used_only_on_a_local_disk(tmp_path, monkeypatch, kind):
+    def mode_on(kind):
+        folder = str(file.parent.resolve()).replace(" ", r"\040")
+        mounts.write_text(f"/dev/a / ext4 rw 0 0\nb {folder} autofs rw 0 0\nc {folder} {kind} rw 0 0\n", "utf-8")
+        with closing(Store(file)) as store, closing(sqlite3.connect(file)) as other:
+            store.set_setting("kinds", f"{store.setting('kinds') or ''}+")
+            return other.execute("PRAGMA journal_mode").fetchone()[0], store.setting("kinds")
+
+    file = tmp_path / "ana lima" / "lab.db"
+    monkeypatch.setattr(disks, "_LINUX_MOUNTS", mounts := tmp_path / "mounts")
+    assert [mode_on("xfs"), mode_on(kind), mode_on("ext4")] == [("wal", "+"), ("delete", "++"), ("wal", "+++")]
+
+
+@pytest.mark.only_on("sqlite")
+def test_no_statement_needs_sqlite_3_35(store):
+    statements = []
+    event.listen(store._engine, "before_cursor_execute", lambda _, __, statement, *___: statements.append(statement))
+    (shop := Shop(store)).load()
+    shop.decide("ana", {})
+    shop.load("# ::snt Rain.\n(r / rain-01)")
+    assert statements and not [statement for statement in statements if "RETURNING" in statement]
 
 
 def count_settings(connection):
@@ -130,6 +237,8 @@ def test_ids_are_found_in_their_own_case_only(store, desk):
         "host=127.0.0.1 password=hunter2",
         "mysql://ana:hunter2@127.0.0.1/lab",
         "sqlite://",
+        "~nobody9/lab.db",
+        "sqlite:///~nobody9/lab.db",
     ],
 )
 @pytest.mark.only_on("sqlite")

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from semalign_core.store.assignments import Plan, assign
 from semalign_core.store.corpora import list_problems
+from semalign_core.store.items import Status
 from semalign_core.store.queue import Filter
 from tests.store.repairs import EAT, TEXT, WHOLE, Shop
 
@@ -86,3 +89,14 @@ def test_decisions_stay_with_their_sentences_when_ids_shift(store):
     shop.decide("ana", {"x": (1,)}, "2")
     imported = shop.load(numbered("salmon", "otter", "heron", "badger"))
     assert (imported.added, imported.unchanged, shop.state("ana", "2")) == (1, 3, ("gold", ["heron=heron"]))
+
+
+@pytest.mark.parametrize("status", [Status.DRAFT, Status.SKIPPED, Status.FLAGGED, Status.ACCEPTED])
+def test_a_decision_fares_the_same_whether_it_arrives_before_or_after_a_repair(shop, status):
+    early, late = (replace(shop.decision(name, WHOLE, status=status), note="Mine.") for name in ("ana", "rui"))
+    shop.review("ana").decide(early)
+    shop.repair(graph="(e / eat-01 :ARG0 (o / otter))")
+    shop.review("rui").decide(late)
+    before, after = (shop.item(name).current for name in ("ana", "rui"))
+    assert (after.status, after.links, after.note) == (Status.FLAGGED, before.links, before.note)
+    assert after.note.startswith("Mine. The record has changed. “fish” → fish is dropped")
