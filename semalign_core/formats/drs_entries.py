@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import jsonl, sbn_layouts
+from semalign_core.formats.decoding import normalise
 from semalign_core.formats.lines import Text, composed, with_head
 from semalign_core.formats.sbn import Drg, read_drs
 from semalign_core.formats.sbn_layouts import SbnText
+from semalign_core.formats.sbn_lines import Lookahead, Shape
 from semalign_core.formats.sbn_writer import text_and_drs
 
 
@@ -28,6 +30,22 @@ class DrsEntry(NamedTuple):
 
 def read_entries(text: Text, language: str = "") -> list[DrsEntry]:
     return list(map(read_block, split(text, language)))
+
+
+def read_pasted(text: str) -> list[DrsEntry]:
+    """Return the DRSs of a text box, where lines with no id, sentence or header between them are one DRS.
+
+    >>> [entry.drg.to_sbn() for entry in read_pasted('film.n.01\\nName "100% Fun"')]
+    ['film.n.01 Name "100% Fun"']
+    """
+    found = list(split(text))
+    if len(found) > 1 and not any(block.id or block.text or block.header for block in found):
+        lines = Lookahead(composed(text))
+        if not (lines[0].shape is Shape.WORDS and lines[1].is_code):
+            return [read_block(sbn_layouts.as_multi_line(normalise(text)))]
+        filled = list(lines.starting_at(0))  # a sentence above its DRS
+        return [read_block(sbn_layouts.block_record(filled, "text"))]
+    return list(map(read_block, found))
 
 
 def split(text: Text, language: str = "") -> Iterator[SbnText]:

@@ -2,19 +2,20 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice, pairwise
 
 from semalign_core.alignment import Kind, Layer, group_by_tokens, in_reading_order
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import sbn_layouts
+from semalign_core.formats import metadata, sbn_layouts
 from semalign_core.formats.amr_reader import sentence_of
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.lines import Piece, Text
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import read_drs
-from semalign_core.formats.sbn_layouts import SbnText
+from semalign_core.formats.sbn_layouts import Layout, SbnText
+from semalign_core.formats.sbn_lines import Characters, Span, node_count, spans_and_remark
 from semalign_core.formats.sizes import LinkCounter
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.record import AnyRecord, BadRecord, Record
@@ -22,8 +23,8 @@ from semalign_core.sentence import Sentence, Token
 from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import tokenise
 
-_OFFSETS = re.compile(r"\[([0-9]{1,4})-([0-9]{1,4})\]")
-_Spans = dict[str, list[tuple[str, int, int]]]  # by variable: words, with their character offsets
+OUTER_BOX = "b0"
+_FIELD = re.compile(r"%%% ([a-z][\w-]*):(?: (.*))?")
 
 
 def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
@@ -31,11 +32,29 @@ def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
 
 
 def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
-    entries = sbn_layouts.iter_split(text, language)
+    entries, language = sbn_layouts.iter_split(text, language), language or "en"
     first = list(islice(entries, 100))
     needs_text = any(entry.text for entry in first)
     for entry in chain(first, entries):
-        yield Piece(entry.line, partial(_read_entry, entry, language or "en", needs_text))
+        place = entry.place
+        if place and place.format == Layout.MULTI_LINE:
+            place = place._replace(layout=language)  # its tokens depend on it
+        yield Piece(entry.line, partial(read_entry, entry, language, needs_text=needs_text), place)
+
+
+def read_entry(entry: SbnText, language: str, *, needs_text: bool = False) -> AnyRecord:
+    try:
+        record = _record(entry, language)
+    except SemAlignError as error:
+        return BadRecord.from_error(error, entry.id, entry.line, _bad_source(entry), "sbn")
+    return without_text(record) if needs_text and not record.sentence.text else record
+
+
+def without_text(record: Record) -> BadRecord:
+    """Return a DRS that has no sentence, among others that have one, as a record that waits to be mended."""
+    source = f"%%% id: {record.id}".rstrip() + "\n" + dict(record.blocks)["sbn"]
+    problem = Problem("The DRS has no text", record.line, record.id)
+    return BadRecord(record.id, (problem,), record.line, source, "sbn", record.origin)
 
 
 def fragment(variable: str, graph: Graph) -> list[str]:
@@ -43,76 +62,87 @@ def fragment(variable: str, graph: Graph) -> list[str]:
     return [variable, *(e.target for e in graph.outgoing[variable] if graph.node[e.target].kind is NodeKind.CONSTANT)]
 
 
-def _read_entry(entry: SbnText, language: str, needs_text: bool) -> AnyRecord:
-    try:
-        record = _record(entry, language)
-        if needs_text and not record.sentence.text:
-            raise SemAlignError("The DRS has no text")
-    except SemAlignError as error:
-        return BadRecord.from_error(error, entry.id, entry.line, _bad_source(entry), "sbn")
-    return record
+def header_comment(line: str) -> str:
+    """Return a `%%%` line as a record's header has it.
+
+    >>> header_comment("%%% note: Who swims?"), header_comment("%%% Made by hand")
+    ('# ::note Who swims?', '# Made by hand')
+    """
+    return metadata.comment([(found[1], found[2] or "")]) if (found := _FIELD.fullmatch(line)) else f"#{line[3:]}"
+
+
+def all_spans(entry: SbnText) -> list[Span]:
+    comments = [dict(entry.fields).get("outer box", ""), *(comment for _, comment in entry.comments)]
+    return [span for comment in comments for span in spans_and_remark(comment)[0]]
+
+
+def text_of(entry: SbnText) -> str:
+    """Return the sentence; where no line gives it, the words after `%` do, each at its offset."""
+    if entry.text:
+        return entry.text
+    characters: list[str] = []
+    for words, start, _ in sorted(set(all_spans(entry)), key=lambda span: (span[1:], span.words)):
+        characters += " " * (start + len(words) - len(characters))
+        characters[start : start + len(words)] = words
+    return "".join(characters)
+
+
+def tokenised(text: str, spans: Iterable[Span], language: str) -> Sentence:
+    """Return the language's tokens, cut wherever a span begins or ends inside one."""
+    edges = {offset for _, start, end in spans for offset in (start, end)}
+    tokens = [
+        Token(text[start:end], start, end)
+        for token in tokenise(text, load_language(language)).tokens
+        for start, end in pairwise(
+            [token.start, *(at for at in range(token.start + 1, token.end) if at in edges), token.end]
+        )
+    ]
+    return Sentence(text, tuple(tokens))
+
+
+def covered(span: Span, sentence: Sentence) -> range:
+    """Return the tokens that a span touches."""
+    first = bisect_right(sentence.tokens, span.start, key=lambda token: token.end)
+    return range(first, bisect_left(sentence.tokens, span.end, key=lambda token: token.start))
 
 
 def _bad_source(entry: SbnText) -> str:
     """Keep a bad record in the multi-line layout, from which every other can be written."""
     if entry.source.startswith("%%%"):
         return entry.source
-    return "\n".join(
-        filter(None, [f"%%% id: {entry.id}".rstrip(), entry.text and f"%%% text: {entry.text}", entry.sbn])
-    )
+    body = entry.source if entry.comments else entry.sbn
+    return "\n".join(filter(None, [f"%%% id: {entry.id}".rstrip(), entry.text and f"%%% text: {entry.text}", body]))
 
 
 def _record(entry: SbnText, language: str) -> Record:
-    drg = read_drs(entry.sbn)
+    drg, fields = read_drs(entry.sbn), dict(entry.fields)
     graph = read_graph(to_penman(drg))
     variables = (variable for variable, _ in drg.lines)
-    spans: _Spans = {}
-    counter = LinkCounter()
+    spans, counter = {OUTER_BOX: spans_and_remark(fields.get("outer box", ""))[0]}, LinkCounter()
     for code, comment in entry.comments:
-        parts = _OFFSETS.split(comment)
-        found = [(parts[at].strip(), int(parts[at + 1]), int(parts[at + 2])) for at in range(0, len(parts) - 1, 3)]
-        for variable in islice(variables, sbn_layouts.node_count(code)):
+        found = spans_and_remark(comment)[0]
+        for variable in islice(variables, node_count(code)):
             counter.add(len(found))
             spans[variable] = found
-    text = entry.text or _text_of(spans)
-    sentence = sentence_of(entry.tokens.split(), text)
+    sentence = sentence_of(fields.get("tokens", "").split(), text_of(entry))
     problems = list(drg.flaws.values())
     layers: tuple[Layer, ...] = ()
-    if any(spans.values()) or entry.tags:
+    if any(spans.values()) or fields.get("links"):
+        if not entry.text and not Characters().add(all_spans(entry)):
+            problems.append("The offsets put different words in one place; if these are two DRSs, part them")
         if not sentence.tokens:
-            sentence = _cut(tokenise(text, load_language(language)), spans)
+            sentence = tokenised(sentence.text, all_spans(entry), language)
         tokens_of: dict[str, set[int]] = {}
-        starts, ends = [token.start for token in sentence.tokens], [token.end for token in sentence.tokens]
         for variable, found in spans.items():
-            members = fragment(variable, graph)
-            covered = [range(bisect_right(ends, start), bisect_left(starts, end)) for _, start, end in found]
-            counter.add(sum(map(len, covered)), len(members))
-            inside = set(chain.from_iterable(covered))
+            members, ranges = fragment(variable, graph), [covered(span, sentence) for span in found]
+            counter.add(sum(map(len, ranges)), len(members))
+            inside = set(chain.from_iterable(ranges))
             tokens_of |= dict.fromkeys(members, inside)
             problems += [f"The offsets of “{found[0][0][:40]}” are outside the text"] if found and not inside else []
         links = in_reading_order(group_by_tokens(tokens_of, Kind.SUBGRAPH))
-        layers = (Layer(links, entry.tags.removesuffix("(gold)").strip(), entry.tags.endswith("(gold)")),)
+        by = fields.get("links", "").removesuffix("(gold)").strip()
+        annotator, tags = f" {by}".partition(" ::")[0].strip(), tuple(metadata.fields(f" {by}"))
+        layers = (Layer(links, annotator, fields.get("links", "").endswith("(gold)"), tags),)
     noted = tuple(Problem(message, entry.line, entry.id) for message in problems)
-    return Record(entry.id, sentence, graph, layers, (), (("sbn", drg.to_sbn()),), noted, entry.line)
-
-
-def _text_of(spans: _Spans) -> str:
-    """Rebuild the sentence from the words after `%`, each at its offset."""
-    characters: list[str] = []
-    for words, start, _ in sorted({span for found in spans.values() for span in found}, key=lambda span: span[1:]):
-        characters += " " * (start + len(words) - len(characters))
-        characters[start : start + len(words)] = words
-    return "".join(characters)
-
-
-def _cut(sentence: Sentence, spans: _Spans) -> Sentence:
-    """Cut tokens wherever a span begins or ends inside one."""
-    edges = {offset for found in spans.values() for _, start, end in found for offset in (start, end)}
-    tokens = [
-        Token(sentence.text[start:end], start, end)
-        for token in sentence.tokens
-        for start, end in pairwise(
-            [token.start, *(at for at in range(token.start + 1, token.end) if at in edges), token.end]
-        )
-    ]
-    return Sentence(sentence.text, tuple(tokens))
+    header = tuple(map(header_comment, entry.header))
+    return Record(entry.id, sentence, graph, layers, header, (("sbn", drg.to_sbn()),), noted, entry.line)

@@ -1,45 +1,38 @@
-"""Write DRSs in any layout of SBN, or in a Penman form."""
+"""Write DRSs in any layout of SBN, or in a Penman form. In the layout that a record came in, only its edits show."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
-from semalign_core.alignment import Kind, Layer, runs, tokens_by_element
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import metadata, sbn_layouts, table
+from semalign_core.formats import metadata, sbn_layouts, sbn_multi_line, spreadsheet, table
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.losses import Loss
+from semalign_core.formats.origins import Passage, as_it_came
 from semalign_core.formats.sbn import TOKEN, Drg, in_release, read_drs
-from semalign_core.formats.sbn_records import fragment
+from semalign_core.formats.sbn_layouts import NOTHING, Columns, Layout
+from semalign_core.formats.sbn_lines import has_concept
+from semalign_core.formats.sbn_multi_line import nodes_of, plain, respelled
 from semalign_core.graph import UNLINKED
-from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.record import AnyRecord, BadRecord, Origin, Record
 
-_WIDEST_COLUMN = 100
+_HEADINGS: dict[str, str] = {Layout.TABLE: "id\ttext\tsbn", Layout.CSV: "id,text,sbn"}
 _NOT_A_DRS = "These graphs are not DRSs; only one that was read from SBN has this format"
 
 
-def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Iterator[str]:
-    if to == "sbn-tsv":
-        yield "id\ttext\tsbn\n"
+def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Iterator[Passage]:
+    """Yield each record as it is written, and count in `losses` what the layout cannot hold."""
+    separator = "\n" if to == Layout.LINES or to in _HEADINGS else "\n\n"
     for number, record in enumerate(records, 1):
-        if to == "sbn":
-            yield (_multi_line(record, losses) if isinstance(record, Record) else _as_it_came(record)) + "\n\n"
-            continue
-        text, sbn = text_and_drs(record)
-        if isinstance(record, Record):
+        if isinstance(record, Record) and to != Layout.MULTI_LINE:
             losses[Loss.LINKS] += any(layer.alignments for layer in record.layers)
-        if to == "sbn-tsv":  # a row with nothing in it would be skipped on reading
-            yield table.write_row([record.id if record.id or text or sbn else str(number), text, sbn])
-        elif to == "sbn-lines":
-            losses[Loss.TEXT] += bool(text or record.id)
-            yield f"{sbn}\n"
-        elif to == "sbn-blocks":
-            yield f"{record.id or number}\n{text or sbn_layouts.NOTHING}\n{sbn or sbn_layouts.NOTHING}\n\n"
+        if not (origin := record.origin) or origin.format != to:
+            yield Passage(_anew(record, number, to, losses) + separator, _HEADINGS.get(to, ""))
+        elif isinstance(record, BadRecord):
+            yield as_it_came(record, lambda _, text: text, separator)
         else:
-            graph = to_penman(drg_of(record), fine=to == "smatch1") if isinstance(record, Record) else f"# | {sbn}"
-            losses[Loss.UNLINKED_BOX] += graph.count(f"{UNLINKED} (")
-            header = [metadata.comment([pair]) for pair in (("id", record.id or str(number)), ("snt", text)) if pair[1]]
-            yield "\n".join([*header, graph]) + "\n\n"
+            yield as_it_came(record, partial(_rewritten, origin, losses), separator)
 
 
 def for_release(record: AnyRecord, release: int) -> AnyRecord:
@@ -52,8 +45,8 @@ def for_release(record: AnyRecord, release: int) -> AnyRecord:
 def text_and_drs(record: AnyRecord) -> tuple[str, str]:
     if isinstance(record, Record):
         return " ".join(record.sentence.text.split()), " ".join(TOKEN.findall(_sbn_of(record)))
-    entry = next(sbn_layouts.iter_split(_as_it_came(record)), None)
-    return (entry.text, entry.sbn) if entry else ("", "")
+    entry = sbn_layouts.as_multi_line(_source_of(record))
+    return entry.text, entry.sbn
 
 
 def drg_of(record: Record) -> Drg:
@@ -66,38 +59,73 @@ def _sbn_of(record: Record) -> str:
     return blocks["sbn"]
 
 
-def _as_it_came(record: BadRecord) -> str:
+def _source_of(record: BadRecord) -> str:
     if record.notation not in ("sbn", "jsonl"):
         raise SemAlignError(_NOT_A_DRS)
     return record.source if record.notation == "sbn" else f"%%% id: {record.id}"
 
 
-def _multi_line(record: Record, losses: Counter[Loss]) -> str:
-    drg, sentence, layer = drg_of(record), record.sentence, record.layer() or Layer(())
-    tokens_of = tokens_by_element(layer.of_kind(Kind.SUBGRAPH))
-    rows, written = [], dict[str, set[int]]()
-    for variable, tokens in drg.lines:
-        members = fragment(variable, record.graph)
-        linked = {token for member in members for token in tokens_of.get(member, ())}
-        written |= dict.fromkeys(members, linked)
-        offsets = [(sentence.tokens[start].start, sentence.tokens[end - 1].end) for start, end in runs(sorted(linked))]
-        comment = " ".join(f"{metadata.one_line(sentence.text[start:end])} [{start}-{end}]" for start, end in offsets)
-        rows.append(
-            (tokens[0], " ".join(tokens[1:]), comment) if variable[0] == "s" else ("", " ".join(tokens), comment)
+def _anew(record: AnyRecord, number: int, to: str, losses: Counter[Loss]) -> str:
+    if to == Layout.MULTI_LINE:
+        return (
+            _source_of(record)
+            if isinstance(record, BadRecord)
+            else sbn_multi_line.write(record, _sbn_of(record), losses)
         )
-    losses[Loss.SBN_LINE] += sum(tokens != tokens_of.get(node, set()) for node, tokens in written.items()) + (
-        "b0" in tokens_of
-    )
-    losses[Loss.LAYER] += len(record.layers[1:])
-    for kind in (Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY):
-        losses[Loss[kind.name]] += len(layer.of_kind(kind))
-    by = " ".join(filter(None, [layer.annotator, "(gold)" * layer.gold]))
-    header = {
-        "id": record.id,
-        "text": metadata.one_line(sentence.text),
-        "tokens": " ".join(sentence.words),
-        "links": by,
-    }
-    lines = [f"%%% {key}: {value}".rstrip() for key, value in header.items() if value or key == "id"]
-    widths = [min(max(len(row[column]) for row in rows), _WIDEST_COLUMN) for column in (0, 1)]
-    return "\n".join(lines + [f"{a:{widths[0]}} {b:{widths[1]}} % {comment}".rstrip() for a, b, comment in rows])
+    text, sbn = text_and_drs(record)
+    if to in _HEADINGS:  # a row with nothing in it would be skipped on reading
+        cells = [record.id if record.id or text or sbn else str(number), text, sbn]
+        return (table.write_row(cells) if to == Layout.TABLE else spreadsheet.write_csv([cells])).rstrip("\r\n")
+    if to == Layout.LINES:
+        losses[Loss.TEXT] += bool(text or record.id)
+        return sbn
+    if to == Layout.BLOCKS:
+        return f"{record.id or number}\n{text or NOTHING}\n{sbn or NOTHING}"
+    graph = to_penman(drg_of(record), fine=to == "smatch1") if isinstance(record, Record) else f"# | {sbn}"
+    losses[Loss.UNLINKED_BOX] += graph.count(f"{UNLINKED} (")
+    header = [metadata.comment([pair]) for pair in (("id", record.id or str(number)), ("snt", text)) if pair[1]]
+    return "\n".join([*header, graph])
+
+
+def _rewritten(origin: Origin, losses: Counter[Loss], record: Record, source: str) -> str:
+    if origin.format == Layout.MULTI_LINE:
+        return sbn_multi_line.rewrite(record, _sbn_of(record), source, origin.layout or "en", losses)
+    text, sbn = text_and_drs(record)
+    if origin.format == Layout.BLOCKS:
+        return _rewritten_block(source, origin.layout.split(), record.id, text, sbn)
+    if origin.format == Layout.LINES:
+        losses[Loss.TEXT] += bool(text or record.id)
+        if sbn_layouts.is_quoted(source.strip()):
+            is_same = TOKEN.findall(sbn_layouts.one_line_drs(plain(source).strip())) == TOKEN.findall(sbn)
+            return source if is_same else table.with_cells(source.strip(), ",", has_concept, {0: sbn})
+        return _with_drs(source, sbn)
+    columns = Columns.parse(origin.layout)
+    old_id, old_text, old_sbn = columns.parts(plain(source).replace("\n", " ").strip(" "))
+    changed = {columns.id: record.id} if record.id != old_id else {}
+    changed |= {columns.text: text} if text.split() != old_text.split() else {}
+    losses[Loss.TEXT] += changed.pop(-1, None) is not None
+    changed |= {columns.sbn: sbn} if TOKEN.findall(sbn) != TOKEN.findall(old_sbn) else {}
+    if origin.format == Layout.CSV:  # so that a spreadsheet takes no sentence for a formula
+        changed = {at: table.cells_of(spreadsheet.write_csv([[cell]]), ",")[0] for at, cell in changed.items()}
+    return table.with_cells(source, columns.delimiter, has_concept, changed) if changed else source
+
+
+def _rewritten_block(source: str, parts: list[str], record_id: str, text: str, sbn: str) -> str:
+    lines = source.split("\n")
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    places = dict(zip(parts, filled, strict=False))
+    start = filled[len(parts)] if len(filled) > len(parts) else len(lines)
+    head, body = lines[:start], lines[start:]
+    for part, value, place in (("text", text, start), ("id", record_id, 0)):
+        if part not in places:
+            head[place:place] = [value] if value else []
+        elif plain(head[places[part]]).split() != (value or NOTHING).split():
+            head[places[part]] = value or NOTHING
+    body = sbn_multi_line.revised(body, nodes_of(sbn)) if len(body) > 1 else [_with_drs("".join(body), sbn)]
+    return "\n".join(head + body)
+
+
+def _with_drs(line: str, sbn: str) -> str:
+    """Return a line with another DRS. Its comment stays, and so does its spacing if as many tokens are left."""
+    code, tokens = sbn_layouts.without_remark(line), TOKEN.findall(sbn)
+    return (respelled(code, tokens) if len(TOKEN.findall(code)) == len(tokens) else sbn) + line[len(code) :]

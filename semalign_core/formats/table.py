@@ -3,13 +3,14 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
 from semalign_core.formats.lines import Line
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_INSIDE = r'(?:[^"\t]|"")*+'
 _MOST_LINES_IN_A_ROW = 100
 
 
@@ -52,19 +53,55 @@ def cells_of(line: str, delimiter: str) -> list[str]:
 
 
 def rows(
-    lines: Iterable[Line], delimiter: str, never_quoted: Callable[[str], bool]
+    lines: Iterable[Line], delimiter: str, never_quoted: Callable[[str], bool], line_break: str = " "
 ) -> Iterator[tuple[int, str, list[str]]]:
     """Yield each filled row's line number, text and cells.
 
     `never_quoted` knows cells, such as a DRS, that cannot begin with a quote. Where one does, the row was re-saved.
+    `line_break` stands for one inside a quoted cell.
     """
-    for number, line in _joined(lines, delimiter):
+    for number, line in _joined(lines, delimiter, line_break):
         if not line.strip(f"{delimiter} ") or line.startswith("```"):
             continue
-        cells = line.split(delimiter)
-        if delimiter != "\t" or _is_resaved(cells, never_quoted):
-            cells = cells_of(line, delimiter)
-        yield number, line, cells
+        yield number, line, cells_in(line, delimiter, never_quoted)
+
+
+def cells_in(row: str, delimiter: str, never_quoted: Callable[[str], bool]) -> list[str]:
+    """Return a row's cells, without their quotes if a spreadsheet saved it."""
+    cells = row.split(delimiter)
+    return cells_of(row, delimiter) if delimiter != "\t" or _is_resaved(cells, never_quoted) else cells
+
+
+def with_cells(row: str, delimiter: str, never_quoted: Callable[[str], bool], values: Mapping[int, str]) -> str:
+    """Return a row with new values in some columns. The other cells stay as they are written.
+
+    >>> with_cells('"a", b ,c', ",", bool, {2: "c, d"})
+    '"a", b ,"c, d"'
+    """
+    cells = row.split(delimiter)
+    if is_resaved := delimiter != "\t" or _is_resaved(cells, never_quoted):
+        cells = re.findall(rf"{delimiter}((?:{_QUOTED.pattern})?[^{delimiter}]*)", delimiter + row)
+    cells += [""] * (max(values, default=0) + 1 - len(cells))
+    for column, value in values.items():
+        cell = write_row([value])[:-1]
+        needs_quotes = is_resaved and (cells[column][:1] == '"' or '"' in cell or delimiter in cell)
+        cells[column] = '"{}"'.format(cell.replace('"', '""')) if needs_quotes else cell
+    return delimiter.join(cells)
+
+
+def further_lines(line: str, following: Iterable[str], delimiter: str) -> int:
+    """Return how many more lines a row has in quoted cells. A stray quote, which is not closed, swallows none."""
+    if '"' not in line:
+        return 0
+    opens = re.compile(rf'(?:^|{delimiter})"(?!{delimiter}){_INSIDE}$')
+    closes = re.compile(rf'{_INSIDE}"(?:{delimiter}|$)')
+    remaining, taken = enumerate(islice(following, _MOST_LINES_IN_A_ROW), 1), 0
+    while (line[:1] == '"' or f'{delimiter}"' in line) and opens.search(line):
+        count, line = next(((n, text) for n, text in remaining if not _goes_on(text)), (0, ""))
+        if len(line) > csv.field_size_limit() or not closes.match(line):
+            break
+        taken, line = count, f" {line}"
+    return taken
 
 
 def write_row(cells: Iterable[str]) -> str:
@@ -77,27 +114,21 @@ def _is_resaved(cells: list[str], never_quoted: Callable[[str], bool]) -> bool:
     return len(whole) == len(cells) > 1 or any(map(never_quoted, opened)) or any('""' in cell[1:-1] for cell in whole)
 
 
-def _joined(lines: Iterable[Line], delimiter: str) -> Iterator[Line]:
-    """Join the lines of a quoted cell. A stray quote, which the next one does not close, swallows no rows."""
-    inside = r'(?:[^"\t]|"")*+'
-    opens = re.compile(rf'(?:^|{delimiter})"(?!{delimiter}){inside}$')
-    goes_on, closes = re.compile(inside), re.compile(rf'{inside}"(?:{delimiter}|$)')
+def _goes_on(line: str) -> bool:
+    return len(line) <= csv.field_size_limit() and bool(re.fullmatch(_INSIDE, line))
+
+
+def _joined(lines: Iterable[Line], delimiter: str, line_break: str) -> Iterator[Line]:
+    """Yield rows, with the lines of a quoted cell joined."""
     remaining, ahead = iter(lines), deque[Line]()
 
-    def closing_line(start: int) -> int | None:
-        for at in range(start, _MOST_LINES_IN_A_ROW):
-            ahead.extend(islice(remaining, at == len(ahead)))
-            if at == len(ahead) or len(ahead[at][1]) > csv.field_size_limit():
-                break
-            if not goes_on.fullmatch(ahead[at][1]):
-                return at if closes.match(ahead[at][1]) else None
-        return None
+    def following() -> Iterator[str]:
+        yield from [text for _, text in ahead]
+        for line in remaining:
+            ahead.append(line)
+            yield line[1]
 
     while first := (ahead.popleft() if ahead else next(remaining, None)):
-        (number, row), taken = first, 0
-        last = row
-        while (last[:1] == '"' or f'{delimiter}"' in last) and opens.search(last):
-            if (end := closing_line(taken)) is None:
-                break
-            taken, last = end + 1, " " + ahead[end][1]
-        yield number, " ".join([row, *(ahead.popleft()[1] for _ in range(taken))]) if taken else row
+        number, row = first
+        taken = further_lines(row, following(), delimiter)
+        yield number, line_break.join([row, *(ahead.popleft()[1] for _ in range(taken))]) if taken else row

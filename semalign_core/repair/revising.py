@@ -60,9 +60,7 @@ def mend(bad: BadRecord, source: str, language: str) -> Record:
     """Read the edited text of a record that failed. An error has the number of its line in `source`."""
     source, found = _within_limit(source), list[AnyRecord]()
     if bad.notation == "sbn":
-        found += sbn_records.read(
-            source if source.lstrip().startswith("%%%") else f"%%% id: {bad.id}\n{source}", language
-        )
+        found += _read_drs_record(source, bad.id, language)
     elif bad.notation == "amr":
         found += (read_block(block, language) for block in blocks.split(source))
     else:
@@ -75,15 +73,23 @@ def mend(bad: BadRecord, source: str, language: str) -> Record:
         raise SemAlignError(problem.message, line=_line_of_token(problem.message, source) or problem.line)
     if not record.sentence.text:
         raise SemAlignError("The DRS has no sentence; add a line that begins with '%%% text:' under the id")
-    return record
+    return replace(record, origin=bad.origin)
 
 
 def read_edited_drs(text: str) -> sbn.Drg:
     """Read SBN on any number of lines, with or without `%` comments."""
     try:
-        return sbn.read_drs(sbn_layouts.split(f"%%% id:\n{_within_limit(text)}")[0].sbn)
+        return sbn.read_drs(sbn_layouts.as_multi_line(_within_limit(text)).sbn)
     except SemAlignError as error:
         raise SemAlignError(error.message, line=_line_of_token(error.message, text)) from None
+
+
+def _read_drs_record(source: str, record_id: str, language: str) -> list[AnyRecord]:
+    """Only a `%%%` line below the DRS begins another record, so that lines may be broken anywhere."""
+    if re.search(r"^ *(?!%%%)\S.*\n\s*%%%", source, re.MULTILINE) or source.count("%%% id:") > 1:
+        return list(sbn_records.read(source, language))
+    entry = sbn_layouts.as_multi_line(source)
+    return [sbn_records.read_entry(entry if "%%%" in source else entry._replace(id=record_id), language or "en")]
 
 
 def _with_graph(record: Record, text: str) -> Record:
@@ -109,9 +115,14 @@ def _checked(sentence: Sentence, record: Record) -> Sentence:
     check_length(sentence)
     if not sentence.tokens:
         raise SemAlignError("The sentence is empty")
+    return as_kept(sentence, record)
+
+
+def as_kept(sentence: Sentence, record: Record) -> Sentence:
+    """Return the sentence as the record's file can keep it: where that has only tokens, they are the text."""
     has_own_text = "sbn" in dict(record.blocks) or any(key.startswith("snt") for key in metadata.values(record.header))
     if not has_own_text and record.sentence.text == " ".join(record.sentence.words):
-        return Sentence.from_words(sentence.words)  # the file has only tokens, so they are its text
+        return Sentence.from_words(sentence.words)
     return sentence
 
 

@@ -12,11 +12,11 @@ from semalign_core.formats.corpus import natural_format
 from semalign_core.record import BadRecord, Record
 from semalign_core.repair.following import follow
 from semalign_core.store import drafts, importing
-from semalign_core.store.carrying import Outcome, outcomes
 from semalign_core.store.corpora import Corpus, changing
 from semalign_core.store.database import Store
 from semalign_core.store.items import FROM_FILE
 from semalign_core.store.names import mending
+from semalign_core.store.remapping import Outcome, outcomes
 from semalign_core.store.replacing import Row, replace_record
 from semalign_core.store.schema import assignments, items, knowledge
 from semalign_core.store.versions import Cause, Stored, Version, read_stored, read_versions

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from semalign_core.align.corpus import align
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import corpus, sbn_layouts
+from semalign_core.formats import corpus, drs_entries, sbn_layouts
 from semalign_core.formats.decoding import read_text
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.drs_entries import read_entries
@@ -217,3 +217,30 @@ def test_a_stray_quote_in_a_table_swallows_no_rows():
 def test_no_break_spaces_in_headers_are_spaces():
     [entry] = sbn_layouts.split("%%% id: a\n%%% text: It rains.\nrain.v.01 % rains [3-8]".replace(" ", "\xa0"))
     assert entry[:3] == ("a", "It rains.", "rain.v.01")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'film.n.01 Name "100% Fun" end.v.01 Theme -1',
+        'film.n.01\nName "100% Fun"\nend.v.01 Theme -1',
+        'film.n.01 Name "100% Fun" % It [0-2]\n\nend.v.01 Theme -1 % ends [3-7]',
+        'It ends.\nfilm.n.01 Name "100% Fun"\nend.v.01 Theme -1',
+        'film-1\nIt ends.\nfilm.n.01 Name "100% Fun" end.v.01 Theme -1',
+        'film\nIt ends.\nfilm.n.01 Name "100% Fun"\nend.v.01 Theme -1\n',
+        'film-1\tIt ends.\tfilm.n.01 Name "100% Fun" end.v.01 Theme -1',
+    ],
+)
+def test_a_pasted_drs_is_one_however_it_is_laid_out(text):
+    [entry] = drs_entries.read_pasted(text)
+    assert entry.drg.to_sbn() == 'film.n.01 Name "100% Fun" end.v.01 Theme -1'
+
+
+def test_a_percent_sign_in_a_name_begins_no_comment():
+    lines = ['film.n.01 Name "100% Fun" end.v.01 Theme -1', 'film.n.01 Name "5 % Fun"']
+    assert [entry.drg.to_sbn() for entry in read_entries("\n".join(lines))] == lines
+
+
+def test_offsets_that_put_two_words_in_one_place_are_reported():
+    [problem] = read_one("otter.n.01 % Otters [0-6]\nswim.v.01 Agent -1 % swim [2-6]").problems
+    assert "different words in one place" in problem.message
