@@ -9,8 +9,8 @@ from semalign_core.draw.svg import Marks, draw
 from semalign_core.errors import SemAlignError
 from semalign_core.graph import NodeKind
 from semalign_core.record import Record
-from semalign_core.store.carrying import Outcome
 from semalign_core.store.items import FINAL
+from semalign_core.store.remapping import Outcome
 from semalign_core.store.repairing import Repairer
 from semalign_ui.display import literal, show_drawing
 from semalign_ui.repair.editing import Editing

@@ -13,7 +13,12 @@ from semalign_core.store.versions import Cause, Version
 from semalign_ui.display import show_text
 
 _MOST_SHOWN = 20
-_DEEDS = {Cause.REPAIR: "repaired by {}", Cause.RESTORE: "restored by {}", Cause.IMPORT: "from a later file"}
+_DEEDS = {
+    Cause.REPAIR: "repaired by {}",
+    Cause.RESTORE: "restored by {}",
+    Cause.IMPORT: "from a later file",
+    Cause.UNDO: "as before an import that was undone",
+}
 
 
 def show_versions(corpus: Corpus, versions: list[Version]) -> int | None:

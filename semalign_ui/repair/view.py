@@ -8,8 +8,8 @@ import streamlit as st
 from semalign_core.errors import SemAlignError
 from semalign_core.record import BadRecord, Record
 from semalign_core.store.assignments import plan_of
-from semalign_core.store.carrying import Outcome
 from semalign_core.store.corpora import Corpus
+from semalign_core.store.remapping import Outcome
 from semalign_core.store.repairing import Repairer
 from semalign_core.store.replacing import Overtaken
 from semalign_core.store.versions import Stored
