@@ -28,8 +28,10 @@ def split_pairs(file: TextFile, encoding: str, *others: Path | None) -> Iterator
         with blaming(file.path):
             yield from pair_files.split_pairs(filled(file))
     elif others[1]:
+        from semalign_core.names.text_files import split_text_files
+
         beside = (filled(TextFile(path, encoding)) if path else "" for path in others)
-        yield from pair_files.split_text_files(filled(file), *beside)
+        yield from split_text_files(filled(file), *beside)
     else:
         raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
 

@@ -1,16 +1,15 @@
-"""Read sentence pairs with their DRSs, from a table or from files with one sentence or DRS a line."""
+"""Read sentence pairs with their DRSs, from a table."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import repeat, tee, zip_longest
 
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import sbn_layouts, table
+from semalign_core.formats import table
 from semalign_core.formats.lines import Piece, Text, numbered, with_head
 from semalign_core.formats.pair_rows import NEEDED, READ, column_key, column_keys, make_pair, named_cells
-from semalign_core.formats.parallel_text import SEPARATOR, iter_parallel
+from semalign_core.formats.parallel_text import iter_parallel
 from semalign_core.formats.sbn_layouts import has_concept
 from semalign_core.formats.spreadsheet import unguarded
 from semalign_core.limits import MAX_COLUMNS
@@ -50,31 +49,6 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
 
 def is_pair_table(text: str) -> bool:
     return table.find_header(with_head(text)[0], lambda names: {*NEEDED} <= {*map(column_key, names)}) is not None
-
-
-def read_text_files(en: Text, zh: Text, sbn_en: Text, sbn_zh: Text = "") -> list[Pair]:
-    """Read files with one sentence or DRS a line. With no `zh`, `en` has both sentences, as `English ||| Chinese`."""
-    return [piece.read() for piece in split_text_files(en, zh, sbn_en, sbn_zh)]
-
-
-def split_text_files(en: Text, zh: Text, sbn_en: Text, sbn_zh: Text = "") -> Iterator[Piece[Pair]]:
-    head, en = with_head(en)
-    if not head.strip():
-        raise SemAlignError("The file of English sentences is empty")
-    if not zh and SEPARATOR not in head:
-        raise SemAlignError(
-            f"The Chinese sentences are missing; give their file, or lines of English {SEPARATOR} Chinese"
-        )
-    if not sbn_en:
-        raise SemAlignError("The file of English DRSs is empty")
-    sides: dict[str, Iterator[str]] = {"en": _lines(en), "zh": _lines(zh)}
-    if not zh:
-        left, right = tee(line.partition(SEPARATOR) for line in sides["en"])
-        sides = {"en": (half[0].strip() for half in left), "zh": (half[2].strip() for half in right)}
-    sides |= {key: _drs_lines(text, key[4:]) for key, text in (("sbn_en", sbn_en), ("sbn_zh", sbn_zh)) if text}
-    names = ["id", *sides]
-    for number, cells in enumerate(_in_step(sides), 1):
-        yield Piece(number, partial(make_pair, names, names, [str(number), *cells], number, number))
 
 
 def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tuple[str, str]]:
@@ -150,26 +124,3 @@ def _rows(
             waiting, comments = (number, cells, tuple(comments)), []
     if waiting:
         yield *waiting, tuple(comments)
-
-
-def _lines(text: Text) -> Iterator[str]:
-    return (line for _, line in numbered(text))
-
-
-def _in_step(sides: dict[str, Iterator[str]]) -> Iterator[Sequence[str]]:
-    """Yield a line of each file at a time, leaving out blank lines at their ends."""
-    lengths, done = [0] * len(sides), 0
-    for number, cells in enumerate(zip_longest(*sides.values()), 1):
-        lengths = [length + (cell is not None) for length, cell in zip(lengths, cells, strict=True)]
-        if any(cell and not cell.isspace() for cell in cells):
-            if None not in cells:
-                yield from repeat([""] * len(sides), number - done - 1)
-                yield cells
-            done = number
-    if min(lengths) < done:
-        counts = ", ".join(f"{key} has {min(length, done):,}" for key, length in zip(sides, lengths, strict=True))
-        raise SemAlignError(f"The files must have one line for each pair, but {counts}")
-
-
-def _drs_lines(text: Text, language: str) -> Iterator[str]:
-    return (found.sbn for found in sbn_layouts.iter_split(text, language))

@@ -5,8 +5,9 @@ from pathlib import PurePath
 import streamlit as st
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats.pairs import read_pairs, read_text_files
+from semalign_core.formats.pairs import read_pairs
 from semalign_core.names.settings import Method
+from semalign_core.names.text_files import read_text_files
 from semalign_core.store.names.importing import import_names
 from semalign_ui.corpora.name_settings import GIVEN, NameChoice
 from semalign_ui.corpora.outcome import finish_import

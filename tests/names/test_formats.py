@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.name_dictionary import read_dictionary, write_dictionary
 from semalign_core.formats.pair_writer import write_pairs
-from semalign_core.formats.pairs import read_pairs, read_parallel, read_text_files
+from semalign_core.formats.pairs import read_pairs, read_parallel
 from semalign_core.formats.sbn_names import can_be_written, find_names, replace_names
 from semalign_core.formats.word_links import read_links, write_pharaoh
+from semalign_core.names.text_files import read_text_files
 from semalign_core.pair import Pair
 from tests.names.support import a3
 
@@ -185,6 +186,28 @@ def test_gizas_table_of_probabilities_is_named():
 @given(st.dictionaries(english, st.dictionaries(names.map(str.strip), st.integers(1, 999), min_size=1)))
 def test_dictionaries_round_trip(counts):
     assert read_dictionary(write_dictionary(counts)) == counts
+
+
+@pytest.mark.parametrize(
+    ("row", "count"),
+    [
+        *(
+            (f"Lena\t莉娜\t{written}", 2000)
+            for written in ("2,000", "2 000", "2\u202f000", "2'000", "2,000.00", "2000,0")
+        ),
+        ("Lena\t莉娜\t2.000.000", 2_000_000),
+        ("Lena;莉娜;2,00", 2),
+        ("Lena,莉娜,2,000", 2000),
+        ('Lena,莉娜,"2,000"', 2000),
+    ],
+)
+def test_a_count_may_have_its_thousands_marked(row, count):
+    assert read_dictionary(row) == {"Lena": {"莉娜": count}}
+
+
+def test_a_count_that_can_be_read_in_two_ways_is_refused():
+    with pytest.raises(SemAlignError, match=r"line 2: The count 2\.000 may be 2 or 2000"):
+        read_dictionary("Lena\t丽娜\t3\nLena\t莉娜\t2.000", [])
 
 
 def test_bad_rows_of_a_dictionary_are_reported():

@@ -63,7 +63,7 @@ def test_the_linked_words_are_taken_even_if_wrong():
         ),
         (a3(*ENTRIES[1:]), r"other sentences: the row at line 2 \(id p1\)"),
         (a3(*ENTRIES[:2]), r"for 2 pairs, not 3; the row at line 4 \(id p3\) is the first"),
-        (a3(*ENTRIES, ENTRIES[0]), "for 4 pairs, not 3"),
+        (a3(*ENTRIES, ENTRIES[0]), "for 4 pairs, not 3; line 10 of the links is the first"),
         ("0-0\n0-9\n9-9\n", r"the row at line 3 \(id p2\) has 3 English and 5 Chinese tokens"),
         ("0-0\n0-0\n", "for 2 pairs, not 3"),
     ],
@@ -89,6 +89,13 @@ def test_an_unreadable_line_of_links_spoils_only_its_row():
 def test_a_sentence_that_giza_cut_short_is_accepted():
     row = pair("Lena " + "runs " * 120, "莉娜" + "跑" * 120, "Lena")
     assert names([row], a3((["Lena", *["runs"] * 99], ["莉娜", *["跑"] * 99], [(0, 0)]))) == [["莉娜"]]
+
+
+def test_a_lopsided_pair_that_giza_cut_to_its_shorter_side_is_accepted():
+    links = a3((["莉娜"], ["Lena"], [(0, 0)]))
+    assert names([pair("Lena is the one whom we have all been waiting for.", "莉娜", "Lena")], links) == [["莉娜"]]
+    with pytest.raises(SemAlignError, match="other sentences"):  # too short to have been cut
+        names([pair("Lena is.", "莉娜", "Lena")], links)
 
 
 def test_words_are_mosess_and_jiebas_unless_given():
