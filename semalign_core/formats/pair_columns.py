@@ -128,10 +128,12 @@ def without_last_rating(pair: Pair) -> Pair:
 
 
 def joined_cells(earlier: Pair, later: Pair) -> tuple[tuple[str, str], ...]:
-    """Return the cells of a row's later version, and then those of the columns that only its earlier one has."""
-    old, new = (_header(tuple([name for name, _ in named_cells(pair)])).columns for pair in (earlier, later))
-    kept = (cell for column, cell in zip(old, named_cells(earlier), strict=True) if column not in new)
-    return (*named_cells(later), *kept)
+    """Return the cells of a row's later version, among those of the columns that only its earlier one has."""
+    old, new = (
+        dict(zip(_header(tuple([name for name, _ in cells])).columns, cells, strict=True))
+        for cells in map(named_cells, (earlier, later))
+    )
+    return tuple((old | new if old.keys() - new.keys() else new).values())
 
 
 @lru_cache(maxsize=100)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from semalign_core.draw.svg import draw
+from semalign_core.formats.sbn_names import can_be_written
 from semalign_core.names.mentions import mentions_of
 from semalign_core.record import Record
 from semalign_core.store.items import Decision, Item
@@ -20,16 +21,21 @@ def row_data(item: Item, corrected: dict[str, Counter[str]]) -> Json:
     record, pair, zh = item.record, rows.pair_of(item.record), item.record.sentence.text
     ranked = {name["element"]: name["alternatives"] for name in item.tags.get("names", ())}
     seen = [*item.proposal, *(link for decision in item.history for link in decision.links or ())]
+    proposed, given = rows.by_element(item.proposal), rows.given_spellings(record)
     shapes = {node.id: f"n{index}" for index, node in enumerate(record.graph.nodes)}
     names, labels = [], {}
     for (element, english), mention in zip(rows.names_of(record), mentions_of(pair), strict=True):
         own = [spelling for spelling, _ in corrected.get(english, Counter()).most_common() if spelling in zh]
-        alternatives = list(dict.fromkeys([*own, *ranked.get(element, ())]))[: _MOST_ALTERNATIVES + 1]
+        # The page leaves out the spelling that it shows as proposed, which on a decided row may be an earlier one.
+        known = [*own, *([proposed[element].spelling] if element in proposed else []), given.get(element, "")]
+        alternatives = list(dict.fromkeys([*filter(can_be_written, known), *ranked.get(element, ())]))[
+            : _MOST_ALTERNATIVES + 1
+        ]
         short = english if len(english) <= _LONGEST_ENGLISH else english[: _LONGEST_ENGLISH - 1] + "…"
         widest = max([3, *(len(link.spelling) for link in seen if element in link.elements)])
         labels[element] = f"{short} → {'字' * min(widest, 10)}"  # room for what the browser writes there
         about = {"id": element, "english": english, "short": short, "place": mention.place, "shape": shapes[element]}
-        names.append(about | {"alternatives": alternatives, "own": own})
+        names.append(about | {"alternatives": alternatives, "own": own, "given": given.get(element)})
     nodes = tuple(node._replace(label=labels.get(node.id, node.label)) for node in record.graph.nodes)
     words = item.tags.get("words", {})
     data = common_data(item)

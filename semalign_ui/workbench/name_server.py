@@ -1,12 +1,14 @@
 """What the workbench is told about a names corpus, besides what it is told about any."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from semalign_core.record import Record
 from semalign_core.store.batches import Batch
 from semalign_core.store.items import Decision, Item
 from semalign_core.store.names.review import NameReview
+from semalign_core.store.names.rows import with_proposal
 from semalign_core.store.progress import Progress
 from semalign_core.store.queue import Scope
 from semalign_core.store.review import Review
@@ -25,6 +27,8 @@ class NameServer(Server):
 
     def _items_data(self, items: list[Item]) -> list[Json]:
         corrected = self._names.corrected_spellings()
+        if self.review.scope is not Scope.DISPUTED:  # an adjudicator's open names are the annotators' spellings
+            items = [replace(one, history=[with_proposal(each, one.proposal) for each in one.history]) for one in items]
         return [row_data(item, corrected) for item in items]
 
     def _saved_data(self, decision: Decision, record: Record) -> Json:

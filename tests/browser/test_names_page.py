@@ -4,8 +4,12 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
+from semalign_core.formats.pairs import read_pairs
 from semalign_core.formats.sbn_names import find_names, replace_names
+from semalign_core.names.settings import Settings
+from semalign_core.store.names.importing import import_names, propose_names_again
 from tests.browser.driving import NamesBench, upload
+from tests.browser.test_gestures import click_twice, hold
 from tests.support import NAMES_DATA, needs_data, rows_of
 
 SAMPLE = "Names sample"
@@ -93,6 +97,126 @@ def test_accepting_below_a_risk_is_recorded_as_such(page, bench):
     expect(bench.part("#scores")).to_be_empty()  # unseen rows are not scored
     statuses = {row["id"]: row["status"] for row in rows_of(bench.download("Corrected corpus"))}
     assert [statuses[f"names-{n}"] for n in ("01", "03", "16")] == ["accepted unseen", "proposed", "no names"]
+
+
+def import_given(store, *rows):
+    """Store (English, Chinese, names, given names) as the corpus "given", with ids from 1."""
+
+    def drs(names):
+        return " ".join(f'person.n.01 Name "{name}"' for name in names.split())
+
+    lines = [f"{en}\t{zh}\t{drs(names)}\t{drs(given)}\n" for en, zh, names, given in rows]
+    pairs = read_pairs("".join(["en\tzh\tsbn_en\tsbn_zh\n", *lines]))
+    return import_names(store, "given", pairs, Settings(), keep_given=True).corpus
+
+
+def test_a_half_edited_row_shows_the_new_proposal_for_its_undecided_name(store, page, bench):
+    corpus = import_given(store, ("Mary met Tom.", "玛丽见了汤姆。", "Mary Tom", "玛丽见 汤姆"))
+    bench.open("given").press("d")
+    bench.part("[data-english=Tom]").click()
+    bench.part("[data-spelling=汤姆]").click()
+    expect(bench.part("#outcome")).to_contain_text("in 1 row")
+    propose_names_again(store, corpus, Settings())
+    bench.open("given").expect_at("1", "Edited")
+    assert bench.names() == ["Mary=玛丽", "Tom=汤姆"]
+    expect(bench.part(".alternatives button").first).to_have_text("1玛丽见the file's")
+    bench.press("Enter")
+    bench.expect_at("1", "Accepted")
+
+
+def test_applying_twice_tells_what_the_first_time_did_and_offers_its_undoing(page, bench):
+    bench.open(SAMPLE, "names-15").press("d")
+    bench.part("[data-english=Lena]").click()
+    apply = bench.part("[data-spelling=莉娜]")
+    for press_twice in (lambda: click_twice(apply, 0.1), lambda: apply.evaluate("b => { b.click(); b.click(); }")):
+        expect(apply).to_have_text("Apply to 5")
+        press_twice()
+        expect(apply).to_have_text("Apply to 0")
+        bench.expect_idle()
+        expect(bench.part("#outcome")).to_contain_text("Lena is 莉娜 in 5 rows")
+        bench.part("#outcome button").click()
+        expect(bench.part("#outcome")).to_have_text("Undone.")
+
+
+def test_a_double_click_or_held_key_on_accept_all_below_decides_nothing_else(page, bench):
+    bench.open(SAMPLE, "names-03")
+    accept = page.get_by_role("button", name=re.compile(r"Accept [1-9]\d* rows"))
+    for confirm in (lambda: click_twice(accept, 0.1), lambda: hold(page, "Enter")):
+        bench.press("Shift+A")
+        page.get_by_label("Risk below").fill("20")
+        expect(accept).to_be_enabled()
+        count = accept.inner_text().split()[1]
+        confirm()
+        expect(bench.part("#gold")).to_have_text(f"{count} gold")
+        bench.expect_idle()
+        bench.expect_saved()
+        bench.expect_at("names-03", "To review")
+        bench.press("z")
+        expect(bench.part("#gold")).to_have_text("0 gold")
+        bench.expect_idle()
+    hold(page, "Enter")
+    bench.expect_idle()
+    bench.expect_saved()
+    expect(bench.part("#gold")).to_have_text("1 gold")
+
+
+def test_accept_all_below_takes_just_the_rows_that_show_a_lower_risk(store, page, bench):
+    import_given(
+        store,
+        ("Lena swims.", "莉娜游泳。", "Lena", "丽娜"),  # not in the sentence, and so certainly wrong
+        ("Lena swims.", "莉娜游泳。", "Lena", "莉娜"),
+        ("Lena met Tom.", "莉娜见了汤姆。", "Lena Tom", "丽娜 汤姆"),
+    )
+    bench.open("given", "1")
+    expect(bench.part("#names .risk")).to_have_text("risk 100%")
+    bench.go_to("3")
+    expect(bench.part("#row-risk")).to_have_text("Risk that any name is wrong: 100%")
+    bench.press("Shift+A")
+    page.get_by_label("Risk below").fill("100")
+    page.get_by_role("button", name="Accept 1 row").click()
+    expect(bench.part("#gold")).to_have_text("1 gold")
+    bench.go_to("2")
+    expect(bench.part("#status")).to_contain_text("unseen")
+
+
+def names_out_of_view(bench):
+    """List the sentences in which the chosen name's first place is not wholly within the pane."""
+    return bench.part("#pair").evaluate(
+        """pane => {
+          const colour = pane.parentNode.querySelector('.name.active').classList[1];
+          const {left, right} = pane.getBoundingClientRect();
+          const isOut = (edges) => edges && (edges.left < left || edges.right > right);
+          return [...pane.querySelectorAll('.line')]
+            .filter(line => isOut(line.querySelector(`.${colour}`)?.getBoundingClientRect())).map(line => line.lang);
+        }"""
+    )
+
+
+def test_the_chosen_name_of_a_long_sentence_is_in_view_in_both_languages(store, bench):
+    en, zh = (
+        "Tom said that " + "the river was high and " * 12 + "he saw Lena.",
+        "莉娜" + "看见河水很高，" * 15 + "汤姆说。",
+    )
+    import_given(store, (en, zh, "Tom Lena", "汤姆 莉"))
+    bench.open("given")
+    for name in ("Lena", "Tom"):
+        expect(bench.part("#names .active b")).to_have_text(name)
+        assert names_out_of_view(bench) == []
+        bench.press("ArrowDown")
+    bench.type("说")
+    expect(bench.part("#names .active .spelling")).to_have_text("说")
+    assert names_out_of_view(bench) == []
+
+
+@needs_data
+def test_news_sentences_open_with_their_name_in_view(store, bench):
+    pairs = sorted(read_pairs((NAMES_DATA / "pud.tsv").read_text("utf-8")), key=lambda pair: -len(pair.en))
+    import_names(store, "news", pairs[:15], Settings())
+    bench.open("news")
+    for _ in range(15):
+        bench.expect_idle()
+        assert names_out_of_view(bench) == []
+        bench.press("n")
 
 
 @needs_data

@@ -133,3 +133,50 @@ def test_proposing_again_keeps_the_decisions(review):
     spell_as(review, "right", "娜")
     propose_names_again(review.store, review.corpus, replace(Settings(), decided={"Lena": {"莉娜": 3}}))
     assert [row["sbn_zh"] for row in exported(review)][:2] == [SWIMS.format("娜"), SWIMS.format("莉娜")]
+
+
+def test_checked_names_and_columns_survive_an_import_without_them(review):
+    before = exported(review)
+    plain = "".join("\t".join(line.split("\t")[:1] + line.split("\t")[2:5]) + "\n" for line in TABLE.splitlines())
+    import_names(review.store, "n", read_pairs(plain), Settings())
+    assert exported(review) == before
+    assert [*exported(review)[0]] == [*before[0]]
+
+
+def test_checked_names_are_still_exported_after_proposing_again(review):
+    propose_names_again(review.store, review.corpus, Settings())
+    row = exported(review)[1]
+    assert (row["sbn_zh"], row.get("sbn_zh_given")) == (SWIMS.format("莉娜"), SWIMS.format("莉娜在"))
+
+
+def test_the_undecided_names_of_a_half_edited_row_get_the_new_proposal(store):
+    drs = 'female.n.02 Name "{}" meet.v.01 Agent -1 Theme +1 male.n.02 Name "{}"'
+    row = f"Mary met Tom.\t玛丽见了汤姆。\t{drs.format('Mary', 'Tom')}\t{drs.format('玛丽见', '了汤姆')}"
+    pairs = read_pairs(f"en\tzh\tsbn_en\tsbn_zh\n{row}\n")
+    review = Review(store, import_names(store, "two", pairs, Settings(), keep_given=True).corpus, "ana")
+    names = NameReview(review)
+    review.decide_many(names.spelling_everywhere("a", "Tom", "汤"))
+    propose_names_again(store, review.corpus, Settings())
+    assert [(row["sbn_zh"], row["status"]) for row in exported(review)] == [(drs.format("玛丽", "汤"), "edited")]
+    assert [(row["proposed"], row["corrected"]) for row in exported(review, Part.CORRECTIONS)] == [("了汤姆", "汤")]
+    assert {entry.english: [*entry.spellings] for entry in names.entries()} == {"Mary": ["玛丽"], "Tom": ["汤"]}
+    review.decide_many(names.acceptance_below("b", 0.3))
+    assert [(row["sbn_zh"], row["status"]) for row in exported(review)] == [
+        (drs.format("玛丽", "汤"), "accepted unseen")
+    ]
+
+
+def test_a_row_at_the_very_risk_is_not_below_it(store):
+    pairs = read_pairs('en\tzh\tsbn_en\nShe is Irish.\t她是爱尔兰人。\tcountry.n.02 Name "ireland"\n')
+    names = NameReview(Review(store, import_names(store, "n", pairs, Settings()).corpus, "ana"))
+    assert [len(names.unread_below(percent / 100)) for percent in (10, 11)] == [0, 1]  # a nationality has 10%
+
+
+def test_an_export_tells_nothing_of_a_hidden_proposal(store):
+    table = "en\tzh\tsbn_en\tsbn_zh\trisk\treasons\n"
+    table += f"Lena swims.\t莉娜游泳。\t{SWIMS.format('Lena')}\t{SWIMS.format('莉')}\t0.9900\tempty: it is 莉娜\n"
+    corpus = import_names(store, "n", read_pairs(table), Settings()).corpus
+    assign(store, corpus, Plan(("ana",), hides_proposals=True))
+    review = Review(store, corpus, "ana")
+    spell_as(review, "1", "娜")
+    assert [*exported(review)[0].values()][3:] == [SWIMS.format("娜"), "", "", "accepted", "ana"]

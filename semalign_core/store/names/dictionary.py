@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, exists, select
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
 from semalign_core.store.items import FINAL, Status
+from semalign_core.store.names.rows import UNFINISHED
 from semalign_core.store.schema import campaigns, corpora, decisions, items, states
 
 _REVIEWED = (Status.ACCEPTED, Status.CHANGED)
@@ -114,6 +115,6 @@ def _overlaid(names: dict[str, Occurrence], links: str, status: str) -> dict[str
     for link in json.loads(links):
         is_decided = status in _REVIEWED or "confidence" not in link
         risk = 0.0 if is_decided else 1 - link["confidence"]
-        if name := names.get(link["elements"][0]):
+        if (name := names.get(link["elements"][0])) and (is_decided or status not in UNFINISHED):
             names[link["elements"][0]] = name._replace(spelling=link["spelling"], risk=risk, is_decided=is_decided)
     return names

@@ -91,6 +91,8 @@ def _read(decided: Decided) -> _Row:
     links = proposal = links_from_text(item.proposal, record) if isinstance(record, Record) else ()
     if decision and decision.links is not None and isinstance(record, Record):
         links, shown = (links_from_text(text, record) for text in (decision.links, decision.shown))
+        if decision.status in rows.UNFINISHED:
+            links, shown = (rows.follow_proposal(each, links, proposal) for each in (links, shown))
         if not verdict or (shown and not verdict.adjudicator):  # a hidden proposal stays hidden from its annotator
             proposal = shown
     return _Row(decided, record, rows.pair_of(record), links, proposal)

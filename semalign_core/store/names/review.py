@@ -11,7 +11,7 @@ from sqlalchemy import Connection, exists, select
 from semalign_core.errors import SemAlignError
 from semalign_core.store.batches import Batch
 from semalign_core.store.deciding import Held
-from semalign_core.store.items import Action, Decision, Status
+from semalign_core.store.items import Action, Decision, Links, Status
 from semalign_core.store.names import rows
 from semalign_core.store.names.dictionary import Dictionary, Entry, Occurrence, count_spellings
 from semalign_core.store.queue import Scope
@@ -20,6 +20,7 @@ from semalign_core.store.schema import decisions, items, states
 
 _LATEST_CORRECTIONS = 500
 _IDS_A_QUERY = 5000
+_ROUNDING = 1e-9  # a risk that shows as 10% is not below 10%, whatever the floats say; name_panels.js has the same
 
 
 class Sighting(NamedTuple):
@@ -72,8 +73,8 @@ class NameReview:
         """Give a name one spelling. A row becomes gold unless it has other names that nobody has decided."""
 
         def change(connection: Connection, held: Held) -> Decision | None:
-            current = held.current or Decision("", held.id, Action.EDIT, Status.TODO)
             proposal = () if self._review.is_blind(connection) else held.proposal
+            current = _current(held, proposal)
             shown = proposal if current.shown is None else current.shown
             links = rows.by_element(shown if current.links is None else current.links)
             names = rows.names_of(held.record)
@@ -101,15 +102,16 @@ class NameReview:
             raise SemAlignError("Rows that are assigned to you are for you to read, so they cannot be accepted unseen.")
         own = (states.c.item_id == items.c.id, states.c.annotator == review.annotator)
         rows_within = select(items.c.id).where(*review.queue().within())
-        untouched = rows_within.where(
-            items.c.sureness > 1 - risk, ~exists().where(*own, states.c.status != Status.TODO)
+        least = 1 - risk + _ROUNDING
+        untouched = rows_within.where(items.c.sureness > least, ~exists().where(*own, states.c.status != Status.TODO))
+        drafts = rows_within.add_columns(decisions.c.links, items.c.proposal).where(
+            *own, decisions.c.id == states.c.decision_id
         )
-        drafts = rows_within.add_columns(decisions.c.links).where(*own, decisions.c.id == states.c.decision_id)
         drafts = drafts.where(states.c.status == Status.DRAFT, decisions.c.batch.is_not(None))
         with review.store.reading() as connection:
             return [
                 *connection.scalars(untouched),
-                *(item_id for item_id, links in connection.execute(drafts) if _sureness(links) > 1 - risk),
+                *(row.id for row in connection.execute(drafts) if _confidence(row.links, row.proposal) > least),
             ]
 
     def acceptance_below(self, uid: str, risk: float) -> Batch:
@@ -117,7 +119,7 @@ class NameReview:
         note = f"Accepted unseen, with all rows below a risk of {100 * risk:g}%"
 
         def change(_: Connection, held: Held) -> Decision | None:
-            current = held.current or Decision("", held.id, Action.EDIT, Status.TODO)
+            current = _current(held, held.proposal)
             if current.status is not Status.TODO and not (current.status is Status.DRAFT and current.batch):
                 return None
             links, shown = current.links or held.proposal, current.shown or held.proposal
@@ -137,8 +139,14 @@ class NameReview:
         return self._dictionaries[is_blind]
 
 
-def _sureness(links: str) -> float:
-    return float(math.prod(link.get("confidence", 1) for link in json.loads(links)))
+def _current(held: Held, proposal: Links) -> Decision:
+    return rows.with_proposal(held.current or Decision("", held.id, Action.EDIT, Status.TODO), proposal)
+
+
+def _confidence(links: str, proposal: str) -> float:
+    """Return the chance that the proposal is right about every name that a draft leaves undecided."""
+    decided = [link["elements"] for link in json.loads(links) if "confidence" not in link]
+    return float(math.prod(link["confidence"] for link in json.loads(proposal) if link["elements"] not in decided))
 
 
 def _sentences(connection: Connection, item_ids: list[int]) -> Iterable[tuple[int, tuple[str, str]]]:

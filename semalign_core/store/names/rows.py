@@ -4,13 +4,14 @@ import json
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from semalign_core.alignment import Alignment, Kind, in_reading_order
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.drs_entries import read_entry
 from semalign_core.formats.pair_columns import joined_cells
+from semalign_core.formats.pair_rows import named_cells
 from semalign_core.formats.pair_writer import write_pairs
 from semalign_core.formats.pairs import read_pairs
 from semalign_core.formats.penman import read_graph
@@ -21,10 +22,13 @@ from semalign_core.limits import MAX_NAME_CHARACTERS
 from semalign_core.pair import Fault, Pair, Projection, Remarks
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence
+from semalign_core.store.items import Decision, Status
 from semalign_core.text.chinese import unsegmented
 
 NOTATION = "pair"
+UNFINISHED = (Status.DRAFT, Status.SKIPPED)  # in these, a name that nobody has decided follows the proposal
 Links = tuple[Alignment, ...]
+_Stored = TypeVar("_Stored", Record, BadRecord, AnyRecord)
 
 
 class Name(NamedTuple):
@@ -95,13 +99,22 @@ def has_given(record: Record) -> bool:
     return bool(_row(record).get("sbn_zh", "").strip())
 
 
-def with_earlier(old: Record, new: Record) -> Record:
+def given_spellings(record: Record) -> dict[str, str]:
+    """Return, by element, the names of the Chinese DRS that came to be checked."""
+    row = _row(record)
+    return {element: spelling for (element, _), spelling in zip(row["names"], row.get("given", ()), strict=False)}
+
+
+def with_earlier(old: AnyRecord, new: _Stored) -> _Stored:
     """Return a row's new version with what only the old one has: columns, comments and a Chinese DRS to be checked."""
-    before, row = _row(old), _row(new)
-    kept: dict[str, Any] = {key: before[key] for key in ("remarks",) if key in before and key not in row}
-    if len(cells := joined_cells(pair_of(old), pair_of(new))) > len(row["cells"]):
-        kept["cells"] = cells
-    if has_given(old) and not has_given(new) and before["names"] == row["names"]:
+    earlier, later = pair_of(old), pair_of(new)
+    cells, remarks = joined_cells(earlier, later), later.remarks if any(later.remarks) else earlier.remarks
+    kept: dict[str, Any] = {"cells": cells} if len(cells) > len(named_cells(later)) else {}
+    kept |= {"remarks": remarks} if remarks != later.remarks else {}
+    if isinstance(new, BadRecord):
+        return replace(new, source=write_pairs([replace(later, **kept)]).rstrip("\n")) if kept else new
+    before, row = _row(old) if isinstance(old, Record) else {}, _row(new)
+    if before.get("sbn_zh", "").strip() and not has_given(new) and before["names"] == row["names"]:
         kept |= {"sbn_zh": before["sbn_zh"], "given": before["given"]}
         if before["sbn_en"] != row["sbn_en"]:  # the names move into the new DRS
             names = zip(before["given"], row["names"], strict=True)
@@ -122,6 +135,21 @@ def by_element(links: Iterable[Alignment]) -> dict[str, Alignment]:
 def spelt(element: str, spelling: str) -> Alignment:
     """Make the link of a person's choice, which has no confidence."""
     return Alignment((), frozenset([element]), Kind.NAME, spelling=spelling)
+
+
+def with_proposal(decision: Decision, proposal: Links) -> Decision:
+    """Return a half-edited row's decision with the latest proposal for the names that it leaves undecided."""
+    if decision.status not in UNFINISHED or not decision.links or not decision.shown:
+        return decision
+    links, shown = (follow_proposal(each, decision.links, proposal) for each in (decision.links, decision.shown))
+    return replace(decision, links=links, shown=shown)
+
+
+def follow_proposal(links: Links, chosen: Links, proposal: Links) -> Links:
+    """Return the links, with the proposal's in place of those that still have a confidence in `chosen`."""
+    undecided = {link.elements for link in chosen if link.confidence is not None}
+    latest = {link.elements: link for link in proposal if link.elements in undecided}
+    return tuple(latest.get(link.elements, link) for link in links)
 
 
 def chinese_drs(record: Record, links: Links, *, mend: bool = False) -> str:

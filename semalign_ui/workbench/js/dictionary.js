@@ -110,22 +110,27 @@ class DictionaryView {
     );
   }
 
-  // A toast would lie behind the dialog, so the outcome is told inside it.
+  // A toast would lie behind the dialog, so the outcome is told inside it. Until the spellings have been counted
+  // again, their buttons offer what has been done already.
   inDialog(action) {
-    this.outcome.replaceChildren("Working…");
+    const { outcome, spellings } = this;
+    spellings.inert = true;
+    outcome.replaceChildren("Working…");
     this.bench.act(async () => {
       try {
-        this.outcome.replaceChildren(...(await action()));
+        outcome.replaceChildren(...(await action()));
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        this.outcome.replaceChildren(error.message);
+        outcome.replaceChildren(error.message);
+      } finally {
+        this.choose(this.english).finally(() => (spellings.inert = false));
+        this.list();
       }
-      this.choose(this.english);
-      this.list();
     });
   }
 
   apply(batch) {
+    if (this.spellings.inert) return;
     this.inDialog(async () => {
       const changed = await this.session.decideMany(batch);
       const undo = () => this.inDialog(() => this.session.reverse("undo").then(() => ["Undone."]));
@@ -160,6 +165,7 @@ class DictionaryView {
         {},
         "Rows that you have not touched are recorded as accepted unseen. They count as gold, but not towards the scores. One undo takes them all back.",
       ),
+      element("p", {}, "A row's risk is that any of its names is wrong. Rows at 100% are always left for you to read."),
       element("div", { class: "buttons" }, this.dialogs.closeButton("Cancel"), button),
     );
     form.addEventListener("submit", (event) => {

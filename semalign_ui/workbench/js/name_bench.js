@@ -56,10 +56,13 @@ class NameBench extends Workbench {
   // The proposal is not among them unless it has been replaced, so that a number always means a change.
   alternatives(name) {
     const { item } = this.session;
-    const versions = linksFor(item.proposal, name.id).map(({ spelling, reason }) => ({ spelling, source: reason }));
+    const proposed = linksFor(item.proposal, name.id);
+    const isNew = (link) => isOpen(link) && !proposed.some(({ spelling }) => spelling === link.spelling);
+    const reopened = linksFor(linksOf(item), name.id).filter(isNew); // an earlier ruling
+    const versions = [...proposed, ...reopened].map(({ spelling, reason }) => ({ spelling, source: reason }));
     const others = name.alternatives.map((spelling) => ({
       spelling,
-      source: name.own.includes(spelling) && "your earlier choice",
+      source: name.own.includes(spelling) ? "your earlier choice" : spelling === name.given && "the file's",
     }));
     const first = this.isAdjudicating
       ? versions.sort((a, b) => b.source.split(",").length - a.source.split(",").length)
@@ -75,6 +78,7 @@ class NameBench extends Workbench {
     this.pair.show(item);
     this.names = this.decorated(item);
     this.at = this.riskiest() ?? 0;
+    this.revealed = null;
     this.unselect();
   }
 
@@ -99,7 +103,13 @@ class NameBench extends Workbench {
       const asksFault = name.state === "changed" && Boolean(name.proposed) && !this.isAdjudicating;
       return nameCard(name, index, index === this.at, this.alternatives(name), asksFault);
     };
-    this.part("names").replaceChildren(...this.names.map(card));
+    this.part("names").replaceChildren(...(this.isAdjudicating ? [] : rowRisk(this.names)), ...this.names.map(card));
+    const { id, spelling } = this.name;
+    if (this.revealed?.id !== id) {
+      this.pair.revealName();
+      this.root.querySelector("#names .active").scrollIntoView({ block: "nearest" });
+    } else if (this.revealed.spelling !== spelling && !this.pair.showsSpelling()) this.pair.revealName();
+    this.revealed = { id, spelling };
     const legend = { proposed: "proposed", doubtful: "? risky", accepted: "✓ accepted", changed: "✎ changed" };
     this.part("legend").replaceChildren(...legendSamples(legend));
   }

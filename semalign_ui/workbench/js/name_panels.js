@@ -9,8 +9,14 @@ const FAULTS = [
   "not in the sentence",
 ];
 const RISKY_FROM = 0.15;
+const ROUNDING = 1e-9; // as in store/names/review.py
 
-const riskText = (risk) => (risk < 0.01 ? "<1%" : percent(risk));
+// A risk is rounded down, so that "Accept all below 20%" takes just the rows that show less than 20%.
+function riskText(risk) {
+  const shown = Math.floor(100 * (risk + ROUNDING));
+  return shown < 1 ? "<1%" : `${shown}%`;
+}
+
 const chinese = (text, attributes = {}) => element("span", { lang: "zh", ...attributes }, text);
 
 function nameCard(name, index, isActive, alternatives, asksFault) {
@@ -71,6 +77,13 @@ function nameCard(name, index, isActive, alternatives, asksFault) {
     why,
     isActive && tools,
   );
+}
+
+// The queue and "Accept all below" go by the row's risk, which is more than any one name's.
+function rowRisk(names) {
+  const open = names.filter(({ state }) => state === "proposed" || state === "doubtful");
+  const risk = 1 - open.reduce((right, name) => right * (1 - name.risk), 1);
+  return open.length > 1 ? [element("p", { id: "row-risk" }, `Risk that any name is wrong: ${riskText(risk)}`)] : [];
 }
 
 function nameScoreRows({ counts, scores: { name, smatch2, faults } }) {

@@ -1,6 +1,7 @@
 // An English sentence above its Chinese one, with the word links between them. Characters can be dragged over.
 
 const LINK_HEIGHT = 54;
+const CONTEXT_WIDTH = 40; // the least to be seen on either side of a name
 const FONT_SIZES = { most: 24, least: 14 };
 
 // List the places, in code points, at which a text stands in a sentence.
@@ -54,7 +55,46 @@ class PairView {
     sentences.style.fontSize = `${FONT_SIZES.most}px`;
     const room = (this.pane.clientWidth - 40) / Math.max(this.en.line.offsetWidth, this.zh.line.offsetWidth, 1);
     sentences.style.fontSize = `${Math.max(Math.min(room, 1) * FONT_SIZES.most, FONT_SIZES.least)}px`;
+    this.revealName();
+  }
+
+  // Bring the first of the painted names into view in both sentences. Where its two places lie too far apart for that,
+  // one sentence is moved along the other.
+  revealName() {
+    const lines = [this.en.line, this.zh.line];
+    for (const line of lines) line.style.margin = "";
+    const spans = () => ["en", "zh"].map((side) => this.spanOf(side)).filter(Boolean);
+    const around = (found) => [Math.min(...found.map(([left]) => left)), Math.max(...found.map(([, right]) => right))];
+    const [en, zh] = spans();
+    if (en && this.pane.scrollWidth > this.pane.clientWidth) {
+      const [from, to] = around(spans());
+      if (zh && to - from > this.pane.clientWidth - 2 * CONTEXT_WIDTH) {
+        const [enAt, zhAt] = [en, zh].map(([left], side) => left - lines[side].getBoundingClientRect().left);
+        this.en.line.style.margin = `0 auto 0 ${Math.max(zhAt - enAt, 0)}px`;
+        this.zh.line.style.margin = `0 auto 0 ${Math.max(enAt - zhAt, 0)}px`;
+      }
+      const [left, right] = around(spans());
+      const room = Math.max(this.pane.clientWidth - (right - left), 0);
+      this.pane.scrollLeft += left - this.pane.getBoundingClientRect().left - room / 2;
+    }
     this.drawLinks();
+  }
+
+  showsSpelling() {
+    const { left, right } = this.pane.getBoundingClientRect();
+    const isInView = (at) => {
+      const edges = this.zh.characters[at].getBoundingClientRect();
+      return left <= edges.left && edges.right <= right;
+    };
+    const places = this.names[0].zh;
+    return !places.length || places.some(([start, end]) => isInView(start) && isInView(end - 1));
+  }
+
+  // Give the left and right edge of the first painted name in one sentence, if it is there.
+  spanOf(side) {
+    const [place] = this.names[0]?.[side] ?? [];
+    const edges = (at) => this[side].characters[at].getBoundingClientRect();
+    return place && [edges(place[0]).left, edges(place[1] - 1).right];
   }
 
   // `names` gives each name's look, and its places in both sentences; the first one wins where they overlap.

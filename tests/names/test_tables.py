@@ -1,0 +1,196 @@
+"""What came in a table of pairs goes out again."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import semalign as api
+from semalign_core.formats.pair_writer import write_projections
+from semalign_core.formats.pairs import read_pairs
+from semalign_core.names.projecting import Settings, check, project
+from semalign_core.store.names.exporting import Part, export_names
+from semalign_core.store.names.importing import import_names
+from tests.support import NAMES_DATA, needs_data
+
+SWIMS = 'female.n.02 Name "{}" swim.v.01 Agent -1'
+LENA = ["Lena swims.", "莉娜游泳。", SWIMS.format("Lena")]
+RAIN = ["It rains.", "下雨了。", "rain.v.01"]
+OWN = [
+    ["", "Status", "en", "zh", "sbn_en", "risk", "reasons", "note", "note", "status ", "decided_by", "decided", ""],
+    ["0", "draft", *LENA, "high", "a pun", "one", "two", "seen", "the editor", "May", "stray"],
+    ["1", "final", *RAIN, "0.5", "", "", "-ish", "accepted", "", "", ""],
+]
+
+
+def tsv(rows):
+    return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def cells(text):
+    return [line.split("\t") for line in text.removesuffix("\n").split("\n")]
+
+
+def start_of(text, came):
+    """Cut each row to the length that it came with."""
+    return [row[: len(old)] for row, old in zip(cells(text), came, strict=True)]
+
+
+def exported(store, text, name="n", *, is_checked=False):
+    corpus = import_names(store, name, read_pairs(text), Settings(), keep_given=is_checked).corpus
+    return export_names(store, corpus, "ana", Part.CORPUS)
+
+
+@pytest.fixture
+def names(semalign, tmp_path):
+    def run(command, **files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, "utf-8")
+        return semalign(f"names {command}")
+
+    return run
+
+
+def test_a_status_column_of_the_users_is_exported_beside_semaligns(store):
+    came = [["id", "status", "en", "zh", "sbn_en"], ["a", "checked twice", *LENA]]
+    assert cells(exported(store, tsv(came))) == [
+        [*came[0], "sbn_zh", "semalign_status", "decided_by"],
+        [*came[1], SWIMS.format("莉娜"), "proposed", ""],
+    ]
+
+
+def test_columns_come_back_whatever_they_are_called(names, store, tmp_path):
+    projected = names("project pairs", pairs=tsv(OWN)).stdout
+    assert start_of(projected, OWN) == OWN
+    assert cells(projected)[0][len(OWN[0]) :] == ["sbn_zh", "semalign_risk", "semalign_reasons"]
+    assert names("check projected", projected=projected).stdout == projected
+    assert start_of(exported(store, tsv(OWN)), OWN) == OWN
+    names("split pairs -o sets --dev 0 --test 0")
+    assert cells((tmp_path / "sets" / "train.tsv").read_text("utf-8")) == OWN
+
+
+def test_a_chinese_drs_that_a_proposal_replaces_is_kept_beside_it(names, store):
+    text = tsv([["SBN zh", "en", "zh", "sbn_en"], [SWIMS.format("丽娜"), *LENA]])
+    for written in (names("project pairs", pairs=text).stdout, exported(store, text)):
+        header, row = cells(written)
+        assert (header[0], row[0]) == ("SBN zh", SWIMS.format("莉娜"))
+        assert (header[-1], row[-1]) == ("sbn_zh_given", SWIMS.format("丽娜"))
+
+
+def test_an_exported_verdict_stays_with_the_drs_that_it_was_about(names, store):
+    header = ["en", "zh", "sbn_en", "sbn_zh", "status", "decided_by"]
+    review = tsv([header, [*LENA, SWIMS.format("丽娜"), "corrected", "rui"], [*RAIN, RAIN[2], "no names", ""]])
+    assert exported(store, review, is_checked=True) == review
+    row = dict(zip(*cells(names("project review", review=review).stdout)[:2], strict=True))
+    assert [row[name] for name in header[3:]] == [SWIMS.format("莉娜"), "proposed", ""]
+    assert [row[f"{name}_given"] for name in header[3:]] == [SWIMS.format("丽娜"), "corrected", "rui"]
+
+
+def test_titles_and_comments_keep_their_places(names, store):
+    came = [["# CC BY 4.0"], ["en", "zh", "sbn_en"], LENA, ["# Weather"], RAIN, ["No DRS.", "没有。", "?"], ["# End"]]
+    for written in (names("project pairs", pairs=tsv(came)).stdout, exported(store, tsv(came))):
+        assert start_of(written, came) == came
+
+
+def test_rows_of_two_tables_share_the_columns_that_are_read(store):
+    exported(store, tsv([["id", "English", "Chinese", "SBN", "page"], ["a", *LENA, "7"]]))
+    both = exported(store, tsv([["id", "en", "zh", "sbn_en", "topic"], ["b", *RAIN, "weather"]]))
+    came = [["id", "English", "Chinese", "SBN", "page", "topic"], ["a", *LENA, "7", ""], ["b", *RAIN, "", "weather"]]
+    assert start_of(both, came) == came
+
+
+def test_a_column_named_like_one_that_is_read_does_not_take_its_place():
+    [pair] = read_pairs(tsv([["en", "zh", "sbn_en", "English"], [*LENA, "simple"]]))
+    assert pair.en == "Lena swims."
+
+
+_NAMES = ["risk", "reasons", "Risk", "status", "decided_by", "decided", "semalign_risk", "sbn_zh_given", "a b", "备注"]
+_CELLS = st.text("a é=-,;'#备", max_size=4).map(lambda rest: f"x{rest}")
+
+
+@st.composite
+def tables(draw):
+    names = draw(st.lists(st.sampled_from(_NAMES), max_size=5))
+    columns = [(name, draw(_CELLS), draw(_CELLS)) for name in names]
+    columns += [*zip(["EN", "zh", "sbn_en"], LENA, RAIN, strict=True), ("sbn_zh", SWIMS.format("莉娜"), RAIN[2])]
+    return [list(row) for row in zip(*draw(st.permutations(columns)), strict=True)]
+
+
+@settings(max_examples=30)
+@given(tables())
+def test_any_columns_pass_through_and_a_second_run_adds_none(store, came):
+    text = tsv(came)
+    projected = write_projections(project(read_pairs(text), Settings()))
+    assert start_of(projected, came) == came
+    assert write_projections(check(read_pairs(projected), Settings())) == projected
+    written = exported(store, text, f"n{hash(text)}", is_checked=True)
+    assert start_of(written, came) == came
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["names-reference", "paper-dev", "paper-test", "pud", "train"])
+def test_real_tables_come_back_unchanged(names, store, tmp_path, name):
+    came = cells((NAMES_DATA / f"{name}.tsv").read_text("utf-8"))[:1001]
+    is_given = "sbn_zh" in came[0]
+    assert start_of(exported(store, tsv(came), is_checked=is_given), came) == came
+    projected = names("project pairs", pairs=tsv(came)).stdout
+    if is_given:
+        assert [[*row[:6], row[-1]] for row in cells(projected)][1:] == came[1:]
+    else:
+        assert start_of(projected, came) == came
+    done = names("split pairs -o sets --dev 10 --test 10")
+    sets = [cells(path.read_text("utf-8")) for path in (tmp_path / "sets").iterdir()]
+    assert [rows[0] for rows in sets] == [came[0]] * 3
+    kept = [tuple(row) for rows in sets for row in rows[1:]]
+    assert {*kept} <= {*map(tuple, came)}
+    assert f"{len(came) - 1 - len(kept)} duplicate" in done.stderr
+
+
+def test_a_file_named_csv_holds_csv_and_reads_back_the_same(names, semalign, tmp_path):
+    came = [["en", "zh", "sbn_en", "note, mine", "offset"], [*LENA, '=SUM(1), "so"', "-1"]]
+    projected = names("project pairs -o - --dictionary-out names.csv", pairs=tsv(came)).stdout
+    names("project pairs -o out.csv")
+    api.dump_names(api.project_names(api.load_pairs(tmp_path / "pairs")), tmp_path / "api.csv")
+    names("import pairs --corpus n")
+    semalign("export n --what current -o export.csv")
+    for name in ("out.csv", "api.csv", "export.csv"):
+        header, row = csv.reader(io.StringIO((tmp_path / name).read_text("utf-8")))
+        assert [header[:5], row[:5]] == [came[0], [*LENA, '\'=SUM(1), "so"', "-1"]]
+    assert (tmp_path / "names.csv").read_text("utf-8") == "english,chinese,count\nLena,莉娜,1\n"
+    assert names("check out.csv").stdout == projected
+
+
+@pytest.mark.parametrize("command", ["project pairs -o pairs", "check pairs -o ./pairs", "tokens pairs -o pairs"])
+def test_a_table_is_not_written_over_itself(names, tmp_path, command):
+    assert names(command, pairs=tsv(OWN)).returncode == 2
+    assert (tmp_path / "pairs").read_text("utf-8") == tsv(OWN)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "project bad -o out",
+        "check bad -o out",
+        "tokens bad -o out",
+        "split bad -o out --dev 0 --test 0",
+        "split good --silver bad -o out --dev 0 --test 0",
+        "import bad --corpus n",
+        "project good --dictionary words -o out",
+        "project good --parallel halves -o out",
+        "project good --links links -o out",
+    ],
+)
+def test_a_file_with_no_usable_row_is_refused(names, tmp_path, command):
+    header = ["en", "zh", "sbn_en", "sbn_zh"]
+    done = names(
+        command,
+        good=tsv([header, [*LENA, ""]]),
+        bad=tsv([header, ["Lena swims.", "", LENA[2], LENA[2]], [*RAIN[:2], "rain", "rain"]]),
+        words="莉娜\tLena\n",
+        halves="en\tzh\nLena swims.\t\n",
+        links="# Sentence pair (1)\nLena swims .\n",
+    )
+    assert (done.returncode, (tmp_path / "out").exists()) == (1, False)
+    assert "Traceback" not in done.stderr
