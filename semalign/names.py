@@ -6,9 +6,9 @@ from typing import Literal
 
 from semalign.arguments import FileName, loaded
 from semalign_core.errors import blaming
-from semalign_core.files import written_whole
 from semalign_core.formats import pairs as pair_files
 from semalign_core.formats.decoding import TextFile, read_text
+from semalign_core.formats.output import write_file
 from semalign_core.formats.pair_writer import write_projections
 from semalign_core.formats.spreadsheet import row_writer
 from semalign_core.names.settings import Settings
@@ -48,5 +48,4 @@ def check_names(
 
 def dump_names(projections: Iterable[Projection], path: FileName) -> None:
     """Write the table that `semalign names project` writes, whole or not at all; as CSV if `path` ends in .csv."""
-    with written_whole(Path(path)) as output:
-        output.write(write_projections(projections, row_writer(Path(path))).encode())
+    write_file(Path(path), [write_projections(projections, row_writer(Path(path)))])

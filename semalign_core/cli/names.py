@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -125,8 +126,8 @@ def import_(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Store the rows for review on the Names page."""
-    from semalign_core.store.database import Store
     from semalign_core.store.names.importing import import_names
+    from semalign_core.store.project import open_project
 
     if method and (check or (links and method is Method.SEMALIGN)):
         raise typer.BadParameter(f"--method {method} does not go with {'--check' if check else '--links'}")
@@ -141,9 +142,9 @@ def import_(
         hanlp_model=hanlp_model,
         processes=processes,
     )
-    with progress_bar("Importing") as on_progress:
+    with closing(open_project(create=True)) as store, progress_bar("Importing") as on_progress:
         report = partial(_report, file)
-        imported = import_names(Store(), corpus, pairs, settings, on_progress, keep_given=check, report=report)
+        imported = import_names(store, corpus, pairs, settings, on_progress, keep_given=check, report=report)
     warn(imported.describe())
 
 
