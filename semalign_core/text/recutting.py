@@ -1,5 +1,7 @@
 """Change a sentence's text or its tokens, and keep the rest as it is."""
 
+from itertools import accumulate, pairwise
+
 from rapidfuzz.distance import Levenshtein
 
 from semalign_core.errors import SemAlignError
@@ -9,21 +11,18 @@ from semalign_core.text.tokeniser import tokenise
 
 
 def recut(sentence: Sentence, words: list[str]) -> Sentence:
-    """Cut the same characters into other tokens. No token holds a space, so a merge takes it out of the text.
+    """Return the same text cut into other tokens. A merged token spans the space, and its word leaves that out.
 
-    >>> recut(Sentence.from_words(["ot", "ters", "swim."]), ["otters", "swim", "."]).text
-    'otters swim.'
+    >>> recut(Sentence.from_words(["São", "Paulo."]), ["SãoPaulo", "."]).tokens[0]
+    Token(text='SãoPaulo', start=0, end=9)
     """
     if "".join(words) != "".join(sentence.words) or not all(words):
         raise SemAlignError("The tokens do not spell the sentence")
-    places = [at for token in sentence.tokens for at in range(token.start, token.end)]
-    text, tokens, used, copied = "", [], 0, 0
-    for word in words:
-        text += sentence.text[copied : places[used]]
-        tokens.append(Token(word, len(text), len(text) + len(word)))
-        text, used = text + word, used + len(word)
-        copied = places[used - 1] + 1
-    return Sentence(text + sentence.text[copied:], tuple(tokens))
+    text = sentence.text
+    places = [at for token in sentence.tokens for at in range(token.start, token.end) if not text[at].isspace()]
+    cuts = accumulate(map(len, words), initial=0)
+    spans = [(places[first], places[following - 1] + 1) for first, following in pairwise(cuts)]
+    return Sentence(text, tuple(Token("".join(text[start:end].split()), start, end) for start, end in spans))
 
 
 def retype(sentence: Sentence, text: str, language: Language) -> Sentence:
