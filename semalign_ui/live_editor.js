@@ -30,6 +30,7 @@ export default function ({ parentElement, data, setStateValue }) {
   }
 
   box.oninput = () => {
+    dispatchEvent(new CustomEvent("semalign-edit", { detail: { key: data.key, value: box.value } }));
     number();
     clearTimeout(box.timer);
     box.timer = setTimeout(send, 250);

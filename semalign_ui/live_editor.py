@@ -24,6 +24,6 @@ def live_text(initial: str, key: str) -> str:
 def live_editor(label: str, initial: str, key: str, *, height: str = "7rem", faulty: list[int] | None = None) -> str:
     """Show the box, and return its text. With `faulty`, lines are numbered and those are marked."""
     text = live_text(initial, key)
-    data = {"label": label, "text": text, "height": height, "faulty": faulty}
+    data = {"key": key, "label": label, "text": text, "height": height, "faulty": faulty}
     _mount(key=key, data=data, on_text_change=lambda: None)
     return text

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from semalign_core.errors import SemAlignError
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
 from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.repair.revising import as_kept
 from semalign_core.sentence import Sentence
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.drafts import build, combine, draft_of
@@ -27,7 +28,7 @@ class Editing:
     """
 
     def __init__(self, corpus: Corpus, item: Stored) -> None:
-        self.corpus, self.item, self.record = corpus, item, item.record
+        self.corpus, self.item, self.record, self.base_version = corpus, item, item.record, item.version
         self.base = self.draft = draft_of(item.record, corpus)
         self.keys: dict[str, str] = defaultdict(lambda: f"repair-{uuid.uuid4().hex}")
         self.rival: Rival | None = None
@@ -45,9 +46,15 @@ class Editing:
         return isinstance(self.record, BadRecord) and not self.corpus.is_names
 
     def cut(self, words: list[str]) -> None:
-        if words != self.draft.sentence.words:
-            self.draft = self.draft._replace(sentence=recut(self._start("tokens"), words))
-            self.typed = self.draft.sentence.text
+        if words == self.draft.sentence.words or isinstance(self.record, BadRecord):
+            return
+        sentence = as_kept(recut(self._start("tokens"), words), self.record)
+        self.draft = self.draft._replace(sentence=sentence)
+        if sentence.words != words:  # a merge took in a mark that no token had
+            self._editor = ""
+            self.keys.pop("tokens", None)
+        if sentence.text != self.typed:
+            self.typed = sentence.text
             self.keys.pop("text", None)
 
     def type(self, text: str) -> None:
@@ -66,7 +73,7 @@ class Editing:
             self.rival = rival
             return
         self.draft, clashes = combine(self.base, mine, theirs)
-        self.record, self.base = item.record, theirs
+        self.record, self.base, self.base_version = item.record, theirs, item.version
         self.rival = rival if clashes else self.rival if self.is_changed else None
         for part, old, new in zip(("graph", "text", "english"), mine, self.draft, strict=True):
             if old != new:

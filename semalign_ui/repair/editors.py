@@ -1,7 +1,5 @@
 """The editors of a record's parts."""
 
-import streamlit as st
-
 from semalign_core.errors import SemAlignError
 from semalign_core.record import Record
 from semalign_ui.live_editor import live_editor, live_text
@@ -9,15 +7,6 @@ from semalign_ui.repair.editing import Editing
 from semalign_ui.repair.token_editor import edited_words, token_editor
 
 _TWO_LINES = "3.5rem"
-_warn_before_leaving = st.components.v2.component(
-    "semalign_unsaved",
-    js="""
-    export default function ({ data }) {
-      window.onbeforeunload = data.isChanged ? (event) => event.preventDefault() : null;
-      return () => (window.onbeforeunload = null);
-    }
-    """,
-)
 
 
 def read_editors(editing: Editing) -> None:
@@ -45,7 +34,6 @@ def show_editors(editing: Editing, result: Record | SemAlignError) -> None:
         token_editor(draft.sentence.words, editing.base.sentence.words, keys["tokens"])
         live_editor("Sentence", editing.typed, keys["text"], height=_TWO_LINES)
         live_editor("DRS" if corpus.is_drs else "Graph", draft.graph, keys["graph"], height=_rest(22), faulty=faulty)
-    _warn_before_leaving(key="unsaved", data={"isChanged": editing.is_changed})
 
 
 def _rest(rem_above: float) -> str:

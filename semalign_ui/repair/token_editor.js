@@ -17,7 +17,9 @@ export default function ({ parentElement, data, setStateValue }) {
   function toggle(at) {
     if (!view.cuts.delete(at)) view.cuts.add(at);
     view.caret = at;
-    setStateValue("words", draw());
+    const words = draw();
+    dispatchEvent(new CustomEvent("semalign-edit", { detail: { key: data.key, value: words } }));
+    setStateValue("words", words);
   }
 
   function handle(at) {

@@ -22,4 +22,4 @@ def edited_words(key: str) -> list[str] | None:
 
 def token_editor(words: list[str], stored: list[str], key: str) -> None:
     """Show the words; those that are not among the `stored` ones stand out."""
-    _mount(key=key, data={"words": words, "stored": stored}, on_words_change=lambda: None)
+    _mount(key=key, data={"key": key, "words": words, "stored": stored}, on_words_change=lambda: None)

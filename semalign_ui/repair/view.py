@@ -21,6 +21,7 @@ from semalign_ui.repair.editing import Editing
 from semalign_ui.repair.editors import read_editors, show_editors
 from semalign_ui.repair.effects import describe_saved, show_effects, show_graph
 from semalign_ui.repair.problem_list import show_problems
+from semalign_ui.repair.unsaved import keep_unsaved, take_unsaved
 from semalign_ui.repair.version_list import show_change, show_versions
 from semalign_ui.session import leave_notice
 
@@ -58,6 +59,9 @@ class _View:
             st.session_state[self._key] = Editing(self.corpus, item)
         self.editing: Editing = st.session_state[self._key]
         read_editors(self.editing)
+        if (kept := take_unsaved(repairer, item)) and kept.is_changed and kept.draft != self.editing.draft:
+            self.editing = st.session_state[self._key] = kept
+            st.toast("Your unsaved changes are back.")
         self.editing.catch_up(item)
         self.result = self.editing.result()
 
@@ -66,6 +70,7 @@ class _View:
         left, right = st.columns(2, gap="medium")
         with left:
             show_editors(editing, self.result)
+            keep_unsaved(self.repairer, editing)
         with right:
             notices = st.container(gap="xsmall", key="effects")
             drawing, history = st.tabs(["Drawing", "Versions"], key="repair-tabs")

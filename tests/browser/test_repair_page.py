@@ -7,6 +7,7 @@ from semalign_core.store.accounts import Role, add_account, revoke
 from semalign_core.store.assignments import Plan, assign
 from tests.browser.driving import NamesBench
 from tests.store.repairs import EAT, TEXT, WHOLE, Shop
+from tests.support import write
 
 
 @pytest.fixture
@@ -166,3 +167,61 @@ def test_a_student_is_turned_away(store, shop, page):
     sign_in(page, key)
     expect(page.get_by_text("This page is for leads and annotators")).to_be_visible()
     expect(box(page, "Graph")).to_have_count(0)
+
+
+def test_an_unsaved_edit_survives_going_back_to_align(shop, page, bench):
+    bench.open("otters", "a").press("Shift+R")
+    page.locator(".merge[data-at='5']").click()
+    expect(box(page, "Sentence")).to_have_value("Sea otters eat fish")
+    box(page, "Graph").fill(mine := EAT.replace("fish", "crab"))
+    page.get_by_role("link", name="Back to Align").click()  # before the typing has been sent
+    bench.expect_at("a")
+    bench.press("Shift+R")
+    expect(box(page, "Graph")).to_have_value(mine)
+    expect(page.locator(".token.new")).to_have_text(["otters"])
+    page.get_by_role("button", name="Save and go back").click()
+    expect(bench.token(1)).to_contain_text("otters")
+    shop.restore(0)
+    bench.press("Shift+R")
+    expect(page.get_by_text("· version 3")).to_be_visible()
+    expect_nothing_kept(page)
+    expect(box(page, "Graph")).to_have_value(EAT)
+
+
+def expect_nothing_kept(page):
+    page.wait_for_function("!Object.keys(localStorage).some((key) => key.startsWith('semalign-repair'))")
+
+
+def test_an_unsaved_edit_survives_a_closed_tab_and_meets_what_was_saved_meanwhile(shop, context, page):
+    open_repair(page)
+    box(page, "Graph").fill(mine := EAT.replace("fish", "crab"))
+    page.close()
+    shop.repair(tokens="Sea otters eat fish", graph=EAT.replace("fish", "clam"))
+    open_repair(page := context.new_page())
+    expect_said(page, "was saved while you were editing")
+    expect(box(page, "Graph")).to_have_value(mine)
+    expect(box(page, "Sentence")).to_have_value("Sea otters eat fish")
+    click(page, "Discard changes")
+    expect(box(page, "Graph")).to_have_value(EAT.replace("fish", "clam"))
+    expect_nothing_kept(page)
+
+
+def test_an_unsaved_edit_survives_turning_to_another_record_at_once(shop, page):
+    open_repair(page, "b")
+    box(page, "The record as it came").fill(mine := "# ::id b\n# ::snt Go on.\n(g / go-02)")
+    for label, name, text in (("c", "Sentence", "Owls hoot."), ("b", "The record as it came", mine)):
+        box(page, "Record").fill(label)
+        page.keyboard.press("Enter")
+        expect(box(page, name)).to_have_value(text)
+
+
+def test_merging_two_tokens_leaves_the_sentence(store, page):
+    shop = Shop(store)
+    shop.load("# ::id a\n# ::snt São Paulo grows.\n(g / grow-01 :ARG1 (c / city))")
+    open_repair(page)
+    page.locator(".merge[data-at='3']").click()
+    expect_said(page, "Ready to save")
+    expect(box(page, "Sentence")).to_have_value("São Paulo grows.")
+    click(page, "Save")
+    expect_said(page, "saved as version 2")
+    assert "# ::snt São Paulo grows.\n# ::tok SãoPaulo grows .\n" in write([shop.repairer().find("a").record])
