@@ -23,6 +23,13 @@ def test_accounts_assignment_and_progress(semalign):
     assert semalign("accounts list").stdout.split()[3:] == ["ana", "annotator", "revoked", "lead", "lead", "valid"]
 
 
+def test_a_role_is_changed_and_names_are_freed(semalign):
+    for command in ("add lead --role lead", "add ana", "add bo", "role ana lead", "rename ana Ana", "remove bo"):
+        assert semalign(f"accounts {command}").returncode == 0
+    assert semalign("accounts list").stdout.split()[3:] == ["Ana", "lead", "valid", "lead", "lead", "valid"]
+    assert "No account is named bo" in semalign("accounts role bo student").stderr
+
+
 def test_agree_on_files(semalign, tmp_path):
     semalign("align in.amr --lang pt -o a.amr")
     (tmp_path / "b.amr").write_text((tmp_path / "a.amr").read_text("utf-8").replace("1-2|", "0-1|"), "utf-8")

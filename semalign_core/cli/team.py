@@ -9,14 +9,12 @@ from semalign_core.cli.terminal import aligned_table, warn, write_output
 accounts_app = typer.Typer(no_args_is_help=True, help="Let several people sign in. With none, nobody has to.")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name, under which decisions are saved.")]
 CorpusName = Annotated[str, typer.Argument(metavar="CORPUS", help="The stored corpus.")]
+RoleName = Literal["annotator", "lead", "student"]
 _SHOWN_ONCE = "This is {}'s key. It is not stored, so pass it on now:"
 
 
 @accounts_app.command()
-def add(
-    name: Name,
-    role: Annotated[Literal["annotator", "lead", "student"], typer.Option(help="The first is a lead.")] = "annotator",
-) -> None:
+def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a lead.")] = "annotator") -> None:
     """Make an account, and print its key."""
     from semalign_core.store import accounts
     from semalign_core.store.database import Store
@@ -55,6 +53,34 @@ def revoke(name: Name) -> None:
 
     accounts.revoke(Store(), name)
     warn(f"{name} can no longer sign in")
+
+
+@accounts_app.command("role")
+def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE", help="The new role.")]) -> None:
+    """Make someone an annotator, a lead or a student. Their key and their work stay."""
+    from semalign_core.store import accounts
+    from semalign_core.store.database import Store
+
+    accounts.set_role(Store(), name, accounts.Role(role))
+    warn(f"The role of {name} is now {role}")
+
+
+@accounts_app.command()
+def rename(name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW", help="A name that is free.")]) -> None:
+    """Give someone another name. Their key and their work go with them."""
+    from semalign_core.store import people
+    from semalign_core.store.database import Store
+
+    warn(f"{name} is now {people.rename(Store(), name, new_name)}")
+
+
+@accounts_app.command()
+def remove(name: Name) -> None:
+    """Delete an account and free its name. Its work stays, under "NAME (former)"."""
+    from semalign_core.store import people
+    from semalign_core.store.database import Store
+
+    warn(people.describe_removal(name, people.remove(Store(), name)))
 
 
 def assign(

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -63,9 +64,14 @@ def add_account(store: Store, name: str, role: Role) -> str:
 
 def add_accounts(store: Store, names: Iterable[str], role: Role) -> dict[str, str]:
     """Make all of the accounts or none, and return their keys."""
-    keys = {clean_name(name, "account"): _new_key() for name in names}
-    if not keys:
+    listed = [clean_name(name, "account") for name in names]
+    if not listed:
         raise SemAlignError("Give at least one name")
+    times = Counter(name.casefold() for name in listed)
+    if repeated := {name.casefold(): name for name in reversed(listed) if times[name.casefold()] > 1}:
+        twice = ", ".join(sorted(repeated.values()))
+        raise SemAlignError(f"The list repeats {twice}. Give each person one line, and a name of their own")
+    keys = {name: _new_key() for name in listed}
     with store.writing() as connection:
         taken = {known.casefold(): known for known in connection.scalars(select(accounts.c.name))}
         if not taken and role is not Role.LEAD:
@@ -73,7 +79,6 @@ def add_accounts(store: Store, names: Iterable[str], role: Role) -> dict[str, st
         for name, key in keys.items():
             if name.casefold() in taken:
                 raise SemAlignError(f"There is already an account named {taken[name.casefold()]}")
-            taken[name.casefold()] = name
             connection.execute(accounts.insert().values(name=name, role=role, key_hash=_hashed(key), created_at=now()))
     return keys
 
@@ -90,10 +95,29 @@ def revoke(store: Store, name: str) -> None:
     """Sign someone out everywhere, for good. Their decisions stay."""
     with store.writing() as connection:
         _set_key(connection, name, None)
-        if not connection.execute(
-            select(accounts).filter_by(role=Role.LEAD).where(accounts.c.key_hash.is_not(None))
-        ).first():
-            raise SemAlignError(f"{name} is the only lead. Add another lead first, or give {name} a new key instead")
+        require_lead(connection, name)
+
+
+def set_role(store: Store, name: str, role: Role) -> None:
+    """Change what someone may do, from their next action on. Their key and their work stay."""
+    with store.writing() as connection:
+        connection.execute(accounts.update().filter_by(name=known_name(connection, name)).values(role=role))
+        require_lead(connection, name)
+
+
+def known_name(connection: Connection, name: str) -> str:
+    """Return an account's name as it is stored."""
+    name = clean_name(name, "account")
+    if not connection.scalar(select(accounts.c.name).filter_by(name=name)):
+        raise SemAlignError(f"No account is named {name}")
+    return name
+
+
+def require_lead(connection: Connection, changed: str) -> None:
+    """Refuse a change to an account if it has left no lead who can sign in."""
+    leads = select(accounts).filter_by(role=Role.LEAD).where(accounts.c.key_hash.is_not(None))
+    if not connection.execute(leads).first():
+        raise SemAlignError(f"{changed} is the only lead. Make someone else a lead first")
 
 
 def sign_in(store: Store, key: str) -> str:
@@ -126,9 +150,8 @@ def sign_out(store: Store, token: str) -> None:
 
 
 def _set_key(connection: Connection, name: str, key_hash: str | None) -> None:
-    name = clean_name(name, "account")
-    if not connection.execute(accounts.update().filter_by(name=name).values(key_hash=key_hash)).rowcount:
-        raise SemAlignError(f"No account is named {name}")
+    name = known_name(connection, name)
+    connection.execute(accounts.update().filter_by(name=name).values(key_hash=key_hash))
     connection.execute(sign_ins.delete().filter_by(name=name))
 
 

@@ -1,22 +1,22 @@
-"""Make accounts, and renew or revoke their keys."""
+"""Make accounts, and change their keys, roles and names."""
 
 from typing import Literal
 
 import streamlit as st
 
 from semalign_core.formats.spreadsheet import write_csv
-from semalign_core.store import accounts
+from semalign_core.store import accounts, people
 from semalign_core.store.accounts import Account, Role
 from semalign_ui import access
 from semalign_ui.display import messages, show_heading, show_text
 from semalign_ui.files import offer_download
 from semalign_ui.page import Page
-from semalign_ui.session import finish
+from semalign_ui.session import empty_forms, finish, form_key
 
 _ROLES = {
     Role.ANNOTATOR: "Sees and decides their own share.",
     Role.LEAD: "Imports, assigns, adjudicates and exports.",
-    Role.STUDENT: "Learns. Their work never enters gold.",
+    Role.STUDENT: "Learns, and sees no corpus.",
 }
 _ROLES_HELP = "\n".join(f"- **{role.capitalize()}**: {may}" for role, may in _ROLES.items())
 _MOST_UNSCROLLED, _LIST_HEIGHT = 5, 215  # a class must not push the form off the page
@@ -32,13 +32,15 @@ def show_people(page: Page) -> None:
     with st.container(height=_height(len(everyone)), gap="xxsmall"):
         for account in everyone:
             _row(page, account)
-    with st.form(f"add-accounts-{len(everyone)}"):
-        names = st.text_area("Add people, one name a line", height=68)
+    with st.form("add-accounts"):
+        outcome = st.container()  # below the button, it would be off a laptop's screen
+        names = st.text_area("Add people, one name a line", height=68, key=form_key("people"))
         role = st.radio("Role", list(_ROLES), format_func=str.capitalize, horizontal=True, help=_ROLES_HELP)
         if st.form_submit_button("Make their keys"):
-            with messages():
+            with outcome, messages():
                 keys = accounts.add_accounts(page.store, filter(str.strip, names.splitlines()), role)
-                st.session_state.setdefault("new_keys", {}).update(keys)
+                _uncopied_keys().update(keys)
+                empty_forms()
                 st.rerun()
 
 
@@ -67,39 +69,117 @@ def _keep_signed_in(page: Page, own_key: dict[str, str]) -> None:
 
 
 def _new_keys(page: Page) -> None:
+    """Show the keys that were just made. The lead's own stands apart, since the others' are there to be handed out."""
     if not (keys := st.session_state.get("new_keys")):
         return
+    others = {name: key for name, key in keys.items() if name != page.annotator}
     with st.container(border=True, key="new-keys"):
         st.markdown("**Copy these keys now.** They are not stored, and cannot be shown again.")
-        st.code(
-            "\n".join(f"{name}\t{key}" for name, key in keys.items()),
-            language=None,
-            wrap_lines=True,
-            height=_height(len(keys)),
-        )
+        if page.annotator in keys:
+            st.caption("Your own, to keep to yourself")
+            _show_keys({page.annotator: keys[page.annotator]})
+        if others:
+            st.caption("To hand out")
+            _show_keys(others)
         bar = st.container(horizontal=True)
-        with bar:
-            offer_download(page, "CSV", lambda: write_csv([("Name", "Key"), *keys.items()]), "keys", "csv")
+        if others:
+            with bar:
+                offer_download(page, "CSV", lambda: write_csv([("Name", "Key"), *others.items()]), "keys", "csv")
         if bar.button("I have copied them"):
             del st.session_state["new_keys"]
             st.rerun()
 
 
+def _show_keys(keys: dict[str, str]) -> None:
+    lines = "\n".join(f"{name}\t{key}" for name, key in keys.items())
+    st.code(lines, language=None, wrap_lines=True, height=_height(len(keys)))
+
+
 def _row(page: Page, account: Account) -> None:
     name = account.name
+    dialogs = {"New key": _renew, "Change role": _change_role, "Rename": _rename}
+    if name != page.annotator:
+        dialogs |= ({} if account.is_revoked else {"Revoke": _revoke}) | {"Remove": _remove}
     with st.container(horizontal=True, vertical_alignment="center"):
         show_text(name)
         show_text(f"{account.role}, revoked" if account.is_revoked else account.role, "chip", fit=True)
-        actions = ["New key"] if account.is_revoked or name == page.annotator else ["New key", "Revoke"]
-        action = st.menu_button("Key", actions, key=f"key-of-{name}", type="tertiary")
-    with messages():
-        if action == "Revoke":
-            accounts.revoke(page.store, name)
-            st.session_state.get("new_keys", {}).pop(name, None)
-            finish(f"{name} can no longer sign in. Their decisions stay.")
-        elif action:
+        action = st.menu_button("Manage", list(dialogs), key=f"key-of-{name}", type="tertiary")
+    if action:
+        dialogs[action](page, account)
+
+
+def _is_confirmed(verb: str) -> bool:
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        if st.button("Cancel"):
+            st.rerun()
+        return st.button(verb, type="primary")
+
+
+def _uncopied_keys() -> dict[str, str]:
+    keys: dict[str, str] = st.session_state.setdefault("new_keys", {})
+    return keys
+
+
+@st.dialog("New key")
+def _renew(page: Page, account: Account) -> None:
+    page.check()
+    name = account.name
+    old_key = "They can then sign in again." if account.is_revoked else "The old one stops working in every browser."
+    show_text(f"Make a new key for {name}? {old_key}")
+    if _is_confirmed("Make a new key"):
+        with messages():
             key = {name: accounts.renew_key(page.store, name)}
             if name == page.annotator:
                 _keep_signed_in(page, key)
-            st.session_state.setdefault("new_keys", {}).update(key)
+            _uncopied_keys().update(key)
             st.rerun()
+
+
+@st.dialog("Revoke a key")
+def _revoke(page: Page, account: Account) -> None:
+    page.check()
+    show_text(f"Revoke the key of {account.name}? They are signed out everywhere. Their decisions stay.")
+    if _is_confirmed("Revoke the key"):
+        with messages():
+            accounts.revoke(page.store, account.name)
+            _uncopied_keys().pop(account.name, None)
+            finish(f"{account.name} can no longer sign in. Their decisions stay.")
+
+
+@st.dialog("Change role")
+def _change_role(page: Page, account: Account) -> None:
+    page.check()
+    show_text(f"{account.name} keeps their key and their work.")
+    roles = list(_ROLES)
+    role = st.radio("New role", roles, roles.index(account.role), str.capitalize, captions=list(_ROLES.values()))
+    if _is_confirmed("Change the role"):
+        with messages():
+            accounts.set_role(page.store, account.name, role)
+            finish(f"The role of {account.name} is now {role}.")
+
+
+@st.dialog("Rename")
+def _rename(page: Page, account: Account) -> None:
+    page.check()
+    show_text(f"{account.name} keeps their key and their work, and the old name is free for someone else.")
+    typed = st.text_input("New name", account.name)
+    if _is_confirmed("Change the name"):
+        with messages():
+            name = people.rename(page.store, account.name, typed)
+            if key := _uncopied_keys().pop(account.name, None):
+                _uncopied_keys()[name] = key
+            finish(f"{account.name} is now {name}.")
+
+
+@st.dialog("Remove an account")
+def _remove(page: Page, account: Account) -> None:
+    page.check()
+    show_text(
+        f"Remove the account of {account.name}, and free the name? Any work of theirs stays and counts, "
+        "under that name with “(former)” after it."
+    )
+    if _is_confirmed("Remove the account"):
+        with messages():
+            former = people.remove(page.store, account.name)
+            _uncopied_keys().pop(account.name, None)
+            finish(people.describe_removal(account.name, former))

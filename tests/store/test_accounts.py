@@ -6,6 +6,7 @@ from sqlalchemy import select
 from semalign_core.errors import SemAlignError
 from semalign_core.store import accounts, schema
 from semalign_core.store.accounts import Account, Role
+from semalign_core.store.learn.classes import list_class
 
 
 @pytest.fixture
@@ -51,3 +52,29 @@ def test_people_are_added_all_or_none(store, keys):
     with pytest.raises(SemAlignError, match="already an account named Ana"):
         accounts.add_accounts(store, ["Bo", "ANA"], Role.STUDENT)
     assert [account.name for account in accounts.list_accounts(store)] == ["Ana", "lead"]
+
+
+@pytest.mark.parametrize("again", ["Bo", " bo"])
+def test_a_name_that_a_list_repeats_is_reported(store, keys, again):
+    with pytest.raises(SemAlignError, match=r"The list repeats Bo\."):
+        accounts.add_accounts(store, ["Bo", "Chen", again], Role.STUDENT)
+    assert len(accounts.list_accounts(store)) == 2
+
+
+def test_a_new_role_holds_for_a_sign_in_and_leaves_a_lead(store, keys):
+    token = accounts.sign_in(store, keys["Ana"])
+    with pytest.raises(SemAlignError, match="only lead"):
+        accounts.set_role(store, "lead", Role.STUDENT)
+    accounts.set_role(store, "Ana", Role.LEAD)
+    accounts.set_role(store, "lead", Role.STUDENT)
+    assert (accounts.signed_in(store, token), list_class(store)) == (Account("Ana", Role.LEAD), ["lead"])
+
+
+def test_an_annotator_who_tries_a_lesson_does_not_join_the_class(store, keys):
+    accounts.add_accounts(store, ["Bo", "Chen", "Dara"], Role.STUDENT)
+    with store.writing() as connection:
+        work = [{"learner": name, "lesson": "reading", "exercise": "1"} for name in ("Ana", "lead", "Chen")]
+        connection.execute(schema.exercise_work.insert(), work)
+    for name in ("Chen", "Dara"):
+        accounts.revoke(store, name)
+    assert list_class(store) == ["Bo", "Chen"]

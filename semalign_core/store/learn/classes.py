@@ -18,11 +18,11 @@ MOST_OFFERED = 500
 
 
 def list_class(store: Store) -> list[str]:
-    """List the students, and whoever else has done an exercise. Leads are left out, as they only try lessons out."""
+    """List the students, a revoked one only if they have begun; without accounts, whoever has done an exercise."""
     accounts, learners = list_accounts(store), list_learners(store)
     if accounts:
-        students = {one.name for one in accounts if one.role is Role.STUDENT and not one.is_revoked}
-        learners = students | (learners & {one.name for one in accounts if one.role is not Role.LEAD})
+        students = (one for one in accounts if one.role is Role.STUDENT)
+        learners = {one.name for one in students if not one.is_revoked or one.name in learners}
     return sorted(learners, key=str.casefold)
 
 
