@@ -8,6 +8,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.store import accounts
 from semalign_core.store.accounts import Account
 from semalign_core.store.database import Store
+from semalign_ui import cookie
 from semalign_ui.display import literal, run_script
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
@@ -17,16 +18,10 @@ _FOCUS_KEY = """(function focus(tries) {
   if (field) field.focus();
   else if (tries) setTimeout(focus, 100, tries - 1);
 })(50)"""
-# Streamlit reads cookies as a tab connects, but cannot set them.
-_set_cookie = st.components.v2.component(
-    "semalign_cookie",
-    js="""
-    export default function ({ data }) {
-      const secure = location.protocol === "https:" ? "; Secure" : "";
-      document.cookie = `${data.name}=${data.token}; Path=/; Max-Age=${data.seconds}; SameSite=Strict${secure}`;
-    }
-    """,
-)
+_LOST_KEY = """A key cannot be looked up, but a new one opens all of your work. Your lead or teacher
+makes it on the Team page.
+
+If you are the only lead, run `semalign accounts renew NAME` on the machine that serves SemAlign."""
 
 
 def refuse_if_open_to_others(store: Store) -> None:
@@ -36,15 +31,13 @@ def refuse_if_open_to_others(store: Store) -> None:
 
 
 def token() -> str:
-    return str(st.session_state.get("token", st.context.cookies.get(_cookie_name(), "")))
+    return str(st.session_state.get("token", cookie.read_token()))
 
 
 def require_sign_in(store: Store) -> Account:
     """Return the account, or ask for a key and show nothing else."""
     account = accounts.signed_in(store, token()) or _ask_for_key(store)
-    if st.context.cookies.get(_cookie_name()) != token():
-        seconds = accounts.SIGN_IN_LASTS.total_seconds()
-        _set_cookie(key="cookie", data={"name": _cookie_name(), "token": token(), "seconds": int(seconds)})
+    cookie.keep_token(token())
     return account
 
 
@@ -61,6 +54,7 @@ def _ask_for_key(store: Store) -> NoReturn:
                 st.error(literal(error.message))
             else:
                 st.rerun()
+        st.expander("Lost it?", type="compact").markdown(_LOST_KEY)
     run_script(_FOCUS_KEY)
     st.stop()
 
@@ -78,7 +72,3 @@ def _start_afresh(new_token: str) -> None:
     """Keep nothing of the person before."""
     st.session_state.clear()
     st.session_state["token"] = new_token
-
-
-def _cookie_name() -> str:
-    return f"semalign-{st.get_option('server.port')}"  # cookies do not tell ports apart
