@@ -12,7 +12,7 @@ from semalign_core.store.accounts import Role
 from semalign_core.store.corpora import Corpus, clean_name
 from semalign_core.store.database import Store, put
 from semalign_core.store.items import Status
-from semalign_core.store.queue import Queue
+from semalign_core.store.queue import WORKABLE, Queue
 from semalign_core.store.schema import accounts, assignments, campaigns, corpora, items, states
 
 
@@ -106,6 +106,7 @@ def assign(store: Store, corpus: Corpus, plan: Plan) -> Counter[str]:
 def _begun(connection: Connection, corpus: Corpus, plan: Plan, earlier: Holders) -> Holders:
     """Someone who leaves the team keeps only what they have finished."""
     started = select(states.c.item_id, states.c.annotator, states.c.status).filter_by(corpus_id=corpus.id)
+    started = started.join(items).where(*WORKABLE)
     begun: Holders = {}
     for item_id, name, status in connection.execute(started.where(states.c.status != Status.TODO)):
         has_finished = name in earlier.get(item_id, ()) and status not in (Status.DRAFT, Status.SKIPPED)

@@ -4,14 +4,14 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 
-from sqlalchemy import select
+from sqlalchemy import exists, func, select
 
 from semalign_core.score.counts import Counts
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.counting import FAULT
 from semalign_core.store.database import Store
 from semalign_core.store.items import FINAL, GOLD, Status
-from semalign_core.store.schema import tallies
+from semalign_core.store.schema import assignments, states, tallies
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,20 @@ def progress_of(store: Store, corpus: Corpus, annotator: str) -> Progress:
     with store.reading() as connection:
         counts = connection.scalar(select(tallies.c.counts).filter_by(corpus_id=corpus.id, annotator=annotator))
     return Progress(Counter(json.loads(counts or "{}")))
+
+
+def progress_in_share(store: Store, corpus: Corpus, annotator: str) -> Progress:
+    """Return someone's progress without the records that they began and that have since gone to others.
+
+    Those are only ever edited or skipped ones, since a finished record stays in its annotator's share.
+    """
+    is_own = exists().where(assignments.c.item_id == states.c.item_id, assignments.c.annotator == annotator)
+    query = select(states.c.status, func.count()).filter_by(corpus_id=corpus.id, annotator=annotator)
+    query = query.where(states.c.status.in_((Status.DRAFT, Status.SKIPPED)), ~is_own).group_by(states.c.status)
+    with store.one_snapshot(), store.reading() as connection:
+        progress = progress_of(store, corpus, annotator)
+        progress.tally.subtract(dict(connection.execute(query).all()))
+    return progress
 
 
 def progress_by_annotator(store: Store, corpus: Corpus) -> dict[str, Progress]:

@@ -14,7 +14,7 @@ from semalign_core.store.disputed import DISPUTED, REOPENED
 from semalign_core.store.items import Status
 from semalign_core.store.schema import assignments, bookmarks, corpora, items, picks, states
 
-_WORKABLE = (items.c.readable, items.c.has_work)
+WORKABLE = (items.c.readable, items.c.has_work)
 _NEARBY = 300  # items that are looked at in order, before a filter's own list is gone through instead
 
 
@@ -51,7 +51,7 @@ class Queue:
 
     def within(self) -> list[ColumnElement[bool]]:
         """Give the conditions on the items that there are to work on, whatever the filter."""
-        return [items.c.corpus_id == self.corpus.id, *_WORKABLE, *self._scoped()]
+        return [items.c.corpus_id == self.corpus.id, *WORKABLE, *self._scoped()]
 
     def select(self, what: Any, item_ids: Iterable[int]) -> Select[Any]:
         """Select from those of the items that may be seen."""
@@ -97,7 +97,7 @@ class Queue:
         with self.store.reading() as connection:
             start: Sequence[Any] | None = connection.execute(select(*key).where(items.c.id == item_id)).first()
             ahead = in_order(select(items.c.id).filter_by(corpus_id=self.corpus.id), key)
-            ahead = ahead.where(*_WORKABLE, beyond(key, start))
+            ahead = ahead.where(*WORKABLE, beyond(key, start))
             if candidates is None:
                 return list(connection.scalars(ahead.where(*wanted).limit(limit)))
             near = select(items.c.id).where(items.c.id.in_(ahead.limit(_NEARBY).correlate(None)), *wanted)
@@ -163,7 +163,7 @@ class Queue:
         return select(states.c.item_id).filter_by(corpus_id=self.corpus.id).distinct().subquery()
 
     def _among(self, candidates: Subquery, what: Any) -> Select[Any]:
-        return select(what).select_from(candidates.join(items, items.c.id == candidates.c.item_id)).where(*_WORKABLE)
+        return select(what).select_from(candidates.join(items, items.c.id == candidates.c.item_id)).where(*WORKABLE)
 
     def _scoped(self) -> list[ColumnElement[bool]]:
         if self.scope is Scope.ASSIGNED:

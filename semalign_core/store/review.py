@@ -14,7 +14,7 @@ from semalign_core.store.corpora import Corpus, clean_name
 from semalign_core.store.database import Store
 from semalign_core.store.items import Action, Decision, Item, record_from_text
 from semalign_core.store.learning import Learner
-from semalign_core.store.progress import Progress, progress_of
+from semalign_core.store.progress import Progress, progress_in_share, progress_of
 from semalign_core.store.queue import Filter, Order, Queue, Scope
 from semalign_core.store.schema import assignments, campaigns, decisions, items
 
@@ -86,7 +86,8 @@ class Review:
         return batches.work_off(self.store, self.corpus.id, self.annotator, batch)
 
     def progress(self) -> Progress:
-        return progress_of(self.store, self.corpus, self.annotator)
+        count = progress_in_share if self.scope is Scope.ASSIGNED else progress_of
+        return count(self.store, self.corpus, self.annotator)
 
     def decided_since(self, cursor: int | None, among: Iterable[int]) -> tuple[set[int], int]:
         """Return which of these items were decided since the cursor, in any tab, and a new cursor."""

@@ -1,17 +1,18 @@
 """What a lead sees of the annotators' work: their progress, and the items they have flagged."""
 
+from collections import Counter
 from typing import NamedTuple
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, func, select
 
 from semalign_core.store.accounts import list_accounts
-from semalign_core.store.assignments import share_sizes
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
 from semalign_core.store.disputed import is_opinion
 from semalign_core.store.items import FINAL, GOLD, Status
 from semalign_core.store.progress import Progress, progress_by_annotator
-from semalign_core.store.schema import decisions, items, states
+from semalign_core.store.queue import WORKABLE
+from semalign_core.store.schema import assignments, decisions, items, states
 
 _HEADINGS = ["Annotator", "Assigned", "Gold", "Left", "Edited", "Skipped", "Flagged", "Seconds a record"]
 
@@ -23,20 +24,35 @@ class Flag(NamedTuple):
 
 
 def progress_table(store: Store, corpus: Corpus) -> list[list[str]]:
-    """Give the headings, and a row for everyone with a share or with decisions."""
-    shares, progress = share_sizes(store, corpus), progress_by_annotator(store, corpus)
+    """Give the headings, and a row for everyone with a share or with decisions. A share's counts add up to its size."""
+    shares, progress = _shares_by_status(store, corpus), progress_by_annotator(store, corpus)
     revoked = {account.name for account in list_accounts(store) if account.is_revoked}
     table = [_HEADINGS]
     for name in sorted({*shares, *progress}, key=str.casefold):
-        own = progress.get(name, Progress())
-        size = shares.get(name, corpus.reviewable_count)
-        others = [own.statuses[status] for status in (Status.DRAFT, Status.SKIPPED, Status.FLAGGED)]
-        left = max(size - own.gold_count - sum(others[1:]), 0)
-        assigned = [f"{size:,}", f"{left:,}"] if name in shares or not shares else ["not counted", "–"]
-        seconds = f"{own.seconds_per_item:.1f}" if own.seconds_per_item else "–"
+        own = Progress(shares[name]) if name in shares else progress[name]
+        others = [f"{own.statuses[status]:,}" for status in (Status.DRAFT, Status.SKIPPED, Status.FLAGGED)]
+        assigned, left = "not counted" if shares else "–", "–"
+        if name in shares:
+            assigned, left = f"{own.tally.total():,}", f"{own.tally[Status.TODO]:,}"
+        seconds = progress.get(name, own).seconds_per_item
         title = f"{name} (revoked)" if name in revoked else name
-        table.append([title, assigned[0], f"{own.gold_count:,}", assigned[1], *(f"{n:,}" for n in others), seconds])
+        table.append([title, assigned, f"{own.gold_count:,}", left, *others, f"{seconds:.1f}" if seconds else "–"])
     return table
+
+
+def _shares_by_status(store: Store, corpus: Corpus) -> dict[str, Counter[str]]:
+    own_state = (states.c.item_id == assignments.c.item_id) & (states.c.annotator == assignments.c.annotator)
+    query = (
+        select(assignments.c.annotator, states.c.status, func.count())
+        .select_from(assignments.join(items).outerjoin(states, own_state))
+        .where(assignments.c.corpus_id == corpus.id, *WORKABLE)
+        .group_by(assignments.c.annotator, states.c.status)
+    )
+    shares: dict[str, Counter[str]] = {}
+    with store.reading() as connection:
+        for name, status, count in connection.execute(query):
+            shares.setdefault(name, Counter())[status or Status.TODO] += count
+    return shares
 
 
 def open_flags(store: Store, corpus: Corpus) -> list[Flag]:
