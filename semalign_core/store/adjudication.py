@@ -1,6 +1,6 @@
 """A lead's work on the items that annotators disagree on. It is stored as the decisions of `FINAL`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -8,16 +8,24 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from semalign_core.alignment import Alignment, in_reading_order
 from semalign_core.errors import SemAlignError
 from semalign_core.record import Record
-from semalign_core.score.disputes import split
+from semalign_core.score.disputes import Reopening, reopen, split
 from semalign_core.store import history
 from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
-from semalign_core.store.disputed import REOPENED, is_opinion
+from semalign_core.store.disputed import DISPUTED, REOPENED, is_opinion
 from semalign_core.store.items import FINAL, GOLD, Action, Decision, Item, Links, Status, record_from_text
 from semalign_core.store.progress import Progress
 from semalign_core.store.queue import Scope
 from semalign_core.store.review import Review
 from semalign_core.store.schema import assignments, decisions, items, states
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruling(Decision):
+    """An adjudicator's decision as it stands against the annotators' present versions, and `as_made`."""
+
+    as_made: Decision
+    reopening: Reopening | None = None
 
 
 class Adjudication(Review):
@@ -29,13 +37,22 @@ class Adjudication(Review):
     def author(self) -> str:
         return self._adjudicator
 
+    def decide(self, decision: Decision) -> Decision:
+        """Commit a ruling. One that was made without sight of every version is refused, and kept as a draft."""
+        stored = super().decide(decision)
+        if stored.uid != decision.uid:
+            with self.store.reading() as connection:
+                label = connection.scalar(select(items.c.label).filter_by(id=decision.item_id))
+            raise SemAlignError(f"The annotators' versions of {label} have just changed. Rule on what is new")
+        return stored
+
     def progress(self) -> Progress:
-        """Count an item that has been reopened as still to do."""
+        """Count an item that has been reopened as still to do, and a skipped one only while it is disputed."""
         progress = super().progress()
         query = select(states.c.status, func.count()).join(items).where(states.c.corpus_id == self.corpus.id)
+        query = query.where(states.c.annotator == FINAL, REOPENED | ((states.c.status == Status.SKIPPED) & ~DISPUTED))
         with self.store.reading() as connection:
-            reopened = connection.execute(query.where(states.c.annotator == FINAL, REOPENED).group_by(states.c.status))
-            progress.tally.subtract(dict(reopened.all()))
+            progress.tally.subtract(dict(connection.execute(query.group_by(states.c.status)).all()))
         return progress
 
     def _watched_decisions(self) -> list[ColumnElement[bool]]:
@@ -51,27 +68,38 @@ class Adjudication(Review):
         proposal = _overlay(opinions) if opinions else tuple(replace(link, confidence=None) for link in item.proposal)
         is_reopened = bool(connection.execute(select(items.c.id).filter_by(id=item.id).where(REOPENED)).first())
         awaited = tuple(sorted(set(assigned) - done))
-        return replace(
-            item, proposal=proposal, opinions=opinions, awaited=awaited, flags=flags, is_reopened=is_reopened
-        )
+        standing = item.current if item.current and item.current.status in GOLD and not is_reopened else None
+        past = [_as_it_stands(made, proposal, opinions, is_final=made is standing) for made in item.history]
+        team: dict[str, Any] = {"opinions": opinions, "awaited": awaited, "flags": flags, "is_reopened": is_reopened}
+        return replace(item, proposal=proposal, history=past, **team)
 
     def _signed(self, connection: Connection, decision: Decision) -> Decision:
-        """Refuse a ruling that was made without sight of every version, and note on each link who decided it."""
+        """Note on each link who decided it. A ruling that is behind the annotators becomes a draft with its own id."""
         decision = super()._signed(connection, decision)
         is_stored = connection.scalar(select(decisions.c.id).filter_by(uid=decision.uid))
         if decision.status not in GOLD or decision.links is None or is_stored:
             return decision
         if any(link.confidence is not None for link in decision.links):
             raise SemAlignError("Some links are still in dispute")
-        if decision.action in (Action.UNDO, Action.REDO):
-            return decision
         row = connection.execute(select(items).filter_by(id=decision.item_id)).one()
         opinions = _versions(_current_decisions(connection, row.id, record_from_text(row.record), row.version))
-        is_behind = opinions and _questions(decision.shown or ()) != _questions(_overlay(opinions))
-        if is_behind and decision.action is not Action.RESTORE:
-            raise SemAlignError(f"The annotators' versions of {row.label} have just changed. Rule on it again")
+        if reopen(decision.links, decision.shown or (), opinions).new:
+            uid = f"{decision.uid}-draft"
+            return replace(decision, uid=uid, action=Action.EDIT, status=Status.DRAFT, reverses=None)
         links = tuple(replace(link, reason=_source(link, opinions, self.author)) for link in decision.links)
         return replace(decision, links=links)
+
+
+def _as_it_stands(made: Decision, overlay: Links, opinions: dict[str, Links], *, is_final: bool) -> Decision:
+    """Open a decision where the annotators have since moved, so that no edit, undo or restore passes that over."""
+    if made.links is None:
+        return made
+    ruling = Ruling(**vars(made) | {"shown": overlay, "as_made": made})
+    if is_final:
+        return ruling
+    reopening = reopen(made.links, made.shown or (), opinions)
+    status = Status.DRAFT if reopening.new and made.status in GOLD else made.status
+    return replace(ruling, links=reopening.links, status=status, reopening=reopening if reopening.new else None)
 
 
 def _current_decisions(connection: Connection, item_id: int, record: Record, version: int) -> dict[str, Decision]:
@@ -95,10 +123,6 @@ def _overlay(opinions: dict[str, Links]) -> Links:
         backers = _backers(link, opinions)
         links.append(replace(link, confidence=len(backers) / len(opinions), reason=", ".join(backers)))
     return in_reading_order(links)
-
-
-def _questions(overlay: Links) -> set[tuple[Alignment, bool]]:
-    return {(link, link.confidence is None) for link in overlay}
 
 
 def _backers(link: Alignment, opinions: dict[str, Links]) -> list[str]:

@@ -18,11 +18,14 @@ _one, _other, _final = (states.alias(name) for name in ("one", "other", "final")
 _ONE, _OTHER = ((state.c.item_id == items.c.id) & is_opinion(state) for state in (_one, _other))
 _FINAL = (_final.c.item_id == items.c.id) & (_final.c.annotator == FINAL)
 
-# Two annotators' gold differs, or one has flagged the item, or an adjudicator has been at it.
+_ruling = decisions.alias("ruling")
+_HAS_LINKS = exists().where(_ruling.c.id == _final.c.decision_id, _ruling.c.links.is_not(None))
+
+# Two annotators' gold differs, or one has flagged the item, or an adjudicator has done more than skip it.
 DISPUTED: ColumnElement[bool] = (
     exists().where(_ONE, _OTHER, _one.c.digest != _other.c.digest)
     | exists().where(_ONE, _one.c.status == Status.FLAGGED)
-    | exists().where(_FINAL, _final.c.status != Status.TODO)
+    | exists().where(_FINAL, _final.c.status != Status.TODO, (_final.c.status != Status.SKIPPED) | _HAS_LINKS)
 )
 # Since the adjudication, someone has flagged the item, or given a version that differs from it.
 REOPENED: ColumnElement[bool] = exists().where(

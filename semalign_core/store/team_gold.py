@@ -10,6 +10,7 @@ from semalign_core.store.corpora import Corpus
 from semalign_core.store.database import Store
 from semalign_core.store.disputed import UNSETTLED, is_opinion
 from semalign_core.store.items import FINAL, GOLD, Action, Status
+from semalign_core.store.queue import WORKABLE
 from semalign_core.store.schema import assignments, decisions, items, states
 
 
@@ -41,6 +42,7 @@ def verdicts(connection: Connection, corpus: Corpus) -> dict[int, Verdict]:
     for row in connection.execute(query):
         done[row.item_id][row.annotator] = row
     assigned = select(assignments.c.item_id, assignments.c.annotator).filter_by(corpus_id=corpus.id)
+    assigned = assigned.join(items).where(*WORKABLE)
     waiting = {item_id for item_id, name in connection.execute(assigned) if name not in done.get(item_id, ())}
     rulings = select(decisions.c.item_id, decisions.c.author).filter_by(corpus_id=corpus.id, annotator=FINAL)
     rulings = rulings.where(~decisions.c.stale, decisions.c.action != Action.REPAIR).order_by(decisions.c.id)
@@ -52,14 +54,14 @@ def verdicts(connection: Connection, corpus: Corpus) -> dict[int, Verdict]:
         names = tuple(name for name in names if rows[name].status != Status.UNSEEN) or names
         if item_id in unsettled:
             found[item_id] = Verdict(Standing.DISPUTED, names)
-        elif final:
+        elif final and final.status in GOLD:
             found[item_id] = Verdict(Standing.ADJUDICATED, names, final.decision_id, adjudicators[item_id])
         elif item_id in waiting:
             found[item_id] = Verdict(Standing.WAITING, names)
         elif names:
             standing = Standing.UNANIMOUS if len(names) > 1 else Standing.SINGLE
             found[item_id] = Verdict(standing, names, rows[names[0]].decision_id)
-        else:
+        elif rows:
             found[item_id] = Verdict(Standing.SKIPPED, ())
     return found
 

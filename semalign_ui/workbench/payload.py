@@ -8,7 +8,8 @@ from semalign_core.formats import jsonl, metadata
 from semalign_core.formats.sbn_records import fragment
 from semalign_core.graph import Graph, Node, NodeKind
 from semalign_core.record import Record
-from semalign_core.score.disputes import split
+from semalign_core.score.disputes import Option, split
+from semalign_core.store.adjudication import Ruling
 from semalign_core.store.items import Action, Decision, Item, Status
 
 Json = dict[str, Any]
@@ -40,17 +41,13 @@ def item_data(item: Item) -> Json:
 
 def common_data(item: Item) -> Json:
     """Give what every kind of item has."""
-    disputes = [
-        [{"annotators": option.annotators, "links": jsonl.write_alignments(option.links)} for option in options]
-        for options in split(item.opinions)[1]
-    ]
     return {
         "id": item.id,
         "version": item.version,
         "position": item.position,
         "label": item.label,
         "annotators": list(item.opinions),
-        "disputes": disputes,
+        "disputes": _disputes_data(split(item.opinions)[1]),
         "awaited": item.awaited,
         "flags": item.flags,
         "isReopened": item.is_reopened,
@@ -66,6 +63,12 @@ def decision_data(decision: Decision) -> Json:
     data = {name: getattr(decision, name) for name in plain}
     for name, links in (("links", decision.links), ("shown", decision.shown)):
         data[name] = None if links is None else jsonl.write_alignments(links)
+    if isinstance(decision, Ruling):
+        made = decision.as_made
+        is_as_made = (made.links, made.shown, made.status) == (decision.links, decision.shown, decision.status)
+        data["asMade"] = None if is_as_made else decision_data(made)
+        if reopening := decision.reopening:
+            data["reopening"] = {"disputes": _disputes_data(reopening.disputes), "new": reopening.new}
     return data | {"item": decision.item_id, "at": decision.made_at and decision.made_at.isoformat() + "Z"}
 
 
@@ -81,6 +84,13 @@ def read_decision(data: Json, record: Record) -> Decision:
     plain = {"base": data["base"], "reverses": data["reverses"], "version": data.get("version")}
     note = data["note"].replace("\0", "")[:_LONGEST_NOTE]
     return Decision(str(data["uid"]), data["item"], action, status, links, shown, note, seconds=seconds, **plain)
+
+
+def _disputes_data(disputes: list[list[Option]]) -> list[list[Json]]:
+    return [
+        [{"annotators": option.annotators, "links": jsonl.write_alignments(option.links)} for option in options]
+        for options in disputes
+    ]
 
 
 def _node_name(node: Node, graph: Graph) -> str:

@@ -48,6 +48,10 @@ def rule(lead, keep):
     )
 
 
+def open_nodes(item):
+    return {node for link in item.current.links if link.confidence is not None for node in link.elements}
+
+
 def team_gold(desk):
     return list(export_records(desk.store, desk.corpus, FINAL, What.GOLD))
 
@@ -137,6 +141,56 @@ def test_a_ruling_made_without_sight_of_a_version_is_refused(desks, lead):
     assert lead.decided_since(cursor, [item.id])[0] == {item.id}
     with pytest.raises(SemAlignError, match="versions of a have just changed"):
         lead.decide(Decision("x", item.id, Action.ACCEPT, Status.ACCEPTED, (), item.proposal))
+
+
+def test_a_refused_ruling_is_kept_as_a_draft_with_what_is_new_open(desks, lead):
+    [item] = lead.items(lead.queue().following(None, 5))
+    desks[1].decide("a", links={"s": 2})
+    ruling = Decision("x", item.id, Action.ACCEPT, Status.ACCEPTED, item.opinions["ana"], item.proposal)
+    for _ in range(2):  # a request may come twice
+        with pytest.raises(SemAlignError, match="just changed"):
+            lead.decide(ruling)
+    [item] = lead.items([item.id])
+    assert (len(item.history), open_nodes(item), team_gold(desks[0])) == (1, {"s"}, [])
+    assert [link.tokens for link in item.current.links if link.confidence is None] == [(0,)]
+
+
+def test_a_link_that_all_add_after_a_ruling_stays_open_even_through_an_undo(desks, lead):
+    ruled = rule(lead, lambda link: link.confidence is None)
+    desks[1].decide("a", links={"s": 1, "o": 0})
+    [item] = lead.items([ruled.item_id])
+    assert (item.current.status, open_nodes(item)) == (Status.DRAFT, {"o"})
+    again = rule(lead, lambda link: True)
+    with pytest.raises(SemAlignError, match="just changed"):
+        lead.decide(replace(ruled, uid="x", action=Action.UNDO, base=again.uid, reverses=again.uid))
+    assert team_gold(desks[0]) == []
+
+
+def test_skipping_a_unanimous_record_leaves_it_gold(desks):
+    share(desks)
+    for desk in desks:
+        desk.decide("a")
+    lead = Adjudication(desks[0].store, desks[0].corpus, "lead")
+    lead.decide(Decision("x", desks[0].item("a").id, Action.SKIP, Status.SKIPPED))
+    assert count_standings(lead.store, lead.corpus) == {"unanimous": 1, "waiting": 2}
+    assert (len(team_gold(desks[0])), lead.queue().size(), lead.progress().statuses) == (1, 0, {})
+
+
+def test_progress_adds_up_after_a_reassignment_and_assigns_nothing_after_the_end(desks):
+    ana = desks[0]
+    share(desks)
+    ana.decide("a")
+    ana.decide("c;d", Status.SKIPPED)
+    ana.decide("a~2", Status.DRAFT)
+
+    def counts():
+        return progress_table(ana.store, ana.corpus)[1][:7]
+
+    assert counts() == ["ana", "3", "1", "0", "1", "1", "0"]
+    assign(ana.store, ana.corpus, Plan(("rui",)))
+    assert (counts(), ana.review.progress().statuses.total()) == (["ana", "1", "1", "0", "0", "0", "0"], 1)
+    unassign(ana.store, ana.corpus)
+    assert counts() == ["ana", "–", "1", "–", "1", "1", "0"]
 
 
 def test_only_those_with_a_share_have_a_say(desks):

@@ -1,15 +1,27 @@
 // What the annotator must know before deciding: trouble, conflicts, notes and problems.
 
-function banners(session, counts) {
-  const { item, connection } = session;
-  const banner = (look, text, ...buttons) =>
+const bannerMaker =
+  (session) =>
+  (look, text, ...buttons) =>
     element(
       "div",
       { class: `banner ${look}`, role: "alert" },
       element("span", {}, text),
       buttons.map(([label, action]) => element("button", { onclick: () => session.view.act(action) }, label)),
     );
-  const shown = [];
+
+// A refusal usually comes after the page has turned, so it stays until the record is decided again.
+function refusalBanners(session) {
+  return [...session.refusals].map(([id, { label, why }]) => {
+    const open = label && id !== session.item.id ? [[`Go back to ${label}`, () => session.visit(id)]] : [];
+    return bannerMaker(session)("trouble", `Not saved: ${why}`, ...open, ["Dismiss", () => session.dismissRefusal(id)]);
+  });
+}
+
+function banners(session, counts) {
+  const { item, connection } = session;
+  const banner = bannerMaker(session);
+  const shown = refusalBanners(session);
   if (connection.trouble) {
     const kept = connection.outbox.length
       ? " Your latest decisions are kept in this browser, and are saved as soon as it is back."

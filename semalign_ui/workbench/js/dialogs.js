@@ -65,7 +65,7 @@ class Dialogs {
         decision.action +
           (decision.author ? ` by ${decision.author}` : "") +
           (decision.stale ? " (in a tab that was behind)" : ""),
-        this.view.describeChange(decision).replace(/^/, "→ ") + (decision.note && ` “${decision.note}”`),
+        this.view.describeChange(decision.asMade ?? decision).replace(/^/, "→ ") + (decision.note && ` “${decision.note}”`),
         decision === currentOf(item) ? element("b", {}, "current") : element("button", { onclick: restore }, "Restore"),
       ];
       return tableRow(cells);

@@ -9,8 +9,8 @@ const competes = (one, other) =>
 
 // The links that stand, for now, where this dispute is.
 function linksAt(item, options, links = linksOf(item)) {
-  const agreed = item.proposal.filter((link) => !isOpen(link)).map(linkKey);
   const disputed = linksInDispute(options);
+  const agreed = withoutAll(item.proposal.filter((link) => !isOpen(link)).map(linkKey), disputed.map(linkKey));
   return links.filter((link) => !agreed.includes(linkKey(link)) && disputed.some((other) => competes(link, other)));
 }
 
@@ -26,7 +26,7 @@ class DisputeBench extends LinkBench {
   }
 
   get options() {
-    return this.session.item.disputes[this.at] ?? [];
+    return disputesOf(this.session.item)[this.at] ?? [];
   }
 
   get linksInFocus() {
@@ -44,20 +44,21 @@ class DisputeBench extends LinkBench {
 
   firstOpen(links = linksOf(this.session.item)) {
     const { item } = this.session;
-    return item.disputes.findIndex((options) => linksAt(item, options, links).some(isOpen));
+    return disputesOf(item).findIndex((options) => linksAt(item, options, links).some(isOpen));
   }
 
   show(item) {
     super.show(item);
-    this.at = 0;
+    Object.assign(this, { at: 0, painted: null });
   }
 
   paint(item) {
     const openCount = linksOf(item).filter(isOpen).length;
-    if (this.painted?.item !== item || this.painted.openCount !== openCount) {
-      this.at = this.firstOpen() < 0 ? this.at : this.firstOpen();
+    const disputes = disputesOf(item);
+    if (this.painted?.disputes !== disputes || this.painted.openCount !== openCount) {
+      this.at = this.firstOpen() >= 0 ? this.firstOpen() : disputes[this.at] ? this.at : 0;
     }
-    this.painted = { item, openCount };
+    this.painted = { disputes, openCount };
     super.paint(item);
     this.part("dispute").replaceChildren(...this.disputeParts(item));
   }
@@ -74,7 +75,7 @@ class DisputeBench extends LinkBench {
             "doubtful",
             number < 0 ? 7 : number % 7,
             number < 0 ? "?" : String(number + 1),
-            `As ${original?.reason} had it`,
+            `As ${link.source.reason} had it`,
           )
         : !original
           ? as("changed", 6, "✎", "Your link")
@@ -86,7 +87,8 @@ class DisputeBench extends LinkBench {
   }
 
   disputeParts(item) {
-    if (!item.disputes.length) {
+    const { length } = disputesOf(item);
+    if (!length) {
       const why = item.annotators.length
         ? "No link is in dispute"
         : "No annotator has gold here, so this is the proposal";
@@ -109,13 +111,9 @@ class DisputeBench extends LinkBench {
       item,
       linksInDispute(this.options).flatMap((link) => link.elements),
     );
-    const title = element("b", {}, `Dispute ${this.at + 1} of ${item.disputes.length}: ${about}`);
-    const heading = element(
-      "div",
-      { class: "heading" },
-      title,
-      item.disputes.length > 1 && commandButton("dispute", "Next"),
-    );
+    const news = this.at < currentOf(item).reopening?.new ? " (changed since the ruling)" : "";
+    const title = element("b", {}, `Dispute ${this.at + 1} of ${length}: ${about}${news}`);
+    const heading = element("div", { class: "heading" }, title, length > 1 && commandButton("dispute", "Next"));
     return [heading, ...this.options.map(row)];
   }
 
@@ -143,7 +141,7 @@ class DisputeBench extends LinkBench {
   }
 
   moveToDispute(step) {
-    const count = this.session.item.disputes.length;
+    const count = disputesOf(this.session.item).length;
     this.at = count && (this.at + step + count) % count;
     this.selection.clear();
     this.redraw();
@@ -156,11 +154,7 @@ class DisputeBench extends LinkBench {
   }
 
   accept() {
-    const { item } = this.session;
     if (this.firstOpen() >= 0) throw new Refusal("Choose a version for each dispute first.");
-    // A draft may hold a version that its annotator has since withdrawn.
-    return this.canBeGold(linksOf(item))
-      ? super.accept()
-      : this.session.accept(linksOf(item).filter((link) => !isOpen(link)));
+    return super.accept();
   }
 }

@@ -202,7 +202,8 @@ class ExerciseBench extends LinkBench {
       button.hidden = item.isExample && command !== "stepBack";
     }
     const trouble = `${connection.trouble}. Your links are kept in this browser, and are saved as soon as it is back.`;
-    this.replaceIfChanged("banners", connection.trouble ? [element("div", { class: "banner" }, trouble)] : []);
+    const outage = connection.trouble ? [element("div", { class: "banner" }, trouble)] : [];
+    this.replaceIfChanged("banners", [...refusalBanners(this.session), ...outage]);
     this.replaceIfChanged("steps", stepButtons(progress.steps, item));
   }
 

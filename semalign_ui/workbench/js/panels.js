@@ -119,7 +119,7 @@ function hintParts(item, selection, explained, chosen, looseName) {
     return [words(explained.flatMap(explainLink))];
   }
   if (looseName) return [words(strong(looseName), " has no link. Click it, then the words that express it.")];
-  if (item.disputes.length) return [words("Press a version's number. To link by hand, click a node, then its words.")];
+  if (disputesOf(item).length) return [words("Press a version's number. To link by hand, click a node, then its words.")];
   return [
     words("Click a node, then its words.", item.proposal.length > 0 && " Point at a link to see why it is there."),
   ];

@@ -11,6 +11,8 @@ const isGold = (status) => ["accepted", "changed", "unseen"].includes(status);
 const currentOf = (item) => item.history.findLast((decision) => !decision.stale) ?? UNTOUCHED;
 const shownOf = (item) => currentOf(item).shown ?? item.proposal;
 const linksOf = (item) => currentOf(item).links ?? item.proposal;
+// A ruling that the annotators have since departed from has disputes of its own.
+const disputesOf = (item) => currentOf(item).reopening?.disputes ?? item.disputes;
 const sameState = (one, other) =>
   one.status === other.status && one.note === other.note && sameLinks(one.links ?? [], other.links ?? []);
 const markKey = (link) => JSON.stringify([linkKey(link), isOpen(link), link.detail ?? ""]);
@@ -21,7 +23,8 @@ class Refusal extends Error {}
 class Session {
   constructor(scope, view) {
     Object.assign(this, { view, items: new Map(), list: [], index: 0, order: "file", filter: "all", cursor: null });
-    Object.assign(this, { undoSteps: [], redoSteps: [], waiting: [], conflicts: new Map(), progress: null });
+    Object.assign(this, { undoSteps: [], redoSteps: [], waiting: [], progress: null });
+    Object.assign(this, { conflicts: new Map(), refusals: new Map() }); // by item
     this.connection = new Connection(scope, this);
   }
 
@@ -142,6 +145,7 @@ class Session {
     this.view.gestures.spend();
     const before = currentOf(item);
     const { status, links, shown, note } = { ...before, ...changes };
+    const { reopening } = reverses || action === "restore" ? changes : before;
     const staysUnseen = status === "unseen" && !["edit", "accept"].includes(action);
     const settled = isGold(status) && !staysUnseen ? (sameLinks(links, shown) ? "accepted" : "changed") : status;
     const decision = {
@@ -161,7 +165,7 @@ class Session {
     if (!isNews && action !== "restore" && !reverses) return;
     item.isReopened = false;
     this.workedFrom = performance.now();
-    item.history.push({ ...decision, at: new Date().toISOString() });
+    item.history.push({ ...decision, reopening, at: new Date().toISOString() });
     if (!reverses) {
       this.undoSteps.push([item.id, decision.uid]);
       this.redoSteps = [];
@@ -171,23 +175,18 @@ class Session {
     this.view.redraw();
   }
 
-  // A ruling names the annotators' versions that were on the page, so that the server can tell if they have changed.
-  basisOf(item) {
-    return this.view.isAdjudicating ? item.proposal : shownOf(item);
-  }
-
   edit(links) {
     const { item } = this;
     const { status, note } = currentOf(item);
     if (this.view.isSameEdit(links, linksOf(item))) return;
     const stays = (isGold(status) && this.view.canBeGold(links)) || status === "flagged";
     const changes = { status: stays ? status : "draft", note: status === "unseen" ? "" : note };
-    this.decide(item, "edit", { links, shown: this.basisOf(item), ...changes });
+    this.decide(item, "edit", { links, shown: shownOf(item), ...changes });
   }
 
   accept(links = linksOf(this.item)) {
     const { item } = this;
-    this.decide(item, "accept", { status: "accepted", links, shown: this.basisOf(item), note: "" });
+    this.decide(item, "accept", { status: "accepted", links, shown: shownOf(item), note: "" });
     return this.step(1);
   }
 
@@ -210,7 +209,10 @@ class Session {
   }
 
   skip() {
-    if (["todo", "draft"].includes(currentOf(this.item).status)) this.decide(this.item, "skip", { status: "skipped" });
+    const { item } = this;
+    const { status } = currentOf(item);
+    const isUndisputed = this.view.isAdjudicating && !item.disputes.length && !Object.keys(item.flags).length;
+    if (status === "draft" || (status === "todo" && !isUndisputed)) this.decide(item, "skip", { status: "skipped" });
     return this.step(1);
   }
 
@@ -219,8 +221,8 @@ class Session {
     return this.step(1);
   }
 
-  restore({ status, links, shown, note }) {
-    this.decide(this.item, "restore", { status, links, shown, note });
+  restore(decision) {
+    this.decide(this.item, "restore", decision);
   }
 
   async reverse(action) {
@@ -263,12 +265,13 @@ class Session {
       const { uid, item: id, batch } = request.decisions[index];
       if (batch) return this.batchAnswered(uid, result);
       if (saved) this.view.saved(this.items.get(id), saved);
+      if (saved) this.refusals.delete(id);
       if (saved && !saved.stale) return;
       this.undoSteps = this.undoSteps.filter((step) => step[1] !== uid);
       stale.add(id);
       const item = this.items.get(id);
       if (refused && item) item.history = item.history.filter((decision) => decision.uid !== uid);
-      if (refused) this.view.tell(`Not saved: ${refused}`);
+      if (refused) this.refusals.set(id, { label: item?.label, why: refused });
       if (refused && item && item === this.item) this.view.redraw();
     });
     for (const fresh of reply.items) {
@@ -290,6 +293,11 @@ class Session {
         this.view.tell("This record has just been repaired.");
       } else if (isShown) this.view.redraw();
     }
+  }
+
+  dismissRefusal(id) {
+    this.refusals.delete(id);
+    this.changed();
   }
 
   batchAnswered(uid, outcome) {

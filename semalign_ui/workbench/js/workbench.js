@@ -227,8 +227,9 @@ class Workbench {
   refreshSaved() {
     const { trouble, outbox } = this.session.connection;
     if (trouble) closeConnectionDialog();
-    this.setText("saved", !outbox.length ? "✓ Saved" : trouble ? `${outbox.length} not saved` : "Saving…");
-    this.part("saved").className = outbox.length && trouble ? "late" : "";
+    const unsaved = (trouble ? outbox.length : 0) + this.session.refusals.size;
+    this.setText("saved", unsaved ? `${unsaved} not saved` : outbox.length ? "Saving…" : "✓ Saved");
+    this.part("saved").className = unsaved ? "late" : "";
   }
 
   // A screen reader would announce even the same text again.
