@@ -14,7 +14,7 @@ from functools import lru_cache
 from itertools import chain, count
 from typing import NamedTuple, Self
 
-from semalign_core.formats.pair_rows import DEFAULT_COLUMNS, column_keys, named_cells
+from semalign_core.formats.pair_rows import DEFAULT_COLUMNS, as_read, column_keys, named_cells
 from semalign_core.pair import Fault, Pair, Remark
 
 DRS = "sbn_zh"
@@ -103,6 +103,12 @@ def own_cells(pair: Pair) -> dict[str, str]:
     if cells.get("status", "") not in _STATUSES:
         cells = {key: cell for key, cell in cells.items() if key not in VERDICT}
     return cells
+
+
+def has_drs(pair: Pair, sbn_zh: str) -> bool:
+    """Say whether the row has a cell `sbn_zh` that holds this DRS already."""
+    cell = own_cells(pair).get(DRS)
+    return cell is not None and sbn_zh in (cell, as_read(DRS, cell))
 
 
 def displaced_keys(pair: Pair, values: Mapping[str, str], *, is_correction: bool = False) -> set[str]:

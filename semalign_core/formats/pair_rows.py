@@ -52,10 +52,10 @@ def make_pair(
     fault: str = "",
     remarks: Remarks = NO_REMARKS,
 ) -> Pair:
-    """Return the row, with accents composed in its sentences and names. Its `cells` stay as they came."""
+    """Return the row, checked. Its `cells` stay as they came."""
     row = dict(zip(keys, cells, strict=False))
-    if not unicodedata.is_normalized("NFC", "\t".join(cells)):
-        row = {key: _with_composed_names(cell) if "sbn" in key else normalise(cell) for key, cell in row.items()}
+    if "\n" in (whole := "\t".join(cells)) or not unicodedata.is_normalized("NFC", whole):
+        row = {key: as_read(key, cell) for key, cell in row.items()}
     pair = Pair(
         row.get("id", "").strip() or str(position),
         row["en"].strip(),
@@ -72,6 +72,12 @@ def make_pair(
     return pair.with_problem(fault) if fault else pair
 
 
+def as_read(key: str, cell: str) -> str:
+    """Return a cell on one line, with its accents composed; in a DRS, only those of the names."""
+    cell = cell.replace("\n", " ")
+    return re.sub(r'"[^"]*"', lambda name: normalise(name[0]), cell) if "sbn" in key else normalise(cell)
+
+
 def sentence_fault(en: str, zh: str) -> str:
     if not en or not zh:
         return f"The {'Chinese' if en else 'English'} sentence is empty"
@@ -84,10 +90,6 @@ def sentence_fault(en: str, zh: str) -> str:
 
 def _plain(name: str) -> str:
     return name.strip(' "').lower().replace(" ", "_").replace("-", "_")
-
-
-def _with_composed_names(sbn: str) -> str:
-    return re.sub(r'"[^"]*"', lambda name: normalise(name[0]), sbn)
 
 
 def _drs_fault(pair: Pair) -> str:

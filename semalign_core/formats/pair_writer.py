@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from semalign_core.formats import table
-from semalign_core.formats.decoding import normalise
-from semalign_core.formats.pair_columns import DRS, RATING, Columns, Layout, displaced_keys, own_cells
+from semalign_core.formats.pair_columns import DRS, RATING, Columns, Layout, displaced_keys, has_drs
 from semalign_core.formats.parallel_text import SEPARATOR
 from semalign_core.formats.spreadsheet import RowWriter
 from semalign_core.pair import Pair, Projection, WordLinks
@@ -44,8 +43,7 @@ def displaced_by(pair: Pair, sbn_zh: str) -> set[str]:
 
 def _drs_values(pair: Pair, sbn_zh: str) -> dict[str, str]:
     """Return nothing for the DRS that the row's cell has. An exported review's verdict was about that one."""
-    is_same = (cell := own_cells(pair).get(DRS)) is not None and normalise(sbn_zh) == normalise(cell)
-    return {} if is_same else {DRS: sbn_zh, **_UNDECIDED}
+    return {} if has_drs(pair, sbn_zh) else {DRS: sbn_zh, **_UNDECIDED}
 
 
 def _values(projection: Projection) -> dict[str, str]:

@@ -112,7 +112,7 @@ def _rows(
 ) -> Iterator[tuple[int, list[str], tuple[Remark, ...], tuple[Remark, ...]]]:
     """Yield each row's line and cells, with the comments before it and, for the last, those after it."""
     waiting, comments, stripped = None, list[Remark](), [name.strip() for name in names]
-    for number, _, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept):
+    for number, _, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept, line_break="\n"):
         if header.delimiter != "\t":
             cells = [*map(unguarded, cells)]
         if cells[0][:1] == "#" and _filled_width(cells) <= (1 if header.delimiter == "\t" else last_needed):

@@ -1,6 +1,7 @@
 """What came in a table of pairs goes out again."""
 
 import csv
+import gzip
 import io
 
 import pytest
@@ -160,6 +161,14 @@ def test_a_file_named_csv_holds_csv_and_reads_back_the_same(names, semalign, tmp
         assert [header[:5], row[:5]] == [came[0], [*LENA, '\'=SUM(1), "so"', "-1"]]
     assert (tmp_path / "names.csv").read_text("utf-8") == "english,chinese,count\nLena,莉娜,1\n"
     assert names("check out.csv").stdout == projected
+
+
+def test_a_cell_of_two_lines_survives_from_csv_to_csv(names, tmp_path):
+    came = [["en", "zh", "sbn_en", "note"], ["Lena\nswims.", *LENA[1:], "one\ntwo"]]
+    csv.writer(text := io.StringIO()).writerows(came)
+    names("project pairs -o out.csv.gz", pairs=text.getvalue())
+    _, row = csv.reader(io.StringIO(gzip.decompress((tmp_path / "out.csv.gz").read_bytes()).decode()))
+    assert row[:5] == [*came[1], SWIMS.format("莉娜")]
 
 
 @pytest.mark.parametrize("command", ["project pairs -o pairs", "check pairs -o ./pairs", "tokens pairs -o pairs"])

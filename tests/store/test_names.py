@@ -143,6 +143,16 @@ def test_checked_names_and_columns_survive_an_import_without_them(review):
     assert [*exported(review)[0]] == [*before[0]]
 
 
+def test_checked_names_move_into_a_later_files_drs_and_its_cells_are_taken(review):
+    drs = 'time.n.08 EQU now female.n.02 Name "{}" swim.v.01 Agent -1 Time -2'
+    later = "id\tnote\ten\tzh\tsbn_en\n"
+    later += f"right\tseen\tLena swims.\t莉娜游泳。\t{SWIMS.format('Lena')}\n"
+    later += f"long\t=x\tLena is swimming.\t莉娜在游泳。\t{drs.format('Lena')}\n"
+    import_names(review.store, "n", read_pairs(later), Settings())
+    found = [(row["note"], row["sbn_zh"]) for row in exported(review)[:2]]
+    assert found == [("seen", SWIMS.format("莉娜")), ("=x", drs.format("莉娜在"))]
+
+
 def test_checked_names_are_still_exported_after_proposing_again(review):
     propose_names_again(review.store, review.corpus, Settings())
     row = exported(review)[1]

@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from semalign_core.formats import jsonl
-from semalign_core.formats.decoding import normalise
 from semalign_core.formats.name_dictionary import dictionary_rows
 from semalign_core.formats.pair_columns import (
     DRS,
@@ -15,6 +14,7 @@ from semalign_core.formats.pair_columns import (
     VERDICT,
     Columns,
     displaced_keys,
+    has_drs,
     own_cells,
     without_last_rating,
 )
@@ -104,8 +104,8 @@ def _corpus_batch(batch: list[Decided]) -> _Batch:
         values, is_blind = _values(row), bool(row.links) and not row.proposal
         if is_blind:  # they tell of the proposal, which was hidden from this annotator
             values |= dict.fromkeys(RATING, "")
-        elif DRS in values:
-            is_checked = row.decided.item.method == FROM_FILE and row.pair.sbn_zh == own_cells(row.pair).get(DRS)
+        else:
+            is_checked = row.decided.item.method == FROM_FILE and has_drs(row.pair, row.pair.sbn_zh)
             displaced |= displaced_keys(row.pair, values, is_correction=is_checked)
         found.append((row.pair, values))
         # An unreadable row that 0.1.0 stored has a rating which its table lacked.
@@ -116,17 +116,15 @@ def _corpus_batch(batch: list[Decided]) -> _Batch:
 def _values(row: _Row) -> dict[str, str]:
     """Return the row's Chinese DRS and verdict. Those that it came with stay until there is something to change."""
     decided, record, pair, links, _ = row
-    came = own_cells(pair)
     drs = rows.chinese_drs(record, links, mend=decided.is_gold) if isinstance(record, Record) else pair.sbn_zh
-    is_same = normalise(drs) == normalise(came.get(DRS, ""))
     by = decided.by if decided.is_gold or _chosen(row) else ""
     values = dict(
         zip(VERDICT, (_status(row), by, str(decided.verdict.standing) if decided.verdict else ""), strict=True)
     )
-    if not is_same:
+    if not has_drs(pair, drs):
         return values | {DRS: drs} | dict.fromkeys(RATING, "")
     is_untouched = decided.decision is None and decided.verdict is None
-    return values | {key: cell for key, cell in came.items() if key == DRS or (is_untouched and cell)}
+    return values | {key: cell for key, cell in own_cells(pair).items() if key == DRS or (is_untouched and cell)}
 
 
 def _corpus(batches: Iterator[_Batch], *, is_team: bool) -> Iterator[Sequence[str]]:

@@ -114,7 +114,8 @@ def with_earlier(old: AnyRecord, new: _Stored) -> _Stored:
     if isinstance(new, BadRecord):
         return replace(new, source=write_pairs([replace(later, **kept)]).rstrip("\n")) if kept else new
     before, row = _row(old) if isinstance(old, Record) else {}, _row(new)
-    if before.get("sbn_zh", "").strip() and not has_given(new) and before["names"] == row["names"]:
+    is_given_before = isinstance(old, Record) and has_given(old) and not has_given(new)
+    if is_given_before and find_names(earlier.sbn_en) == find_names(later.sbn_en):
         kept |= {"sbn_zh": before["sbn_zh"], "given": before["given"]}
         if before["sbn_en"] != row["sbn_en"]:  # the names move into the new DRS
             names = zip(before["given"], row["names"], strict=True)
