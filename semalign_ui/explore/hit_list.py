@@ -36,7 +36,8 @@ def show_hits(page: Page, view: View, hits: Hits, listing: DeltaGenerator, pictu
         pane, first = st.container(), 0
         if len(hits) > _PER_PAGE:
             key = f"page-{zlib.crc32(hits.sentences.tobytes())}"
-            first = _PER_PAGE * (st.pagination(math.ceil(len(hits) / _PER_PAGE), key=key, max_visible_pages=5) - 1)
+            pages = math.ceil(len(hits) / _PER_PAGE)
+            first = _PER_PAGE * (st.pagination(pages, key=key, max_visible_pages=5, persist_state="session") - 1)
         records = [view.record(item) for item in hits.items[first : first + _PER_PAGE]]
         with pane:
             lines = [_marked(record.sentence, hits.marked_tokens(hit)) for hit, record in enumerate(records, first)]

@@ -20,14 +20,7 @@ _RULES = (
 
 def show_search(page: Page, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        query = st.text_input(
-            "Search",
-            key="q",
-            bind="query-params",
-            placeholder="A word, a concept, a :role, a name, a (graph :pattern *), or concept = word",
-            icon=":material/search:",
-            label_visibility="collapsed",
-        )
+        query = _search_box()
         with st.popover("Examples", key=f"examples-{query}"):  # a new key closes it
             _show_examples(view)
     with messages(stop=True):
@@ -39,6 +32,31 @@ def show_search(page: Page, view: View) -> None:
             "No sentence matches all of that. Accents count, and a pairing has its concept first. "
             "To find part of a word, put a `*` on each side."
         )
+
+
+def _search_box() -> str:
+    """Show the box, and return the query.
+
+    On leaving a page, Streamlit adds an entry without the query to the browser's history. Back leads to that entry,
+    which empties the box whatever the session says, so the query is put back in a second run.
+    """
+    if lost := st.session_state.pop("lost_search", ""):
+        st.session_state["q"] = lost
+    query = st.text_input(
+        "Search",
+        key="q",
+        bind="query-params",
+        on_change=st.session_state.pop,
+        args=("last_search", ""),
+        placeholder="A word, a concept, a :role, a name, a (graph :pattern *), or concept = word",
+        icon=":material/search:",
+        label_visibility="collapsed",
+    )
+    last, st.session_state["last_search"] = st.session_state.get("last_search"), query
+    if last and not query:
+        st.session_state["lost_search"] = last
+        st.rerun()
+    return query
 
 
 def _show_examples(view: View) -> None:

@@ -40,6 +40,12 @@ def expect_hits(page, *labels):
     expect(page.locator(".st-key-pane-sentence").get_by_text("id ")).to_have_text([f"id {one}" for one in labels])
 
 
+def click_on(page, text):
+    """Click where the text is, whatever lies over it."""
+    expect(text).to_be_visible()
+    text.click(force=True, position={"x": 8, "y": 8})
+
+
 def turn_to(page, part):
     page.get_by_role("radio", name=part, exact=True).click()
 
@@ -123,3 +129,27 @@ def test_an_annotator_explores_only_their_share_and_no_hidden_proposal(store, ra
     look_for(page, "rain")
     expect(page.get_by_label("Your key")).to_be_visible()
     expect_hits(page)
+
+
+def test_a_click_on_a_hits_id_selects_it(rain, page):
+    page.goto("/Explore?corpus=rain&q=because")
+    click_on(page, page.locator(".st-key-pane-sentence").get_by_text("id r3"))
+    expect(page.get_by_text("id r3: ")).to_be_visible()
+
+
+def test_back_returns_to_the_search_its_page_and_its_chosen_hit(counting, page, bench):
+    page.goto("/Explore?corpus=counting")
+    look_for(page, "id:s4*|s5*")
+    expect(page.get_by_text("22 sentences", exact=True)).to_be_visible()
+    page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
+    expect_hits(page, "s58", "s59")
+    click_on(page, page.locator(".st-key-pane-sentence").get_by_text("otters").last)
+    expect(page.get_by_text("id s59: ")).to_be_visible()
+    for role, name, first in (("link", "Open in Align", "s59"), ("button", "Review in Align", "s4")):
+        page.get_by_role(role, name=name).click()
+        bench.expect_at(first)
+        page.go_back()
+        expect_hits(page, "s58", "s59")
+        expect(page.get_by_text("id s59: ")).to_be_visible()
+    look_for(page, "")
+    expect(page.get_by_text("60 sentences", exact=True)).to_be_visible()
