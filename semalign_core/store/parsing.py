@@ -29,9 +29,12 @@ _MODEL_NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
 
 
 class Sent(NamedTuple):
+    """`first` is the id of the first sentence added, or of the first one sent if the corpus had them all."""
+
     corpus: Corpus
     added: int
     known: int
+    first: str
 
     def describe(self) -> str:
         known = f"; {self.known:,} already there and left as stored" if self.known else ""
@@ -75,12 +78,12 @@ def send_for_review(store: Store, name: str, records: Iterable[AnyRecord], langu
     drafts = {_draft_id(record.sentence.text): record for record in records if isinstance(record, Record)}
     if not drafts:
         raise SemAlignError("There is no graph to send")
-    known = drafts.keys() & _stored_ids(store, corpus) if corpus else set()
+    known = {key: label for key, label in _stored_ids(store, corpus) if key in drafts} if corpus else {}
     if corpus and len(known) == len(drafts):
-        return Sent(corpus, 0, len(known))
+        return Sent(corpus, 0, len(known), known[next(iter(drafts))])
     fresh = [replace(record, id=label, line=0) for label, record in drafts.items() if label not in known]
     imported = import_corpus(store, name, fresh, make_aligner(language))
-    return Sent(imported.corpus, imported.added, len(known))
+    return Sent(imported.corpus, imported.added, len(known), fresh[0].id)
 
 
 def _draft_id(text: str) -> str:
@@ -88,8 +91,9 @@ def _draft_id(text: str) -> str:
     return "parsed-" + hashlib.sha256("".join(text.split()).encode()).hexdigest()[:10]
 
 
-def _stored_ids(store: Store, corpus: Corpus) -> Iterator[str]:
+def _stored_ids(store: Store, corpus: Corpus) -> Iterator[tuple[str, str]]:
+    """Yield each id under which a draft would find a stored record, with that record's own id."""
     query = select(items.c.label, items.c.record).filter_by(corpus_id=corpus.id)
     with store.reading() as connection:
         for label, record in connection.execute(query):
-            yield from (label, _draft_id(json.loads(record).get("text", "")))
+            yield from ((label, label), (_draft_id(json.loads(record).get("text", "")), label))

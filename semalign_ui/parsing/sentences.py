@@ -16,7 +16,7 @@ from semalign_core.text.language import load_language
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, show_drawing, show_text
 from semalign_ui.files import offer_download
-from semalign_ui.navigation import open_corpus
+from semalign_ui.navigation import ALIGN
 from semalign_ui.page import Page
 from semalign_ui.parsing.choosing import load_parser
 
@@ -80,6 +80,8 @@ def _offer_review(page: Page, parsed: _Parsed) -> None:
         name = st.selectbox(
             "Corpus to review them in",
             list(dict.fromkeys([default, *fitting])),
+            key=f"review-corpus-{model.language}-{model.kind}",  # or it would reset whenever a corpus is added
+            persist_state="session",
             accept_new_options=True,
             help="Choose a corpus, or type a new name. Sentences that it has already stay as they are.",
         )
@@ -96,4 +98,4 @@ def _offer_review(page: Page, parsed: _Parsed) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 show_text(sent.describe())
                 if st.button("Open in Align", type="primary"):
-                    open_corpus(sent.corpus)
+                    st.switch_page(ALIGN, query_params={"corpus": sent.corpus.name, "item": sent.first})

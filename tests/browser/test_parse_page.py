@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -48,6 +50,24 @@ def test_train_parse_and_send_for_review(store, page, bench):
     page.get_by_role("button", name="Send 2 graphs for review").click()
     expect(page.get_by_text("2 sentences added to Parsed Portuguese AMR")).to_be_in_viewport()
     assert find_corpus(store, "Parsed Portuguese AMR").item_count == 2
+    page.get_by_role("button", name="Open in Align").click()
+    expect(bench.token(0)).to_contain_text("Zuleica")
+
+
+def test_later_batches_go_to_the_same_corpus_and_open_where_they_begin(store, page, bench, tmp_path):
+    train_model(read(as_corpus(TRAINING)), "pt", tmp_path / "models" / "tiny")
+    page.goto("/Parse")
+    parse(page, "gato")
+    box = page.get_by_role("combobox", name="Corpus to review them in")
+    box.click()
+    box.fill("Week 2")
+    page.get_by_role("option", name="Week 2").click()
+    page.get_by_role("button", name="Send 1 graph for review").click()
+    expect(page.get_by_text("1 sentence added to Week 2")).to_be_visible()
+    parse(page, "gato\nZuleica abraçou o macaco.")
+    page.get_by_role("button", name="Send 2 graphs for review").click()
+    expect(page.get_by_text(re.compile("sentences? added to"))).to_contain_text("Week 2; 1 already there")
+    assert find_corpus(store, "Week 2").item_count == 2
     page.get_by_role("button", name="Open in Align").click()
     expect(bench.token(0)).to_contain_text("Zuleica")
 
