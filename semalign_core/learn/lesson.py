@@ -88,6 +88,11 @@ class Lesson:
         return tuple(step for step in self.steps if not step.is_example)
 
 
+def letters(sentence: str) -> str:
+    """Return what stays of a sentence however it is spaced, punctuated or capitalised."""
+    return "".join(filter(str.isalnum, sentence.casefold()))
+
+
 def as_marked(links: Iterable[Alignment]) -> Links:
     """Only a fragment is one link; hidden subjects, mentions and roles count one by one, however they are grouped."""
     return in_reading_order(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from semalign_core.formats.spreadsheet import write_csv
 from semalign_core.learn.lesson import Lesson
 from semalign_core.learn.marking import Verdict, plain
+from semalign_core.learn.prose import unmarked
 from semalign_core.learn.rules import RULES
 from semalign_core.learn.work import Work
 
@@ -103,5 +104,5 @@ def _mistakes(lesson: Lesson, work: Work) -> Iterator[Mistake]:
                 yield Mistake(*place, given, wanted, RULES[mark.rule].title)
         for verdict, question, reply in ((m.verdict, m.question, m.reply) for m in marking.replies):
             if verdict is not Verdict.RIGHT:
-                given = f"{question.ask} {(reply if question.choices else plain(reply)) or '(no reply)'}"
+                given = f"{unmarked(question.ask)} {(reply if question.choices else plain(reply)) or '(no reply)'}"
                 yield Mistake(*place, given, question.answers[0], RULES[question.rule].title)

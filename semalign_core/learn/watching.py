@@ -1,7 +1,7 @@
 """An aligner's work on one sentence, at every threshold, and the sentences on which a learner may watch it."""
 
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from semalign_core.formats import corpus, jamr
 from semalign_core.formats.addresses import elements_at, jamr_addresses
 from semalign_core.graph import NodeKind
 from semalign_core.learn.distances import DefaultDistances, Distances, Row, WmdDistances
-from semalign_core.learn.lesson import Links
+from semalign_core.learn.lesson import Links, letters
 from semalign_core.learn.report import Result
 from semalign_core.learn.rules import FOLDER
 from semalign_core.learn.typed import typed_record
@@ -27,23 +27,22 @@ from semalign_core.text.language import load_language
 
 THRESHOLDS = tuple(step / 20 for step in range(41))
 _SAMPLE = "the sample's model-labelled links, on which the default aligner was fitted"
-_OWN = "the default aligner's own links, since you gave none"
 
 
 @dataclass(frozen=True)
 class Specimen:
-    """A sentence to watch. `source` says whose links the `reference` is."""
+    """A sentence to watch. `source` says whose links the `reference` is, if there is one."""
 
     record: Record
     language: str
-    reference: Links
-    source: str
+    reference: Links | None = None
+    source: str = ""
 
 
 class Frame(NamedTuple):
     threshold: float
     links: Links
-    counts: Counts
+    counts: Counts | None
 
 
 class Watched(NamedTuple):
@@ -63,12 +62,11 @@ def watch(specimen: Specimen, vectors: Settings | None = None) -> Watched:
         distances = WmdDistances(record, aligner)
     else:
         distances = DefaultDistances(record, DefaultAligner(load_language(specimen.language)))
-    frames = [
-        Frame(
-            threshold, links := distances.links_below(threshold), count("span", specimen.reference, links, record.graph)
-        )
-        for threshold in THRESHOLDS
-    ]
+    frames = []
+    for threshold in THRESHOLDS:
+        links = distances.links_below(threshold)
+        counts = None if specimen.reference is None else count("span", specimen.reference, links, record.graph)
+        frames.append(Frame(threshold, links, counts))
     return Watched(distances.lemmas, distances.rows, frames, distances.usual_threshold)
 
 
@@ -76,8 +74,7 @@ def typed_specimen(sentence: str, graph: str, language: str, items: str = "") ->
     """`items` are the right links, in JAMR's notation."""
     record = typed_record(sentence, graph, language)
     if not items.split():
-        proposed = DefaultAligner(load_language(language)).align(record).alignments
-        return Specimen(record, language, _fragments(proposed), _OWN)
+        return Specimen(record, language)
     elements, links = elements_at(jamr_addresses(record.graph)), []
     for item in items.split():
         try:
@@ -90,14 +87,19 @@ def typed_specimen(sentence: str, graph: str, language: str, items: str = "") ->
 class Shelf:
     """What one learner may watch. Nothing on it shares its words or its concepts with an exercise still open to them.
 
-    `results` are theirs on every lesson, and `offered` names the lessons that they may see.
+    `results` are theirs on every lesson, and `offered` names the lessons that they may see. `hidden` holds the
+    `letters` of the sentences that they are to annotate without proposals.
     """
 
-    def __init__(self, results: Sequence[Result], offered: Iterable[str]) -> None:
+    def __init__(self, results: Sequence[Result], offered: Iterable[str], hidden: Set[str] = frozenset()) -> None:
+        self.hidden = hidden
         unfinished = (work.step.record for result in results for work in result.works if not work.is_finished)
         self._withheld = {sign for record in unfinished for sign in _signs(record)}
         found = (*_showpieces(), *_from_lessons(results, set(offered)), *_samples())
-        self.specimens = [specimen for specimen in found if not self.withholds(specimen.record)]
+        self.specimens = [one for one in found if not self.withholds(one.record) and not self.hides(one.record)]
+
+    def hides(self, record: Record) -> bool:
+        return letters(record.sentence.text) in self.hidden
 
     def withholds(self, record: Record) -> bool:
         return not self._withheld.isdisjoint(_signs(record))
@@ -130,8 +132,8 @@ def _samples() -> list[Specimen]:
 
 def _signs(record: Record) -> tuple[str, tuple[str, ...]]:
     """Know a sentence however it is spaced or punctuated, and a graph however it is ordered or its variables named."""
-    letters = "".join(filter(str.isalnum, record.sentence.text.casefold()))
-    return letters, tuple(sorted(n.label.casefold() for n in record.graph.nodes if n.kind is not NodeKind.MENTION))
+    concepts = sorted(node.label.casefold() for node in record.graph.nodes if node.kind is not NodeKind.MENTION)
+    return letters(record.sentence.text), tuple(concepts)
 
 
 def _fragments(links: Iterable[Alignment]) -> Links:

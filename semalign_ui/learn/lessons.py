@@ -44,7 +44,7 @@ def show_lesson(page: Page, key: str) -> None:
 
 def _server_for(page: Page, key: str, known: ExerciseServer | None) -> ExerciseServer:
     """Look the lesson up for every request, so that closing or changing it takes effect at once."""
-    lessons = lessons_for(page.store, page.role)
+    lessons = lessons_for(page.store, page.role, page.annotator)
     if key not in lessons:
         open_lesson("")
         finish("That lesson is not open, or is no longer there.")
@@ -57,7 +57,8 @@ def _server_for(page: Page, key: str, known: ExerciseServer | None) -> ExerciseS
 
 
 def show_lessons(page: Page) -> None:
-    results = read_results(page.store, [page.annotator], list(lessons_for(page.store, page.role).values()))
+    offered = lessons_for(page.store, page.role, page.annotator)
+    results = read_results(page.store, [page.annotator], list(offered.values()))
     if not results:
         st.info("Your teacher has not opened a lesson yet.")
         return

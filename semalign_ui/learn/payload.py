@@ -4,13 +4,13 @@ import json
 
 from semalign_core.formats import jsonl
 from semalign_core.formats.addresses import isi_addresses, jamr_addresses
+from semalign_core.learn import prose
 from semalign_core.learn.lesson import Step
 from semalign_core.learn.marking import LinkMark, Marking, ReplyMark, Verdict
 from semalign_core.learn.report import Result
 from semalign_core.learn.rules import RULES
 from semalign_core.learn.work import Work
 from semalign_core.store.items import Item, Status
-from semalign_ui.learn import prose
 from semalign_ui.workbench.payload import Json, item_data
 
 

@@ -8,8 +8,8 @@ from streamlit.delta_generator import DeltaGenerator
 from semalign_core.align.methods import Settings
 from semalign_core.errors import SemAlignError
 from semalign_core.learn.watching import Shelf, Specimen, typed_specimen, watch
-from semalign_core.store.assignments import works_blind
 from semalign_core.store.learn.catalogue import list_entries
+from semalign_core.store.learn.hidden import hidden_sentences
 from semalign_core.store.learn.studying import read_results
 from semalign_core.store.learn.vectors import class_vectors, set_class_vectors
 from semalign_core.text.language import language_codes, load_language
@@ -33,7 +33,8 @@ _mount = st.components.v2.component(
 def show_watch(page: Page, bar: DeltaGenerator) -> None:
     entries = list_entries(page.store)
     results = read_results(page.store, [page.annotator], [entry.lesson for entry in entries])
-    shelf = Shelf(results, (entry.lesson.key for entry in entries if entry.is_for(page.role)))
+    hidden = hidden_sentences(page.store, page.annotator)
+    shelf = Shelf(results, (entry.lesson.key for entry in entries if entry.is_for(page.role, hidden)), hidden)
     specimen = _choose_specimen(page, shelf, bar)
     vectors = class_vectors(page.store, specimen.language)
     methods = {False: "Default aligner", True: "WMD"}
@@ -62,16 +63,25 @@ def show_watch(page: Page, bar: DeltaGenerator) -> None:
 
 def _choose_specimen(page: Page, shelf: Shelf, bar: DeltaGenerator) -> Specimen:
     own: Specimen | None = st.session_state.get("watch_own")
-    is_allowed = own and (page.is_lead or not shelf.withholds(own.record))
+    is_allowed = own and not _refusal(page, shelf, own)
     choices = {f"{own.language} · Yours: {own.record.sentence.text}": own} if own and is_allowed else {}
     choices |= {f"{one.language} · {one.record.sentence.text}": one for one in shelf.specimens}
     if not choices:
-        raise SemAlignError("Every sentence here is one of your open exercises. Finish one first")
+        raise SemAlignError("Every sentence here is in your share or is an open exercise. Finish one first")
     key = form_key("watch-sentence")
     specimen = choices[bar.selectbox("Sentence", list(choices), key=key, label_visibility="collapsed")]
     if bar.button("Your own…", icon=":material/edit:"):
         _type_specimen(page, shelf, specimen)
     return specimen
+
+
+def _refusal(page: Page, shelf: Shelf, typed: Specimen) -> str:
+    """Say why this person may not watch a typed sentence; empty if they may."""
+    if shelf.hides(typed.record) or (shelf.hidden and not page.is_lead):  # a changed word would pass for another
+        return "While proposals are hidden from you, the aligner runs only on the listed sentences"
+    if shelf.withholds(typed.record) and not page.is_lead:
+        return "That is one of your exercises. Finish it first, and then watch the aligner on it"
+    return ""
 
 
 @st.dialog("Your own sentence", width="medium")
@@ -86,13 +96,9 @@ def _type_specimen(page: Page, shelf: Shelf, shown: Specimen) -> None:
         items = st.text_input("The right links in JAMR notation, if you know them", placeholder="0-1|0.0 1-2|0")
         if st.form_submit_button("Watch", type="primary"):
             with messages():
-                if not page.is_lead and works_blind(page.store, page.annotator):
-                    raise SemAlignError("While proposals are hidden from you, the aligner runs only on the lessons")
                 specimen = typed_specimen(sentence, graph, language, items)
-                if not page.is_lead and shelf.withholds(specimen.record):
-                    raise SemAlignError(
-                        "That is one of your exercises. Finish it first, and then watch the aligner on it"
-                    )
+                if refusal := _refusal(page, shelf, specimen):
+                    raise SemAlignError(refusal)
                 st.session_state["watch_own"] = specimen
                 empty_forms()
                 st.rerun()

@@ -16,11 +16,11 @@ def watch_data(specimen: Specimen, watched: Watched, *, is_wmd: bool) -> Json:
         "addresses": jamr_addresses(specimen.record.graph),
         "rows": [row._asdict() for row in watched.rows],
         "frames": [
-            {"threshold": threshold, "links": jsonl.write_alignments(links), **counts.to_data()}
+            {"threshold": threshold, "links": jsonl.write_alignments(links), **(counts.to_data() if counts else {})}
             for threshold, links, counts in watched.frames
         ],
         "usualThreshold": watched.usual_threshold,
-        "reference": jsonl.write_alignments(specimen.reference),
+        "reference": None if specimen.reference is None else jsonl.write_alignments(specimen.reference),
         "source": specimen.source,
         "isWmd": is_wmd,
     }

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from semalign_core.alignment import Kind
 from semalign_core.graph import NodeKind
+from semalign_core.learn.lesson import Answer
 from semalign_core.learn.lesson_file import read_lesson, shipped_files
 from semalign_core.store.accounts import Role, add_account, revoke
 from semalign_core.store.items import Action, Decision, Status
@@ -296,3 +297,58 @@ def test_a_student_watches_both_aligners_but_not_on_an_open_exercise(keys, page,
     page.reload()
     expect(page.get_by_text("The word vectors cannot be loaded.")).to_be_visible()
     assert "vectors.txt" not in page.content()
+
+
+def type_specimen(page, sentence, graph, links=""):
+    page.get_by_role("button", name="Your own").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Sentence", exact=True).fill(sentence)
+    dialog.get_by_label("Its graph").fill(graph)
+    dialog.get_by_label("The right links").fill(links)
+    dialog.get_by_role("button", name="Watch").click()
+    return dialog
+
+
+def test_a_typed_sentence_is_marked_only_against_typed_links(page):
+    page.goto("/Learn?view=watch")
+    page.get_by_role("button", name="3. Matching").click()
+    type_specimen(page, "Blorp zizz", "(z / zizz-01 :ARG0 (o / otter))")
+    expect(page.locator("#map tr:first-child th")).to_have_text(["", "Blorp", "zizz"])
+    expect(page.locator("#graph .mark text")).to_have_text(["2", "1"])
+    expect(page.locator("[data-figure], #map .right, #map .wrong, .watch .legend")).to_have_count(0)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    type_specimen(page, "Blorp zizz", "(z / zizz-01 :ARG0 (o / otter))", "1-2|0")
+    expect(page.locator("#graph .mark text")).to_have_text(["2✓", "1✗"])
+    expect(page.locator("[data-figure=F1] b")).to_have_text("67%")
+
+
+@pytest.mark.parametrize(("place", "menu"), [("/Learn?view=watch", "Vectors"), ("/Compare", "Settings")])
+def test_vectors_in_the_home_of_no_user_are_a_missing_file(page, place, menu):
+    page.goto(place)
+    page.get_by_role("button", name=menu).click()
+    box = page.get_by_label("Word vectors", exact=True)
+    box.fill("~no-such-user/glove.txt")
+    box.press("Enter")
+    expect(page.get_by_text("~no-such-user/glove.txt: Cannot read it")).to_be_visible()
+
+
+def test_class_shows_a_question_without_its_markup(store, page):
+    step = READING.exercises[1]
+    Study(store, "ana", READING).check(step, Answer(step.solution, ("menina",)))
+    page.goto("/Learn?view=class")
+    expect(page.locator(".st-key-class-mistakes")).to_contain_text("What does azul (blue) modify? menina")
+    assert "`" not in downloaded(page, page.get_by_role("button", name="Mistakes as CSV"))
+
+
+def test_the_lesson_on_names_says_how_to_split_a_link(bench):
+    step = read_lesson(shipped_files()["names"]).steps[3]
+    whole = step.solution[-2].elements | step.solution[-1].elements  # ilha and Marajó, taken for one name
+    bench.open("names", 4)
+    expect(bench.part("#coach")).to_contain_text("Click it again to select it alone, then click its own word")
+    for index, node in enumerate(sorted(whole)):
+        bench.node(node).click(modifiers=["Shift"] if index else [])
+    bench.token(7).click()
+    bench.node("i").click()
+    bench.node("i").click()
+    bench.token(5).click()
+    bench.check("2 right, 3 missing")

@@ -4,8 +4,8 @@ import pytest
 
 from semalign_core.alignment import Kind
 from semalign_core.errors import SemAlignError
+from semalign_core.learn import prose
 from semalign_core.learn.lesson_file import read_lesson
-from semalign_ui.learn import prose
 from tests.support import ROOT
 
 HEAD = 'id = "otters"\ntitle = "Otters"\n'

@@ -1,19 +1,20 @@
 """The lessons on offer: SemAlign's own, a teacher's files in their place or after them, and exercise sets."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from sqlalchemy import select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.learn.lesson import Lesson
+from semalign_core.learn.lesson import Lesson, letters
 from semalign_core.learn.lesson_file import read_lesson, shipped_files
 from semalign_core.learn.sets import read_set, write_set
 from semalign_core.record import Record
 from semalign_core.store.accounts import Role
 from semalign_core.store.corpora import clean_name
 from semalign_core.store.database import Store, now
+from semalign_core.store.learn.hidden import hidden_sentences
 from semalign_core.store.schema import lessons
 
 _SET = "set_"  # no lesson file's id has an underscore
@@ -32,9 +33,13 @@ class Entry(NamedTuple):
     def replaces_shipped(self) -> bool:
         return self.is_added and self.lesson.key in shipped_files()
 
-    def is_for(self, role: Role) -> bool:
-        """Sets show gold, which an annotator may not see beyond their share."""
-        return role is Role.LEAD or (self.is_open and (role is Role.STUDENT or not self.lesson.is_set))
+    def is_for(self, role: Role, hidden: Set[str] = frozenset()) -> bool:
+        """Say whether someone may open this. Sets show gold, and any lesson solves its sentences, `hidden` or not."""
+        if role is Role.LEAD:
+            return True
+        if hidden and any(letters(step.record.sentence.text) in hidden for step in self.lesson.steps):
+            return False
+        return self.is_open and (role is Role.STUDENT or not self.lesson.is_set)
 
 
 def list_entries(store: Store) -> list[Entry]:
@@ -50,8 +55,10 @@ def list_entries(store: Store) -> list[Entry]:
     return list(entries.values())
 
 
-def lessons_for(store: Store, role: Role) -> dict[str, Lesson]:
-    return {entry.lesson.key: entry.lesson for entry in list_entries(store) if entry.is_for(role)}
+def lessons_for(store: Store, role: Role, learner: str = "") -> dict[str, Lesson]:
+    """Return the lessons that someone may open, by their keys."""
+    hidden = hidden_sentences(store, learner) if learner else frozenset()
+    return {entry.lesson.key: entry.lesson for entry in list_entries(store) if entry.is_for(role, hidden)}
 
 
 def load_lesson(store: Store, text: str) -> Lesson:

@@ -16,14 +16,15 @@ class Matching {
     );
     const [sentence, graph] = [element("p", { id: "sentence", lang: data.language }), element("div", { id: "graph" })];
     const { value, figures, curve, map, line } = this.parts;
+    const dial = [element("label", { for: "threshold" }, value, this.slider), data.reference && [figures, curve]];
     this.panes = [
       element(
         "section",
         { class: "pane scores-pane" },
         element("p", { class: "lead" }, data.isWmd ? WMD_MATCHING : DEFAULT_MATCHING),
         map,
-        element("div", { class: "dial" }, element("label", { for: "threshold" }, value, this.slider), figures, curve),
-        element("p", { class: "source" }, `Whole links, against ${data.source}.`),
+        element("div", { class: "dial" }, ...dial),
+        element("p", { class: "source" }, data.reference ? `Whole links, against ${data.source}.` : UNMARKED),
       ),
       element("section", { class: "pane graph-pane" }, sentence, graph, line),
     ];
@@ -44,26 +45,29 @@ class Matching {
 
   paint() {
     const { frame, item, parts, data } = this;
-    const wanted = data.reference.map(linkKey);
+    const wanted = data.reference?.map(linkKey);
     const links = decorate(frame.links, frame.links, false).map((link, index) => {
+      if (!wanted) return { ...link, verdict: "linked", look: "c0 proposed", badge: String(index + 1) };
       const isRight = wanted.includes(linkKey(link));
       return {
         ...link,
-        isRight,
+        verdict: isRight ? "right" : "wrong",
         look: isRight ? "c2 accepted" : "c5 changed",
         badge: index + 1 + (isRight ? "✓" : "✗"),
       };
     });
     const isLinked = (id) => links.some((link) => link.elements.includes(id));
-    const missing = data.reference
+    const missing = (data.reference ?? [])
       .filter((link) => !link.elements.some(isLinked))
       .map((link) => ({ ...link, look: "c7 doubtful", badge: "?" }));
     this.sentence.paint(item, links);
     this.graph.paint([...links, ...missing]);
     this.slider.setAttribute("aria-valuetext", frame.threshold.toFixed(2));
     parts.value.replaceChildren("Threshold ", element("b", {}, frame.threshold.toFixed(2)));
-    parts.figures.replaceChildren(...figureParts(frame));
-    parts.curve.replaceChildren(...this.curve());
+    if (wanted) {
+      parts.figures.replaceChildren(...figureParts(frame));
+      parts.curve.replaceChildren(...this.curve());
+    }
     parts.map.replaceChildren(this.heatMap(links));
     parts.line.replaceChildren(notationLine("jamr", item, links, data.addresses));
   }
@@ -80,7 +84,7 @@ class Matching {
       const cell = (distance, at) => {
         const isLink = link?.tokens.includes(at);
         const isNear = distance === 0 || (distance !== null && distance < frame.threshold); // WMD always links equal words
-        const looks = [isLink && (link.isRight ? "right" : "wrong"), isNear && "near"];
+        const looks = [isLink && link.verdict, isNear && "near"];
         const isJoined = isLink && !isNear;
         const said = isJoined ? "linked by a rule" : (distance?.toFixed(2) ?? "not weighed");
         return element(
@@ -131,6 +135,7 @@ function figureParts({ precision, recall, f1, matched, pred, gold }) {
   ];
 }
 
+const UNMARKED = "Nothing is marked right or wrong. For marks and scores, give the right links under Your own.";
 const THRESHOLD_ADVICE = "Move the threshold: too low loses right links, and too high lets wrong ones in.";
 const WMD_MATCHING =
   "Each number is the Word Mover's Distance between a concept and a lemma. The nearest pairs are linked first, if they " +

@@ -87,6 +87,7 @@ function showPhase(root, data, phase) {
       PHASES[phase + 1] && button(phase + 1, "Next phase →", { class: "primary" }),
       element("span", { class: "spring" }),
       phase === 2 &&
+        data.reference &&
         element(
           "span",
           { class: "legend" },
