@@ -13,22 +13,24 @@ from typing import NamedTuple, Self
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import spreadsheet, table
 from semalign_core.formats.lines import Place, Text, overlong_record
-from semalign_core.formats.sbn import OPENERS, OPERATORS, ROLES
+from semalign_core.formats.sbn import OPENERS
 from semalign_core.formats.sbn_lines import (
+    LABELS,
     Characters,
     Lookahead,
     SbnLine,
     Shape,
+    Span,
     begins_as_drs,
     code_and_comment,
     has_concept,
     is_tied,
     reach,
-    spans_of,
+    spans_and_remark,
 )
 from semalign_core.limits import MAX_NODES, MAX_RECORD_CHARACTERS
 
-__all__ = ["NOTHING", "Columns", "Layout", "SbnText", "SeveralColumns", "has_concept", "iter_split", "split"]
+__all__ = ["NOTHING", "OWN_FIELD", "Columns", "Layout", "SbnText", "SeveralColumns", "has_concept", "iter_split"]
 
 NOTHING = "(none)"  # in blocks, where a blank line would lose a record's place
 OWN_FIELD = re.compile(r"%%% (id|text|tokens|links|outer box): ?(.*)")
@@ -52,7 +54,7 @@ class SbnText(NamedTuple):
     """One DRS as its file has it.
 
     Only the multi-line layout has the rest: `fields` are SemAlign's own `%%%` lines by their keys, `header` is the
-    others, and `comments` has for each line of the DRS the text before `%` and the text after it.
+    others, and `body` has the lines of the DRS.
     """
 
     id: str
@@ -63,7 +65,15 @@ class SbnText(NamedTuple):
     place: Place | None = None
     fields: tuple[tuple[str, str], ...] = ()
     header: tuple[str, ...] = ()
-    comments: tuple[tuple[str, str], ...] = ()
+    body: tuple[SbnLine, ...] = ()
+
+    @property
+    def outer_box(self) -> list[Span]:
+        return spans_and_remark(dict(self.fields).get("outer box", ""))[0]
+
+    @property
+    def spans(self) -> list[Span]:
+        return [*self.outer_box, *(span for line in self.body for span in line.spans)]
 
 
 class Columns(NamedTuple):
@@ -123,8 +133,9 @@ def as_multi_line(text: str) -> SbnText:
 def without_remark(line: str) -> str:
     """Return a DRS on one line without its `%` comment. A `%` that the DRS goes on after begins none."""
     code, comment = code_and_comment(line)
-    last = "".join(code.split()[-1:])
-    return line if comment is None or has_concept(comment) or last in ROLES or last in OPERATORS else code.rstrip()
+    if comment is None or has_concept(comment) or not LABELS.isdisjoint(code.split()[-1:]):
+        return line
+    return code.rstrip()
 
 
 def is_quoted(line: str) -> bool:
@@ -203,13 +214,13 @@ class _Cutter:
                 return Layout.MULTI_LINE
             is_alone = self.layout is Layout.BLOCKS and lines[1].shape is Shape.WORDS
             return Layout.BLOCKS if is_alone else Layout.LINES
-        if line.shape is Shape.WORDS and self._is_block(0):
+        if line.shape is Shape.WORDS and self.layout is not Layout.BLOCKS and self._is_block(0):
             return Layout.BLOCKS
         return self.layout or Layout.LINES
 
     def _record(self, layout: Layout) -> SbnText | None:
         if layout is Layout.LINES:
-            [(number, text, _)] = self._take()
+            [(number, text, *_)] = self._take()
             return SbnText("", "", one_line_drs(text), number, text, Place(layout, number, number))
         if layout is Layout.TABLE:
             return self._row()
@@ -250,8 +261,10 @@ class _Cutter:
     def _columns_here(self) -> Columns | None:
         """Return the columns of the next line, if it is a row: the header's, the last row's, or its own."""
         line, in_table = self.lines[0], self.layout is Layout.TABLE
+        if not (in_table or self.header or line.shape is Shape.MIXED):
+            return None
         for known in (self.named, self.columns) if self.header or in_table else ():
-            is_whole = known.delimiter in line.text and (known.sbn or line.comment is None or not spans_of(line))
+            is_whole = known.delimiter in line.text and (known.sbn or line.comment is None or not line.spans)
             if is_whole and begins_as_drs(known.parts(line.text)[2]):
                 return known
         own, known = _columns_of_row(line), self.named if self.header else self.columns
@@ -262,7 +275,7 @@ class _Cutter:
         if own and (own.delimiter == "\t" or is_repeated or self.layout is not Layout.LINES):
             return own
         is_damaged_row = in_table and known.delimiter in line.text and (not line.is_code or not known.sbn)
-        return known if is_damaged_row and not (line.is_code and spans_of(line)) else None
+        return known if is_damaged_row and not (line.is_code and line.spans) else None
 
     def _row(self) -> SbnText:
         following = (line.text for line in self.lines.starting_at(1))
@@ -312,8 +325,8 @@ class _Cutter:
             self.id_shapes = _id_shapes(list(islice(lines.starting_at(0), _SAMPLE)))
         taken = self._take(end)
         head = [found.text.strip() for found in taken[:size]]
-        if size == 2 and re.search(r"\d", head[0]):
-            self.id_shapes.add(_id_shape(head[0]))
+        if size == 2 and len(self.id_shapes) < _SAMPLE and "0" in (shape := _id_shape(head[0])):
+            self.id_shapes.add(shape)
         has_id = size > 1 or any(_PMB_ID.fullmatch(text) or _id_shape(text) in self.id_shapes for text in head)
         parts = " ".join(["id"] * has_id + ["text"] * (size > has_id))
         return block_record(taken, parts)
@@ -330,7 +343,7 @@ class _Cutter:
         """Return whether a DRS with a line for each node begins here, though it has no header."""
         lines, line = self.lines, self.lines[index]
         if line.comment is not None:
-            return bool(spans_of(line)) or (line.shape is Shape.NODE and without_remark(line.text) != line.text)
+            return bool(line.spans) or (line.shape is Shape.NODE and without_remark(line.text) != line.text)
         if line.shape is not Shape.NODE or line.number <= self.plain_until:
             return False
         run = lines.run_of_nodes(index)
@@ -367,13 +380,7 @@ class _Cutter:
         has_id = is_named or any(
             _PMB_ID.search(lines[at].text) or OWN_FIELD.match(lines[at].text) for at in range(size)
         )
-        if (
-            size
-            and not has_id
-            and line.shape is Shape.DRS
-            and lines[size + 1].shape is Shape.DRS
-            and not spans_of(line)
-        ):
+        if size and not has_id and line.shape is Shape.DRS and lines[size + 1].shape is Shape.DRS and not line.spans:
             has_body = False  # a title above DRSs of one line
         taken = self._take(self._end_of_drs(size, is_named=has_id) if has_body else size)
         return _multi_line_record(taken) if has_body or is_named else None
@@ -385,18 +392,18 @@ class _Cutter:
             return bool(self._header_at(index)) or (
                 not reach([line])[0] and line.comment is None and self._is_block(index)
             )
-        return line.shape in (Shape.HEADER, Shape.END) or (bool(_columns_of_row(line)) and not spans_of(line))
+        return line.shape in (Shape.HEADER, Shape.END) or (bool(_columns_of_row(line)) and not line.spans)
 
     def _end_of_drs(self, first: int, *, is_named: bool) -> int:
         """Return the index past the last line of the DRS that begins at `first`."""
         lines, end, size = self.lines, first + 1, 0
         sentence, is_one_sentence = Characters(), True
-        sentence.add(spans_of(lines[first]))
+        sentence.add(lines[first].spans)
         # SemAlign's own records have no comment where a line has no words.
         is_all_commented = bool(sentence.end) and not any(OWN_FIELD.match(lines[at].text) for at in range(first))
         spacings = {lines.gap_before(at) for at in range(1, end)}
         while not self._begins_another(end):
-            line, gap, spans = lines[end], lines.gap_before(end), spans_of(lines[end])
+            line, gap, spans = lines[end], lines.gap_before(end), lines[end].spans
             if (size := size + len(line.text) + 1) > MAX_RECORD_CHARACTERS:
                 raise overlong_record(lines[0].number)
             if gap and spacings != {gap}:  # unless every line is followed by a blank one
@@ -460,18 +467,17 @@ def _multi_line_record(lines: list[SbnLine]) -> SbnText:
     headers = [line.text for line in lines if line.shape is Shape.HEADER]
     fields = {found[1]: found[2] for found in map(OWN_FIELD.match, headers) if found}
     others = tuple(text for text in headers if not OWN_FIELD.match(text))
-    body = [line for line in lines if line.shape is not Shape.HEADER]
-    comments = tuple((code, comment or "") for code, comment in (code_and_comment(line.text) for line in body))
+    body = tuple(line for line in lines if line.shape is not Shape.HEADER)
     return SbnText(
         fields.get("id") or next(iter(_PMB_ID.findall("\n".join(others))), ""),
         fields.get("text", ""),
-        " ".join(code.strip() for code, _ in comments),
+        " ".join(line.code.strip() for line in body),
         (body or lines)[0].number,
         "\n".join(line.text for line in lines),
         Place(Layout.MULTI_LINE, lines[0].number, lines[-1].number),
         tuple(fields.items()),
         others,
-        comments,
+        body,
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import count, islice, takewhile
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _CODE = re.compile(r'(?:[^%"]++|"[^"]*"|"|(?<=\S)%|%(?=[^\s%]))*+')
 _OFFSETS = re.compile(r"\[([0-9]{1,5})-([0-9]{1,5})\]")
 _CONCEPT_OFFSET = re.compile(r"[-+][0-9]{1,3}")
 _FIRST_OPENERS = {"NEGATION", "POSSIBILITY", "NECESSITY"}  # the others relate a box to what was said before
-_LABELS = ROLES | OPERATORS
+LABELS = ROLES | OPERATORS
 _LONGEST_TIE = 50  # lines
 
 
@@ -31,26 +31,27 @@ class Shape(Enum):
     END = auto()
 
 
-class SbnLine(NamedTuple):
-    number: int
-    text: str
-    shape: Shape
-
-    @property
-    def is_code(self) -> bool:
-        return self.shape is Shape.NODE or self.shape is Shape.DRS
-
-    @property
-    def comment(self) -> str | None:
-        return code_and_comment(self.text)[1]
-
-
 class Span(NamedTuple):
     """Words with their character offsets in the sentence."""
 
     words: str
     start: int
     end: int
+
+
+class SbnLine(NamedTuple):
+    """A filled line, with what stands before its `%`, what stands after it, and the spans in that."""
+
+    number: int
+    text: str
+    shape: Shape
+    code: str = ""
+    comment: str | None = None
+    spans: Sequence[Span] = ()
+
+    @property
+    def is_code(self) -> bool:
+        return self.shape is Shape.NODE or self.shape is Shape.DRS
 
 
 class Lookahead:
@@ -65,7 +66,7 @@ class Lookahead:
                 return SbnLine(self._count + 1, "", Shape.END)
             self._count, text = found[0], found[1].replace("\N{NO-BREAK SPACE}", " ").strip(" ")
             if text.strip():
-                self._held.append(SbnLine(self._count, text, _shape_of(text)))
+                self._held.append(_read_line(self._count, text))
         return self._held[index]
 
     def starting_at(self, index: int) -> Iterator[SbnLine]:
@@ -118,6 +119,9 @@ def spans_and_remark(comment: str) -> tuple[list[Span], str]:
     ([Span(words='see [1-2] too', start=4, end=17)], 'doubtful')
     """
     found, spans, at, index = list(_OFFSETS.finditer(comment)), [], 0, 0
+    if len(found) == 1:
+        [one] = found
+        return [Span(comment[: one.start()].strip(), int(one[1]), int(one[2]))], comment[one.end() :].strip()
     while index < len(found):
         # The words may hold what looks like offsets, so those that give their length come first.
         options = [Span(comment[at : m.start()].strip(), int(m[1]), int(m[2])) for m in found[index : index + 4]]
@@ -125,10 +129,6 @@ def spans_and_remark(comment: str) -> tuple[list[Span], str]:
         spans.append(options[chosen])
         at, index = found[index + chosen].end(), index + chosen + 1
     return spans, comment[at:].strip()
-
-
-def spans_of(line: SbnLine) -> list[Span]:
-    return spans_and_remark(line.comment or "")[0]
 
 
 class Characters:
@@ -151,14 +151,14 @@ class Characters:
 
 def reach(lines: Iterable[SbnLine]) -> tuple[bool, bool]:
     """Return whether these lines need others above them, and others below, to be a whole DRS."""
-    tokens = [token for line in lines for token in TOKEN.findall(code_and_comment(line.text)[0])]
+    tokens = [token for line in lines for token in TOKEN.findall(line.code)]
     concepts, targets = 0, []
     for label, token in zip(["", *tokens], tokens, strict=False):
         concepts += bool(SYNSET.fullmatch(token))
         if label not in OPENERS and label not in ("Value", "Quantity") and _CONCEPT_OFFSET.fullmatch(token):
             targets.append(concepts + int(token))
     first = "".join(tokens[:1])
-    goes_on = first in _LABELS or (first in OPENERS and first not in _FIRST_OPENERS)
+    goes_on = first in LABELS or (first in OPENERS and first not in _FIRST_OPENERS)
     is_open = not OPENERS.isdisjoint(tokens[-2:-1]) or not ROLES.isdisjoint(tokens[-1:])
     return goes_on or min(targets, default=1) < 1, is_open or max(targets, default=0) > concepts
 
@@ -169,16 +169,18 @@ def is_tied(lines: Lookahead, first: int, index: int) -> bool:
     below = [lines[index]]
     for line in islice(lines.starting_at(index + 1), _LONGEST_TIE):
         is_apart = line.number > below[-1].number + 1 and has_concept(below[-1].text)
-        if is_apart or not (line.shape is Shape.NODE or line.text.split()[0] in _LABELS):
+        if is_apart or not (line.shape is Shape.NODE or line.text.split()[0] in LABELS):
             break
         below.append(line)
     return reach(below)[0] or reach(above)[1]
 
 
-def _shape_of(text: str) -> Shape:
+def _read_line(number: int, text: str) -> SbnLine:
     if text.startswith("%%%"):
-        return Shape.HEADER
-    if not (first := _FIRST_NODE.match(text)):
-        return Shape.MIXED if _HAS_SYNSET.search(text) else Shape.WORDS
-    code = code_and_comment(text)[0]
-    return Shape.DRS if any(found[1] for found in _NODES.finditer(code, first.end())) else Shape.NODE
+        return SbnLine(number, text, Shape.HEADER)
+    code, comment = code_and_comment(text)
+    if first := _FIRST_NODE.match(text):
+        shape = Shape.DRS if any(found[1] for found in _NODES.finditer(code, first.end())) else Shape.NODE
+    else:
+        shape = Shape.MIXED if _HAS_SYNSET.search(text) else Shape.WORDS
+    return SbnLine(number, text, shape, code, comment, spans_and_remark(comment)[0] if comment else ())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,15 +14,7 @@ from semalign_core.formats.losses import Loss
 from semalign_core.formats.sbn import OPENERS, SYNSET, TOKEN
 from semalign_core.formats.sbn_layouts import OWN_FIELD, SbnText, as_multi_line
 from semalign_core.formats.sbn_lines import Span, begins_as_drs, code_and_comment, spans_and_remark
-from semalign_core.formats.sbn_records import (
-    OUTER_BOX,
-    all_spans,
-    covered,
-    fragment,
-    header_comment,
-    text_of,
-    tokenised,
-)
+from semalign_core.formats.sbn_records import OUTER_BOX, covered, fragment, header_comment, text_of, tokenised
 from semalign_core.record import Record
 from semalign_core.sentence import Sentence
 
@@ -71,16 +63,21 @@ def rewrite(record: Record, sbn: str, text: str, language: str, losses: Counter[
     lines = text.split("\n")
     size = max((at + 1 for at, line in enumerate(lines) if plain(line).lstrip(" ").startswith("%%%")), default=0)
     comments = _Comments(sentence, is_same_text=text_of(old).rstrip() == sentence.text.rstrip())
-    head, body = _with_header(lines[:size], record.header), revised(lines[size:], nodes, comments)
+    head, body = _with_header(lines[:size], record.header), lines[size:]
+    is_unedited = len(old.body) == len(nodes) and all(
+        tuple(TOKEN.findall(line.code)) == node.code and comments.give(line.spans, node.linked)
+        for line, node in zip(old.body, nodes, strict=True)
+    )
+    body = body if is_unedited else revised(body, nodes, comments)
     said, wanted = dict(old.fields), {"links": _signature(record.layer())}
     wanted |= {"id": record.id} if record.id != old.id else {}
-    if not comments.holds(said.get("outer box", ""), box.linked):
+    if not comments.give(old.outer_box, box.linked):
         wanted["outer box"] = _comment(box.linked, sentence)
     head = _with_fields(head, wanted, said)
     new = old if head + body == lines else _entry("\n".join(head + body))
     wanted = {} if text_of(new).rstrip() == metadata.one_line(sentence.text).rstrip() else {"text": sentence.text}
     if sentence.tokens:
-        words = said.get("tokens", "").split() or tokenised(sentence.text, all_spans(new), language).words
+        words = said.get("tokens", "").split() or tokenised(sentence.text, new.spans, language).words
         wanted |= {"tokens": " ".join(sentence.words)} if words != sentence.words else {}
     return "\n".join(_with_fields(head, wanted, said) + body)
 
@@ -89,9 +86,8 @@ class _Comments(NamedTuple):
     sentence: Sentence
     is_same_text: bool
 
-    def holds(self, comment: str, linked: frozenset[int]) -> bool:
-        """Return whether a comment, as it was written, still gives these tokens."""
-        spans = spans_and_remark(plain(comment))[0]
+    def give(self, spans: Sequence[Span], linked: frozenset[int]) -> bool:
+        """Return whether spans, as they were written, still give these tokens."""
         is_spelled = self.is_same_text or all(self.sentence.text.startswith(span.words, span.start) for span in spans)
         return is_spelled and linked == {token for span in spans for token in covered(span, self.sentence)}
 
@@ -105,15 +101,13 @@ def revised(lines: list[str], nodes: list[Node], comments: _Comments | None = No
     shares = _shared_out(old, nodes)
     if not groups:
         groups, old, shares = [[]], [[]], [nodes]
-    result, widths = lines[:first], None
+    result, widths = lines[:first], _widths_of(lines)
     for group, before, after in zip(groups, old, shares, strict=True):
-        comment = (code_and_comment(group[0])[1] or "") if group else ""
-        holds = [not comments or comments.holds(comment, node.linked) for node in after]
-        if all(holds) and [node.code for node in before] == [node.code for node in after]:
+        is_same = [node.code for node in before] == [node.code for node in after]
+        if is_same and all(_still_linked(group, after, comments)):
             result += group
-            continue
-        widths = widths or _widths_of(lines)
-        result += _revised_group(group, before, after, holds, comments, widths)
+        else:
+            result += _revised_group(group, before, after, comments, widths)
     return result
 
 
@@ -175,16 +169,11 @@ def _shared_out(old: list[list[Node]], new: list[Node]) -> list[list[Node]]:
 
 
 def _revised_group(
-    group: list[str],
-    before: list[Node],
-    after: list[Node],
-    holds: list[bool],
-    comments: _Comments | None,
-    widths: _Widths,
+    group: list[str], before: list[Node], after: list[Node], comments: _Comments | None, widths: _Widths
 ) -> Iterator[str]:
     """Yield new lines for a line that begins with a node and those below it that do not."""
-    parts = [code_and_comment(line) for line in group]
-    comment = parts[0][1] if parts else None
+    parts = [code_and_comment(line) for line in group] or [("", None)]
+    (first_code, comment), holds = parts[0], _still_linked(group, after, comments)
     heir = next((at for at, node in enumerate(after) if before and node.code[0] == before[0].code[0]), 0)
 
     def comment_for(at: int) -> str | None:
@@ -192,30 +181,30 @@ def _revised_group(
             return comment
         remark = spans_and_remark(comment or "")[1] if at == heir else ""
         words = _comment(after[at].linked, comments.sentence, widths.offsets - widths.comment - 2) if comments else ""
-        return f" {words} {remark}".replace("  ", " ", not words).rstrip() or (" " if widths.has_bare_marks else None)
+        return "".join(f" {part}" for part in (words, remark) if part) or (" " if widths.has_bare_marks else None)
 
-    counts = [len(TOKEN.findall(code)) for code, _ in parts]
-    keeps_shape = len(before) == len(after) and (len(after) == 1 or all(holds))
-    if keeps_shape and sum(counts) == sum(len(node.code) for node in after):
-        tokens = (token for node in after for token in node.code)
-        for at, (code, old_comment) in enumerate(parts):
-            yield _with_comment(
-                respelled(code, tokens), old_comment if at else comment_for(0), code, old_comment, widths
-            )
-    elif len(before) > 1 and all(holds) and after:
-        code = " ".join(token for node in after for token in node.code)
-        yield _with_comment(code, comment, *parts[0], widths)
+    counts, tokens = [len(TOKEN.findall(code)) for code, _ in parts], [token for node in after for token in node.code]
+    if len(before) == len(after) and (len(after) == 1 or all(holds)) and sum(counts) == len(tokens):
+        remaining = iter(tokens)
+        for at, (code, said) in enumerate(parts):
+            yield _with_comment(respelled(code, remaining), said if at else comment_for(0), code, said, widths)
+        return
+    if len(before) > 1 and after and all(holds):  # several nodes that shared a line and its words still do
+        yield _with_comment(" ".join(tokens), comment, first_code, comment, widths)
     else:
         for at, node in enumerate(after):
-            is_kept = at == heir and counts[:1] == [len(node.code)]
-            code = respelled(parts[0][0], node.code) if is_kept else _line(node, "", widths)
+            is_kept = at == heir and counts[0] == len(node.code)
+            code = respelled(first_code, node.code) if is_kept else _line(node, "", widths)
             yield _with_comment(code, comment_for(at), *(parts[0] if is_kept else ("", None)), widths)
-    if not (keeps_shape and sum(counts) == sum(len(node.code) for node in after)):
-        yield from (
-            f"{'' if code.strip() else code}%{said}" if said is not None else code
-            for code, said in parts[1:]
-            if said is not None or not code.strip()
-        )
+    for line, (code, said) in zip(group[1:], parts[1:], strict=True):  # only blank lines and remarks are left
+        if said is not None or not code.strip():
+            yield line[len(code) if code.strip() else 0 :]
+
+
+def _still_linked(group: list[str], nodes: list[Node], comments: _Comments | None) -> list[bool]:
+    """Return for each node whether the comment on a group's first line gives its tokens."""
+    spans = spans_and_remark(plain(code_and_comment("".join(group[:1]))[1] or ""))[0]
+    return [not comments or comments.give(spans, node.linked) for node in nodes]
 
 
 def _with_comment(code: str, comment: str | None, old_code: str, old_comment: str | None, widths: _Widths) -> str:
@@ -237,7 +226,7 @@ def _widths_of(lines: list[str]) -> _Widths:
         offsets |= {found.start()} if (found := re.search(r"\[\d+-\d+\]", line)) else set()
     is_padded = any("  " in line for line in lines)
     first, second, third = (min(found) if len(found) == 1 and is_padded else 0 for found in (roles, comments, offsets))
-    return _Widths(first, second, third, all(code_and_comment(line)[1] is not None for line in lines if line.strip()))
+    return _Widths(first, second, third, bool(comments) and all("%" in line for line in lines if line.strip()))
 
 
 def _split(node: Node) -> tuple[str, str]:

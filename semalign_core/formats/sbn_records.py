@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, pairwise
+from operator import attrgetter
 
 from semalign_core.alignment import Kind, Layer, group_by_tokens, in_reading_order
 from semalign_core.errors import Problem, SemAlignError
@@ -15,7 +16,7 @@ from semalign_core.formats.lines import Piece, Text
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import read_drs
 from semalign_core.formats.sbn_layouts import Layout, SbnText
-from semalign_core.formats.sbn_lines import Characters, Span, node_count, spans_and_remark
+from semalign_core.formats.sbn_lines import Characters, Shape, Span, node_count
 from semalign_core.formats.sizes import LinkCounter
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.record import AnyRecord, BadRecord, Record
@@ -24,6 +25,8 @@ from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import tokenise
 
 OUTER_BOX = "b0"
+JOINED = "joined"  # the layout of an origin whose text is not of its format
+_START, _END = attrgetter("start"), attrgetter("end")
 _FIELD = re.compile(r"%%% ([a-z][\w-]*):(?: (.*))?")
 
 
@@ -35,10 +38,14 @@ def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
     entries, language = sbn_layouts.iter_split(text, language), language or "en"
     first = list(islice(entries, 100))
     needs_text = any(entry.text for entry in first)
+    layouts = {entry.place.format for entry in first if entry.place}
     for entry in chain(first, entries):
         place = entry.place
         if place and place.format == Layout.MULTI_LINE:
             place = place._replace(layout=language)  # its tokens depend on it
+        elif place and entry is first[0] and _lacks_room(place.format, layouts):
+            # A file is written in its first record's layout, which must have room for what the others hold.
+            place = place._replace(format=Layout.MULTI_LINE, layout=JOINED)
         yield Piece(entry.line, partial(read_entry, entry, language, needs_text=needs_text), place)
 
 
@@ -71,17 +78,12 @@ def header_comment(line: str) -> str:
     return metadata.comment([(found[1], found[2] or "")]) if (found := _FIELD.fullmatch(line)) else f"#{line[3:]}"
 
 
-def all_spans(entry: SbnText) -> list[Span]:
-    comments = [dict(entry.fields).get("outer box", ""), *(comment for _, comment in entry.comments)]
-    return [span for comment in comments for span in spans_and_remark(comment)[0]]
-
-
 def text_of(entry: SbnText) -> str:
     """Return the sentence; where no line gives it, the words after `%` do, each at its offset."""
     if entry.text:
         return entry.text
     characters: list[str] = []
-    for words, start, _ in sorted(set(all_spans(entry)), key=lambda span: (span[1:], span.words)):
+    for words, start, _ in sorted(set(entry.spans), key=lambda span: (span[1:], span.words)):
         characters += " " * (start + len(words) - len(characters))
         characters[start : start + len(words)] = words
     return "".join(characters)
@@ -90,27 +92,28 @@ def text_of(entry: SbnText) -> str:
 def tokenised(text: str, spans: Iterable[Span], language: str) -> Sentence:
     """Return the language's tokens, cut wherever a span begins or ends inside one."""
     edges = {offset for _, start, end in spans for offset in (start, end)}
-    tokens = [
-        Token(text[start:end], start, end)
-        for token in tokenise(text, load_language(language)).tokens
-        for start, end in pairwise(
-            [token.start, *(at for at in range(token.start + 1, token.end) if at in edges), token.end]
-        )
-    ]
+    tokens = []
+    for token in tokenise(text, load_language(language)).tokens:
+        cuts = [token.start, *sorted(edges.intersection(range(token.start + 1, token.end))), token.end]
+        tokens += [Token(text[start:end], start, end) for start, end in pairwise(cuts)] if len(cuts) > 2 else [token]
     return Sentence(text, tuple(tokens))
 
 
 def covered(span: Span, sentence: Sentence) -> range:
     """Return the tokens that a span touches."""
-    first = bisect_right(sentence.tokens, span.start, key=lambda token: token.end)
-    return range(first, bisect_left(sentence.tokens, span.end, key=lambda token: token.start))
+    first = bisect_right(sentence.tokens, span.start, key=_END)
+    return range(first, bisect_left(sentence.tokens, span.end, key=_START))
+
+
+def _lacks_room(layout: str, joined: set[str]) -> bool:
+    return (layout == Layout.LINES and len(joined) > 1) or (layout == Layout.BLOCKS and Layout.MULTI_LINE in joined)
 
 
 def _bad_source(entry: SbnText) -> str:
     """Keep a bad record in the multi-line layout, from which every other can be written."""
     if entry.source.startswith("%%%"):
         return entry.source
-    body = entry.source if entry.comments else entry.sbn
+    body = entry.source if entry.body else entry.sbn
     return "\n".join(filter(None, [f"%%% id: {entry.id}".rstrip(), entry.text and f"%%% text: {entry.text}", body]))
 
 
@@ -118,20 +121,20 @@ def _record(entry: SbnText, language: str) -> Record:
     drg, fields = read_drs(entry.sbn), dict(entry.fields)
     graph = read_graph(to_penman(drg))
     variables = (variable for variable, _ in drg.lines)
-    spans, counter = {OUTER_BOX: spans_and_remark(fields.get("outer box", ""))[0]}, LinkCounter()
-    for code, comment in entry.comments:
-        found = spans_and_remark(comment)[0]
-        for variable in islice(variables, node_count(code)):
-            counter.add(len(found))
-            spans[variable] = found
+    spans: dict[str, Sequence[Span]] = {OUTER_BOX: entry.outer_box}
+    counter = LinkCounter()
+    for line in entry.body:
+        for variable in islice(variables, 1 if line.shape is Shape.NODE else node_count(line.code)):
+            counter.add(len(line.spans))
+            spans[variable] = line.spans
     sentence = sentence_of(fields.get("tokens", "").split(), text_of(entry))
     problems = list(drg.flaws.values())
     layers: tuple[Layer, ...] = ()
     if any(spans.values()) or fields.get("links"):
-        if not entry.text and not Characters().add(all_spans(entry)):
+        if not entry.text and not Characters().add(entry.spans):
             problems.append("The offsets put different words in one place; if these are two DRSs, part them")
         if not sentence.tokens:
-            sentence = tokenised(sentence.text, all_spans(entry), language)
+            sentence = tokenised(sentence.text, entry.spans, language)
         tokens_of: dict[str, set[int]] = {}
         for variable, found in spans.items():
             members, ranges = fragment(variable, graph), [covered(span, sentence) for span in found]

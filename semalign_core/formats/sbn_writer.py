@@ -14,6 +14,7 @@ from semalign_core.formats.sbn import TOKEN, Drg, in_release, read_drs
 from semalign_core.formats.sbn_layouts import NOTHING, Columns, Layout
 from semalign_core.formats.sbn_lines import has_concept
 from semalign_core.formats.sbn_multi_line import nodes_of, plain, respelled
+from semalign_core.formats.sbn_records import JOINED
 from semalign_core.graph import UNLINKED
 from semalign_core.record import AnyRecord, BadRecord, Origin, Record
 
@@ -27,7 +28,8 @@ def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Itera
     for number, record in enumerate(records, 1):
         if isinstance(record, Record) and to != Layout.MULTI_LINE:
             losses[Loss.LINKS] += any(layer.alignments for layer in record.layers)
-        if not (origin := record.origin) or origin.format != to:
+            losses[Loss.BETWEEN] += bool(record.header)
+        if not (origin := record.origin) or origin.format != to or origin.layout == JOINED:
             yield Passage(_anew(record, number, to, losses) + separator, _HEADINGS.get(to, ""))
         elif isinstance(record, BadRecord):
             yield as_it_came(record, lambda _, text: text, separator)

@@ -69,6 +69,22 @@ def test_a_file_converted_to_its_own_layout_has_the_same_bytes(semalign, tmp_pat
     assert (tmp_path / "out.txt").read_bytes() == data
 
 
+@pytest.mark.parametrize("text", [PMB, BLOCKS], ids=["pmb", "blocks"])
+def test_a_file_imported_and_exported_has_the_same_bytes(semalign, tmp_path, text):
+    (tmp_path / "in.sbn").write_bytes(text.encode())
+    semalign("import in.sbn --corpus otters --lang en")
+    semalign("export otters --what current -o out.sbn")
+    assert (tmp_path / "out.sbn").read_bytes() == text.encode()
+
+
+def test_the_pmbs_links_are_not_replaced_in_place_but_our_own_are(semalign, tmp_path):
+    (tmp_path / "in.sbn").write_text(PMB, "utf-8")
+    assert semalign("align in.sbn --lang en -o in.sbn").returncode == 1
+    assert (tmp_path / "in.sbn").read_text("utf-8") == PMB
+    semalign("align in.sbn --lang en -o ours.sbn")
+    assert semalign("align ours.sbn --lang en -o ours.sbn").returncode == 0
+
+
 def test_a_table_converted_in_place_keeps_every_other_cell(semalign, tmp_path):
     (tmp_path / "pairs.tsv").write_text(TABLE, "utf-8")
     assert semalign("convert pairs.tsv --lang en --pmb 4 -o pairs.tsv").returncode == 0
@@ -195,7 +211,7 @@ def test_a_file_with_slips_in_it_is_written_as_it_came(name, title, slips):
     text = f"{title}{text}"
     assume(sbn_layouts.looks_like_sbn(text))
     records = read(text)
-    assume(len({record.origin.format for record in records}) == 1)
+    assume(len({entry.place.format for entry in sbn_layouts.split(text)}) == 1)
     assert write(records, records[0].origin.format) == text
 
 

@@ -70,6 +70,13 @@ def test_drss_above_the_first_header_are_converted_too(semalign, tmp_path):
     assert [row["sbn"] for row in rows_of(done.stdout)] == [SWIM, "rain.v.01", EAT, SWIM]
 
 
+def test_a_joined_file_is_written_in_a_layout_with_room_for_all_of_it(semalign, tmp_path):
+    (tmp_path / "in.sbn").write_text(FILES["lines"][0] + FILES["pmb"][0], "utf-8")
+    done = semalign("convert in.sbn")
+    assert (found(done.stdout), done.stderr) == ([("", SWIM), ("", EAT)] * 2, "")
+    assert done.stdout.endswith(FILES["pmb"][0])
+
+
 def test_a_change_of_layout_is_found_far_into_a_file():
     text = f"{EAT}\n" * 3000 + FILES["pmb"][0] + FILES["table"][0]
     assert [sbn for _, sbn in found(text)] == [EAT] * 3000 + [SWIM, EAT] * 2
