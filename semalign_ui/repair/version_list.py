@@ -21,7 +21,7 @@ _DEEDS = {
 }
 
 
-def show_versions(corpus: Corpus, versions: list[Version]) -> int | None:
+def show_versions(corpus: Corpus, versions: list[Version], *, is_lead: bool) -> int | None:
     """List them, the newest first, and return the number of one to restore."""
     chosen, shown = None, len(versions)
     if shown > _MOST_SHOWN and not st.toggle("Show them all"):
@@ -33,7 +33,8 @@ def show_versions(corpus: Corpus, versions: list[Version]) -> int | None:
                 show_text(_describe(version), "version")
                 if version is not versions[-1] and isinstance(version.record, Record):
                     chosen = version.number if st.button("Restore", f"restore-{version.number}") else chosen
-            show_change(corpus, versions[at - 1].record if at else version.record, version.record)
+            is_from_file = is_lead and version.cause in (Cause.IMPORT, Cause.UNDO) and not corpus.is_names
+            show_change(corpus, versions[max(at - 1, 0)].record, version.record, with_links=is_from_file)
     return chosen
 
 
@@ -44,18 +45,37 @@ def _describe(version: Version) -> str:
     )
 
 
-def show_change(corpus: Corpus, old: AnyRecord, new: AnyRecord) -> None:
-    """Show the parts that differ, or all of them where none does."""
+def show_change(corpus: Corpus, old: AnyRecord, new: AnyRecord, *, with_links: bool = False) -> None:
+    """Show the parts that differ, or all of them where none does. The file's links and comments are parts too."""
     if isinstance(new, Record) and not (isinstance(old, Record) or corpus.is_names):
         old = new  # a whole text cannot be compared with parts
     parts = list(zip(_parts(old, corpus), _parts(new, corpus), strict=True))
-    changed = [(before, after) for before, after in parts if before != after] or parts
-    st.html("".join(f'<div class="change">{_marked(before, after)}</div>' for before, after in changed if after))
+    changed = [(before, after) for before, after in parts if before != after]
+    if with_links and isinstance(old, Record) and isinstance(new, Record):
+        changed += [pair for pair in zip(_annotations(old), _annotations(new), strict=True) if pair[0] != pair[1]]
+    st.html(
+        "".join(
+            f'<div class="change">{_marked(before, after)}</div>'
+            for before, after in changed or parts
+            if before or after
+        )
+    )
 
 
 def _parts(record: AnyRecord, corpus: Corpus) -> list[str]:
     graph, sentence, english = draft_of(record, corpus)
     return [english, " ".join(sentence.words) or sentence.text, graph]
+
+
+def _annotations(record: Record) -> list[str]:
+    """Return the comments and the links that came with the file."""
+    graph = record.graph
+    links = (
+        f"{record.sentence.quote(link.tokens)} → {' '.join(map(graph.name_of, graph.in_order(link.elements)))}"
+        for layer in record.layers
+        for link in layer.alignments
+    )
+    return ["\n".join(record.header), "\n".join(links)]
 
 
 def _marked(before: str, after: str) -> str:

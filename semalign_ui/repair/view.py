@@ -77,7 +77,7 @@ class _View:
         with drawing:
             show_graph(editing, is_current=isinstance(self.result, Record))
         with history:
-            restored = show_versions(self.corpus, versions)
+            restored = show_versions(self.corpus, versions, is_lead=self.repairer.is_lead)
         with notices:
             if notice := st.session_state.pop("repaired", ""):
                 st.success(literal(notice), icon=":material/check:")

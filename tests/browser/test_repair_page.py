@@ -225,3 +225,12 @@ def test_merging_two_tokens_leaves_the_sentence(store, page):
     click(page, "Save")
     expect_said(page, "saved as version 2")
     assert "# ::snt São Paulo grows.\n# ::tok SãoPaulo grows .\n" in write([shop.repairer().find("a").record])
+
+
+def test_a_version_shows_the_links_that_a_later_file_changed(store, page):
+    shop, text = Shop(store), "# ::id a\n# ::tok Owls hoot\n# ::alignments 0-1|0.0\n(h / hoot-01 :ARG0 (o / owl))"
+    shop.load(text)
+    shop.load(text.replace("0-1|0.0", "0-1|0.0 1-2|0"))
+    open_repair(page)
+    page.get_by_role("tab", name="Versions").click()
+    expect(page.locator(".change ins")).to_have_text("hoot → hoot-01")
