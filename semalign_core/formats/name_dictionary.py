@@ -1,6 +1,7 @@
 """A name dictionary: how often each English name has each Chinese spelling."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
@@ -13,7 +14,7 @@ from semalign_core.text.chinese import HAN
 
 _COLUMNS = ("english", "chinese", "count")
 _OTHER_NAMES = {"en": "english", "zh": "chinese"}
-_COUNT = re.compile(r"([0-9]{1,3}([,.'’ \xa0\u202f])[0-9]{3}(?:\2[0-9]{3}){0,2}|[0-9]{1,9})(?:(?!\2)[.,]0*)?")
+_COUNT = re.compile(r"([0-9]{1,3}([,.'’ ])[0-9]{3}(?:\2[0-9]{3}){0,2}|[0-9]{1,9})(?:(?!\2)[.,]0*)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"([0-9]{1,3})\.000")
 _BAD_ROW = "A row needs an English name, its Chinese spelling and a whole number, with tabs between them"
 _Counts = Mapping[str, Mapping[str, int]]
@@ -52,7 +53,8 @@ def read_dictionary(text: Text, problems: list[Problem] | None = None) -> dict[s
             last = len(keys) - 1
             texts[last:] = [",".join(takewhile(str.isdecimal, texts[last:])) or "".join(texts[last : last + 1])]
         row = dict(zip(keys, texts, strict=False))
-        name, spelling, written = row.get("english"), row.get("chinese", ""), row.get("count") or "1"
+        name, spelling = row.get("english"), row.get("chinese", "")
+        written = unicodedata.normalize("NFKC", row.get("count") or "1")  # full-width digits, no-break spaces
         if unclear := _THOUSANDS_OR_DECIMALS.fullmatch(written):
             message = f"The count {written} may be {unclear[1]} or {unclear[1]}000; write it without the point"
             raise SemAlignError(message, line=number)
