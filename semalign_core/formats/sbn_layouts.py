@@ -162,7 +162,7 @@ class _Cutter:
         lines = self.lines
         while self._is_remark():
             self._take()
-        words = takewhile(lambda line: line.shape is Shape.WORDS, lines.starting_at(0))
+        words = takewhile(lambda line: line.shape is Shape.WORDS and not line.spans, lines.starting_at(0))
         size = len(list(islice(words, _LONGEST_TITLE)))
         named = next((at for at in range(size) if self._header_at(at)), None)
         if named is not None and not any(_PMB_ID.fullmatch(lines[at].text) for at in range(named)):
@@ -209,6 +209,8 @@ class _Cutter:
         if columns := self._columns_here():
             self.columns = columns
             return Layout.TABLE
+        if line.spans and self.layout is not Layout.BLOCKS:
+            return Layout.MULTI_LINE
         if line.is_code:
             if self._is_multi_line(0):
                 return Layout.MULTI_LINE
@@ -297,10 +299,13 @@ class _Cutter:
             "w" if line.shape is Shape.WORDS else "d" if line.is_code else "x"
             for line in islice(lines.starting_at(index), 6)
         )
+        is_numbered = bool(_NUMBERED_ID.fullmatch(lines[index].text))
+        if self.layout is Layout.MULTI_LINE and lines[index + shapes.count("w", 0, 2)].shape is not Shape.DRS:
+            return is_numbered and shapes.startswith("wwd")  # a misspelled concept looks like a sentence too
         if self.layout not in (Layout.LINES, None):
             return shapes.startswith("wwd") or (shapes.startswith("wd") and not lines.gap_before(index + 1))
         if shapes.startswith("wwd"):
-            return shapes == "wwdwwd" or bool(_NUMBERED_ID.fullmatch(lines[index].text))
+            return shapes == "wwdwwd" or is_numbered
         return shapes.startswith("wdwd") and not lines.gap_before(index + 1) and bool(lines.gap_before(index + 2))
 
     def _block(self) -> SbnText:

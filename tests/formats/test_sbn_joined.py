@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.formats.drs_entries import read_entries
+from semalign_core.formats.sbn import SYNSET
 from tests.strategies import drs_texts
 from tests.support import read, rows_of
 
@@ -120,3 +121,16 @@ def test_one_drs_is_not_cut_at_a_stray_gap_a_line_break_or_a_slip(body):
 def test_ill_formed_predictions_shift_nothing(lines):
     lines = [SWIM, *(part for line in lines for part in (line, EAT, SWIM))]
     assert [entry.source for entry in read_entries("".join(f"{line}\n" for line in lines))] == lines
+
+
+@pytest.mark.parametrize(
+    "name", ["pmb", "ours", "commented", "blocks", "tight blocks", "table", "rows", "csv", "lines"]
+)
+def test_a_misspelled_concept_spoils_its_own_record_alone(name):
+    text, rows = FILES[name]
+    for concept in SYNSET.finditer(text.replace(",", " ")):
+        broken = text[: concept.end(1)] + text[concept.end() :]
+        is_first = concept[1] in ("otter", "swim")
+        entries = read_entries(broken)
+        assert [entry.drg is None for entry in entries] == [is_first, not is_first], broken
+        assert (entries[is_first].id, entries[is_first].drg.to_sbn()) == rows[is_first][::2]
