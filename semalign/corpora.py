@@ -92,11 +92,12 @@ def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None
     target, losses = Path(path), Counter[Loss]()
     listed, source = list(loaded(records)), target.resolve()
     originals = [_as_loaded_from(source, record) for record in listed]
-    check = None
-    if in_place := any(originals) and target.is_file():
+    in_place = any(originals) and target.is_file()
+    to, check = _chosen_format(listed, format, None if in_place and not format else target), None
+    if in_place:
         pairs = [(old or new, _with_peoples_links(new, old)) for old, new in zip(originals, listed, strict=True)]
-        listed, check = [new for _, new in pairs], partial(_check_replacement, pairs, target)
-    to = _chosen_format(listed, format, None if in_place and not format else target)
+        listed = [new for _, new in pairs] if to.holds_layers else listed
+        check = partial(_check_replacement, pairs, target)
     if to is Format.LEAMR:
         leamr.write_files(listed, target, losses, check)
     else:

@@ -2,7 +2,9 @@
 
 import pytest
 
+import semalign as api
 from semalign_core.store.importing import import_corpus
+from tests.formats.kept import IBM, ISI, JAMR, UMR, XML, changes
 from tests.support import CLI_TEXT, aligner_for, read
 
 PAIRS = 'en\tzh\tsbn_en\nLena sings.\t莉娜唱歌。\tfemale.n.02 Name "Lena"\n'
@@ -30,3 +32,81 @@ def test_files_are_left_as_they_were(semalign, store, tmp_path, command, code, m
     done = semalign(command)
     assert (done.returncode, message in done.stderr) == (code, True), done.stderr
     assert {path: path.read_bytes() for path in before} == before
+
+
+MULTI_LINE_SBN = "%%% id: 1\n%%% text: Owls hunt\nowl.n.01 % hunt [5-9]\nhunt.v.01 Agent -1 %\n"
+
+
+def run_in_place(semalign, tmp_path, text, command):
+    (file := tmp_path / "mine").write_text(text, "utf-8")
+    done = semalign(command.replace("FILE", "mine") + " -o mine")
+    return done, file.read_text("utf-8")
+
+
+@pytest.mark.parametrize("text", [JAMR, ISI, UMR, XML, f"Part one\n{XML}"])
+def test_converting_in_place_changes_nothing(semalign, tmp_path, text):
+    done, written = run_in_place(semalign, tmp_path, text, "convert FILE")
+    assert (done.returncode, written) == (0, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "lost"),
+    [
+        (JAMR, "convert FILE --to jsonl", "River"),
+        (JAMR, "convert FILE --to isi", "9-10|0.7"),
+        (XML, "convert FILE --to jamr", "xml"),
+        (UMR, "convert FILE --to jamr", "UMR blocks"),
+        (UMR, "align FILE --lang en", "links that are not SemAlign's own"),
+        (MULTI_LINE_SBN, "align FILE --lang en", "links that are not SemAlign's own"),
+        (MULTI_LINE_SBN, "convert FILE --to sbn-lines", "id"),
+        ("id\ttext\tsbn\tgenre\n1\tOwls\towl.n.01\tfable\n", "convert FILE --to sbn", "genre"),
+    ],
+)
+def test_an_input_is_not_replaced_by_less(semalign, tmp_path, text, command, lost):
+    done, written = run_in_place(semalign, tmp_path, text, command)
+    assert (done.returncode, written) == (1, text)
+    assert lost in done.stderr.rpartition("would lose")[2]
+
+
+@pytest.mark.parametrize("text", [JAMR, ISI, IBM])
+def test_aligning_in_place_keeps_peoples_links_and_replaces_only_its_own(semalign, tmp_path, text):
+    _, once = run_in_place(semalign, tmp_path, text, "align FILE --lang en --method rules")
+    done, twice = run_in_place(semalign, tmp_path, once, "align FILE --lang en")
+    assert done.returncode == 0, done.stderr
+    before, after = read(text)[0], read(twice)[0]
+    assert after.layers[:-1] == before.layers
+    assert (after.layer(), after.layer(prefer_gold=False).annotator) == (before.layer(), "semalign")
+
+
+def test_aligning_in_place_only_adds_lines_to_a_file_without_links(semalign, tmp_path):
+    text = f"# Licence: CC0\n\n{CLI_TEXT}# The end\n"
+    _, written = run_in_place(semalign, tmp_path, text, "align FILE --lang pt")
+    assert {line[0] for line in changes(text, written)} == {"+"}
+
+
+def test_a_umr_file_without_links_is_aligned_in_place(semalign, tmp_path):
+    text = UMR.replace("1-1  #", "0-0  #").replace("3-3", "0-0")
+    done, written = run_in_place(semalign, tmp_path, text, "align FILE --lang en")
+    assert (done.returncode, "s1o: 1-1  # or the whole phrase\n" in written) == (0, True)
+
+
+def test_a_program_that_writes_over_its_input_loses_nothing_either(tmp_path):
+    (amr := tmp_path / "mine.amr").write_text(JAMR, "utf-8")
+    api.dump(api.align(api.load(amr), "en"), amr)
+    assert [layer.annotator for layer in api.load(amr)[0].layers] == ["rui", "semalign"]
+    (umr := tmp_path / "mine.umr").write_text(UMR, "utf-8")
+    with pytest.raises(api.SemAlignError, match="left as it was"):
+        api.dump(api.load(umr), umr, "jamr")
+    with pytest.raises(api.SemAlignError, match="left as it was"):
+        api.dump(api.align(api.load(umr), "en"), umr)
+    assert umr.read_text("utf-8") == UMR
+
+
+@pytest.mark.parametrize(
+    "command", ["convert FILE", "align FILE --lang en", "compare FILE --lang en", "train amr FILE --lang en"]
+)
+def test_a_file_with_no_readable_record_fails_and_writes_nothing(semalign, tmp_path, command):
+    (tmp_path / "bad.amr").write_text("# ::id a\n# ::snt Go\n(g / go-02))\n\n# ::id b\n(o / owl)\n", "utf-8")
+    done = semalign(command.replace("FILE", "bad.amr") + " -o out")
+    assert (done.returncode, (tmp_path / "out").exists()) == (1, False)
+    assert "No record can be read. The first is at line 3, id a: One ')' too many" in done.stderr

@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 from semalign_core.alignment import Layer
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.lines import Piece
+from semalign_core.formats.sbn_records import without_text
 from semalign_core.parallel import Ask, batched, mapped
 from semalign_core.record import AnyRecord, Record
 from semalign_core.text.language import Language
@@ -70,7 +71,7 @@ def propose_in_batches(
 
 
 def _proposals(records: list[AnyRecord], aligner: Aligner) -> Iterator[Proposed]:
-    batch = [aligner.prepare(r) if isinstance(r, Record) else r for r in map(_with_sentence, records)]
+    batch = [aligner.prepare(r) if isinstance(r, Record) else r for r in _with_sentences(records)]
     layers = iter(aligner.align_batch([record for record in batch if isinstance(record, Record)]))
     return ((record, next(layers) if isinstance(record, Record) else None) for record in batch)
 
@@ -97,7 +98,9 @@ def _learn(aligner: Any, batch: Any) -> object:
     return known.to_data()
 
 
-def _with_sentence(record: AnyRecord) -> AnyRecord:
-    if isinstance(record, Record) and not record.sentence.text:
+def _with_sentences(records: list[AnyRecord]) -> list[AnyRecord]:
+    """Return the records, with a DRS that lacks its sentence as a bad one. Refuse them if all do."""
+    has_text = {bool(record.sentence.text) for record in records if isinstance(record, Record)}
+    if has_text == {False}:
         raise SemAlignError("These DRSs come without their sentences, so there is nothing to align; they can be scored")
-    return record
+    return [without_text(r) if isinstance(r, Record) and not r.sentence.text else r for r in records]

@@ -61,8 +61,9 @@ def rewrite(record: Record, text: str, to: str, losses: Counter[Loss]) -> str:
     elif old.header.row_numbers or not had_links:
         _merge_node_lines(patch, old, record, to, before_graph)
     markers = _markers(record) if to == "isi" and (old.markers or not had_links) else {}
-    graphs = (penman.write_graph(old.record.graph, old.markers), penman.write_graph(record.graph, markers))
-    patch.merge([number for number, _ in old.block.graph], *(graph.split("\n") for graph in graphs), before_graph)
+    before = penman.write_graph(old.record.graph, old.markers).split("\n")
+    now = penman.write_graph(record.graph, markers).split("\n")
+    patch.merge([number for number, _ in old.block.graph], before, now, before_graph)
     return patch.text()
 
 

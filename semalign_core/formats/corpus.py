@@ -128,7 +128,7 @@ def passages(records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) ->
     """Yield each record as it is written, for `joined` to make a file of."""
     records = _counting_text_left_out(records, to, losses)
     if to.is_drs:
-        return (Passage(p) if isinstance(p, str) else p for p in sbn_writer.write(records, to, losses))
+        return sbn_writer.write(records, to, losses)
     return (_passage(record, number, to, losses) for number, record in enumerate(records, 1))
 
 

@@ -234,7 +234,7 @@ def _origin_data(origin: Origin, known: list[str]) -> Json:
 
 def _origin(data: Json, known: list[str]) -> Origin:
     lines = (line for part in data["text"] for line in ([part] if isinstance(part, str) else known[slice(*part)]))
-    return Origin(**data | {"text": "\n".join(lines)})
+    return Origin(**data)._replace(text="\n".join(lines))
 
 
 def _layer_data(layer: Layer) -> Json:

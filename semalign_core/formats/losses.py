@@ -18,10 +18,7 @@ class Loss(Enum):
     REENTRANCY = ("re-entrancy links", "left out")
     CONSTANT = ("links on constants", "left out")
     WIKI = ("links on :wiki values", "left out")
-    SBN_LINE = (
-        "links that part a concept from its constants, or are on the first box",
-        "written for the whole line or left out",
-    )
+    SBN_LINE = ("links that part a concept from its constants", "written for the whole line")
     LINKS = ("alignments", "left out; sbn keeps them")
     TEXT = ("ids and texts", "left out")
     UNLINKED_BOX = ("boxes that nothing links to", "hung from the first box by :unlinked")
@@ -33,7 +30,7 @@ class Loss(Enum):
     LAYER = ("further alignments of the same sentence", "left out")
     UMR_BLOCKS = ("UMR glosses and document-level blocks", "left out")
     GRAPH = ("sentences and graphs", "left out; the format leamr-amr has them, as LEAMR's tools need them")
-    BETWEEN = ("titles and comments between records", "left out")
+    BETWEEN = ("titles and comments", "left out")
     BAD_RECORD = ("unreadable records", "left out")
     REPEATED_ID = ("repeated or missing ids", "numbered")
 

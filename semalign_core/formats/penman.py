@@ -78,25 +78,34 @@ def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
     return "".join([*pieces, graph.text[written:]])
 
 
-def lay_out(graph: Graph, names: dict[str, str]) -> str:
+def lay_out(graph: Graph, names: dict[str, str], *, define_first: bool = False) -> str:
     """Write the graph with a line for each branch, no comments, and the variables that `names` gives its concepts.
 
-    >>> print(lay_out(read_graph("(o /otter :mod o)"), {"o": "s1o"}))
-    (s1o / otter
-        :mod s1o)
+    With `define_first`, a concept that is mentioned above its definition is defined there.
+
+    >>> print(lay_out(read_graph("(s /see :ARG0 o :ARG1 (o / otter))"), {"s": "s1s", "o": "s1o"}, define_first=True))
+    (s1s / see
+        :ARG0 (s1o / otter)
+        :ARG1 s1o)
     """
-    pieces, open_nodes = [f"({names[graph.root.id]} / {graph.root.label}"], [graph.root.id]
-    for edge, node in zip(graph.edges, graph.nodes[1:], strict=True):
-        while open_nodes[-1] != edge.source:
+    pieces, defined = [f"({names[graph.root.id]} / {graph.root.label}"], {graph.root.id}
+    open_nodes = [iter(graph.outgoing[graph.root.id])]
+    while open_nodes:
+        if not (edge := next(open_nodes[-1], None)):
             pieces.append(")")
             open_nodes.pop()
+            continue
         pieces.append(f"\n{'    ' * len(open_nodes)}{edge.role} ")
-        if node.kind is NodeKind.CONCEPT:
-            pieces.append(f"({names[node.id]} / {node.label}")
-            open_nodes.append(node.id)
+        node = graph.resolve(edge.target)
+        if node.kind is NodeKind.CONSTANT:
+            pieces.append(node.label)
+        elif node.id in defined or (node.id != edge.target and not define_first):
+            pieces.append(names[node.id])
         else:
-            pieces.append(names[node.label] if node.kind is NodeKind.MENTION else node.label)
-    return "".join(pieces) + ")" * len(open_nodes)
+            pieces.append(f"({names[node.id]} / {node.label}")
+            defined.add(node.id)
+            open_nodes.append(iter(graph.outgoing[node.id]))
+    return "".join(pieces)
 
 
 def new_variables(graph: Graph, prefix: str) -> dict[str, str]:

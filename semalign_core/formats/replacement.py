@@ -80,4 +80,5 @@ def _text(record: AnyRecord) -> str:
 
 
 def _words(text: str) -> Counter[str]:
-    return Counter(_WORD.findall(normalise(text).replace("-1--1", "0-0")))  # UMR has two ways to say unaligned
+    """Count words, with one spelling for what has two: UMR's `-1--1` is `0-0`, and ISI's `~e.3` is `~3`."""
+    return Counter(_WORD.findall(normalise(text).replace("-1--1", "0-0").replace("~e.", "~")))

@@ -63,7 +63,7 @@ def write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
         *record.header,
         *_word_lines(record),
         *filter(None, [blocks.get("glosses")]),
-        f"\n# sentence level graph:\n{penman.lay_out(graph, names) if names else graph.text}",
+        f"\n# sentence level graph:\n{penman.lay_out(graph, names, define_first=True) if names else graph.text}",
         "\n# alignment:",
         *(f"{names.get(node, node)}: {spans}" for node, spans in _spans_by_node(record, names).items()),
         "\n# document level annotation:",

@@ -30,6 +30,7 @@ from semalign_core.wording import counted
 
 BATCH_SIZE, LEAST_BATCHES = 1000, 6
 _Made = TypeVar("_Made")
+_FLAG = "# ::flagged"
 _BLANK_START = re.compile(r"\A\s*\n")
 _ITEM = (
     items.c.id,
@@ -192,7 +193,8 @@ def _asides(connection: Connection, corpus: Corpus) -> list[_Aside]:
     has_text = or_(items.c.position == 1, *(items.c.record.contains(key) for key in ('"before": ', '"is_last": ')))
     query = select(items.c.position, items.c.record).filter_by(corpus_id=corpus.id).where(has_text)
     found = []
-    for position, stored in streamed(connection, query.order_by(items.c.position)):
+    rows: Iterator[Any] = iter(streamed(connection, query.order_by(items.c.position)))
+    for position, stored in rows:
         if origin := jsonl.origin_of(stored):
             title = _title_in(origin.text) if position == 1 and Format(origin.format).is_penman else ""
             texts = (origin.before + title, _BLANK_START.sub("", origin.after))
@@ -260,7 +262,9 @@ def _current(record: Record, decided: Decided, *, learner: Learner | None, what:
     if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's
         if decision.note:
             header = tuple(line for line in header if not line.startswith("# ::note "))
-            header += (metadata.comment([("note", decision.note)]),)
+        if decision.status != Status.DRAFT:
+            header = tuple(line for line in header if line != _FLAG) + (_FLAG,) * (decision.status == Status.FLAGGED)
+        header += (metadata.comment([("note", decision.note)]),) if decision.note else ()
         layers = tuple(replace(layer, gold=decided.is_gold) for layer in layers)
     origin = record.origin
     if origin and not record.id and what is What.CURRENT:  # only a selection needs ids to say which records it has

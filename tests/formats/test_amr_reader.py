@@ -2,12 +2,13 @@ import unicodedata
 
 import pytest
 
+from semalign_core.align.corpus import align
 from semalign_core.alignment import Kind
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.decoding import decode
 from semalign_core.record import BadRecord, Record
-from tests.support import needs_data, read, read_one, read_shared, spell
+from tests.support import aligner_for, needs_data, read, read_one, read_shared, spell, write
 
 CLEAN = """# ::id 1
 # ::snt A lontra não nada.
@@ -184,3 +185,80 @@ def test_published_corpora_are_read_whole(name, records, unreadable, with_proble
 
 def test_a_sentence_wrapped_onto_a_second_line_is_one_bad_record():
     assert "a sentence must be on one line" in read_one(f"# ::snt Otters\nswim fast\n{SWIM}").problems[0].message
+
+
+@pytest.mark.parametrize("ids", ["w a b 0 1", "3 1 0 4 2"])
+def test_node_lines_with_other_ids_than_addresses(ids):
+    meet, first, second, ann, other_ann = ids.split()
+    nodes = [
+        (other_ann, "Ann", "2-3"),
+        (second, "name", "2-3"),
+        (meet, "meet-03", "1-2"),
+        (first, "name", "0-1"),
+        (ann, "Ann", "0-1"),
+    ]
+    edges = [(meet, "ARG0", first), (meet, "ARG1", second), (first, "op1", ann), (second, "op1", other_ann)]
+    lines = [
+        "# ::tok Ann met Ann",
+        *("# ::node\t" + "\t".join(node) for node in nodes),
+        f"# ::root\t{meet}\tmeet-03",
+        *(f"# ::edge\t_\t{role}\t_\t{source}\t{target}\t" for source, role, target in edges),
+        '(w / meet-03 :ARG0 (a / name :op1 "Ann") :ARG1 (b / name :op1 "Ann"))',
+    ]
+    assert "# ::alignments 0-1|0.0+0.0.0 1-2|0 2-3|0.1+0.1.0\n" in write(read("\n".join(lines)), "jamr")
+
+
+def test_a_node_line_that_fits_no_node_is_reported():
+    record = read_one("# ::tok Owls hoot\n# ::node\to\towl\t0-1\n# ::node\t0\thoot\t1-2\n(o / owl)")
+    assert spell(record) == ["Owls=owl"]
+    assert "no address 0=hoot" in record.problems[0].message
+
+
+@pytest.mark.parametrize("tokens", ['["Well", ",", " ", "owls", "hoot", "!"]', "Well , _ owls hoot !"])
+def test_links_count_amrlibs_tokens(tokens):
+    record = read_one(f"# ::snt Well,  owls hoot!\n# ::tokens {tokens}\n(h / hoot-01~e.4 :ARG0 (o / owl~e.3))")
+    assert spell(record) == ["owls=owl", "hoot=hoot-01"]
+
+
+def test_a_tag_joined_by_an_at_sign_is_one_isi_token():
+    record = read_one(
+        '# ::tok See [ @<ref type="book" to="B7"> 7 </ref>@ ] now\n(s / see-01~e.0 :ARG1 7~e.3 :time (n / now~e.6))'
+    )
+    assert spell(record) == ["See=see-01", "7=7", "now=now"]
+
+
+@pytest.mark.parametrize(("owl", "hoot"), [(0, 2), (1, 3)])
+def test_an_opening_tag_counts_where_the_links_show_that_it_does(owl, hoot):
+    record = read_one(f"# ::tok <i> Owls </i> hoot loudly .\n(h / hoot-01~e.{hoot} :ARG0 (o / owl~e.{owl}))")
+    assert spell(record) == ["Owls=owl", "hoot=hoot-01"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "words"),
+    [
+        ("It opens on Nov. 29 , I 'm told .", "It opens on Nov. 29 , I 'm told ."),
+        ("Is it Nov. 29 ?", "Is it Nov. 29 ?"),
+        ('" It opens in Nov. . "', '" It opens in Nov. . "'),
+        ("Yes, it opens .", "Yes , it opens ."),
+        ("Yes , it opens.", "Yes , it opens ."),
+        ("Doesn't it open ?", "Does n't it open ?"),
+    ],
+)
+def test_a_sentence_is_cut_only_if_it_is_not_tokenised(sentence, words):
+    [record] = align(read(f"# ::snt {sentence}\n(o / open-01)"), aligner_for("en"))
+    assert record.sentence.words == words.split()
+
+
+def test_xml_under_a_title():
+    entries = (f'<sntamr><sentence id="{n}">Owl</sentence>\n<amr>\n(o / owl)\n</amr></sntamr>\n' for n in "ab")
+    found = read(f"Birds, volume 2\n<amrset>\n{''.join(entries)}</amrset>")
+    assert [(record.id, record.problems) for record in found] == [("a", ()), ("b", ())]
+
+
+def test_a_concept_may_begin_with_a_hash_and_a_umr_link_may_have_a_comment():
+    record = read_one(
+        "# :: snt1\nWords: Sovy se hledají\n\n# sentence level graph:\n"
+        "(s1h / hledat-001 # a remark (unclosed\n  :ARG1 (s1x / #Rcp))\n\n# alignment:\n# checked\ns1x: 2-2 #sure\n"
+    )
+    assert (spell(record), record.problems) == (["se=#Rcp"], ())
+    assert [spell(back) for back in read(write([record] * 2, "jamr").replace("\n\n", "\n"))] == [["se=#Rcp"]] * 2

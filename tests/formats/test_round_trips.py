@@ -2,6 +2,7 @@ import json
 from collections import Counter
 from dataclasses import replace
 
+import penman
 import pytest
 from hypothesis import given
 
@@ -51,10 +52,11 @@ def test_umr_keeps_the_links_of_concepts_and_counts_the_rest(record):
     back = read_one(write([record], "umr", losses))
     given_links = tokens_by_element(record.layer().of_kind(Kind.SUBGRAPH))
     kept = {e: tokens for e, tokens in given_links.items() if record.graph.node[e].kind is NodeKind.CONCEPT}
-    renamed = {old.id: new.id for old, new in zip(record.graph.nodes, back.graph.nodes, strict=True)}
     assert (back.id, back.sentence) == (record.id, record.sentence)
-    assert back.graph.text.replace("s1v", "v").split() == record.graph.text.split()
-    assert tokens_by_element(back.layer().alignments) == {renamed[e]: tokens for e, tokens in kept.items()}
+    assert sorted(penman.decode(back.graph.text.replace("s1v", "v")).triples) == sorted(
+        penman.decode(record.graph.text).triples
+    )
+    assert tokens_by_element(back.layer().alignments) == {f"s1{e}": tokens for e, tokens in kept.items()}
     assert losses[Loss.CONSTANT] == len(given_links) - len(kept)
 
 

@@ -1,0 +1,28 @@
+import json
+
+from playwright.sync_api import expect
+
+from semalign_core.store.importing import import_corpus
+from tests.browser.driving import settle
+from tests.formats.kept import UMR
+from tests.support import aligner_for, read
+
+
+def test_the_menu_offers_the_format_that_came_in_and_leamrs_graphs(store, page, bench):
+    import_corpus(store, "notes", read(UMR), aligner_for("en"))
+    bench.open("notes")
+    page.get_by_role("button", name="Export").click()
+    menu = page.get_by_test_id("stPopoverBody")
+
+    def download(choice, button):
+        menu.get_by_text(choice, exact=True).click()
+        settle(page)
+        with page.expect_download() as started:
+            menu.get_by_role("button", name=button, exact=True).click()
+        return started.value.suggested_filename, started.value.path().read_text("utf-8")
+
+    expect(menu.get_by_role("radio", name="UMR")).to_be_checked()
+    assert download("Gold plus proposals", "Download") == ("notes.current.umr", UMR)
+    name, graphs = download("LEAMR", "Download the graphs")
+    assert (name, "# ::tok Herons wade\n" in graphs) == ("notes.current.leamr.amr", True)
+    assert list(json.loads(download("LEAMR", "Download")[1])) == [record.id for record in read(graphs)]
