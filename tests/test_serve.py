@@ -23,7 +23,7 @@ def listen(*_, **__):
     bootstrap._print_url(False)
     print(json.dumps({"allowed": [_is_origin_allowed(*one) for one in connections], "asked": asked}))
 
-bootstrap.run = listen
+bootstrap.run = bootstrap.run_asgi_app = listen
 import runpy
 runpy.run_module("semalign_core", run_name="__main__")
 """

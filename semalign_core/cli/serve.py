@@ -47,7 +47,7 @@ def serve(
     # Streamlit asks Amazon for this machine's address, to print it and whenever another site's page connects.
     # No setting turns that off.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
-    cli.main(["run", str(APP_FOLDER / "app.py"), *flags], prog_name="streamlit")
+    cli.main(["run", str(APP_FOLDER / "asgi.py"), *flags], prog_name="streamlit")
 
 
 def _split_address(address: str, option: str) -> tuple[str, int | None]:
