@@ -1,4 +1,4 @@
-"""Whoever annotates without proposals meets none on Learn, and none in an export."""
+"""Whoever annotates without proposals meets none on Learn."""
 
 import pytest
 from playwright.sync_api import expect
