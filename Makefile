@@ -1,13 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: run test test-installed lint extras
+.PHONY: run test test-quick test-lowest test-installed lint extras
 
 run: .venv/installed
 	$(BIN)/semalign serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --dist worksteal
+
+test-quick: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow and not installed"
+
+# The quick tests, on the lowest version of each dependency that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv $(LOWEST)
+	$(PYTHON) tests/lowest_versions.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install -q --prefer-binary -c $(LOWEST)/constraints.txt -e ".[dev,stanza,hanlp,neural]"
+	$(LOWEST)/bin/pytest -n auto --dist worksteal -m "not slow and not installed"
 
 # Builds the wheel, and tries it and a git URL in a clean environment.
 test-installed: .venv/installed-dev

@@ -24,6 +24,15 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("backend", mark.args if mark else ("sqlite", "postgresql"))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark as slow the tests that need a browser, PostgreSQL or real data."""
+    for item in items:
+        uses = {*getattr(item, "fixturenames", ()), item.callspec.params.get("backend") if hasattr(item, "callspec") else None}
+        if uses & {"browser", "postgres", "postgresql"} or item.get_closest_marker("needs_data"):
+            item.add_marker("slow")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("needs_data") and not AMR_DATA.is_dir():
         lacking("../shared/data is absent")
