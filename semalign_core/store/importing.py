@@ -128,8 +128,7 @@ def _learnt(aligner: Aligner | None) -> str | None:
 
 
 def _nothing_readable(rows: Sequence[Row]) -> SemAlignError:
-    message = "No record could be read, so nothing was stored"
     if not rows:
-        return SemAlignError(message)
+        return SemAlignError("There is no record to import")
     line, cause = json.loads(rows[0]["problems"])[0]
-    return SemAlignError(f"{message}. The first: {Problem(cause, line, rows[0]['label']).describe()}")
+    return SemAlignError(f"No record can be read. The first is at {Problem(cause, line, rows[0]['label']).describe()}")

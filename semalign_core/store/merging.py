@@ -93,6 +93,9 @@ def merge(connection: Connection, item: Any, row: Row) -> Merged:
         return Merged(label | {"problems": json.dumps(problems)}, ["kept"])
     fates = ["renamed"] if old.id and new.id != old.id else []
     if not (isinstance(old, Record) and isinstance(new, Record)):
+        if isinstance(old, BadRecord) and old.notation == name_rows.NOTATION:
+            new = name_rows.with_earlier(old, new)
+            row = row | {"record": jsonl.write_record(new)}
         is_version = _differ(old, new)
         return Merged(row, [*fates, "replaced" if is_version else "unchanged"], is_version)
     if not name_rows.is_row(new):
@@ -140,11 +143,14 @@ def _differ(old: AnyRecord, new: AnyRecord) -> bool:
         return True
     if not (old.origin and new.origin):
         return False
-    # Comments that only the file's text holds. Between records with other proposals, its own lines differ anyway.
-    parts = [
-        (r.origin.before, r.origin.text * (old.layers == new.layers), r.origin.after) for r in (old, new) if r.origin
-    ]
-    return " ".join(parts[0]).split() != " ".join(parts[1]).split()
+    # Comments may be in the file's text alone. Where the proposals differ, a record's own lines do so anyway.
+    has_other_lines = old.layers == new.layers and old.origin.text.split() != new.origin.text.split()
+    return has_other_lines or _around(old) != _around(new)
+
+
+def _around(record: Record) -> list[str]:
+    """Return the words that stood above and below the record in its file."""
+    return f"{record.origin.before} {record.origin.after}".replace("\ufeff", "").split() if record.origin else []
 
 
 def _people(record: Record) -> tuple[Layer, ...]:
@@ -177,8 +183,8 @@ def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[
         merged = replace(new, layers=(*gold, *new.layers, *others)) if keeps_links else new
     if merged is new:
         return new, row, []
-    if _whole(merged) == _whole(old):  # the earlier file's text says the same, and has the links as they were written
-        merged = old
+    if (merged, merged.graph.text, _around(merged)) == (old, old.graph.text, _around(old)):
+        merged = old  # it says the same, and has the links as they were written
     row = row | {"record": jsonl.write_record(merged)}
     if keeps_links and item.method == FROM_FILE:
         row |= {"method": FROM_FILE, "sureness": item.sureness}

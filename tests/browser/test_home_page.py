@@ -41,7 +41,7 @@ def test_paste_reports_a_bad_record(page):
 def paste(page, text):
     page.get_by_role("tab", name="Paste").click()
     page.get_by_label("Sentences and graphs").fill(text)
-    page.get_by_label("Name of the corpus").first.fill("counting")
+    page.get_by_role("textbox", name="Name of the corpus").first.fill("counting")
     page.get_by_role("button", name="Import", exact=True).click()
 
 
@@ -67,7 +67,7 @@ def test_an_import_is_undone(store, counting, page, later):
 def test_text_with_nothing_readable_is_refused(store, counting, page):
     page.goto("/")
     paste(page, "# ::id extra\n# ::snt She is in the water\n(w / water))")
-    expect(page.get_by_text("No record could be read")).to_be_visible()
+    expect(page.get_by_text("No record can be read")).to_be_visible()
     assert find_corpus(store, "counting").item_count == 60
 
 

@@ -123,4 +123,4 @@ def test_a_decision_overrides_the_files_gold_mark_and_note(desk):
     desk.load("# ::id x\n# ::tok Owls\n# ::note old\n# ::alignments 0-1|0 ::gold\n(o / owl)")
     desk.review.decide(replace(desk.decision("x", Status.FLAGGED, note="new"), links=None, shown=None))
     last = exported(desk, What.CURRENT)[-1]
-    assert (last.header[2:], last.layer().gold) == (("# ::note new",), False)
+    assert (last.header[2:], last.layer().gold) == (("# ::flagged", "# ::note new"), False)

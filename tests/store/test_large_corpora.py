@@ -10,7 +10,7 @@ from sqlalchemy import event, func, select
 from semalign_core.errors import SemAlignError
 from semalign_core.store import indexing, journal, loading, queue, slices
 from semalign_core.store.assignments import Plan, assign
-from semalign_core.store.corpora import find_corpus, list_corpora, require_whole
+from semalign_core.store.corpora import find_corpus, list_corpora
 from semalign_core.store.exploring import Explorer
 from semalign_core.store.exporting import What, export_records
 from semalign_core.store.importing import import_corpus
@@ -96,12 +96,11 @@ def test_wherever_an_import_is_stopped_it_is_whole_or_absent(store, in_pause, mo
 
 def test_half_an_import_is_not_exported_and_says_that_it_finishes(store, in_pause):
     corpus = load(store, "owls", owls(1)).corpus
-    in_pause(*[None] * 5, interrupt)
+    in_pause(*[lambda: len(labels(store, corpus)) == 2 and interrupt()] * 20)
     with pytest.raises(SemAlignError, match="finishes by itself"):
         load(store, "owls", owls(4))
-    assert len(labels(store, corpus)) in (2, 3)
-    with pytest.raises(SemAlignError, match="is changing owls"), store.reading() as connection:
-        require_whole(connection, corpus)
+    with pytest.raises(SemAlignError, match="is changing owls"):
+        list(export_records(store, corpus, "", What.CURRENT))
 
 
 def test_an_import_that_fails_halfway_is_taken_back(store, in_pause, monkeypatch):

@@ -246,7 +246,8 @@ def test_the_aligner_does_not_confirm_its_own_exported_proposals(store, shop, to
 def test_a_file_with_nothing_readable_is_not_stored(store, semalign, tmp_path):
     (tmp_path / "broken.amr").write_text(text := "# ::id a\n# ::snt Go.\n(g / go-02))\n", "utf-8")
     done = semalign("import broken.amr --corpus broken --lang en")
-    assert (done.returncode, "No record could be read" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "No record can be read" in done.stderr
     with pytest.raises(SemAlignError, match=r"id a: One '\)' too many"):
         import_corpus(store, "broken", read(text), aligner_for("en"))
     assert list_corpora(store) == []

@@ -1,5 +1,0 @@
-"""Moved to `remapping`."""
-
-from semalign_core.store.remapping import Outcome, outcomes
-
-__all__ = ["Outcome", "outcomes"]
