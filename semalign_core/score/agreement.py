@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
+from math import fsum
 from typing import Any, NamedTuple
 
 from semalign_core.alignment import Alignment, Kind, tokens_by_element
@@ -146,14 +147,12 @@ def nominal_alpha(units: list[list[Hashable]]) -> float | None:
     >>> round(nominal_alpha([["a", "a"], ["b", "b"], ["a", "b"]]), 3)
     0.444
     """
-    from nltk.metrics.agreement import AnnotationTask
+    compared = [Counter(values) for values in units if len(values) > 1]
+    everywhere = Counter(value for values in units if len(values) > 1 for value in values)
+    return 1 - fsum(map(_disagreement, compared)) / _disagreement(everywhere) if len(everywhere) > 1 else None
 
-    codes: dict[Hashable, int] = {}
-    task = AnnotationTask(
-        [
-            (coder, unit, codes.setdefault(value, len(codes)))
-            for unit, values in enumerate(units)
-            for coder, value in enumerate(values)
-        ]
-    )
-    return float(task.alpha()) if len(codes) > 1 else None
+
+def _disagreement(values: Counter[Hashable]) -> float:
+    """Count the ordered pairs of unequal values, for each other value that one can be paired with."""
+    total = values.total()
+    return (total**2 - sum(count**2 for count in values.values())) / (total - 1)
