@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import TextIOBase
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from semalign.arguments import FileName
 from semalign_core.errors import SemAlignError, blaming
@@ -12,24 +12,28 @@ from semalign_core.formats import jsonl
 from semalign_core.formats.decoding import TextFile
 from semalign_core.record import AnyRecord
 from semalign_core.score.counts import Scores
+from semalign_core.score.pairing import Disagreement, PairBy
 from semalign_core.score.tasks import Task
 from semalign_core.score.work import Work
 
 Side = FileName | Iterable[AnyRecord] | Iterable[str]
+By = Literal["id", "order"] | None
 
 
-def score_amr(gold: Side, pred: Side, metrics: Sequence[str] = ()) -> Scores:
+def score_amr(gold: Side, pred: Side, metrics: Sequence[str] = (), *, pair_by: By = None) -> Scores:
     """Score by exact Smatch, SEMA and the fine-grained metrics, or by those named.
+
+    Sides that do not belong together are refused, unless `pair_by` says how to pair them.
 
     >>> score_amr(["(g / gate :mod 4)"], ["(g / gate :mod 9)"]).totals["smatch"]
     Counts(matched=2, pred=3, gold=3)
     """
-    return _score(Task.AMR, gold, pred, metrics)
+    return _score(Task.AMR, gold, pred, metrics, pair_by=pair_by)
 
 
-def score_drs(gold: Side, pred: Side, metrics: Sequence[str] = (), *, lang: str = "") -> Scores:
+def score_drs(gold: Side, pred: Side, metrics: Sequence[str] = (), *, lang: str = "", pair_by: By = None) -> Scores:
     """Score by Smatch1, Smatch2 and the fine-grained metrics. A string holds one DRS, without comments."""
-    return _score(Task.DRS, gold, pred, metrics, lang)
+    return _score(Task.DRS, gold, pred, metrics, lang, pair_by)
 
 
 def score_alignments(gold: Side, pred: Side, metrics: Sequence[str] = ()) -> Scores:
@@ -37,11 +41,22 @@ def score_alignments(gold: Side, pred: Side, metrics: Sequence[str] = ()) -> Sco
     return _score(Task.ALIGNMENTS, gold, pred, metrics)
 
 
-def _score(task: Task, gold: Side, pred: Side, metrics: Sequence[str], lang: str = "") -> Scores:
+def _score(task: Task, gold: Side, pred: Side, metrics: Sequence[str], lang: str = "", pair_by: By = None) -> Scores:
+    if pair_by not in (None, *PairBy):
+        raise SemAlignError(f'pair_by is "id" or "order", not {pair_by!r}')
     problems: list[str] = []
-    work = Work(report=lambda system, problem: problems.append(problem.describe(system or "gold")))
-    names = [metrics] if isinstance(metrics, str) else metrics
-    report = task.report(_cut(task, gold, "gold", lang), {"pred": _cut(task, pred, "pred", lang)}, names, work=work)
+    try:
+        report = task.report(
+            _cut(task, gold, "gold", lang),
+            {"pred": _cut(task, pred, "pred", lang)},
+            [metrics] if isinstance(metrics, str) else metrics,
+            pair_by=PairBy(pair_by) if pair_by else None,
+            needs_readable=isinstance(pred, str | PathLike | TextIOBase),
+            work=Work(report=lambda system, problem: problems.append(problem.describe(system or "gold"))),
+        )
+    except Disagreement as error:
+        error.message += '. If that is meant, give pair_by="id" or pair_by="order"'
+        raise
     report.systems["pred"].notes[:0] = problems
     return report.systems["pred"]
 

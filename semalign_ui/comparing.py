@@ -19,63 +19,78 @@ from semalign_ui.method_settings import settings_inputs
 from semalign_ui.page import Page
 from semalign_ui.session import remembered
 
+_FILE = "the alignments that came with the file"
+
 
 class _Compared(NamedTuple):
     comparison: Comparison
-    references: References
-    scores: dict[str, dict[str, Counts]]
+    labels: list[str]
     order: list[int]  # of the sentences, those with most disagreement first
+    title: str  # of the reference; empty where there is none
+    layers: list[Layer | None]
 
 
 def show_comparison(page: Page, corpus: Corpus) -> None:
     with page.tools.popover("Settings", icon=":material/tune:"):
         settings = settings_inputs("compare")
-    with messages(stop=True):
-        asked = (page.gold_version(corpus), page.annotator, settings)
-        compared = remembered("compared", asked, lambda: _compare(page, corpus, settings))
-    on_corpus, on_sentence = st.tabs(["On the corpus", "On a sentence"])
+    # The tabs are drawn first and in one place, since Streamlit opens the first tab of any that move or vanish.
+    above = st.container()
+    on_corpus, on_sentence = st.tabs(["On the corpus", "On a sentence"], key="compare-tabs")
+    with above, messages(stop=True):
+        version = (page.gold_version(corpus), page.annotator)
+        references = remembered("references", version, lambda: find_references(page.store, corpus, page.annotator))
+        title, layers = _choose_reference(references, corpus)
+        asked = (corpus, references.labels, settings)
+        comparison, order = remembered("aligned", asked, lambda: _align(references, corpus, settings))
+    compared = _Compared(comparison, references.labels, order, title, layers)
     with on_corpus:
-        _show_corpus(compared)
+        judges = layers if title else comparison.layers[DEFAULT]
+        _show_corpus(compared, remembered("compared", (version, asked, title), lambda: comparison.scores(judges)))
         if not settings.vectors and not settings.encoder:
             st.caption(
                 "To add the WMD method and the TAMR-style rules, give word vectors or an encoder under Settings."
             )
     with on_sentence:
-        _show_sentence(compared)
+        _show_sentence(compared, corpus)
 
 
-def _compare(page: Page, corpus: Corpus, settings: Settings) -> _Compared:
-    references = find_references(page.store, corpus, page.annotator)
-    comparison = remembered(
-        "aligned", (corpus, references.labels, settings), lambda: _align(references, corpus, settings)
-    )
-    scores = comparison.scores(references.layers if any(references.layers) else comparison.layers[DEFAULT])
-    order = sorted(range(len(comparison.records)), key=comparison.disagreement, reverse=True)
-    return _Compared(comparison, references, scores, order)
+def _choose_reference(references: References, corpus: Corpus) -> tuple[str, list[Layer | None]]:
+    """Return a reference's title and layers. Where there are two the user chooses, starting from the larger."""
+    offered = {references.gold: references.layers, _FILE: references.from_file}
+    sizes = {title: size for title, layers in offered.items() if (size := sum(map(bool, layers)))}
+    title = max(sizes, key=sizes.__getitem__, default="")
+    if len(sizes) > 1:
+        title = st.radio(
+            "Reference",
+            list(sizes),
+            list(sizes).index(title),
+            lambda title: f"{title.capitalize()} ({counted(sizes[title], 'sentence')})",
+            key=f"reference-{corpus.id}",
+            horizontal=True,
+            persist_state="session",
+        )
+    return title, offered[title] if title else references.layers
 
 
-def _align(references: References, corpus: Corpus, settings: Settings) -> Comparison:
+def _align(references: References, corpus: Corpus, settings: Settings) -> tuple[Comparison, list[int]]:
     with progress_bar("Loading the aligners…") as advance:
-        return compare(
+        comparison = compare(
             references.records,
             corpus.language,
             settings,
             on_method=lambda name, share: advance(f"Aligning with {name}…", share),
         )
+    return comparison, sorted(range(len(comparison.records)), key=comparison.disagreement, reverse=True)
 
 
-def _show_corpus(compared: _Compared) -> None:
-    references, scores = compared.references, dict(compared.scores)
-    labelled = sum(layer is not None for layer in references.layers)
-    if not labelled:
-        del scores[DEFAULT]
-        size = counted(len(references.records), "sentence")
-        note = f"This corpus has no gold yet, so this is each aligner's agreement with {DEFAULT}, on {size}."
-    elif references.gold:
-        note = f"Against {references.gold}, {counted(labelled, 'sentence')}. "
-        note += "Gold made by reviewing one aligner's proposals favours that aligner."
+def _show_corpus(compared: _Compared, scores: dict[str, dict[str, Counts]]) -> None:
+    if compared.title:
+        note = f"Against {compared.title}, {counted(sum(map(bool, compared.layers)), 'sentence')}."
+        note += " Gold made by reviewing one aligner's proposals favours that aligner." * (compared.title != _FILE)
     else:
-        note = f"Against the alignments that came with the file, {counted(labelled, 'sentence')}."
+        scores = {name: row for name, row in scores.items() if name != DEFAULT}
+        size = counted(len(compared.labels), "sentence")
+        note = f"This corpus has no gold yet, so this is each aligner's agreement with {DEFAULT}, on {size}."
     st.caption(note)
     rows = {
         name: [100 * share for share in (row["span"].precision, row["span"].recall, row["span"].f1, row["link"].f1)]
@@ -89,14 +104,17 @@ def _show_corpus(compared: _Compared) -> None:
         show_f1_bars([(name, "", row["span"].f1) for name, row in scores.items()], "Span F1")
 
 
-def _show_sentence(compared: _Compared) -> None:
-    comparison, references, _, order = compared
-    index = st.selectbox(
+def _show_sentence(compared: _Compared, corpus: Corpus) -> None:
+    comparison, places = compared.comparison, {compared.labels[index]: index for index in compared.order}
+    chosen = st.selectbox(
         "Sentence, those with most disagreement first",
-        order,
-        format_func=lambda index: f"{references.labels[index]}: {comparison.records[index].sentence.text[:110]}",
+        list(places),
+        format_func=lambda label: f"{label}: {comparison.records[places[label]].sentence.text[:110]}",
+        key=f"sentence-{corpus.id}",
+        persist_state="session",
     )
-    record, reference = comparison.records[index], references.layers[index]
+    index = places[chosen]
+    record, reference = comparison.records[index], compared.layers[index]
     layers: dict[str, Layer] = {"Reference": reference} if reference else {}
     layers |= {name: found[index] for name, found in comparison.layers.items()}
     tokens = {name: tokens_by_element(layer.of_kind(Kind.SUBGRAPH)) for name, layer in layers.items()}

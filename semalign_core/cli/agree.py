@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.align.methods import Method
 from semalign_core.cli import options
 from semalign_core.cli.terminal import aligned_table, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
@@ -52,7 +51,7 @@ def _on_files(paths: list[Path], encoding: str) -> Agreement:
     if tables and graphs:
         raise SemAlignError(f"{next(iter(tables))} is a table of names, but {next(iter(graphs))} is not")
     notes: list[str] = []
-    found = agree_on_names(tables, notes) if tables else agree_on_links(graphs, notes, tuple(Method))
+    found = agree_on_names(tables, notes) if tables else agree_on_links(graphs, notes)
     for note in notes:
         warn(note)
     return found
@@ -61,9 +60,9 @@ def _on_files(paths: list[Path], encoding: str) -> Agreement:
 def _on_corpus(name: str) -> Agreement:
     from semalign_core.store.agreement import agreement_on
     from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    store = Store()
+    store = open_project()
     found = agreement_on(store, find_corpus(store, name))
     if not found.items:
         raise SemAlignError(f"No record of {name} has been accepted by two annotators yet")

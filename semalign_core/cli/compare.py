@@ -10,11 +10,15 @@ from semalign_core.align import comparison
 from semalign_core.align.methods import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings
 from semalign_core.cli import options
 from semalign_core.cli.overwriting import keep_apart
+from semalign_core.cli.score import form_of
 from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.errors import SemAlignError
+from semalign_core.formats.spreadsheet import row_writer
 from semalign_core.record import Record
 from semalign_core.score.counts import Counts
+from semalign_core.score.gold import Standing, reference_layers
 from semalign_core.version import VERSION
+from semalign_core.wording import counted
 
 
 def compare(
@@ -34,11 +38,17 @@ def compare(
 ) -> None:
     """Score every aligner against a reference: Table 1 of Anchiêta and Pardo (2020)."""
     keep_apart(output, reference, vectors, *(learn_from or ()), *(leamr or ()))
+    if (form := "json" if as_json else form_of(output)) == "latex":
+        raise typer.BadParameter("compare writes text, JSON, CSV or TSV, but no LaTeX", param_hint="-o")
     records = [record for record in Source(reference, encoding, lang, leamr) if isinstance(record, Record)]
-    labelled = [record for record in records if record.layers]
+    layers = reference_layers(records, least=Standing.UNMARKED)
+    labelled = [record for record, layer in zip(records, layers, strict=True) if layer]
+    unlabelled = [record for record, layer in zip(records, layers, strict=True) if not layer]
     if not labelled:
-        raise SemAlignError("The reference has no alignments", file=str(reference))
-    unlabelled = [record for record in records if not record.layers]
+        but = " but SemAlign's own proposals" * any(reference_layers(records))
+        raise SemAlignError(f"The reference has no alignments{but}", file=str(reference))
+    if lower := sum(bool(record.layers) for record in unlabelled):
+        warn(f"Not scored: {counted(lower, 'record')} with proposals, or not marked ::gold as others are")
     unlabelled += [r for path in learn_from or () for r in Source(path, encoding, lang) if isinstance(r, Record)]
     if not vectors and not encoder:
         warn(f"Two rows are left out. {HOW_TO_GET_VECTORS}")
@@ -48,9 +58,16 @@ def compare(
         f"compare|pairs:{len(labelled)}|unlabelled:{len(unlabelled)}|lemmas:{lemmatiser}|threshold:{threshold}"
         f"|vectors:{vectors.name if vectors else 'none'}|encoder:{encoder or 'none'}|semalign:{VERSION}"
     )
-    if as_json:
+    if form == "json":
         methods = {name: {metric: c.to_data() for metric, c in row.items()} for name, row in scores.items()}
         write_output([json.dumps({"signature": signature, "methods": methods}, ensure_ascii=False), "\n"], output)
+    elif form in ("csv", "tsv"):
+        rows = (
+            [name, metric, *map(str, counts.to_data().values()), signature]
+            for name, row in scores.items()
+            for metric, counts in row.items()
+        )
+        write_output(map(row_writer(output), [["aligner", "metric", *Counts().to_data(), "signature"], *rows]), output)
     else:
         write_output((f"{line}\n" for line in [*_table(scores), signature]), output)
 

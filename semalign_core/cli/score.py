@@ -11,18 +11,25 @@ from semalign_core.cli.overwriting import keep_apart
 from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.decoding import TextFile
+from semalign_core.formats.spreadsheet import row_writer
 from semalign_core.score.graphs import TIME_LIMIT
+from semalign_core.score.pairing import Disagreement, PairBy
 from semalign_core.score.tasks import Task
 from semalign_core.score.work import Work, choose_metrics
 from semalign_core.spool import Spool
 
 app = typer.Typer(no_args_is_help=True, help="Score predictions against gold.")
-_FORMS = {".csv": "csv", ".tex": "latex", ".json": "json"}
+_FORMS = {".csv": "csv", ".tsv": "tsv", ".tex": "latex", ".json": "json"}
 _ABOUT = {
     Task.ALIGNMENTS: "Score alignments by span (Flanigan et al. 2014) and by link.",
     Task.AMR: "Score AMR graphs by exact Smatch, SEMA and Damonte's metrics.",
     Task.DRS: "Score SBN by exact Smatch1 and Smatch2, and the metrics of Wang, Zhang and Bos (2023).",
 }
+
+
+def form_of(output: Path | None) -> str:
+    """Return the kind of table that a file's ending names."""
+    return _FORMS.get(Path(output.name.lower().removesuffix(".gz")).suffix if output else "", "text")
 
 
 def _add_command(task: Task) -> None:
@@ -39,12 +46,16 @@ def _add_command(task: Task) -> None:
         confidence: Annotated[bool, typer.Option("--confidence", help="Add 95% bootstrap intervals.")] = False,
         as_json: options.AsJson = False,
         table: Annotated[
-            Literal["text", "csv", "latex"] | None,
+            Literal["text", "csv", "tsv", "latex"] | None,
             typer.Option(help="By default text, or what the ending of -o names."),
         ] = None,
         time_limit: Annotated[
-            float, typer.Option(min=0, hidden=not is_graphs, help="Seconds for one huge pair.")
+            float, typer.Option(min=0, hidden=not is_graphs, help="Work on one huge pair, in nominal seconds.")
         ] = TIME_LIMIT,
+        pair_by: Annotated[
+            PairBy | None,
+            typer.Option(hidden=not is_graphs, help="Pair by this alone, even graphs of different sentences."),
+        ] = None,
         gold_leamr: Annotated[
             list[Path] | None, typer.Option(hidden=is_graphs, help="LEAMR JSON for the gold.")
         ] = None,
@@ -58,7 +69,7 @@ def _add_command(task: Task) -> None:
         except SemAlignError as error:
             raise typer.BadParameter(error.message, param_hint="--metric") from None
         keep_apart(output, gold, *pred, *(gold_leamr or ()))
-        form = "json" if as_json else table or _FORMS.get(output.suffix.lower() if output else "", "text")
+        form = "json" if as_json else table or form_of(output)
         if per_pair and form == "latex":
             raise typer.BadParameter("A LaTeX table has no room for each pair; choose csv", param_hint="--per-pair")
         has_leamr = gold_leamr and not is_graphs
@@ -67,13 +78,19 @@ def _add_command(task: Task) -> None:
         )
         systems = {str(path): _cut(task, path, encoding, lang) for path in pred}
         work = Work(processes, per_pair, lambda system, problem: warn(problem.describe(system or str(gold))))
-        report = task.report(wanted, systems, names, seconds=time_limit, confidence=confidence, work=work)
+        rules: dict[str, Any] = {"seconds": time_limit, "pair_by": pair_by, "needs_readable": True}
+        try:
+            report = task.report(wanted, systems, names, confidence=confidence, work=work, **rules)
+        except Disagreement as error:
+            error.message += ". If that is meant, add --pair-by id or --pair-by order"
+            raise
         for note in report.notes:
             warn(note)
-        if form == "csv" and per_pair:
-            write_output(report.pair_csv_lines(), output)
-        elif form in ("csv", "latex"):
-            write_output([report.to_csv() if form == "csv" else report.to_latex()], output)
+        if form in ("csv", "tsv"):
+            rows = report.pair_rows() if per_pair else report.rows()
+            write_output(map(row_writer(Path(f"scores.{form}")), rows), output)
+        elif form == "latex":
+            write_output([report.to_latex()], output)
         else:
             write_output((report.json_pieces if form == "json" else report.text_lines)(per_pair=per_pair), output)
 

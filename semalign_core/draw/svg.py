@@ -11,6 +11,7 @@ from semalign_core.graph import UNLINKED, Graph, NodeKind
 _LONGEST_LABEL = 36
 _PANE = (600, 400)  # points; the shape of the space that a drawing gets on a laptop
 _FONT = {"fontname": "Helvetica"}
+ROOT = "(root)"  # among the marks, it asks for an arrow into the root; no element has this id
 Marks = dict[str, Literal["matched", "missing", "extra", "new"]]
 _MARKS = {  # the signs of the lessons; a minus would pass for the constant
     "matched": ("", "#14853f", "#e3f3e8"),
@@ -85,6 +86,10 @@ def to_dot(graph: Graph, direction: str = "TB", marks: Marks | None = None) -> s
             id=name[node.id],
             **look,
         )
+    if marks and ROOT in marks:
+        sign, colour, _ = _MARKS[marks[ROOT]]
+        dot.node("root", f"{sign}root", shape="plain", fontsize="10.5", fontcolor=colour)
+        dot.edge("root", "n0", color=colour, penwidth="2" if sign else "1")
     for index, edge in enumerate(graph.edges):
         sign, colour, _ = _MARKS[marks[edge.id]] if marks and edge.id in marks else ("", "", "")
         look = {"color": colour, "fontcolor": colour, "penwidth": "2" if sign else "1"} if colour else {}

@@ -5,7 +5,10 @@ words the messages; a property test holds the two to the same result.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
@@ -25,16 +28,27 @@ _BRANCH = re.compile(
     rf'(:{_SYMBOL}) ++(?:\(({_SYMBOL}) / ({_SYMBOL})|({_SYMBOL})|"([^"\\\n]{{0,900}}+)")(\)*+)(?:[ \t\n]++|\Z)|(.)',
     re.DOTALL,
 )
+_LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]\d*")
+_MAY_HOLD_SENTENCE = re.compile(r"::\s?(?:snt|sent|tok)", re.IGNORECASE)
+_SENTENCE_KEY = re.compile(r"(?:snt|sent|tok|tokens)(?:[-_][a-z]{2,3})?")
 
 
 class AmrEntry(NamedTuple):
-    """One graph of a file; it has no triples if it is ill-formed."""
+    """One graph of a file; it has no triples if it is ill-formed. A UMR's document-level relations are left out."""
 
     id: str
     line: int
     source: str
     triples: Triples | None
     problems: tuple[Problem, ...] = ()
+    has_document_level: bool = False
+
+
+@dataclass(slots=True)
+class _Converted(Block):
+    """A record of another notation."""
+
+    has_document_level: bool = False
 
 
 def read_entries(text: Text, language: str = "") -> list[AmrEntry]:
@@ -57,17 +71,40 @@ def split(text: Text, language: str = "") -> Iterator[Block]:
 
 def read_block(block: Block) -> AmrEntry:
     comments, lines = block.comments, block.graph
+    has_document_level = isinstance(block, _Converted) and block.has_document_level
     if len(comments) == len(lines) == 1 and (plain := scan(lines[0][1])):  # as parsers write
-        return AmrEntry(block.id, comments[0][0], f"{comments[0][1]}\n{lines[0][1]}", plain)
+        return AmrEntry(block.id, comments[0][0], f"{comments[0][1]}\n{lines[0][1]}", plain, (), has_document_level)
     graph = "\n".join([line for _, line in lines])
     try:
         if not graph:
             raise SemAlignError(block.fault or "No graph follows this header")
-        triples = scan(graph) or triples_of(parse_lines(lines).graph)[0]
+        if triples := scan(graph):
+            return AmrEntry(block.id, block.line, block.source, triples, (), has_document_level)
+        parsed = parse_lines(lines)
     except SemAlignError as error:
         problem = Problem(error.message, error.line or block.line, block.id)
         return AmrEntry(block.id, block.line, block.source, None, (problem,))
-    return AmrEntry(block.id, block.line, block.source, triples)
+    doubts = tuple(replace(problem, record_id=block.id) for problem in parsed.problems)
+    return AmrEntry(block.id, block.line, block.source, triples_of(parsed.graph)[0], doubts, has_document_level)
+
+
+def sentences_and_graph(lines: Iterable[str]) -> tuple[tuple[str, ...], str]:
+    """Return the sentences in a record's lines, with its tokens last, and its graph's text.
+
+    >>> sentences_and_graph(["# ::id 1 ::snt-type body", "# ::tok Go !", "# ::snt Go!", "(g / go-02)"])
+    (('Go!', 'Go !'), '(g / go-02)')
+    """
+    found, graph = [], []
+    for line in lines:
+        if not line.startswith("#"):
+            graph.append(line)
+        elif _MAY_HOLD_SENTENCE.search(line):
+            found += [(key[0], text) for key, text in metadata.fields(line) if text and _SENTENCE_KEY.fullmatch(key)]
+    sentences = [text for _, text in sorted(found, key=itemgetter(0))]
+    if sentences and graph and graph[0][:1] != "(" and any(map(str.isalnum, sentences[0])):
+        # A sentence that was wrapped spoils its own record only.
+        sentences.append(" ".join([sentences[0], *takewhile(lambda line: "/" not in line, graph)]))
+    return tuple(sentences), "\n".join(graph)
 
 
 def scan(text: str) -> Triples | None:
@@ -110,6 +147,8 @@ def scan(text: str) -> Triples | None:
         return None
     for source, role, symbol in leaves:
         if symbol not in variables:
+            if _LOOKS_LIKE_VARIABLE.fullmatch(symbol):  # the full parser has its doubts
+                return None
             attributes.append((source, (role, symbol)))
         elif role[-1] == "f" and is_inverse(role):
             relations.append((variables[symbol], role[:-3], source))
@@ -128,4 +167,5 @@ def _as_block(record: AnyRecord) -> Block:
     if isinstance(record, BadRecord):
         return Block(comments, [], record.id, record.problems[0].message)
     comments.append((record.line, metadata.comment([("snt", record.sentence.text)])))
-    return Block(comments, [(record.line, line) for line in record.graph.text.split("\n")], record.id)
+    graph = [(record.line, line) for line in record.graph.text.split("\n")]
+    return _Converted(comments, graph, record.id, has_document_level=":" in dict(record.blocks).get("document", ""))

@@ -1,21 +1,25 @@
 """Score alignments against a reference."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, product
 from typing import NamedTuple
 
 from semalign_core.alignment import Alignment, Kind, Layer, runs
 from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats.amr_triples import sentences_and_graph
 from semalign_core.formats.lines import Piece
 from semalign_core.graph import Graph, NodeKind
 from semalign_core.implied import with_implied
 from semalign_core.parallel import batched, mapped
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.score.counts import Counts, Scores
-from semalign_core.score.pairing import Mark, Selection, pair_records
+from semalign_core.score.gold import Standing, has_work
+from semalign_core.score.pairing import Disagreement, Mark, Selection, pair
+from semalign_core.score.sentences import is_same_sentence
 from semalign_core.score.work import GOLD, PLAIN_WORK, Work, choose_metrics, without_garbage_collection
 from semalign_core.spool import Spool
 from semalign_core.version import VERSION
@@ -60,78 +64,124 @@ def count(metric: str, gold: Iterable[Alignment], pred: Iterable[Alignment], gra
     return Counts.of(METRICS[metric](gold, graph), METRICS[metric](pred, graph))
 
 
-class _Counted(NamedTuple):
-    """A batch's labelled pairs, and the kinds of link in their gold."""
+@dataclass
+class _Tally:
+    """The pairs whose gold has one standing, and the kinds of link in that gold."""
 
-    scores: Scores
-    kinds: set[str]
+    scores: Scores = field(default_factory=lambda: Scores("", []))
+    kinds: set[str] = field(default_factory=lambda: {"span", "link"})
+    pairs: int = 0
+    has_work: bool = False
+
+
+class _Counted(NamedTuple):
+    tallies: dict[Standing, _Tally]
     gold_problems: list[Problem]
     pred_problems: list[Problem]
+    readable: Counter[str]  # by side
 
 
 def score_alignments(
-    gold: Sequence[Entry], pred: Sequence[Entry], metrics: Sequence[str] = (), work: Work = PLAIN_WORK, system: str = ""
+    gold: Sequence[Entry],
+    pred: Sequence[Entry],
+    metrics: Sequence[str] = (),
+    work: Work = PLAIN_WORK,
+    system: str = "",
+    needs_readable: bool = False,
 ) -> Scores:
     """Score by span and by link, and by each other kind of link that the gold has, unless metrics are named."""
-    names = choose_metrics(METRICS, metrics)
+    score = partial(_score, choose_metrics(METRICS, metrics), work, system, needs_readable)
     if len(gold) == len(pred):
-        with suppress(SemAlignError):  # ids show only on reading, so the usual case is tried first
-            return _score(gold, pred, names, "order", work, system, only_same_ids=True)
-    marks = ([*chain(*mapped(_marks, batched(side, _BATCH_SIZE), work.processes))] for side in (gold, pred))
-    places, paired_by = pair_records(*marks)
-    scores = _score(gold, Selection(pred, places), names, paired_by, work, system, only_same_ids=False)
+        with suppress(_OutOfStep):  # ids and sentences show only on reading, so the usual case is tried first
+            return score(gold, pred, None)
+    marks = (Spool(chain.from_iterable(mapped(_marks, batched(s, _BATCH_SIZE), work.processes))) for s in (gold, pred))
+    try:
+        places, paired_by = pair(next(marks), next(marks), same_graphs=True)
+    except Disagreement as error:  # no other way of pairing could compare links on other sentences
+        raise SemAlignError(error.message) from None
+    scores = score(gold, Selection(pred, places), paired_by)
     if extra := len(pred) - len(gold):
         scores.notes.append(f"Not scored: {counted(extra, 'predicted record')} not in the gold")
     return scores
 
 
+class _OutOfStep(SemAlignError):
+    """The records in one place are not plainly the same."""
+
+
 def _score(
-    gold: Sequence[Entry],
-    answers: Sequence[Entry],
     names: list[str],
-    paired_by: str,
     work: Work,
     system: str,
-    *,
-    only_same_ids: bool,
+    needs_readable: bool,
+    gold: Sequence[Entry],
+    answers: Sequence[Entry],
+    paired_by: str | None,
 ) -> Scores:
-    scores, kinds, labelled, problems = Scores("", []), {"span", "link"}, 0, Spool[tuple[str | None, Problem]]()
-    batches = batched(zip(gold, answers, strict=True), _BATCH_SIZE)
-    for part in mapped(partial(_count, names or list(METRICS), only_same_ids), batches, work.processes):
-        scores.add(part.scores, labelled, keeps_pairs=work.keeps_pairs)
-        kinds, labelled = kinds | part.kinds, labelled + len(part.scores.ids)
+    """Return the scores against the gold of the highest standing. Without `paired_by`, the order is on trial."""
+    tallies, readable = defaultdict[Standing, _Tally](_Tally), Counter[str]()
+    problems, batches = Spool[tuple[str | None, Problem]](), batched(zip(gold, answers, strict=True), _BATCH_SIZE)
+    for part in mapped(partial(_count, names or list(METRICS), not paired_by), batches, work.processes):
+        for standing, later in part.tallies.items():
+            tally = tallies[standing]
+            tally.scores.add(later.scores, tally.pairs, keeps_pairs=work.keeps_pairs)
+            tally.kinds, tally.pairs = tally.kinds | later.kinds, tally.pairs + later.pairs
+            tally.has_work |= later.has_work
+        readable += part.readable
         for found in (*product([GOLD], part.gold_problems), *product([system], part.pred_problems)):
             problems.append(found)
-    for found in problems if labelled or not only_same_ids else ():  # not before this pairing has proved right
+    for found in problems:  # not before this pairing has proved right
         work.report(*found)
-    if not labelled:
-        raise SemAlignError("The gold has no alignments")
-    scores.signature = f"alignments|pairing:{paired_by}|pairs:{labelled}|semalign:{VERSION}"
-    scores.counts = {name: counts for name, counts in scores.counts.items() if names or name in kinds}
+    if not (standings := [standing for standing, tally in tallies.items() if tally.has_work]):
+        raise SemAlignError("The gold has no alignments" if readable["gold"] else "No gold record can be read")
+    if needs_readable and not readable["pred"]:
+        raise SemAlignError("No predicted record can be read")
+    best = tallies[standing := max(standings)]
+    scores = best.scores
+    scores.signature = f"alignments|pairing:{paired_by or 'order'}|pairs:{best.pairs}|semalign:{VERSION}"
+    scores.counts = {name: counts for name, counts in scores.counts.items() if names or name in best.kinds}
+    labelled = sum(tallies[standing].pairs for standing in standings)
+    if standing is Standing.PROPOSAL:
+        scores.notes.append("The gold holds only an aligner's proposals, so this is agreement and not accuracy")
+    if lower := labelled - best.pairs:
+        why = "not marked ::gold, as others are" if standing is Standing.GOLD else "with only an aligner's proposals"
+        scores.notes.append(f"Not scored: {counted(lower, 'record')} of the gold file {why}")
     if left_out := len(gold) - labelled:
         scores.notes.append(f"Not scored: {counted(left_out, 'gold record')} without readable alignments")
     return scores
 
 
 @without_garbage_collection()
-def _count(names: list[str], only_same_ids: bool, pairs: list[tuple[Entry, Entry]]) -> _Counted:
-    found = _Counted(Scores("", [], {name: [] for name in names}), set(), [], [])
-    for reference, answer in (map(_read, pair) for pair in pairs):
-        if only_same_ids and reference.id != answer.id:
-            raise SemAlignError("The ids differ")
+def _count(names: list[str], is_on_trial: bool, pairs: list[tuple[Entry, Entry]]) -> _Counted:
+    found = _Counted(defaultdict(_Tally), [], [], Counter())
+    for reference, answer in (map(_read, both) for both in pairs):
+        if is_on_trial and not _is_in_step(reference, answer):
+            raise _OutOfStep("")
         found.gold_problems.extend(reference.problems)
         found.pred_problems.extend(answer.problems)
+        found.readable["gold"] += isinstance(reference, Record)
+        found.readable["pred"] += isinstance(answer, Record)
         if not isinstance(reference, Record) or not (wanted := reference.layer()):
             continue
-        given = comparable(_answer(reference, answer), reference)
-        found.scores.ids.append(reference.id)
-        found.kinds.update(link.kind.value for link in wanted.alignments)
+        given, tally = comparable(_answer(reference, answer), reference), found.tallies[Standing.of(wanted)]
+        tally.pairs += 1
+        tally.has_work |= has_work(wanted)
+        tally.scores.ids.append(reference.id)
+        tally.kinds.update(link.kind.value for link in wanted.alignments)
         # An item that points nowhere still counts as an item, and matches nothing.
         unreadable = Counts(0, len(given.rejected), len(wanted.rejected))
         for name in names:
             counts = count(name, wanted.alignments, given.alignments, reference.graph)
-            found.scores.counts[name].append(counts + unreadable if name in ("span", "link") else counts)
+            tally.scores.counts.setdefault(name, []).append(counts + unreadable if name in ("span", "link") else counts)
     return found
+
+
+def _is_in_step(one: AnyRecord, other: AnyRecord) -> bool:
+    if one.id != other.id:
+        return False
+    if isinstance(one, Record) and isinstance(other, Record):
+        return one.sentence.text == other.sentence.text or is_same_sentence(one.sentence.text, other.sentence.text)
+    return bool(one.id) or _mark(one).sentences[:1] == _mark(other).sentences[:1]
 
 
 def _read(entry: Entry) -> AnyRecord:
@@ -139,7 +189,14 @@ def _read(entry: Entry) -> AnyRecord:
 
 
 def _marks(entries: list[Entry]) -> list[Mark]:
-    return [Mark.of(_read(entry)) for entry in entries]
+    return [_mark(_read(entry)) for entry in entries]
+
+
+def _mark(record: AnyRecord) -> Mark:
+    if isinstance(record, BadRecord):
+        return Mark.of(record.id, record.line, *sentences_and_graph(record.source.split("\n")))
+    sentences = record.sentence.text, " ".join(record.sentence.words)
+    return Mark.of(record.id, record.line, sentences, " ".join(record.graph.text.split()))
 
 
 def comparable(layer: Layer, reference: Record) -> Layer:
@@ -163,7 +220,7 @@ def in_terms_of(reference: Record, answer: Record, layer: Layer, where: str) -> 
     """Give a layer of the same sentence and graph the reference's variable names. `where` begins a refusal."""
     if reference.sentence.words != answer.sentence.words:
         pairs = zip([*reference.sentence.words, ""], [*answer.sentence.words, ""], strict=False)
-        ours, theirs = next(pair for pair in pairs if pair[0] != pair[1])
+        ours, theirs = next(words for words in pairs if words[0] != words[1])
         raise SemAlignError(f"{where} has other tokens: “{ours}” against “{theirs}”. Both need the same ::tok")
     if set(reference.graph.nodes) == set(answer.graph.nodes):
         return layer

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
-from semalign_core.formats.amr_triples import AmrEntry, read_block
+from semalign_core.formats.amr_triples import AmrEntry, read_block, sentences_and_graph
 from semalign_core.formats.blocks import Block
+from semalign_core.formats.lines import Text
 from semalign_core.score import blank_lines, graphs
 from semalign_core.score.counts import Counts, Scores
-from semalign_core.score.graph_files import Notation, score_systems
+from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import Bag, Direct, Matching, Metric, owners_of, subgraph
+from semalign_core.score.pairing import Mark
 from semalign_core.score.work import PLAIN_WORK
 from semalign_core.triples import Triples
 
@@ -46,8 +48,9 @@ def _unlabeled(graph: Triples) -> Triples:
 
 
 def _reentrancies(graph: Triples) -> Triples:
-    parents = Counter(target for _, _, target in graph.relations)
-    return subgraph(graph, [], [relation for relation in graph.relations if parents[relation[2]] > 1])
+    relations = with_domain_inverted(graph)
+    parents = Counter(target for _, _, target in relations)
+    return subgraph(graph, [], [relation for relation in relations if parents[relation[2]] > 1])
 
 
 def _semantic_roles(graph: Triples) -> Triples:
@@ -73,14 +76,26 @@ METRICS: dict[str, Metric] = {
 class Amr(Notation):
     name, metrics = "amr", METRICS
 
+    def cut(self, text: Text, language: str) -> Iterator[Any]:
+        return blank_lines.cut_amr(text, language)
+
+    def mark(self, entry: AmrEntry | Block) -> Mark:
+        return Mark.of(entry.id, entry.line, *sentences_and_graph(entry.source.split("\n")))
+
     def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
-        return gold, blank_lines.settle_amr(gold, pred)
+        return blank_lines.settle_amr(gold, pred)
 
     def read(self, entry: AmrEntry | Block) -> AmrEntry:
         return read_block(entry) if isinstance(entry, Block) else entry
 
+    def is_readable(self, entry: AmrEntry) -> bool:
+        return entry.triples is not None
+
     def graph(self, entry: AmrEntry) -> Triples | None:
         return entry.triples
+
+    def has_document_level(self, entry: AmrEntry) -> bool:
+        return entry.has_document_level
 
 
 def score_amr(
@@ -92,4 +107,4 @@ def score_amr(
     >>> score_amr(read_entries("(g / gate :mod 4)"), read_entries("(g / gate :mod 9)"), ["smatch"]).totals
     {'smatch': Counts(matched=2, pred=3, gold=3)}
     """
-    return score_systems(Amr(), gold, {"": pred}, metrics, seconds, PLAIN_WORK)[""]
+    return score_systems(Amr(), gold, {"": pred}, metrics, Rules(seconds), PLAIN_WORK)[""]

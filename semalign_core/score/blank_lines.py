@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+from semalign_core.formats import amr_triples
 from semalign_core.formats.amr_triples import AmrEntry
+from semalign_core.formats.blocks import Block
+from semalign_core.formats.lines import Text, numbered
 from semalign_core.formats.sbn_layouts import SbnText
 from semalign_core.score.pairing import Selection
 from semalign_core.spool import Spool
@@ -25,15 +28,36 @@ def settle_drs(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any],
     return gold, _without_blank_tail(pred, len(gold))
 
 
-def settle_amr(gold: Sequence[Any], pred: Sequence[Any]) -> Sequence[Any]:
+def cut_amr(text: Text, language: str) -> Iterator[Block | AmrEntry]:
+    """Yield a file's graphs. If it has one a line and ends in blank lines, a blank entry stands for the last."""
+    end = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        for end, line in numbered(text):  # noqa: B007
+            yield line
+
+    last, is_bare, has_neighbours = -1, True, False
+    for block in amr_triples.split(lines(), language):
+        yield block
+        if is_bare := is_bare and not block.comments and len(block.graph) == 1:
+            last, has_neighbours = block.line, has_neighbours or block.line == last + 1
+    if is_bare and has_neighbours and last < end:
+        yield AmrEntry("", end, "", None)
+
+
+def settle_amr(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
     """Add an empty prediction for each blank line, where that gives every gold graph its line."""
+    end = pred[-1].line if pred else 0
+    gold, pred = _without_blank_tail(gold, 0), _without_blank_tail(pred, 0)
     if (
-        0 < len(pred) < len(gold) == pred[-1].line
+        0 < len(pred) < len(gold)
+        and pred[-1].line <= len(gold) <= end
         and not any("\n" in entry.source for entry in pred)
         and any(one.line + 1 == other.line for one, other in pairwise(pred))
     ):
-        return Spool(_one_a_line(pred))
-    return pred
+        return gold, Spool(_one_a_line(pred, len(gold)))
+    return gold, pred
 
 
 def where_filled(entries: Sequence[Any], beside: Sequence[Any]) -> Sequence[Any]:
@@ -41,25 +65,23 @@ def where_filled(entries: Sequence[Any], beside: Sequence[Any]) -> Sequence[Any]
     return Selection(beside, array("q", (place for place, entry in enumerate(entries) if not is_blank(entry))))
 
 
-def notes(lines: list[int], last_line: int) -> list[str]:
+def notes(lines: list[int]) -> list[str]:
     """Name the blank lines that were taken for predictions."""
-    if not lines:
-        return []
     listed = ", ".join(map(str, lines[:10])) + ", …" * (len(lines) > 10)
-    shifted = "; if a line is missing higher up instead, the pairs after it are shifted" * (lines[-1] == last_line)
-    return [f"Lines with no graph count as empty predictions (line {listed}){shifted}"]
+    return [f"Lines with no graph count as empty predictions (line {listed})"] if lines else []
 
 
-def _one_a_line(entries: Sequence[Any]) -> Iterator[Any]:
+def _one_a_line(entries: Sequence[Any], count: int) -> Iterator[Any]:
     last = 0
     for entry in entries:
         yield from (AmrEntry("", line, "", None) for line in range(last + 1, entry.line))
         yield entry
         last = entry.line
+    yield from (AmrEntry("", line, "", None) for line in range(last + 1, count + 1))
 
 
 def _without_blank_tail(entries: Sequence[Any], keep: int) -> Sequence[Any]:
     end = len(entries)
     while end > keep and is_blank(entries[end - 1]):
         end -= 1
-    return Selection(entries, range(end))
+    return Selection(entries, range(end)) if end < len(entries) else entries

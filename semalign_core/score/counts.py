@@ -64,7 +64,7 @@ class Counts(NamedTuple):
 class Scores:
     """Each metric's counts for each pair, with the settings that produced them.
 
-    `unproven` holds, by metric and pair, how many more triples might match where a time limit stopped the search.
+    `unproven` holds, by metric and pair, how many more triples might match where the limit stopped the search.
     `unlisted` says how often each count came up among pairs that are not kept one by one.
     """
 

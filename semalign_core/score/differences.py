@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from semalign_core.draw.svg import Marks
+from semalign_core.draw.svg import ROOT, Marks
 from semalign_core.formats import blocks
 from semalign_core.formats.amr_reader import parse_lines
 from semalign_core.formats.amr_triples import AmrEntry
@@ -13,10 +13,10 @@ from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.drs_entries import DrsEntry
 from semalign_core.formats.penman import read_graph
 from semalign_core.graph import UNLINKED, Graph, NodeKind
-from semalign_core.score import blank_lines, drs
-from semalign_core.score.amr import with_domain_inverted
+from semalign_core.score import drs
+from semalign_core.score.amr import Amr, with_domain_inverted
 from semalign_core.score.graphs import TIME_LIMIT
-from semalign_core.score.pairing import pair_strictly
+from semalign_core.score.pairing import PairBy
 from semalign_core.score.smatch.solver import best_matches
 from semalign_core.triples import Elements, Triples, triples_of
 
@@ -38,13 +38,10 @@ def graph_of(entry: Entry) -> Graph | None:
     return entry.triples and parse_lines(next(blocks.split(entry.source)).graph).graph
 
 
-def paired(gold: Sequence[Entry], pred: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
+def paired(gold: Sequence[Entry], pred: Sequence[Entry], by: PairBy | None = None) -> list[tuple[Entry, Entry]]:
     """Pair entries as scoring does."""
-    if gold and isinstance(gold[0], DrsEntry):
-        gold, pred = blank_lines.settle_drs(gold, pred)
-    else:
-        pred = blank_lines.settle_amr(gold, pred)
-    return list(zip(gold, pair_strictly(gold, pred)[0], strict=True))
+    wanted, answers, _ = (drs.Sbn() if isinstance(gold[0], DrsEntry) else Amr()).pair(gold, pred, by)
+    return list(zip(wanted, answers, strict=True))
 
 
 def difference(gold: Graph, pred: Graph) -> Difference:
@@ -90,11 +87,12 @@ def _scored_triples(graph: Graph) -> tuple[Triples, Elements]:
 
 
 def _facts(graph: Triples, mapping: dict[int, int] | None) -> list[Fact]:
-    """List concepts, attributes and relations, in that order. An unmapped variable gets a place of its own."""
+    """List concepts, attributes, relations and the root, in that order. An unmapped variable has a place of its own."""
     place = [v if mapping is None else mapping.get(v, -1 - v) for v in range(len(graph.labels))]
     facts: list[Fact] = [((place[v],), label) for v, label in enumerate(graph.labels)]
     facts += [((place[owner], value), role) for owner, (role, value) in graph.attributes]
-    return facts + [((place[s], place[t]), role) for s, role, t in with_domain_inverted(graph)]
+    facts += [((place[s], place[t]), role) for s, role, t in with_domain_inverted(graph)]
+    return [*facts, ((ROOT, place[0]), "root")]
 
 
 def _supported(mapping: dict[int, int], gold: Triples, pred: Triples) -> dict[int, int]:
@@ -120,7 +118,7 @@ def _marks(
     graph: Graph, ids: Elements, own: list[Fact], other: list[Fact], unmatched: Literal["missing", "extra"]
 ) -> Marks:
     left, marks = Counter(other), Marks()
-    for element, fact in zip(ids.labels + ids.attributes + ids.relations, own, strict=True):
+    for element, fact in zip([*ids.labels, *ids.attributes, *ids.relations, ROOT], own, strict=True):
         marks[element] = "matched" if left[fact] > 0 else unmatched
         left[fact] -= 1
         if element in graph.edge and graph.node[target := graph.edge[element].target].kind is NodeKind.CONSTANT:

@@ -1,15 +1,17 @@
 """The metrics of Wang, Zhang and Bos (2023): overall, graph-level, node-level and edge-level."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
-from semalign_core.formats import sbn
+from semalign_core.formats import drs_entries, sbn
 from semalign_core.formats.drs_entries import DrsEntry, read_block
+from semalign_core.formats.lines import Text
 from semalign_core.formats.sbn_layouts import SbnText
 from semalign_core.score import blank_lines, graphs
 from semalign_core.score.counts import Scores
-from semalign_core.score.graph_files import Notation, score_systems
-from semalign_core.score.graphs import Bag, Matching, Metric, owners_of, subgraph
+from semalign_core.score.graph_files import Notation, Rules, score_systems
+from semalign_core.score.graphs import FIRST, Bag, Matching, Metric, owners_of, subgraph
+from semalign_core.score.pairing import Mark, PairBy
 from semalign_core.score.work import PLAIN_WORK
 from semalign_core.triples import Triples
 
@@ -98,10 +100,10 @@ def _edges(title: str, wanted: Set[str], *, to_constants: bool = True) -> Matchi
         _, attributes, relations = drs.triples
         chosen = [a for a in attributes if a[1][0] in wanted] if to_constants else []
         part = subgraph(drs.triples, chosen, [relation for relation in relations if relation[1] in wanted])
-        part.attributes.extend((0, ("top", label)) for label in part.labels[:1])
+        part.attributes.extend((0, (FIRST, label)) for label in part.labels[:1])
         return part
 
-    return Matching(title, view, with_top=False)
+    return Matching(title, view, with_top=False, names_first=True)
 
 
 METRICS: dict[str, Metric] = {
@@ -133,11 +135,21 @@ METRICS: dict[str, Metric] = {
 class Sbn(Notation):
     name, metrics = "drs", METRICS
 
+    def cut(self, text: Text, language: str) -> Iterator[SbnText]:
+        return drs_entries.split(text, language)
+
+    def mark(self, entry: DrsEntry | SbnText) -> Mark:
+        drs = entry.sbn if isinstance(entry, SbnText) else entry.source
+        return Mark.of(entry.id, entry.line, [entry.text], drs.strip())
+
     def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
         return blank_lines.settle_drs(gold, pred)
 
     def read(self, entry: DrsEntry | SbnText) -> DrsEntry:
         return read_block(entry) if isinstance(entry, SbnText) else entry
+
+    def is_readable(self, entry: DrsEntry) -> bool:
+        return entry.drg is not None
 
     def graph(self, entry: DrsEntry) -> Drs | None:
         return Drs.of(entry.drg) if entry.drg else None
@@ -154,8 +166,8 @@ class Sbn(Notation):
 def score_drs(
     gold: Sequence[DrsEntry], pred: Sequence[DrsEntry], metrics: Iterable[str] = (), seconds: float = graphs.TIME_LIMIT
 ) -> Scores:
-    """Score with the metrics named, or with all."""
-    return score_systems(Sbn(), gold, {"": pred}, metrics, seconds, PLAIN_WORK)[""]
+    """Score each DRS against the gold one in its place, with the metrics named or with all."""
+    return score_systems(Sbn(), gold, {"": pred}, metrics, Rules(seconds, PairBy.ORDER), PLAIN_WORK)[""]
 
 
 def own_flaws(gold: DrsEntry, pred: DrsEntry) -> set[str]:

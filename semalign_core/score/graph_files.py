@@ -1,22 +1,34 @@
 """Score files of AMRs or DRSs: pair their entries, then read and count them a batch at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError, blaming
+from semalign_core.formats.lines import Text
 from semalign_core.parallel import batched, mapped
 from semalign_core.score import blank_lines
 from semalign_core.score.counts import Scores
-from semalign_core.score.graphs import Metric, add_metric
-from semalign_core.score.pairing import pair_strictly
+from semalign_core.score.graphs import TIME_LIMIT, Metric, add_metric
+from semalign_core.score.pairing import Mark, PairBy, Selection, View, pair
 from semalign_core.score.work import GOLD, Work, choose_metrics, without_garbage_collection
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
 _BATCH_CHARACTERS = 400_000  # of the gold
+
+
+class Rules(NamedTuple):
+    """What can change a score, or refuse one.
+
+    `needs_readable` is for files: one in which no graph can be read is a mistake, and not a score of 0.
+    """
+
+    seconds: float = TIME_LIMIT
+    pair_by: PairBy | None = None
+    needs_readable: bool = False
 
 
 class Notation(ABC):
@@ -26,11 +38,20 @@ class Notation(ABC):
     metrics: ClassVar[Mapping[str, Metric]]
 
     @abstractmethod
+    def cut(self, text: Text, language: str) -> Iterator[Any]: ...
+
+    @abstractmethod
+    def mark(self, entry: Any) -> Mark: ...
+
+    @abstractmethod
     def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
         """Decide which blank lines are entries."""
 
     @abstractmethod
     def read(self, entry: Any) -> Any: ...
+
+    @abstractmethod
+    def is_readable(self, entry: Any) -> bool: ...
 
     @abstractmethod
     def graph(self, entry: Any) -> Any:
@@ -40,6 +61,19 @@ class Notation(ABC):
         """Give the predictions as each of these metrics sees them."""
         return [list(map(self.graph, pred))] * len(names)
 
+    def has_document_level(self, entry: Any) -> bool:
+        return False
+
+    def pair(
+        self, gold: Sequence[Any], pred: Sequence[Any], by: PairBy | None
+    ) -> tuple[Sequence[Any], Sequence[Any], str]:
+        """Return the gold, its answers in its order, and how they were paired."""
+        if all(map(blank_lines.is_blank, pred)) and len(pred) != len(gold):
+            raise SemAlignError("It has no graphs")
+        gold, pred = self.settle(gold, pred)
+        places, method = pair(View(gold, self.mark), View(pred, self.mark), by)
+        return gold, Selection(pred, places), method
+
 
 class _Part(NamedTuple):
     """One system's share of a batch."""
@@ -47,6 +81,8 @@ class _Part(NamedTuple):
     scores: Scores
     problems: list[Problem]
     blank_lines: list[int]
+    readable: int
+    document_level: int  # pairs that have UMR's relations between sentences
 
 
 @dataclass
@@ -56,11 +92,15 @@ class _System:
     scores: Scores = field(default_factory=lambda: Scores("", []))
     blank_lines: list[int] = field(default_factory=list)
     first_unproven: dict[str, str] = field(default_factory=dict)
+    readable: int = 0
+    document_level: int = 0
 
     def add(self, part: _Part, start: int, *, keeps_pairs: bool) -> None:
         part.scores.ids = [label or str(number) for number, label in enumerate(part.scores.ids, start + 1)]
         self.scores.add(part.scores, start, keeps_pairs=keeps_pairs)
         self.blank_lines += part.blank_lines
+        self.readable += part.readable
+        self.document_level += part.document_level
         for name, stopped in part.scores.unproven.items():
             self.first_unproven.setdefault(name, part.scores.ids[min(stopped)])
 
@@ -70,18 +110,20 @@ def score_systems(
     gold: Sequence[Any],
     outputs: Mapping[str, Sequence[Any]],
     metrics: Iterable[str],
-    seconds: float,
+    rules: Rules,
     work: Work,
 ) -> dict[str, Scores]:
     """Score with the metrics named, or with all."""
     names = choose_metrics(notation.metrics, metrics) or list(notation.metrics)
-    gold, systems = _paired(notation, gold, outputs)
+    if all(map(blank_lines.is_blank, gold)):
+        raise SemAlignError("The gold has no graphs")
+    gold, systems = _paired(notation, gold, outputs, rules.pair_by)
     rows = zip(gold, *(system.answers for system in systems.values()), strict=True)
     batches = batched(rows, _BATCH_CHARACTERS, lambda row: len(row[0].source) + 20)
     least = 3 + 24 // len(names)  # a batch with few metrics takes less time than starting a process does
     done = unreadable = 0
     for size, ill_formed, problems, parts in mapped(
-        partial(_count, notation, names, seconds), batches, work.processes, least=least
+        partial(_count, notation, names, rules.seconds), batches, work.processes, least=least
     ):
         for problem in problems:
             work.report(GOLD, problem)
@@ -92,21 +134,24 @@ def score_systems(
         done, unreadable = done + size, unreadable + ill_formed
     if unreadable == done:
         raise SemAlignError("No gold graph can be read")
-    for system in systems.values():
-        settings = f"pairing:{system.paired_by}|search:exact|limit:{seconds:g}s|ill-formed:zero"
+    for name, system in systems.items():
+        if rules.needs_readable and not system.readable:
+            raise SemAlignError("No predicted graph can be read", file=name)
+        settings = f"pairing:{system.paired_by}|search:exact|limit:{rules.seconds:g}s|ill-formed:zero"
+        settings += "|document-level:not-scored" * bool(system.document_level)
         system.scores.signature = f"{notation.name}|pairs:{done - unreadable}|{settings}|semalign:{VERSION}"
         system.scores.notes = _notes(notation, system, unreadable)
     return {name: system.scores for name, system in systems.items()}
 
 
 def _paired(
-    notation: Notation, gold: Sequence[Any], outputs: Mapping[str, Sequence[Any]]
+    notation: Notation, gold: Sequence[Any], outputs: Mapping[str, Sequence[Any]], by: PairBy | None
 ) -> tuple[Sequence[Any], dict[str, _System]]:
     golds, systems = [], {}
     for name, pred in outputs.items():
         with blaming(name):
-            wanted, given = notation.settle(gold, pred)
-            systems[name] = _System(*pair_strictly(wanted, given))
+            wanted, answers, method = notation.pair(gold, pred, by)
+        systems[name] = _System(answers, method)
         golds.append(wanted)
     shortest = min(golds, key=len)
     for wanted, system in zip(golds, systems.values(), strict=True):
@@ -125,7 +170,10 @@ def _count(
         scores = Scores("", [g.id or p.id for g, p in zip(gold, pred, strict=True)])
         for name, given in zip(names, notation.answers(gold, pred, names), strict=True):
             add_metric(scores, name, notation.metrics[name], wanted, given, seconds)
-        parts.append(_Part(scores, _problems(pred), [entry.line for entry in pred if blank_lines.is_blank(entry)]))
+        blank = [entry.line for entry in pred if blank_lines.is_blank(entry)]
+        readable = sum(map(notation.is_readable, pred))
+        document_level = sum(any(map(notation.has_document_level, both)) for both in zip(gold, pred, strict=True))
+        parts.append(_Part(scores, _problems(pred), blank, readable, document_level))
     return len(rows), wanted.count(None), _problems(gold), parts
 
 
@@ -135,12 +183,17 @@ def _problems(entries: list[Any]) -> list[Problem]:
 
 def _notes(notation: Notation, system: _System, unreadable: int) -> list[str]:
     notes = [f"Not scored: {counted(unreadable, 'pair')} whose gold is ill-formed"] if unreadable else []
-    notes += blank_lines.notes(system.blank_lines, system.answers[-1].line)
+    if system.document_level:
+        notes.append(
+            f"Not scored: the document-level relations (temporal, modal and coreference) of "
+            f"{counted(system.document_level, 'sentence')}. The figures are for the sentence-level graphs alone"
+        )
+    notes += blank_lines.notes(system.blank_lines)
     for name, first in system.first_unproven.items():
         scores, title = system.scores, notation.metrics[name].title
         low, high = scores.totals[name].f1, scores.f1_at_most(name)
         notes.append(
             f"{title}: {counted(len(scores.unproven[name]), 'pair')} (first {first}) could not be proven "
-            f"within the time limit. The F1 given, {100 * low:.2f}, is a lower bound; the upper is {100 * high:.2f}"
+            f"within the limit. The F1 given, {100 * low:.2f}, is a lower bound; the upper is {100 * high:.2f}"
         )
     return notes

@@ -7,7 +7,8 @@ from typing import Any
 from semalign_core.score.counts import Counts, Scores
 from semalign_core.triples import Triples
 
-TIME_LIMIT = 10.0  # seconds for one pair; only graphs of hundreds of nodes come near it
+TIME_LIMIT = 10.0  # nominal seconds of work on one pair; only graphs of a hundred nodes come near it
+FIRST = "top"  # the role of a triple that names the concept written first
 NOTHING = Triples([], [], [])
 
 
@@ -25,11 +26,15 @@ class Matching:
 
     A view may blur the labels of the metric it `coarsens`. `labels` gives those, each with what it becomes. Where no
     two in a pair become one, the counts are that metric's, and are not worked out again.
+
+    With `names_first`, the view's last attribute is a `FIRST` triple. It also matches where all else does, so that the
+    order of writing never keeps a graph from equalling itself.
     """
 
     title: str
     triples: Callable[[Any], Triples]
     with_top: bool = True
+    names_first: bool = False
     coarsens: str = ""
     labels: Callable[[Any], dict[str, str]] | None = None
 
@@ -91,8 +96,18 @@ def _add_matching(
         matched[index] = match.matched
         if match.at_most > match.matched:
             scores.unproven.setdefault(name, {})[places[index]] = match.at_most - match.matched
+    if metric.names_first:
+        nearly = [i for i in differing if matched[i] + 1 == sizes[0][i] == sizes[1][i] and _has_same_labels(*views[i])]
+        gold, pred = ([side[i]._replace(attributes=side[i].attributes[:-1]) for i in nearly] for side in sides)
+        for index, match in zip(nearly, best_matches(pred, gold, seconds, with_top=False), strict=True):
+            if match.matched == matched[index]:
+                matched[index] += 1
     counts = known | dict(zip(places, map(Counts, matched, sizes[1], sizes[0]), strict=True))
     scores.counts[name] = [counts[index] for index in range(len(pairs))]
+
+
+def _has_same_labels(one: Triples, other: Triples) -> bool:
+    return sorted(one.labels) == sorted(other.labels)
 
 
 def owners_of(graph: Triples, role: str) -> list[Hashable]:

@@ -86,6 +86,10 @@ class Report:
             yield [self.titles.get(name, name), *cells]
 
     def to_csv(self) -> str:
+        return write_csv(self.rows())
+
+    def rows(self) -> list[list[str]]:
+        """Return the headings, and a row for each system and metric."""
         columns = [
             "precision",
             "recall",
@@ -100,20 +104,19 @@ class Report:
             "f1_at_most",
         ]
         rows = (
-            [system, name, *(figures.get(column, "") for column in columns), self.signature]
+            [system, name, *(str(figures.get(column, "")) for column in columns), self.signature]
             for system, metrics in self.figures.items()
             for name, figures in metrics.items()
         )
-        return write_csv([["system", "metric", *columns, "signature"], *rows])
+        return [["system", "metric", *columns, "signature"], *rows]
 
-    def pair_csv_lines(self) -> Iterator[str]:
-        yield write_csv([["system", "id", "metric", *Counts().to_data()]])
+    def pair_rows(self) -> Iterator[list[str]]:
+        """Yield the headings, and a row for each system, pair and metric."""
+        yield ["system", "id", "metric", *Counts().to_data()]
         for system, scores in self.systems.items():
             for index, label in enumerate(scores.ids):
-                rows = (
-                    [system, label, name, *found[index].to_data().values()] for name, found in scores.counts.items()
-                )
-                yield write_csv(rows)
+                for name, found in scores.counts.items():
+                    yield [system, label, name, *map(str, found[index].to_data().values())]
 
     def to_latex(self) -> str:
         def row(cells: list[str]) -> str:

@@ -5,11 +5,12 @@ from enum import StrEnum
 from typing import Any
 
 from semalign_core.errors import blaming
-from semalign_core.formats import amr_triples, corpus, drs_entries
+from semalign_core.formats import corpus
 from semalign_core.formats.lines import Text
 from semalign_core.score import alignments, amr, drs
-from semalign_core.score.graph_files import Notation, score_systems
+from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import TIME_LIMIT
+from semalign_core.score.pairing import PairBy
 from semalign_core.score.report import Report
 from semalign_core.score.work import PLAIN_WORK, Work, without_garbage_collection
 
@@ -28,7 +29,7 @@ class Task(StrEnum):
 
     def cut(self, text: Text, language: str = "") -> Iterator[Any]:
         """Cut a file into entries, which `report` reads a batch at a time."""
-        return {Task.AMR: amr_triples.split, Task.DRS: drs_entries.split}.get(self, corpus.split)(text, language)
+        return corpus.split(text, language) if self is Task.ALIGNMENTS else self._notation.cut(text, language)
 
     @without_garbage_collection()
     def read(self, text: Text, language: str = "") -> Sequence[Any]:
@@ -43,17 +44,21 @@ class Task(StrEnum):
         metrics: Sequence[str] = (),
         *,
         seconds: float = TIME_LIMIT,
+        pair_by: PairBy | None = None,
+        needs_readable: bool = False,
         confidence: bool = False,
         work: Work = PLAIN_WORK,
     ) -> Report:
+        """Score each system. With `needs_readable`, one that has no readable record is an error."""
         if confidence or len(systems) > 1:  # resampling needs every pair
             work = work._replace(keeps_pairs=True)
         if self is not Task.ALIGNMENTS:
-            return Report(score_systems(self._notation, gold, systems, metrics, seconds, work), self.titles, confidence)
+            rules = Rules(seconds, pair_by, needs_readable)
+            return Report(score_systems(self._notation, gold, systems, metrics, rules, work), self.titles, confidence)
         scores = {}
         for name, pred in systems.items():
             with blaming(name):
-                scores[name] = alignments.score_alignments(gold, pred, metrics, work, name)
+                scores[name] = alignments.score_alignments(gold, pred, metrics, work, name, needs_readable)
         return Report(scores, self.titles, confidence)
 
     @property

@@ -11,8 +11,10 @@ import streamlit as st
 from rapidfuzz.distance import Prefix
 from streamlit.delta_generator import DeltaGenerator
 
-from semalign_core.errors import blaming
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats.sbn_layouts import SeveralColumns
 from semalign_core.score.differences import frequent_errors, paired
+from semalign_core.score.pairing import Disagreement, PairBy
 from semalign_core.score.report import Report
 from semalign_core.score.tasks import Task
 from semalign_core.wording import counted
@@ -26,6 +28,7 @@ from semalign_ui.session import remembered
 
 _MAIN_METRIC = {Task.AMR: "smatch", Task.DRS: "smatch2", Task.ALIGNMENTS: "span"}
 _MOST_ROWS = 200
+_PAIRINGS = {"": "Only if they agree", PairBy.ID: "By id anyway", PairBy.ORDER: "In order anyway"}
 
 
 @dataclass
@@ -34,17 +37,17 @@ class _Scored:
     gold: Sequence[Any]
     systems: dict[str, Sequence[Any]]
     report: Report
+    pair_by: PairBy | None
     errors: dict[str, Any] = field(default_factory=dict)
 
 
 def score_corpora(page: Page, task: Task, bar: DeltaGenerator) -> None:
-    gold, systems, language = choose_inputs(page, task, bar)
+    gold, systems = choose_inputs(page, task, bar)
     if not gold or not systems:
         st.info("Choose the gold and at least one system's output, and their scores appear here.")
         return
     with messages(stop=True):
-        asked = (task, language, [(given.name, given.version) for given in (gold, *systems)])
-        scored = remembered("scored", asked, lambda: _score(task, gold, systems, language))
+        scored = _score_or_ask(task, gold, systems)
     _show_notes(scored)
     parts: dict[str, Callable[[Task, _Scored], None]] = {
         "Scores": partial(_show_scores, page),
@@ -58,10 +61,42 @@ def score_corpora(page: Page, task: Task, bar: DeltaGenerator) -> None:
                 show(task, scored)
 
 
-def _score(task: Task, gold: Input, systems: list[Input], language: str) -> _Scored:
+def _score_or_ask(task: Task, gold: Input, systems: list[Input]) -> _Scored:
+    """Return the scores. Where the files leave a choice, of a table's column or of how to pair, offer it first."""
+    asked = (task, [(given.name, given.version) for given in (gold, *systems)])
+    key = f"{task}-{hash(repr(asked))}"  # other files are asked about anew
+    outcomes: dict[object, _Scored | SemAlignError] = remembered(f"scored-{task}", asked, dict)
+
+    def score(language: str = "", pair_by: PairBy | None = None) -> _Scored:
+        if (language, pair_by) not in outcomes:
+            try:
+                outcomes[language, pair_by] = _score(task, gold, systems, language, pair_by)
+            except (SeveralColumns, Disagreement) as error:
+                outcomes[language, pair_by] = error
+        if isinstance(outcome := outcomes[language, pair_by], SemAlignError):
+            raise outcome.with_traceback(None)
+        return outcome
+
+    look: dict[str, Any] = {"horizontal": True, "persist_state": "session"}
+    choices, language = st.container(horizontal=True, gap="large"), ""
+    try:
+        try:
+            return score()
+        except SeveralColumns as error:
+            label = f"{literal(error.file)} has DRSs in several languages. Score the column"
+            columns = {literal(f"sbn_{code}"): code for code in error.languages}
+            language = columns[choices.radio(label, list(columns), None, key=f"column-{key}", **look) or st.stop()]
+            return score(language)
+    except Disagreement:
+        by = choices.radio("Pair the files", list(_PAIRINGS), 0, _PAIRINGS.__getitem__, f"pairing-{key}", **look)
+        return score(language, PairBy(by) if by else None)
+
+
+def _score(task: Task, gold: Input, systems: list[Input], language: str, pair_by: PairBy | None) -> _Scored:
     with st.spinner("Scoring…"):
         wanted, outputs = _read(task, gold, language), {s.name: _read(task, s, language) for s in systems}
-        return _Scored(gold.name, wanted, outputs, task.report(wanted, outputs, confidence=True))
+        report = task.report(wanted, outputs, pair_by=pair_by, needs_readable=True, confidence=True)
+        return _Scored(gold.name, wanted, outputs, report, pair_by)
 
 
 def _read(task: Task, given: Input, language: str) -> Sequence[Any]:
@@ -152,7 +187,7 @@ def _show_worst_pairs(task: Task, scored: _Scored) -> None:
         table, hide_index=True, on_select="rerun", selection_mode="single-cell", key=f"worst-{task}-{system}"
     )
     index = order[min(chosen.selection.cells[0][0], len(order) - 1) if chosen.selection.cells else 0]
-    gold, pred = paired(scored.gold, scored.systems[system])[index]
+    gold, pred = paired(scored.gold, scored.systems[system], scored.pair_by)[index]
     with drawing:
         show_heading(f"{scores.ids[index]}  {getattr(gold, 'text', '')}")
         show_difference(gold, pred)
@@ -161,7 +196,7 @@ def _show_worst_pairs(task: Task, scored: _Scored) -> None:
 def _show_errors(task: Task, scored: _Scored) -> None:
     system = _choose_system(scored, "errors-system")
     if system not in scored.errors:
-        scored.errors[system] = frequent_errors(paired(scored.gold, scored.systems[system]))
+        scored.errors[system] = frequent_errors(paired(scored.gold, scored.systems[system], scored.pair_by))
     for column, what, errors in zip(
         st.columns(2, gap="medium"), ("concept", "role"), scored.errors[system], strict=True
     ):

@@ -2,14 +2,18 @@
 
 import streamlit as st
 
-from semalign_core.errors import SemAlignError
-from semalign_core.formats.drs_entries import read_entry
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats.drs_entries import read_entry, read_pasted
 from semalign_core.score.differences import Entry
+from semalign_core.score.pairing import Disagreement, PairBy
+from semalign_core.score.report import Report
 from semalign_core.score.tasks import Task
 from semalign_ui.display import literal, messages, show_text
 from semalign_ui.live_editor import live_editor
 from semalign_ui.scoring.difference import show_difference
 
+_TIME_LIMIT = 2.0  # scores follow the typing
+_SIDES = ("Gold", "Prediction")
 _EXAMPLES = {
     Task.AMR: (
         "(w / want-01 :polarity -\n   :ARG0 (o / otter)\n   :ARG1 (s / swim-01 :ARG0 o))",
@@ -24,15 +28,13 @@ _EXAMPLES = {
 
 def two_graphs(task: Task) -> None:
     texts = []
-    for column, title, example in zip(
-        st.columns(2, gap="medium"), ("Gold", "Prediction"), _EXAMPLES[task], strict=True
-    ):
+    for column, title, example in zip(st.columns(2, gap="medium"), _SIDES, _EXAMPLES[task], strict=True):
         with column:
             texts.append(live_editor(title, example, f"graph-{task}-{title}"))
     with messages():
-        gold, pred = (_one_entry(task, text) for text in texts)
+        gold, pred = (_one_entry(task, *given) for given in zip(_SIDES, texts, strict=True))
         with messages():
-            report = task.report([gold], {"": [pred]}, seconds=2)
+            report = _report(task, gold, pred)
             figures = report.figures[""]
             main = figures["smatch" if task is Task.AMR else "smatch2"]
             extra, missing = main["pred"] - main["matched"], main["gold"] - main["matched"]
@@ -47,12 +49,20 @@ def two_graphs(task: Task) -> None:
         show_difference(gold, pred)
 
 
-def _one_entry(task: Task, text: str) -> Entry:
-    if task is Task.DRS and "%" not in text:
-        return read_entry(" ".join(text.split("\n")), line=1)
-    entries = task.read(text)
-    if len(entries) != 1:
-        hint = "; score several under Corpora" if entries else ", such as (o / otter)"
-        raise SemAlignError(f"Give one graph on each side{hint}")
+def _report(task: Task, gold: Entry, pred: Entry) -> Report:
+    try:
+        return task.report([gold], {"": [pred]}, seconds=_TIME_LIMIT)
+    except Disagreement:
+        if not st.checkbox("Score graphs of different sentences"):
+            raise SemAlignError("The two graphs came with different sentences or ids") from None
+    return task.report([gold], {"": [pred]}, seconds=_TIME_LIMIT, pair_by=PairBy.ORDER)
+
+
+def _one_entry(task: Task, side: str, text: str) -> Entry:
+    with blaming(side):
+        entries = (read_pasted(text) or [read_entry("", line=1)]) if task is Task.DRS else task.read(text)
+        if len(entries) != 1:
+            hint = "; score several under Corpora" if entries else ", such as (o / otter)"
+            raise SemAlignError(f"Give one graph on each side{hint}")
     entry: Entry = entries[0]
     return entry

@@ -23,4 +23,12 @@ def show_score(page: Page) -> None:
 
 
 def _switch(name: str, options: list[str]) -> str:
-    return st.segmented_control(name, options, default=options[0], required=True, label_visibility="collapsed")
+    return st.segmented_control(
+        name,
+        options,
+        default=options[0],
+        required=True,
+        key=f"score-{name}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from semalign_core.score.tasks import Task
 from semalign_core.store.importing import import_corpus
 from tests.browser.driving import choose, settle, upload
+from tests.score.test_pairing import UMR
 from tests.support import aligner_for, read, spell
 
 GOLD = "p01/d0001\nOtters swim.\notter.n.01 swim.v.01 Agent -1\n\np01/d0002\nOwls hoot.\nowl.n.01 hoot.v.01 Agent -1\n"
@@ -32,6 +33,68 @@ def test_scores_follow_the_typing(page):
     expect(page.locator(".chip").first).to_contain_text("Smatch 66.7")
     expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile(quote("? :mod")))
     expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile(quote("✗ :mod")))
+
+
+def test_another_root_is_marked(page):
+    page.goto("/Score")
+    page.get_by_label("Gold", exact=True).fill("(h / hoot-01 :ARG0 (o / owl))")
+    page.get_by_label("Prediction", exact=True).fill("(o / owl :ARG0-of (h / hoot-01))")
+    expect(page.locator(".chip").first).to_contain_text("Smatch 75.0")
+    expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile(re.escape(quote("? root"))))
+    expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile(quote("✗ root")))
+
+
+def test_a_drs_may_be_pasted_with_its_id_and_sentence(page):
+    page.goto("/Score")
+    switch(page, "DRS")
+    drs = 'film.n.01 Name "100% Otter" win.v.01 Agent -1'
+    page.get_by_label("Gold", exact=True).fill(f"p01/d0001\n100% Otter won.\n{drs}")
+    page.get_by_label("Prediction", exact=True).fill(drs.replace(" win", "\nwin"))
+    expect(page.locator(".chip.main")).to_contain_text("Smatch2 100.0")
+
+    page.get_by_label("Prediction", exact=True).fill(f"p01/d0002\nThe film lost.\n{drs}")
+    expect(page.get_by_role("alert")).to_contain_text("different sentences")
+    page.get_by_text("Score graphs of different sentences").click()
+    expect(page.locator(".chip.main")).to_contain_text("Smatch2 100.0")
+
+
+def test_uploads_outlast_other_views_until_they_are_removed(page):
+    page.goto("/Score")
+    switch(page, "DRS", "Corpora")
+    upload(page, "Gold", {"gold.sbn": GOLD.encode()})
+    upload(page, "Systems", {name: text.encode() for name, text in OUTPUTS.items()})
+    cells = page.get_by_role("row", name="Smatch2").get_by_role("cell")
+    expect(cells).to_have_count(3)
+    switch(page, "Two graphs", "Alignments", "DRS", "Corpora")
+    expect(cells).to_have_text(["Smatch2", "85.7", "44.4"])
+    page.get_by_role("button", name="good.sbn").click()
+    expect(cells).to_have_text(["Smatch2", "44.4"])
+
+
+def test_a_tables_column_is_asked_for_and_other_sentences_are_refused(page):
+    def table(zh):
+        return f"id\ten\tzh\tsbn_en\tsbn_zh\n1\tOwls.\t{zh}\towl.n.01\towl.n.01 Quantity +\n".encode()
+
+    page.goto("/Score")
+    switch(page, "DRS", "Corpora")
+    upload(page, "Gold", {"gold.tsv": table("猫头鹰。")})
+    upload(page, "Systems", {"other.tsv": table("水獭。")})
+    page.get_by_role("radiogroup", name="several languages").get_by_text("sbn_zh").click()
+    expect(page.get_by_role("alert")).to_contain_text("the gold has “猫头鹰。” at line 2")
+    expect(page.get_by_role("row")).to_have_count(0)
+    page.get_by_text("By id anyway").click()
+    expect(page.get_by_role("row", name="Smatch2").get_by_role("cell")).to_have_text(["Smatch2", "100.0"])
+    page.get_by_role("tab", name="Worst pairs").click()
+    expect(page.get_by_role("heading")).to_contain_text("猫头鹰。")
+
+
+def test_unscored_document_relations_are_named(store, page):
+    import_corpus(store, "story", read(UMR), aligner_for("en"))
+    page.goto("/Score")
+    switch(page, "Corpora")
+    choose(page, "Stored gold", "story")
+    upload(page, "Systems", {"parser.amr": b"(h / hoot-01 :ARG0 (o / owl))"})
+    expect(page.get_by_text("Not scored: the document-level relations")).to_be_visible()
 
 
 def test_several_systems_worst_pairs_errors_and_downloads(page):

@@ -12,7 +12,7 @@ from semalign_core.score.agreement import nominal_alpha
 from semalign_core.score.alignments import score_alignments
 from semalign_core.score.disputes import split
 from semalign_core.score.file_agreement import agree_on_links, agree_on_names
-from tests.support import needs_data, read, read_shared
+from tests.support import need, needs_data, read, read_shared
 
 
 def record(label, links, words="Otters swim", graph="(s / swim-01 :ARG0 (o / otter))", mark=""):
@@ -21,7 +21,7 @@ def record(label, links, words="Otters swim", graph="(s / swim-01 :ARG0 (o / ott
 
 def agree(**files):
     notes = []
-    return agree_on_links({name: read(text) for name, text in files.items()}, notes, ["semalign"]), notes
+    return agree_on_links({name: read(text) for name, text in files.items()}, notes), notes
 
 
 def test_alpha_is_that_of_krippendorffs_own_example():
@@ -29,6 +29,14 @@ def test_alpha_is_that_of_krippendorffs_own_example():
     units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11", "3"]
     assert nominal_alpha([list(unit) for unit in units]) == pytest.approx(0.743, abs=0.0005)
     assert nominal_alpha([["a", "a"]]) is None
+
+
+@given(st.lists(st.lists(st.sampled_from("abc"), min_size=2, max_size=4), min_size=1, max_size=8))
+def test_alpha_equals_nltks(units):
+    ratings = [(coder, unit, value) for unit, values in enumerate(units) for coder, value in enumerate(values)]
+    has_variety = len({value for *_, value in ratings}) > 1
+    oracle = need("nltk.metrics.agreement").AnnotationTask(ratings)
+    assert nominal_alpha(units) == (pytest.approx(oracle.alpha()) if has_variety else None)
 
 
 def test_files_may_cover_other_items_in_another_order_with_other_variables():
@@ -66,6 +74,21 @@ def test_proposals_beside_gold_are_not_agreement():
 def test_files_with_nothing_in_common_are_refused():
     with pytest.raises(SemAlignError, match="No two files have a sentence"):
         agree(ana=record("a", "1-2|0"), bo=record("a", "1-2|0", words="Otters dive"))
+
+
+def test_an_id_with_two_sentences_is_named():
+    good = record("b", "1-2|0")
+    found, notes = agree(ana=record("a", "1-2|0") + good, bo=good + record("a", "1-2|0", words="Otters dive"))
+    assert (found.items, notes[-1]) == (1, "Id a has one sentence at ana:1 and another at bo:6")
+
+
+def test_names_of_two_different_english_drss_are_not_compared():
+    def table(english):
+        row = f'a\tLena swims\t莉娜在游泳\tfemale.n.02 Name "{english}"\tfemale.n.02 Name "莉娜"'
+        return read_pairs(f"id\ten\tzh\tsbn_en\tsbn_zh\n{row}\n")
+
+    with pytest.raises(SemAlignError, match="bo:2, beside ana:2, has other names"):
+        agree_on_names({"ana": table("Lena"), "bo": table("Oslo")}, [])
 
 
 def test_names_agree_by_spelling_and_by_character():

@@ -45,6 +45,25 @@ def test_gold_and_system_lines_in_one_file():
     assert totals(both, both)["span"] == Counts(1, 1, 2)
 
 
+@pytest.mark.parametrize("mark", ["::annotator ana ::gold", ""])
+def test_proposals_in_the_gold_file_are_not_gold(mark):
+    proposals = [record("0-1|0 ::annotator semalign", label) for label in "abc"]
+    scores = score_alignments(read(record(f"{RIGHT} {mark}") + "".join(proposals[1:])), read("".join(proposals)))
+    assert scores.totals["span"] == Counts(1, 1, 2)
+    assert scores.notes[0].startswith("Not scored: 2 records")
+
+
+def test_records_without_ids_are_paired_by_their_sentences():
+    visit, go = record(RIGHT, ""), record("0-1|0", "", "(g / go-02)", "Go")
+    assert totals(visit + go, go + visit)["span"] == Counts(3, 3, 3)
+    assert totals(go, visit + go)["span"] == Counts(1, 1, 1)
+
+
+def test_a_prediction_of_another_sentence_is_refused_though_it_has_no_links():
+    with pytest.raises(SemAlignError, match="“Visit New York” at line 1, and the prediction “Go”"):
+        totals(record(RIGHT), "# ::id a\n# ::snt Go\n(g / go-02)")
+
+
 def test_gold_for_part_of_a_corpus_is_paired_by_id():
     scores = score_alignments(read(record(RIGHT, "b")), read(record("", "a") + record(RIGHT, "b")))
     assert (scores.totals["span"], len(scores.notes)) == (Counts(2, 2, 2), 1)

@@ -10,11 +10,12 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import amr_triples
 from semalign_core.formats.amr_triples import read_entries
 from semalign_core.formats.decoding import read_text
+from semalign_core.graph import NodeKind
 from semalign_core.score.amr import score_amr
 from semalign_core.score.counts import Counts
 from semalign_core.score.differences import difference, frequent_errors, graph_of, paired
 from tests.strategies import graph_texts
-from tests.support import SHARED, needs_data
+from tests.support import SHARED, needs_data, read
 
 SWIM = "(s / swim-01 :ARG0 (o / otter))"
 CHAINS = [f":op1 (a{n} / x :part (b{n} / x :part (c{n} / x)))" for n in range(3)]
@@ -49,6 +50,12 @@ def counts(gold, pred, metric="smatch"):
         ("wikification", '(c / city :wiki "A" :mod (r / river :wiki -))', "(c / city :wiki -)", (1, 1, 2)),
         ("negations", "(s / swim-01 :polarity -)", "(s / swim-01 :polarity (a / amr-unknown))", (1, 1, 1)),
         ("reentrancies", "(w / want-01 :ARG0 (o / otter) :ARG1 (s / swim-01 :ARG0 o))", SWIM, (0, 0, 5)),
+        (
+            "reentrancies",
+            "(s / see-01 :ARG0 (o / otter :mod (w / wet)) :ARG1 w)",
+            "(s / see-01 :ARG1 (w / wet :domain (o / otter)) :ARG0 o)",
+            (5, 5, 5),
+        ),
         ("srl", SWIM, "(o / otter :ARG0-of (s / swim-01 :time (n / now)))", (3, 3, 3)),
     ],
 )
@@ -132,6 +139,38 @@ def test_differences_and_frequent_errors():
         {("swim-01", "sink-01"): 1},
         {(":arg0", ":arg1"): 1, (":polarity", ""): 1},
     )
+
+
+def test_another_root_is_marked_and_counted_as_an_error():
+    gold, pred = map(read_entries, (SWIM, "(o / otter :ARG0-of (s / swim-01))"))
+    found = difference(graph_of(gold[0]), graph_of(pred[0]))
+    unmatched = [[mark for mark in side.values() if mark != "matched"] for side in (found.gold_marks, found.pred_marks)]
+    assert unmatched == [["missing"], ["extra"]]
+    assert frequent_errors(paired(gold, pred)) == ({}, {("root", "root, to something else"): 1})
+
+
+@given(graph_texts(), graph_texts())
+def test_the_marks_add_up_to_smatch(one, other):
+    [gold], [pred] = read_entries(one), read_entries(other)
+    found = difference(graph_of(gold), graph_of(pred))
+    constants = {node.id for node in found.gold.nodes if node.kind is NodeKind.CONSTANT}
+    matched = [element for element, mark in found.gold_marks.items() if mark == "matched" and element not in constants]
+    assert len(matched) == counts(one, other).matched
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        f"{SWIM} and so on",
+        f"{SWIM}\nand so on",
+        f"{SWIM}\n\nThat is all.",
+        "(s / swim-01 :ARG0 o)",
+        "(s / swim-01 :ARG0 (s / seal))",
+    ],
+)
+def test_scoring_reports_what_the_full_reader_does(graph):
+    text = f"# ::id a\n# ::snt Otters swim\n{graph}\n"
+    assert [entry.problems for entry in read_entries(text)] == [record.problems for record in read(text)] != [()]
 
 
 @needs_data

@@ -27,6 +27,29 @@ class TestBareGraphs:
             "Lines with no graph count as empty predictions (line 2)"
         ]
 
+    @pytest.mark.parametrize("lost", [0, 1, 2])
+    def test_a_blank_last_line_does_not_hide_a_lost_one(self, task, gold, lost):
+        with pytest.raises(SemAlignError, match=f"part at record {lost + 1}, where a line seems to be missing"):
+            score(task, gold, "\n".join([*gold[:lost], *gold[lost + 1 :]]) + "\n\n")
+
+    def test_two_blank_last_lines_do_not_hide_two_lost_ones(self, task, gold):
+        with pytest.raises(SemAlignError, match="part at record 1"):
+            score(task, gold, "\n".join(gold[2:]) + "\n\n\n")
+
+    def test_a_blank_line_does_not_make_up_for_a_lost_last_one(self, task, gold):
+        with pytest.raises(SemAlignError, match="part at record 3, where there seems to be a line too many"):
+            score(task, gold, "\n".join([gold[0], "", gold[1], gold[2]]) + "\n")
+
+    def test_an_empty_last_prediction_is_scored(self, task, gold):
+        assert score(task, gold, "\n".join(gold[:3]) + "\n\n") == (
+            [1, 1, 1, 0],
+            ["Lines with no graph count as empty predictions (line 4)"],
+        )
+
+    def test_unequal_counts_name_the_lost_line(self, task, gold):
+        with pytest.raises(SemAlignError, match="they part at record 2: line 2 of the gold"):
+            score(task, gold, "\n".join([gold[0], *gold[2:]]))
+
     def test_double_spacing_is_no_prediction(self, task, gold):
         assert score(task, gold, "\n\n".join(gold) + "\n\n") == ([1, 1, 1, 1], [])
 
@@ -35,12 +58,6 @@ class TestBareGraphs:
 def test_a_failed_parse_between_blank_lines_keeps_its_place(place):
     pred = [*AMRS[:place], "no parse", *AMRS[place + 1 :]]
     assert score(Task.AMR, AMRS, "\n\n".join(pred))[0] == [index != place for index in range(4)]
-
-
-def test_a_blank_last_prediction_may_hide_a_missing_line():
-    [note] = score(Task.DRS, DRSS, "\n".join(DRSS[1:]) + "\n\n")[1]
-    assert "line 4" in note
-    assert "shifted" in note
 
 
 def test_drs_in_json_lines_is_scored():

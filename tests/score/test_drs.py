@@ -58,6 +58,14 @@ def test_both_smatches_equal_smatch_on_their_penman_forms(one, other):
             assert totals(one, other)[metric] == score_amr(*sides, ["smatch"]).totals["smatch"]
 
 
+def test_the_order_of_concepts_does_not_keep_a_drs_from_equalling_itself():
+    otter, owl = 'otter.n.01 Name "Lena" EQU speaker', 'owl.n.01 Name "Bo" EQU hearer Colour +1 grey.a.01'
+    found = totals(
+        f"{otter} see.v.01 Experiencer -1 Stimulus +1 {owl}", f"{owl} see.v.01 Stimulus -2 Experiencer +1 {otter}"
+    )
+    assert {name: counts for name, counts in found.items() if len(set(counts)) > 1} == {}
+
+
 def test_an_empty_last_prediction_counts_and_trailing_blank_lines_do_not():
     scores = score_drs(read_entries("a.n.01 EQU now\nb.n.01\n\n"), read_entries("a.n.01 EQU now\n\n\n\n"))
     assert scores.counts["well_formed"] == [(1, 1, 1), (0, 1, 1)]

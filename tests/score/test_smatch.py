@@ -1,5 +1,6 @@
 import itertools
 import random
+import time
 from collections import Counter
 
 import pytest
@@ -65,3 +66,41 @@ def test_an_upper_bound_never_passes_the_smaller_graph():
     )
     [match] = best_matches([one], [other], 0)
     assert match.at_most <= other.size + 1
+
+
+def tree(size, seed):
+    rng = random.Random(seed)
+    return Triples(["a"] * size, [], [(rng.randrange(v), rng.choice([":r", ":s"]), v) for v in range(1, size)])
+
+
+def test_a_result_does_not_depend_on_the_clock(monkeypatch):
+    def bounds():
+        return best_matches([tree(150, 1)], [tree(150, 2)], 0.2)[0][:2]
+
+    idle = bounds()
+    with monkeypatch.context() as patch:
+        for clock in ("monotonic", "perf_counter", "time"):
+            patch.setattr(time, clock, itertools.count(step=60).__next__)
+        busy = bounds()
+    assert busy == idle
+    assert idle[0] < idle[1]
+
+
+def test_the_integer_program_stops_at_its_budget_with_true_bounds(monkeypatch):
+    monkeypatch.setattr(lagrangian, "USUAL_STEPS", 1)
+    one, other = tree(22, 5), tree(22, 6)
+    *stopped, best = (best_matches([one], [other], seconds)[0] for seconds in (0.0042, 0.005, 0.01, 10))
+    assert best.matched == best.at_most
+    assert stopped[0].matched < stopped[0].at_most
+    for match in stopped:
+        assert score(one, other, match.mapping) == match.matched <= best.matched <= match.at_most
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_branching_finds_the_optimum_of_dense_graphs(monkeypatch, seed):
+    monkeypatch.setattr(lagrangian, "USUAL_STEPS", 1)
+    rng = random.Random(seed)
+    edges = [(s, ":r", t) for s, t in itertools.permutations(range(6), 2)]
+    pred, gold = (Triples(["a"] * 6, [], rng.sample(edges, 12)) for _ in "12")
+    [match] = best_matches([pred], [gold], 10)
+    assert match.matched == match.at_most == brute_force(pred, gold) == score(pred, gold, match.mapping)
