@@ -13,6 +13,7 @@ from semalign_core.store.agreement import newest_decision
 from semalign_core.store.assignments import plan_of, share_sizes
 from semalign_core.store.corpora import Corpus, clean_name, list_corpora
 from semalign_core.store.database import Store
+from semalign_core.store.journal import keep_finishing
 from semalign_core.store.queue import recent_corpus_names
 from semalign_core.store.review import Review
 from semalign_core.store.samples import add_samples_once, samples_last
@@ -140,6 +141,7 @@ class SignedOut(SemAlignError):
 def _open_store() -> Store:
     store = Store()
     add_samples_once(store)
+    keep_finishing(store)
     return store
 
 

@@ -17,9 +17,9 @@ _SHOWN_ONCE = "This is {}'s key. It is not stored, so pass it on now:"
 def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a lead.")] = "annotator") -> None:
     """Make an account, and print its key."""
     from semalign_core.store import accounts
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    key = accounts.add_account(Store(), name, accounts.Role(role))
+    key = accounts.add_account(open_project(create=True), name, accounts.Role(role))
     warn(_SHOWN_ONCE.format(name))
     print(key)
 
@@ -28,9 +28,9 @@ def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a 
 def list_() -> None:
     """List the accounts."""
     from semalign_core.store.accounts import list_accounts
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    rows = [[one.name, one.role, "revoked" if one.is_revoked else "valid"] for one in list_accounts(Store())]
+    rows = [[one.name, one.role, "revoked" if one.is_revoked else "valid"] for one in list_accounts(open_project())]
     write_output([aligned_table([["Name", "Role", "Key"], *rows])], None)
 
 
@@ -38,9 +38,9 @@ def list_() -> None:
 def renew(name: Name) -> None:
     """Print a new key for someone; the old one stops working."""
     from semalign_core.store.accounts import renew_key
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    key = renew_key(Store(), name)
+    key = renew_key(open_project(), name)
     warn(_SHOWN_ONCE.format(name))
     print(key)
 
@@ -49,9 +49,9 @@ def renew(name: Name) -> None:
 def revoke(name: Name) -> None:
     """Sign someone out everywhere, and void their key. Their decisions stay."""
     from semalign_core.store import accounts
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    accounts.revoke(Store(), name)
+    accounts.revoke(open_project(), name)
     warn(f"{name} can no longer sign in")
 
 
@@ -59,9 +59,9 @@ def revoke(name: Name) -> None:
 def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE", help="The new role.")]) -> None:
     """Make someone an annotator, a lead or a student. Their key and their work stay."""
     from semalign_core.store import accounts
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    accounts.set_role(Store(), name, accounts.Role(role))
+    accounts.set_role(open_project(), name, accounts.Role(role))
     warn(f"The role of {name} is now {role}")
 
 
@@ -69,18 +69,18 @@ def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE"
 def rename(name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW", help="A name that is free.")]) -> None:
     """Give someone another name. Their key and their work go with them."""
     from semalign_core.store import people
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    warn(f"{name} is now {people.rename(Store(), name, new_name)}")
+    warn(f"{name} is now {people.rename(open_project(), name, new_name)}")
 
 
 @accounts_app.command()
 def remove(name: Name) -> None:
     """Delete an account and free its name. Its work stays, under "NAME (former)"."""
     from semalign_core.store import people
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    warn(people.describe_removal(name, people.remove(Store(), name)))
+    warn(people.describe_removal(name, people.remove(open_project(), name)))
 
 
 def assign(
@@ -96,22 +96,20 @@ def assign(
     """Share a corpus among annotators. Work that has begun stays with whoever began it."""
     from semalign_core.store import assignments
     from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
 
-    store, plan = (
-        Store(),
-        assignments.Plan(tuple(to), sample, seed, overlap, copies, hide_proposals, tuple(leave_out or ())),
-    )
+    store = open_project()
+    plan = assignments.Plan(tuple(to), sample, seed, overlap, copies, hide_proposals, tuple(leave_out or ()))
     warn(assignments.describe_shares(assignments.assign(store, find_corpus(store, name), plan)))
 
 
 def progress(name: CorpusName) -> None:
     """Show how far each annotator has come, and their time for a record."""
     from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.database import Store
+    from semalign_core.store.project import open_project
     from semalign_core.store.team_gold import count_standings, describe
     from semalign_core.store.team_progress import progress_table
 
-    store = Store()
+    store = open_project()
     corpus = find_corpus(store, name)
     write_output([aligned_table(progress_table(store, corpus)), describe(count_standings(store, corpus)), "\n"], None)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.store.accounts import Role
-from semalign_core.store.corpora import Corpus, clean_name
+from semalign_core.store.corpora import Corpus, clean_name, require_live
 from semalign_core.store.database import Store, put
 from semalign_core.store.items import Status
 from semalign_core.store.queue import WORKABLE, Queue
@@ -75,6 +75,7 @@ def assign(store: Store, corpus: Corpus, plan: Plan) -> Counter[str]:
     plan, before = replace(plan, annotators=names, left_out=left_out), plan_of(store, corpus)
     _check(plan, corpus)
     with store.writing() as connection:
+        require_live(connection, corpus.id)
         people = select(accounts.c.name).where(accounts.c.role != Role.STUDENT, accounts.c.key_hash.is_not(None))
         known = set(connection.scalars(people))
         if known and (unknown := [name for name in names if name not in known]):
@@ -122,6 +123,7 @@ def describe_shares(shares: Counter[str]) -> str:
 def unassign(store: Store, corpus: Corpus) -> None:
     """Stop sharing a corpus. Everyone's decisions stay."""
     with store.writing() as connection:
+        require_live(connection, corpus.id)
         for table in (assignments, campaigns):
             connection.execute(table.delete().filter_by(corpus_id=corpus.id))
 

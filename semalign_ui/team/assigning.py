@@ -30,8 +30,9 @@ def show_assignment(page: Page, corpus: Corpus) -> None:
                     width=400,
                 )
                 if st.button("End it all the same"):
-                    unassign(page.store, corpus)
-                    st.rerun()
+                    with messages():
+                        unassign(page.store, corpus)
+                        st.rerun()
 
 
 def _form(page: Page, corpus: Corpus, plan: Plan | None) -> None:

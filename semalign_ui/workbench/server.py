@@ -5,6 +5,7 @@ from typing import Any
 from semalign_core.errors import SemAlignError
 from semalign_core.record import Record
 from semalign_core.store import batches
+from semalign_core.store.corpora import require_live
 from semalign_core.store.items import Action, Decision, Item, Status
 from semalign_core.store.progress import Progress
 from semalign_core.store.queue import Filter, Order, Queue, Scope
@@ -41,7 +42,8 @@ class Server(Exchange):
                 break
         if request["bookmark"]:
             review.queue(Order(request["order"]), Filter(request["filter"])).bookmark(request["bookmark"])
-        with review.store.one_snapshot():
+        with review.store.one_snapshot(), review.store.reading() as connection:
+            require_live(connection, review.corpus.id)  # a page turn finds out too, before any work is done in vain
             return self._reply_to(request, results)
 
     def _reply_to(self, request: Json, results: list[Json]) -> Json:

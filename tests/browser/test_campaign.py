@@ -111,6 +111,17 @@ def test_names_are_annotated_blind_and_adjudicated(store, keys, page, new_page):
     [row] = (row for row in rows_of(bench.download("Corrected corpus")) if row["decided_by"])
     assert (row["id"], row["decided_by"], '"多瑙河"' in row["sbn_zh"]) == ("names-23", "lead", True)
 
+    bo = NamesBench(own).open("Names sample", "names-23")
+    bo.drag(1, 2)
+    expect(bo.part("#names .spelling").first).to_have_text("瑙河")
+    bo.expect_saved()
+    page.reload()
+    expect(bench.part("#gold")).to_have_text("0 of 1 gold")
+    bench.press("Enter")
+    expect(bench.part("#toast")).to_contain_text("has no spelling yet")
+    page.get_by_role("button", name="瑙河 bo").click()
+    expect(bench.part("#gold")).to_have_text("1 of 1 gold")
+
 
 def test_every_page_asks_for_a_key_and_minds_the_role(store, counting, keys, page):
     assign(store, counting, Plan(("ana", "bo"), sample=2, overlap=0))

@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from semalign_core.store.corpora import remove_corpus, restore_corpus
 from semalign_core.store.exporting import What, export_records
 from semalign_core.store.importing import import_corpus
 from semalign_core.store.progress import progress_by_annotator
@@ -80,6 +81,20 @@ def test_decisions_made_while_the_server_is_down_are_saved_when_it_returns(store
     app.start()
     bench.expect_saved()
     assert [len(item.history) for item in stored(store, counting)[:5]] == [1, 1, 1, 1, 0]
+
+
+def test_a_decision_on_a_removed_corpus_is_not_saved_until_it_is_restored(store, counting, bench):
+    bench.open("counting").press("n")
+    bench.expect_at("s2")
+    remove_corpus(store, counting)
+    bench.press("p")
+    expect(bench.part(".trouble")).to_contain_text("counting has been removed")
+    bench.press("Enter")
+    expect(bench.part("#saved")).to_have_text("1 not saved")
+    assert progress_by_annotator(store, counting) == {}
+    restore_corpus(store, counting)
+    bench.expect_saved()
+    assert [len(item.history) for item in stored(store, counting)[:3]] == [1, 0, 0]
 
 
 def test_unsaved_decisions_outlive_their_tab(store, app, context, counting, bench):

@@ -57,9 +57,8 @@ class Session {
 
   // Keys are not kept for long: they would accept sentences that nobody has seen.
   async patiently(promise) {
-    const late = new Promise((resolve) =>
-      setTimeout(resolve, PATIENCE_MS, { refused: "The server is not answering." }),
-    );
+    const giveUp = () => ({ refused: `${this.connection.trouble || "The server is not answering"}.` });
+    const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)).then(giveUp);
     const answer = await Promise.race([promise, late]);
     if (answer?.refused) throw new Refusal(answer.refused);
     return answer;
