@@ -20,7 +20,8 @@ class Fork:
     """A running command, with the methods of `subprocess.Popen` that tests use. Its output is appended to files."""
 
     def __init__(self, arguments, cwd, environment, stdout, stderr):
-        job = (list(map(str, arguments)), cwd, environment | ASCII_LOCALE, stdout, stderr)
+        encoded = [os.fsencode(str(argument)) for argument in arguments]  # the fork decodes them in its own locale
+        job = (encoded, cwd, environment | ASCII_LOCALE, stdout, stderr)
         self._process = _context().Process(target=_run_command, args=job)
         self._process.start()
         self.pid, self.kill = self._process.pid, self._process.kill
@@ -62,5 +63,5 @@ def _run_command(arguments, cwd, environment, stdout, stderr):
     tempfile.tempdir = None  # the test may have set TMPDIR
     for descriptor, path in ((1, stdout), (2, stderr)):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
-    sys.argv = ["semalign", *arguments]
+    sys.argv = ["semalign", *map(os.fsdecode, arguments)]
     main()
