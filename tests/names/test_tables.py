@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 
 import pytest
 from hypothesis import given, settings
@@ -161,6 +162,17 @@ def test_a_file_named_csv_holds_csv_and_reads_back_the_same(names, semalign, tmp
         assert [header[:5], row[:5]] == [came[0], [*LENA, '\'=SUM(1), "so"', "-1"]]
     assert (tmp_path / "names.csv").read_text("utf-8") == "english,chinese,count\nLena,莉娜,1\n"
     assert names("check out.csv").stdout == projected
+
+
+def test_agreement_goes_by_semaligns_status_and_not_by_the_users(semalign, tmp_path):
+    header = ["status", "en", "zh", "sbn_en", "sbn_zh", "semalign_status", "decided_by"]
+    for name, spelling in (("ana", "莉娜"), ("rui", "莉")):
+        seen = ["proposed", *LENA, SWIMS.format("莉娜"), "accepted", name]
+        unseen = ["accepted", "Lena swam.", "莉娜游过泳。", LENA[2], SWIMS.format(spelling), "proposed", ""]
+        (tmp_path / f"{name}.tsv").write_text(tsv([header, seen, unseen]), "utf-8")
+        (tmp_path / f"{name}-seen.tsv").write_text(tsv([header[1:5], seen[1:5]]), "utf-8")
+    found, wanted = (semalign(f"agree ana{end}.tsv rui{end}.tsv --json").stdout for end in ("", "-seen"))
+    assert json.loads(found) == json.loads(wanted.replace("-seen", ""))
 
 
 def test_a_cell_of_two_lines_survives_from_csv_to_csv(names, tmp_path):

@@ -4,7 +4,7 @@ import json
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, overload
 
 from semalign_core.alignment import Alignment, Kind, in_reading_order
 from semalign_core.errors import SemAlignError
@@ -28,7 +28,6 @@ from semalign_core.text.chinese import unsegmented
 NOTATION = "pair"
 UNFINISHED = (Status.DRAFT, Status.SKIPPED)  # in these, a name that nobody has decided follows the proposal
 Links = tuple[Alignment, ...]
-_Stored = TypeVar("_Stored", Record, BadRecord, AnyRecord)
 
 
 class Name(NamedTuple):
@@ -105,7 +104,11 @@ def given_spellings(record: Record) -> dict[str, str]:
     return {element: spelling for (element, _), spelling in zip(row["names"], row.get("given", ()), strict=False)}
 
 
-def with_earlier(old: AnyRecord, new: _Stored) -> _Stored:
+@overload
+def with_earlier(old: AnyRecord, new: Record) -> Record: ...
+@overload
+def with_earlier(old: AnyRecord, new: BadRecord) -> BadRecord: ...
+def with_earlier(old: AnyRecord, new: AnyRecord) -> AnyRecord:
     """Return a row's new version with what only the old one has: columns, comments and a Chinese DRS to be checked."""
     earlier, later = pair_of(old), pair_of(new)
     cells, remarks = joined_cells(earlier, later), later.remarks if any(later.remarks) else earlier.remarks
