@@ -45,8 +45,8 @@ def import_names(
 
 def propose_names_again(
     store: Store, corpus: Corpus, settings: Settings, on_progress: OnProgress | None = None
-) -> None:
-    """Replace the proposals, the file's included. Each decision keeps the proposal it was made on."""
+) -> str:
+    """Replace the proposals, the file's included, and say what changed. Each decision keeps the proposal it was made on."""
 
     def proposals(stored: Iterator[AnyRecord]) -> Iterator[Row | None]:
         records = list(stored)
@@ -54,7 +54,7 @@ def propose_names_again(
         for record, projection in zip(records, projections, strict=True):
             yield _proposal(projection, record, str(settings.method)) if isinstance(record, Record) else None
 
-    replace_proposals(store, corpus, proposals)
+    return replace_proposals(store, corpus, proposals)
 
 
 def _stored_rows(method: str, projections: list[Projection]) -> tuple[list[Problem], list[Row]]:
