@@ -46,7 +46,7 @@ def import_names(
 def propose_names_again(
     store: Store, corpus: Corpus, settings: Settings, on_progress: OnProgress | None = None
 ) -> str:
-    """Replace the proposals, the file's included, and say what changed. Each decision keeps the proposal it was made on."""
+    """Replace the proposals, the file's included, and return a report of what changed."""
 
     def proposals(stored: Iterator[AnyRecord]) -> Iterator[Row | None]:
         records = list(stored)
