@@ -142,8 +142,8 @@ class Store:
 
 def insert(connection: Connection, table: Table, values: dict[str, Any]) -> int:
     """Insert a row, and return its id. SQLite has RETURNING only from 3.35."""
-    [new_id] = connection.execute(table.insert(), values).inserted_primary_key or ()
-    return int(new_id)
+    key: Any = connection.execute(table.insert(), values).inserted_primary_key
+    return int(key.id)
 
 
 def put(connection: Connection, table: Table, key: dict[str, Any], values: dict[str, Any]) -> None:

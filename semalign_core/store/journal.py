@@ -62,6 +62,7 @@ class LastImport(NamedTuple):
     id: int
     made_at: datetime
     report: str
+    made_corpus: bool
 
 
 def change_corpus(store: Store, corpus_id: int, kind: Kind, plan: Planner, learnt: str | None) -> Tally:
@@ -93,7 +94,7 @@ def last_import(store: Store, corpus: Corpus) -> LastImport | None:
         return None
     tally = Tally.from_text(entry.report)
     report = describe_proposed(corpus, tally) if entry.kind == Kind.PROPOSALS else Imported(corpus, tally).describe()
-    return LastImport(entry.id, entry.made_at, report)
+    return LastImport(entry.id, entry.made_at, report, entry.kind == Kind.FIRST)
 
 
 def undo_import(store: Store, corpus: Corpus, expected: int | None = None) -> str:

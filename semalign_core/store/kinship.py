@@ -111,9 +111,10 @@ def _by_sentence(
         return {}
     own = select(items.c.id).filter_by(corpus_id=corpus_id).order_by(items.c.position)
     latest = streamed(connection, own.add_columns(items.c.record).where(items.c.readable))
-    held = [(item_id, _Content.of(text)) for item_id, text in latest if item_id in free]
-    earlier = streamed(connection, own.add_columns(versions.c.record).join(versions))
-    held += [(i, _Content.of(text)) for i, text in earlier if i in free and isinstance(jsonl.read_record(text), Record)]
+    held = [(item.id, _Content.of(item.record)) for item in latest if item.id in free]
+    for item in streamed(connection, own.add_columns(versions.c.record).join(versions)):
+        if item.id in free and isinstance(jsonl.read_record(item.record), Record):
+            held.append((item.id, _Content.of(item.record)))
     found: dict[int, Any] = {}
     taken = set[int]()
     for with_graph in (True, False):

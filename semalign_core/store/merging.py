@@ -165,12 +165,12 @@ def _given_links(record: Record) -> object:
 
 def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[Record, Row, list[str]]:
     """Keep an earlier file's gold unless the new one brings gold, and its other links unless the new one brings any."""
-    is_alike, fates = fits_alike(old, new), []
+    is_alike, fates = fits_alike(old, new), list[str]()
     if name_rows.is_row(new):
         merged = name_rows.with_earlier(old, new)
         keeps_links = name_rows.has_given(merged) and not name_rows.has_given(new)
     else:
-        brought, gold, others = _people(new), [], []
+        brought, gold, others = _people(new), list[Layer](), list[Layer]()
         for layer in _people(old):
             if not (any(other.gold for other in brought) if layer.gold else brought):
                 links, doubts = (

@@ -22,8 +22,8 @@ def show_report(page: Page) -> Corpus | None:
     """Show what the last run imported or undid, and return its corpus."""
     if "import_report" not in st.session_state:
         return None
-    corpus: Corpus
-    text, corpus, can_undo = st.session_state.pop("import_report")
+    report: tuple[str, Corpus, bool] = st.session_state.pop("import_report")
+    text, corpus, can_undo = report
     with st.container(horizontal=True, vertical_alignment="center"):
         st.success(literal(text))
         if can_undo:
@@ -41,7 +41,11 @@ def undo_dialog(page: Page, corpus: Corpus, last: LastImport | None) -> None:
         return
     outcome = st.container()
     show_text(f"{last.made_at:%Y-%m-%d %H:%M} UTC: {last.report}.")
-    st.caption("Its records go back to how they were. Those that someone has decided on or repaired since stay.")
+    st.caption(
+        "It made the corpus, which goes to Removed corpora unless it has decisions."
+        if last.made_corpus
+        else "Its records go back to how they were. Those that someone has decided on or repaired since stay."
+    )
     if st.button("Undo the import", type="primary"):
         with outcome, messages(), st.spinner("Undoing…"):
             _report(undo_import(page.store, corpus, last.id), corpus, can_undo=False)
