@@ -17,9 +17,10 @@ _TYPES = {"csv": "text/csv", "svg": "image/svg+xml", "png": "image/png", "pdf": 
 _LONGEST_STEM = 80
 
 
-def choose_encoding(key: str) -> str:
-    """Messages say that this is under "More options", so that is where it belongs."""
-    return st.selectbox("Encoding", _ENCODINGS, key=key, help="For the files that are not UTF-8.")
+def choose_encoding(key: str, *, lasts: bool = False) -> str:
+    """Show it under "More options", where messages say that it is. If it `lasts`, it outlives its view."""
+    hint = "For the files that are not UTF-8."
+    return st.selectbox("Encoding", _ENCODINGS, key=key, help=hint, persist_state="session" if lasts else None)
 
 
 def read_upload(file: UploadedFile, encoding: str, *, as_written: bool = False) -> str:

@@ -55,7 +55,7 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
         )
     bar.space("stretch")
     with bar.popover("More options", icon=":material/tune:"):
-        encoding = choose_encoding("score-encoding")
+        encoding = choose_encoding("score-encoding", lasts=True)
 
     def uploaded(file: UploadedFile) -> Input:
         return Input(file.name, (file.file_id, encoding), partial(read_upload, file, encoding))
