@@ -98,7 +98,7 @@ class Imported:
 
 
 def describe_proposed(corpus: Corpus, tally: Tally) -> str:
-    return f"New proposals for {counted(tally.counts['proposed'], 'record')} of {corpus.name}"
+    return f"{corpus.name} has new proposals, which differ for {counted(tally.counts['proposed'], 'record')}"
 
 
 def describe_undone(corpus: Corpus, tally: Tally) -> str:

@@ -27,9 +27,9 @@ def propose_again_dialog(page: Page, corpus: Corpus) -> None:
         with outcome, messages():
             if isinstance(choice, NameChoice):
                 with names_bar() as on_progress:
-                    propose_names_again(page.store, corpus, choice.settings(page), on_progress)
+                    report = propose_names_again(page.store, corpus, choice.settings(page), on_progress)
             else:
                 aligner = choice.aligner(corpus.language)
                 with record_bar(lambda count, _: count / corpus.item_count) as on_record:
-                    propose_again(page.store, corpus, aligner, on_record)
-            finish(f"{corpus.name} has new proposals.")
+                    report = propose_again(page.store, corpus, aligner, on_record)
+            finish(f"{report}.")

@@ -1,10 +1,15 @@
+from unittest.mock import Mock
+
 import pytest
 from playwright.sync_api import expect
 
+from semalign_core.errors import SemAlignError
+from semalign_core.store import journal
 from semalign_core.store.corpora import find_corpus
+from semalign_core.store.importing import import_corpus
 from semalign_core.store.progress import progress_by_annotator
 from tests.browser.driving import App, upload
-from tests.support import AMR_DATA, ROOT, needs_data
+from tests.support import AMR_DATA, ROOT, aligner_for, needs_data, read
 
 
 def test_one_click_to_aligning_under_ones_own_name(store, page, bench):
@@ -62,6 +67,21 @@ def test_an_import_is_undone(store, counting, page, later):
     page.get_by_role("button", name="Undo the import").click()
     expect(page.get_by_text("Undone in counting: 1 record taken out")).to_be_visible()
     expect(card).to_contain_text("0 of 60 sentences")
+
+
+def test_the_app_finishes_an_import_that_was_stopped(store, counting, page, monkeypatch):
+    def card_says(text):
+        page.goto("/")
+        expect(card).to_contain_text(text)
+
+    card = page.locator("[class*=st-key-corpus-]", has_text="counting")
+    card_says("0 of 60 sentences")
+    monkeypatch.setattr(journal, "_finish", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(SemAlignError, match="finishes by itself"):
+        import_corpus(store, "counting", read("# ::snt Rain.\n(r / rain-01)"), aligner_for("en"))
+    monkeypatch.setattr(journal, "_STALLED_SECONDS", 120)  # so this process only waits
+    journal.finish_imports(store)
+    card_says("0 of 61 sentences")
 
 
 def test_text_with_nothing_readable_is_refused(store, counting, page):

@@ -167,7 +167,10 @@ def test_undoing_leaves_what_was_decided_or_repaired_since(shop):
 def test_proposing_again_can_be_undone(shop):
     shop.load(linked("0-1|0"))
     before = rows(shop)
-    assert propose_again(shop.store, shop.corpus, aligner_for("en")) == "New proposals for 1 record of otters"
+    assert (
+        propose_again(shop.store, shop.corpus, aligner_for("en"))
+        == "otters has new proposals, which differ for 1 record"
+    )
     undo(shop)
     assert rows(shop) == before
 
