@@ -122,7 +122,12 @@ CONVENTION = {
         "(a / author-01 :ARG0 (s / she))",
         "her=she | authorship=author-01",
     ),
-    "a frame, spelled": ("en", "Otters exist", "(e / exist-91 :ARG2 (o / otter))", "Otters=otter | exist=exist-91"),
+    "a frame, spelled": (
+        "en",
+        "Otters evidently exist",
+        "(e / exist-91 :ARG2 (o / otter))",
+        "Otters=otter | exist=exist-91",
+    ),
     "a phrase that ends like a frame": (
         "en",
         "Get rid of moths",

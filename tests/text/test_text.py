@@ -129,7 +129,7 @@ def test_a_pronoun_may_lack_a_case(add_language):
 
 def test_a_language_without_a_dictionary_claims_no_chinese_words(add_language):
     add_language(BARE, "arp")
-    assert likely_language(read("# ::snt 水獭游泳\n(y / 游泳-01)")) == "zh"
+    assert likely_language(read("# ::snt 游泳\n(y / 游泳-01)")) == "zh"
 
 
 @pytest.mark.parametrize(
