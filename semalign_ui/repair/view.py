@@ -61,7 +61,7 @@ class _View:
         read_editors(self.editing)
         if (kept := take_unsaved(repairer, item)) and kept.is_changed and kept.draft != self.editing.draft:
             self.editing = st.session_state[self._key] = kept
-            st.toast("Your unsaved changes are back.")
+            st.session_state["repaired"] = "Your unsaved changes are back."
         self.editing.catch_up(item)
         self.result = self.editing.result()
 
