@@ -41,12 +41,13 @@ def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
     layouts = {entry.place.format for entry in first if entry.place}
     for entry in chain(first, entries):
         place = entry.place
+        may_have_text = not place or place.format != Layout.LINES
         if place and place.format == Layout.MULTI_LINE:
             place = place._replace(layout=language)  # its tokens depend on it
         elif place and entry is first[0] and _lacks_room(place.format, layouts):
             # A file is written in its first record's layout, which must have room for what the others hold.
             place = place._replace(format=Layout.MULTI_LINE, layout=JOINED)
-        yield Piece(entry.line, partial(read_entry, entry, language, needs_text=needs_text), place)
+        yield Piece(entry.line, partial(read_entry, entry, language, needs_text=needs_text and may_have_text), place)
 
 
 def read_entry(entry: SbnText, language: str, *, needs_text: bool = False) -> AnyRecord:

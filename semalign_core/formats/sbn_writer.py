@@ -7,6 +7,7 @@ from functools import partial
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import metadata, sbn_layouts, sbn_multi_line, spreadsheet, table
+from semalign_core.formats.decoding import with_line_feeds
 from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, as_it_came
@@ -29,7 +30,10 @@ def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Itera
         if isinstance(record, Record) and to != Layout.MULTI_LINE:
             losses[Loss.LINKS] += any(layer.alignments for layer in record.layers)
             losses[Loss.BETWEEN] += bool(record.header)
-        if not (origin := record.origin) or origin.format != to or origin.layout == JOINED:
+        origin = record.origin
+        if origin and origin.format != to and {origin.format, to} == _HEADINGS.keys():
+            yield _in_other_table(record, origin, to, losses)
+        elif not origin or origin.format != to or origin.layout == JOINED:
             yield Passage(_anew(record, number, to, losses) + separator, _HEADINGS.get(to, ""))
         elif isinstance(record, BadRecord):
             yield as_it_came(record, lambda _, text: text, separator)
@@ -77,7 +81,7 @@ def _anew(record: AnyRecord, number: int, to: str, losses: Counter[Loss]) -> str
     text, sbn = text_and_drs(record)
     if to in _HEADINGS:  # a row with nothing in it would be skipped on reading
         cells = [record.id if record.id or text or sbn else str(number), text, sbn]
-        return (table.write_row(cells) if to == Layout.TABLE else spreadsheet.write_csv([cells])).rstrip("\r\n")
+        return _row(cells, to)
     if to == Layout.LINES:
         losses[Loss.TEXT] += bool(text or record.id)
         return sbn
@@ -87,6 +91,23 @@ def _anew(record: AnyRecord, number: int, to: str, losses: Counter[Loss]) -> str
     losses[Loss.UNLINKED_BOX] += graph.count(f"{UNLINKED} (")
     header = [metadata.comment([pair]) for pair in (("id", record.id or str(number)), ("snt", text)) if pair[1]]
     return "\n".join([*header, graph])
+
+
+def _row(cells: Iterable[str], to: str) -> str:
+    return (table.write_row(cells) if to == Layout.TABLE else spreadsheet.write_csv([cells])).rstrip("\r\n")
+
+
+def _in_other_table(record: AnyRecord, origin: Origin, to: str, losses: Counter[Loss]) -> Passage:
+    """Return a row of tabs as CSV, or the other way round, with all its columns."""
+    delimiter, row = Columns.parse(origin.layout).delimiter, with_line_feeds(origin.text)
+    if isinstance(record, Record):
+        row = _rewritten(origin, losses, replace(record, id="") if record.id == origin.label else record, row)
+
+    def converted(line: str) -> str:
+        cells = table.cells_in(line, delimiter, has_concept)
+        return _row(map(spreadsheet.unguarded, cells) if to == Layout.TABLE else cells, to)
+
+    return Passage(converted(row) + "\n", origin.heading and converted(origin.heading))
 
 
 def _rewritten(origin: Origin, losses: Counter[Loss], record: Record, source: str) -> str:

@@ -3,6 +3,7 @@
 import difflib
 import re
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 from hypothesis import assume, given
@@ -15,6 +16,8 @@ from semalign_core.formats.sbn import OPENERS, OPERATORS, ROLES, SYNSET
 from semalign_core.formats.sbn_writer import for_release, text_and_drs
 from semalign_core.repair.revising import graph_text, mend, revise
 from semalign_core.sentence import Sentence
+from semalign_core.store.exporting import What, export_records
+from semalign_core.store.importing import import_corpus
 from semalign_core.text.recutting import recut
 from tests.formats.test_sbn_joined import FILES
 from tests.strategies import drs_texts
@@ -89,6 +92,15 @@ def test_a_table_converted_in_place_keeps_every_other_cell(semalign, tmp_path):
     (tmp_path / "pairs.tsv").write_text(TABLE, "utf-8")
     assert semalign("convert pairs.tsv --lang en --pmb 4 -o pairs.tsv").returncode == 0
     assert (tmp_path / "pairs.tsv").read_text("utf-8") == TABLE.replace("<1", "-1")
+
+
+def test_a_table_saved_as_csv_and_back_has_all_its_columns(semalign, tmp_path):
+    text = TABLE.removeprefix("Pairs\n").replace("\t\t\n", "").replace("It rains.", "-5, and rain")
+    (tmp_path / "in.tsv").write_text(text, "utf-8")
+    semalign("convert in.tsv --lang en -o out.csv")
+    assert (tmp_path / "out.csv").read_text("utf-8").endswith("""m2,"'-5, and rain",下雨。,rain.v.01,rain.v.01\n""")
+    semalign("convert out.csv --lang en -o out.tsv")
+    assert (tmp_path / "out.tsv").read_text("utf-8") == text
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -213,6 +225,25 @@ def test_a_file_with_slips_in_it_is_written_as_it_came(name, title, slips):
     records = read(text)
     assume(len({entry.place.format for entry in sbn_layouts.split(text)}) == 1)
     assert write(records, records[0].origin.format) == text
+
+
+@needs_data
+def test_the_start_of_every_real_file_is_imported_and_exported_unchanged(store):
+    data = SHARED / "data"
+    paths = [
+        *data.glob("drs/pmb?/*"),
+        *data.glob("gold/*.sbn"),
+        *data.glob("layouts/**/*.sbn"),
+        *data.glob("names/paper-*.tsv"),
+    ]
+    for number, path in enumerate(paths):
+        records = list(islice(corpus.read(path.read_text("utf-8"), "en"), 12))
+        start = "".join(r.origin.before + r.origin.text + r.origin.after for r in records)
+        assert path.read_text("utf-8").startswith(start)
+        if records[0].origin.format != "sbn" or records[0].layers:  # else the proposals are added
+            stored = import_corpus(store, f"c{number}", records, aligner_for("en")).corpus
+            assert write(export_records(store, stored, "", What.CURRENT), records[0].origin.format) == start, path
+    assert len(paths) > 10
 
 
 @needs_data

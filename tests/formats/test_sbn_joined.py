@@ -78,6 +78,13 @@ def test_a_joined_file_is_written_in_a_layout_with_room_for_all_of_it(semalign, 
     assert done.stdout.endswith(FILES["pmb"][0])
 
 
+def test_drss_with_no_sentence_do_not_keep_the_others_from_being_aligned(semalign, tmp_path):
+    (tmp_path / "in.sbn").write_text(FILES["lines"][0] + FILES["blocks"][0], "utf-8")
+    done = semalign("align in.sbn --lang en")
+    assert (done.stderr.count("has no text"), done.stdout.count("%%% links: semalign")) == (2, 2)
+    assert [sbn for _, sbn in found(done.stdout)] == [SWIM, EAT] * 2
+
+
 def test_a_change_of_layout_is_found_far_into_a_file():
     text = f"{EAT}\n" * 3000 + FILES["pmb"][0] + FILES["table"][0]
     assert [sbn for _, sbn in found(text)] == [EAT] * 3000 + [SWIM, EAT] * 2
