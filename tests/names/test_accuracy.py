@@ -9,8 +9,9 @@ from semalign_core.formats.decoding import read_text
 from semalign_core.names.fit import fit
 from semalign_core.names.projecting import Method, Settings, check, project
 from semalign_core.names.ranking import shipped_weights
+from tests.support import needs_data
 
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
+pytestmark = needs_data
 
 
 def share(counts):
