@@ -100,8 +100,10 @@ def sentences_and_graph(lines: Iterable[str]) -> tuple[tuple[str, ...], str]:
             graph.append(line)
         elif _MAY_HOLD_SENTENCE.search(line):
             found += [(key[0], text) for key, text in metadata.fields(line) if text and _SENTENCE_KEY.fullmatch(key)]
+    if not found:
+        return (), "\n".join(graph)
     sentences = [text for _, text in sorted(found, key=itemgetter(0))]
-    if sentences and graph and graph[0][:1] != "(" and any(map(str.isalnum, sentences[0])):
+    if graph and graph[0][:1] != "(" and any(map(str.isalnum, sentences[0])):
         # A sentence that was wrapped spoils its own record only.
         sentences.append(" ".join([sentences[0], *takewhile(lambda line: "/" not in line, graph)]))
     return tuple(sentences), "\n".join(graph)

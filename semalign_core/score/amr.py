@@ -80,7 +80,10 @@ class Amr(Notation):
         return blank_lines.cut_amr(text, language)
 
     def mark(self, entry: AmrEntry | Block) -> Mark:
-        return Mark.of(entry.id, entry.line, *sentences_and_graph(entry.source.split("\n")))
+        lines = (
+            [line for _, line in entry.comments + entry.graph] if isinstance(entry, Block) else entry.source.split("\n")
+        )
+        return Mark.of(entry.id, entry.line, *sentences_and_graph(lines))
 
     def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
         return blank_lines.settle_amr(gold, pred)

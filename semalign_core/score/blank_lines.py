@@ -8,7 +8,7 @@ from typing import Any
 from semalign_core.formats import amr_triples
 from semalign_core.formats.amr_triples import AmrEntry
 from semalign_core.formats.blocks import Block
-from semalign_core.formats.lines import Text, numbered
+from semalign_core.formats.lines import Text, numbered, with_head
 from semalign_core.formats.sbn_layouts import SbnText
 from semalign_core.score.pairing import Selection
 from semalign_core.spool import Spool
@@ -29,7 +29,12 @@ def settle_drs(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any],
 
 
 def cut_amr(text: Text, language: str) -> Iterator[Block | AmrEntry]:
-    """Yield a file's graphs. If it has one a line and ends in blank lines, a blank entry stands for the last."""
+    """Cut a file into graphs. If it has one a line and ends in blank lines, a blank entry stands for the last."""
+    head, text = with_head(text)
+    return amr_triples.split(text, language) if "# ::" in head else _with_blank_end(text, language)
+
+
+def _with_blank_end(text: Text, language: str) -> Iterator[Block | AmrEntry]:
     end = 0
 
     def lines() -> Iterator[str]:

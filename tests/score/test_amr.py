@@ -15,7 +15,7 @@ from semalign_core.score.amr import score_amr
 from semalign_core.score.counts import Counts
 from semalign_core.score.differences import difference, frequent_errors, graph_of, paired
 from tests.strategies import graph_texts
-from tests.support import SHARED, needs_data, read
+from tests.support import ROOT, SHARED, needs_data, read
 
 SWIM = "(s / swim-01 :ARG0 (o / otter))"
 CHAINS = [f":op1 (a{n} / x :part (b{n} / x :part (c{n} / x)))" for n in range(3)]
@@ -187,3 +187,12 @@ def test_equals_the_proven_optimum_where_no_fault_of_smatch_applies(name, untouc
                 int(row[key]) for key in ("matched_if_duplicates_match_once", "test_triples", "gold_triples")
             )
     assert (checked >= untouched, scores.unproven) == (True, {})
+
+
+@needs_data
+def test_the_manual_gives_the_effect_of_each_difference_from_the_released_scorers():
+    folder = SHARED / "data" / "amr-pairs"
+    gold, pred = (read_entries(read_text(folder / f"lp_parsers.{side}.amr")) for side in ("gold", "pred"))
+    manual = (ROOT / "docs" / "scorer-differences.md").read_text("utf-8")
+    totals = score_amr(gold, pred, ["smatch", "sema", "unlabeled", "no_wsd", "reentrancies", "srl"]).totals
+    assert [name for name, found in totals.items() if f"→ {100 * found.f1:.2f}" not in manual] == []

@@ -1,7 +1,7 @@
 """Match many pairs of graphs.
 
-A pair's budget is in nominal seconds: each stage counts its steps at a fixed price, and none reads the clock. So a result
-is the same on a busy machine as on an idle one.
+A pair's budget is in nominal seconds: each stage counts its steps at a fixed price, and none reads the clock.
+So a result is the same on a busy machine as on an idle one.
 """
 
 from collections.abc import Iterator, Sequence
