@@ -13,6 +13,7 @@ from semalign_core.formats.blocks import Block
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.jsonl import refuse_broken_characters
 from semalign_core.formats.sizes import check_sentence
+from semalign_core.graph import Graph
 from semalign_core.record import AnyRecord, BadRecord, Record
 from semalign_core.sentence import Sentence
 
@@ -81,11 +82,12 @@ def read_block(block: Block, language: str = "") -> AnyRecord:
         return BadRecord.from_error(error, header.values.get("id", ""), block.line, block.source, "amr")
 
 
-def read_again(blocks: Iterable[Block], language: str) -> Reading | None:
+def read_again(blocks: Iterable[Block], record: Record) -> Reading | None:
     """Read the text that a record came from, unless it was that of a bad record."""
+    assert record.origin
     try:
         found = list(blocks)
-        return _read(found[0], _header_of(found[0]), language) if len(found) == 1 else None
+        return _read(found[0], _header_of(found[0]), record.origin.layout, record.graph) if len(found) == 1 else None
     except SemAlignError:
         return None
 
@@ -119,14 +121,18 @@ def _header_of(block: Block) -> Header:
     return header
 
 
-def _read(block: Block, header: Header, language: str) -> Reading:
+def _read(block: Block, header: Header, language: str, known: Graph | None = None) -> Reading:
+    """A graph with the text of the `known` one is not parsed again."""
     if not block.graph:
         raise SemAlignError("No graph follows this header")
     if not set("(/") & set(block.graph[0][1]):
         message = "Text stands before the graph; a sentence must be on one line, and a comment must begin with #"
         raise SemAlignError(message, line=block.graph[0][0])
-    parsed, record_id = parse_lines(block.graph), header.values.get("id", "")
-    text = header.text("snt", language)
+    if known and known.text == "\n".join([line for _, line in block.graph]).lstrip():
+        parsed = penman.ParsedGraph(known, {}, [])
+    else:
+        parsed = parse_lines(block.graph)
+    record_id, text = header.values.get("id", ""), header.text("snt", language)
     words = header.text("tok", language).split() or _listed_words(header.values.get("tokens", ""))
     if not text and not words:
         hint = "; rename ::sent to ::snt" if "sent" in header.values else "; add '# ::snt' and the sentence"

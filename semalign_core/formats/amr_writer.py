@@ -42,8 +42,7 @@ def comment_lines(record: Record, to: str, losses: Counter[Loss]) -> list[str]:
 
 def rewrite(record: Record, text: str, to: str, losses: Counter[Loss]) -> str:
     """Return the text that a record came from, with its edits and with its links in the notation `to`."""
-    assert record.origin
-    old = read_again(blocks.split(normalise(text)), record.origin.layout)
+    old = read_again(blocks.split(normalise(text)), record)
     if not old:
         return write_record(record, to, losses)
     is_same_notation = all(_has_notation(lines, old, to) for lines in old.layers)

@@ -131,9 +131,8 @@ def _write_record(record: AnyRecord, losses: Counter[Loss]) -> str:
 def _rewrite(record: AnyRecord, text: str, losses: Counter[Loss]) -> str:
     if isinstance(record, BadRecord):
         return text
-    assert record.origin
     found = list(_entries(text))
-    old = read_again((block for _, block in found), record.origin.layout)
+    old = read_again((block for _, block in found), record)
     if old and is_unedited(record, old.record):
         return text
     if not old or not (sentence := found[0][0].sentence) or not (amr := found[0][0].amr):

@@ -60,27 +60,33 @@ def write_items(alignments: Iterable[Alignment], graph: Graph, addresses: dict[s
 
 def part_wikis(alignments: Iterable[Alignment], graph: Graph) -> tuple[list[Alignment], list[Alignment]]:
     """Return the fragments without their `:wiki -`, which CAMR would take for a negation, and those values apart."""
-    owners = {e.target: e.source for e in graph.edges if e.role == ":wiki" and graph.node[e.target].label == "-"}
+    values = {e.target for e in graph.edges if e.role == ":wiki" and graph.node[e.target].label == "-"}
     fragments, wikis = [], []
     for link in alignments:
-        values = frozenset(element for element in link.elements if owners.get(element) in link.elements)
-        fragments.append(replace(link, elements=link.elements - values) if values else link)
-        wikis += [Alignment(link.tokens, frozenset([value])) for value in values]
+        parted = {v for v in link.elements & values if (link.elements - values) & _entity_of(v, graph)}
+        fragments.append(replace(link, elements=link.elements - parted) if parted else link)
+        wikis += [Alignment(link.tokens, frozenset([value])) for value in parted]
     return fragments, wikis
 
 
 def join_wikis(alignments: list[Alignment], wikis: Iterable[Alignment], graph: Graph) -> list[Alignment]:
-    """Put each `:wiki` value back in the fragment that has its owner and its tokens."""
-    values: dict[tuple[tuple[int, ...], str], set[str]] = {}
-    for wiki in wikis:
-        for value in wiki.elements & graph.incoming.keys():
-            values.setdefault((wiki.tokens, graph.incoming[value].source), set()).add(value)
-    if not values:
-        return alignments
-    return [
-        replace(link, elements=link.elements.union(*(values.get((link.tokens, e), ()) for e in link.elements)))
-        for link in alignments
-    ]
+    """Put each `:wiki` value back in the fragment of its entity that has its tokens."""
+    joined = list(alignments)
+    for tokens, value in {(wiki.tokens, value) for wiki in wikis for value in wiki.elements & graph.incoming.keys()}:
+        entity = _entity_of(value, graph)
+        for at, link in enumerate(joined):
+            if link.tokens == tokens and link.elements & entity:
+                joined[at] = replace(link, elements=link.elements | {value})
+                break
+        else:
+            joined.append(Alignment(tokens, frozenset([value])))
+    return joined
+
+
+def _entity_of(wiki: str, graph: Graph) -> set[str]:
+    """Return the concept that has a `:wiki` value, and its name."""
+    owner = graph.incoming[wiki].source
+    return {owner, *(edge.target for edge in graph.outgoing[owner] if edge.role == ":name")}
 
 
 def has_addresses(node_rows: list[Row]) -> bool:

@@ -59,8 +59,9 @@ class Patch:
         `old` is how a writer would spell the lines at `numbers`; 0 is a line that the text does without.
         `after` is where they would begin if there are none.
         """
-        if old == new:
-            return max(numbers, default=0) or after
+        if list(new[: len(old)]) == list(old):  # the usual case: nothing has changed, or lines are added
+            self.insert(after := max(numbers, default=0) or after, *new[len(old) :])
+            return after
         after = min(filter(None, numbers), default=after + 1) - 1
         for action, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
             places = [number for number in numbers[start:end] if number]

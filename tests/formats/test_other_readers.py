@@ -78,11 +78,10 @@ def test_two_blank_lines_end_a_bad_umr_sentence(bad):
     assert f"))\n\n\n{'#' * 80}\n" in write(found + read(UNTOKENISED), "umr")
 
 
-def test_camr_finds_no_negation_in_a_name():
-    graph = '(p / person :wiki - :polarity - :name (n / name :op1 "Lena"))'
-    record = read_one(
-        '# ::tok not Lena\n(p / person~e.1 :wiki -~e.1 :polarity -~e.0 :name (n / name~e.1 :op1 "Lena"~e.1))'
-    )
+@pytest.mark.parametrize(("person", "items"), [(2, "2-3|0+0.2+0.2.0"), (1, "1-2|0 2-3|0.2+0.2.0")])
+def test_camr_finds_no_negation_in_a_name(person, items):
+    graph = f'(p / person~e.{person} :wiki -~e.2 :polarity -~e.0 :name (n / name~e.2 :op1 "Lena"~e.2))'
+    record = read_one(f"# ::tok not Ms Lena\n{graph}")
     text = write([record], "jamr")
-    assert "# ::alignments 0-1|0.1 1-2|0+0.2+0.2.0\n" in text
-    assert (read_one(text).layers, read_one(text).graph.text) == (record.layers, graph)
+    assert f"# ::alignments 0-1|0.1 {items}\n" in text
+    assert read_one(text).layers == record.layers
