@@ -1,6 +1,7 @@
 """Choose the gold and the systems: uploaded files, or stored corpora."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -96,4 +97,4 @@ def _stored_reference(page: Page, corpus: Corpus, place: DeltaGenerator) -> Inpu
 
 
 def _text(records: Iterator[AnyRecord]) -> str:
-    return "".join(corpus_files.write(records, Format.JSONL))
+    return "".join(corpus_files.write((replace(record, origin=None) for record in records), Format.JSONL))
