@@ -4,6 +4,7 @@ python -m benchmarks.accuracy [ENCODER]...
 """
 
 import sys
+from dataclasses import replace
 from functools import partial
 
 from benchmarks.references import leamr_layers, model_labelled_english, reference, samples_with_english_concepts
@@ -18,7 +19,8 @@ from tests.support import read_shared
 
 
 def proposals(records: list[Record], language: str, encoder: str = "") -> list[Record]:
-    return list(align(records, make_aligner(language, settings=Settings(encoder=encoder)), keep_gold=False))
+    aligned = align(records, make_aligner(language, settings=Settings(encoder=encoder)))
+    return [replace(record, layers=record.layers[-1:]) if isinstance(record, Record) else record for record in aligned]
 
 
 def f1_with_interval(gold: list[Record], pred: list[Record], metric: str) -> str:

@@ -63,7 +63,8 @@ def test_failures_have_a_status_and_a_cause(semalign, command, status, cause):
 
 def test_compare_prints_a_row_a_method(semalign, tmp_path):
     (tmp_path / "vectors").write_text("lontra 1 0\n")
-    semalign("align in.amr --lang pt -o reference.amr")
+    proposed = semalign("align in.amr --lang pt").stdout
+    (tmp_path / "reference.amr").write_text(proposed.replace("::annotator semalign", "::annotator ana"), "utf-8")
     rows = json.loads(semalign("compare reference.amr --lang pt --vectors vectors --json").stdout)["methods"]
     assert [name.split()[0] for name in rows] == ["Rules", "Statistical", "Rules", "WMD", "SemAlign"]
     assert rows["SemAlign"]["span"]["f1"] == 1

@@ -13,7 +13,7 @@ from semalign_core.formats.jsonl import read_record
 from semalign_core.learn.lesson_file import read_lesson
 from semalign_core.record import Record
 from tests.formats.samples import AMR, CORPORA, PAIRS, SBN_LINES
-from tests.support import read, read_one
+from tests.support import read, read_one, spell
 
 MEGABYTES, SECONDS = 700, 15
 JSONL = json.loads(CORPORA["jsonl"].partition("\n")[0])
@@ -110,7 +110,7 @@ def test_a_record_over_a_limit_is_reported_and_the_others_are_read(capped, name)
     text, cause = ONE_RECORD[name]
     done = capped("convert big --to jsonl", text())
     assert (done.returncode, done.stderr.count("\n"), cause in done.stderr) == (0, 1, True), done.stderr[-500:]
-    written = done.stdout.split("\n")[:-1]
+    written = done.stdout.removesuffix("\n").split("\n")
     assert (len(written), sum(isinstance(read_record(line), Record) for line in written)) == (3, 2)
 
 
@@ -163,4 +163,6 @@ def test_a_record_at_the_limits_is_read_and_written(graph, to):
     record = read_one(f"# ::tok {'a ' * 5000}\n# ::alignments 0-5000|0\n{graph}")
     [back] = read("".join(corpus.write([record], corpus.Format(to))))
     assert isinstance(back, Record)
-    assert (back.graph, back.layers) == (record.graph, record.layers)
+    assert [node.label for node in back.graph.nodes] == [node.label for node in record.graph.nodes]
+    assert spell(back) == spell(record)
+    assert to == "umr" or (back.graph, back.layers) == (record.graph, record.layers)  # UMR has its own variables

@@ -142,7 +142,7 @@ def _read(block: Block, header: Header, language: str, known: Graph | None = Non
         written = [LayerLines(block.line, items)]
     if parsed.markers and all(lines.is_jamr for lines in written):
         written = [*written, LayerLines(block.graph[0][0])]
-    if not written and words:
+    if not written and "tok" in header.values:
         written = header.layers[-1:]  # an empty line says that nothing is aligned
     if not words and (written or _is_tokenised(text)):  # token numbers can only count the words between spaces
         words = text.split()

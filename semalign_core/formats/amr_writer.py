@@ -52,7 +52,7 @@ def rewrite(record: Record, text: str, to: str, losses: Counter[Loss]) -> str:
         return write_record(record, to, losses)
     count_common_losses(record, losses)
     patch, before_graph = Patch(text), old.block.graph[0][0] - 1
-    had_links = is_same_notation and bool(old.layers)
+    had_links = is_same_notation and any(layer.alignments for layer in old.record.layers)
     after = _merge_header(patch, old, record, needs_tokens=bool(record.layers) and not had_links)
     after = _merge_layers(patch, old, record, to, after, losses)
     if to == "isi":
@@ -94,7 +94,8 @@ def _merge_layers(patch: Patch, old: Reading, record: Record, to: str, after: in
     """Write each layer where the one of its number stood. Items that are the same keep their order and spelling."""
     is_revised = (record.graph, record.sentence.words) != (old.record.graph, old.record.sentence.words)
     is_renumbered = to == "isi" and isi.opens_with_tag(old.record.sentence)
-    places = old.layers if any(lines.key for lines in old.layers) else [*old.header.layers[-1:]]
+    empty = [lines for lines in old.header.layers[-1:] if to == "isi" or lines.key == "alignments"]
+    places = old.layers if any(lines.key or lines.extra_lines for lines in old.layers) else empty
     key = next((lines.key for lines in places if lines.key), "alignments")
     as_given: dict[tuple[str, ...], LayerLines] = {}
     for layer, lines in zip(old.record.layers, old.layers, strict=True):

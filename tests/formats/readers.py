@@ -10,6 +10,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import amr_triples, corpus, drs_entries, leamr, pairs, word_links
 from semalign_core.formats.name_dictionary import read_dictionary
 from semalign_core.learn.lesson_file import read_lesson
+from semalign_core.names.text_files import read_text_files
 from semalign_core.parse.lines import read_sentences
 from semalign_core.record import Record
 from tests.formats import samples
@@ -69,7 +70,7 @@ READERS = {
     **{f"scored {name}": (scored_amr, samples.CORPORA[name]) for name in ("jamr", "xml", "umr")},
     **{f"scored {name}": (scored_drs, samples.CORPORA[name]) for name in ("sbn", "sbn-lines", "sbn-tsv")},
     "pairs": (lambda text: rows(pairs.read_pairs(text)), samples.PAIRS),
-    "text files": (lambda text: rows(pairs.read_text_files(text, "", samples.SBN_LINES)), samples.BARS),
+    "text files": (lambda text: rows(read_text_files(text, "", samples.SBN_LINES)), samples.BARS),
     "parallel": (partial(with_problems, pairs.read_parallel), samples.PARALLEL),
     "tatoeba": (partial(with_problems, pairs.read_parallel), samples.TATOEBA),
     "bars": (partial(with_problems, pairs.read_parallel), samples.BARS),

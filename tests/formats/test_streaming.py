@@ -11,6 +11,7 @@ import pytest
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import amr_triples, corpus, decoding, drs_entries, pairs, parallel_text, word_links
 from semalign_core.formats.decoding import TextFile
+from semalign_core.names.text_files import split_text_files
 from tests.formats.samples import AMR, CORPORA, PAIRS, PARALLEL, PHARAOH, SBN_LINES
 from tests.support import read
 
@@ -52,7 +53,7 @@ def test_the_first_records_come_before_the_last_lines_are_read(reader, text):
 
 def test_parallel_files_are_read_in_step():
     en, zh, sbn = (islice(cycle([line]), 100_000) for line in ("It rains.", "下雨了。", "rain.v.01 Time now"))
-    assert next(pairs.split_text_files(en, zh, sbn)).read().zh == "下雨了。"
+    assert next(split_text_files(en, zh, sbn)).read().zh == "下雨了。"
     assert min(len(list(lines)) for lines in (en, zh, sbn)) > 70_000
 
 

@@ -114,7 +114,7 @@ def test_the_graph_is_stored_once(name):
     [
         "amr/english_umr-0001.umr",
         "amr/en-reference.amr",
-        "amr/amrnews-test.txt",
+        "gold/en-isi.linked.amr",
         "layouts/ibm-parser.amr",
         "drs/pmb5/en.long.sbn",
     ],
