@@ -16,11 +16,10 @@ from semalign_core.record import Record
 
 
 class _Written(NamedTuple):
-    """A layer as the items of its `::alignments` line, the lines of our own under that, and its markers."""
+    """A layer as the items of its `::alignments` line, and the lines of our own under that."""
 
     items: list[str]
     extras: list[str]
-    markers: dict[str, list[int]]
 
 
 def write_record(record: Record, to: str, losses: Counter[Loss]) -> str:
@@ -108,7 +107,7 @@ def _merge_layers(patch: Patch, old: Reading, record: Record, to: str, after: in
         new = []
         if at < len(record.layers):
             layer = record.layers[at]
-            items, extras, _ = _written(layer, record, to, losses)
+            items, extras = _written(layer, record, to, losses)
             given = as_given.get(tuple(items))
             items = (
                 given.items if given and (to != "isi" or not old.markers or set(given.items) == set(items)) else items
@@ -163,7 +162,7 @@ def _as_jamr(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
     )
     if wikis:
         extras.append(metadata.comment([(WIKI_KEY, " ".join(jamr.write_items(wikis, graph, addresses)))]))
-    return _Written(items, extras, {})
+    return _Written(items, extras)
 
 
 def _as_isi(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
@@ -174,7 +173,7 @@ def _as_isi(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
     for changed in set(layer.of_kind(Kind.SUBGRAPH)) - as_marked:
         losses[Loss.LEADING_TAG if not groups or changed.tokens[0] < groups[0].start else Loss.GROUPING] += 1
     others = [a for a in layer.alignments if a.kind is not Kind.SUBGRAPH and (a.detail or a not in as_marked)]
-    return _Written(isi.write_items(markers, graph), _extra_lines(others, record, losses), markers)
+    return _Written(isi.write_items(markers, graph), _extra_lines(others, record, losses))
 
 
 def _markers(record: Record) -> dict[str, list[int]]:
