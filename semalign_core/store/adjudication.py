@@ -94,7 +94,7 @@ def _as_it_stands(made: Decision, overlay: Links, opinions: dict[str, Links], *,
     """Open a decision where the annotators have since moved, so that no edit, undo or restore passes that over."""
     if made.links is None:
         return made
-    ruling = Ruling(**vars(made) | {"shown": overlay, "as_made": made})
+    ruling = replace(Ruling(**vars(made), as_made=made), shown=overlay)
     if is_final:
         return ruling
     reopening = reopen(made.links, made.shown or (), opinions)
