@@ -1,6 +1,8 @@
 """`semalign serve`."""
 
 import re
+import signal
+import sys
 import tomllib
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -47,6 +49,9 @@ def serve(
     # Streamlit asks Amazon for this machine's address, to print it and whenever another site's page connects.
     # No setting turns that off.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    # Once it has shut down, uvicorn passes the signal on, and being stopped is how a server ends well.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
     cli.main(["run", str(APP_FOLDER / "asgi.py"), *flags], prog_name="streamlit")
 
 
