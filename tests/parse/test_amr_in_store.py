@@ -14,7 +14,7 @@ def test_a_draft_never_takes_the_place_of_a_stored_graph(store):
     import_corpus(store, "mine", read(STORED), aligner_for("pt"))
     sent = send_for_review(store, " mine", read(DRAFTS), "pt")
     assert sent.describe() == "1 sentence added to mine; 1 already there and left as stored"
-    assert send_for_review(store, "mine", read(DRAFTS.replace("/ gato", "/ pato")), "pt")[1:] == (0, 2)
+    assert send_for_review(store, "mine", read(DRAFTS.replace("/ gato", "/ pato")), "pt")[1:] == (0, 2, "1")
     first, _, draft = export_records(store, sent.corpus, "", What.CURRENT)
     assert (first.graph.root.label, draft.graph.root.label) == ("dormir-01", "gato")
     assert draft.id.startswith("parsed-")

@@ -150,7 +150,7 @@ def test_blank_and_overlong_sentences_keep_their_places(models):
 
 def test_drafts_can_be_sent_for_review(models, store):
     records = load(models / "zh").parse(["安在游泳。", "", "我看见了莉。"])
-    _, added, known = send_for_review(store, "Drafts", records, "zh")
+    _, added, known, _ = send_for_review(store, "Drafts", records, "zh")
     assert (added, known) == (2, 0)
 
 
