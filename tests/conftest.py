@@ -1,5 +1,6 @@
 import itertools
 import os
+import shlex
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,10 @@ def pytest_generate_tests(metafunc):
 def pytest_collection_modifyitems(items):
     """Mark as slow the tests that need a browser, PostgreSQL or real data."""
     for item in items:
-        uses = {*getattr(item, "fixturenames", ()), item.callspec.params.get("backend") if hasattr(item, "callspec") else None}
+        uses = {
+            *getattr(item, "fixturenames", ()),
+            item.callspec.params.get("backend") if hasattr(item, "callspec") else None,
+        }
         if uses & {"browser", "postgres", "postgresql"} or item.get_closest_marker("needs_data"):
             item.add_marker("slow")
 
@@ -86,4 +90,4 @@ def store(database):
 def semalign(tmp_path):
     """Run the command in a folder that holds `in.amr`, under a locale that knows only ASCII."""
     (tmp_path / "in.amr").write_text(CLI_TEXT, "utf-8")
-    return lambda command: forks.run(command.split(), tmp_path)
+    return lambda command: forks.run(shlex.split(command), tmp_path)
