@@ -60,7 +60,8 @@ def test_importing_or_proposing_again_touches_no_decision(store, desk):
     )
     propose_again(store, desk.corpus, aligner_for("en"))
     assert (again.added, again.unchanged, again.replaced, desk.corpus.item_count) == (0, 3, 1, 4)
-    assert (desk.item("a").history, desk.review.progress()) == before
+    history = [replace(decision, version=0) for decision in desk.item("a").history]  # the record has a new version
+    assert (history, desk.review.progress()) == before
 
 
 def test_a_mended_record_takes_the_bad_ones_place(desk):

@@ -43,9 +43,7 @@ def import_names(
     return import_rows(store, name, _SHAPE, stored_rows())
 
 
-def propose_names_again(
-    store: Store, corpus: Corpus, settings: Settings, on_progress: OnProgress | None = None
-) -> str:
+def propose_names_again(store: Store, corpus: Corpus, settings: Settings, on_progress: OnProgress | None = None) -> str:
     """Replace the proposals, the file's included, and return a report of what changed."""
 
     def proposals(stored: Iterator[AnyRecord]) -> Iterator[Row | None]:
