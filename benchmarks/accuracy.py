@@ -10,11 +10,11 @@ from functools import partial
 from benchmarks.references import leamr_layers, model_labelled_english, reference, samples_with_english_concepts
 from semalign_core.align.corpus import align
 from semalign_core.align.methods import Settings, make_aligner
-from semalign_core.alignment import Kind, tokens_by_element
-from semalign_core.record import Record
+from semalign_core.model.alignment import Kind, tokens_by_element
+from semalign_core.model.record import Record
 from semalign_core.score.alignments import score_alignments
-from semalign_core.score.counts import Counts
-from semalign_core.score.resampling import confidence_interval
+from semalign_core.score.metrics import Counts
+from semalign_core.score.significance import confidence_interval
 from tests.support import read_shared
 
 

@@ -13,8 +13,8 @@ from rapidfuzz import fuzz, process
 
 from benchmarks.names_references import DATA
 from semalign_core.formats.decoding import read_text
-from semalign_core.formats.drs_entries import DrsEntry, read_entries, read_entry
-from semalign_core.formats.sbn_writer import text_and_drs
+from semalign_core.formats.sbn.entries import DrsEntry, read_entries, read_entry
+from semalign_core.formats.sbn.writer import text_and_drs
 from semalign_core.parse.models import find_model
 from semalign_core.score.drs import METRICS, score_drs
 from semalign_core.text.chinese import fold

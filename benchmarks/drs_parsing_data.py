@@ -11,16 +11,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks.names_references import DATA, pairs_in, tatoeba
-from semalign_core.formats import sbn_records
 from semalign_core.formats.decoding import read_text
-from semalign_core.formats.sbn import in_release
-from semalign_core.formats.sbn_writer import drg_of
+from semalign_core.formats.sbn import reader
+from semalign_core.formats.sbn.drs import in_release
+from semalign_core.formats.sbn.writer import drg_of
 from semalign_core.formats.table import write_row
-from semalign_core.names.projecting import Settings, project
-from semalign_core.pair import Pair
-from semalign_core.parse.drs.selection import Sample, without
-from semalign_core.parse.drs.words import letters
-from semalign_core.record import Record
+from semalign_core.model.pair import Pair
+from semalign_core.model.record import Record
+from semalign_core.names.projection import Settings, project
+from semalign_core.parse.drs.phrases import letters
+from semalign_core.parse.drs.settings import Sample, without
 
 _ENGLISH_GOLD = (
     "pmb5/en.train.sbn",
@@ -39,7 +39,7 @@ def as_in_the_paper(sbn: str) -> str:
 
 
 def samples_in(names: Iterable[str]) -> list[Sample]:
-    records = (record for name in names for record in sbn_records.read(read_text(DATA.parent / "drs" / name)))
+    records = (record for name in names for record in reader.read(read_text(DATA.parent / "drs" / name)))
     sound = (record for record in records if isinstance(record, Record) and not record.problems)
     return [Sample(r.id, r.sentence.text, as_in_the_paper(in_release(drg_of(r), 5))) for r in sound]
 

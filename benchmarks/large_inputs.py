@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 
 from benchmarks.names_references import pairs_in
-from semalign_core.formats.sbn_names import find_names, replace_names
+from semalign_core.formats.sbn.drs import find_names, replace_names
 from semalign_core.names.fit_sounds import name_pairs
-from semalign_core.names.projecting import Settings, project
+from semalign_core.names.projection import Settings, project
 from tests.support import SHARED
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aeiou"]

@@ -6,10 +6,10 @@ python -m benchmarks.learning_curve
 import random
 
 from benchmarks.references import reference
-from semalign_core.alignment import Kind
-from semalign_core.record import Record
+from semalign_core.model.alignment import Kind
+from semalign_core.model.record import Record
 from semalign_core.score.alignments import count
-from semalign_core.score.counts import Counts
+from semalign_core.score.metrics import Counts
 from tests.support import aligner_for, read_shared
 
 ORDERS = 5

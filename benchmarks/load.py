@@ -25,11 +25,11 @@ from sqlalchemy import func, select
 from benchmarks.load_audit import audit, audit_backup
 from benchmarks.load_clients import AHEAD, Annotator, click_plain_page
 from semalign_core.formats.decoding import read_text
-from semalign_core.store.accounts import Role, add_account, sign_in
-from semalign_core.store.assignments import Plan, assign
-from semalign_core.store.backup import restore
+from semalign_core.project.backup import restore
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.team.accounts import Role, add_account, sign_in
+from semalign_core.project.team.assignments import Plan, assign
 from semalign_core.store.database import Store
-from semalign_core.store.importing import import_corpus
 from semalign_core.store.schema import decisions
 from tests.browser.driving import App
 from tests.postgres import Postgres

@@ -6,8 +6,9 @@ from collections import Counter
 from sqlalchemy import select
 
 from semalign_core.formats import jsonl
-from semalign_core.store.counting import Judged, count_all
-from semalign_core.store.items import Status, links_from_text, record_from_text
+from semalign_core.model.decision import Status
+from semalign_core.project.decisions import Judged, count_all
+from semalign_core.store.rows import links_from_text, record_from_text
 from semalign_core.store.schema import decisions, items, states, tallies
 
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from benchmarks.names_references import DATA, Labelled, own_labels, pairs_in, reference, tatoeba
 from semalign_core.formats.decoding import read_text
-from semalign_core.names.projecting import Method, Settings, check, project
-from semalign_core.pair import Projection
+from semalign_core.model.pair import Projection
+from semalign_core.names.projection import Method, Settings, check, project
 
 RISKIEST = 50
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from semalign_core.formats.decoding import read_text
-from semalign_core.formats.pairs import read_pairs, read_parallel
-from semalign_core.pair import Pair, Projection
+from semalign_core.formats.pairs.reader import read_pairs, read_parallel
+from semalign_core.model.pair import Pair, Projection
 from tests.support import SHARED
 
 DATA = SHARED / "data" / "names"

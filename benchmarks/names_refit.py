@@ -10,16 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from benchmarks.names_references import Labelled, own_labels, pairs_in, reference, tatoeba, written
-from semalign_core.names.clues import read_clues
+from semalign_core.model.pair import Pair
 from semalign_core.names.cooccurrence import companions
-from semalign_core.names.encoding import aligned_characters
+from semalign_core.names.features import read_clues
 from semalign_core.names.fit import Examples, examples, fit
 from semalign_core.names.fit_sounds import fit_sounds
 from semalign_core.names.mentions import PEOPLE, Mention, mentions_of
-from semalign_core.names.ranking import WEIGHTS_FILE
+from semalign_core.names.ranking import WEIGHTS_FILE, aligned_characters
 from semalign_core.names.sound import SOUNDS_FILE
 from semalign_core.names.spans import Spans
-from semalign_core.pair import Pair
 
 ENCODERS = ("sentence-transformers/LaBSE", "google-bert/bert-base-multilingual-cased")
 PLACES = {"city", "town", "state", "country", "island"}

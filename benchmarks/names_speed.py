@@ -14,10 +14,10 @@ from pathlib import Path
 
 from benchmarks.large_inputs import sentence_pairs
 from benchmarks.measuring import run
-from semalign_core.formats.pair_writer import write_tokens
-from semalign_core.formats.pairs import read_pairs
-from semalign_core.formats.sbn_names import find_names
-from semalign_core.names.linking import cut_words
+from semalign_core.formats.pairs.reader import read_pairs
+from semalign_core.formats.pairs.writer import write_tokens
+from semalign_core.formats.sbn.drs import find_names
+from semalign_core.names.word_links import cut_words
 
 SIZE = 137_781
 

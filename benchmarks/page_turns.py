@@ -15,8 +15,8 @@ from pathlib import Path
 from playwright.sync_api import Page, expect, sync_playwright
 
 from semalign_core.formats.decoding import read_text
+from semalign_core.project.imports import import_corpus
 from semalign_core.store.database import Store
-from semalign_core.store.importing import import_corpus
 from tests.browser.driving import LAPTOP, App, Workbench, launch
 from tests.support import aligner_for, read
 

@@ -6,10 +6,10 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from semalign_core.formats import leamr
+from semalign_core.formats.amr import leamr
 from semalign_core.formats.penman import read_graph
+from semalign_core.model.record import Record
 from semalign_core.paths import RESOURCES
-from semalign_core.record import Record
 from tests.support import AMR_DATA, read, read_shared
 
 

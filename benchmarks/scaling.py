@@ -18,11 +18,11 @@ from pathlib import Path
 
 from benchmarks import large_inputs, scaling_turns
 from benchmarks.measuring import Cost, semalign
-from semalign_core.store.corpora import find_corpus
+from semalign_core.model.decision import Action, Decision, Status
+from semalign_core.project.corpora import find_corpus
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.review import Review
 from semalign_core.store.database import Store
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.items import Action, Decision, Status
-from semalign_core.store.review import Review
 from tests.support import aligner_for, read
 
 USUAL = {"amr": 60_000, "alignments": 60_000, "drs": 137_781, "names": 137_781}

@@ -5,11 +5,11 @@ import time
 import uuid
 from itertools import product
 
-from semalign_core.store.corpora import Corpus
+from semalign_core.model.decision import Action, Decision, Status
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.queue import Filter, Order
+from semalign_core.project.review import Review
 from semalign_core.store.database import Store
-from semalign_core.store.items import Action, Decision, Status
-from semalign_core.store.queue import Filter, Order
-from semalign_core.store.review import Review
 from semalign_ui.workbench.name_server import NameServer
 from semalign_ui.workbench.server import Server
 

@@ -20,11 +20,11 @@ from smatchpp import Smatchpp, solvers
 from smatchpp.formalism.generic.tools import GenericStandardizer
 
 from semalign_core.formats.decoding import read_text
-from semalign_core.formats.drg_penman import to_penman
+from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.model.triples import Triples
 from semalign_core.score import drs
 from semalign_core.score.graphs import Matching
 from semalign_core.score.tasks import Task
-from semalign_core.triples import Triples
 from tests.support import SHARED
 
 PAIRS = SHARED / "data" / "amr-pairs"

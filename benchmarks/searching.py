@@ -19,20 +19,19 @@ from pathlib import Path
 import penman
 
 from semalign_core.errors import SemAlignError
-from semalign_core.explore.coverage import coverage
 from semalign_core.explore.inconsistencies import inconsistencies
 from semalign_core.explore.search import search
+from semalign_core.explore.statistics import coverage
 from semalign_core.formats.decoding import read_text
-from semalign_core.record import Record
-from semalign_core.repair.revising import revise
-from semalign_core.store import deciding
-from semalign_core.store.corpora import find_corpus
+from semalign_core.model.decision import Action, Decision, Status
+from semalign_core.model.record import Record
+from semalign_core.project import decisions
+from semalign_core.project.corpora import find_corpus
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.repairs import Repairer
+from semalign_core.project.search import Explorer, Source, index_corpus
+from semalign_core.repair.edit import revise
 from semalign_core.store.database import Store
-from semalign_core.store.exploring import Explorer, Source
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.indexing import index_corpus
-from semalign_core.store.items import Action, Decision, Status
-from semalign_core.store.repairing import Repairer
 from semalign_core.store.schema import indexes
 from tests.support import aligner_for, read
 
@@ -88,10 +87,10 @@ def accept(store: Store, corpus, item_ids: list[int]) -> None:
     for start in range(0, len(item_ids), 2000):
         with store.writing() as connection:
             made = []
-            for held in deciding.hold(connection, corpus.id, "reader", item_ids[start : start + 2000]):
+            for held in decisions.hold(connection, corpus.id, "reader", item_ids[start : start + 2000]):
                 state = (Status.ACCEPTED, held.proposal, held.proposal)
                 made.append((held, Decision(uuid.uuid4().hex, held.id, Action.ACCEPT, *state)))
-            deciding.append_all(connection, corpus.id, "reader", made)
+            decisions.append_all(connection, corpus.id, "reader", made)
 
 
 def measure(records: list[Record], database: Path) -> None:

@@ -9,11 +9,11 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from semalign_core.alignment import Kind, Layer
 from semalign_core.explore.inconsistencies import inconsistencies
 from semalign_core.explore.index import Index
 from semalign_core.formats.decoding import read_text
-from semalign_core.record import Record
+from semalign_core.model.alignment import Kind, Layer
+from semalign_core.model.record import Record
 from semalign_core.text.language import load_language
 from tests.support import read
 

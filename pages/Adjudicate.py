@@ -2,7 +2,7 @@
 
 from semalign_ui.export_menu import export_menu
 from semalign_ui.page import Page
-from semalign_ui.team.adjudicating import show_adjudication
+from semalign_ui.team.agreement import show_adjudication
 
 page = Page("Adjudicate")
 corpus = page.choose_corpus(lambda corpus: corpus.reviewable_count)

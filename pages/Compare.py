@@ -1,6 +1,6 @@
 """Compare the aligners."""
 
-from semalign_ui.comparing import show_comparison
+from semalign_ui.compare import show_comparison
 from semalign_ui.page import Page
 
 page = Page("Compare")

@@ -2,9 +2,7 @@
 
 from semalign_ui.navigation import LEADS
 from semalign_ui.page import Page
-from semalign_ui.parsing.choosing import choose_model
-from semalign_ui.parsing.sentences import parse_sentences
-from semalign_ui.parsing.training import offer_training
+from semalign_ui.parse import choose_model, offer_training, parse_sentences
 
 page = Page("Parse", LEADS)  # it reads paths, loads models and adds to corpora
 if model := choose_model():

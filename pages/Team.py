@@ -3,7 +3,7 @@
 import streamlit as st
 
 from semalign_ui.page import Page
-from semalign_ui.team.assigning import show_assignment
+from semalign_ui.team.assignments import show_assignment
 from semalign_ui.team.people import show_people
 
 page = Page("Team")

@@ -13,13 +13,14 @@ from semalign.arguments import FileName, choose, loaded
 from semalign_core.align import corpus as aligning
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import corpus, leamr
+from semalign_core.formats import corpus
+from semalign_core.formats.amr import leamr
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import TextFile
 from semalign_core.formats.losses import EXPECTED, Loss, describe
 from semalign_core.formats.output import write_file
 from semalign_core.formats.replacement import check_replacement
-from semalign_core.record import AnyRecord, Record
+from semalign_core.model.record import AnyRecord, Record
 from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import with_tokens
 
@@ -72,9 +73,9 @@ def export(
     name: str, what: Literal["gold", "current"] = "gold", *, annotator: str = "", database: FileName = ""
 ) -> list[AnyRecord]:
     """Read a stored corpus's accepted records or, with `current`, all. The database is by default the app's."""
-    from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.exporting import What, choose_annotator, export_records
-    from semalign_core.store.project import open_project
+    from semalign_core.project.corpora import find_corpus
+    from semalign_core.project.exports import What, choose_annotator, export_records
+    from semalign_core.project.project import open_project
 
     with closing(open_project(str(database))) as store:
         found = find_corpus(store, name)

@@ -6,19 +6,19 @@ from typing import Literal
 
 from semalign.arguments import FileName, loaded
 from semalign_core.errors import blaming
-from semalign_core.formats import pairs as pair_files
 from semalign_core.formats.decoding import TextFile, read_text
 from semalign_core.formats.output import write_file
-from semalign_core.formats.pair_writer import write_projections
-from semalign_core.formats.spreadsheet import row_writer
+from semalign_core.formats.pairs import reader
+from semalign_core.formats.pairs.writer import write_projections
+from semalign_core.formats.table import row_writer
+from semalign_core.model.pair import Pair, Projection
 from semalign_core.names.settings import Settings
-from semalign_core.pair import Pair, Projection
 
 
 def load_pairs(path: FileName, *, encoding: str = "utf-8") -> list[Pair]:
     """Read a table with the columns en, zh and sbn_en. A bad row keeps its place, and carries its problems."""
     with blaming(Path(path)):
-        return pair_files.read_pairs(TextFile(Path(path), encoding))
+        return reader.read_pairs(TextFile(Path(path), encoding))
 
 
 def project_names(
@@ -30,7 +30,7 @@ def project_names(
     encoder: str = "",
 ) -> list[Projection]:
     """Give each pair a Chinese DRS. `links` is an A3.final or Pharaoh file in UTF-8, and selects the paper's method."""
-    from semalign_core.names.projecting import project
+    from semalign_core.names.projection import project
 
     return project(
         loaded(pairs, "load_pairs"), Settings(method, read_text(Path(links)) if links else "", list(parallel), encoder)
@@ -41,7 +41,7 @@ def check_names(
     pairs: Iterable[Pair], *, parallel: Iterable[tuple[str, str]] = (), encoder: str = ""
 ) -> list[Projection]:
     """Keep each pair's own Chinese DRS, and give its names a risk and reasons."""
-    from semalign_core.names.projecting import check
+    from semalign_core.names.projection import check
 
     return check(loaded(pairs, "load_pairs"), Settings(parallel=list(parallel), encoder=encoder))
 

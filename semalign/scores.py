@@ -10,11 +10,10 @@ from semalign.arguments import FileName
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import jsonl
 from semalign_core.formats.decoding import TextFile
-from semalign_core.record import AnyRecord
-from semalign_core.score.counts import Scores
+from semalign_core.model.record import AnyRecord
+from semalign_core.score.metrics import Scores, Work
 from semalign_core.score.pairing import Disagreement, PairBy
 from semalign_core.score.tasks import Task
-from semalign_core.score.work import Work
 
 Side = FileName | Iterable[AnyRecord] | Iterable[str]
 By = Literal["id", "order"] | None

@@ -5,8 +5,8 @@ from typing import NoReturn
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.store import accounts
-from semalign_core.store.accounts import Account
+from semalign_core.project.team import accounts
+from semalign_core.project.team.accounts import Account
 from semalign_core.store.database import Store
 from semalign_ui import cookie
 from semalign_ui.display import literal, run_script

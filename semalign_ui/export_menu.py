@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from semalign_core.formats import corpus as corpus_files
-from semalign_core.formats.corpus import Format
-from semalign_core.formats.spreadsheet import write_csv
-from semalign_core.store import team_gold
-from semalign_core.store.corpora import Corpus
-from semalign_core.store.exporting import What, export_format, export_records, is_team_work
-from semalign_core.store.items import FINAL
-from semalign_core.store.names.exporting import Part, export_names, names_table
-from semalign_core.store.progress import progress_by_annotator, progress_of
+from semalign_core.formats.corpus import Format, write
+from semalign_core.formats.table import write_csv
+from semalign_core.model.decision import FINAL
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.exports import What, export_format, export_records, is_team_work
+from semalign_core.project.names.exports import Part, export_names, names_table
+from semalign_core.project.review import progress_by_annotator, progress_of
+from semalign_core.project.team.gold import Standing, count_standings, describe, gold_count
 from semalign_core.wording import counted
 from semalign_ui.display import show_text
 from semalign_ui.files import offer_download
@@ -80,9 +79,9 @@ def _choose_annotator(page: Page, corpus: Corpus) -> tuple[str, int]:
         )
     if annotator != FINAL:
         return annotator, progress_of(page.store, corpus, annotator).gold_count
-    standings = team_gold.count_standings(page.store, corpus)
-    show_text(team_gold.describe(standings), "quiet narrow" + " differs" * bool(standings[team_gold.Standing.DISPUTED]))
-    return annotator, team_gold.gold_count(standings)
+    standings = count_standings(page.store, corpus)
+    show_text(describe(standings), "quiet narrow" + " differs" * bool(standings[Standing.DISPUTED]))
+    return annotator, gold_count(standings)
 
 
 def _choose_what(page: Page, corpus: Corpus, gold: int) -> What:
@@ -115,7 +114,7 @@ def _graphs_file(page: Page, corpus: Corpus, annotator: str, gold: int) -> _File
 
     def file(to: Format) -> _File:
         def text() -> str:
-            return "".join(corpus_files.write(export_records(page.store, corpus, annotator, what), to))
+            return "".join(write(export_records(page.store, corpus, annotator, what), to))
 
         return _File(f"{what}{to.suffix}", text, what is What.GOLD)
 

@@ -7,16 +7,16 @@ from pathlib import Path
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.store import accounts
-from semalign_core.store.accounts import Role
-from semalign_core.store.agreement import newest_decision
-from semalign_core.store.assignments import plan_of, share_sizes
-from semalign_core.store.corpora import Corpus, clean_name, list_corpora
+from semalign_core.project.corpora import Corpus, clean_name, list_corpora
+from semalign_core.project.journal import keep_finishing
+from semalign_core.project.queue import recent_corpus_names
+from semalign_core.project.review import Review
+from semalign_core.project.samples import add_samples_once, samples_last
+from semalign_core.project.team import accounts
+from semalign_core.project.team.accounts import Role
+from semalign_core.project.team.adjudication import newest_decision
+from semalign_core.project.team.assignments import plan_of, share_sizes
 from semalign_core.store.database import Store
-from semalign_core.store.journal import keep_finishing
-from semalign_core.store.queue import recent_corpus_names
-from semalign_core.store.review import Review
-from semalign_core.store.samples import add_samples_once, samples_last
 from semalign_ui import access
 from semalign_ui.display import literal, messages, show_text
 from semalign_ui.navigation import HOME, LEADS, show_links

@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 def pytest_generate_tests(metafunc):
     """Run the store's tests on both databases, unless they are marked `only_on` one."""
-    if metafunc.definition.path.is_relative_to(Path(__file__).with_name("store")):
+    if metafunc.definition.path.is_relative_to(Path(__file__).with_name("project")):
         mark = metafunc.definition.get_closest_marker("only_on")
         metafunc.parametrize("backend", mark.args if mark else ("sqlite", "postgresql"))
 

@@ -1,4 +1,4 @@
-"""Print pip constraints that hold each dependency, the extras' too, at the lowest version that pyproject.toml allows."""
+"""Print pip constraints that hold each dependency, the extras' too, at the lowest version that is stated."""
 
 import re
 import tomllib

@@ -6,8 +6,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from semalign_core.project.samples import add_samples_once
 from semalign_core.store.database import Store
-from semalign_core.store.samples import add_samples_once
 
 for module in ("altair", "pandas", "pyarrow", "pytest", "scipy.optimize", "streamlit.web.cli", "semalign_core.cli"):
     importlib.import_module(module)

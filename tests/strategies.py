@@ -2,11 +2,11 @@
 
 from hypothesis import strategies as st
 
-from semalign_core.alignment import TOKEN_KINDS, Alignment, Kind, Layer, group_by_tokens, in_reading_order
 from semalign_core.formats.penman import read_graph
-from semalign_core.graph import NodeKind
-from semalign_core.record import Record
-from semalign_core.sentence import Sentence
+from semalign_core.model.alignment import TOKEN_KINDS, Alignment, Kind, Layer, group_by_tokens, in_reading_order
+from semalign_core.model.graph import NodeKind
+from semalign_core.model.record import Record
+from semalign_core.model.sentence import Sentence
 
 CONCEPTS = ["otter", "swim-01", "and", "name", "person", "eu", "date-entity", "pôr-do-sol", "看到-01", "have-degree-91"]
 ROLES = [":ARG0", ":ARG1-of", ":mod", ":op1", ":op2", ":polarity", ":name", ":time", ":quant", ":month", ":mode"]

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from semalign_core.align.default.aligner import DefaultAligner
-from semalign_core.alignment import Kind
 from semalign_core.formats import corpus
 from semalign_core.formats.decoding import read_text
+from semalign_core.model.alignment import Kind
 from semalign_core.text.language import load_language
 
 ROOT = Path(__file__).parents[1]

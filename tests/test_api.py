@@ -5,7 +5,7 @@ import pytest
 import semalign
 from semalign_core.parse.amr.training import train_model
 from semalign_core.paths import RESOURCES
-from semalign_core.store.importing import import_corpus
+from semalign_core.project.imports import import_corpus
 from tests.support import CLI_TEXT, ROOT, aligner_for, spell
 
 SAMPLES = RESOURCES / "pt" / "samples.amr"

@@ -8,10 +8,11 @@ import pytest
 
 from semalign_core import limits
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import corpus, word_links
+from semalign_core.formats import corpus
 from semalign_core.formats.jsonl import read_record
-from semalign_core.learn.lesson_file import read_lesson
-from semalign_core.record import Record
+from semalign_core.formats.pairs import word_links
+from semalign_core.lessons.lesson_file import read_lesson
+from semalign_core.model.record import Record
 from tests.formats.samples import AMR, CORPORA, PAIRS, SBN_LINES
 from tests.support import read, read_one, spell
 

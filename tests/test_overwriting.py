@@ -3,7 +3,7 @@
 import pytest
 
 import semalign as api
-from semalign_core.store.importing import import_corpus
+from semalign_core.project.imports import import_corpus
 from tests.formats.kept import IBM, ISI, JAMR, UMR, XML, changes
 from tests.support import CLI_TEXT, aligner_for, read
 

@@ -1,6 +1,6 @@
 """What the commands print for real files, pinned by digest, so that a change to the code changes no result unnoticed.
 
-After a change that is meant to alter a result, run this file with `SEMALIGN_PIN=1`, without `-n`, and commit the digests.
+To alter a result on purpose, run this file with `SEMALIGN_PIN=1`, without `-n`, and commit the digests.
 """
 
 import json

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from semalign_core.store.accounts import Role, add_account
+from semalign_core.project.team.accounts import Role, add_account
 
 # Run apart, since Streamlit's settings are global. Nothing here opens a socket.
 PROBE = """

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from semalign_core.align import amr
-from semalign_core.alignment import Alignment, Layer, in_reading_order
-from semalign_core.graph import Node, NodeKind
-from semalign_core.record import Record
+from semalign_core.model.alignment import Alignment, Layer, in_reading_order
+from semalign_core.model.graph import Node, NodeKind
+from semalign_core.model.record import Record
 from semalign_core.text.language import Language
 
 

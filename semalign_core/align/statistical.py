@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from semalign_core.align import amr
-from semalign_core.alignment import Alignment, Kind, Layer, in_reading_order
-from semalign_core.graph import Graph, NodeKind
-from semalign_core.record import Record
+from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
+from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model.record import Record
 from semalign_core.text.lemmatisers import Lemmatiser
 from semalign_core.text.morphology import plain
 

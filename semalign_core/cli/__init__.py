@@ -9,24 +9,24 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import agree, backup, compare, corpora, files, names, parse, score, serve, team
+from semalign_core.cli import corpora, files, names, parse, score, serve, team
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(files.align)
-app.command()(compare.compare)
+app.command()(score.compare)
 app.command()(files.convert)
 app.command("import")(corpora.import_)
 app.command()(corpora.undo_import)
 app.command()(corpora.export)
 app.command()(team.assign)
 app.command()(team.progress)
-app.command()(agree.agree)
+app.command()(score.agree)
 app.add_typer(team.accounts_app, name="accounts")
-app.command()(backup.backup)
-app.command()(backup.restore)
+app.command()(corpora.backup)
+app.command()(corpora.restore)
 app.add_typer(score.app, name="score")
 app.add_typer(names.app, name="names")
 app.add_typer(parse.train_app, name="train")

@@ -9,15 +9,15 @@ from typing import NamedTuple, TypeVar
 
 from semalign_core.align.corpus import Aligner, Proposed, propose_in_batches
 from semalign_core.align.methods import Backend, Method, Settings, make_aligner
-from semalign_core.cli.overwriting import is_in_place, keep_apart
-from semalign_core.cli.terminal import Source, warn, write_output
+from semalign_core.cli.terminal import Source, is_in_place, keep_apart, warn, write_output
 from semalign_core.errors import Problem
-from semalign_core.formats import corpus, leamr
+from semalign_core.formats import corpus
+from semalign_core.formats.amr import leamr
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import STANDARD_STREAM
 from semalign_core.formats.losses import Loss, describe
 from semalign_core.formats.origins import Passage, joined
-from semalign_core.record import AnyRecord
+from semalign_core.model.record import AnyRecord
 
 _Made = TypeVar("_Made")
 # The others number their records or have a header, so one process writes them.

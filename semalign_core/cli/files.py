@@ -9,18 +9,17 @@ import typer
 
 from semalign_core.align.corpus import Proposed, with_proposal
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
-from semalign_core.alignment import Layer
 from semalign_core.cli import options
 from semalign_core.cli.batches import Written, aligned, reported, write_batches, written
-from semalign_core.cli.overwriting import is_in_place, keep_apart
-from semalign_core.cli.terminal import Source
+from semalign_core.cli.terminal import Source, is_in_place, keep_apart
 from semalign_core.errors import Problem
 from semalign_core.formats.corpus import Format, choose_format, source_format
 from semalign_core.formats.lines import Piece
 from semalign_core.formats.losses import EXPECTED
-from semalign_core.formats.sbn_writer import for_release
+from semalign_core.formats.sbn.writer import for_release
+from semalign_core.model.alignment import Layer
+from semalign_core.model.record import AnyRecord
 from semalign_core.parallel import batched, mapped
-from semalign_core.record import AnyRecord
 
 _BATCH_SIZE = 1000
 

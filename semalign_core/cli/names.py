@@ -1,7 +1,7 @@
-"""Commands that make and check Chinese DRSs."""
+"""`semalign names`: make and check Chinese DRSs, and prepare sentence pairs for other tools."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -9,35 +9,156 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from semalign_core.cli import name_inputs as inputs
-from semalign_core.cli import name_tables, options
-from semalign_core.cli.name_options import (
-    ChineseDrsFile,
-    ChineseFile,
-    Dictionary,
-    DrsFile,
-    HanlpModel,
-    LinksFile,
-    MethodName,
-    PairsFile,
-    ParallelFiles,
-    SegmenterName,
-)
-from semalign_core.cli.overwriting import keep_apart
-from semalign_core.cli.terminal import progress_bar, warn, write_output
-from semalign_core.errors import Problem, blaming
-from semalign_core.formats import pair_writer
-from semalign_core.formats.decoding import TextFile
-from semalign_core.formats.lines import Piece
-from semalign_core.formats.name_dictionary import write_dictionary
-from semalign_core.formats.pair_columns import Layout
-from semalign_core.formats.spreadsheet import RowWriter, row_writer
-from semalign_core.formats.word_links import write_pharaoh
+from semalign_core.cli import options
+from semalign_core.cli.terminal import keep_apart, progress_bar, warn, write_output
+from semalign_core.errors import Problem, SemAlignError, blaming
+from semalign_core.files import write_whole
+from semalign_core.formats.decoding import TextFile, read_text
+from semalign_core.formats.lines import Piece, Text, with_head
+from semalign_core.formats.pairs import dictionary, reader, writer
+from semalign_core.formats.pairs.dictionary import write_dictionary
+from semalign_core.formats.pairs.reader import require_readable
+from semalign_core.formats.pairs.word_links import write_pharaoh
+from semalign_core.formats.pairs.writer import Columns, Layout
+from semalign_core.formats.table import RowWriter, row_writer
+from semalign_core.model.pair import Pair, Projection
 from semalign_core.names.settings import Method, Segmenter, Settings
-from semalign_core.pair import Pair, Projection
+from semalign_core.parallel import batched
 from semalign_core.spool import Spool
+from semalign_core.wording import counted
 
+PairsFile = Annotated[
+    Path, typer.Argument(metavar="PAIRS", help="A table with en, zh and sbn_en; or, with --sbn, the English text.")
+]
+ChineseFile = Annotated[Path | None, typer.Option("--zh", help="The Chinese text, one sentence a line.")]
+DrsFile = Annotated[Path | None, typer.Option("--sbn", help="The English DRSs of parallel text files.")]
+ParallelFiles = Annotated[
+    list[Path] | None, typer.Option("--parallel", help="More English and Chinese sentences to learn from; repeatable.")
+]
+Dictionary = Annotated[Path | None, typer.Option(help="Earlier decisions: english, chinese and count.")]
+SegmenterName = Annotated[Segmenter, typer.Option(case_sensitive=False, help="Cuts Chinese for word links.")]
+HanlpModel = Annotated[str, typer.Option(help="A HanLP tokeniser, by name or folder; implies --segmenter hanlp.")]
+LinksFile = Annotated[Path | None, typer.Option(help="A3.final or Pharaoh links; implies --method paper.")]
+MethodName = Annotated[Method | None, typer.Option(case_sensitive=False, help="By default semalign.")]
+ChineseDrsFile = Annotated[Path | None, typer.Option(help="The Chinese DRSs of parallel text files.")]
 app = typer.Typer(no_args_is_help=True, help="Make Chinese DRSs from English ones by replacing their names.")
+
+
+def read_pairs(file: Path, encoding: str, *others: Path | None) -> list[Pair]:
+    pairs = [piece.read() for piece in split_pairs(TextFile(file, encoding), encoding, *others)]
+    with blaming(file):
+        reader.require_readable(pairs)
+    return pairs
+
+
+def split_pairs(file: TextFile, encoding: str, *others: Path | None) -> Iterator[Piece[Pair]]:
+    """Cut a table into rows, or with `others` the English text, the Chinese text and their files of DRSs."""
+    if not any(others):
+        with blaming(file.path):
+            yield from reader.split_pairs(filled(file))
+    elif others[1]:
+        from semalign_core.names.parallel_files import split_text_files
+
+        beside = (filled(TextFile(path, encoding)) if path else "" for path in others)
+        yield from split_text_files(filled(file), *beside)
+    else:
+        raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
+
+
+def filled(file: TextFile) -> Text:
+    head, text = with_head(file)
+    if not head.strip():
+        raise SemAlignError("The file is empty", file=str(file.path))
+    return text
+
+
+def read_filled(path: Path | None, encoding: str) -> str:
+    text = read_text(path, encoding) if path else ""
+    if path and not text.strip():
+        raise SemAlignError("The file is empty", file=str(path))
+    return text
+
+
+def iter_parallel(paths: list[Path] | None, encoding: str) -> Iterator[tuple[str, str]]:
+    for path in paths or ():
+        with blaming(path):
+            yield from reader.iter_parallel(filled(TextFile(path, encoding)), partial(_warn_of, path))
+
+
+def report(pairs: Iterable[Pair], file: Path) -> None:
+    for pair in pairs:
+        for problem in pair.problems:
+            _warn_of(file, problem)
+
+
+def read_dictionary(path: Path | None, encoding: str) -> Mapping[str, Mapping[str, int]]:
+    if not path:
+        return {}
+    problems: list[Problem] = []
+    with blaming(path):
+        found = dictionary.read_dictionary(filled(TextFile(path, encoding)), problems)
+    for problem in problems:
+        _warn_of(path, problem)
+    return found
+
+
+def _warn_of(file: Path, problem: Problem) -> None:
+    warn(problem.describe(str(file)))
+
+
+def tokens(
+    file: PairsFile,
+    segmenter: SegmenterName = Segmenter.JIEBA,
+    hanlp_model: HanlpModel = "",
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    output: options.Output = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Write each row's tokens as `English ||| Chinese`, for a word aligner of your own."""
+    from semalign_core.names.word_links import cut_words
+
+    keep_apart(output, file, zh, sbn)
+    # Files that part may show it only at their end, and by then nothing must have been written.
+    pieces = split_pairs(TextFile(file, encoding), encoding, zh, sbn)
+    batches = Spool(batched((piece.read() for piece in pieces), 1000))
+    with blaming(file):
+        require_readable(pair for pairs in batches for pair in pairs)
+
+    def lines() -> Iterator[str]:
+        for pairs in batches:
+            report(pairs, file)
+            yield writer.write_tokens(cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model))
+
+    write_output(lines(), output)
+
+
+def split(
+    file: PairsFile,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The folder for train.tsv, dev.tsv and test.tsv.")],
+    dev: Annotated[int, typer.Option(min=0, help="Rows in the dev set.")] = 1000,
+    test: Annotated[int, typer.Option(min=0, help="Rows in the test set.")] = 1000,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same sets.")] = 0,
+    silver: Annotated[Path | None, typer.Option(help="A table of rows that may only go to train.")] = None,
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Remove duplicates, and make train, dev and test sets that share no sentence."""
+    from semalign_core.names import splits
+
+    files = {name: output / f"{name}.tsv" for name in ("train", "dev", "test")}
+    if taken := next((path for path in files.values() if path.exists()), None):
+        raise SemAlignError("It exists already; choose another folder", file=str(taken))
+    gold, others = read_pairs(file, encoding, zh, sbn), read_pairs(silver, encoding) if silver else []
+    report(gold, file)
+    report(others, silver or file)
+    found = splits.split(gold, dev, test, seed, others)
+    layout = Columns.of([*gold, *others]).layout()
+    tables = ([writer.write_pairs(rows, layout).encode()] for rows in found)
+    write_whole(dict(zip(files.values(), tables, strict=False)))
+    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(files, found, strict=False))
+    warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")
 
 
 @app.command()
@@ -64,14 +185,14 @@ def project(
     outputs = [output, dictionary_out, links_out]
     for at, written in enumerate(outputs):
         keep_apart(written, *outputs[:at], file, links, dictionary, zh, sbn, *(parallel or ()))
-    pairs = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn)
+    pairs = split_pairs(TextFile(file, encoding), encoding, zh, sbn)
     settings = Settings(
         method or Method.SEMALIGN,
-        inputs.read_filled(links, encoding),
-        Spool(inputs.iter_parallel(parallel, encoding)),
+        read_filled(links, encoding),
+        Spool(iter_parallel(parallel, encoding)),
         encoder,
         Segmenter.HANLP if hanlp_model else segmenter,
-        inputs.read_dictionary(dictionary, encoding),
+        read_dictionary(dictionary, encoding),
         bool(links_out),
         hanlp_model,
         processes,
@@ -99,10 +220,10 @@ def check(
 ) -> None:
     """Keep each row's sbn_zh, and add a risk and reasons."""
     keep_apart(output, file, dictionary, zh, sbn, sbn_zh, *(parallel or ()))
-    pairs = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn, sbn_zh)
-    decided = inputs.read_dictionary(dictionary, encoding)
+    pairs = split_pairs(TextFile(file, encoding), encoding, zh, sbn, sbn_zh)
+    decided = read_dictionary(dictionary, encoding)
     settings = Settings(
-        parallel=Spool(inputs.iter_parallel(parallel, encoding)), encoder=encoder, decided=decided, processes=processes
+        parallel=Spool(iter_parallel(parallel, encoding)), encoder=encoder, decided=decided, processes=processes
     )
     _write(pairs, settings, file, output, checks=True)
 
@@ -126,19 +247,19 @@ def import_(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Store the rows for review on the Names page."""
-    from semalign_core.store.names.importing import import_names
-    from semalign_core.store.project import open_project
+    from semalign_core.project.names.imports import import_names
+    from semalign_core.project.project import open_project
 
     if method and (check or (links and method is Method.SEMALIGN)):
         raise typer.BadParameter(f"--method {method} does not go with {'--check' if check else '--links'}")
-    pairs = inputs.split_pairs(TextFile(file, encoding), encoding, zh, sbn, sbn_zh)
+    pairs = split_pairs(TextFile(file, encoding), encoding, zh, sbn, sbn_zh)
     settings = Settings(
         Method.PAPER if links else method or Method.SEMALIGN,
-        inputs.read_filled(links, encoding),
-        Spool(inputs.iter_parallel(parallel, encoding)),
+        read_filled(links, encoding),
+        Spool(iter_parallel(parallel, encoding)),
         encoder,
         Segmenter.HANLP if hanlp_model else segmenter,
-        inputs.read_dictionary(dictionary, encoding),
+        read_dictionary(dictionary, encoding),
         hanlp_model=hanlp_model,
         processes=processes,
     )
@@ -148,8 +269,8 @@ def import_(
     warn(imported.describe())
 
 
-app.command()(name_tables.tokens)
-app.command()(name_tables.split)
+app.command()(tokens)
+app.command()(split)
 
 
 class _Written(NamedTuple):
@@ -169,7 +290,7 @@ def _write(
     checks: bool,
 ) -> dict[str, Counter[str]]:
     """Write the table, add each batch's word links to `links`, and return the name dictionary."""
-    from semalign_core.names.job import Job
+    from semalign_core.names.projection import Job
 
     def lines() -> Iterator[str]:
         layout, write_row = job.layout(), row_writer(output)
@@ -192,10 +313,10 @@ def _write(
 
 
 def _written(layout: Layout, write_row: RowWriter, projections: list[Projection]) -> _Written:
-    from semalign_core.names.projecting import name_dictionary
+    from semalign_core.names.projection import name_dictionary
 
     return _Written(
-        pair_writer.projection_lines(projections, layout, write_row),
+        writer.projection_lines(projections, layout, write_row),
         [problem for projection in projections for problem in projection.pair.problems],
         name_dictionary(projections),
         write_pharaoh(projection.words.links for projection in projections),

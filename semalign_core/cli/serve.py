@@ -23,7 +23,7 @@ def serve(
     from streamlit import net_util
     from streamlit.web import cli
 
-    from semalign_core.store import accounts
+    from semalign_core.project.team import accounts
     from semalign_core.store.database import Store
 
     host, host_port = _split_address(host, "--host")

@@ -16,8 +16,8 @@ _SHOWN_ONCE = "This is {}'s key. It is not stored, so pass it on now:"
 @accounts_app.command()
 def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a lead.")] = "annotator") -> None:
     """Make an account, and print its key."""
-    from semalign_core.store import accounts
-    from semalign_core.store.project import open_project
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team import accounts
 
     key = accounts.add_account(open_project(create=True), name, accounts.Role(role))
     warn(_SHOWN_ONCE.format(name))
@@ -27,8 +27,8 @@ def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a 
 @accounts_app.command("list")
 def list_() -> None:
     """List the accounts."""
-    from semalign_core.store.accounts import list_accounts
-    from semalign_core.store.project import open_project
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team.accounts import list_accounts
 
     rows = [[one.name, one.role, "revoked" if one.is_revoked else "valid"] for one in list_accounts(open_project())]
     write_output([aligned_table([["Name", "Role", "Key"], *rows])], None)
@@ -37,8 +37,8 @@ def list_() -> None:
 @accounts_app.command()
 def renew(name: Name) -> None:
     """Print a new key for someone; the old one stops working."""
-    from semalign_core.store.accounts import renew_key
-    from semalign_core.store.project import open_project
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team.accounts import renew_key
 
     key = renew_key(open_project(), name)
     warn(_SHOWN_ONCE.format(name))
@@ -48,8 +48,8 @@ def renew(name: Name) -> None:
 @accounts_app.command()
 def revoke(name: Name) -> None:
     """Sign someone out everywhere, and void their key. Their decisions stay."""
-    from semalign_core.store import accounts
-    from semalign_core.store.project import open_project
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team import accounts
 
     accounts.revoke(open_project(), name)
     warn(f"{name} can no longer sign in")
@@ -58,8 +58,8 @@ def revoke(name: Name) -> None:
 @accounts_app.command("role")
 def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE", help="The new role.")]) -> None:
     """Make someone an annotator, a lead or a student. Their key and their work stay."""
-    from semalign_core.store import accounts
-    from semalign_core.store.project import open_project
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team import accounts
 
     accounts.set_role(open_project(), name, accounts.Role(role))
     warn(f"The role of {name} is now {role}")
@@ -68,19 +68,19 @@ def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE"
 @accounts_app.command()
 def rename(name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW", help="A name that is free.")]) -> None:
     """Give someone another name. Their key and their work go with them."""
-    from semalign_core.store import people
-    from semalign_core.store.project import open_project
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team import accounts
 
-    warn(f"{name} is now {people.rename(open_project(), name, new_name)}")
+    warn(f"{name} is now {accounts.rename(open_project(), name, new_name)}")
 
 
 @accounts_app.command()
 def remove(name: Name) -> None:
     """Delete an account and free its name. Its work stays, under "NAME (former)"."""
-    from semalign_core.store import people
-    from semalign_core.store.project import open_project
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team import accounts
 
-    warn(people.describe_removal(name, people.remove(open_project(), name)))
+    warn(accounts.describe_removal(name, accounts.remove(open_project(), name)))
 
 
 def assign(
@@ -94,9 +94,9 @@ def assign(
     leave_out: Annotated[list[str] | None, typer.Option(help="Stop counting an earlier annotator's work.")] = None,
 ) -> None:
     """Share a corpus among annotators. Work that has begun stays with whoever began it."""
-    from semalign_core.store import assignments
-    from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.project import open_project
+    from semalign_core.project.corpora import find_corpus
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team import assignments
 
     store = open_project()
     plan = assignments.Plan(tuple(to), sample, seed, overlap, copies, hide_proposals, tuple(leave_out or ()))
@@ -105,10 +105,10 @@ def assign(
 
 def progress(name: CorpusName) -> None:
     """Show how far each annotator has come, and their time for a record."""
-    from semalign_core.store.corpora import find_corpus
-    from semalign_core.store.project import open_project
-    from semalign_core.store.team_gold import count_standings, describe
-    from semalign_core.store.team_progress import progress_table
+    from semalign_core.project.corpora import find_corpus
+    from semalign_core.project.project import open_project
+    from semalign_core.project.team.assignments import progress_table
+    from semalign_core.project.team.gold import count_standings, describe
 
     store = open_project()
     corpus = find_corpus(store, name)

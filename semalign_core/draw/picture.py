@@ -10,11 +10,11 @@ from typing import Any, Literal, cast, get_args
 import noto_cjk_sans_otc
 import typst
 
-from semalign_core.alignment import Alignment, Kind
 from semalign_core.draw.layout import Arrow, Point, lay_out
 from semalign_core.errors import SemAlignError
-from semalign_core.graph import UNLINKED, Edge, Graph, Node, NodeKind
-from semalign_core.sentence import Sentence
+from semalign_core.model.alignment import Alignment, Kind
+from semalign_core.model.graph import UNLINKED, Edge, Graph, Node, NodeKind
+from semalign_core.model.sentence import Sentence
 
 PictureFormat = Literal["svg", "png", "pdf"]
 PICTURE_FORMATS: tuple[PictureFormat, ...] = get_args(PictureFormat)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semalign_core.alignment import Kind
 from semalign_core.explore.columns import Ints, Mask, matching, spread
-from semalign_core.explore.hits import Hits
 from semalign_core.explore.index import Index
+from semalign_core.explore.search import Hits
+from semalign_core.model.alignment import Kind
 
 _LEAST_SHARE = 2 / 3  # of the usual choice
 _MOST_SHARE_OF_A_SLIP = 0.1

@@ -1,15 +1,173 @@
-"""Answer a query."""
+"""Answer a query: find words, phrases and graph patterns in every sentence at once."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from semalign_core.alignment import Kind
+from semalign_core.errors import SemAlignError
 from semalign_core.explore.columns import Ints, Mask, matching, spread
-from semalign_core.explore.hits import Hits, no_rows
 from semalign_core.explore.index import LINK_CODE, Index, fold
-from semalign_core.explore.patterns import Budget, edges_labelled, match, nodes_labelled
 from semalign_core.explore.query import Lookup, Pairing, Pattern, Role, Term, Text, Thing, Unaligned, read_query
-from semalign_core.explore.words import find_words, has_han
-from semalign_core.graph import NodeKind
+from semalign_core.model.alignment import Kind
+from semalign_core.model.graph import NodeKind
+
+_HAN = "\u3400-\u9fff\U00020000-\U0003134f"
+_PIECE = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+|\S")
+_STEPS_PER_NODE, _FEWEST_STEPS = 40, 20_000_000
+
+
+def no_rows() -> Ints:
+    return np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """Rows of an index. Without `within`, the sentences are those that hold the nodes and tokens."""
+
+    index: Index = field(repr=False)
+    nodes: Ints = field(default_factory=no_rows)
+    tokens: Ints = field(default_factory=no_rows)
+    within: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    @cached_property
+    def sentences(self) -> Ints:
+        """In file order."""
+        index, rows = self.index, self.within
+        if rows is None:
+            holding = np.concatenate([index.nodes.sentence[self.nodes], index.tokens.sentence[self.tokens]])
+            rows = np.flatnonzero(index.sentences.marking(holding))
+        ordered: Ints = rows[np.argsort(index.sentences["position"][rows])]
+        return ordered
+
+    @cached_property
+    def items(self) -> list[int]:
+        found: list[int] = self.index.sentences["item"][self.sentences].tolist()
+        return found
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.index.sentences.text("label", row) for row in self.sentences]
+
+    def marked_tokens(self, hit: int) -> list[int]:
+        """List the tokens that were found in one hit, and those aligned to the nodes found."""
+        tokens, sentence = self.index.tokens, self.sentences[hit]
+        start = tokens.starts[sentence]
+        found: list[int] = np.flatnonzero(self._marked[start : start + tokens.sizes[sentence]]).tolist()
+        return found
+
+    @cached_property
+    def _marked(self) -> Ints:
+        index = self.index
+        links, nodes = index.linked_nodes
+        touched = index.links.marking(links[index.nodes.marking(self.nodes)[nodes]])
+        touched &= np.isin(index.links["kind"], (LINK_CODE[Kind.SUBGRAPH], LINK_CODE[Kind.IMPLICIT]))
+        links, tokens = index.linked_tokens
+        return index.tokens.marking(np.concatenate([self.tokens, tokens[touched[links]]]))
+
+
+def find_words(index: Index, text: Text) -> tuple[Ints, Ints]:
+    """Return the first token and the length of each occurrence. Unless the text is exact, a lemma finds its forms."""
+    tokens, accepts = index.tokens, text.test()
+    is_whole = tokens.where("word", accepts)
+    if not text.is_exact:
+        is_whole |= tokens.where("lemma", accepts)
+    whole = np.flatnonzero(is_whole)
+    found = [(whole, np.ones(len(whole), int))]
+    found += [_across_tokens(index, choice) for choice in text.choices if len(_PIECE.findall(choice)) > 1]
+    return np.concatenate([starts for starts, _ in found]), np.concatenate([lengths for _, lengths in found])
+
+
+def has_han(text: str) -> bool:
+    return bool(re.search(f"[{_HAN}]", text))
+
+
+def _across_tokens(index: Index, phrase: str) -> tuple[Ints, Ints]:
+    """Find two or more tokens that spell the phrase when spaces are ignored."""
+    tokens, letters = index.tokens, phrase.replace(" ", "")
+    words, sentence = tokens["word"], np.append(tokens.sentence, -1)
+    parts = {code: word for code, word in enumerate(tokens.texts["word"]) if word in letters and word != letters}
+    starts = np.flatnonzero(np.isin(words, [code for code, word in parts.items() if letters.startswith(word)]))
+    spelt = np.zeros(len(starts), int)
+    found = [(starts[:0], starts[:0])]
+    for length in range(1, len(letters) + 1):
+        if not len(starts):
+            break
+        steps, step = np.unique(spelt * len(tokens.texts["word"]) + words[starts + length - 1], return_inverse=True)
+        tried = (divmod(key, len(tokens.texts["word"])) for key in steps.tolist())
+        reached = [at + len(parts[c]) if c in parts and letters.startswith(parts[c], at) else -1 for at, c in tried]
+        spelt = np.array(reached)[step]
+        done = starts[spelt == len(letters)]
+        found.append((done, np.full(len(done), length)))
+        goes_on = (spelt > 0) & (spelt < len(letters)) & (sentence[starts + length] == sentence[starts])
+        starts, spelt = starts[goes_on], spelt[goes_on]
+    return np.concatenate([starts for starts, _ in found]), np.concatenate([lengths for _, lengths in found])
+
+
+class Budget:
+    """The work that one query may do. Ways to match multiply with each wildcard, so it is counted before it is done."""
+
+    def __init__(self, index: Index) -> None:
+        self._left = max(_FEWEST_STEPS, _STEPS_PER_NODE * len(index.nodes))
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise SemAlignError("The pattern can match in too many ways; put a concept or a role in place of a *")
+
+
+def nodes_labelled(index: Index, text: Text) -> Mask:
+    return index.nodes.where("label", text.test(any_sense=True)) & ~index.is_kind(NodeKind.MENTION)
+
+
+def edges_labelled(index: Index, role: Text) -> Mask:
+    return index.nodes.where("role", role.test())
+
+
+def match(index: Index, pattern: Pattern, budget: Budget) -> list[Ints]:
+    """For each of the pattern's nodes, list the node that it is in each match."""
+    allowed = [nodes_labelled(index, label) for label in pattern.labels]
+    candidates = _narrow(index, pattern, allowed, budget)
+    nodes = {0: np.flatnonzero(allowed[0])}
+    edges: list[Ints] = []
+    while candidates:
+        reached = [n for n in candidates if pattern.edges[n][0] in nodes or pattern.edges[n][2] in nodes]
+        number = min(reached, key=lambda n: len(candidates[n]))
+        (near, _, far), (near_end, far_end) = pattern.edges[number], index.ends
+        if near not in nodes:
+            near, far, near_end, far_end = far, near, far_end, near_end
+        fitting = candidates.pop(number)
+        fitting = fitting[np.argsort(near_end[fitting], kind="stable")]
+        degree = np.bincount(near_end[fitting], minlength=len(index.nodes))
+        counts = degree[nodes[near]]
+        budget.spend(int(counts.sum()) * (len(nodes) + len(edges) + 1))
+        ways, places = spread((np.cumsum(degree) - degree)[nodes[near]], counts)
+        taken = fitting[places]
+        is_kept = far_end[taken] == nodes[far][ways] if far in nodes else np.ones(len(ways), bool)
+        for earlier in edges:
+            is_kept &= earlier[ways] != taken
+        ways, taken = ways[is_kept], taken[is_kept]
+        nodes = {node: found[ways] for node, found in nodes.items()} | {far: far_end[taken]}
+        edges = [*(earlier[ways] for earlier in edges), taken]
+    return [nodes[number] for number in range(len(pattern.labels))]
+
+
+def _narrow(index: Index, pattern: Pattern, allowed: list[Mask], budget: Budget) -> dict[int, Ints]:
+    """List the edges that could be each of the pattern's, and strike out nodes that lack one."""
+    sources, targets = index.ends
+    candidates = {n: np.flatnonzero(edges_labelled(index, role)) for n, (_, role, _) in enumerate(pattern.edges)}
+    for number in [*candidates, *reversed(candidates)]:
+        source, _, target = pattern.edges[number]
+        found = candidates[number]
+        budget.spend(len(found))
+        found = candidates[number] = found[allowed[source][sources[found]] & allowed[target][targets[found]]]
+        allowed[source] = index.nodes.marking(sources[found])
+        allowed[target] &= index.nodes.marking(targets[found])
+    return candidates
 
 
 def search(index: Index, query: str) -> Hits:

@@ -1,24 +1,80 @@
 """Read a corpus in whatever format it has, and write it in the one asked for."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import amr_writer, amr_xml, blocks, jsonl, leamr, metadata, sbn_records, sbn_writer, umr
-from semalign_core.formats.amr_reader import read_block
+from semalign_core.formats import jsonl, metadata, umr
+from semalign_core.formats.amr import blocks, leamr, xml
+from semalign_core.formats.amr import writer as amr_writer
+from semalign_core.formats.amr.reader import read_block
 from semalign_core.formats.lines import Piece, Place, Text, composed, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, as_it_came, joined, with_origins
 from semalign_core.formats.output import uncompressed
-from semalign_core.formats.recognition import Notation, link_notation, recognise
-from semalign_core.record import AnyRecord, BadRecord, Origin, Record
+from semalign_core.formats.sbn import reader as sbn_reader
+from semalign_core.formats.sbn import writer as sbn_writer
+from semalign_core.formats.sbn.layouts import looks_like_sbn
+from semalign_core.model.record import AnyRecord, BadRecord, Origin, Record
 
+_XML_LINE = re.compile(r"^[^\S\n]*<(?:\?xml|!doctype|amrset|sntamr|sentence)[\s>]", re.IGNORECASE | re.MULTILINE)
+_IBM_ROOT = re.compile(r"::root\t(?!0\t)")
+_LINK = re.compile(
+    r"::alignments(?:-bramr)? +\*?[0-9]+-[0-9]+(?P<jamr>\|)?|^[ \t]*[(:].*?~(?:e\.)?[0-9][0-9,]*+(?=[\s)])",
+    re.MULTILINE,
+)
 _Entry = TypeVar("_Entry")
+
+
+class Notation(Enum):
+    PENMAN = auto()
+    XML = auto()
+    UMR = auto()
+    SBN = auto()
+    JSONL = auto()
+
+
+def recognise(head: str) -> Notation:
+    """Name the notation; text that has no other is taken for PENMAN.
+
+    >>> recognise("otter.n.01 swim.v.01 Agent -1").name
+    'SBN'
+    """
+    if jsonl.looks_like_jsonl(head):
+        return Notation.JSONL
+    if re.match(r"\s*\[\s*\{", head):
+        raise SemAlignError(
+            "This is a JSON array; SemAlign's JSON Lines has one record a line, with no brackets around"
+        )
+    if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\[', head):
+        raise SemAlignError(
+            "This is LEAMR's JSON, which has no graphs. Give the AMR file, and add this with --leamr, "
+            "or under More options in the app"
+        )
+    if looks_like_sbn(head):
+        return Notation.SBN
+    if umr.looks_like_umr(head):
+        return Notation.UMR
+    is_xml = re.search(r"<amr[\s>]", head, re.IGNORECASE) and (head.lstrip()[0] == "<" or _XML_LINE.search(head))
+    return Notation.XML if is_xml else Notation.PENMAN
+
+
+def link_notation(head: str) -> str:
+    """Return the format whose notation the links of a PENMAN file have, which is JAMR's if it has none.
+
+    >>> link_notation("# ::tok Otters\\n(o / otter~e.0)")
+    'isi'
+    """
+    if _IBM_ROOT.search(head) or ("::node\t" in head and "::alignments" not in head):
+        return "ibm"
+    first = _LINK.search(head)
+    return "isi" if first and not first["jamr"] else "jamr"
 
 
 class Format(StrEnum):
@@ -120,7 +176,7 @@ def write(records: Iterable[AnyRecord], to: Format = Format.JAMR, losses: Counte
         case Format.LEAMR_AMR:
             return leamr.write_graphs(records)
         case Format.XML:
-            return amr_xml.write(_counting_text_left_out(records, to, losses), losses)
+            return xml.write(_counting_text_left_out(records, to, losses), losses)
     return joined(passages(records, to, losses))
 
 
@@ -173,11 +229,11 @@ def _split(text: Text, language: str) -> Iterator[Piece[AnyRecord]]:
     head, text = with_head(text)
     match recognise(head):
         case Notation.XML:
-            return amr_xml.pieces(text, language)
+            return xml.pieces(text, language)
         case Notation.JSONL:
             return jsonl.split(composed(text))
         case Notation.SBN:
-            return sbn_records.split(composed(text), language)
+            return sbn_reader.split(composed(text), language)
         case Notation.UMR:
             return umr.split(composed(text))
     links = link_notation(head)

@@ -7,17 +7,17 @@ from functools import partial
 from math import isfinite
 from typing import Any
 
-from semalign_core.alignment import Alignment, Kind, Layer, in_reading_order
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.lines import Piece, Place, Text, numbered
 from semalign_core.formats.metadata import one_line
 from semalign_core.formats.penman import read_graph
-from semalign_core.formats.sbn import read_drs
+from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
-from semalign_core.graph import Graph, NodeKind
-from semalign_core.record import AnyRecord, BadRecord, Origin, Record
-from semalign_core.sentence import Sentence, Token
+from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
+from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model.record import AnyRecord, BadRecord, Origin, Record
+from semalign_core.model.sentence import Sentence, Token
 
 VERSION = 1
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(u0000|ud[89a-f])|.)", re.IGNORECASE)

@@ -17,7 +17,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.decoding import normalise, with_line_feeds
 from semalign_core.formats.lines import Piece, Place, Text, with_ends
 from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
-from semalign_core.record import AnyRecord, Origin, Record
+from semalign_core.model.record import AnyRecord, Origin, Record
 
 _Record = TypeVar("_Record", bound=AnyRecord)
 _BLANK_LINES = re.compile(r"(?:[^\S\r\n]*+(?:\r\n?|\n))*+")

@@ -11,8 +11,8 @@ from itertools import count
 from typing import NamedTuple, NoReturn
 
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.graph import Edge, Graph, Node, NodeKind
 from semalign_core.limits import MAX_DEPTH, MAX_GRAPH_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_NODES, too_long
+from semalign_core.model.graph import Edge, Graph, Node, NodeKind
 
 _LEXEME = re.compile(
     r"""(?: (?<!/)(?<!/[ \t])(?<!/[ \t]{2})\# | \#(?!\S) )[^\n]*  # a comment, but not the concept in (x / #Rcp)

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from semalign_core.alignment import Layer
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.lines import Text
-from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.model.alignment import Layer
+from semalign_core.model.record import AnyRecord, BadRecord, Record
 
 _WORD = re.compile(r"\w+(?:[.|+-]\w+)*")
 

@@ -1,10 +1,12 @@
-"""Tables as the field writes them, tab-separated with no quoting, and as a spreadsheet saves them again."""
+"""Tables as the field writes them, tab-separated with no quoting, and as a spreadsheet saves or opens them."""
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
+from pathlib import PurePath
 from typing import NamedTuple
 
 from semalign_core.formats.lines import Line
@@ -12,6 +14,9 @@ from semalign_core.formats.lines import Line
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _INSIDE = r'(?:[^"\t]|"")*+'
 _MOST_LINES_IN_A_ROW = 100
+RowWriter = Callable[[Iterable[str]], str]
+# A spreadsheet runs what starts so, unless it is a number. Apostrophes count too, so that the guard can be taken off.
+_FORMULA = re.compile(r"(?![-+]\d+(?:\.\d+)?\Z)'*[-=+@\t\r]")
 
 
 class Header(NamedTuple):
@@ -132,3 +137,37 @@ def _joined(lines: Iterable[Line], delimiter: str, line_break: str) -> Iterator[
         number, row = first
         taken = further_lines(row, following(), delimiter)
         yield number, line_break.join([row, *(ahead.popleft()[1] for _ in range(taken))]) if taken else row
+
+
+def row_writer(path: PurePath | None) -> RowWriter:
+    """Return what writes one row for this file: as CSV if its name says so, and else with tabs.
+
+    >>> row_writer(PurePath("names.csv"))(["Oslo", "cold, wet"])
+    'Oslo,"cold, wet"\\r\\n'
+    """
+    is_csv = path is not None and path.name.lower().removesuffix(".gz").endswith(".csv")
+    return _csv_row if is_csv else write_row
+
+
+def write_csv(rows: Iterable[Iterable[object]]) -> str:
+    """Write text so that it is never taken for a formula.
+
+    >>> write_csv([["=1+1", -2]])
+    "'=1+1,-2\\r\\n"
+    """
+    text = io.StringIO()
+    csv.writer(text).writerows([_guarded(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    """Return a cell of CSV without the apostrophe that `write_csv` puts before a formula."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell
+
+
+def _csv_row(cells: Iterable[str]) -> str:
+    return write_csv([cells])
+
+
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from semalign_core.alignment import Kind, Layer, group_by_tokens, in_reading_order, runs, tokens_by_element
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata, penman
-from semalign_core.formats.amr_reader import parse_lines, sentence_of
+from semalign_core.formats.amr.reader import parse_lines, sentence_of
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.lines import Line, Piece, Place, Text, numbered, overlong_record
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Patch, is_unedited
 from semalign_core.formats.sizes import LinkCounter
-from semalign_core.graph import Graph, NodeKind
 from semalign_core.limits import MAX_RECORD_CHARACTERS
-from semalign_core.record import AnyRecord, BadRecord, Record
+from semalign_core.model.alignment import Kind, Layer, group_by_tokens, in_reading_order, runs, tokens_by_element
+from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model.record import AnyRecord, BadRecord, Record
 
 RULE = "#" * 80
 SEPARATOR = "\n\n\n"  # two blank lines end a sentence

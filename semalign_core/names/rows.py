@@ -7,14 +7,13 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from semalign_core.formats.sbn_names import find_names, replace_names, written_names
+from semalign_core.formats.sbn.drs import find_names, replace_names, written_names
+from semalign_core.model.pair import Fault, Pair, Projection, Reason, Replacement, WordLinks
 from semalign_core.names import paper
-from semalign_core.names.choosing import choose, linked_to_names
 from semalign_core.names.mentions import Mention
 from semalign_core.names.ranking import Candidate
-from semalign_core.names.risk import assess, stem
 from semalign_core.names.settings import Settings
-from semalign_core.pair import Fault, Pair, Projection, Reason, Replacement, WordLinks
+from semalign_core.names.spellings import assess, choose, linked_to_names, stem
 from semalign_core.wording import counted
 
 Spellings = dict[str, Counter[str]]  # by English name

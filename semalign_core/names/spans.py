@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from semalign_core.names import clues
-from semalign_core.names.clues import STANDOUTS, Clues, has_stray_pronoun
-from semalign_core.names.japanese import looks_japanese
+from semalign_core.names import features as clues
+from semalign_core.names.features import STANDOUTS, Clues, has_stray_pronoun, looks_japanese
 from semalign_core.names.mentions import KNOWLEDGE, WORKS, Mention
 from semalign_core.names.sound import Floats, Integers, sounds, spelling
 

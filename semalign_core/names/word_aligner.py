@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from semalign_core.formats.word_links import Links
+from semalign_core.formats.pairs.word_links import Links
 from semalign_core.names.lexicon import lexicon, word_stems
 from semalign_core.names.sound import Floats, Integers
 from semalign_core.text.chinese import fold

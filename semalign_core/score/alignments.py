@@ -1,26 +1,33 @@
-"""Score alignments against a reference."""
+"""Score alignments against a reference, and decide which of a file's layers can serve as one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from functools import partial
 from itertools import chain, product
 from typing import NamedTuple
 
-from semalign_core.alignment import Alignment, Kind, Layer, runs
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats.amr_triples import sentences_and_graph
+from semalign_core.formats.amr.triples import sentences_and_graph
 from semalign_core.formats.lines import Piece
-from semalign_core.graph import Graph, NodeKind
-from semalign_core.implied import with_implied
+from semalign_core.model.alignment import Alignment, Kind, Layer, runs
+from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model.implied import with_implied
+from semalign_core.model.record import AnyRecord, BadRecord, Record
 from semalign_core.parallel import batched, mapped
-from semalign_core.record import AnyRecord, BadRecord, Record
-from semalign_core.score.counts import Counts, Scores
-from semalign_core.score.gold import Standing, has_work
+from semalign_core.score.metrics import (
+    GOLD,
+    PLAIN_WORK,
+    Counts,
+    Scores,
+    Work,
+    choose_metrics,
+    without_garbage_collection,
+)
+from semalign_core.score.mismatches import is_same_sentence
 from semalign_core.score.pairing import Disagreement, Mark, Selection, pair
-from semalign_core.score.sentences import is_same_sentence
-from semalign_core.score.work import GOLD, PLAIN_WORK, Work, choose_metrics, without_garbage_collection
 from semalign_core.spool import Spool
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
@@ -28,6 +35,29 @@ from semalign_core.wording import counted
 Units = set[Hashable]
 Entry = AnyRecord | Piece[AnyRecord]
 _BATCH_SIZE = 1000
+
+
+class Standing(IntEnum):
+    PROPOSAL = 0  # by one of SemAlign's aligners
+    UNMARKED = 1
+    GOLD = 2
+
+    @staticmethod
+    def of(layer: Layer) -> "Standing":
+        return Standing.GOLD if layer.gold else Standing.PROPOSAL if layer.is_proposal else Standing.UNMARKED
+
+
+def has_work(layer: Layer) -> bool:
+    """Return whether anyone aligned the record; an unaligned UMR has a layer all the same."""
+    return layer.is_proposal or layer.is_peoples_work
+
+
+def reference_layers(records: Sequence[AnyRecord], least: Standing = Standing.PROPOSAL) -> list[Layer | None]:
+    """Return each record's layer, or None where it stands below `least` or below another record's."""
+    layers = [record.layer() if isinstance(record, Record) else None for record in records]
+    standings = {Standing.of(layer) for layer in layers if layer and has_work(layer)}
+    highest = max((standing for standing in standings if standing >= least), default=None)
+    return [layer if layer and Standing.of(layer) is highest else None for layer in layers]
 
 
 def _spans(links: Iterable[Alignment], _: Graph) -> Units:

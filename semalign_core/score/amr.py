@@ -5,16 +5,15 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
-from semalign_core.formats.amr_triples import AmrEntry, read_block, sentences_and_graph
-from semalign_core.formats.blocks import Block
+from semalign_core.formats.amr.blocks import Block
+from semalign_core.formats.amr.triples import AmrEntry, read_block, sentences_and_graph
 from semalign_core.formats.lines import Text
-from semalign_core.score import blank_lines, graphs
-from semalign_core.score.counts import Counts, Scores
+from semalign_core.model.triples import Triples
+from semalign_core.score import graph_files, graphs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import Bag, Direct, Matching, Metric, owners_of, subgraph
+from semalign_core.score.metrics import PLAIN_WORK, Counts, Scores
 from semalign_core.score.pairing import Mark
-from semalign_core.score.work import PLAIN_WORK
-from semalign_core.triples import Triples
 
 _SENSE = re.compile(r"(?<=.)-\d\d+$")
 
@@ -77,7 +76,7 @@ class Amr(Notation):
     name, metrics = "amr", METRICS
 
     def cut(self, text: Text, language: str) -> Iterator[Any]:
-        return blank_lines.cut_amr(text, language)
+        return graph_files.cut_amr(text, language)
 
     def mark(self, entry: AmrEntry | Block) -> Mark:
         lines = (
@@ -86,7 +85,7 @@ class Amr(Notation):
         return Mark.of(entry.id, entry.line, *sentences_and_graph(lines))
 
     def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
-        return blank_lines.settle_amr(gold, pred)
+        return graph_files.settle_amr(gold, pred)
 
     def read(self, entry: AmrEntry | Block) -> AmrEntry:
         return read_block(entry) if isinstance(entry, Block) else entry
@@ -106,7 +105,7 @@ def score_amr(
 ) -> Scores:
     """Score with the metrics named, or with all.
 
-    >>> from semalign_core.formats.amr_triples import read_entries
+    >>> from semalign_core.formats.amr.triples import read_entries
     >>> score_amr(read_entries("(g / gate :mod 4)"), read_entries("(g / gate :mod 9)"), ["smatch"]).totals
     {'smatch': Counts(matched=2, pred=3, gold=3)}
     """

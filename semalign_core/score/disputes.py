@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import isclose
 from typing import NamedTuple
 
-from semalign_core.alignment import Alignment, Kind, in_reading_order
+from semalign_core.model.alignment import Alignment, Kind, in_reading_order
 
 Links = tuple[Alignment, ...]
 RULING = "the ruling so far"  # stands among the annotators of a version

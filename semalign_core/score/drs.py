@@ -3,19 +3,19 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
-from semalign_core.formats import drs_entries, sbn
-from semalign_core.formats.drs_entries import DrsEntry, read_block
 from semalign_core.formats.lines import Text
-from semalign_core.formats.sbn_layouts import SbnText
-from semalign_core.score import blank_lines, graphs
-from semalign_core.score.counts import Scores
+from semalign_core.formats.sbn import entries
+from semalign_core.formats.sbn.drs import BOX, DANGLING, INVERTIBLE, MEMBER, OPENERS, OPERATORS, ROLES, Drg
+from semalign_core.formats.sbn.entries import DrsEntry, read_block
+from semalign_core.formats.sbn.layouts import SbnText
+from semalign_core.model.triples import Triples
+from semalign_core.score import graph_files, graphs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import FIRST, Bag, Matching, Metric, owners_of, subgraph
+from semalign_core.score.metrics import PLAIN_WORK, Scores
 from semalign_core.score.pairing import Mark, PairBy
-from semalign_core.score.work import PLAIN_WORK
-from semalign_core.triples import Triples
 
-_DISCOURSE = sbn.OPENERS - {"NEGATION"}
+_DISCOURSE = OPENERS - {"NEGATION"}
 
 
 class Drs(NamedTuple):
@@ -26,19 +26,19 @@ class Drs(NamedTuple):
     edge_labels: set[str]
 
     @staticmethod
-    def of(drg: sbn.Drg) -> "Drs":
+    def of(drg: Drg) -> "Drs":
         triples = triples_of(drg)
         labels = {role for _, (role, _) in triples.attributes} | {role for _, role, _ in triples.relations}
         return Drs(triples, drg.openers, labels)
 
 
-def triples_of(drg: sbn.Drg) -> Triples:
+def triples_of(drg: Drg) -> Triples:
     number = {variable: index for index, variable in enumerate(drg.labels)}
     triples = Triples([label.lower() for label in drg.labels.values()], [], [])
     for source, label, target, to_constant in drg.edges:
         if to_constant:
             triples.attributes.append((number[source], (label, target.lower())))
-        elif label in sbn.INVERTIBLE:
+        elif label in INVERTIBLE:
             triples.relations.append((number[target], label[:-2], number[source]))
         else:
             triples.relations.append((number[source], label, number[target]))
@@ -49,15 +49,15 @@ def _fine(drs: Drs) -> Triples:
     """Split each synset into lemma, part of speech and sense, and make each constant a node."""
     fine = Triples([], [], list(drs.triples.relations))
     for variable, label in enumerate(drs.triples.labels):
-        fine.labels.append(label if label == sbn.BOX else "synset")
-        if label != sbn.BOX:
+        fine.labels.append(label if label == BOX else "synset")
+        if label != BOX:
             fine.attributes.extend(
                 (variable, part) for part in zip(("lemma", "pos", "sense"), label.rsplit(".", 2), strict=True)
             )
     for owner, (role, value) in drs.triples.attributes:
         constant = len(fine.labels)
         fine.labels.append(value)
-        fine.relations.append((constant, role[:-2], owner) if role in sbn.INVERTIBLE else (owner, role, constant))
+        fine.relations.append((constant, role[:-2], owner) if role in INVERTIBLE else (owner, role, constant))
     return fine
 
 
@@ -83,14 +83,14 @@ def _without_senses(drs: Drs) -> Triples:
 
 def _labels(wanted: Set[str]) -> Callable[[Drs], list[Hashable]]:
     def items(drs: Drs) -> list[Hashable]:
-        on_constants = [role[:-2] if role in sbn.INVERTIBLE else role for _, (role, _) in drs.triples.attributes]
+        on_constants = [role[:-2] if role in INVERTIBLE else role for _, (role, _) in drs.triples.attributes]
         return [role for role in on_constants + [role for _, role, _ in drs.triples.relations] if role in wanted]
 
     return items
 
 
 def _concepts(parts_of_speech: str) -> Callable[[Drs], list[Hashable]]:
-    return lambda drs: [c for c in drs.triples.labels if c != sbn.BOX and c.rsplit(".", 2)[1] in parts_of_speech]
+    return lambda drs: [c for c in drs.triples.labels if c != BOX and c.rsplit(".", 2)[1] in parts_of_speech]
 
 
 def _edges(title: str, wanted: Set[str], *, to_constants: bool = True) -> Matching:
@@ -110,24 +110,24 @@ METRICS: dict[str, Metric] = {
     "smatch1": Matching("Smatch1", _fine),
     "smatch2": Matching("Smatch2", lambda drs: drs.triples),
     "well_formed": graphs.WELL_FORMED,
-    "no_roles": _without("No Roles", sbn.ROLES),
-    "no_discourse": _without("No Discourse", sbn.OPENERS),
-    "no_operators": _without("No Operators", sbn.OPERATORS),
+    "no_roles": _without("No Roles", ROLES),
+    "no_discourse": _without("No Discourse", OPENERS),
+    "no_operators": _without("No Operators", OPERATORS),
     "no_senses": Matching("No Senses", _without_senses, coarsens="smatch2", labels=_senses),
     "node_names": Bag("Node Names", lambda drs: owners_of(drs.triples, "Name")),
     "node_negation": Bag("Node Negation", lambda drs: [label for label in drs.openers if label == "NEGATION"]),
     "node_discourse": Bag("Node Discourse", lambda drs: [label for label in drs.openers if label != "NEGATION"]),
-    "node_roles": Bag("Node Roles", _labels(sbn.ROLES)),
-    "node_members": Bag("Node Members", _labels({sbn.MEMBER})),
+    "node_roles": Bag("Node Roles", _labels(ROLES)),
+    "node_members": Bag("Node Members", _labels({MEMBER})),
     "node_concepts": Bag("Node Concepts", _concepts("nvar")),
     "node_nouns": Bag("Node Nouns", _concepts("n")),
     "node_adjectives": Bag("Node Adjectives", _concepts("a")),
     "node_adverbs": Bag("Node Adverbs", _concepts("r")),
     "node_verbs": Bag("Node Verbs", _concepts("v")),
-    "edge_roles": _edges("Edge Roles", sbn.ROLES, to_constants=False),
+    "edge_roles": _edges("Edge Roles", ROLES, to_constants=False),
     "edge_names": _edges("Edge Names", {"Name"}),
-    "edge_members": _edges("Edge Members", {sbn.MEMBER}),
-    "edge_operators": _edges("Edge Operators", sbn.OPERATORS - {"TOP"}),
+    "edge_members": _edges("Edge Members", {MEMBER}),
+    "edge_operators": _edges("Edge Operators", OPERATORS - {"TOP"}),
     "edge_discourse": _edges("Edge Discourse", _DISCOURSE),
 }
 
@@ -136,14 +136,14 @@ class Sbn(Notation):
     name, metrics = "drs", METRICS
 
     def cut(self, text: Text, language: str) -> Iterator[SbnText]:
-        return drs_entries.split(text, language)
+        return entries.split(text, language)
 
     def mark(self, entry: DrsEntry | SbnText) -> Mark:
         drs = entry.sbn if isinstance(entry, SbnText) else entry.source
         return Mark.of(entry.id, entry.line, [entry.text], drs.strip())
 
     def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
-        return blank_lines.settle_drs(gold, pred)
+        return graph_files.settle_drs(gold, pred)
 
     def read(self, entry: DrsEntry | SbnText) -> DrsEntry:
         return read_block(entry) if isinstance(entry, SbnText) else entry
@@ -158,7 +158,7 @@ class Sbn(Notation):
         given, flaws = list(map(self.graph, pred)), list(map(own_flaws, gold, pred))
         strict, lenient = (
             [drs if found <= allowed else None for drs, found in zip(given, flaws, strict=True)]
-            for allowed in (set(), {sbn.DANGLING})
+            for allowed in (set(), {DANGLING})
         )
         return [lenient if name == "smatch1" else strict for name in names]
 

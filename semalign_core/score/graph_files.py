@@ -1,23 +1,106 @@
-"""Score files of AMRs or DRSs: pair their entries, then read and count them a batch at a time."""
+"""Score files of AMRs or DRSs: pair their entries, then read and count them."""
 
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError, blaming
-from semalign_core.formats.lines import Text
+from semalign_core.formats.amr import triples
+from semalign_core.formats.amr.blocks import Block
+from semalign_core.formats.amr.triples import AmrEntry
+from semalign_core.formats.lines import Text, numbered, with_head
+from semalign_core.formats.sbn.layouts import SbnText
 from semalign_core.parallel import batched, mapped
-from semalign_core.score import blank_lines
-from semalign_core.score.counts import Scores
 from semalign_core.score.graphs import TIME_LIMIT, Metric, add_metric
+from semalign_core.score.metrics import GOLD, Scores, Work, choose_metrics, without_garbage_collection
 from semalign_core.score.pairing import Mark, PairBy, Selection, View, pair
-from semalign_core.score.work import GOLD, Work, choose_metrics, without_garbage_collection
+from semalign_core.spool import Spool
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
 _BATCH_CHARACTERS = 400_000  # of the gold
+
+
+def is_blank(entry: Any) -> bool:
+    return not entry.id and not (entry.sbn if isinstance(entry, SbnText) else entry.source).strip()
+
+
+def settle_drs(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+    """Drop the blank lines that stand for nothing."""
+    if len(gold) != len(pred):
+        wanted, given = where_filled(gold, gold), where_filled(pred, pred)
+        if len(wanted) == len(given):
+            return wanted, given
+    gold = _without_blank_tail(gold, 0)
+    return gold, _without_blank_tail(pred, len(gold))
+
+
+def cut_amr(text: Text, language: str) -> Iterator[Block | AmrEntry]:
+    """Cut a file into graphs. If it has one a line and ends in blank lines, a blank entry stands for the last."""
+    head, text = with_head(text)
+    return triples.split(text, language) if "# ::" in head else _with_blank_end(text, language)
+
+
+def _with_blank_end(text: Text, language: str) -> Iterator[Block | AmrEntry]:
+    end = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        for end, line in numbered(text):  # noqa: B007
+            yield line
+
+    last, is_bare, has_neighbours = -1, True, False
+    for block in triples.split(lines(), language):
+        yield block
+        if is_bare := is_bare and not block.comments and len(block.graph) == 1:
+            last, has_neighbours = block.line, has_neighbours or block.line == last + 1
+    if is_bare and has_neighbours and last < end:
+        yield AmrEntry("", end, "", None)
+
+
+def settle_amr(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+    """Add an empty prediction for each blank line, where that gives every gold graph its line."""
+    end = pred[-1].line if pred else 0
+    gold, pred = _without_blank_tail(gold, 0), _without_blank_tail(pred, 0)
+    if (
+        0 < len(pred) < len(gold)
+        and pred[-1].line <= len(gold) <= end
+        and not any("\n" in entry.source for entry in pred)
+        and any(one.line + 1 == other.line for one, other in pairwise(pred))
+    ):
+        return gold, Spool(_one_a_line(pred, len(gold)))
+    return gold, pred
+
+
+def where_filled(entries: Sequence[Any], beside: Sequence[Any]) -> Sequence[Any]:
+    """Keep what stands beside the entries that are not blank."""
+    return Selection(beside, array("q", (place for place, entry in enumerate(entries) if not is_blank(entry))))
+
+
+def blank_line_notes(lines: list[int]) -> list[str]:
+    """Name the blank lines that were taken for predictions."""
+    listed = ", ".join(map(str, lines[:10])) + ", …" * (len(lines) > 10)
+    return [f"Lines with no graph count as empty predictions (line {listed})"] if lines else []
+
+
+def _one_a_line(entries: Sequence[Any], count: int) -> Iterator[Any]:
+    last = 0
+    for entry in entries:
+        yield from (AmrEntry("", line, "", None) for line in range(last + 1, entry.line))
+        yield entry
+        last = entry.line
+    yield from (AmrEntry("", line, "", None) for line in range(last + 1, count + 1))
+
+
+def _without_blank_tail(entries: Sequence[Any], keep: int) -> Sequence[Any]:
+    end = len(entries)
+    while end > keep and is_blank(entries[end - 1]):
+        end -= 1
+    return Selection(entries, range(end)) if end < len(entries) else entries
 
 
 class Rules(NamedTuple):
@@ -68,7 +151,7 @@ class Notation(ABC):
         self, gold: Sequence[Any], pred: Sequence[Any], by: PairBy | None
     ) -> tuple[Sequence[Any], Sequence[Any], str]:
         """Return the gold, its answers in its order, and how they were paired."""
-        if all(map(blank_lines.is_blank, pred)) and len(pred) != len(gold):
+        if all(map(is_blank, pred)) and len(pred) != len(gold):
             raise SemAlignError("It has no graphs")
         gold, pred = self.settle(gold, pred)
         places, method = pair(View(gold, self.mark), View(pred, self.mark), by)
@@ -115,7 +198,7 @@ def score_systems(
 ) -> dict[str, Scores]:
     """Score with the metrics named, or with all."""
     names = choose_metrics(notation.metrics, metrics) or list(notation.metrics)
-    if all(map(blank_lines.is_blank, gold)):
+    if all(map(is_blank, gold)):
         raise SemAlignError("The gold has no graphs")
     gold, systems = _paired(notation, gold, outputs, rules.pair_by)
     rows = zip(gold, *(system.answers for system in systems.values()), strict=True)
@@ -156,7 +239,7 @@ def _paired(
     shortest = min(golds, key=len)
     for wanted, system in zip(golds, systems.values(), strict=True):
         if len(wanted) > len(shortest):  # it has answered the gold's blank lines, and another system has not
-            system.answers = blank_lines.where_filled(wanted, system.answers)
+            system.answers = where_filled(wanted, system.answers)
     return shortest, systems
 
 
@@ -170,7 +253,7 @@ def _count(
         scores = Scores("", [g.id or p.id for g, p in zip(gold, pred, strict=True)])
         for name, given in zip(names, notation.answers(gold, pred, names), strict=True):
             add_metric(scores, name, notation.metrics[name], wanted, given, seconds)
-        blank = [entry.line for entry in pred if blank_lines.is_blank(entry)]
+        blank = [entry.line for entry in pred if is_blank(entry)]
         readable = sum(map(notation.is_readable, pred))
         document_level = sum(any(map(notation.has_document_level, both)) for both in zip(gold, pred, strict=True))
         parts.append(_Part(scores, _problems(pred), blank, readable, document_level))
@@ -188,7 +271,7 @@ def _notes(notation: Notation, system: _System, unreadable: int) -> list[str]:
             f"Not scored: the document-level relations (temporal, modal and coreference) of "
             f"{counted(system.document_level, 'sentence')}. The figures are for the sentence-level graphs alone"
         )
-    notes += blank_lines.notes(system.blank_lines)
+    notes += blank_line_notes(system.blank_lines)
     for name, first in system.first_unproven.items():
         scores, title = system.scores, notation.metrics[name].title
         low, high = scores.totals[name].f1, scores.f1_at_most(name)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from semalign_core.score.counts import Counts, Scores
-from semalign_core.triples import Triples
+from semalign_core.model.triples import Triples
+from semalign_core.score.metrics import Counts, Scores
 
 TIME_LIMIT = 10.0  # nominal seconds of work on one pair; only graphs of a hundred nodes come near it
 FIRST = "top"  # the role of a triple that names the concept written first

@@ -17,8 +17,8 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Prefix
 
 from semalign_core.errors import SemAlignError
-from semalign_core.score import shifts
-from semalign_core.score.sentences import is_same_sentence, sentence_key
+from semalign_core.score import mismatches
+from semalign_core.score.mismatches import is_same_sentence, sentence_key
 from semalign_core.wording import counted
 
 _Item = TypeVar("_Item")
@@ -172,7 +172,7 @@ def _check_order(gold: _Side, pred: _Side) -> None:
     differing = [at for at in unsure if gold.ids[at] and pred.ids[at]]
     if differing and not (_is_numbered(pred.marks) and pred.marks[0].id.isdigit()):
         _check_ids(gold, pred, differing)
-    if 2 * len(unsure) > len(gold.ids) and (shift := shifts.find_shift(gold.graphs, pred.graphs, pred.blanks)):
+    if 2 * len(unsure) > len(gold.ids) and (shift := mismatches.find_shift(gold.graphs, pred.graphs, pred.blanks)):
         place, step = shift
         cause = "a line seems to be missing" if step > 0 else "there seems to be a line too many"
         raise Disagreement(
@@ -301,7 +301,7 @@ def _unequal_counts(gold: Sequence[Mark], pred: Sequence[Mark]) -> SemAlignError
             break
     if not is_vouched:
         longer, shorter = (View(side, attrgetter("graph")) for side in sorted((gold, pred), key=len, reverse=True))
-        if (gap := shifts.place_of_gap(longer, shorter)) is not None:
+        if (gap := mismatches.place_of_gap(longer, shorter)) is not None:
             lines = f"line {gold[gap].line} of the gold and line {pred[gap].line} of the prediction"
             return SemAlignError(f"{counts}. By their concepts, they part at record {gap + 1:,}: {lines}")
     in_gold, in_pred = (_described(side[place]) if place < len(side) else "ends" for side in (gold, pred))

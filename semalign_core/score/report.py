@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from semalign_core.formats.spreadsheet import write_csv
-from semalign_core.score.counts import Counts, Scores
+from semalign_core.formats.table import write_csv
+from semalign_core.score.metrics import Counts, Scores
 
 _LATEX = {
     "–": "--",
@@ -34,7 +34,7 @@ class Report:
         signature = " ".join(dict.fromkeys(scores.signature for scores in self.systems.values()))
         if not self.confidence and len(self.systems) == 1:
             return signature
-        from semalign_core.score.resampling import RESAMPLES, SEED
+        from semalign_core.score.significance import RESAMPLES, SEED
 
         return f"{signature}|resamples:{RESAMPLES}|seed:{SEED}"
 
@@ -158,7 +158,7 @@ class Report:
         if name in scores.unproven:
             figures["f1_at_most"] = scores.f1_at_most(name)
         if self.confidence or scores is not first:
-            from semalign_core.score.resampling import confidence_interval, p_value
+            from semalign_core.score.significance import confidence_interval, p_value
 
             if self.confidence:
                 figures["f1_low"], figures["f1_high"] = confidence_interval(counts)

@@ -10,9 +10,9 @@ from semalign_core.formats.lines import Text
 from semalign_core.score import alignments, amr, drs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import TIME_LIMIT
+from semalign_core.score.metrics import PLAIN_WORK, Work, without_garbage_collection
 from semalign_core.score.pairing import PairBy
 from semalign_core.score.report import Report
-from semalign_core.score.work import PLAIN_WORK, Work, without_garbage_collection
 
 
 class Task(StrEnum):

@@ -1,28 +1,71 @@
-"""Open the database, and bring its tables up to date."""
+"""The database: where it is, its transactions, and its migration on opening."""
 
 import os
+import re
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import platformdirs
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, Executable, Result, Table, and_, select
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy import URL, Connection, Executable, Result, Table, and_, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from semalign_core.errors import SemAlignError
 from semalign_core.store.backends import PATIENCE_SECONDS, backend_for
-from semalign_core.store.location import describe, to_url
 from semalign_core.store.schema import settings
 
+_FORMS = "write it as sqlite:///semalign.db or postgresql://user:password@host/database"
+_MISTYPED_URL = re.compile(r"postgres(ql)?\b\S*:|(^|\s)(host|dbname|password)\s*=|^[^/\\:]+:[^/\\]*@", re.IGNORECASE)
 MIGRATIONS = Path(__file__).with_name("migrations")
 _ALWAYS_THERE = {"alembic_version", "corpora", "items", "decisions"}
+_SECONDS_AT_A_TIME = 0.5
+
+
+def to_url(location: str) -> URL:
+    """Read a URL or a file path. No message repeats the location, which may hold a password."""
+    if "://" not in location and not _MISTYPED_URL.search(location):
+        path = _expanded(location) if location else platformdirs.user_data_path("semalign") / "semalign.db"
+        return URL.create("sqlite", database=str(path))
+    try:
+        url = make_url(location.strip())
+    except (ArgumentError, ValueError):
+        raise SemAlignError(f"SEMALIGN_DB is not a database URL; {_FORMS}") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        if location.count("@") > 1:  # the rest of the password would be taken for the host
+            raise SemAlignError("In SEMALIGN_DB, write an @ in the user's name or password as %40")
+        if "password=" in location.partition("?")[0].lower():
+            raise SemAlignError("In SEMALIGN_DB, options such as password= must follow a ?")
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise SemAlignError(f"The database must be a SQLite file or PostgreSQL; {_FORMS}")
+    return url.set(drivername="sqlite", database=str(_expanded(str(url.database))))
+
+
+def _expanded(path: str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise SemAlignError(f"In SEMALIGN_DB, {Path(path).parts[0]} is nobody's home folder") from None
+
+
+def describe(url: URL) -> str:
+    """Leave out the password, and the options, which can hold one too.
+
+    >>> describe(to_url("postgres://ana:secret@db.example:5433/lab?sslpassword=secret"))
+    'postgresql://ana@db.example:5433/lab'
+    """
+    if url.drivername == "sqlite":
+        return str(url.database)
+    return str(URL.create("postgresql", url.username, None, url.host, url.port, url.database))
 
 
 class StoreUnavailable(SemAlignError):
@@ -161,3 +204,27 @@ def streamed(connection: Connection, query: Executable) -> Result[Any]:
 def now() -> datetime:
     """Return the time in UTC, without a zone, as it is stored."""
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+class Slices(ExitStack):
+    """Leaving commits the last transaction, or on an error rolls it back."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store, self._deadline = store, 0.0
+        self._connection: Connection | None = None
+
+    def turn(self) -> Connection:
+        """Give the transaction for the next small step. Others may have written since the last."""
+        if self._connection and time.monotonic() >= self._deadline:
+            self.close()
+            self._connection = None
+            _pause()
+        if not self._connection:
+            self._connection = self.enter_context(self._store.writing())
+            self._deadline = time.monotonic() + _SECONDS_AT_A_TIME
+        return self._connection
+
+
+def _pause() -> None:
+    time.sleep(0.11)  # SQLite has no queue: whoever waits for it looks every 0.1 s

@@ -1,18 +1,40 @@
-"""Word vectors from a Hugging Face encoder."""
+"""Load a Hugging Face model by its name or from a folder, and take word vectors from an encoder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
+from types import ModuleType
 from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.extras import import_extra
 from semalign_core.text.language import Language, load_language
-from semalign_core.text.pretrained import loading, require_offsets
 
 SUGGESTED_ENCODER = "sentence-transformers/LaBSE"
 _BATCH = 256
 _SENTENCE_BATCH = 32
 _MOST_TOKENS = 510
+
+
+@contextmanager
+def loading(what: str) -> Iterator[ModuleType]:
+    """Yield a quiet `transformers`, and turn its failures into one line. Callers pass `trust_remote_code=False`."""
+    _, transformers, safetensors = (import_extra(name, "neural") for name in ("torch", "transformers", "safetensors"))
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield transformers
+    except (OSError, ValueError, ImportError, safetensors.SafetensorError) as error:
+        raise SemAlignError(f"Cannot load {what}: {' '.join(str(error).split())[:300]}") from None
+
+
+def require_offsets(tokeniser: Any, name: str) -> None:
+    """Refuse a tokeniser that cannot say which characters each of its pieces came from."""
+    if not tokeniser.is_fast:
+        raise SemAlignError(
+            f"{name} has only a slow tokeniser, which gives no character offsets; "
+            "choose an encoder with a fast one, such as google-bert/bert-base-multilingual-cased"
+        )
 
 
 class Encoder:

@@ -1,14 +1,125 @@
-"""Distances between words, from a file of vectors or from an encoder."""
+"""Distances between words, from an encoder or from any kind of vector file that gensim reads."""
 
+import pickle
+import re
+import zlib
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import dist, inf
 from pathlib import Path
 from typing import Any
 
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.extras import import_extra
+from semalign_core.formats.decoding import decode_lines, normalise
 from semalign_core.text.encoder import Encoder
-from semalign_core.text.vector_files import read_vectors
+from semalign_core.wording import counted
+
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+_ARRAY_PARTS = ("_reconstruct", "ndarray", "dtype", "scalar", "_frombuffer")
+
+
+def read_vectors(path: Path) -> Any:
+    """Read word2vec (text or binary), GloVe, fastText or gensim's own format, compressed or not."""
+    import_extra("gensim", "vectors")
+    try:
+        changed_at = path.stat().st_mtime_ns
+        return _read(path.resolve(), changed_at)
+    except OSError as error:
+        raise SemAlignError(f"Cannot read it: {error.strerror or error}", file=str(path)) from None
+    except (ValueError, EOFError, IndexError, TypeError, AttributeError, pickle.UnpicklingError, zlib.error) as error:
+        message = f"These are not word vectors that gensim reads ({str(error)[:100]})"
+        raise SemAlignError(message, file=str(path)) from None
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path, _changed_at: int) -> Any:
+    from gensim import utils
+    from gensim.models import KeyedVectors, fasttext
+
+    with utils.open(path, "rb") as file:
+        start = file.read(4096)
+    if start.startswith(b"PK\x03\x04"):
+        raise ValueError("it is a zip archive; unpack it first")
+    if start.startswith(_FASTTEXT_MAGIC):
+        return fasttext.load_facebook_vectors(str(path))
+    if start.startswith(b"\x80"):
+        return _read_saved(path)
+    header = re.match(rb"(\d+) (\d+)\s*\n", start)
+    if header and not re.match(rb"\S+ +[-\d.e+]+\s", start[header.end() :]):
+        if int(header[1]) * max(int(header[2]), 1) > 100 * path.stat().st_size:  # gensim would reserve that much memory
+            raise ValueError("its first line promises more than it can hold")
+        return KeyedVectors.load_word2vec_format(path, binary=True, unicode_errors="replace")
+    with utils.open(path, "rb") as file, blaming(path):
+        # word2vec cuts long words in the middle of a character.
+        words, rows = _read_text(decode_lines(iter(partial(file.read, 2**16), b""), errors="replace"))
+    vectors = KeyedVectors(rows.shape[1])
+    vectors.vectors, vectors.index_to_key, vectors.key_to_index = rows, list(words), words
+    return vectors
+
+
+def _read_text(lines: Iterable[str]) -> tuple[dict[str, int], Any]:
+    """Read a word and its numbers from each line. gensim's reader stops at a blank line or a byte-order mark."""
+    import numpy as np
+
+    words: dict[str, int] = {}
+    numbers, width, promised, count = bytearray(), 0, 0, 0
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        if not width and (header := re.fullmatch(r"\s*([0-9]{1,12})\s+([0-9]{1,9})\s*", line)):
+            promised, width = int(header[1]), int(header[2])
+            continue
+        width = width or len(line.split()) - 1
+        word, *cells = line.rsplit(None, width)  # some published words have spaces in them
+        try:  # where the word is a no-break space, only numbers are left, and they are not kept
+            row = np.array(cells if len(cells) == width else [word, *cells], dtype=np.float32)
+        except ValueError:
+            row = np.empty(0, np.float32)
+        if not 0 < width == len(row) or not np.isfinite(row).all():
+            raise ValueError(f"line {number} is not a word followed by {counted(width, 'number')}")
+        count += 1
+        if len(cells) == width and words.setdefault(normalise(word), len(words)) * row.nbytes == len(numbers):
+            numbers += row.tobytes()
+    if not words or count < promised:
+        raise ValueError("it is empty or cut short")
+    if 100 * sum("\N{REPLACEMENT CHARACTER}" in word for word in words) > len(words):
+        raise SemAlignError("The words are not in UTF-8; save the vectors in that encoding")
+    return words, np.frombuffer(numbers, np.float32).reshape(-1, width)
+
+
+class _Inert:
+    """Stands in for every class and function that a pickle names, but for numpy's arrays."""
+
+    def __init__(self, *_: object) -> None:
+        pass
+
+    def __setstate__(self, state: object) -> None:
+        vars(self).update(state if isinstance(state, dict) else {})
+
+    def __setitem__(self, *_: object) -> None:
+        pass
+
+
+class _ArraysOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        return super().find_class(module, name) if module.split(".")[0] == "numpy" and name in _ARRAY_PARTS else _Inert
+
+
+def _read_saved(path: Path) -> Any:
+    """Read what gensim's `save` wrote. That is a pickle, which gensim's `load` would let run any code."""
+    import numpy as np
+    from gensim import utils
+    from gensim.models import KeyedVectors
+
+    with utils.open(path, "rb") as file:
+        saved = _ArraysOnly(file).load()
+    saved, prefix = (saved.wv, ".wv") if hasattr(saved, "wv") else (saved, "")
+    words = saved.index_to_key
+    rows = saved.vectors if getattr(saved, "vectors", None) is not None else np.load(f"{path}{prefix}.vectors.npy")
+    vectors = KeyedVectors(rows.shape[1])
+    vectors.add_vectors(words, rows)
+    return vectors
 
 
 class WordVectors:

@@ -1,23 +1,71 @@
-"""Choose what the Explore page shows."""
+"""Choose whose links to explore, and what the page shows."""
 
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from semalign_core.store.corpora import Corpus
-from semalign_ui.explore.coverage import show_coverage
-from semalign_ui.explore.inconsistencies import show_inconsistencies
-from semalign_ui.explore.opening import open_view
-from semalign_ui.explore.pairings import show_pairings
-from semalign_ui.explore.searching import show_search
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.search import OWN_SOURCES, Explorer, Source, View
+from semalign_core.store.database import Store
+from semalign_core.wording import counted
+from semalign_ui.display import messages
+from semalign_ui.explore.hits import show_search
+from semalign_ui.explore.statistics import show_coverage, show_inconsistencies, show_pairings
 from semalign_ui.page import Page
 
+_SOURCES = {
+    Source.CURRENT: "Your links, else proposals",
+    Source.GOLD: "Your gold",
+    Source.TEAM_GOLD: "The team’s gold",
+    Source.PROPOSALS: "Proposals only",
+}
 _PARTS = {
     "Search": show_search,
     "Pairings": show_pairings,
     "Inconsistencies": show_inconsistencies,
     "Coverage": show_coverage,
 }
+
+
+def open_view(page: Page, corpus: Corpus, bar: DeltaGenerator, *, to_count: bool) -> View:
+    bar.space("stretch")
+    size = bar.container(width="content")
+    source = bar.selectbox(
+        "Links",
+        list(Source) if page.is_lead else OWN_SOURCES,
+        format_func=_SOURCES.__getitem__,
+        key=f"explore-links-{page.role}",
+        persist_state="session",
+        label_visibility="collapsed",
+        width=230,
+    )
+    with messages(stop=True), st.spinner("Indexing the corpus…"):
+        view = _explorer(page.store).view(corpus, page.annotator, source, is_lead=page.is_lead, to_count=to_count)
+    is_partial = to_count and view.reach.is_blind and source is Source.CURRENT
+    size.caption(_describe(view, is_partial))
+    if is_partial and not len(view.index):
+        st.info("Proposals are hidden from you, so there is nothing to count until you make links on the Align page.")
+        st.stop()
+    if not len(view.index):
+        st.info(
+            "There is no such gold in this corpus yet. A sentence becomes gold when it is accepted on the Align page."
+        )
+        st.stop()
+    return view
+
+
+def _describe(view: View, is_partial: bool) -> str:
+    text = counted(len(view.index), "sentence")
+    if view.source is not Source.CURRENT:
+        return text
+    text += " with your links" if is_partial else " in your share" * (view.reach.share is not None)
+    return f"{text}, {view.index.sentences['is_gold'].sum():,} gold" + "; proposals are hidden" * view.reach.is_blind
+
+
+@st.cache_resource(show_spinner=False)
+def _explorer(_store: Store) -> Explorer:
+    return Explorer(_store)
 
 
 def show_explore(page: Page, corpus: Corpus) -> None:

@@ -1,19 +1,110 @@
-"""Answer the exercise bench. It speaks the workbench's protocol: a decision is a draft, and checks are questions."""
+"""Answer the exercise bench in the workbench's protocol. The browser learns of a solution only what has been earned."""
 
 import json
 from typing import Any
 
 from semalign_core.errors import SemAlignError
-from semalign_core.learn.lesson import Answer, Lesson, Step
-from semalign_core.learn.marking import mark
-from semalign_core.learn.work import Work
+from semalign_core.formats import jsonl
+from semalign_core.formats.amr.addresses import isi_addresses, jamr_addresses
+from semalign_core.lessons import report
+from semalign_core.lessons.lesson import Answer, Lesson, Step
+from semalign_core.lessons.marks import LinkMark, Marking, ReplyMark, Verdict, Work, mark
+from semalign_core.lessons.report import Result
+from semalign_core.lessons.rules import RULES
+from semalign_core.model.decision import Item, Status
+from semalign_core.project.lessons.work import Study, read_answer
 from semalign_core.store.database import StoreUnavailable
-from semalign_core.store.learn.studying import Study, read_answer
-from semalign_ui.learn.payload import help_data, marking_data, progress_data, step_data
 from semalign_ui.workbench.exchange import Exchange, or_refusal
-from semalign_ui.workbench.payload import Json
+from semalign_ui.workbench.payload import Json, item_data
 
 UNAVAILABLE = "The database cannot be used just now"  # the error itself says where the database is
+
+
+def step_data(work: Work, position: int) -> Json:
+    step, graph = work.step, work.step.record.graph
+    addresses = {"jamr": jamr_addresses(graph), "isi": isi_addresses(graph)}
+    return item_data(Item(0, position, str(position), step.record, "", step.start, [], [])) | {
+        "id": step.key,
+        "history": _history(work),
+        "title": step.title,
+        "text": report.paragraphs(step.text),
+        "language": step.language,
+        "translation": step.translation,
+        "isExample": step.is_example,
+        "kinds": sorted(step.kinds),
+        "notation": step.shows_addresses,
+        "addresses": addresses if step.shows_addresses else None,
+        "questions": [{"ask": report.line(question.ask), "choices": question.choices} for question in step.questions],
+        "help": help_data(work),
+        "marking": marking_data(work.markings[-1]) if work.checks else None,
+    }
+
+
+def help_data(work: Work) -> Json:
+    """Give the hints and the solution as far as they have been earned."""
+    step = work.step
+    return {
+        "hints": [report.line(hint) for hint in step.hints[: work.hints]],
+        "hintCount": len(step.hints),
+        "hintRefusal": work.hint_refusal,
+        "solutionRefusal": work.solution_refusal,
+        "solution": _solution_data(step) if step.is_example or work.is_finished else None,
+    }
+
+
+def marking_data(marking: Marking) -> Json:
+    return {"links": list(map(_link_mark_data, marking.links)), "replies": list(map(_reply_mark_data, marking.replies))}
+
+
+def progress_data(result: Result) -> Json:
+    states = {work.step.key: _state(work) for work in result.works}
+    steps = [{"id": s.key, "title": s.title, "state": states.get(s.key, "example")} for s in result.lesson.steps]
+    return {"steps": steps, "firstScore": result.first_score}
+
+
+def _state(work: Work) -> str:
+    return "solved" if work.is_solved else "shown" if work.saw_solution else "tried" if work.checks else "open"
+
+
+def _history(work: Work) -> list[Json]:
+    """The workbench keeps a draft as a decision, with the replies in its note."""
+    if work.draft is None:
+        return []
+    links, shown = map(jsonl.write_alignments, (work.draft.links, work.step.start))
+    return [
+        {"uid": "draft", "status": Status.DRAFT, "links": links, "shown": shown, "note": json.dumps(work.draft.replies)}
+    ]
+
+
+def _solution_data(step: Step) -> Json:
+    links = [
+        data
+        | {"reason": "", "why": report.line(link.reason) or (_rule(link.detail) if link.detail != "concept" else "")}
+        for link, data in zip(step.solution, jsonl.write_alignments(step.solution), strict=True)
+    ]
+    return {"links": links, "replies": [{"reply": q.answers[0], "why": report.line(q.why)} for q in step.questions]}
+
+
+def _link_mark_data(mark: LinkMark) -> Json:
+    """A missing link shows its nodes and never its words; a wrong one shows nothing of the right one."""
+    if mark.verdict is Verdict.RIGHT and mark.wanted:
+        title = RULES[mark.rule].title
+        why = report.line(f"**{title}.** {mark.wanted.reason}")
+    else:
+        why = f"{mark.fault} {_rule(mark.rule)}"
+    data: Json = {"verdict": mark.verdict, "why": why}
+    if mark.link:
+        return data | jsonl.write_alignments([mark.link])[0]
+    return data | {"kind": "subgraph", "tokens": [], "elements": sorted(mark.wanted.elements if mark.wanted else ())}
+
+
+def _reply_mark_data(mark: ReplyMark) -> Json:
+    why = report.line(mark.question.why) if mark.verdict is Verdict.RIGHT else _rule(mark.question.rule)
+    return {"verdict": mark.verdict, "reply": mark.reply, "why": why}
+
+
+def _rule(name: str) -> str:
+    return report.line(f"**{RULES[name].title}:** {RULES[name].text}")
 
 
 class ExerciseServer(Exchange):

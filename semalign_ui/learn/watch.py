@@ -1,4 +1,4 @@
-"""Watch the aligner: choose a sentence and a method, and mount the three phases."""
+"""Watch the aligner: choose a sentence and a method, and send the browser its work at every threshold."""
 
 from pathlib import Path
 
@@ -7,17 +7,18 @@ from streamlit.delta_generator import DeltaGenerator
 
 from semalign_core.align.methods import Settings
 from semalign_core.errors import SemAlignError
-from semalign_core.learn.watching import Shelf, Specimen, typed_specimen, watch
-from semalign_core.store.learn.catalogue import list_entries
-from semalign_core.store.learn.hidden import hidden_sentences
-from semalign_core.store.learn.studying import read_results
-from semalign_core.store.learn.vectors import class_vectors, set_class_vectors
+from semalign_core.formats import jsonl
+from semalign_core.formats.amr.addresses import jamr_addresses
+from semalign_core.lessons.watch import Shelf, Specimen, Watched, typed_specimen, watch
+from semalign_core.model.decision import Item
+from semalign_core.project.lessons.catalogue import class_vectors, hidden_sentences, list_entries, set_class_vectors
+from semalign_core.project.lessons.work import read_results
 from semalign_core.text.language import language_codes, load_language
 from semalign_ui.display import messages, show_text
-from semalign_ui.learn.watch_payload import watch_data
 from semalign_ui.method_settings import settings_inputs
 from semalign_ui.page import Page
 from semalign_ui.session import empty_forms, form_key
+from semalign_ui.workbench.payload import Json, item_data
 from semalign_ui.workbench.sources import scripts, styles
 
 _FOLDER = Path(__file__).parent
@@ -28,6 +29,25 @@ _mount = st.components.v2.component(
     js=scripts("dom", "links", "graph", "sentence", "panels", "notation")
     + scripts("matching", "watch", folder=_FOLDER),
 )
+
+
+def watch_data(specimen: Specimen, watched: Watched, *, is_wmd: bool) -> Json:
+    return {
+        "item": item_data(Item(0, 0, "", specimen.record, "", (), [], [])),
+        "text": specimen.record.sentence.text,
+        "language": specimen.language,
+        "lemmas": watched.lemmas,
+        "addresses": jamr_addresses(specimen.record.graph),
+        "rows": [row._asdict() for row in watched.rows],
+        "frames": [
+            {"threshold": threshold, "links": jsonl.write_alignments(links), **(counts.to_data() if counts else {})}
+            for threshold, links, counts in watched.frames
+        ],
+        "usualThreshold": watched.usual_threshold,
+        "reference": None if specimen.reference is None else jsonl.write_alignments(specimen.reference),
+        "source": specimen.source,
+        "isWmd": is_wmd,
+    }
 
 
 def show_watch(page: Page, bar: DeltaGenerator) -> None:

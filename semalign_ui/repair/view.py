@@ -6,23 +6,19 @@ from typing import NoReturn
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.record import BadRecord, Record
-from semalign_core.store.assignments import plan_of
-from semalign_core.store.corpora import Corpus
-from semalign_core.store.remapping import Outcome
-from semalign_core.store.repairing import Repairer
-from semalign_core.store.replacing import Overtaken
-from semalign_core.store.versions import Stored
+from semalign_core.model.record import BadRecord, Record
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.decisions import Overtaken
+from semalign_core.project.repairs import Repairer
+from semalign_core.project.team.assignments import plan_of
+from semalign_core.project.versions import Outcome, Stored
 from semalign_ui.display import literal, messages, show_text
 from semalign_ui.navigation import HOME
 from semalign_ui.page import Page
-from semalign_ui.repair import places
-from semalign_ui.repair.editing import Editing
-from semalign_ui.repair.editors import read_editors, show_editors
-from semalign_ui.repair.effects import describe_saved, show_effects, show_graph
-from semalign_ui.repair.problem_list import show_problems
-from semalign_ui.repair.unsaved import keep_unsaved, take_unsaved
-from semalign_ui.repair.version_list import show_change, show_versions
+from semalign_ui.repair import problems
+from semalign_ui.repair.editor import Editing, keep_unsaved, read_editors, show_editors, take_unsaved
+from semalign_ui.repair.panels import describe_saved, show_change, show_effects, show_graph, show_versions
+from semalign_ui.repair.problems import show_problems
 from semalign_ui.session import leave_notice
 
 _STYLE = Path(__file__).with_name("repair.css")
@@ -35,11 +31,11 @@ _RIVALLED = (
 def show_repair(page: Page, corpus: Corpus) -> None:
     st.html(_STYLE)
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="repair-bar")
-    origin, label = places.origin(page, corpus), st.query_params.get("item", "")
+    origin, label = problems.origin(page, corpus), st.query_params.get("item", "")
     bar.page_link(origin.path, label=f"Back to {origin.title}", icon=":material/arrow_back:", query_params=origin.query)
     typed = bar.text_input("Record", label, placeholder="Id or #position", label_visibility="collapsed", width=220)
     if typed != label:
-        places.turn_to(corpus, typed)
+        problems.turn_to(corpus, typed)
         st.rerun()
     if not label:
         show_text("Give a record’s id, or press Shift+R while reviewing it.", "quiet")
@@ -52,7 +48,7 @@ def show_repair(page: Page, corpus: Corpus) -> None:
 
 
 class _View:
-    def __init__(self, repairer: Repairer, item: Stored, origin: places.Origin) -> None:
+    def __init__(self, repairer: Repairer, item: Stored, origin: problems.Origin) -> None:
         self.repairer, self.item, self.origin, self.corpus = repairer, item, origin, repairer.corpus
         self._key = f"editing-{self.corpus.uid}-{item.id}"
         if self._key not in st.session_state:
@@ -142,7 +138,7 @@ class _View:
 
     def _leave(self) -> NoReturn:
         if self.origin.path == HOME and (following := self.repairer.next_problem(self.item)):
-            places.turn_to(self.corpus, following)
+            problems.turn_to(self.corpus, following)
             st.rerun()
         leave_notice(st.session_state.pop("repaired", ""))
         st.switch_page(self.origin.path, query_params=self.origin.query)

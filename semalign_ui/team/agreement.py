@@ -1,20 +1,24 @@
-"""A corpus's agreement figures, and the way to adjudication."""
+"""A corpus's agreement figures, and the workbench on its disputes."""
 
 import json
 
 import streamlit as st
 
+from semalign_core.errors import SemAlignError
+from semalign_core.model.decision import FINAL
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.queue import Queue, Scope
+from semalign_core.project.team import gold
+from semalign_core.project.team.adjudication import agreement_on
+from semalign_core.project.team.assignments import open_flags
 from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, f1_text
-from semalign_core.store import team_gold
-from semalign_core.store.agreement import agreement_on
-from semalign_core.store.corpora import Corpus
-from semalign_core.store.team_progress import open_flags
 from semalign_core.wording import counted
-from semalign_ui.display import Link, show_heading, show_table, show_text
+from semalign_ui.display import Link, messages, show_heading, show_table, show_text
 from semalign_ui.files import offer_download
-from semalign_ui.navigation import ADJUDICATE, TEAM, address, open_corpus
+from semalign_ui.navigation import ADJUDICATE, AGREEMENT, TEAM, address, open_corpus
 from semalign_ui.page import Page
 from semalign_ui.session import remembered
+from semalign_ui.workbench.component import workbench
 
 _MOST_ROWS = 50
 
@@ -35,12 +39,12 @@ def show_agreement(page: Page, corpus: Corpus) -> None:
 
 
 def _show_standing(page: Page, corpus: Corpus) -> None:
-    standings = team_gold.count_standings(page.store, corpus)
+    standings = gold.count_standings(page.store, corpus)
     if not standings.total():
         return
-    disputed, settled = standings[team_gold.Standing.DISPUTED], standings[team_gold.Standing.ADJUDICATED]
+    disputed, settled = standings[gold.Standing.DISPUTED], standings[gold.Standing.ADJUDICATED]
     with st.container(border=True, horizontal=True, vertical_alignment="center", key="standing"):
-        show_text(team_gold.describe(standings))
+        show_text(gold.describe(standings))
         label = f"Adjudicate {counted(disputed, 'record')}" if disputed else "Look over the adjudicated"
         if (disputed or settled) and st.button(label, type="primary" if disputed else "secondary"):
             open_corpus(corpus, ADJUDICATE)
@@ -80,3 +84,24 @@ def _show_figures(page: Page, found: Agreement, corpus: Corpus) -> None:
             show_table(["Name" if corpus.is_names else "Concept", "Disputed", "As in"], rows)
         else:
             st.caption(f"No {unit} has been placed in two ways.")
+
+
+def show_adjudication(page: Page, corpus: Corpus) -> None:
+    queue, label = Queue(page.store, corpus, FINAL, scope=Scope.DISPUTED), st.query_params.get("item", "")
+    if queue.following(None, 1) or _has_record(queue, label):
+        workbench(page, corpus, adjudicating=True)
+        return
+    st.info("There is nothing to adjudicate: no record is flagged, and no two annotators differ.")
+    if label := st.text_input("To rule on a record all the same, give its id", label, width=400).strip():
+        with messages():
+            queue.find(label)
+            st.query_params.from_dict({"corpus": corpus.name, "item": label})
+            st.rerun()
+    st.page_link(AGREEMENT, label="Back to Agreement", icon=":material/arrow_back:")
+
+
+def _has_record(queue: Queue, label: str) -> bool:
+    try:
+        return bool(label and queue.find(label))
+    except SemAlignError:
+        return False

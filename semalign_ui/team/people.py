@@ -4,9 +4,10 @@ from typing import Literal
 
 import streamlit as st
 
-from semalign_core.formats.spreadsheet import write_csv
-from semalign_core.store import accounts, people
-from semalign_core.store.accounts import Account, Role
+from semalign_core.formats.table import write_csv
+from semalign_core.project.team import accounts
+from semalign_core.project.team import accounts as people
+from semalign_core.project.team.accounts import Account, Role
 from semalign_ui import access
 from semalign_ui.display import messages, show_heading, show_text
 from semalign_ui.files import offer_download

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from semalign_core.store.adjudication import Adjudication
-from semalign_core.store.corpora import Corpus
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.team.adjudication import Adjudication
 from semalign_core.store.database import StoreUnavailable
 from semalign_ui.display import messages
 from semalign_ui.navigation import STAFF

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from semalign_core.draw.svg import draw
-from semalign_core.formats.sbn_names import can_be_written
+from semalign_core.formats.sbn.drs import can_be_written
+from semalign_core.model.decision import Decision, Item
+from semalign_core.model.record import Record
 from semalign_core.names.mentions import mentions_of
-from semalign_core.record import Record
-from semalign_core.store.items import Decision, Item
-from semalign_core.store.names import rows
+from semalign_core.project.names import rows
 from semalign_ui.workbench.payload import Json, common_data
 
 _MOST_ALTERNATIVES = 8

@@ -4,14 +4,13 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from semalign_core.record import Record
-from semalign_core.store.batches import Batch
-from semalign_core.store.items import Decision, Item
-from semalign_core.store.names.review import NameReview
-from semalign_core.store.names.rows import with_proposal
-from semalign_core.store.progress import Progress
-from semalign_core.store.queue import Scope
-from semalign_core.store.review import Review
+from semalign_core.model.decision import Decision, Item
+from semalign_core.model.record import Record
+from semalign_core.project.decisions import Batch
+from semalign_core.project.names.review import NameReview
+from semalign_core.project.names.rows import with_proposal
+from semalign_core.project.queue import Scope
+from semalign_core.project.review import Progress, Review
 from semalign_ui.workbench.name_payload import faults_of, row_data
 from semalign_ui.workbench.payload import Json
 from semalign_ui.workbench.server import Server

@@ -5,12 +5,12 @@ from typing import Any
 
 from semalign_core.draw.svg import draw
 from semalign_core.formats import jsonl, metadata
-from semalign_core.formats.sbn_records import fragment
-from semalign_core.graph import Graph, Node, NodeKind
-from semalign_core.record import Record
+from semalign_core.formats.sbn.reader import fragment
+from semalign_core.model.decision import Action, Decision, Item, Status
+from semalign_core.model.graph import Graph, Node, NodeKind
+from semalign_core.model.record import Record
+from semalign_core.project.team.adjudication import Ruling
 from semalign_core.score.disputes import Option, split
-from semalign_core.store.adjudication import Ruling
-from semalign_core.store.items import Action, Decision, Item, Status
 
 Json = dict[str, Any]
 _LONGEST_NOTE, _MOST_SECONDS = 2000, 180

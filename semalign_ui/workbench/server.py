@@ -3,13 +3,12 @@
 from typing import Any
 
 from semalign_core.errors import SemAlignError
-from semalign_core.record import Record
-from semalign_core.store import batches
-from semalign_core.store.corpora import require_live
-from semalign_core.store.items import Action, Decision, Item, Status
-from semalign_core.store.progress import Progress
-from semalign_core.store.queue import Filter, Order, Queue, Scope
-from semalign_core.store.review import Review
+from semalign_core.model.decision import Action, Decision, Item, Status
+from semalign_core.model.record import Record
+from semalign_core.project import decisions
+from semalign_core.project.corpora import require_live
+from semalign_core.project.queue import Filter, Order, Queue, Scope
+from semalign_core.project.review import Progress, Review
 from semalign_ui.workbench.exchange import Exchange, or_refusal
 from semalign_ui.workbench.payload import Json, decision_data, item_data, read_decision
 
@@ -96,9 +95,9 @@ class Server(Exchange):
         record = self.review.record(data["item"], data.get("version"))
         return {"saved": self._saved_data(self.review.decide(read_decision(data, record)), record)}
 
-    def _batch(self, data: Json) -> batches.Batch:
+    def _batch(self, data: Json) -> decisions.Batch:
         review, action = self.review, Action(data["batch"])
-        return batches.reversal(review.store, review.annotator, data["uid"], data["reverses"], action)
+        return decisions.reversal(review.store, review.annotator, data["uid"], data["reverses"], action)
 
     def _look_up(self, kind: str, **details: Any) -> Json:
         if kind == "start":

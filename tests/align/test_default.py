@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.align.corpus import align
-from semalign_core.align.default.assignment import assign
-from semalign_core.alignment import Alignment, Kind
+from semalign_core.align.default.search import assign
 from semalign_core.formats import jsonl
+from semalign_core.model.alignment import Alignment, Kind
 from semalign_core.text.language import language_codes
 from tests.strategies import records
 from tests.support import aligner_for, needs_data, read, read_shared, spell, write

@@ -7,11 +7,10 @@ from hypothesis import given
 from semalign_core.align.comparison import compare
 from semalign_core.align.corpus import align
 from semalign_core.align.methods import Method, Settings, make_aligner
-from semalign_core.alignment import Kind
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.text.vector_files import read_vectors
-from semalign_core.text.vectors import WordVectors
+from semalign_core.model.alignment import Kind
+from semalign_core.text.vectors import WordVectors, read_vectors
 from tests.strategies import records
 from tests.support import need, needs_data, read, read_shared, spell, write
 

@@ -4,9 +4,9 @@ from contextlib import ExitStack, closing
 import pytest
 from playwright.sync_api import sync_playwright
 
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.samples import add_samples_once
 from semalign_core.store.database import Store
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.samples import add_samples_once
 from tests.browser.driving import CHROMIUM, LAPTOP, ForkedApp, Workbench, launch
 from tests.support import aligner_for, lacking, read
 

@@ -2,9 +2,9 @@
 
 import uuid
 
-from semalign_core.alignment import Alignment
-from semalign_core.store.items import Action, Decision, Status
-from semalign_core.store.review import Review
+from semalign_core.model.alignment import Alignment
+from semalign_core.model.decision import Action, Decision, Status
+from semalign_core.project.review import Review
 
 
 def annotate(store, corpus, label, **versions):

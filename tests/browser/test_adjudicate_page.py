@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.store.exporting import What, export_records
-from semalign_core.store.items import FINAL
-from semalign_core.store.team_gold import count_standings
+from semalign_core.model.decision import FINAL
+from semalign_core.project.exports import What, export_records
+from semalign_core.project.team.gold import count_standings
 from tests.browser.teams import annotate
 from tests.support import spell
 

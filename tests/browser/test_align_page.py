@@ -3,7 +3,7 @@ import signal
 
 from playwright.sync_api import expect
 
-from semalign_core.store.importing import import_corpus
+from semalign_core.project.imports import import_corpus
 from tests.support import aligner_for, read
 
 LIT = re.compile(r"\blit\b")

@@ -4,11 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from semalign_core.formats import jsonl
-from semalign_core.store import accounts
-from semalign_core.store.accounts import Role
-from semalign_core.store.assignments import Plan, assign
-from semalign_core.store.corpora import find_corpus
-from semalign_core.store.progress import progress_by_annotator
+from semalign_core.project.corpora import find_corpus
+from semalign_core.project.review import progress_by_annotator
+from semalign_core.project.team import accounts
+from semalign_core.project.team.accounts import Role
+from semalign_core.project.team.assignments import Plan, assign
 from tests.browser.driving import NamesBench, Workbench, sign_in
 from tests.support import ROOT, rows_of, spell
 

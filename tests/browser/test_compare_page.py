@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from semalign_core.store.importing import import_corpus
+from semalign_core.project.imports import import_corpus
 from tests.browser.driving import choose, settle
 from tests.support import aligner_for, read
 

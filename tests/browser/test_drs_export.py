@@ -1,6 +1,6 @@
 """All that the Align page offers on a DRS reaches its SBN."""
 
-from semalign_core.store.importing import import_corpus
+from semalign_core.project.imports import import_corpus
 from tests.support import aligner_for, read, spell
 
 DRSS = "m1\nBut otters swim.\notter.n.01 swim.v.01 Agent -1\n\nm2\nIt rains.\nrain.v.01\n"

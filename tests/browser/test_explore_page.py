@@ -6,11 +6,11 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from semalign_core.store import accounts
-from semalign_core.store.accounts import Role
-from semalign_core.store.assignments import Plan, assign
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.review import Review
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.review import Review
+from semalign_core.project.team import accounts
+from semalign_core.project.team.accounts import Role
+from semalign_core.project.team.assignments import Plan, assign
 from tests.browser.driving import sign_in
 from tests.support import aligner_for, read
 

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from semalign_core.store.importing import import_corpus
+from semalign_core.project.imports import import_corpus
 from tests.browser.driving import settle
 from tests.formats.kept import UMR
 from tests.support import aligner_for, read

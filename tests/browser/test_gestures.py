@@ -6,9 +6,9 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.store.corpora import find_corpus
-from semalign_core.store.items import FINAL
-from semalign_core.store.progress import progress_of
+from semalign_core.model.decision import FINAL
+from semalign_core.project.corpora import find_corpus
+from semalign_core.project.review import progress_of
 from tests.browser.driving import NamesBench
 from tests.browser.teams import annotate
 

@@ -3,14 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.learn.lesson_file import shipped_files
+from semalign_core.lessons.lesson_file import shipped_files
 from semalign_core.paths import RESOURCES
-from semalign_core.store.accounts import Role, add_account
-from semalign_core.store.assignments import Plan, assign, unassign
-from semalign_core.store.corpora import find_corpus
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.learn.catalogue import load_lesson
-from semalign_core.store.samples import add_samples_once
+from semalign_core.project.corpora import find_corpus
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.lessons.catalogue import load_lesson
+from semalign_core.project.samples import add_samples_once
+from semalign_core.project.team.accounts import Role, add_account
+from semalign_core.project.team.assignments import Plan, assign, unassign
 from tests.browser.driving import sign_in
 from tests.browser.test_learn_page import type_specimen
 from tests.support import aligner_for, read

@@ -4,10 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from semalign_core.errors import SemAlignError
-from semalign_core.store import journal
-from semalign_core.store.corpora import find_corpus
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.progress import progress_by_annotator
+from semalign_core.project import journal
+from semalign_core.project.corpora import find_corpus
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.review import progress_by_annotator
 from tests.browser.driving import App, upload
 from tests.support import AMR_DATA, ROOT, aligner_for, needs_data, read
 

@@ -4,15 +4,15 @@ import io
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.alignment import Kind
-from semalign_core.graph import NodeKind
-from semalign_core.learn.lesson import Answer
-from semalign_core.learn.lesson_file import read_lesson, shipped_files
-from semalign_core.store.accounts import Role, add_account, revoke
-from semalign_core.store.items import Action, Decision, Status
-from semalign_core.store.learn import catalogue
-from semalign_core.store.learn.studying import Study
-from semalign_core.store.review import Review
+from semalign_core.lessons.lesson import Answer
+from semalign_core.lessons.lesson_file import read_lesson, shipped_files
+from semalign_core.model.alignment import Kind
+from semalign_core.model.decision import Action, Decision, Status
+from semalign_core.model.graph import NodeKind
+from semalign_core.project.lessons import catalogue
+from semalign_core.project.lessons.work import Study
+from semalign_core.project.review import Review
+from semalign_core.project.team.accounts import Role, add_account, revoke
 from tests.browser.driving import LAPTOP, Workbench, sign_in
 
 READING = read_lesson(shipped_files()["reading"])

@@ -4,10 +4,10 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.formats.pairs import read_pairs
-from semalign_core.formats.sbn_names import find_names, replace_names
+from semalign_core.formats.pairs.reader import read_pairs
+from semalign_core.formats.sbn.drs import find_names, replace_names
 from semalign_core.names.settings import Settings
-from semalign_core.store.names.importing import import_names, propose_names_again
+from semalign_core.project.names.imports import import_names, propose_names_again
 from tests.browser.driving import NamesBench, upload
 from tests.browser.test_gestures import click_twice, hold
 from tests.support import NAMES_DATA, needs_data, rows_of

@@ -2,12 +2,11 @@ import re
 
 from playwright.sync_api import expect
 
-from semalign_core.store.corpora import remove_corpus, restore_corpus
-from semalign_core.store.exporting import What, export_records
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.progress import progress_by_annotator
-from semalign_core.store.queue import Queue
-from semalign_core.store.review import Review
+from semalign_core.project.corpora import remove_corpus, restore_corpus
+from semalign_core.project.exports import What, export_records
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.queue import Queue
+from semalign_core.project.review import Review, progress_by_annotator
 from tests.browser.driving import Workbench
 from tests.support import aligner_for, read, spell
 

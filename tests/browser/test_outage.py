@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.store.progress import progress_of
+from semalign_core.project.review import progress_of
 from tests.browser.driving import App
 
 

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from semalign_core.parse.amr.training import train_model
-from semalign_core.store import accounts
-from semalign_core.store.corpora import find_corpus
-from semalign_core.store.importing import import_corpus
+from semalign_core.project.corpora import find_corpus
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.team import accounts
 from tests.browser.driving import choose, sign_in
 from tests.parse.amr_corpus import TRAINING, as_corpus
 from tests.support import aligner_for, read

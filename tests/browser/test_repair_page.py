@@ -3,10 +3,10 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.store.accounts import Role, add_account, revoke
-from semalign_core.store.assignments import Plan, assign
+from semalign_core.project.team.accounts import Role, add_account, revoke
+from semalign_core.project.team.assignments import Plan, assign
 from tests.browser.driving import NamesBench
-from tests.store.repairs import EAT, TEXT, WHOLE, Shop
+from tests.project.repairs import EAT, TEXT, WHOLE, Shop
 from tests.support import write
 
 

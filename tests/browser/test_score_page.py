@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
+from semalign_core.project.imports import import_corpus
 from semalign_core.score.tasks import Task
-from semalign_core.store.importing import import_corpus
 from tests.browser.driving import choose, settle, upload
 from tests.score.test_pairing import UMR
 from tests.support import aligner_for, read, spell

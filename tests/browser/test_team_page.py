@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.store import accounts
-from semalign_core.store.accounts import Account, Role
+from semalign_core.project.team import accounts
+from semalign_core.project.team.accounts import Account, Role
 from tests.browser.driving import settle, sign_in
 
 

@@ -8,21 +8,21 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.alignment import Alignment
-from semalign_core.formats.pairs import read_pairs
-from semalign_core.learn.marking import Answer
+from semalign_core.formats.pairs.reader import read_pairs
+from semalign_core.lessons.marks import Answer
+from semalign_core.model.alignment import Alignment
+from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.names.settings import Settings
 from semalign_core.parse.amr.training import train_model
-from semalign_core.store import accounts
-from semalign_core.store.accounts import Role
-from semalign_core.store.assignments import Plan, assign
-from semalign_core.store.exporting import What, export_records
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.items import Action, Decision, Status
-from semalign_core.store.learn import catalogue
-from semalign_core.store.learn.studying import Study
-from semalign_core.store.names.importing import import_names
-from semalign_core.store.review import Review
+from semalign_core.project.exports import What, export_records
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.lessons import catalogue
+from semalign_core.project.lessons.work import Study
+from semalign_core.project.names.imports import import_names
+from semalign_core.project.review import Review
+from semalign_core.project.team import accounts
+from semalign_core.project.team.accounts import Role
+from semalign_core.project.team.assignments import Plan, assign
 from tests.browser.driving import settle, sign_in, upload
 from tests.parse.amr_corpus import TRAINING, as_corpus
 from tests.support import ROOT, aligner_for, read

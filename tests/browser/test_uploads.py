@@ -5,10 +5,10 @@ import unicodedata
 
 from playwright.sync_api import expect
 
-from semalign_core.learn.lesson_file import shipped_files
-from semalign_core.store.corpora import find_corpus
-from semalign_core.store.exporting import What, export_records
-from semalign_core.store.names.exporting import Part, export_names
+from semalign_core.lessons.lesson_file import shipped_files
+from semalign_core.project.corpora import find_corpus
+from semalign_core.project.exports import What, export_records
+from semalign_core.project.names.exports import Part, export_names
 from tests.browser.driving import choose, settle, upload
 from tests.support import rows_of, spell
 

@@ -7,8 +7,8 @@ from semalign_core.errors import SemAlignError
 from semalign_core.explore.index import Index
 from semalign_core.explore.search import search
 from semalign_core.formats.penman import read_graph
+from semalign_core.model.triples import triples_of
 from semalign_core.text.language import load_language
-from semalign_core.triples import triples_of
 from tests.support import read
 
 

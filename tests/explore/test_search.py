@@ -2,8 +2,8 @@ import pytest
 
 from semalign_core.align.corpus import align
 from semalign_core.errors import SemAlignError
-from semalign_core.explore.examples import examples
 from semalign_core.explore.index import Index
+from semalign_core.explore.query import examples
 from semalign_core.explore.search import search
 from semalign_core.paths import RESOURCES
 from semalign_core.text.language import load_language

@@ -2,11 +2,17 @@ import csv
 
 import pytest
 
-from semalign_core.explore.coverage import Covered, coverage
 from semalign_core.explore.inconsistencies import inconsistencies
 from semalign_core.explore.index import Index
-from semalign_core.explore.pairings import commonest_concepts, commonest_words, concepts_of, words_of
-from semalign_core.explore.tables import partners_csv
+from semalign_core.explore.statistics import (
+    Covered,
+    commonest_concepts,
+    commonest_words,
+    concepts_of,
+    coverage,
+    partners_csv,
+    words_of,
+)
 from semalign_core.text.language import load_language
 from tests.support import read
 

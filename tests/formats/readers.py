@@ -7,12 +7,16 @@ from dataclasses import replace
 from functools import partial
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import amr_triples, corpus, drs_entries, leamr, pairs, word_links
-from semalign_core.formats.name_dictionary import read_dictionary
-from semalign_core.learn.lesson_file import read_lesson
-from semalign_core.names.text_files import read_text_files
-from semalign_core.parse.lines import read_sentences
-from semalign_core.record import Record
+from semalign_core.formats import corpus
+from semalign_core.formats.amr import leamr, triples
+from semalign_core.formats.pairs import word_links
+from semalign_core.formats.pairs.dictionary import read_dictionary
+from semalign_core.formats.pairs.reader import read_pairs, read_parallel
+from semalign_core.formats.sbn import entries
+from semalign_core.lessons.lesson_file import read_lesson
+from semalign_core.model.record import Record
+from semalign_core.names.parallel_files import read_text_files
+from semalign_core.parse.models import read_sentences
 from tests.formats import samples
 from tests.support import ROOT, read
 
@@ -43,11 +47,11 @@ def leamr_links(text):
 
 
 def scored_amr(text):
-    return [(entry.id, entry.triples) for entry in amr_triples.read_entries(text)]
+    return [(entry.id, entry.triples) for entry in triples.read_entries(text)]
 
 
 def scored_drs(text):
-    return [(entry.id, entry.text, entry.drg) for entry in drs_entries.read_entries(text)]
+    return [(entry.id, entry.text, entry.drg) for entry in entries.read_entries(text)]
 
 
 def rows(found):
@@ -69,11 +73,11 @@ READERS = {
     "leamr": (leamr_links, samples.LEAMR),
     **{f"scored {name}": (scored_amr, samples.CORPORA[name]) for name in ("jamr", "xml", "umr")},
     **{f"scored {name}": (scored_drs, samples.CORPORA[name]) for name in ("sbn", "sbn-lines", "sbn-tsv")},
-    "pairs": (lambda text: rows(pairs.read_pairs(text)), samples.PAIRS),
+    "pairs": (lambda text: rows(read_pairs(text)), samples.PAIRS),
     "text files": (lambda text: rows(read_text_files(text, "", samples.SBN_LINES)), samples.BARS),
-    "parallel": (partial(with_problems, pairs.read_parallel), samples.PARALLEL),
-    "tatoeba": (partial(with_problems, pairs.read_parallel), samples.TATOEBA),
-    "bars": (partial(with_problems, pairs.read_parallel), samples.BARS),
+    "parallel": (partial(with_problems, read_parallel), samples.PARALLEL),
+    "tatoeba": (partial(with_problems, read_parallel), samples.TATOEBA),
+    "bars": (partial(with_problems, read_parallel), samples.BARS),
     "dictionary": (partial(with_problems, read_dictionary), samples.DICTIONARY),
     "headerless dictionary": (partial(with_problems, read_dictionary), samples.DICTIONARY.partition("\n")[2]),
     "a3": (links, samples.A3),

@@ -3,11 +3,11 @@ import unicodedata
 import pytest
 
 from semalign_core.align.corpus import align
-from semalign_core.alignment import Kind
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.decoding import decode
-from semalign_core.record import BadRecord, Record
+from semalign_core.model.alignment import Kind
+from semalign_core.model.record import BadRecord, Record
 from tests.support import aligner_for, needs_data, read, read_one, read_shared, spell, write
 
 CLEAN = """# ::id 1

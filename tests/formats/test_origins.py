@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import semalign
-from semalign_core.alignment import Alignment, Kind, Layer, in_reading_order
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.record import Record
-from semalign_core.repair.revising import revise
-from semalign_core.sentence import Sentence
+from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
+from semalign_core.model.record import Record
+from semalign_core.model.sentence import Sentence
+from semalign_core.repair.edit import revise
 from tests.formats.kept import FILES, IBM, ISI, JAMR, JSONL, UMR, XML, changes
 from tests.strategies import records
 from tests.support import SHARED, needs_data, read, write

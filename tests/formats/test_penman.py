@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.addresses import isi_addresses, jamr_addresses
+from semalign_core.formats.amr.addresses import isi_addresses, jamr_addresses
 from semalign_core.formats.penman import parse, read_graph, write_graph
-from semalign_core.graph import NodeKind
+from semalign_core.model.graph import NodeKind
 from tests.strategies import graph_texts
 
 

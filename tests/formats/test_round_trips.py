@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 
 from semalign_core.align.corpus import align
-from semalign_core.alignment import Kind, tokens_by_element
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import leamr
+from semalign_core.formats.amr import leamr
 from semalign_core.formats.losses import Loss
-from semalign_core.graph import NodeKind
-from semalign_core.implied import with_implied
-from semalign_core.record import BadRecord
+from semalign_core.model.alignment import Kind, tokens_by_element
+from semalign_core.model.graph import NodeKind
+from semalign_core.model.implied import with_implied
+from semalign_core.model.record import BadRecord
 from tests.strategies import records
 from tests.support import AMR_DATA, aligner_for, needs_data, read, read_one, read_shared, spell, write
 

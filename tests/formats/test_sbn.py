@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 
 from semalign_core.align.corpus import align
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import corpus, drs_entries, sbn_layouts
+from semalign_core.formats import corpus
 from semalign_core.formats.decoding import read_text
-from semalign_core.formats.drg_penman import to_penman
-from semalign_core.formats.drs_entries import read_entries
 from semalign_core.formats.penman import read_graph
-from semalign_core.formats.sbn import in_release, read_drs
-from semalign_core.record import BadRecord
+from semalign_core.formats.sbn import layouts
+from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drs import in_release, read_drs
+from semalign_core.formats.sbn.entries import read_entries, read_pasted
+from semalign_core.model.record import BadRecord
 from tests.strategies import drs_texts
 from tests.support import SHARED, aligner_for, needs_data, read, read_one, spell, write
 
@@ -205,17 +206,17 @@ def test_penman_equals_the_released_tools():
 @pytest.mark.parametrize("delimiter", "\t,")
 def test_a_line_break_in_a_quoted_cell_shifts_no_rows(delimiter):
     rows = ["id|text|sbn", 'a|"Mo\nswims."|"otter.n.01\nName ""Mo"""', "b|Rain.|rain.n.01"]
-    entries = sbn_layouts.split("\n".join(rows).replace("|", delimiter))
+    entries = layouts.split("\n".join(rows).replace("|", delimiter))
     assert [entry[:3] for entry in entries] == [("a", "Mo swims.", 'otter.n.01 Name "Mo"'), ("b", "Rain.", "rain.n.01")]
 
 
 def test_a_stray_quote_in_a_table_swallows_no_rows():
-    entries = sbn_layouts.split('id\ttext\tsbn\na\t"Mo\nb\tRain."\train.n.01\n```')
+    entries = layouts.split('id\ttext\tsbn\na\t"Mo\nb\tRain."\train.n.01\n```')
     assert [entry.id for entry in entries] == ["a", "b"]
 
 
 def test_no_break_spaces_in_headers_are_spaces():
-    [entry] = sbn_layouts.split("%%% id: a\n%%% text: It rains.\nrain.v.01 % rains [3-8]".replace(" ", "\xa0"))
+    [entry] = layouts.split("%%% id: a\n%%% text: It rains.\nrain.v.01 % rains [3-8]".replace(" ", "\xa0"))
     assert entry[:3] == ("a", "It rains.", "rain.v.01")
 
 
@@ -232,7 +233,7 @@ def test_no_break_spaces_in_headers_are_spaces():
     ],
 )
 def test_a_pasted_drs_is_one_however_it_is_laid_out(text):
-    [entry] = drs_entries.read_pasted(text)
+    [entry] = read_pasted(text)
     assert entry.drg.to_sbn() == 'film.n.01 Name "100% Fun" end.v.01 Theme -1'
 
 

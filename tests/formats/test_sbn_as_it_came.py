@@ -10,15 +10,16 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from semalign_core.align.corpus import align
-from semalign_core.alignment import Alignment, Layer, tokens_by_element
-from semalign_core.formats import corpus, sbn_layouts
-from semalign_core.formats.sbn import OPENERS, OPERATORS, ROLES, SYNSET
-from semalign_core.formats.sbn_writer import for_release, text_and_drs
-from semalign_core.repair.revising import graph_text, mend, revise
-from semalign_core.sentence import Sentence
-from semalign_core.store.exporting import What, export_records
-from semalign_core.store.importing import import_corpus
-from semalign_core.text.recutting import recut
+from semalign_core.formats import corpus
+from semalign_core.formats.sbn import layouts
+from semalign_core.formats.sbn.drs import OPENERS, OPERATORS, ROLES, SYNSET
+from semalign_core.formats.sbn.writer import for_release, text_and_drs
+from semalign_core.model.alignment import Alignment, Layer, tokens_by_element
+from semalign_core.model.sentence import Sentence
+from semalign_core.project.exports import What, export_records
+from semalign_core.project.imports import import_corpus
+from semalign_core.repair.edit import graph_text, mend, revise
+from semalign_core.text.tokeniser import recut
 from tests.formats.test_sbn_joined import FILES
 from tests.strategies import drs_texts
 from tests.support import SHARED, aligner_for, needs_data, read, read_one, write
@@ -221,9 +222,9 @@ def test_a_file_with_slips_in_it_is_written_as_it_came(name, title, slips):
     for at, slip in slips:
         text = text[:at] + slip + text[at:]
     text = f"{title}{text}"
-    assume(sbn_layouts.looks_like_sbn(text))
+    assume(layouts.looks_like_sbn(text))
     records = read(text)
-    assume(len({entry.place.format for entry in sbn_layouts.split(text)}) == 1)
+    assume(len({entry.place.format for entry in layouts.split(text)}) == 1)
     assert write(records, records[0].origin.format) == text
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semalign_core.formats.drs_entries import read_entries
-from semalign_core.formats.sbn import SYNSET
+from semalign_core.formats.sbn.drs import SYNSET
+from semalign_core.formats.sbn.entries import read_entries
 from tests.strategies import drs_texts
 from tests.support import read, rows_of
 

@@ -9,9 +9,13 @@ from itertools import cycle, islice
 import pytest
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import amr_triples, corpus, decoding, drs_entries, pairs, parallel_text, word_links
+from semalign_core.formats import corpus, decoding
+from semalign_core.formats.amr import triples
 from semalign_core.formats.decoding import TextFile
-from semalign_core.names.text_files import split_text_files
+from semalign_core.formats.pairs import word_links
+from semalign_core.formats.pairs.reader import iter_parallel, split_pairs
+from semalign_core.formats.sbn.entries import read_entries, split
+from semalign_core.names.parallel_files import split_text_files
 from tests.formats.samples import AMR, CORPORA, PAIRS, PARALLEL, PHARAOH, SBN_LINES
 from tests.support import read
 
@@ -37,10 +41,10 @@ def test_pickled_pieces_of_lines_give_the_records_of_the_string(name):
     ("reader", "text"),
     [
         *((corpus.read, text) for text in CORPORA.values()),
-        (amr_triples.split, AMR),
-        (drs_entries.split, SBN_LINES),
-        (pairs.split_pairs, PAIRS),
-        (lambda lines: parallel_text.iter_parallel(lines, print), PARALLEL),
+        (triples.split, AMR),
+        (split, SBN_LINES),
+        (split_pairs, PAIRS),
+        (lambda lines: iter_parallel(lines, print), PARALLEL),
         (word_links.iter_links, PHARAOH),
     ],
     ids=[*CORPORA, "scored amr", "scored drs", "pairs", "parallel", "pharaoh"],
@@ -85,18 +89,18 @@ def test_a_pipe_is_read():
 
 def test_scoring_reports_stray_text_after_a_graph_as_reading_does():
     text = "# ::id a\n# ::snt Rain\n(r / rain-01)\n\nstray\n\n# ::id b\n# ::snt Snow\n(s / snow-01)\n"
-    problems = [entry.problems for entry in amr_triples.read_entries(text)]
+    problems = [entry.problems for entry in triples.read_entries(text)]
     assert problems == [record.problems for record in read(text)]
     assert [len(found) for found in problems] == [1, 0]
 
 
 def test_an_empty_file_has_no_drs():
-    assert drs_entries.read_entries("") == []
+    assert read_entries("") == []
 
 
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])
 def test_a_graph_cut_off_after_a_role_does_not_swallow_the_next(gap):
     graphs = ["(a / ant :mod", "(b / bee :mod", "(c / cat)", "(d / dog :mod\n(e / eel)\n:quant 2)", "(f / fox :mod"]
-    entries = amr_triples.read_entries(gap.join(graphs))
+    entries = triples.read_entries(gap.join(graphs))
     assert [entry.source for entry in entries] == graphs
     assert [bool(entry.triples) for entry in entries] == [False, False, True, True, False]

@@ -1,7 +1,7 @@
 """Helpers that the tests of names share."""
 
-from semalign_core.names.projecting import Settings, check, project
-from semalign_core.pair import Pair
+from semalign_core.model.pair import Pair
+from semalign_core.names.projection import Settings, check, project
 from tests.support import need
 
 

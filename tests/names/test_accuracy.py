@@ -7,7 +7,7 @@ from benchmarks.names_references import DATA, own_labels, pairs_in, reference
 from benchmarks.names_refit import fitted_rows, in_every_setting
 from semalign_core.formats.decoding import read_text
 from semalign_core.names.fit import fit
-from semalign_core.names.projecting import Method, Settings, check, project
+from semalign_core.names.projection import Method, Settings, check, project
 from semalign_core.names.ranking import shipped_weights
 from tests.support import needs_data
 

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.name_dictionary import read_dictionary, write_dictionary
-from semalign_core.formats.pair_writer import write_pairs
-from semalign_core.formats.pairs import read_pairs, read_parallel
-from semalign_core.formats.sbn_names import can_be_written, find_names, replace_names
-from semalign_core.formats.word_links import read_links, write_pharaoh
-from semalign_core.names.text_files import read_text_files
-from semalign_core.pair import Pair
+from semalign_core.formats.pairs.dictionary import read_dictionary, write_dictionary
+from semalign_core.formats.pairs.reader import read_pairs, read_parallel
+from semalign_core.formats.pairs.word_links import read_links, write_pharaoh
+from semalign_core.formats.pairs.writer import write_pairs
+from semalign_core.formats.sbn.drs import can_be_written, find_names, replace_names
+from semalign_core.model.pair import Pair
+from semalign_core.names.parallel_files import read_text_files
 from tests.names.support import a3
 
 COLUMNS = ["id", "en", "zh", "sbn_en"]

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from sacremoses import MosesTokenizer
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.sbn_names import find_names
-from semalign_core.formats.word_links import write_pharaoh
-from semalign_core.names.linking import cut_words
-from semalign_core.names.projecting import Method, Settings, project
+from semalign_core.formats.pairs.word_links import write_pharaoh
+from semalign_core.formats.sbn.drs import find_names
+from semalign_core.names.projection import Method, Settings, project
 from semalign_core.names.word_aligner import align_words
+from semalign_core.names.word_links import cut_words
 from semalign_core.text.words import moses_words
 from tests.names.support import a3, pair
 

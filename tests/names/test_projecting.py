@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.sbn_names import find_names, replace_names
-from semalign_core.names.projecting import Method, Settings, check, name_dictionary, project
-from semalign_core.pair import Fault, Pair
+from semalign_core.formats.sbn.drs import find_names, replace_names
+from semalign_core.model.pair import Fault, Pair
+from semalign_core.names.projection import Method, Settings, check, name_dictionary, project
 from tests.names.support import checked, drs, faults, pair, replaced, tiny_bert
 
 # Table 1 of Wang, Zhang and Bos (2023): the row with its wrong names, the right ones, and the fault.
@@ -170,7 +170,7 @@ def test_batches_in_several_processes_give_the_result_of_one(monkeypatch, method
         pair("Lena came.", f"{zh}{n}点来了。", "Lena") for n, zh in enumerate(spellings)
     ]
     whole = project(rows, Settings(method, word_links=True))
-    monkeypatch.setattr("semalign_core.names.job._BATCH_SIZE", 1)
+    monkeypatch.setattr("semalign_core.names.projection._BATCH_SIZE", 1)
     monkeypatch.setattr("semalign_core.names.cooccurrence._CHARACTERS_A_TASK", 1)
     assert project(rows, Settings(method, word_links=True, processes=2)) == whole
 
@@ -183,8 +183,8 @@ def test_a_chinese_drs_may_differ_from_the_english_in_its_names_alone(rest, is_f
 
 
 def test_a_corpus_that_is_linked_in_stretches_keeps_each_row_with_its_own_words(monkeypatch):
-    monkeypatch.setattr("semalign_core.names.job._BATCH_SIZE", 2)
-    monkeypatch.setattr("semalign_core.names.job._LINKED_TOGETHER", 4)
+    monkeypatch.setattr("semalign_core.names.projection._BATCH_SIZE", 2)
+    monkeypatch.setattr("semalign_core.names.projection._LINKED_TOGETHER", 4)
     rows = [pair(f"Lena saw {n}", f"莉娜看见{n}", "Lena") for n in range(9)]
     projections = project(rows, Settings(Method.PAPER, parallel=[("Lena swims", "莉娜游泳")]))
     assert [(p.words.en[-1], p.replacements[0].chinese) for p in projections] == [(str(n), "莉娜") for n in range(9)]

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.names.splitting import split
-from semalign_core.pair import Pair
+from semalign_core.model.pair import Pair
+from semalign_core.names.splits import split
 
 SINGLES = [Pair(f"s{n}", f"Single {n}.", f"单{n}。", "a.n.01") for n in range(20)]
 

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semalign as api
-from semalign_core.formats.pair_writer import write_projections
-from semalign_core.formats.pairs import read_pairs
-from semalign_core.names.projecting import Settings, check, project
-from semalign_core.store.names.exporting import Part, export_names
-from semalign_core.store.names.importing import import_names
+from semalign_core.formats.pairs.reader import read_pairs
+from semalign_core.formats.pairs.writer import write_projections
+from semalign_core.names.projection import Settings, check, project
+from semalign_core.project.names.exports import Part, export_names
+from semalign_core.project.names.imports import import_names
 from tests.support import NAMES_DATA, needs_data
 
 SWIMS = 'female.n.02 Name "{}" swim.v.01 Agent -1'

@@ -1,9 +1,15 @@
 import pytest
 
 from semalign_core.errors import SemAlignError
-from semalign_core.store.exporting import What, export_records
-from semalign_core.store.importing import import_corpus
-from semalign_core.store.parsing import list_models, models_folder, new_model_folder, send_for_review, training_records
+from semalign_core.project.exports import What, export_records
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.parsers import (
+    list_models,
+    models_folder,
+    new_model_folder,
+    send_for_review,
+    training_records,
+)
 from tests.support import aligner_for, read
 
 STORED = "# ::id 1\n# ::snt O gato dorme.\n(d / dormir-01 :ARG0 (g / gato))\n\n# ::id 2\n# ::snt Vai\n(i / ir-01))"

@@ -11,19 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.amr_triples import read_entries
+from semalign_core.formats.amr.triples import read_entries
+from semalign_core.model.record import BadRecord, Record
 from semalign_core.parse.amr import training
-from semalign_core.parse.amr.building import to_penman
 from semalign_core.parse.amr.examples import Analysis, Extra, example_of
-from semalign_core.parse.amr.experiment import split_by_id
 from semalign_core.parse.amr.fragments import NUMBER, Part, Piece, find_fillers
-from semalign_core.parse.amr.parser import MAX_TOKENS, WEIGHTS
-from semalign_core.parse.amr.training import Trained, train_model
+from semalign_core.parse.amr.parser import MAX_TOKENS, WEIGHTS, to_penman
+from semalign_core.parse.amr.training import Trained, split_by_id, train_model
 from semalign_core.parse.amr.trees import ROOT, best_heads
 from semalign_core.parse.amr.words import analyse
 from semalign_core.parse.models import find_model
 from semalign_core.paths import RESOURCES
-from semalign_core.record import BadRecord, Record
 from semalign_core.score.amr import score_amr
 from semalign_core.text.language import load_language
 from tests.parse.amr_corpus import TRAINING, UNSEEN, as_corpus

@@ -2,14 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semalign_core.formats.sbn import read_drs
-from semalign_core.parse.drs.counts import Counts, Seen
-from semalign_core.parse.drs.grammar import Next, choose_edges, what_may_follow
-from semalign_core.parse.drs.lines import Line, to_lines, to_sbn
-from semalign_core.parse.drs.offers import Offerer, invented_numbers
+from semalign_core.formats.sbn.drs import read_drs
+from semalign_core.parse.drs.copy_candidates import Counts, Offerer, Seen, invented_numbers
+from semalign_core.parse.drs.grammar import Line, Next, choose_edges, to_lines, to_sbn, what_may_follow
 from semalign_core.parse.drs.phrases import Phrases
-from semalign_core.parse.drs.schedule import plan
-from semalign_core.parse.drs.selection import Sample, without
+from semalign_core.parse.drs.settings import Sample, plan, without
 from semalign_core.text.language import load_language
 
 

@@ -16,16 +16,15 @@ from hypothesis import strategies as st
 from semalign_core.errors import SemAlignError
 from semalign_core.extras import install_command
 from semalign_core.formats import corpus
-from semalign_core.formats.drs_entries import read_entries
-from semalign_core.formats.sbn import read_drs
-from semalign_core.formats.sbn_writer import text_and_drs
+from semalign_core.formats.sbn.drs import read_drs
+from semalign_core.formats.sbn.entries import read_entries
+from semalign_core.formats.sbn.writer import text_and_drs
 from semalign_core.formats.table import write_row
+from semalign_core.model.record import BadRecord, Record
 from semalign_core.parse.drs.parser import load
-from semalign_core.parse.drs.selection import Sample
-from semalign_core.parse.drs.settings import Settings
+from semalign_core.parse.drs.settings import Sample, Settings
 from semalign_core.parse.drs.translation import translate
-from semalign_core.record import BadRecord, Record
-from semalign_core.store.parsing import send_for_review
+from semalign_core.project.parsers import send_for_review
 from tests.names.support import tiny_bert
 from tests.support import need
 
@@ -106,7 +105,7 @@ def test_a_model_is_json_and_safetensors_alone(models):
 @pytest.fixture(scope="module")
 def untrained(encoder):
     """A parser whose vocabulary invites trouble: far openers, and constants that look like offsets."""
-    from semalign_core.parse.drs.lines import to_lines
+    from semalign_core.parse.drs.grammar import to_lines
     from semalign_core.parse.drs.neural.encoder import FrozenEncoder
     from semalign_core.parse.drs.neural.model import DrsParser
     from semalign_core.parse.drs.phrases import Phrases

@@ -7,8 +7,7 @@ import pytest
 from semalign_core.cli.parse import _read_translations
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
-from semalign_core.parse.lines import read_sentences
-from semalign_core.parse.models import find_model, is_part_of_a_model
+from semalign_core.parse.models import find_model, is_part_of_a_model, read_sentences
 from tests.support import read
 
 AMR = "# ::snt Otters swim\n(s / swim-01 :ARG0 (o / otter))\n\n" * 2

@@ -5,13 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semalign_core.alignment import Alignment, Layer
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.pairs import read_pairs
-from semalign_core.score.agreement import nominal_alpha
+from semalign_core.formats.pairs.reader import read_pairs
+from semalign_core.model.alignment import Alignment, Layer
+from semalign_core.score.agreement import agree_on_links, agree_on_names, nominal_alpha
 from semalign_core.score.alignments import score_alignments
 from semalign_core.score.disputes import split
-from semalign_core.score.file_agreement import agree_on_links, agree_on_names
 from tests.support import need, needs_data, read, read_shared
 
 

@@ -7,7 +7,7 @@ import pytest
 from semalign_core.align.corpus import align
 from semalign_core.errors import SemAlignError
 from semalign_core.score.alignments import score_alignments
-from semalign_core.score.counts import Counts
+from semalign_core.score.metrics import Counts
 from tests.support import AMR_DATA, SHARED, aligner_for, needs_data, read, read_shared, write
 
 GRAPH = '(v / visit-01 :ARG1 (c / city :name (n / name :op1 "New" :op2 "York")))'

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import amr_triples
-from semalign_core.formats.amr_triples import read_entries
+from semalign_core.formats.amr import triples
+from semalign_core.formats.amr.triples import read_entries
 from semalign_core.formats.decoding import read_text
-from semalign_core.graph import NodeKind
+from semalign_core.model.graph import NodeKind
 from semalign_core.score.amr import score_amr
-from semalign_core.score.counts import Counts
 from semalign_core.score.differences import difference, frequent_errors, graph_of, paired
+from semalign_core.score.metrics import Counts
 from tests.strategies import graph_texts
 from tests.support import ROOT, SHARED, needs_data, read
 
@@ -104,7 +104,7 @@ def test_the_quick_reader_agrees_with_the_full_one(pieces, at, damage):
     text = "".join(pieces)
     text = text[:at] + damage + text[at:]
     quickly = read_entries(text)
-    with mock.patch.object(amr_triples, "scan", return_value=None):
+    with mock.patch.object(triples, "scan", return_value=None):
         assert essence(quickly) == essence(read_entries(text))
 
 

@@ -4,13 +4,13 @@ import re
 import pytest
 from hypothesis import given
 
-from semalign_core.formats import amr_triples
+from semalign_core.formats.amr import triples
 from semalign_core.formats.decoding import read_text
-from semalign_core.formats.drg_penman import to_penman
-from semalign_core.formats.drs_entries import read_entries, read_entry
+from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.entries import read_entries, read_entry
 from semalign_core.score.amr import score_amr
-from semalign_core.score.counts import Counts
 from semalign_core.score.drs import score_drs
+from semalign_core.score.metrics import Counts
 from tests.strategies import drs_texts
 from tests.support import SHARED, needs_data
 
@@ -53,7 +53,7 @@ def test_counts(metric, gold, pred, expected):
 def test_both_smatches_equal_smatch_on_their_penman_forms(one, other):
     one, other = one.replace("<0", "<1"), other.replace("<0", "<1")
     for metric, fine in (("smatch1", True), ("smatch2", False)):
-        sides = (amr_triples.read_entries(to_penman(read_entry(text).drg, fine=fine)) for text in (one, other))
+        sides = (triples.read_entries(to_penman(read_entry(text).drg, fine=fine)) for text in (one, other))
         if "PartOf" not in one + other or fine:  # an inverted role keeps its name only on a Smatch2 constant
             assert totals(one, other)[metric] == score_amr(*sides, ["smatch"]).totals["smatch"]
 

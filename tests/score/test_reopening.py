@@ -3,7 +3,7 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semalign_core.alignment import Alignment
+from semalign_core.model.alignment import Alignment
 from semalign_core.score.disputes import RULING, reopen, split
 
 VERSION = st.dictionaries(st.sampled_from("abcd"), st.integers(0, 4)).map(

@@ -4,9 +4,9 @@ import itertools
 import pytest
 from scipy import stats
 
-from semalign_core.score.counts import Counts, Scores
+from semalign_core.score.metrics import Counts, Scores
 from semalign_core.score.report import Report
-from semalign_core.score.resampling import confidence_interval, p_value
+from semalign_core.score.significance import confidence_interval, p_value
 
 RIGHT, WRONG = Counts(1, 1, 1), Counts(0, 1, 1)
 

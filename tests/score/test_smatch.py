@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from semalign_core.model.triples import Triples
 from semalign_core.score.smatch import lagrangian
 from semalign_core.score.smatch.solver import best_matches
-from semalign_core.triples import Triples
 
 
 @st.composite

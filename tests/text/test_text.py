@@ -10,10 +10,9 @@ from semalign_core.errors import SemAlignError
 from semalign_core.parse.amr.training import train_model
 from semalign_core.parse.models import find_model
 from semalign_core.paths import RESOURCES
-from semalign_core.text.detection import likely_language
 from semalign_core.text.language import language_codes, load_language
 from semalign_core.text.numbers import find_numbers
-from semalign_core.text.tokeniser import tokenise
+from semalign_core.text.tokeniser import likely_language, tokenise
 from tests.names.support import tiny_bert
 from tests.parse.amr_corpus import TRAINING, as_corpus
 from tests.support import ROOT, aligner_for, read, spell

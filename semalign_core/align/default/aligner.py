@@ -4,19 +4,17 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from semalign_core.align.default.analysis import Analysis, targets_of
-from semalign_core.align.default.experience import Lesson, find_lessons
 from semalign_core.align.default.fragments import find_fragments, to_alignment
-from semalign_core.align.default.hidden_subjects import find_hidden_subjects
+from semalign_core.align.default.matches import Analysis, targets_of
+from semalign_core.align.default.online import Lesson, find_lessons
 from semalign_core.align.default.options import Knowledge
-from semalign_core.align.default.reentrancies import find_reentrancies
-from semalign_core.align.default.relations import find_relations
+from semalign_core.align.default.relations import find_hidden_subjects, find_reentrancies, find_relations
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.targets import Category
 from semalign_core.align.default.tokens import Tokens
-from semalign_core.alignment import Alignment, Layer, in_reading_order
+from semalign_core.model.alignment import Alignment, Layer, in_reading_order
+from semalign_core.model.record import Record
 from semalign_core.paths import RESOURCES
-from semalign_core.record import Record
 from semalign_core.text.encoder import Encoder
 from semalign_core.text.language import Language
 from semalign_core.text.tokeniser import with_tokens

@@ -17,8 +17,8 @@ from semalign_core.align.default.fragments import doubts, find_fragments, to_ali
 from semalign_core.align.default.options import Knowledge
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.spelling import Features
-from semalign_core.alignment import Alignment, Kind
-from semalign_core.record import Record
+from semalign_core.model.alignment import Alignment, Kind
+from semalign_core.model.record import Record
 from semalign_core.text.encoder import load_encoder
 from semalign_core.text.language import Language
 

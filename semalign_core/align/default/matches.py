@@ -1,17 +1,123 @@
-"""For each target, the spans that there is some evidence for."""
+"""For each target, the spans that there is some evidence for: its spelling, a name or a quantity."""
 
 from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
 
-from semalign_core.align.default.names import find_name
-from semalign_core.align.default.quantities import find_clock, find_number
+from babel import Locale
+from rapidfuzz.distance import Indel
+
+from semalign_core.align import amr
 from semalign_core.align.default.spelling import Evidence, Spelling, spelling_of
-from semalign_core.align.default.targets import Category, Target
+from semalign_core.align.default.targets import Category, Target, find_drg_targets, find_targets
 from semalign_core.align.default.tokens import SEPARATORS, Span, Tokens
+from semalign_core.model.graph import Graph
+from semalign_core.model.record import Record
+from semalign_core.text.language import Language, read_cues
 from semalign_core.text.morphology import plain
+from semalign_core.text.numbers import month_numbers
 
 Matches = dict[Span, Evidence]
 _SPELLED = (Category.CONCEPT, Category.STRING, Category.COORDINATION)
 _ABSTRACT = (Category.FRAME, Category.SILENT)
+SURE_KINDS = frozenset({"same word", "lemma", "name", "phrase", "accents", "inflection"})
+EXPLAINING_KINDS = SURE_KINDS | {"same lemma", "cue", "pronoun", "number"}
+OPEN_CATEGORIES = (Category.CONCEPT, Category.NAME, Category.STRING, Category.FRAME)  # any word may express these
+
+
+def find_name(name: str, tokens: Tokens) -> Iterator[tuple[Span, Evidence]]:
+    letters = plain(name)
+    exact = list(tokens.find_letters(letters))
+    yield from ((span, Evidence("name")) for span in exact)
+    if exact or not letters:
+        return
+    aliases = _aliases(tokens.language).get(letters, [])
+    for alias in aliases:
+        yield from ((span, Evidence("name alias")) for span in tokens.find_phrase(alias))
+    parts = name.split()
+    yield from _near_spellings(letters, len(parts), tokens)
+    initials = {"".join(plain(part)[:1] for part in parts if len(part) > shortest) for shortest in (0, 2, 3)}
+    compare = spelling_of(tokens.language).compare
+    for index, word in enumerate(tokens.words):
+        span, written = (index, index + 1), tokens.sentence.words[index]
+        if word.is_function:
+            continue
+        if len(word.plain) > 1 and word.plain in initials and written.isupper():
+            yield span, Evidence("name initials")
+        elif len(parts) > 1 and word.form in parts:
+            yield span, Evidence("name part")
+        else:
+            for part in (*parts, *(alias[-1] for alias in aliases)):
+                if evidence := compare(part, word.form):
+                    yield span, Evidence("name adjective", evidence.details[:3] or (("shared start", 1),))
+                    break
+
+
+def _near_spellings(letters: str, part_count: int, tokens: Tokens) -> Iterator[tuple[Span, Evidence]]:
+    best: tuple[float, Span] = (0, (0, 0))
+    for start, first in enumerate(tokens.words):
+        spelled = ""
+        for end in range(start + 1, min(start + part_count + 3, len(tokens.words) + 1) if first.plain else 0):
+            spelled += tokens.words[end - 1].plain
+            if len(spelled) > 2 * len(letters):
+                break
+            if (similarity := Indel.normalized_similarity(letters, spelled, score_cutoff=0.65)) > best[0]:
+                best = (similarity, (start, end))
+    if best[0]:
+        yield best[1], Evidence("name misspelled", (("closeness", 10 * (best[0] - 0.75)),))
+
+
+@cache
+def _aliases(language: Language) -> dict[str, list[tuple[str, ...]]]:
+    """Map a place's letters to its other names: listed adjectives, and a country's name in this language."""
+    aliases: dict[str, list[tuple[str, ...]]] = {}
+    for group in language.table("meanings").get("demonyms", []):
+        names = [cue.words for cue in read_cues(group)]
+        for name in names:
+            aliases.setdefault(plain("".join(name)), []).extend(names)
+    local = language.locale.territories if language.locale else {}
+    for code, english in Locale("en").territories.items():
+        if code in local and local[code] != english:
+            known = aliases.get(plain(local[code]), [])
+            aliases.setdefault(plain(english), []).extend([tuple(local[code].lower().split()), *known])
+    return aliases
+
+
+def find_number(target: Target, tokens: Tokens) -> Iterator[tuple[Span, Evidence]]:
+    value = float(Fraction(target.key))
+    if target.role == ":month":
+        months = month_numbers(tokens.language)
+        yield from (((i, i + 1), Evidence("month")) for i, form in enumerate(tokens.forms) if months.get(form) == value)
+    short_year = value % 100 if target.role in (":year", ":decade") else value
+    tails = tokens.language.words("words", "date_tails")
+    for start, end, values, whole in tokens.numbers:
+        is_article = end - start == 1 and tokens.words[start].is_function
+        if value in values or short_year in values:
+            end += target.role in amr.DATE_PARTS and not tails.isdisjoint(tokens.forms[end : end + 1])
+            yield (start, end), Evidence("number", (("part of a number", not whole), ("article", is_article)))
+        elif whole and not is_article:
+            yield (start, end), Evidence("other number")
+    if target.role in (":day", ":month", ":year"):
+        for index, form in enumerate(tokens.forms):
+            parts = form.replace("-", "/").split("/")
+            if (
+                len(parts) > 1
+                and all(part.isdecimal() and len(part) < 5 for part in parts)
+                and value in map(float, parts)
+            ):
+                yield (index, index + 1), Evidence("date")
+
+
+def find_clock(target: Target, tokens: Tokens, keys: set[str]) -> Iterator[tuple[Span, Evidence]]:
+    """Find the hour, with what completes it (*o'clock*) unless that is a concept of its own."""
+    hour = int(target.key.partition(":")[0])
+    tails = read_cues(tokens.language.table("words").get("clock_tails", ""))
+    for start, end, values, _ in tokens.numbers:
+        if {hour, hour % 12 or 12, hour or 24} & set(values):
+            for cue in tails:
+                if tuple(tokens.forms[end : end + len(cue.words)]) == cue.words:
+                    end += len(cue.words) * keys.isdisjoint(tokens.words[end + len(cue.words) - 1].lemmas)
+            yield (start, end), Evidence("clock")
 
 
 def find_matches(targets: list[Target], tokens: Tokens) -> list[Matches]:
@@ -110,3 +216,30 @@ def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> I
             elif any(content[first : first + len(run)]):
                 details = (("share of the phrase", len(run) / len(parts)), ("head of the phrase", first == 0))
                 yield (start, run[-1] + 1), Evidence("part of a phrase", details)
+
+
+def targets_of(graph: Graph, language: Language) -> list[Target]:
+    return (find_drg_targets if graph.is_drg else find_targets)(graph, spelling_of(language).pronouns)
+
+
+class Analysis:
+    def __init__(self, record: Record, language: Language) -> None:
+        self.record = record
+        self.tokens = Tokens(record.sentence, language)
+        self.targets = targets_of(record.graph, language)
+        self.matches: list[Matches] = find_matches(self.targets, self.tokens)
+        self.claims = [0] * len(self.tokens.words)  # how many matches explain each token
+        self.unexplained: set[str] = set()
+        for target, matches in zip(self.targets, self.matches, strict=True):
+            is_explained = False
+            for (start, end), evidence in matches.items():
+                if evidence.kind in EXPLAINING_KINDS:
+                    is_explained = True
+                    for token in range(start, end):
+                        self.claims[token] += 1
+            if not is_explained and target.category in OPEN_CATEGORIES:
+                self.unexplained.add(target.key)
+
+    def unclaimed_lemmas(self) -> set[str]:
+        words = zip(self.tokens.words, self.claims, strict=True)
+        return {word.lemma for word, claims in words if not claims and not word.is_function}

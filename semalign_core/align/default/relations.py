@@ -1,18 +1,78 @@
-"""Link a role to a word of its own, as `:time` to *quando*."""
+"""The links beyond subgraphs: hidden subjects, roles with a word of their own, and re-entrancies."""
 
 from collections.abc import Iterator
 from functools import cache
 
-from semalign_core.align.default.context import extent
-from semalign_core.align.default.search import Search
-from semalign_core.align.default.targets import Target
+from semalign_core.align.default.context import expected_case, extent, gap, nearest_below
+from semalign_core.align.default.search import Search, assign
+from semalign_core.align.default.spelling import spelling_of
+from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import PAUSES, Span
-from semalign_core.alignment import Alignment, Kind
-from semalign_core.graph import Graph
+from semalign_core.model.alignment import Alignment, Kind
+from semalign_core.model.graph import Graph
 from semalign_core.text.language import Cue, Language
 
-_REACH = 5
+_LIKELY_SUBJECTS = (":ARG0", ":domain")
+_POSSIBLE_SUBJECTS = (*_LIKELY_SUBJECTS, ":ARG1", ":ARG2")
+_SUBJECT_REACH = 8
+_CUE_REACH = 5
 _SUBORDINATING = (":time", ":condition", ":concession", ":cause", ":purpose")
+Use = tuple[str, Target, str]  # the element written there, its parent and its role
+_REASONS = {
+    "coref": "“{words}” refers to {concept} again",
+    "repetition": "“{words}” names {concept} again",
+    "coordination": "“{words}” joins predicates that share {concept}",
+    "control": "“{words}” passes {concept} on to the predicate it governs",
+    "adjunct control": "“{words}” introduces a clause that shares {concept}",
+    "unmarked adjunct control": "“{words}” heads a clause that shares {concept}",
+    "pragmatic": "Only the context gives {concept} to “{words}”",
+}
+_CONFIDENCE = {"coref": 0.8, "repetition": 0.8, "coordination": 0.8, "control": 0.75}
+
+
+def find_hidden_subjects(search: Search) -> Iterator[Alignment]:
+    language = search.tokens.language
+    if not language.settings["drops_subjects"]:
+        return
+    for target in search.targets:
+        if target.category is Category.PRONOUN and not search.places[target.index]:
+            persons = set(language.pronouns.get(target.key, {}).get("person", "").split())
+            verbs = (_finite_verb(predicate, persons, search) for predicate in _predicates(target))
+            if (verb := next((verb for verb in verbs if verb is not None), None)) is not None:
+                word = search.tokens.sentence.words[verb]
+                reason = f"No word expresses {target.label}; the ending of “{word}” carries it"
+                confidence = 0.95 if target.role == ":ARG0" else 0.85
+                yield Alignment((verb,), frozenset(target.elements), Kind.IMPLICIT, "", confidence, reason)
+
+
+def _predicates(pronoun: Target) -> Iterator[Target]:
+    """Yield what the pronoun may be the subject of: where it is defined, then where it is mentioned."""
+    uses = [(pronoun.parent, pronoun.role), *((parent, role) for _, parent, role in pronoun.mentions)]
+    uses += [(child, child.role.removesuffix("-of")) for child in pronoun.children if child.role.endswith("-of")]
+    for predicate, role in sorted(uses, key=lambda use: use[1] not in _POSSIBLE_SUBJECTS[:3]):
+        if predicate and role in _POSSIBLE_SUBJECTS:
+            yield predicate.child(":op1") or predicate if predicate.category is Category.COORDINATION else predicate
+
+
+def _finite_verb(predicate: Target, persons: set[str], search: Search) -> int | None:
+    """Find the predicate's own word if it is finite, else the auxiliary or governing verb before it."""
+    place = search.places[predicate.index]
+    if place is None:
+        return None
+    words, language = search.tokens.words, search.tokens.language
+    auxiliaries, openers = language.words("words", "auxiliaries"), language.words("words", "clause_openers")
+    predicates = {p[0]: t.key for t, p in zip(search.targets, search.places, strict=True) if p and t.is_predicate}
+    is_bare = not predicate.is_predicate and predicate.key.endswith(search.morphology.affixes("verb_classes"))
+    if is_bare:  # a verb written without its sense number
+        predicates[place[0]] = predicate.key
+    for index in range(place[0], max(place[0] - _SUBJECT_REACH, 0) - 1, -1):
+        word = words[index]
+        is_verb = index in predicates or not auxiliaries.isdisjoint(word.lemmas)
+        if is_verb and search.morphology.may_carry(word, predicates.get(index, ""), persons):
+            return index
+        if word.form in PAUSES or word.form in openers:
+            break
+    return None
 
 
 def find_relations(search: Search, graph: Graph, taken: set[int]) -> Iterator[Alignment]:
@@ -59,7 +119,11 @@ def _introducing(
             between = range(end, first)
             strangers = sum(index in taken for index in between)
             is_broken = not PAUSES.isdisjoint(forms[end:first])
-            if len(between) <= _REACH and strangers <= is_clause and (not is_broken or (is_clause and not cue.weak)):
+            if (
+                len(between) <= _CUE_REACH
+                and strangers <= is_clause
+                and (not is_broken or (is_clause and not cue.weak))
+            ):
                 ranked.append(
                     (len(between) + 2 * cue.weak + (first > min(positions)) * 3 - (end - start), (start, end), cue)
                 )
@@ -73,3 +137,102 @@ def _spelled_by_role(role: str) -> list[Cue]:
 @cache
 def _cues(language: Language) -> dict[str, list[Cue]]:
     return language.cues("relations")
+
+
+def find_reentrancies(search: Search, taken: set[int]) -> Iterator[Alignment]:
+    for target in search.targets:
+        if not target.mentions:
+            continue
+        uses = [(target.elements[0], target.parent, target.role)] if target.parent else []
+        uses += target.mentions
+        primary = _primary(target, uses, search)
+        others = [use for use in uses if use is not primary]
+        spoken = _spoken_again(target, others, search, taken)
+        for index, use in enumerate(others):
+            if found := spoken.get(index) or _shared_by_structure(use, uses, search):
+                span, kind = found
+                words = search.tokens.sentence.quote(range(*span))
+                reason = _REASONS[kind].format(words=words, concept=target.label)
+                confidence = _CONFIDENCE.get(kind, 0.5)
+                yield Alignment(tuple(range(*span)), frozenset(use[:1]), Kind.REENTRANCY, kind, confidence, reason)
+
+
+def _place_of(target: Target, search: Search) -> Span | None:
+    return search.places[target.index] or next(iter(nearest_below(target, search.places)), None)
+
+
+def _primary(target: Target, uses: list[Use], search: Search) -> Use | None:
+    """Find the use that the concept's own word fills: its definition, unless another is plainly nearer."""
+    place = search.places[target.index]
+    if not target.parent:
+        return None if len(uses) > 1 or target.category is not Category.PRONOUN else uses[0]
+
+    def distance(use: Use) -> float:
+        parent = _place_of(use[1], search)
+        if not place or not parent:
+            return 99
+        return gap(place, parent) + 4 * search.tokens.pauses_between(place[0], parent[0]) + 3 * (use is not uses[0])
+
+    return min(uses, key=distance)
+
+
+def _spoken_again(target: Target, uses: list[Use], search: Search, taken: set[int]) -> dict[int, tuple[Span, str]]:
+    tokens, cases = search.tokens, spelling_of(search.tokens.language).cases
+    words: dict[int, tuple[str, set[str], bool]] = {}
+    for index, word in enumerate(tokens.words):
+        if index not in taken:
+            if target.category is not Category.PRONOUN and target.key in word.lemmas:
+                words[index] = ("repetition", set(), True)
+            elif found := [forms[word.form] for forms in cases.values() if word.form in forms]:
+                is_clitic = index > 0 and tokens.forms[index - 1] == "-"
+                if is_clitic or word.form not in tokens.language.words("words", "articles"):
+                    words[index] = ("coref", found[0], word.form in cases.get(target.key, ()))
+    gains: dict[int, dict[Span, float]] = {}
+    for number, (_, parent, role) in enumerate(uses):
+        if place := _place_of(parent, search):
+            expected = expected_case(role, parent)
+            for index, (_, forms, agrees) in words.items():
+                clashes = bool(forms) and (expected not in forms if expected else forms == {"possessive"})
+                stranger = target.category is Category.PRONOUN and not agrees
+                cost = gap((index, index + 1), place) + 3 * clashes + 3 * stranger
+                cost += 3 * tokens.pauses_between(index, place[0]) + 2 * (
+                    expected != "object" and bool(expected) and index > place[0]
+                )
+                if cost < 8:
+                    gains.setdefault(number, {})[index, index + 1] = 8 - cost
+    chosen = assign(gains)
+    taken.update(span[0] for span in chosen.values())
+    return {number: (span, words[span[0]][0]) for number, span in chosen.items()}
+
+
+def _shared_by_structure(use: Use, uses: list[Use], search: Search) -> tuple[Span, str] | None:
+    _, predicate, role = use
+    place, language = search.places[predicate.index], search.tokens.language
+    sharers = {parent for _, parent, _ in uses if parent is not predicate}
+    branch = predicate
+    for _ in range(3):
+        above = branch.parent
+        if above is None:
+            break
+        is_argument = branch.role.startswith(":ARG") and not branch.role.endswith("-of")
+        governor = search.places[above.index]
+        if above.category is Category.COORDINATION and governor and not sharers.isdisjoint(above.children):
+            return governor, "coordination"
+        if (
+            above in sharers
+            and is_argument
+            and governor
+            and predicate.is_predicate
+            and expected_case(role, predicate) in ("subject", "")
+        ):
+            return governor, "control"
+        if above in sharers and not is_argument and place and predicate.is_predicate:
+            markers = language.words("control", "adjuncts")
+            for index in range(place[0] - 1, max(place[0] - 4, -1), -1):
+                if search.tokens.forms[index] in markers:
+                    return (index, index + 1), "adjunct control"
+            return place, "unmarked adjunct control"
+        if branch.role.endswith("-of"):  # nothing governs into a relative clause
+            break
+        branch = above
+    return (place, "pragmatic") if place else None

@@ -1,4 +1,4 @@
-"""Choose an option for each target.
+"""Choose an option for each target, so that no token goes to two of them.
 
 Targets with one sure, uncontested word are placed first. The others are scored against their placed neighbours
 and assigned, and then again with those places known, until nothing moves.
@@ -6,14 +6,59 @@ and assigned, and then again with those places known, until nothing moves.
 
 from math import exp
 
-from semalign_core.align.default.analysis import SURE_KINDS, Analysis
-from semalign_core.align.default.assignment import assign
-from semalign_core.align.default.joins import may_join
-from semalign_core.align.default.options import Board, Knowledge, Option
+from semalign_core.align.default.matches import SURE_KINDS, Analysis
+from semalign_core.align.default.options import Board, Knowledge, Option, may_join
 from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
 
 _MOST_ROUNDS = 4
+
+
+def assign(gains: dict[int, dict[Span, float]]) -> dict[int, Span]:
+    """Choose among spans with a positive gain. Where chosen spans overlap in part, the weaker gives way.
+
+    >>> assign({0: {(0, 1): 3, (1, 2): 2}, 1: {(0, 1): 2}})
+    {0: (1, 2), 1: (0, 1)}
+    """
+    gains = {target: dict(spans) for target, spans in gains.items() if spans}
+    chosen = {target: max(spans, key=spans.__getitem__) for target, spans in gains.items()}
+    if not _losers(chosen, gains):
+        return chosen
+    while True:
+        chosen = _best_matching(gains)
+        losers = _losers(chosen, gains)
+        if not losers:
+            return chosen
+        for target in losers:
+            del gains[target][chosen[target]]
+
+
+def _losers(chosen: dict[int, Span], gains: dict[int, dict[Span, float]]) -> list[int]:
+    taken: set[int] = set()
+    losers = []
+    for target in sorted(chosen, key=lambda target: -gains[target][chosen[target]]):
+        tokens = range(*chosen[target])
+        if taken.isdisjoint(tokens):
+            taken.update(tokens)
+        else:
+            losers.append(target)
+    return losers
+
+
+def _best_matching(gains: dict[int, dict[Span, float]]) -> dict[int, Span]:
+    import numpy as np
+    from scipy.optimize import linear_sum_assignment
+
+    targets = list(gains)
+    spans = sorted({span for options in gains.values() for span in options})
+    column = {span: index for index, span in enumerate(spans)}
+    matrix = np.zeros((len(targets), len(spans)))
+    for row, target in enumerate(targets):
+        for span, gain in gains[target].items():
+            matrix[row, column[span]] = gain
+    rows, columns = linear_sum_assignment(matrix, maximize=True)
+    pairs = zip(rows.tolist(), columns.tolist(), strict=True)
+    return {targets[row]: spans[index] for row, index in pairs if spans[index] in gains[targets[row]]}
 
 
 class Search(Board):

@@ -1,15 +1,37 @@
-"""The stretches of a sentence that may stand for a concept or a constant."""
+"""The parser's units of text, and the stretches of them that may stand for a concept or a constant."""
 
+import re
 from functools import cached_property
 
+from semalign_core.model.sentence import Token
 from semalign_core.names.lexicon import lexicon
-from semalign_core.parse.drs.words import cut, simplified
 from semalign_core.text.chinese import HAN, fold
 from semalign_core.text.language import Language
 from semalign_core.text.morphology import morphology_of
 from semalign_core.text.tokeniser import tokenise
 
+MAX_TOKENS = 120
+_WORD = re.compile(r"[0-9]+(?:[.,:][0-9]+)*|[^\W0-9_\u3400-\u9fff]+|\S")
 Span = tuple[int, int]  # of tokens, without the end
+
+
+def cut(text: str) -> list[Token]:
+    """Cut finely, so that any name is a run of whole tokens.
+
+    >>> [token.text for token in cut("Lena's 水獭, 2:30")]
+    ['Lena', "'", 's', '水', '獭', ',', '2:30']
+    """
+    return [Token(found[0], *found.span()) for found in _WORD.finditer(text)]
+
+
+def simplified(text: str) -> str:
+    """Put Chinese in one script, so that what is learned in either serves both. Offsets stay true."""
+    return HAN.sub(lambda found: fold(found[0]), text)
+
+
+def letters(text: str) -> str:
+    """Return what two copies of a sentence share, whatever their case, script, spacing and punctuation."""
+    return "".join(filter(str.isalnum, fold(text))) or text
 
 
 class Phrases:

@@ -1,11 +1,11 @@
 """What a parser returns for a sentence."""
 
 from semalign_core.errors import Problem
-from semalign_core.formats.drg_penman import to_penman
 from semalign_core.formats.penman import read_graph
-from semalign_core.formats.sbn import read_drs
-from semalign_core.record import BadRecord, Record
-from semalign_core.sentence import Sentence
+from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drs import read_drs
+from semalign_core.model.record import BadRecord, Record
+from semalign_core.model.sentence import Sentence
 
 
 def parsed(text: str, sbn: str) -> Record:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from semalign_core.errors import Problem
 from semalign_core.extras import import_extra
-from semalign_core.formats.sbn_writer import text_and_drs
+from semalign_core.formats.sbn.writer import text_and_drs
+from semalign_core.model.record import AnyRecord, Record
 from semalign_core.parse.drs.records import parsed, refused
-from semalign_core.record import AnyRecord, Record
-from semalign_core.text.pretrained import loading
+from semalign_core.text.encoder import loading
 
 _BATCH = 16
 _MOST_PIECES = 250

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple, Self, TypeVar
 
-from semalign_core.formats.sbn_names import can_be_written
-from semalign_core.parse.drs.counts import Counts, Seen
-from semalign_core.parse.drs.grammar import MAX_CONSTANTS
-from semalign_core.parse.drs.lines import Line, Pattern
+from semalign_core.formats.sbn.drs import can_be_written
+from semalign_core.parse.drs.copy_candidates import Counts, Seen
+from semalign_core.parse.drs.grammar import MAX_CONSTANTS, Line, Pattern
 from semalign_core.parse.drs.phrases import Phrases
 
 UNKNOWN, END = 0, 1  # places in the lists; only the heads have an END

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from semalign_core.model.triples import Triples
 from semalign_core.score.smatch import integer_program, lagrangian, problems
 from semalign_core.score.smatch.integer_program import Solution
-from semalign_core.triples import Triples
 
 _BATCH_CELLS = 150_000
 _MOST_STEPS = 10**9

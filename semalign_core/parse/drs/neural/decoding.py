@@ -6,13 +6,19 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from semalign_core.parse.drs.counts import Seen
-from semalign_core.parse.drs.grammar import MAX_LINES, choose_edges, what_may_follow
-from semalign_core.parse.drs.lines import OPEN, Line, Pattern, boxes_back, to_sbn
+from semalign_core.parse.drs.copy_candidates import Seen, invented_numbers
+from semalign_core.parse.drs.grammar import (
+    MAX_LINES,
+    OPEN,
+    Line,
+    Pattern,
+    boxes_back,
+    choose_edges,
+    to_sbn,
+    what_may_follow,
+)
 from semalign_core.parse.drs.neural.examples import NOTHING, Example, Question, Tensoriser, collate
-from semalign_core.parse.drs.neural.layers import WIDTH, Memory, Offered, trace
-from semalign_core.parse.drs.neural.network import Network
-from semalign_core.parse.drs.offers import invented_numbers
+from semalign_core.parse.drs.neural.network import WIDTH, Memory, Network, Offered, trace
 from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.vocabulary import END, UNKNOWN
 

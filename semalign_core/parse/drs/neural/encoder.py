@@ -11,8 +11,8 @@ from torch import Tensor
 from semalign_core.errors import SemAlignError
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
 from semalign_core.parse.drs.neural.files import write_tensors
-from semalign_core.parse.drs.words import MAX_TOKENS, cut, simplified
-from semalign_core.text.pretrained import loading, require_offsets
+from semalign_core.parse.drs.phrases import MAX_TOKENS, cut, simplified
+from semalign_core.text.encoder import loading, require_offsets
 
 _DEPTH = 2 / 3  # of the layers: the middle ones hold the most syntax, and are the most alike across languages
 _BATCH = 32

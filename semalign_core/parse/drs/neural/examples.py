@@ -8,8 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from semalign_core.parse.drs.counts import Seen
-from semalign_core.parse.drs.offers import FEATURES, Offerer, Offers
+from semalign_core.parse.drs.copy_candidates import FEATURES, Offerer, Offers, Seen
 from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.vocabulary import END, UNKNOWN, Lesson, Vocabulary
 

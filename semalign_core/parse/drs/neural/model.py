@@ -8,6 +8,7 @@ from typing import Any, Self
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.files import write_whole
 from semalign_core.formats.decoding import read_text
+from semalign_core.model.record import AnyRecord
 from semalign_core.parse.drs.neural.decoding import Decoder
 from semalign_core.parse.drs.neural.encoder import FrozenEncoder, best_device
 from semalign_core.parse.drs.neural.examples import Tensoriser
@@ -17,7 +18,6 @@ from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.records import parsed, refused
 from semalign_core.parse.drs.vocabulary import Vocabulary
 from semalign_core.parse.models import FORMAT, MANIFEST, find_model
-from semalign_core.record import AnyRecord
 from semalign_core.text.language import load_language
 
 _WEIGHTS, _VOCABULARY = "weights.safetensors", "vocabulary.json"

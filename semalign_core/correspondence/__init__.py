@@ -1,1 +1,0 @@
-"""What in one version of a record is what in another."""

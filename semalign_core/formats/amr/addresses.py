@@ -1,0 +1,29 @@
+"""Positions in a written graph, as JAMR and ISI number them."""
+
+from semalign_core.model.graph import Graph, NodeKind
+
+
+def jamr_addresses(graph: Graph) -> dict[str, str]:
+    """Number concepts and constants from 0; mentions and roles have no address."""
+    addresses = {graph.root.id: "0"}
+    children: dict[str, int] = {}
+    for edge, node in zip(graph.edges, graph.nodes[1:], strict=True):
+        if node.kind is not NodeKind.MENTION:
+            children[edge.source] = children.get(edge.source, -1) + 1
+            addresses[node.id] = f"{addresses[edge.source]}.{children[edge.source]}"
+    return addresses
+
+
+def isi_addresses(graph: Graph) -> dict[str, str]:
+    """Number every branch from 1, mentions too; a role is its target's address plus `.r`."""
+    addresses = {graph.root.id: "1"}
+    children: dict[str, int] = {}
+    for edge in graph.edges:
+        children[edge.source] = children.get(edge.source, 0) + 1
+        addresses[edge.target] = f"{addresses[edge.source]}.{children[edge.source]}"
+        addresses[edge.id] = addresses[edge.target] + ".r"
+    return addresses
+
+
+def elements_at(addresses: dict[str, str]) -> dict[str, str]:
+    return {address: element for element, address in addresses.items()}

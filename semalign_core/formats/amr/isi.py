@@ -1,0 +1,88 @@
+"""ISI's notation: `3-1.2` items in the header, and `~e.3` markers in the graph."""
+
+import re
+from collections.abc import Iterable
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats.amr.addresses import isi_addresses
+from semalign_core.model.alignment import TOKEN_KINDS, Alignment, Kind, group_by_tokens, tokens_by_element
+from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model.sentence import Sentence
+
+_ITEM = re.compile(r"([0-9]{1,9})-([0-9.]+r?)")
+_XML_TAG = r'@?</?[A-Za-z][\w-]*(?: [\w:-]+="[^"<>]*")*(?: ?/)?>@?(?!\S)'  # @ marks where there was no space
+
+
+def numbered_tokens(sentence: Sentence, *, from_first_tag: bool = False) -> list[range]:
+    """List the tokens behind each ISI token number: an XML tag is one, and by default none if it comes first."""
+    text = " ".join(sentence.words)
+    groups, first = [], 0
+    for match in re.finditer(rf"({_XML_TAG})|\S+", text):
+        end = first + match[0].count(" ") + 1
+        if first or not match[1] or from_first_tag:
+            groups.append(range(first, end))
+        first = end
+    return groups
+
+
+def opens_with_tag(sentence: Sentence) -> bool:
+    return bool(sentence.tokens and "<" in sentence.words[0] and re.match(_XML_TAG, " ".join(sentence.words)))
+
+
+def numbering_of(pairs: set[tuple[str, int]], sentence: Sentence, graph: Graph) -> list[range]:
+    """Return the numbering that these links use. ISI's manual does not count an opening tag, but Bio AMR does."""
+
+    def fit(groups: list[range]) -> tuple[bool, int]:
+        words = [sentence.words[group[0]].lower()[:4] for group in groups]
+        labels = [(graph.name_of(element).strip('"').lower()[:4], number) for element, number in pairs]
+        return all(n < len(words) for _, n in labels), sum(words[n : n + 1] == [label] for label, n in labels)
+
+    usual = numbered_tokens(sentence)
+    return max(usual, numbered_tokens(sentence, from_first_tag=True), key=fit) if opens_with_tag(sentence) else usual
+
+
+def read_item(item: str, elements: dict[str, str]) -> tuple[str, int]:
+    """Return the element and the token number of one header item."""
+    match = _ITEM.fullmatch(item)
+    if not match:
+        raise SemAlignError("it is neither JAMR (2-3|0.1) nor ISI (2-1.2)")
+    if match[2] not in elements:
+        raise SemAlignError(f"the graph has no address {match[2]}")
+    return elements[match[2]], int(match[1])
+
+
+def natural_kind(element: str, graph: Graph) -> Kind:
+    """Return what a marker on this element means."""
+    if element in graph.edge:
+        return Kind.RELATION
+    return Kind.REENTRANCY if graph.node[element].kind is NodeKind.MENTION else Kind.SUBGRAPH
+
+
+def to_alignments(tokens_of: dict[str, set[int]], graph: Graph, extras: Iterable[Alignment] = ()) -> list[Alignment]:
+    """Group marked elements by their tokens, but as `extras` group and type them where those agree with the markers."""
+    kinds = {element: natural_kind(element, graph) for element in tokens_of}
+    alignments = []
+    for extra in extras:
+        marked = [element for element in extra.elements if kinds.get(element) is extra.kind]
+        if all(tokens_of[element] >= set(extra.tokens) for element in marked):
+            alignments.append(extra)
+    described = {(element, extra.kind) for extra in alignments for element in extra.elements}
+    for kind in TOKEN_KINDS:
+        rest = {e: tokens for e, tokens in tokens_of.items() if kinds[e] is kind and (e, kind) not in described}
+        alignments += group_by_tokens(rest, kind)
+    return alignments
+
+
+def to_markers(alignments: Iterable[Alignment], sentence: Sentence) -> dict[str, list[int]]:
+    number_of = {token: number for number, group in enumerate(numbered_tokens(sentence)) for token in group}
+    markers = {
+        element: sorted({number_of[token] for token in tokens if token in number_of})
+        for element, tokens in tokens_by_element(alignments).items()
+    }
+    return {element: numbers for element, numbers in markers.items() if numbers}
+
+
+def write_items(markers: dict[str, list[int]], graph: Graph) -> list[str]:
+    addresses = isi_addresses(graph)
+    pairs = [(number, addresses[element]) for element, numbers in markers.items() for number in numbers]
+    return [f"{number}-{address}" for number, address in sorted(pairs)]

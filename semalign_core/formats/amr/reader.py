@@ -1,0 +1,289 @@
+"""Read one block of an AMR file as a record, with its alignment lines and markers as layers."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import metadata, penman
+from semalign_core.formats.amr import isi, jamr
+from semalign_core.formats.amr.addresses import elements_at, isi_addresses, jamr_addresses
+from semalign_core.formats.amr.blocks import Block
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.jsonl import refuse_broken_characters
+from semalign_core.formats.penman import ParsedGraph
+from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
+from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
+from semalign_core.model.graph import Graph
+from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model.sentence import Sentence
+
+ALIGNMENT_KEYS = ("alignments", "alignments-bramr")
+# Lines of our own for what JAMR or ISI cannot hold; each belongs to the `::alignments` line above it.
+EXTRA_KEYS = {Kind.IMPLICIT: "implicit", Kind.RELATION: "relations", Kind.REENTRANCY: "reentrancies"}
+WIKI_KEY = "wiki-links"
+_EXTRA_KINDS = {key: kind for kind, key in EXTRA_KEYS.items()} | {WIKI_KEY: Kind.SUBGRAPH}
+_NEVER_A_TAG = ("id", "snt", "tok")
+_MARK_APART = re.compile(r" [.,](?!\S)")
+_ENDS_IN_MARK_APART = re.compile(r"[^'’-]* [?!](?: \W+)?")  # French sets these apart in running text too
+_UNCUT = re.compile(r'\w[,;:!?)"”](?!\w)|(?<!\w)[("“]\w|\w\.\W*(?<! \W)$|[\u0e00-\u0eff\u3040-\u9fff]')
+
+
+@dataclass
+class LayerLines:
+    """One `::alignments` line and the extra lines under it, not yet checked against the graph."""
+
+    line: int
+    items: list[str] = field(default_factory=list)
+    tags: dict[str, str] = field(default_factory=dict)
+    extras: list[tuple[int, Kind, str]] = field(default_factory=list)
+    key: str = ""  # empty where markers or `::node` lines give the links
+    extra_lines: list[int] = field(default_factory=list)
+
+    @property
+    def is_jamr(self) -> bool:
+        return any("|" in item for item in self.items)
+
+
+class LayerReader:
+    """Resolves addresses and token numbers, and collects the items that point nowhere."""
+
+    def __init__(self, parsed: ParsedGraph, sentence: Sentence) -> None:
+        self.graph, self.markers = parsed.graph, parsed.markers
+        self.sentence = sentence
+        self.problems: list[Problem] = []
+        self._rejected: list[str] = []
+        self._links = LinkCounter()
+
+    def read(self, written: list[LayerLines]) -> tuple[Layer, ...]:
+        """Read every layer. Markers stand for the last ISI header line, which they repeat."""
+        check_layers(len(written))
+        marked = next((lines for lines in reversed(written) if not lines.is_jamr), None) if self.markers else None
+        return tuple(self._layer(lines, lines is marked) for lines in written)
+
+    def _layer(self, lines: LayerLines, marked: bool) -> Layer:
+        self._rejected = []
+        extras = self._spans(extra for extra in lines.extras if extra[1] is not Kind.SUBGRAPH)
+        if lines.is_jamr:
+            wikis = self._spans(extra for extra in lines.extras if extra[1] is Kind.SUBGRAPH)
+            alignments = self._spans((lines.line, Kind.SUBGRAPH, item) for item in lines.items)
+            alignments = jamr.join_wikis(alignments, wikis, self.graph) + extras
+        else:
+            alignments = isi.to_alignments(self._isi(lines, marked), self.graph, extras)
+        tags = dict(lines.tags)
+        annotator, gold = tags.pop("annotator", ""), tags.pop("gold", None) is not None
+        return Layer(in_reading_order(alignments), annotator, gold, tuple(tags.items()), tuple(self._rejected))
+
+    def _spans(self, items: Iterable[tuple[int, Kind, str]]) -> list[Alignment]:
+        alignments = []
+        for line, kind, item in items:
+            try:
+                alignments.append(jamr.read_item(item, self._elements(kind), len(self.sentence.tokens), kind))
+            except SemAlignError as error:
+                self._reject(item, line, error.message)
+            else:
+                self._links.add(len(alignments[-1].tokens), len(alignments[-1].elements))
+        return jamr.join_split_spans(alignments)
+
+    def _elements(self, kind: Kind) -> dict[str, str]:
+        if kind in (Kind.SUBGRAPH, Kind.IMPLICIT):
+            return self._jamr_elements
+        return self._isi_roles if kind is Kind.RELATION else self._isi_nodes
+
+    def _isi(self, lines: LayerLines, marked: bool) -> dict[str, set[int]]:
+        pairs = set()
+        elements = self._isi_nodes | self._isi_roles
+        for item in lines.items:
+            try:
+                pairs.add(isi.read_item(item, elements))
+            except SemAlignError as error:
+                if not marked:
+                    self._reject(item, lines.line, error.message)
+        if marked:
+            inline = {(element, number) for element, numbers in self.markers.items() for number in numbers}
+            if lines.items and pairs != inline:
+                message = "The alignment line and the ~e markers disagree; the markers were read"
+                self.problems.append(Problem(message, lines.line))
+            pairs = inline
+        groups = isi.numbering_of(pairs, self.sentence, self.graph)
+        tokens_of: dict[str, set[int]] = {}
+        for element, number in sorted(pairs):
+            if number < len(groups):
+                self._links.add(len(groups[number]))
+                tokens_of.setdefault(element, set()).update(groups[number])
+            else:
+                item = f"{number}-{self._isi_addresses[element]}"
+                self._reject(item, lines.line, f"the sentence has only {len(groups)} tokens, counted from 0")
+        return tokens_of
+
+    def _reject(self, item: str, line: int, cause: str) -> None:
+        self._links.add(1)
+        self._rejected.append(item)
+        sentence = self.sentence.text if len(self.sentence.text) < 60 else self.sentence.text[:57] + "…"
+        self.problems.append(Problem(f"Alignment {item[:60]} of “{sentence}” was left out: {cause}", line))
+
+    @cached_property
+    def _jamr_elements(self) -> dict[str, str]:
+        return elements_at(jamr_addresses(self.graph))
+
+    @cached_property
+    def _isi_addresses(self) -> dict[str, str]:
+        return isi_addresses(self.graph)
+
+    @cached_property
+    def _isi_nodes(self) -> dict[str, str]:
+        return {a: e for e, a in self._isi_addresses.items() if e in self.graph.node}
+
+    @cached_property
+    def _isi_roles(self) -> dict[str, str]:
+        return {a: e for e, a in self._isi_addresses.items() if e in self.graph.edge}
+
+
+@dataclass
+class Header:
+    """A record's comment lines, sorted by what they hold. `numbers` says where each of `lines` stands."""
+
+    lines: list[str] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    values: dict[str, str] = field(default_factory=dict)
+    layers: list[LayerLines] = field(default_factory=list)
+    rows: dict[str, list[jamr.Row]] = field(default_factory=lambda: {"node": [], "root": [], "edge": []})
+    row_numbers: list[int] = field(default_factory=list)
+
+    def add(self, number: int, line: str) -> None:
+        pairs = metadata.fields(line)
+        kept, layer = [], None
+        for key, value in pairs:
+            if key in ALIGNMENT_KEYS:
+                self.layers.append(layer := LayerLines(number, value.split(), key=key))
+            elif key in _EXTRA_KINDS and (not value or "|" in value):
+                self.layers = self.layers or [LayerLines(number)]
+                self.layers[-1].extras += [(number, _EXTRA_KINDS[key], item) for item in value.split()]
+                self.layers[-1].extra_lines.append(number)
+            elif key in self.rows:
+                self.rows[key].append(value.split("\t"))
+                self.row_numbers.append(number)
+            elif layer and key not in _NEVER_A_TAG:
+                layer.tags[key] = value
+            else:
+                kept.append((key, value))
+                if value:
+                    self.values.setdefault(key, value)
+        if kept or not pairs:
+            self.lines.append(line if len(kept) == len(pairs) else metadata.comment(kept))
+            self.numbers.append(number)
+
+    def text(self, key: str, language: str) -> str:
+        """Find `::tok`, or else `::tok-pt` and the like."""
+        variants = (value for name, value in self.values.items() if name.startswith(f"{key}-"))
+        return self.values.get(key) or self.values.get(f"{key}-{language}") or next(variants, "")
+
+
+class Reading(NamedTuple):
+    """A record, and which lines of its block each part came from. `layers` has an entry for each of the record's."""
+
+    record: Record
+    block: Block
+    header: Header
+    layers: list[LayerLines]
+    markers: dict[str, list[int]]
+
+
+def read_block(block: Block, language: str = "") -> AnyRecord:
+    header = _header_of(block)
+    try:
+        return _read(block, header, language).record
+    except SemAlignError as error:
+        return BadRecord.from_error(error, header.values.get("id", ""), block.line, block.source, "amr")
+
+
+def read_again(blocks: Iterable[Block], record: Record) -> Reading | None:
+    """Read the text that a record came from, unless it was that of a bad record."""
+    assert record.origin
+    try:
+        found = list(blocks)
+        return _read(found[0], _header_of(found[0]), record.origin.layout, record.graph) if len(found) == 1 else None
+    except SemAlignError:
+        return None
+
+
+def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
+    """Parse a graph from numbered lines, and report faults by those numbers."""
+    text = "\n".join(line for _, line in lines).lstrip()
+    try:
+        parsed = penman.parse(text)
+    except SemAlignError as error:
+        raise SemAlignError(error.message, line=lines[error.line - 1][0]) from None
+    return parsed._replace(problems=[replace(p, line=lines[p.line - 1][0]) for p in parsed.problems])
+
+
+def check_length(sentence: Sentence) -> None:
+    check_sentence(sentence.text, len(sentence.tokens))
+
+
+def sentence_of(words: list[str], text: str) -> Sentence:
+    """Find the words in the text, unless there is too much of either."""
+    check_sentence(text, len(words))
+    sentence = Sentence.from_words(words, text)
+    check_length(sentence)
+    return sentence
+
+
+def _header_of(block: Block) -> Header:
+    header = Header()
+    for number, line in block.comments:
+        header.add(number, line)
+    return header
+
+
+def _read(block: Block, header: Header, language: str, known: Graph | None = None) -> Reading:
+    """A graph with the text of the `known` one is not parsed again."""
+    if not block.graph:
+        raise SemAlignError("No graph follows this header")
+    if not set("(/") & set(block.graph[0][1]):
+        message = "Text stands before the graph; a sentence must be on one line, and a comment must begin with #"
+        raise SemAlignError(message, line=block.graph[0][0])
+    if known and known.text == "\n".join([line for _, line in block.graph]).lstrip():
+        parsed = penman.ParsedGraph(known, {}, [])
+    else:
+        parsed = parse_lines(block.graph)
+    record_id, text = header.values.get("id", ""), header.text("snt", language)
+    words = header.text("tok", language).split() or _listed_words(header.values.get("tokens", ""))
+    if not text and not words:
+        hint = "; rename ::sent to ::snt" if "sent" in header.values else "; add '# ::snt' and the sentence"
+        raise SemAlignError("No ::snt or ::tok" + hint)
+    written = [lines for lines in header.layers if lines.items or lines.extras or lines.tags]
+    if not written and (items := jamr.items_of_node_lines(header.rows, parsed.graph)):
+        written = [LayerLines(block.line, items)]
+    if parsed.markers and all(lines.is_jamr for lines in written):
+        written = [*written, LayerLines(block.graph[0][0])]
+    if not written and "tok" in header.values:
+        written = header.layers[-1:]  # an empty line says that nothing is aligned
+    if not words and (written or _is_tokenised(text)):  # token numbers can only count the words between spaces
+        words = text.split()
+    sentence = sentence_of(words, text)
+    reader = LayerReader(parsed, sentence)
+    layers = reader.read(written)
+    problems = tuple(replace(problem, record_id=record_id) for problem in parsed.problems + reader.problems)
+    record = Record(record_id, sentence, parsed.graph, layers, tuple(header.lines), (), problems, block.line)
+    return Reading(record, block, header, written, parsed.markers)
+
+
+def _listed_words(value: str) -> list[str]:
+    """Return the words of amrlib's `::tokens`, a JSON list in which even a space may be a token."""
+    if listed := metadata.json_list(value):
+        refuse_broken_characters(value)
+        return ["".join(normalise(word).split()) or "_" for word in listed]
+    return [] if value == "[]" or value.isdecimal() else value.split()
+
+
+def _is_tokenised(text: str) -> bool:
+    """Return whether punctuation stands apart throughout a sentence, in a script that has spaces.
+
+    >>> _is_tokenised("It closed on Nov. 29 ."), _is_tokenised("Yes, it closed .")
+    (True, False)
+    """
+    check_sentence(text, 0)
+    return bool(_MARK_APART.search(text) or _ENDS_IN_MARK_APART.fullmatch(text)) and not _UNCUT.search(text)

@@ -1,0 +1,209 @@
+"""Write a record as an AMR file holds it, with links in JAMR's, ISI's or IBM's notation."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from semalign_core.formats import metadata, penman
+from semalign_core.formats.amr import blocks, isi, jamr
+from semalign_core.formats.amr.addresses import isi_addresses, jamr_addresses
+from semalign_core.formats.amr.reader import EXTRA_KEYS, WIKI_KEY, LayerLines, Reading, read_again
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.losses import Loss, count_common_losses
+from semalign_core.formats.origins import Patch, is_unedited
+from semalign_core.model.alignment import Alignment, Kind, Layer
+from semalign_core.model.record import Record
+
+
+class _Written(NamedTuple):
+    """A layer as the items of its `::alignments` line, and the lines of our own under that."""
+
+    items: list[str]
+    extras: list[str]
+
+
+def write_record(record: Record, to: str, losses: Counter[Loss]) -> str:
+    lines, graph = comment_lines(record, to, losses), record.graph
+    if to == "isi":
+        return "\n".join([*lines, penman.write_graph(graph, _markers(record))])
+    return "\n".join([*lines, *_node_lines(record, to), graph.text])
+
+
+def comment_lines(record: Record, to: str, losses: Counter[Loss]) -> list[str]:
+    """Return the header and the lines of each layer."""
+    lines = _header(record)
+    for layer in record.layers:
+        written = _written(layer, record, to, losses)
+        lines += [_alignments_line(written.items, layer), *written.extras]
+    count_common_losses(record, losses)
+    return lines
+
+
+def rewrite(record: Record, text: str, to: str, losses: Counter[Loss]) -> str:
+    """Return the text that a record came from, with its edits and with its links in the notation `to`."""
+    old = read_again(blocks.split(normalise(text)), record)
+    if not old:
+        return write_record(record, to, losses)
+    is_same_notation = all(_has_notation(lines, old, to) for lines in old.layers)
+    if is_same_notation and is_unedited(record, old.record):
+        return text
+    if _shares_lines(old):
+        return write_record(record, to, losses)
+    count_common_losses(record, losses)
+    patch, before_graph = Patch(text), old.block.graph[0][0] - 1
+    had_links = is_same_notation and any(layer.alignments for layer in old.record.layers)
+    after = _merge_header(patch, old, record, needs_tokens=bool(record.layers) and not had_links)
+    after = _merge_layers(patch, old, record, to, after, losses)
+    if to == "isi":
+        patch.merge(old.header.row_numbers, [""] * len(old.header.row_numbers), [], after)
+    elif old.header.row_numbers or not had_links:
+        _merge_node_lines(patch, old, record, to, before_graph)
+    markers = _markers(record) if to == "isi" and (old.markers or not had_links) else {}
+    before = penman.write_graph(old.record.graph, old.markers).split("\n")
+    now = penman.write_graph(record.graph, markers).split("\n")
+    patch.merge([number for number, _ in old.block.graph], before, now, before_graph)
+    return patch.text()
+
+
+def _has_notation(lines: LayerLines, old: Reading, to: str) -> bool:
+    if to == "isi":
+        return not lines.is_jamr
+    if lines.is_jamr:
+        return bool(lines.key) or to == "ibm"
+    return not lines.items and not old.markers
+
+
+def _shares_lines(old: Reading) -> bool:
+    """Return whether a line holds links and something else, so that it cannot be changed by itself."""
+    of_layers = [n for lines in old.header.layers for n in [lines.line] * bool(lines.key) + lines.extra_lines]
+    numbers = [*old.header.numbers, *old.header.row_numbers, *of_layers]
+    return len(set(numbers)) < len(numbers)
+
+
+def _merge_header(patch: Patch, old: Reading, record: Record, *, needs_tokens: bool) -> int:
+    """A line that the header did without is added only if it has changed, or if new links count its tokens."""
+    numbers, lines = list(old.header.numbers), list(old.header.lines)
+    if not needs_tokens:
+        implied = _header(old.record)[len(lines) :]
+        numbers, lines = numbers + [0] * len(implied), lines + implied
+    return patch.merge(numbers, lines, _header(record), 0)
+
+
+def _merge_layers(patch: Patch, old: Reading, record: Record, to: str, after: int, losses: Counter[Loss]) -> int:
+    """Write each layer where the one of its number stood. Items that are the same keep their order and spelling."""
+    is_revised = (record.graph, record.sentence.words) != (old.record.graph, old.record.sentence.words)
+    is_renumbered = to == "isi" and isi.opens_with_tag(old.record.sentence)
+    empty = [lines for lines in old.header.layers[-1:] if to == "isi" or lines.key == "alignments"]
+    places = old.layers if any(lines.key or lines.extra_lines for lines in old.layers) else empty
+    key = next((lines.key for lines in places if lines.key), "alignments")
+    as_given: dict[tuple[str, ...], LayerLines] = {}
+    for layer, lines in zip(old.record.layers, old.layers, strict=True):
+        # An item that pointed nowhere might point somewhere in another graph or sentence.
+        if lines.key and _has_notation(lines, old, to) and not (layer.rejected and is_revised) and not is_renumbered:
+            as_given[tuple(_written(layer, old.record, to, Counter()).items)] = lines
+    for at in range(max(len(places), len(record.layers))):
+        place = places[at] if at < len(places) else LayerLines(0)
+        numbers = [place.line] * bool(place.key) + place.extra_lines
+        new = []
+        if at < len(record.layers):
+            layer = record.layers[at]
+            items, extras = _written(layer, record, to, losses)
+            given = as_given.get(tuple(items))
+            items = (
+                given.items if given and (to != "isi" or not old.markers or set(given.items) == set(items)) else items
+            )
+            new = [_alignments_line(items, layer, key if to == "isi" else "alignments"), *extras]
+        after = patch.merge(numbers, [" ".join(normalise(patch.line(n)).split()) for n in numbers], new, after)
+    return after
+
+
+def _merge_node_lines(patch: Patch, old: Reading, record: Record, to: str, after: int) -> None:
+    """While the graph is the same, only the spans of the lines change."""
+    numbers, rows = old.header.row_numbers, old.header.rows
+    if not numbers or record.graph != old.record.graph or (to == "jamr" and not jamr.has_addresses(rows["node"])):
+        patch.merge(numbers, [normalise(patch.line(number)) for number in numbers], _node_lines(record, to), after)
+        return
+    nodes, spans = jamr.nodes_by_id(rows, record.graph), jamr.first_spans(_last_fragments(record))
+    for number in numbers:
+        cells = patch.line(number).split("\t")
+        if cells[0].endswith("node") and len(cells) > 2 and (node := nodes.get(normalise(cells[1]))):
+            span = spans.get(node, "")
+            if span != "".join(cells[3:4]).strip():
+                patch.set(number, "\t".join([*cells[:3], span, *cells[4:]]))
+
+
+def _header(record: Record) -> list[str]:
+    """Keep the header, and add the id, sentence and tokens where it lacks them."""
+    lines, given = list(record.header), metadata.values(record.header)
+    if record.id and "id" not in given:
+        lines.insert(0, metadata.comment([("id", record.id)]))
+    if not any(key.partition("-")[0] in ("snt", "tok") for key in given):
+        lines.append(metadata.comment([("snt", record.sentence.text)]))
+    if record.sentence.tokens and "tok" not in given:
+        lines.append(metadata.comment([("tok", " ".join(record.sentence.words))]))
+    return lines
+
+
+def _written(layer: Layer, record: Record, to: str, losses: Counter[Loss]) -> _Written:
+    losses[Loss.DETAIL] += sum(bool(alignment.detail) for alignment in layer.of_kind(Kind.SUBGRAPH))
+    return (_as_isi if to == "isi" else _as_jamr)(layer, record, losses)
+
+
+def _as_jamr(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
+    graph = record.graph
+    addresses = jamr_addresses(graph)
+    starred = [a for a in layer.of_kind(Kind.REENTRANCY) if a.elements <= addresses.keys() and not a.detail]
+    fragments, wikis = jamr.part_wikis(layer.of_kind(Kind.SUBGRAPH), graph)
+    items = jamr.write_items(fragments, graph, addresses)
+    items += ["*" + item for item in jamr.write_items(starred, graph, addresses)]
+    written = set(starred)
+    extras = _extra_lines(
+        [a for a in layer.alignments if a.kind is not Kind.SUBGRAPH and a not in written], record, losses
+    )
+    if wikis:
+        extras.append(metadata.comment([(WIKI_KEY, " ".join(jamr.write_items(wikis, graph, addresses)))]))
+    return _Written(items, extras)
+
+
+def _as_isi(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
+    graph, markers = record.graph, _markers_of(layer, record)
+    groups = isi.numbered_tokens(record.sentence)
+    reread = {element: {t for n in numbers for t in groups[n]} for element, numbers in markers.items()}
+    as_marked = set(isi.to_alignments(reread, graph))
+    for changed in set(layer.of_kind(Kind.SUBGRAPH)) - as_marked:
+        losses[Loss.LEADING_TAG if not groups or changed.tokens[0] < groups[0].start else Loss.GROUPING] += 1
+    others = [a for a in layer.alignments if a.kind is not Kind.SUBGRAPH and (a.detail or a not in as_marked)]
+    return _Written(isi.write_items(markers, graph), _extra_lines(others, record, losses))
+
+
+def _markers(record: Record) -> dict[str, list[int]]:
+    return _markers_of(record.layers[-1], record) if record.layers else {}
+
+
+def _markers_of(layer: Layer, record: Record) -> dict[str, list[int]]:
+    native = [a for a in layer.alignments if all(isi.natural_kind(e, record.graph) is a.kind for e in a.elements)]
+    return isi.to_markers(native, record.sentence)
+
+
+def _last_fragments(record: Record) -> list[Alignment]:
+    return record.layers[-1].of_kind(Kind.SUBGRAPH) if record.layers else []
+
+
+def _node_lines(record: Record, to: str) -> list[str]:
+    return jamr.node_lines(_last_fragments(record), record.graph, with_variables=to == "ibm") if record.layers else []
+
+
+def _alignments_line(items: list[str], layer: Layer, key: str = "alignments") -> str:
+    annotator = [("annotator", layer.annotator)] if layer.annotator else []
+    gold = [("gold", "")] if layer.gold else []
+    return metadata.comment([(key, " ".join(items)), *annotator, *layer.tags, *gold])
+
+
+def _extra_lines(alignments: Iterable[Alignment], record: Record, losses: Counter[Loss]) -> list[str]:
+    lines, graph = [], record.graph
+    for kind, key in EXTRA_KEYS.items():
+        if chosen := [alignment for alignment in alignments if alignment.kind is kind]:
+            addresses = jamr_addresses(graph) if kind is Kind.IMPLICIT else isi_addresses(graph)
+            lines.append(metadata.comment([(key, " ".join(jamr.write_items(chosen, graph, addresses)))]))
+            losses[Loss[f"{kind.name}_IN_COMMENT"]] += len(chosen)
+    return lines

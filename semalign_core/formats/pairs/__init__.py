@@ -1,0 +1,1 @@
+"""English and Chinese sentence pairs, their name dictionaries and word links."""

@@ -1,0 +1,187 @@
+"""Read sentence pairs from a table, Tatoeba's layout or `English ||| Chinese`, with or without their DRSs."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import table
+from semalign_core.formats.lines import Piece, Text, composed, numbered, with_head
+from semalign_core.formats.pairs.rows import (
+    NEEDED,
+    READ,
+    column_key,
+    column_keys,
+    make_pair,
+    named_cells,
+    sentence_fault,
+)
+from semalign_core.formats.sbn.layouts import has_concept
+from semalign_core.formats.table import unguarded
+from semalign_core.limits import MAX_COLUMNS, MAX_PAIR_CHARACTERS
+from semalign_core.model.pair import NO_REMARKS, Pair, Remark, Remarks
+from semalign_core.text.chinese import HAN
+from semalign_core.wording import counted
+
+SEPARATOR = "|||"
+
+
+def iter_parallel(text: Text, report: Callable[[Problem], None]) -> Iterator[tuple[str, str]]:
+    """Yield the English and the Chinese of each line. One that lacks a side keeps its place, and is reported."""
+    head, text = with_head(composed(text))
+    lines, start = numbered(text), head.split("\n")[:200]
+    header = table.find_header(head, lambda names: {"en", "zh"} <= {*map(column_key, names)})
+    if not header and sum(SEPARATOR in line for line in start) > sum("\t" in line for line in start):
+        rows = ((number, line.split(SEPARATOR)) for number, line in lines if line.strip())
+    else:
+        body = header.body(lines) if header else lines
+        delimiter = header.delimiter if header else table.find_delimiter(head, _is_parallel)
+        rows = ((number, cells) for number, _, cells in table.rows(body, delimiter, has_concept))
+    keys, first = column_keys(header.names) if header else [], list(islice(rows, 200))
+    en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in first])
+    has_pair = False
+    for number, cells in chain(first, rows):
+        english, chinese = (cells[column].strip() if column < len(cells) else "" for column in (en, zh))
+        if fault := sentence_fault(english, chinese):
+            english, chinese = (side if len(side) <= MAX_PAIR_CHARACTERS else "" for side in (english, chinese))
+            report(Problem(fault, number))
+        has_pair = has_pair or not fault
+        yield english, chinese
+    if not has_pair:
+        raise SemAlignError("No line has an English and a Chinese sentence that can be used")
+
+
+def _is_english(cell: str) -> bool:
+    is_text = not HAN.search(cell) and not cell.lstrip().startswith(("CC-BY", "CC0"))
+    return is_text and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
+
+
+def _is_parallel(cells: list[str]) -> bool:
+    return any(map(HAN.search, cells)) and any(map(_is_english, cells))
+
+
+def _language_columns(rows: list[list[str]]) -> tuple[int, int]:
+    """Tell the columns of a table with no header by their script; Tatoeba's also has numbers and attributions."""
+    han, latin = Counter[int](), Counter[int]()
+    for cells in rows:
+        for column, cell in enumerate(cells[:MAX_COLUMNS]):
+            han[column] += bool(HAN.search(cell))
+            latin[column] += _is_english(cell)
+    zh = max(han, key=han.__getitem__, default=0)
+    del latin[zh]
+    english = [column for column, count in latin.items() if 2 * count > max(latin.values())]
+    if not han[zh] or not english:
+        raise SemAlignError("Parallel text needs an English and a Chinese sentence a line, with a tab or ||| between")
+    return english[0], zh
+
+
+def read_pairs(text: Text) -> list[Pair]:
+    """Read a table with the columns `en`, `zh` and `sbn_en`. A bad row keeps its place, and carries its problems."""
+    return [piece.read() for piece in split_pairs(text)]
+
+
+def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
+    head, text = with_head(text)
+    header = table.find_header(head, lambda names: len({*map(column_key, names)} & {"id", *NEEDED}) > 1)
+    if header is None:
+        raise SemAlignError("A header must name the columns en, zh and sbn_en")
+    *above, top = (_cells(line, header.delimiter) for line in head.split("\n", header.line)[: header.line])
+    title = tuple(
+        tuple(cells) for cells in above if "".join(cells).strip() and not cells[0].startswith(("```", "sep="))
+    )
+    names, keys = top[:MAX_COLUMNS], _checked_keys(top)
+    named, last_needed = _filled_width(names), max(map(keys.index, NEEDED))
+    count = 0
+    for count, (number, cells, before, after) in enumerate(_rows(header, text, names[:named], last_needed), 1):
+        width, fault = max(named, _filled_width(cells)), ""  # a column with no name counts where it has a cell
+        if len(cells) <= last_needed or width > len(names):
+            found = len(cells) if len(cells) <= last_needed else width
+            fault, width = f"The row has {counted(found, 'cell')}, but the header has {named}", min(width, len(names))
+            cells[width - 1 :] = [" ".join(cells[width - 1 :]).rstrip()]
+        cells = cells[:width] + [""] * (width - len(cells))
+        remarks = Remarks(title, before, after) if title or before or after else NO_REMARKS
+        yield Piece(number, partial(make_pair, names, keys, cells, count, number, fault, remarks))
+    if not count:
+        raise SemAlignError("The table has a header but no rows")
+
+
+def is_pair_table(text: str) -> bool:
+    return table.find_header(with_head(text)[0], lambda names: {*NEEDED} <= {*map(column_key, names)}) is not None
+
+
+def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tuple[str, str]]:
+    """Read all of a parallel text. A line that lacks a side keeps its place, and is added to `problems`.
+
+    >>> read_parallel("Lin came||| 小林 来 了")
+    [('Lin came', '小林 来 了')]
+    """
+    return list(iter_parallel(text, (problems if problems is not None else []).append))
+
+
+def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
+    """Put values in those of the columns that the row has, whatever the file calls them, and check it again."""
+    names = [name for name, _ in named_cells(pair)]
+    keys = column_keys(names)
+    cells = [values.get(key, cell) for key, (_, cell) in zip(keys, named_cells(pair), strict=True)]
+    return replace(make_pair(names, keys, cells, 0, pair.line, remarks=pair.remarks), id=pair.id)
+
+
+def require_readable(pairs: Iterable[Pair]) -> None:
+    """Refuse rows of which none can be used, with what is wrong with the first."""
+    first = None
+    for pair in pairs:
+        if not pair.problems:
+            return
+        first = first or pair.problems[0]
+    if first:
+        raise SemAlignError(f"No row can be used. The first: {first.message}", line=first.line)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Return the cells of the header, or of a line above it."""
+    if delimiter != "\t":
+        return [*map(unguarded, table.cells_of(line, delimiter))]
+    cells = line.split("\t")
+    is_resaved = all(cell[:1] == cell[-1:] == '"' for cell in cells if cell) or '""' in line
+    return table.cells_of(line, delimiter) if is_resaved else cells
+
+
+def _checked_keys(names: list[str]) -> list[str]:
+    if _filled_width(names) > MAX_COLUMNS:
+        raise SemAlignError(f"The table has more than {MAX_COLUMNS} columns, which is the limit")
+    keys = column_keys(names[:MAX_COLUMNS])
+    if missing := [key for key in NEEDED if key not in keys]:
+        raise SemAlignError(f"The table has no column {' or '.join(missing)}; it has {', '.join(names)[:200]}")
+    counts = Counter(name.strip().lower() for name in names)
+    if repeated := [name for name, count in counts.items() if count > 1 and column_key(name) in READ]:
+        raise SemAlignError(f"The table has two columns named {repeated[0]}")
+    return keys
+
+
+def _filled_width(cells: list[str]) -> int:
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
+
+
+def _rows(
+    header: table.Header, text: Text, names: list[str], last_needed: int
+) -> Iterator[tuple[int, list[str], tuple[Remark, ...], tuple[Remark, ...]]]:
+    """Yield each row's line and cells, with the comments before it and, for the last, those after it."""
+    waiting, comments, stripped = None, list[Remark](), [name.strip() for name in names]
+    for number, _, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept, line_break="\n"):
+        if header.delimiter != "\t":
+            cells = [*map(unguarded, cells)]
+        if cells[0][:1] == "#" and _filled_width(cells) <= (1 if header.delimiter == "\t" else last_needed):
+            comments.append(tuple(cells))
+        elif cells[0].strip() != stripped[0] or [cell.strip() for cell in cells[: len(names)]] != stripped:
+            # The other rows are the headers of files that were joined end to end.
+            if waiting:
+                yield *waiting, ()
+            waiting, comments = (number, cells, tuple(comments)), []
+    if waiting:
+        yield *waiting, tuple(comments)

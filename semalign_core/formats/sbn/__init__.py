@@ -1,0 +1,1 @@
+"""DRSs in Simplified Box Notation, in each of its layouts."""

@@ -1,0 +1,239 @@
+"""One DRS in Simplified Box Notation, as releases 4 and 5 of the Parallel Meaning Bank write it, and its names."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from semalign_core.errors import SemAlignError
+from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NODES, too_long
+from semalign_core.paths import RESOURCES
+from semalign_core.wording import counted
+
+_LABELS = tomllib.loads((RESOURCES / "sbn.toml").read_text("utf-8"))
+OPENERS, OPERATORS, ROLES, INVERTIBLE, _NUMERIC = (
+    frozenset(_LABELS[name].split()) for name in ("openers", "operators", "roles", "invertible", "numeric")
+)
+SYNSET = re.compile(r'([^\s"]+)\.([nvar])\.([0-9]+)')
+TOKEN = re.compile(r'"[^"]*"(?!\S)|\S+')
+_OFFSET = re.compile(r"[-+<>][0-9]{1,9}")
+BOX, MEMBER = "box", "member"
+CYCLE, DANGLING = "cycle", "dangling"
+_CONCEPT = r'[^\s"]+\.[nvar]\.\d\d(?!\S)'
+_LABEL = "(?:{})".format("|".join(sorted(ROLES | OPERATORS | OPENERS)))
+# A quotation closes before a space. One that never does ends where the DRS visibly goes on.
+_GOES_ON = rf'\s(?:{_CONCEPT}|{_LABEL}\s+(?:[-+<>]\d|"))'
+_NAME = re.compile(
+    rf"""Name(?<!\SName)\s+"(?: (?P<name>(?:[^\s"]++|"(?=\S)|(?!{_GOES_ON})\s)*+)"
+    | (?P<unclosed>(?:\S++|(?!{_GOES_ON})\s)*+))""",
+    re.VERBOSE,
+)
+_UNWRITABLE = re.compile(r'["\x00-\x1f\x7f-\x9f\u2028\u2029]')
+
+
+class DrgEdge(NamedTuple):
+    """An edge to another node, by its variable, or to a constant, by its text without quotes."""
+
+    source: str
+    label: str
+    target: str
+    to_constant: bool = False
+
+
+@dataclass
+class Drg:
+    """Boxes `b0`, `b1`, … and concepts `s0`, `s1`, …, numbered as they are written.
+
+    `lines` gives the tokens that introduce each node but `b0`: a concept with its roles, or an opener with its index.
+    `flaws` describes, by kind, what makes the DRS ill-formed although it has a graph: a `cycle`, or an offset left
+    `dangling`, which becomes a constant. The PMB's own gold has a few of each.
+    """
+
+    labels: dict[str, str] = field(default_factory=lambda: {"b0": BOX})
+    edges: list[DrgEdge] = field(default_factory=list)
+    lines: list[tuple[str, list[str]]] = field(default_factory=list)
+    flaws: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def openers(self) -> list[str]:
+        return [tokens[0] for variable, tokens in self.lines if variable[0] == "b"]
+
+    def to_sbn(self) -> str:
+        return " ".join(token for _, tokens in self.lines for token in tokens)
+
+
+def read_drs(text: str) -> Drg:
+    """Parse a DRS, or raise an error that gives the token's position and the cause.
+
+    >>> [edge[:3] for edge in read_drs("otter.n.01 NEGATION <1 sink.v.01 Theme -1").edges]
+    [('b0', 'member', 's0'), ('b0', 'NEGATION', 'b1'), ('b1', 'member', 's1'), ('s1', 'Theme', 's0')]
+    """
+    if len(text) > MAX_GRAPH_CHARACTERS:
+        raise SemAlignError(too_long("The DRS", MAX_GRAPH_CHARACTERS))
+    tokens = TOKEN.findall(text)
+    if not tokens:
+        raise SemAlignError("The DRS is empty")
+    if len(tokens) > 2 * MAX_NODES:
+        raise SemAlignError(f"The DRS has more than {2 * MAX_NODES:,} tokens, which is the limit")
+    drg = Drg()
+    concept_count = box_count = 0
+    pending: list[tuple[int, int, int, int]] = []  # an offset's edge, its token, its concept and its box
+    is_release_4 = False
+    for at, token, argument in _steps(tokens):
+        box = f"b{box_count}"
+        if not argument:
+            drg.labels[concept := f"s{concept_count}"] = token
+            drg.edges.append(DrgEdge(box, MEMBER, concept))
+            drg.lines.append((concept, [token]))
+            concept_count += 1
+        elif token in OPENERS:
+            if not _OFFSET.fullmatch(argument) or argument[0] not in "<-":
+                raise _fault(tokens, at + 1, f"{token} needs a box index, such as <1")
+            box_count, back, is_release_4 = box_count + 1, int(argument[1:]), argument[0] == "-"
+            if back > box_count:
+                drg.flaws.setdefault(DANGLING, _fault(tokens, at + 1, "it reaches before the first box").message)
+            drg.labels[f"b{box_count}"] = BOX
+            drg.edges += [DrgEdge(f"b{box_count - back}", token, f"b{box_count}")] if 0 < back <= box_count else []
+            drg.lines.append((f"b{box_count}", [token, argument]))
+        elif not concept_count:
+            raise _fault(tokens, at, "no concept comes before it")
+        else:
+            if _OFFSET.fullmatch(argument):
+                pending.append((len(drg.edges), at + 1, concept_count - 1, box_count))
+            drg.edges.append(DrgEdge(f"s{concept_count - 1}", token, _constant(argument), True))
+            drg.lines[-1][1].extend((token, argument))
+    for index, at, concept_number, box_number in pending:
+        source, label, offset, _ = drg.edges[index]
+        to_box = offset[0] in "<>" or (is_release_4 and label == "Proposition")
+        step = int(offset[1:]) * (1 if offset[0] in "+>" else -1)
+        target = f"b{box_number + step}" if to_box else f"s{concept_number + step}"
+        if target in drg.labels:
+            drg.edges[index] = DrgEdge(source, label, target)
+        elif not (offset[0] == "-" and (label in _NUMERIC or drg.labels[source].startswith("quantity."))):
+            drg.flaws.setdefault(
+                DANGLING, _fault(tokens, at, f"it reaches no {'box' if to_box else 'concept'}").message
+            )
+    if cycle := _cycle(drg):
+        drg.flaws[CYCLE] = "The offsets form a cycle through " + ", ".join(
+            drg.labels[variable] for variable in cycle[:8]
+        )
+    return drg
+
+
+def in_release(drg: Drg, release: int) -> str:
+    """Write a DRS with box indices as that release has them: `NEGATION -1` in 4, `NEGATION <1` in 5."""
+    signs = str.maketrans("<>", "-+") if release == 4 else str.maketrans("-+", "<>")
+    to_boxes = {
+        edge.source
+        for edge in drg.edges
+        if edge.label == "Proposition" and edge.target[:1] == "b" and not edge.to_constant
+    }
+    written = []
+    for variable, tokens in drg.lines:
+        for before, token in zip(["", *tokens], tokens, strict=False):
+            is_index = before in OPENERS or (before == "Proposition" and (variable in to_boxes or token[0] in "<>"))
+            written.append(token.translate(signs) if is_index else token)
+    return " ".join(written)
+
+
+def _steps(tokens: list[str]) -> Iterator[tuple[int, str, str]]:
+    """Yield each concept by itself, and each label with its argument."""
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        if token in ROLES or token in OPERATORS or token in OPENERS:
+            argument = tokens[at + 1] if at + 1 < len(tokens) else ""
+            if not argument or argument in ROLES or argument in OPENERS or SYNSET.fullmatch(argument):
+                raise _fault(tokens, at, "its argument is missing")
+            if argument[0] == '"' and (len(argument) < 2 or argument[-1] != '"'):
+                raise _fault(tokens, at + 1, 'the quotation is not closed; add a "')
+            yield at, token, argument
+            at += 2
+        elif SYNSET.fullmatch(token):
+            yield at, token, ""
+            at += 1
+        else:
+            after_name = "; a name of several words needs quotes" if tokens[at - 2 : at - 1] == ["Name"] else ""
+            raise _fault(tokens, at, f"it is no concept (such as otter.n.01), role, operator or box opener{after_name}")
+
+
+def _constant(argument: str) -> str:
+    is_quoted = len(argument) > 1 and argument[0] == argument[-1] and argument[0] in "\"'"
+    return argument[1:-1] if is_quoted else argument
+
+
+def _cycle(drg: Drg) -> list[str]:
+    """List the concepts on a cycle, if there is one both as written and with the invertible roles turned round."""
+    edges = [edge for edge in drg.edges if edge.source[0] == "s" and not edge.to_constant and edge.target[0] == "s"]
+    as_written = _on_cycles([(source, target) for source, _, target, _ in edges])
+    if as_written and _on_cycles([(t, s) if label in INVERTIBLE else (s, t) for s, label, t, _ in edges]):
+        return [variable for variable in drg.labels if variable in as_written]
+    return []
+
+
+def _on_cycles(arrows: list[tuple[str, str]]) -> set[str]:
+    """Peel off arrows that nothing leads to or that lead nowhere, until only cycles are left."""
+    while arrows:
+        sources, targets = map(set, zip(*arrows, strict=True))
+        kept = [arrow for arrow in arrows if arrow[0] in targets and arrow[1] in sources]
+        if len(kept) == len(arrows):
+            return sources
+        arrows = kept
+    return set()
+
+
+def _fault(tokens: list[str], at: int, cause: str) -> SemAlignError:
+    return SemAlignError(f"Token {at + 1}, {tokens[at][:40]}: {cause}")
+
+
+class WrittenName(NamedTuple):
+    """A name with the concept that bears it, and its place in the DRS, inside the quotes."""
+
+    text: str
+    concept: str
+    start: int
+    end: int
+    is_closed: bool
+
+
+def written_names(sbn: str) -> list[WrittenName]:
+    if '"' not in sbn:
+        return []
+    names, concept, at = [], "", 0
+    for found in _NAME.finditer(sbn):
+        concept = next(filter(SYNSET.fullmatch, reversed(sbn[at : found.start()].split())), concept)
+        group, at = found.lastgroup or "", found.end()
+        names.append(WrittenName(found[group], concept, *found.span(group), at > found.end(group)))
+    return names
+
+
+def find_names(sbn: str) -> list[str]:
+    """List each quoted `Name` in written order.
+
+    >>> find_names('city.n.01 Name "New York" group.n.01 Name ? male.n.02 Name "小林 Time -1')
+    ['New York', '小林']
+    """
+    return [name.text for name in written_names(sbn)]
+
+
+def can_be_written(name: str) -> bool:
+    return bool(name.strip()) and not _UNWRITABLE.search(name) and not (" " in name and re.search(_GOES_ON, name))
+
+
+def replace_names(sbn: str, names: Sequence[str]) -> str:
+    """Put other names in place of a DRS's own, closing a quotation that was left open.
+
+    >>> replace_names('city.n.01  Name "New York"', ["纽约"])
+    'city.n.01  Name "纽约"'
+    """
+    written = written_names(sbn)
+    if len(written) != len(names):
+        raise SemAlignError(f"The DRS has {counted(len(written), 'name')}, not {len(names)}")
+    pieces, at = [], 0
+    for old, new in zip(written, names, strict=True):
+        if not can_be_written(new) and (new != old.text or not new.strip()):
+            raise SemAlignError('A name cannot be empty, or hold a tab, a line break, a " or a piece of a DRS')
+        pieces += [sbn[at : old.start], new, "" if old.is_closed else '"']
+        at = old.end
+    return "".join(pieces) + sbn[at:]

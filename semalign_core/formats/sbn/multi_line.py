@@ -1,0 +1,291 @@
+"""Write a DRS with a line for each node: anew, or as its file had it but for the lines that an edit concerns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import NamedTuple
+
+from semalign_core.formats import metadata
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.losses import Loss
+from semalign_core.formats.sbn.drs import OPENERS, SYNSET, TOKEN
+from semalign_core.formats.sbn.layouts import OWN_FIELD, SbnText, as_multi_line
+from semalign_core.formats.sbn.lines import Span, begins_as_drs, code_and_comment, spans_and_remark
+from semalign_core.formats.sbn.reader import OUTER_BOX, covered, fragment, header_comment, text_of, tokenised
+from semalign_core.model.alignment import Kind, Layer, runs, tokens_by_element
+from semalign_core.model.record import Record
+from semalign_core.model.sentence import Sentence
+
+_WIDEST_COLUMN = 100
+_SAID_OTHERWISE = {"id", "snt", "text", "tok", "tokens", "links"}
+
+
+class Node(NamedTuple):
+    """A concept with its roles, or an opener with its index, and the tokens of the sentence that are linked to it."""
+
+    code: tuple[str, ...]
+    linked: frozenset[int] = frozenset()
+
+
+class _Widths(NamedTuple):
+    """The columns at which roles, the `%` and the offsets begin; 0 where they are not lined up."""
+
+    roles: int = 0
+    comment: int = 0
+    offsets: int = 0
+    has_bare_marks: bool = False  # whether a line with no words has a `%` all the same
+
+
+def write(record: Record, sbn: str, losses: Counter[Loss]) -> str:
+    """Return the record's lines, with its sentence, tokens and layer named above them."""
+    box, *nodes = _linked_nodes(record, sbn, losses)
+    sentence = record.sentence
+    roles = min(max(len(_split(node)[0]) for node in nodes), _WIDEST_COLUMN) + 1
+    widths = _Widths(roles, roles + min(max(len(_split(node)[1]) for node in nodes), _WIDEST_COLUMN) + 1)
+    fields = {
+        "id": record.id,
+        "text": sentence.text,
+        "tokens": " ".join(sentence.words),
+        "links": _signature(record.layer()),
+        "outer box": _comment(box.linked, sentence),
+    }
+    own = [_field(key, value) for key, value in fields.items() if value or key == "id"]
+    body = (_line(node, _comment(node.linked, sentence), widths) for node in nodes)
+    return "\n".join([*own, *_header_lines(record.header), *body])
+
+
+def rewrite(record: Record, sbn: str, text: str, language: str, losses: Counter[Loss]) -> str:
+    """Return a record's text, with only those lines changed that no longer say what the record says."""
+    old, sentence = _entry(text), record.sentence
+    box, *nodes = _linked_nodes(record, sbn, losses)
+    lines = text.split("\n")
+    size = max((at + 1 for at, line in enumerate(lines) if plain(line).lstrip(" ").startswith("%%%")), default=0)
+    comments = _Comments(sentence, is_same_text=text_of(old).rstrip() == sentence.text.rstrip())
+    head, body = _with_header(lines[:size], record.header), lines[size:]
+    is_unedited = len(old.body) == len(nodes) and all(
+        tuple(TOKEN.findall(line.code)) == node.code and comments.give(line.spans, node.linked)
+        for line, node in zip(old.body, nodes, strict=True)
+    )
+    body = body if is_unedited else revised(body, nodes, comments)
+    said, wanted = dict(old.fields), {"links": _signature(record.layer())}
+    wanted |= {"id": record.id} if record.id != old.id else {}
+    if not comments.give(old.outer_box, box.linked):
+        wanted["outer box"] = _comment(box.linked, sentence)
+    head = _with_fields(head, wanted, said)
+    new = old if head + body == lines else _entry("\n".join(head + body))
+    wanted = {} if text_of(new).rstrip() == metadata.one_line(sentence.text).rstrip() else {"text": sentence.text}
+    if sentence.tokens:
+        words = said.get("tokens", "").split() or tokenised(sentence.text, new.spans, language).words
+        wanted |= {"tokens": " ".join(sentence.words)} if words != sentence.words else {}
+    return "\n".join(_with_fields(head, wanted, said) + body)
+
+
+class _Comments(NamedTuple):
+    sentence: Sentence
+    is_same_text: bool
+
+    def give(self, spans: Sequence[Span], linked: frozenset[int]) -> bool:
+        """Return whether spans, as they were written, still give these tokens."""
+        is_spelled = self.is_same_text or all(self.sentence.text.startswith(span.words, span.start) for span in spans)
+        return is_spelled and linked == {token for span in spans for token in covered(span, self.sentence)}
+
+
+def revised(lines: list[str], nodes: list[Node], comments: _Comments | None = None) -> list[str]:
+    """Return a DRS's lines so changed that they hold these nodes. Without `comments`, links are not written."""
+    starts = [at for at, line in enumerate(lines) if begins_as_drs(line)]
+    first = next((at for at, line in enumerate(lines) if code_and_comment(line)[0].strip()), len(lines))
+    groups = [lines[start:end] for start, end in pairwise([*sorted({first, *starts} - {len(lines)}), len(lines)])]
+    old = [nodes_of(" ".join(plain(code_and_comment(line)[0]) for line in group)) for group in groups]
+    shares = _shared_out(old, nodes)
+    if not groups:
+        groups, old, shares = [[]], [[]], [nodes]
+    result, widths = lines[:first], _widths_of(lines)
+    for group, before, after in zip(groups, old, shares, strict=True):
+        is_same = [node.code for node in before] == [node.code for node in after]
+        if is_same and all(_still_linked(group, after, comments)):
+            result += group
+        else:
+            result += _revised_group(group, before, after, comments, widths)
+    return result
+
+
+def nodes_of(sbn: str) -> list[Node]:
+    """Return the nodes of a DRS, well-formed or not."""
+    tokens = TOKEN.findall(sbn)
+    starts = [at for at, token in enumerate(tokens) if not at or token in OPENERS or SYNSET.fullmatch(token)]
+    return [Node(tuple(tokens[start:end])) for start, end in pairwise([*starts, len(tokens)])]
+
+
+def respelled(code: str, tokens: Iterable[str]) -> str:
+    """Return a DRS's text with each token replaced by the next of these, and its spacing kept."""
+    remaining = iter(tokens)
+    return TOKEN.sub(lambda old: old[0] if (new := next(remaining)) == plain(old[0]) else new, code)
+
+
+def plain(text: str) -> str:
+    """Return a file's text as the reader sees it."""
+    return normalise(text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _entry(text: str) -> SbnText:
+    return as_multi_line(normalise(text))
+
+
+def _linked_nodes(record: Record, sbn: str, losses: Counter[Loss]) -> list[Node]:
+    """Return the outer box, and then the nodes in written order."""
+    layer = record.layer() or Layer(())
+    tokens_of = tokens_by_element(layer.of_kind(Kind.SUBGRAPH))
+    linked, counts = [Node((), frozenset(tokens_of.get(OUTER_BOX, ())))], Counter(b=1)
+    for node in nodes_of(sbn):
+        letter = "b" if node.code[0] in OPENERS else "s"
+        members = fragment(f"{letter}{counts[letter]}", record.graph)
+        counts[letter] += 1
+        tokens = frozenset(token for member in members for token in tokens_of.get(member, ()))
+        losses[Loss.SBN_LINE] += sum(tokens != tokens_of.get(member, set()) for member in members)
+        linked.append(Node(node.code, tokens))
+    losses[Loss.LAYER] += len(record.layers[1:])
+    for kind in (Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY):
+        losses[Loss[kind.name]] += len(layer.of_kind(kind))
+    return linked
+
+
+def _shared_out(old: list[list[Node]], new: list[Node]) -> list[list[Node]]:
+    """Return the new nodes that belong to each group of old ones. An inserted node joins the group above it."""
+    owners = [at for at, group in enumerate(old) for _ in group]
+    before, after = [node.code[0] for group in old for node in group], [node.code[0] for node in new]
+    is_same = before == after
+    steps = (
+        [("equal", 0, len(before), 0, len(after))]
+        if is_same
+        else SequenceMatcher(None, before, after, False).get_opcodes()
+    )
+    shares: list[list[Node]] = [[] for _ in old]
+    for _, start, end, new_start, new_end in steps if owners else ():
+        for step, node in enumerate(new[new_start:new_end]):
+            shares[owners[max(min(start + step, end - 1), 0)]].append(node)
+    return shares
+
+
+def _revised_group(
+    group: list[str], before: list[Node], after: list[Node], comments: _Comments | None, widths: _Widths
+) -> Iterator[str]:
+    """Yield new lines for a line that begins with a node and those below it that do not."""
+    parts = [code_and_comment(line) for line in group] or [("", None)]
+    (first_code, comment), holds = parts[0], _still_linked(group, after, comments)
+    heir = next((at for at, node in enumerate(after) if before and node.code[0] == before[0].code[0]), 0)
+
+    def comment_for(at: int) -> str | None:
+        if at == heir and holds[at]:
+            return comment
+        remark = spans_and_remark(comment or "")[1] if at == heir else ""
+        words = _comment(after[at].linked, comments.sentence, widths.offsets - widths.comment - 2) if comments else ""
+        return "".join(f" {part}" for part in (words, remark) if part) or (" " if widths.has_bare_marks else None)
+
+    counts, tokens = [len(TOKEN.findall(code)) for code, _ in parts], [token for node in after for token in node.code]
+    if len(before) == len(after) and (len(after) == 1 or all(holds)) and sum(counts) == len(tokens):
+        remaining = iter(tokens)
+        for at, (code, said) in enumerate(parts):
+            yield _with_comment(respelled(code, remaining), said if at else comment_for(0), code, said, widths)
+        return
+    if len(before) > 1 and after and all(holds):  # several nodes that shared a line and its words still do
+        yield _with_comment(" ".join(tokens), comment, first_code, comment, widths)
+    else:
+        for at, node in enumerate(after):
+            is_kept = at == heir and counts[0] == len(node.code)
+            code = respelled(first_code, node.code) if is_kept else _line(node, "", widths)
+            yield _with_comment(code, comment_for(at), *(parts[0] if is_kept else ("", None)), widths)
+    for line, (code, said) in zip(group[1:], parts[1:], strict=True):  # only blank lines and remarks are left
+        if said is not None or not code.strip():
+            yield line[len(code) if code.strip() else 0 :]
+
+
+def _still_linked(group: list[str], nodes: list[Node], comments: _Comments | None) -> list[bool]:
+    """Return for each node whether the comment on a group's first line gives its tokens."""
+    spans = spans_and_remark(plain(code_and_comment("".join(group[:1]))[1] or ""))[0]
+    return [not comments or comments.give(spans, node.linked) for node in nodes]
+
+
+def _with_comment(code: str, comment: str | None, old_code: str, old_comment: str | None, widths: _Widths) -> str:
+    if comment is None:
+        return code if old_comment is None else code.rstrip()
+    if code != old_code or old_comment is None:
+        code = f"{code.rstrip()} ".ljust(widths.comment)
+    return f"{code}%{comment or ('' if (code, comment) == (old_code, old_comment) else ' ')}"
+
+
+def _widths_of(lines: list[str]) -> _Widths:
+    """Return the columns that all of a DRS's lines share."""
+    roles, comments, offsets = set(), set(), set()
+    for line in filter(begins_as_drs, lines):
+        code, comment = code_and_comment(line)
+        tokens = list(TOKEN.finditer(code))
+        roles |= {token.start() for token in tokens[tokens[0][0] not in OPENERS :][:1]}
+        comments |= {len(code)} if comment is not None else set()
+        offsets |= {found.start()} if (found := re.search(r"\[\d+-\d+\]", line)) else set()
+    is_padded = any("  " in line for line in lines)
+    first, second, third = (min(found) if len(found) == 1 and is_padded else 0 for found in (roles, comments, offsets))
+    return _Widths(first, second, third, bool(comments) and all("%" in line for line in lines if line.strip()))
+
+
+def _split(node: Node) -> tuple[str, str]:
+    return ("", " ".join(node.code)) if node.code[0] in OPENERS else (node.code[0], " ".join(node.code[1:]))
+
+
+def _line(node: Node, comment: str, widths: _Widths) -> str:
+    """The PMB's reader looks for a `%` between two spaces, so a line with no words has none: editors strip its end."""
+    concept, roles = _split(node)
+    code = (f"{concept} " if concept else "").ljust(widths.roles) + roles
+    return f"{code} ".ljust(widths.comment) + f"% {comment}" if comment else code.rstrip()
+
+
+def _comment(linked: frozenset[int], sentence: Sentence, width: int = 0) -> str:
+    ends = ((sentence.tokens[start].start, sentence.tokens[end - 1].end) for start, end in runs(sorted(linked)))
+    spans = (Span(metadata.one_line(sentence.text[start:end]), start, end) for start, end in ends)
+    return " ".join(f"{words} ".ljust(width) + f"[{start}-{end}]" for words, start, end in spans)
+
+
+def _signature(layer: Layer | None) -> str:
+    if layer is None:
+        return ""
+    return " ".join(filter(None, [layer.annotator, metadata.comment(layer.tags)[2:], "(gold)" * layer.gold]))
+
+
+def _field(key: str, value: str) -> str:
+    return f"%%% {key}: {metadata.one_line(value)}".rstrip()
+
+
+def _header_lines(header: Iterable[str]) -> Iterator[str]:
+    for line in header:
+        if line.startswith("# ::"):
+            yield from (_field(key, value) for key, value in metadata.fields(line) if key not in _SAID_OTHERWISE)
+        else:
+            yield f"%%%{line[1:]}"
+
+
+def _with_header(head: list[str], header: tuple[str, ...]) -> list[str]:
+    """Return the `%%%` lines without the comments that the record has lost, and with those that it has gained."""
+    wanted, kept = Counter(header), []
+    for line in head:
+        read = plain(line).strip(" ")
+        if not read.startswith("%%%") or OWN_FIELD.match(read):
+            kept.append(line)
+        elif wanted[comment := header_comment(read)]:
+            wanted[comment] -= 1
+            kept.append(line)
+    return [*kept, *_header_lines(wanted.elements())]
+
+
+def _with_fields(head: list[str], wanted: dict[str, str], said: dict[str, str]) -> list[str]:
+    """Return the `%%%` lines with SemAlign's own changed, added or, where they are empty, removed."""
+    changed = {key: value for key, value in wanted.items() if value != said.get(key, "")}
+    if not changed:
+        return head
+    keys = [found[1] if (found := OWN_FIELD.match(plain(line).strip(" "))) else "" for line in head]
+    lines = [
+        _field(key, changed[key]) if key in changed else line
+        for key, line in zip(keys, head, strict=True)
+        if changed.get(key) != "" or key == "id"
+    ]
+    return lines + [_field(key, value) for key, value in changed.items() if key not in keys]

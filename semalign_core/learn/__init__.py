@@ -1,1 +1,0 @@
-"""Lessons, their marking, and the aligner at work."""

@@ -1,0 +1,1 @@
+"""Lessons, their marks, and the aligner at work."""

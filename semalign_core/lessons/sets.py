@@ -1,0 +1,99 @@
+"""Exercises made from gold. A set keeps its own copy of each item, so later work on the corpus never changes it."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats import jsonl
+from semalign_core.formats.amr.isi import natural_kind
+from semalign_core.formats.sbn.reader import fragment
+from semalign_core.lessons.lesson import ALWAYS_MARKED, MOST_STEPS, Lesson, Step, as_marked, find_clash
+from semalign_core.lessons.rules import RULES, rule_for
+from semalign_core.model.alignment import TOKEN_KINDS, Kind, Layer
+from semalign_core.model.graph import NodeKind
+from semalign_core.model.record import Record
+from semalign_core.wording import counted
+
+_TASK = "Link each node to the words that express it, if any do."
+_WHEN_MARKED = {
+    Kind.IMPLICIT: "Mark any hidden subject.",
+    Kind.REENTRANCY: "Link nodes marked `=` too.",
+    Kind.RELATION: "Link roles that have a word of their own.",
+}
+_NOT_MARKED = {Kind.RELATION: "roles", Kind.REENTRANCY: "nodes marked `=`"}
+
+
+def write_set(title: str, summary: str, language: str, records: Iterable[Record], *, marks_all: bool) -> str:
+    """Each record's only layer is its gold. With `marks_all`, relations and re-entrant mentions are marked too."""
+    steps: dict[str, Record] = {}
+    for record in records:
+        if reason := unfit(record, marks_all=marks_all):
+            raise SemAlignError(f"{record.id} cannot be an exercise: {reason}")
+        bare = Record(
+            record.id, record.sentence, record.graph, (Layer(record.layers[0].alignments),), (), record.blocks
+        )
+        steps.setdefault(_step(record, language, marks_all).key, bare)
+    if not 1 <= len(steps) <= MOST_STEPS:
+        raise SemAlignError(f"Choose 1 to {MOST_STEPS} sentences")
+    written = [jsonl.write_record(record) for record in steps.values()]
+    return json.dumps({"title": title, "summary": summary, "language": language, "all": marks_all, "records": written})
+
+
+@lru_cache(maxsize=200)
+def read_set(key: str, text: str) -> Lesson:
+    data = json.loads(text)
+    records = (record for record in map(jsonl.read_record, data["records"]) if isinstance(record, Record))
+    steps = [_step(record, data["language"], data["all"]) for record in records]
+    # Gold that never has a kind of link says nothing of it, and must not make a learner's right one wrong.
+    kinds = frozenset({Kind.SUBGRAPH, *(link.kind for step in steps for link in step.solution)})
+    marked = tuple(replace(step, kinds=kinds, text=_task(step.record, kinds)) for step in steps)
+    return Lesson(key, data["title"], data["summary"], marked, is_set=True)
+
+
+def unfit(record: Record, *, marks_all: bool) -> str:
+    """Say why no learner could reach this gold on the workbench; empty if they can."""
+    graph, solution = record.graph, _step(record, "", marks_all).solution
+    if not solution:
+        return "its gold has no links"
+    if find_clash(solution):
+        return "its gold has a word or a node in two links"
+    for link in solution if graph.is_drg else ():
+        concepts = (node for node in link.elements if graph.node[node].kind is NodeKind.CONCEPT)
+        if link.elements != {part for node in concepts for part in fragment(node, graph)}:
+            return "its gold links only part of a line"
+    return ""
+
+
+def _step(record: Record, language: str, marks_all: bool) -> Step:
+    graph = record.graph
+    marks_all &= not graph.is_drg
+    kinds = frozenset(TOKEN_KINDS) if marks_all else ALWAYS_MARKED
+    solution = tuple(
+        replace(link, detail=rule_for(link, graph), reason="", confidence=None)
+        for link in as_marked(record.layers[0].alignments)
+        # LEAMR also gives the first mention a re-entrancy link, which the workbench cannot make.
+        if link.kind in kinds and (link.kind in ALWAYS_MARKED or natural_kind(min(link.elements), graph) is link.kind)
+    )
+    rules = ", ".join(sorted({RULES[link.detail].title.lower() for link in solution}))
+    used = {token for link in solution for token in link.tokens}
+    words = (f"**{word}**" if at in used else word for at, word in enumerate(map(_escaped, record.sentence.words)))
+    hints = (
+        f"The solution has {counted(len(solution), 'link')}. Its rules: {rules}.",
+        f"Only the words in bold take links: {' '.join(words)}",
+    )
+    return Step(record.id, _TASK, language, replace(record, layers=()), solution, hints=hints)
+
+
+def _task(record: Record, kinds: frozenset[Kind]) -> str:
+    asked = [text for kind, text in _WHEN_MARKED.items() if kind in kinds]
+    if spared := " and ".join(text for kind, text in _NOT_MARKED.items() if kind not in kinds):
+        asked.append(f"Skip {spared}.")
+    return _TASK if record.graph.is_drg else " ".join([_TASK, *asked])
+
+
+def _escaped(word: str) -> str:
+    """Hints are Markdown, and a corpus's words are not."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", word)

@@ -1,0 +1,254 @@
+"""An aligner's work on one sentence: each concept's distance from each word, and the links at every threshold."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence, Set
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cache
+from math import exp, isfinite
+from typing import NamedTuple, Protocol
+
+from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.align.default.context import Surroundings
+from semalign_core.align.default.fragments import find_fragments
+from semalign_core.align.default.matches import OPEN_CATEGORIES, Analysis
+from semalign_core.align.default.options import Option
+from semalign_core.align.default.search import Search
+from semalign_core.align.default.targets import Target
+from semalign_core.align.default.tokens import Span
+from semalign_core.align.greedy import GreedyLinks
+from semalign_core.align.methods import THRESHOLD, Method, Settings, make_aligner
+from semalign_core.align.wmd import WmdAligner
+from semalign_core.errors import SemAlignError
+from semalign_core.formats import corpus
+from semalign_core.formats.amr import jamr
+from semalign_core.formats.amr.addresses import elements_at, jamr_addresses
+from semalign_core.lessons.lesson import Links, letters, typed_record
+from semalign_core.lessons.report import Result
+from semalign_core.lessons.rules import FOLDER
+from semalign_core.model.alignment import Alignment, Kind, Layer
+from semalign_core.model.graph import Node, NodeKind
+from semalign_core.model.record import Record
+from semalign_core.paths import RESOURCES
+from semalign_core.score.alignments import count
+from semalign_core.score.metrics import Counts
+from semalign_core.text.language import load_language
+
+_SPREAD = 5  # of scores; it only spaces the distances out, and changes neither their order nor which are below 1
+THRESHOLDS = tuple(step / 20 for step in range(41))
+_SAMPLE = "the sample's model-labelled links, on which the default aligner was fitted"
+
+
+class Row(NamedTuple):
+    """Nodes with their distance to each token; None where the method does not weigh that pair."""
+
+    nodes: list[str]
+    distances: list[float | None]
+
+
+class Distances(Protocol):
+    lemmas: list[str]
+    rows: list[Row]
+    usual_threshold: float
+
+    def links_below(self, threshold: float) -> Links: ...
+
+
+class DefaultDistances(Search):
+    """The default aligner's scores as distances: at 1, a link scores just what staying unaligned does.
+
+    Below 1 the aligner's own links come in, the surest first. Above it, what it left unaligned takes the nearest
+    word that is free, as in the paper.
+    """
+
+    usual_threshold = 1.0
+
+    def __init__(self, record: Record, aligner: DefaultAligner) -> None:
+        super().__init__(Analysis(record, aligner.language), aligner.knowledge)
+        self.lemmas = [word.lemma for word in self.tokens.words]
+        self._spans = [self._distances_of(target) for target in self.targets]
+        self.rows = [
+            Row(target.elements, _by_token(spans, len(self.lemmas)))
+            for target, spans in zip(self.targets, self._spans, strict=True)
+        ]
+
+    def links_below(self, threshold: float) -> Links:
+        own: dict[int, Span] = {}
+        for index, option in self.chosen.items():
+            if option.span and not option.joins and self._spans[index][option.span] < threshold:
+                own[index] = option.span
+        taken = {token for span in self.places if span for token in range(*span)}
+        loose = (index for index, place in enumerate(self.places) if not place)
+        for distance, index, span in sorted((d, i, span) for i in loose for span, d in self._spans[i].items()):
+            if max(distance, self.usual_threshold) < threshold and index not in own and taken.isdisjoint(range(*span)):
+                own[index] = span
+                taken.update(range(*span))
+        limited = copy(self)
+        limited.places = [own.get(self._head(target).index) for target in self.targets]
+        return tuple(
+            Alignment(tuple(range(*span)), frozenset(element for member in members for element in member.elements))
+            for span, members in find_fragments(limited)
+        )
+
+    def _head(self, target: Target) -> Target:
+        """Follow joins to the target that holds the words."""
+        while self.places[target.index] and (joined := self.chosen[target.index].joins):
+            target = joined
+        return target
+
+    def _distances_of(self, target: Target) -> dict[Span, float]:
+        unaligned, *options = self.options[target.index]
+        if target.category in OPEN_CATEGORIES:  # the aligner skips the words that others are sure of
+            blank = copy(self)
+            blank.settled_tokens = set()
+            options = [*blank._guesses(target, Surroundings(target, self.places, self.tokens), False), *options]
+        scored: dict[Span, Option] = {option.span: option for option in options if option.span and not option.joins}
+        return {span: 2 / (1 + exp((option.score - unaligned.score) / _SPREAD)) for span, option in scored.items()}
+
+
+class WmdDistances:
+    """The paper's method itself, run once for each threshold."""
+
+    usual_threshold = THRESHOLD
+
+    def __init__(self, record: Record, aligner: WmdAligner) -> None:
+        self._record, self._aligner = record, aligner
+        [self.lemmas] = aligner.lemmatiser.lemmas([record.sentence])
+        listener = _Listener(aligner)
+        list(listener.align_batch([record]))
+        self.rows = [
+            Row([node.id], _by_token(listener.heard.get(node.id, {}), len(self.lemmas)))
+            for node in record.graph.nodes
+            if node.kind is not NodeKind.MENTION
+        ]
+
+    def links_below(self, threshold: float) -> Links:
+        [layer] = WmdAligner(self._aligner.lemmatiser, self._aligner.vectors, threshold).align_batch([self._record])
+        return layer.alignments
+
+
+class _Listener(WmdAligner):
+    """Notes each distance that the method weighs, and links nothing, so that every word stays free to be weighed."""
+
+    def __init__(self, aligner: WmdAligner) -> None:
+        super().__init__(aligner.lemmatiser, aligner.vectors, aligner.threshold)
+        self.heard: dict[str, dict[Span, float]] = {}
+
+    def _link(self, links: GreedyLinks, nodes: list[Node], span: range, distance: float, what: str) -> None:
+        if isfinite(distance):
+            self.heard.setdefault(nodes[0].id, {})[span.start, span.stop] = distance
+
+
+def _by_token(spans: dict[Span, float], count: int) -> list[float | None]:
+    return [min((d for (start, end), d in spans.items() if start <= t < end), default=None) for t in range(count)]
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A sentence to watch. `source` says whose links the `reference` is, if there is one."""
+
+    record: Record
+    language: str
+    reference: Links | None = None
+    source: str = ""
+
+
+class Frame(NamedTuple):
+    threshold: float
+    links: Links
+    counts: Counts | None
+
+
+class Watched(NamedTuple):
+    lemmas: list[str]
+    rows: list[Row]
+    frames: list[Frame]
+    usual_threshold: float
+
+
+def watch(specimen: Specimen, vectors: Settings | None = None) -> Watched:
+    """Use WMD if `vectors` name a file or an encoder, and else the default aligner."""
+    record = specimen.record
+    distances: Distances
+    if vectors:
+        aligner = make_aligner(specimen.language, Method.WMD, vectors)
+        assert isinstance(aligner, WmdAligner)
+        distances = WmdDistances(record, aligner)
+    else:
+        distances = DefaultDistances(record, DefaultAligner(load_language(specimen.language)))
+    frames = []
+    for threshold in THRESHOLDS:
+        links = distances.links_below(threshold)
+        counts = None if specimen.reference is None else count("span", specimen.reference, links, record.graph)
+        frames.append(Frame(threshold, links, counts))
+    return Watched(distances.lemmas, distances.rows, frames, distances.usual_threshold)
+
+
+def typed_specimen(sentence: str, graph: str, language: str, items: str = "") -> Specimen:
+    """`items` are the right links, in JAMR's notation."""
+    record = typed_record(sentence, graph, language)
+    if not items.split():
+        return Specimen(record, language)
+    elements, links = elements_at(jamr_addresses(record.graph)), []
+    for item in items.split():
+        try:
+            links.append(jamr.read_item(item, elements, len(record.sentence.tokens), Kind.SUBGRAPH))
+        except SemAlignError as error:
+            raise SemAlignError(f"The link {item[:40]} cannot be read: {error.message}") from None
+    return Specimen(record, language, _fragments(links), "your links")
+
+
+class Shelf:
+    """What one learner may watch. Nothing on it shares its words or its concepts with an exercise still open to them.
+
+    `results` are theirs on every lesson, and `offered` names the lessons that they may see. `hidden` holds the
+    `letters` of the sentences that they are to annotate without proposals.
+    """
+
+    def __init__(self, results: Sequence[Result], offered: Iterable[str], hidden: Set[str] = frozenset()) -> None:
+        self.hidden = hidden
+        unfinished = (work.step.record for result in results for work in result.works if not work.is_finished)
+        self._withheld = {sign for record in unfinished for sign in _signs(record)}
+        found = (*_showpieces(), *_from_lessons(results, set(offered)), *_samples())
+        self.specimens = [one for one in found if not self.withholds(one.record) and not self.hides(one.record)]
+
+    def hides(self, record: Record) -> bool:
+        return letters(record.sentence.text) in self.hidden
+
+    def withholds(self, record: Record) -> bool:
+        return not self._withheld.isdisjoint(_signs(record))
+
+
+def _from_lessons(results: Iterable[Result], offered: set[str]) -> Iterator[Specimen]:
+    for _, lesson, _ in results:
+        if lesson.key in offered and not lesson.is_set:
+            for step in lesson.steps:
+                yield Specimen(step.record, step.language, _fragments(step.solution), "the lesson's solution")
+
+
+@cache
+def _showpieces() -> list[Specimen]:
+    written = tomllib.loads((FOLDER / "watch.toml").read_text("utf-8"))["sentence"]
+    return [replace(typed_specimen(**one), source="model-labelled links") for one in written]
+
+
+@cache
+def _samples() -> list[Specimen]:
+    return [
+        Specimen(
+            replace(record, layers=()), path.parent.name, _fragments((record.layer() or Layer(())).alignments), _SAMPLE
+        )
+        for path in sorted(RESOURCES.glob("*/samples.labelled.amr"))
+        for record in corpus.read(path.read_text("utf-8"))
+        if isinstance(record, Record)
+    ]
+
+
+def _signs(record: Record) -> tuple[str, tuple[str, ...]]:
+    """Know a sentence however it is spaced or punctuated, and a graph however it is ordered or its variables named."""
+    concepts = sorted(node.label.casefold() for node in record.graph.nodes if node.kind is not NodeKind.MENTION)
+    return letters(record.sentence.text), tuple(concepts)
+
+
+def _fragments(links: Iterable[Alignment]) -> Links:
+    return tuple(link for link in links if link.kind is Kind.SUBGRAPH)

@@ -1,0 +1,1 @@
+"""Graphs, sentences, links, records and decisions, as values."""

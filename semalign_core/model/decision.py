@@ -1,0 +1,98 @@
+"""A decision on a stored record, and the record as one annotator has it."""
+
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from semalign_core.model.alignment import Alignment
+from semalign_core.model.record import Record
+
+FROM_FILE = "file"  # the method of a proposal that came with the imported file
+FINAL = "::gold"  # holds the adjudicated gold; no person can have this name
+Links = tuple[Alignment, ...]
+
+
+class Status(StrEnum):
+    TODO = "todo"
+    DRAFT = "draft"
+    ACCEPTED = "accepted"
+    CHANGED = "changed"
+    UNSEEN = "unseen"  # accepted with all others below a risk
+    SKIPPED = "skipped"
+    FLAGGED = "flagged"
+
+
+GOLD = (Status.ACCEPTED, Status.CHANGED, Status.UNSEEN)
+
+
+class Action(StrEnum):
+    ACCEPT = "accept"
+    EDIT = "edit"
+    SKIP = "skip"
+    FLAG = "flag"
+    RESTORE = "restore"
+    UNDO = "undo"
+    REDO = "redo"
+    DICTIONARY = "dictionary"  # one spelling for all of a name's occurrences
+    REPAIR = "repair"  # the links followed a change to the record
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a person did to one item, as the whole state that it left.
+
+    `uid` is chosen by the sender, so a decision sent twice is stored once. `base` is the decision it was made
+    on top of; if that is no longer the item's latest, this one is `stale`: kept, but not current. `links` is
+    None while the item follows the proposal, and `shown` is the proposal that the links were made from.
+    `reverses` names the decision that an undo or a redo concerns. `version` is the record's that the links refer
+    to; None means the latest. `author` names who made it where that is not the annotator: an adjudicator, or whoever
+    repaired the record. Decisions that were made in one step share a `batch`.
+    """
+
+    uid: str
+    item_id: int
+    action: Action
+    status: Status
+    links: Links | None = None
+    shown: Links | None = None
+    note: str = ""
+    base: str | None = None
+    reverses: str | None = None
+    stale: bool = False
+    made_at: datetime | None = None
+    version: int | None = None
+    author: str = ""
+    seconds: float = 0.0
+    batch: str | None = None
+
+
+PLAIN_FIELDS = [part.name for part in fields(Decision) if part.name not in ("action", "status", "links", "shown")]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One record as one annotator has it. `history` runs from the oldest decision to the newest.
+
+    `tags` are what the method adds to its proposal. An adjudicator also gets each annotator's gold as `opinions`, the
+    annotators who are `awaited`, and the notes of those whose state is one of the `flags`.
+    """
+
+    id: int
+    position: int
+    label: str
+    record: Record
+    method: str
+    proposal: Links
+    problems: list[str]
+    history: list[Decision]
+    version: int = 0
+    tags: dict[str, Any] = field(default_factory=dict)
+    opinions: dict[str, Links] = field(default_factory=dict)
+    awaited: tuple[str, ...] = ()
+    flags: dict[str, str] = field(default_factory=dict)
+    is_reopened: bool = False
+
+    @property
+    def current(self) -> Decision | None:
+        return next((decision for decision in reversed(self.history) if not decision.stale), None)

@@ -1,0 +1,112 @@
+"""One entry of a corpus."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.model.alignment import Layer
+from semalign_core.model.graph import Graph
+from semalign_core.model.sentence import Sentence
+
+
+class Origin(NamedTuple):
+    """The text that a record was read from. `before + text + after` of all records, joined, is their file.
+
+    `before` is a title, a licence or a comment above the record. `after` is its line end and the blank lines below,
+    and all that is left of the file if it `is_last`. `heading` is a table's header row, and `layout` whatever else the
+    reader needs to read `text` again.
+
+    Two fields are not stored. `label` is an id that the store gave the record, and that need not be written. `loaded`
+    is the file that a program loaded the record from, and the record as it was then.
+    """
+
+    format: str
+    text: str
+    before: str = ""
+    after: str = ""
+    heading: str = ""
+    layout: str = ""
+    is_last: bool = False
+    label: str | None = None
+    loaded: "tuple[Path, AnyRecord] | None" = None
+
+
+@dataclass(frozen=True)
+class Record:
+    """A sentence, its graph and any alignments.
+
+    `id` is empty where the file gave none. `header` holds the comment lines as they came, without those
+    that carry alignments. `blocks` holds what only UMR has: its glosses and document-level annotation.
+    """
+
+    id: str
+    sentence: Sentence
+    graph: Graph
+    layers: tuple[Layer, ...] = ()
+    header: tuple[str, ...] = ()
+    blocks: tuple[tuple[str, str], ...] = ()
+    problems: tuple[Problem, ...] = field(default=(), compare=False)
+    line: int = field(default=0, compare=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    def layer(self, *, prefer_gold: bool = True) -> Layer | None:
+        """Return the last gold layer, else the last that is not SemAlign's proposal, else the last.
+
+        Without `prefer_gold`, return what JAMR's evaluation takes for the system's: the last layer that is not gold.
+        """
+        preferred = [layer for layer in self.layers if layer.gold == prefer_gold]
+        chosen = preferred or [layer for layer in self.layers if prefer_gold and layer.is_peoples_work] or self.layers
+        return chosen[-1] if chosen else None
+
+    def picture(self, to: str = "svg") -> bytes:
+        """Draw the sentence, the graph and the links of `layer()` as `svg`, `png` or `pdf`."""
+        from semalign_core.draw.picture import draw_picture  # here, so that the model loads without the drawing code
+
+        layer = self.layer()
+        return draw_picture(self.sentence, self.graph, layer.alignments if layer else (), to)
+
+    def _repr_svg_(self) -> str:
+        """Show the picture in a notebook."""
+        return self.picture().decode()
+
+
+@dataclass(frozen=True)
+class BadRecord:
+    """A record that could not be read. It keeps its place in the corpus, and its text."""
+
+    id: str
+    problems: tuple[Problem, ...]
+    line: int
+    source: str
+    notation: str = "amr"
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    @classmethod
+    def from_error(cls, error: SemAlignError, record_id: str, line: int, source: str, notation: str) -> Self:
+        return cls(record_id, (Problem(error.message, error.line or line, record_id),), line, source, notation)
+
+
+AnyRecord = Record | BadRecord
+
+
+class Labels:
+    """Gives records names that differ even where their ids are repeated or missing.
+
+    >>> labels = Labels()
+    >>> [labels.take(record_id) for record_id in ("a", "a", "")]
+    ['a', 'a~2', '3']
+    """
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
+        self._repeats: dict[str, int] = {}
+
+    def take(self, record_id: str) -> str:
+        label = wanted = record_id or str(len(self._taken) + 1)
+        while label in self._taken:
+            self._repeats[wanted] = self._repeats.get(wanted, 1) + 1
+            label = f"{wanted}~{self._repeats[wanted]}"
+        self._taken.add(label)
+        return label

@@ -1,0 +1,57 @@
+"""A graph as the triples that Smatch counts, without names for its variables."""
+
+from typing import NamedTuple
+
+from semalign_core.model.graph import Graph, NodeKind
+
+_NOT_INVERSE = (":consist-of", ":prep-on-behalf-of", ":prep-out-of")
+
+
+class Triples(NamedTuple):
+    """Variables are numbered from 0, the root. Text is in lower case, without quotes, and `-of` roles are inverted."""
+
+    labels: list[str]
+    attributes: list[tuple[int, tuple[str, str]]]  # a variable, with a role and its value
+    relations: list[tuple[int, str, int]]
+
+    @property
+    def size(self) -> int:
+        return len(self.labels) + len(self.attributes) + len(self.relations)
+
+
+class Elements(NamedTuple):
+    """The graph element behind each triple, in lists parallel to those of `Triples`."""
+
+    labels: list[str]
+    attributes: list[str]
+    relations: list[str]
+
+
+def is_inverse(role: str) -> bool:
+    return role.endswith("-of") and role not in _NOT_INVERSE
+
+
+def unquoted(label: str) -> str:
+    return label[1:-1] if label[0] == '"' else label
+
+
+def triples_of(graph: Graph) -> tuple[Triples, Elements]:
+    """
+    >>> from semalign_core.formats.penman import read_graph
+    >>> triples_of(read_graph('(o / otter :ARG0-of (s / swim-01) :wiki "Lutra")'))[0]
+    Triples(labels=['otter', 'swim-01'], attributes=[(0, (':wiki', 'lutra'))], relations=[(1, ':arg0', 0)])
+    """
+    concepts = [node for node in graph.nodes if node.kind is NodeKind.CONCEPT]
+    number = {node.id: index for index, node in enumerate(concepts)}
+    triples = Triples([unquoted(node.label).lower() for node in concepts], [], [])
+    elements = Elements(list(number), [], [])
+    for edge in graph.edges:
+        source, role, target = number[edge.source], edge.role.lower(), graph.resolve(edge.target)
+        if target.kind is NodeKind.CONSTANT:
+            triples.attributes.append((source, (role, unquoted(target.label).lower())))
+            elements.attributes.append(edge.id)
+        else:
+            other = number[target.id]
+            triples.relations.append((other, role[:-3], source) if is_inverse(role) else (source, role, other))
+            elements.relations.append(edge.id)
+    return triples, elements

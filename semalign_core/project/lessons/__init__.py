@@ -1,0 +1,1 @@
+"""Stored lessons, and the work of learners."""

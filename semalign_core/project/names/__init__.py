@@ -1,0 +1,1 @@
+"""Names corpora: sentence pairs stored as records."""

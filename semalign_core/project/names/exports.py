@@ -1,0 +1,184 @@
+"""Write a names corpus back out: the corrected rows, the dictionary, or the list of corrections."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from itertools import chain
+from typing import Any, NamedTuple
+
+from semalign_core.formats import jsonl
+from semalign_core.formats.pairs.dictionary import dictionary_rows
+from semalign_core.formats.pairs.writer import (
+    DRS,
+    RATING,
+    VERDICT,
+    Columns,
+    displaced_keys,
+    has_drs,
+    own_cells,
+    without_last_rating,
+)
+from semalign_core.formats.table import write_row
+from semalign_core.model.decision import FINAL, FROM_FILE, Links, Status
+from semalign_core.model.pair import Pair
+from semalign_core.model.record import BadRecord, Record
+from semalign_core.parallel import batched, mapped
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.exports import BATCH_SIZE, LEAST_BATCHES, Decided, What, decided_items
+from semalign_core.project.names import rows
+from semalign_core.spool import Spool
+from semalign_core.store.database import Store
+from semalign_core.store.rows import links_from_text
+
+Table = list[Sequence[str]]
+
+
+class Part(StrEnum):
+    CORPUS = "corpus"
+    DICTIONARY = "dictionary"
+    CORRECTIONS = "corrections"
+
+
+class _Row(NamedTuple):
+    decided: Decided
+    record: Record | BadRecord
+    pair: Pair
+    links: Links
+    proposal: Links
+
+
+class _Batch(NamedTuple):
+    """Rows with the values of SemAlign's columns, and what they ask of the layout."""
+
+    rows: list[tuple[Pair, dict[str, str]]]
+    columns: Columns
+    displaced: set[str]
+
+
+def export_names(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> str:
+    """Write a tab-separated table."""
+    return "".join(map(write_row, names_rows(store, corpus, annotator, part, what)))
+
+
+def names_table(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> Table:
+    return list(names_rows(store, corpus, annotator, part, what))
+
+
+def names_rows(
+    store: Store, corpus: Corpus, annotator: str, part: Part, what: What, processes: int = 1
+) -> Iterator[Sequence[str]]:
+    """Yield the headings and the rows. `what` concerns the corpus; the other two hold all that a person has decided."""
+    with store.reading() as connection:
+        found = decided_items(connection, corpus, annotator, what if part is Part.CORPUS else What.CURRENT)
+        batches = batched((decided for decided in found if part is Part.CORPUS or decided.decision), BATCH_SIZE)
+        work: dict[Part, Any] = {
+            Part.CORPUS: _corpus_batch,
+            Part.DICTIONARY: _spellings,
+            Part.CORRECTIONS: _corrections,
+        }
+        made = mapped(work[part], batches, processes, least=LEAST_BATCHES)
+        if part is Part.CORPUS:
+            yield from _corpus(made, is_team=annotator == FINAL)
+        elif part is Part.DICTIONARY:
+            yield from _dictionary(chain.from_iterable(made))
+        else:
+            yield ["id", "english", "proposed", "corrected", "error", "decided_by", "status", "en", "zh"]
+            yield from chain.from_iterable(made)
+
+
+def _read(decided: Decided) -> _Row:
+    item, decision, _, verdict = decided
+    record = jsonl.read_record(item.record)
+    links = proposal = links_from_text(item.proposal, record) if isinstance(record, Record) else ()
+    if decision and decision.links is not None and isinstance(record, Record):
+        links, shown = (links_from_text(text, record) for text in (decision.links, decision.shown))
+        if decision.status in rows.UNFINISHED:
+            links, shown = (rows.follow_proposal(each, links, proposal) for each in (links, shown))
+        if not verdict or (shown and not verdict.adjudicator):  # a hidden proposal stays hidden from its annotator
+            proposal = shown
+    return _Row(decided, record, rows.pair_of(record), links, proposal)
+
+
+def _corpus_batch(batch: list[Decided]) -> _Batch:
+    found, surveyed, displaced = [], [], set()
+    for row in map(_read, batch):
+        values, is_blind = _values(row), bool(row.links) and not row.proposal
+        if is_blind:  # they tell of the proposal, which was hidden from this annotator
+            values |= dict.fromkeys(RATING, "")
+        else:
+            is_checked = row.decided.item.method == FROM_FILE and has_drs(row.pair, row.pair.sbn_zh)
+            displaced |= displaced_keys(row.pair, values, is_correction=is_checked)
+        found.append((row.pair, values))
+        # An unreadable row that 0.1.0 stored has a rating which its table lacked.
+        surveyed.append(row.pair if isinstance(row.record, Record) else without_last_rating(row.pair))
+    return _Batch(found, Columns.of(surveyed), displaced)
+
+
+def _values(row: _Row) -> dict[str, str]:
+    """Return the row's Chinese DRS and verdict. Those that it came with stay until there is something to change."""
+    decided, record, pair, links, _ = row
+    drs = rows.chinese_drs(record, links, mend=decided.is_gold) if isinstance(record, Record) else pair.sbn_zh
+    by = decided.by if decided.is_gold or _chosen(row) else ""
+    values = dict(
+        zip(VERDICT, (_status(row), by, str(decided.verdict.standing) if decided.verdict else ""), strict=True)
+    )
+    if not has_drs(pair, drs):
+        return values | {DRS: drs} | dict.fromkeys(RATING, "")
+    is_untouched = decided.decision is None and decided.verdict is None
+    return values | {key: cell for key, cell in own_cells(pair).items() if key == DRS or (is_untouched and cell)}
+
+
+def _corpus(batches: Iterator[_Batch], *, is_team: bool) -> Iterator[Sequence[str]]:
+    """Yield the table once all rows have been seen, since they may have come with different columns."""
+    columns, displaced = Columns(), set[str]()
+    with Spool[list[tuple[Pair, dict[str, str]]]]() as waiting:
+        for batch in batches:
+            columns.update(batch.columns)
+            displaced |= batch.displaced
+            waiting.append(batch.rows)
+        layout = columns.layout((DRS, *(VERDICT if is_team else VERDICT[:-1])), displaced)
+        yield from layout.head
+        for pair, values in chain.from_iterable(waiting):
+            yield from layout.rows(pair, values)
+
+
+def _status(row: _Row) -> str:
+    if isinstance(row.record, BadRecord):
+        return "unreadable"
+    if not row.decided.is_gold:
+        return "edited" if _chosen(row) else "proposed" if rows.names_of(row.record) else "no names"
+    if row.decided.decision.status == Status.UNSEEN:
+        return "accepted unseen"
+    return "corrected" if row.proposal and row.links != row.proposal else "accepted"
+
+
+def _chosen(row: _Row) -> Links:
+    """Give the spellings that a person has read or chosen."""
+    if row.decided.decision is None:
+        return ()
+    is_read = row.decided.decision.status in (Status.ACCEPTED, Status.CHANGED)
+    return tuple(link for link in row.links if is_read or link.confidence is None)
+
+
+def _spellings(batch: list[Decided]) -> list[tuple[str, str]]:
+    found = []
+    for row in map(_read, batch):
+        english = dict(rows.names_of(row.record)) if isinstance(row.record, Record) else {}
+        found += [(english[element], link.spelling) for element, link in rows.by_element(_chosen(row)).items()]
+    return found
+
+
+def _dictionary(spellings: Iterator[tuple[str, str]]) -> Table:
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for english, spelling in spellings:
+        counts[english][spelling] += 1
+    return dictionary_rows(counts)
+
+
+def _corrections(batch: list[Decided]) -> Table:
+    table: Table = []
+    for row in map(_read, batch):
+        decided, record, pair, links, proposal = row
+        for _, *correction in rows.corrections(record, links, proposal) if isinstance(record, Record) else ():
+            table.append([pair.id, *correction, decided.by, _status(row), pair.en, pair.zh])
+    return table

@@ -1,0 +1,223 @@
+"""The order in which an annotator or an adjudicator meets the items, and where they stopped."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, FromClause, Select, Subquery, exists, func, select, true, tuple_
+
+from semalign_core.errors import SemAlignError
+from semalign_core.model.decision import FINAL, GOLD, Action, Status
+from semalign_core.project.corpora import Corpus
+from semalign_core.store.database import Store, now, put
+from semalign_core.store.schema import assignments, bookmarks, campaigns, corpora, decisions, items, picks, states
+
+WORKABLE = (items.c.readable, items.c.has_work)
+_NEARBY = 300  # items that are looked at in order, before a filter's own list is gone through instead
+
+
+def is_opinion(state: FromClause) -> ColumnElement[bool]:
+    """In a shared corpus only those to whom an item is assigned have a say; a lead may have seen hidden proposals."""
+    share, campaign = assignments.alias(), campaigns.alias()
+    is_assigned = exists().where(share.c.item_id == state.c.item_id, share.c.annotator == state.c.annotator)
+    is_shared = exists().where(campaign.c.corpus_id == state.c.corpus_id)
+    return (state.c.annotator != FINAL) & (is_assigned | ~is_shared)
+
+
+_one, _other, _final = (states.alias(name) for name in ("one", "other", "final"))
+_ONE, _OTHER = ((state.c.item_id == items.c.id) & is_opinion(state) for state in (_one, _other))
+_FINAL = (_final.c.item_id == items.c.id) & (_final.c.annotator == FINAL)
+
+_ruling = decisions.alias("ruling")
+_HAS_LINKS = exists().where(_ruling.c.id == _final.c.decision_id, _ruling.c.links.is_not(None))
+
+# Two annotators' gold differs, or one has flagged the item, or an adjudicator has done more than skip it.
+DISPUTED: ColumnElement[bool] = (
+    exists().where(_ONE, _OTHER, _one.c.digest != _other.c.digest)
+    | exists().where(_ONE, _one.c.status == Status.FLAGGED)
+    | exists().where(_FINAL, _final.c.status != Status.TODO, (_final.c.status != Status.SKIPPED) | _HAS_LINKS)
+)
+# Since the adjudication, someone has flagged the item, or given a version that differs from it.
+REOPENED: ColumnElement[bool] = exists().where(
+    _ONE,
+    _FINAL,
+    _final.c.status.in_(GOLD),
+    _one.c.decision_id > _final.c.decision_id,
+    (_one.c.digest != _final.c.digest) | (_one.c.status == Status.FLAGGED),
+    decisions.c.id == _one.c.decision_id,
+    decisions.c.action != Action.REPAIR,
+)
+UNSETTLED: ColumnElement[bool] = DISPUTED & (REOPENED | ~exists().where(_FINAL, _final.c.status.in_(GOLD)))
+
+
+class Order(StrEnum):
+    FILE = "file"
+    LEAST_SURE = "least-sure"
+
+
+class Filter(StrEnum):
+    ALL = "all"
+    TODO = "todo"  # drafts too
+    ACCEPTED = "accepted"
+    CHANGED = "changed"
+    SKIPPED = "skipped"
+    FLAGGED = "flagged"
+    UNSEEN = "unseen"
+    PICKED = "picked"
+
+
+class Scope(StrEnum):
+    ALL = "all"
+    ASSIGNED = "assigned"
+    DISPUTED = "disputed"
+
+
+@dataclass(frozen=True)
+class Queue:
+    store: Store
+    corpus: Corpus
+    annotator: str
+    order: Order = Order.FILE
+    filter: Filter = Filter.ALL
+    scope: Scope = Scope.ALL
+
+    def within(self) -> list[ColumnElement[bool]]:
+        """Give the conditions on the items that there are to work on, whatever the filter."""
+        return [items.c.corpus_id == self.corpus.id, *WORKABLE, *self._scoped()]
+
+    def select(self, what: Any, item_ids: Iterable[int]) -> Select[Any]:
+        """Select from those of the items that may be seen."""
+        in_corpus = items.c.corpus_id + 0 == self.corpus.id  # the sum keeps SQLite from scanning the corpus's index
+        is_assigned = self._scoped() if self.scope is Scope.ASSIGNED else []
+        return select(what).where(items.c.id.in_(list(item_ids)), in_corpus, items.c.readable, *is_assigned)
+
+    def size(self) -> int:
+        if self.scope is Scope.ALL:
+            return self.corpus.reviewable_count
+        query = select(func.count()).select_from(assignments).filter_by(**self._own)
+        if self.scope is Scope.DISPUTED:
+            query = self._among(self._decided(), func.count()).where(DISPUTED)
+        with self.store.reading() as connection:
+            return connection.execute(query).scalar_one()
+
+    def pick(self, item_ids: Iterable[int]) -> None:
+        """Make these the items of the filter `picked`, and have the annotator resume with the first of them."""
+        rows = [self._own | {"item_id": item_id} for item_id in set(item_ids)]
+        with self.store.writing() as connection:
+            connection.execute(picks.delete().filter_by(**self._own))
+            if rows:
+                connection.execute(picks.insert(), rows)
+        replace(self, order=Order.FILE, filter=Filter.PICKED if rows else Filter.ALL).bookmark("")
+
+    def picked_count(self) -> int:
+        with self.store.reading() as connection:
+            return connection.execute(select(func.count()).select_from(picks).filter_by(**self._own)).scalar_one()
+
+    def following(self, item_id: int | None, limit: int, *, backwards: bool = False) -> list[int]:
+        """List the items after this one, or from the start, nearest first; the cost does not grow with the corpus."""
+
+        def beyond(key: Sequence[Any], place: Sequence[Any] | None) -> ColumnElement[bool]:
+            if not place:
+                return true()
+            return tuple_(*key) < tuple_(*place) if backwards else tuple_(*key) > tuple_(*place)
+
+        def in_order(query: Select[Any], key: Sequence[Any]) -> Select[Any]:
+            return query.order_by(*(column.desc() if backwards else column for column in key))
+
+        key: list[Any] = [items.c.position] if self.order is Order.FILE else [items.c.sureness, items.c.position]
+        wanted, candidates = [*self._scoped(), *self._wanted()], self._candidates()
+        with self.store.reading() as connection:
+            start: Sequence[Any] | None = connection.execute(select(*key).where(items.c.id == item_id)).first()
+            ahead = in_order(select(items.c.id).filter_by(corpus_id=self.corpus.id), key)
+            ahead = ahead.where(*WORKABLE, beyond(key, start))
+            if candidates is None:
+                return list(connection.scalars(ahead.where(*wanted).limit(limit)))
+            near = select(items.c.id).where(items.c.id.in_(ahead.limit(_NEARBY).correlate(None)), *wanted)
+            if len(found := list(connection.scalars(in_order(near, key).limit(limit)))) == limit:
+                return found
+            if self.order is Order.FILE:  # ids are in that order, so the candidates need no sorting
+                key, start = [candidates.c.item_id], start and [item_id]
+            far = self._among(candidates, items.c.id).where(*wanted, beyond(key, start))
+            return list(connection.scalars(in_order(far, key).limit(limit)))
+
+    def find(self, name: str) -> int:
+        """Find an item by its id, by one of several ids joined with `;`, or by `#position`."""
+        name = name.strip()
+        label = items.c.label
+        ways: list[ColumnElement[bool]] = [
+            label == name,
+            label.startswith(f"{name} ", autoescape=True) | (";" + label + ";").contains(f";{name};", autoescape=True),
+        ]
+        if (digits := name.removeprefix("#")).isdecimal() and len(digits) < 10:
+            ways.append(items.c.position == int(digits))
+        query = select(items.c.id, items.c.readable, items.c.has_work).filter_by(corpus_id=self.corpus.id)
+        is_share = self.scope is Scope.ASSIGNED  # a lead may rule on any item, disputed or not
+        query = query.where(*self._scoped()) if is_share else query
+        with self.store.reading() as connection:
+            row = next(filter(None, (connection.execute(query.where(way).limit(1)).first() for way in ways)), None)
+        if row is None:
+            raise SemAlignError(f"{'Your share' if is_share else 'This corpus'} has no id {name}")
+        if not row.readable:
+            raise SemAlignError(f"Record {name} could not be read; the home page says why")
+        if not row.has_work:
+            raise SemAlignError(f"Row {name} has no names")
+        return int(row.id)
+
+    def bookmark(self, label: str) -> None:
+        values = {"label": label, "queue_order": self.order, "queue_filter": self.filter, "saved_at": now()}
+        with self.store.writing() as connection:
+            put(connection, bookmarks, self._own, values)
+
+    def resumed(self) -> tuple["Queue", str]:
+        """Return the queue as the annotator left it, and the id they were at. Names start with the riskiest."""
+        with self.store.reading() as connection:
+            row = connection.execute(select(bookmarks).filter_by(**self._own)).first()
+        if row is None:
+            is_by_risk = self.corpus.is_names and self.scope is not Scope.DISPUTED
+            return replace(self, order=Order.LEAST_SURE if is_by_risk else Order.FILE), ""
+        return replace(self, order=Order(row.queue_order), filter=Filter(row.queue_filter)), row.label
+
+    @property
+    def _own(self) -> dict[str, Any]:
+        return {"corpus_id": self.corpus.id, "annotator": self.annotator}
+
+    def _candidates(self) -> Subquery | None:
+        """List items among which are all that the queue has, where it may have only a few of the corpus."""
+        if self.filter is Filter.PICKED:
+            return select(picks.c.item_id).filter_by(**self._own).subquery()
+        if self.filter not in (Filter.ALL, Filter.TODO):
+            return select(states.c.item_id).filter_by(**self._own, status=self.filter).subquery()
+        if self.scope is Scope.ASSIGNED:
+            return select(assignments.c.item_id).filter_by(**self._own).subquery()
+        return self._decided() if self.scope is Scope.DISPUTED else None
+
+    def _decided(self) -> Subquery:
+        return select(states.c.item_id).filter_by(corpus_id=self.corpus.id).distinct().subquery()
+
+    def _among(self, candidates: Subquery, what: Any) -> Select[Any]:
+        return select(what).select_from(candidates.join(items, items.c.id == candidates.c.item_id)).where(*WORKABLE)
+
+    def _scoped(self) -> list[ColumnElement[bool]]:
+        if self.scope is Scope.ASSIGNED:
+            return [exists().where(assignments.c.item_id == items.c.id, assignments.c.annotator == self.annotator)]
+        return [DISPUTED] if self.scope is Scope.DISPUTED else []
+
+    def _wanted(self) -> list[ColumnElement[bool]]:
+        own = (states.c.item_id == items.c.id, states.c.annotator == self.annotator)
+        if self.filter is Filter.TODO:
+            is_open = ~exists().where(*own, states.c.status.not_in((Status.TODO, Status.DRAFT)))
+            return [is_open | REOPENED if self.scope is Scope.DISPUTED else is_open]
+        if self.filter is Filter.PICKED:
+            return [select(picks).filter_by(**self._own, item_id=items.c.id).exists()]
+        return [] if self.filter is Filter.ALL else [exists().where(*own, states.c.status == self.filter)]
+
+
+def recent_corpus_names(store: Store, annotator: str) -> list[str]:
+    query = (
+        select(corpora.c.live_name)
+        .join(bookmarks)
+        .where(bookmarks.c.annotator == annotator, corpora.c.live_name.is_not(None))
+    )
+    with store.reading() as connection:
+        return list(connection.scalars(query.order_by(bookmarks.c.saved_at.desc())))

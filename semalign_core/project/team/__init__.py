@@ -1,0 +1,1 @@
+"""Accounts, assignment, adjudication and the gold of a team."""

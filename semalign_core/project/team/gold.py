@@ -1,0 +1,84 @@
+"""The gold that a team has reached: adjudicated, unanimous, or the work of an item's only annotator."""
+
+from collections import Counter, defaultdict
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from semalign_core.model.decision import FINAL, GOLD, Action, Status
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.queue import UNSETTLED, WORKABLE, is_opinion
+from semalign_core.store.database import Store
+from semalign_core.store.schema import assignments, decisions, items, states
+
+
+class Standing(StrEnum):
+    ADJUDICATED = "adjudicated"
+    UNANIMOUS = "unanimous"
+    SINGLE = "single"
+    DISPUTED = "disputed"
+    WAITING = "waiting"  # for an annotator to whom it is assigned
+    SKIPPED = "skipped"  # by all of them
+
+
+class Verdict(NamedTuple):
+    """`decision_id` is None while the item is not gold."""
+
+    standing: Standing
+    annotators: tuple[str, ...]
+    decision_id: int | None = None
+    adjudicator: str = ""
+
+
+def verdicts(connection: Connection, corpus: Corpus) -> dict[int, Verdict]:
+    """Judge each item that is assigned, or that someone has finished with."""
+    unsettled = set(connection.scalars(select(items.c.id).filter_by(corpus_id=corpus.id).where(UNSETTLED)))
+    query = select(states.c.item_id, states.c.annotator, states.c.status, states.c.decision_id)
+    query = query.where(states.c.corpus_id == corpus.id, states.c.status.not_in((Status.TODO, Status.DRAFT)))
+    query = query.where(is_opinion(states) | (states.c.annotator == FINAL))
+    done: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    for row in connection.execute(query):
+        done[row.item_id][row.annotator] = row
+    assigned = select(assignments.c.item_id, assignments.c.annotator).filter_by(corpus_id=corpus.id)
+    assigned = assigned.join(items).where(*WORKABLE)
+    waiting = {item_id for item_id, name in connection.execute(assigned) if name not in done.get(item_id, ())}
+    rulings = select(decisions.c.item_id, decisions.c.author).filter_by(corpus_id=corpus.id, annotator=FINAL)
+    rulings = rulings.where(~decisions.c.stale, decisions.c.action != Action.REPAIR).order_by(decisions.c.id)
+    adjudicators = dict(connection.execute(rulings).all())
+    found = dict.fromkeys(waiting, Verdict(Standing.WAITING, ()))
+    for item_id, rows in done.items():
+        final = rows.pop(FINAL, None)
+        names = tuple(sorted(name for name, row in rows.items() if row.status in GOLD))
+        names = tuple(name for name in names if rows[name].status != Status.UNSEEN) or names
+        if item_id in unsettled:
+            found[item_id] = Verdict(Standing.DISPUTED, names)
+        elif final and final.status in GOLD:
+            found[item_id] = Verdict(Standing.ADJUDICATED, names, final.decision_id, adjudicators[item_id])
+        elif item_id in waiting:
+            found[item_id] = Verdict(Standing.WAITING, names)
+        elif names:
+            standing = Standing.UNANIMOUS if len(names) > 1 else Standing.SINGLE
+            found[item_id] = Verdict(standing, names, rows[names[0]].decision_id)
+        elif rows:
+            found[item_id] = Verdict(Standing.SKIPPED, ())
+    return found
+
+
+def count_standings(store: Store, corpus: Corpus) -> Counter[Standing]:
+    with store.reading() as connection:
+        return Counter(verdict.standing for verdict in verdicts(connection, corpus).values())
+
+
+def gold_count(standings: Counter[Standing]) -> int:
+    return standings[Standing.ADJUDICATED] + standings[Standing.UNANIMOUS] + standings[Standing.SINGLE]
+
+
+def describe(standings: Counter[Standing]) -> str:
+    gold = (
+        f"{standings[Standing.ADJUDICATED]:,} adjudicated, {standings[Standing.UNANIMOUS]:,} unanimous, "
+        f"{standings[Standing.SINGLE]:,} by one annotator"
+    )
+    left = f"{standings[Standing.DISPUTED]:,} to adjudicate, {standings[Standing.WAITING]:,} waiting for an annotator"
+    skipped = f", {count:,} skipped" if (count := standings[Standing.SKIPPED]) else ""
+    return f"Gold: {gold}. Not yet gold: {left}{skipped}."

@@ -1,0 +1,224 @@
+"""Make a new version of a record from edited text, and keep its header and UMR's blocks true."""
+
+import json
+import re
+from dataclasses import replace
+
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import jsonl, metadata, umr
+from semalign_core.formats.amr import blocks
+from semalign_core.formats.amr.reader import check_length, parse_lines, read_block
+from semalign_core.formats.decoding import normalise
+from semalign_core.formats.penman import read_graph
+from semalign_core.formats.sbn import layouts, reader
+from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drs import OPENERS, SYNSET, TOKEN, Drg, read_drs
+from semalign_core.limits import MAX_GRAPH_CHARACTERS
+from semalign_core.model.alignment import Layer
+from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model.sentence import Sentence
+from semalign_core.repair.diff import WordMap
+from semalign_core.repair.remap import Change
+
+_SENTENCE_KEY = re.compile(r"(snt|tok)(-.*)?")
+_PER_TOKEN_KEY = re.compile(r"(tokens|lemmas?|[ux]?pos|ner)([-_].*)?")
+_UMR_NUMBER_LINE = re.compile(r"(#\s*::\s*snt\d+\s+)(.+)")
+_GLOSS = re.compile(r"((?![^:]*(?:sentence|translation))[^:]+:)(.*)", re.IGNORECASE)
+_UMR_VARIABLE = re.compile(r"(?<![^\s(])s\d+[^\s()]+")
+
+
+def revise_header(header: tuple[str, ...], old: Sentence, new: Sentence, words: WordMap) -> tuple[str, ...]:
+    """Rewrite the fields that repeat the sentence or have an entry for each token. Other lines stay as they came."""
+
+    def revised(key: str, value: str) -> str:
+        if _SENTENCE_KEY.fullmatch(key) or key == "tokens":
+            value = _restated(value, old, new, prefer_words=key.startswith("tok"))
+        if not _PER_TOKEN_KEY.fullmatch(key) or old.words == new.words or value.split() == new.words:
+            return value
+        if cells := metadata.json_list(value):
+            if len(cells) != len(old.words):
+                return value
+            return json.dumps(new.words if cells == old.words else words.carry(cells), ensure_ascii=False)
+        return " ".join(words.carry(cells)) if len(cells := value.split()) == len(old.words) else value
+
+    lines = []
+    for line in header:
+        before = metadata.fields(line)
+        after = [(key, revised(key, value)) for key, value in before]
+        lines.append(line if after == before else metadata.comment(after))
+    return tuple(lines)
+
+
+def revise_umr_head(head: str, old: Sentence, new: Sentence) -> str:
+    """Rewrite the sentence after `# :: snt1`. New tokens alone leave it, since a `Words:` line can hold those."""
+    if old.text == new.text:
+        return head
+    return _UMR_NUMBER_LINE.sub(lambda line: line[1] + _restated(line[2], old, new, prefer_words=False), head)
+
+
+def revise_glosses(glosses: str, old: Sentence, words: WordMap) -> str:
+    def revised(line: str) -> str:
+        gloss = _GLOSS.fullmatch(line)
+        if not gloss or len(cells := gloss[2].split()) != len(old.words) or words.carry(cells) == cells:
+            return line
+        return " ".join([gloss[1], *words.carry(cells)])
+
+    return "\n".join(map(revised, glosses.split("\n")))
+
+
+def rename_variables(document: str, names: dict[str, str]) -> str:
+    """Rename variables in a document-level annotation."""
+    return _UMR_VARIABLE.sub(lambda variable: names.get(variable[0], variable[0]), document)
+
+
+def variables_in(document: str) -> set[str]:
+    return set(_UMR_VARIABLE.findall(document))
+
+
+def _restated(value: str, old: Sentence, new: Sentence, *, prefer_words: bool) -> str:
+    """A value that is neither the text nor the tokens, such as a translation, is left alone."""
+    forms = [(old.text, new.text), (" ".join(old.words), " ".join(new.words))]
+    for before, after in reversed(forms) if prefer_words else forms:
+        if value.split() == before.split():
+            return value if before == after else after
+    return value
+
+
+def graph_text(record: Record) -> str:
+    """Return the graph as it is edited: PENMAN as it was laid out, or SBN with a line for each concept."""
+    drs = dict(record.blocks).get("sbn")
+    return record.graph.text if drs is None else sbn_lines(drs)
+
+
+def sbn_lines(drs: str) -> str:
+    """
+    >>> print(sbn_lines('otter.n.01 Name "Lena" NEGATION <1 sink.v.01 Theme -1'))
+    otter.n.01 Name "Lena"
+    NEGATION <1
+    sink.v.01 Theme -1
+    """
+    tokens = TOKEN.findall(drs)
+    return "".join(("\n" if t in OPENERS or SYNSET.fullmatch(t) else " ") + t for t in tokens).strip()
+
+
+def revise(record: Record, sentence: Sentence | None = None, graph: str | None = None) -> Record:
+    """Give a record another sentence or graph, and bring its header, its blocks and the file's links along.
+
+    A layer that cannot follow whole is no longer gold. An error in the graph has the number of its line in `graph`.
+
+    >>> from semalign_core.formats.corpus import read, write
+    >>> [old] = read("# ::tok 小 林 来\\n# ::alignments 2-3|0\\n(x / 来-01)")
+    >>> print("".join(write([revise(old, Sentence.from_words(["小林", "来"]))])).split("\\n")[:2])
+    ['# ::tok 小林 来', '# ::alignments 1-2|0']
+    """
+    new = _with_graph(record, graph_text(record) if graph is None else graph)
+    new = replace(new, sentence=_checked(sentence or record.sentence, record))
+    change = Change(record, new)
+    kept, problems = _blocks(change)
+    layers: list[Layer] = []
+    for layer in record.layers:
+        links, doubts = change.follow(layer.alignments, is_gold=layer.gold)
+        layers.append(replace(layer, alignments=links, gold=layer.gold and not doubts))
+    header = revise_header(record.header, record.sentence, new.sentence, change.words)
+    noted = (*new.problems, *(Problem(message, 0, record.id) for message in dict.fromkeys(problems)))
+    return replace(new, layers=tuple(layers), header=header, blocks=tuple(kept.items()), problems=noted)
+
+
+def mend(bad: BadRecord, source: str, language: str) -> Record:
+    """Read the edited text of a record that failed. An error has the number of its line in `source`."""
+    source, found = _within_limit(source), list[AnyRecord]()
+    if bad.notation == "sbn":
+        found += _read_drs_record(source, bad.id, language)
+    elif bad.notation == "amr":
+        found += (read_block(block, language) for block in blocks.split(source))
+    else:
+        found += umr.read(source) if bad.notation == "umr" else [jsonl.read_record(source)]
+    if len(found) != 1:
+        message = "A second record begins here; keep one" if found else "There is no record in this text"
+        raise SemAlignError(message, line=found[1].line if found else 0)
+    if isinstance(record := found[0], BadRecord):
+        problem = record.problems[0]
+        raise SemAlignError(problem.message, line=_line_of_token(problem.message, source) or problem.line)
+    if not record.sentence.text:
+        raise SemAlignError("The DRS has no sentence; add a line that begins with '%%% text:' under the id")
+    return replace(record, origin=bad.origin)
+
+
+def read_edited_drs(text: str) -> Drg:
+    """Read SBN on any number of lines, with or without `%` comments."""
+    try:
+        return read_drs(layouts.as_multi_line(_within_limit(text)).sbn)
+    except SemAlignError as error:
+        raise SemAlignError(error.message, line=_line_of_token(error.message, text)) from None
+
+
+def _read_drs_record(source: str, record_id: str, language: str) -> list[AnyRecord]:
+    """Only a `%%%` line below the DRS begins another record, so that lines may be broken anywhere."""
+    if re.search(r"^ *(?!%%%)\S.*\n\s*%%%", source, re.MULTILINE) or source.count("%%% id:") > 1:
+        return list(reader.read(source, language))
+    entry = layouts.as_multi_line(source)
+    return [reader.read_entry(entry if "%%%" in source else entry._replace(id=record_id), language or "en")]
+
+
+def _with_graph(record: Record, text: str) -> Record:
+    if "sbn" in (kept := dict(record.blocks)):
+        drg = read_edited_drs(text)
+        flaws = tuple(Problem(flaw, _line_of_token(flaw, text), record.id) for flaw in drg.flaws.values())
+        kept["sbn"] = drg.to_sbn()
+        return replace(record, graph=read_graph(to_penman(drg)), blocks=tuple(kept.items()), problems=flaws)
+    text = _within_limit(text)
+    lines = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise SemAlignError("The graph is empty")
+    parsed = parse_lines(lines)
+    for number, line in lines:  # in a file, such a line would begin another record
+        if line.lstrip().startswith("#") and (metadata.fields(line) or number in (lines[0][0], lines[-1][0])):
+            raise SemAlignError("Only the graph belongs here; remove this comment line", line=number)
+    if parsed.markers:
+        raise SemAlignError("Links are made on the Align page; remove the ~e markers")
+    return replace(record, graph=parsed.graph, problems=tuple(parsed.problems))
+
+
+def _checked(sentence: Sentence, record: Record) -> Sentence:
+    check_length(sentence)
+    if not sentence.tokens:
+        raise SemAlignError("The sentence is empty")
+    return as_kept(sentence, record)
+
+
+def as_kept(sentence: Sentence, record: Record) -> Sentence:
+    """Return the sentence as the record's file can keep it: where that has only tokens, they are the text."""
+    has_own_text = "sbn" in dict(record.blocks) or any(key.startswith("snt") for key in metadata.values(record.header))
+    if not has_own_text and record.sentence.text == " ".join(record.sentence.words):
+        return Sentence.from_words(sentence.words)
+    return sentence
+
+
+def _blocks(change: Change) -> tuple[dict[str, str], list[str]]:
+    old, new, kept = change.old, change.new, dict(change.new.blocks)
+    if "head" in kept:
+        kept["head"] = revise_umr_head(kept["head"], old.sentence, new.sentence)
+    if "glosses" in kept:
+        kept["glosses"] = revise_glosses(kept["glosses"], old.sentence, change.words)
+    named = variables_in(kept.get("document", "")) & old.graph.node.keys()
+    if named:
+        kept["document"] = rename_variables(kept["document"], change.elements.nodes)
+    gone = sorted(named - change.elements.nodes.keys())
+    return kept, [f"The document-level annotation names {name}, which has left the graph" for name in gone]
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_GRAPH_CHARACTERS:
+        raise SemAlignError(f"The text is longer than {MAX_GRAPH_CHARACTERS:,} characters, which is the limit")
+    return normalise(text)
+
+
+def _line_of_token(message: str, text: str) -> int:
+    """Find the line of the token that an SBN message names."""
+    left = int(named[1]) if (named := re.match(r"Token (\d+),", message)) else 0
+    for number, line in enumerate(text.split("\n") if left else (), 1):
+        tokens = [] if line.startswith("%%%") else TOKEN.findall(line)
+        left -= tokens.index("%") if "%" in tokens else len(tokens)
+        if left <= 0:
+            return number
+    return 0

@@ -1,1 +1,0 @@
-"""Names corpora: sentence pairs whose English names get Chinese spellings."""

@@ -1,0 +1,35 @@
+"""Links, records and decisions, to and from the columns that hold them."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from semalign_core.errors import SemAlignError
+from semalign_core.formats import jsonl
+from semalign_core.model.alignment import Alignment
+from semalign_core.model.decision import PLAIN_FIELDS, Action, Decision, Links, Status
+from semalign_core.model.record import Record
+
+
+def links_to_text(links: Iterable[Alignment]) -> str:
+    return json.dumps(jsonl.write_alignments(links), ensure_ascii=False)
+
+
+def links_from_text(text: str, record: Record) -> Links:
+    return jsonl.read_alignments(json.loads(text), record.sentence, record.graph)
+
+
+@lru_cache(maxsize=1000)  # a record is read to be shown, decided on and learnt from
+def record_from_text(text: str) -> Record:
+    record = jsonl.read_record(text)
+    if not isinstance(record, Record):
+        raise SemAlignError(f"Record {record.id} cannot be read: {record.problems[0].message}")
+    return record
+
+
+def decision_from_row(row: Any, record: Record) -> Decision:
+    """Read a decision against the record of its own version."""
+    links, shown = (None if text is None else links_from_text(text, record) for text in (row.links, row.shown))
+    plain = {name: getattr(row, name) for name in PLAIN_FIELDS}
+    return Decision(action=Action(row.action), status=Status(row.status), links=links, shown=shown, **plain)

@@ -1,0 +1,227 @@
+"""Import graphs or sentence pairs by upload or paste, and say what the import did."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import NoReturn
+from uuid import uuid4
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from semalign_core.align.corpus import OnRecord
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats import corpus
+from semalign_core.formats.amr import leamr
+from semalign_core.formats.pairs.dictionary import read_dictionary
+from semalign_core.formats.pairs.reader import read_pairs, read_parallel
+from semalign_core.model.record import AnyRecord
+from semalign_core.names.parallel_files import read_text_files
+from semalign_core.names.settings import Method, Segmenter, Settings
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.imports import import_corpus
+from semalign_core.project.journal import LastImport, last_import, undo_import
+from semalign_core.project.names.imports import OnProgress, import_names
+from semalign_core.project.names.review import earlier_decisions
+from semalign_core.project.reports import Imported
+from semalign_core.text.language import language_codes, load_language
+from semalign_core.text.tokeniser import likely_language
+from semalign_ui.display import literal, messages, progress_bar, run_script, show_text
+from semalign_ui.files import choose_encoding, read_upload
+from semalign_ui.method_settings import MethodChoice
+from semalign_ui.page import Page
+from semalign_ui.session import empty_forms, form_key
+
+GIVEN = "given"
+_METHODS = {
+    Method.SEMALIGN: ("Propose them", "The best span of characters. With a file of word links, the paper's method."),
+    Method.PAPER: ("Propose them as the paper does", "The words that are linked to the name."),
+    GIVEN: ("Check the file's own", "Those in the column sbn_zh, each with a risk and reasons."),
+}
+_ENCODER_HELP = "Needs the neural extra. Try `sentence-transformers/LaBSE`."
+_EXAMPLE = "# ::snt Otters swim.\n(s / swim-01 :ARG0 (o / otter))"
+_TEXT_FILES = ("English sentences", "Chinese sentences", "English DRSs", "Chinese DRSs, to check")
+
+
+@contextmanager
+def record_bar(share_done: Callable[[int, AnyRecord], float]) -> Iterator[OnRecord]:
+    """Give what to call with each finished record."""
+    count = 0
+
+    def on_record(record: AnyRecord) -> None:
+        nonlocal count
+        count += 1
+        if count % 100 == 0:
+            advance(f"{count:,} records aligned", share_done(count, record))
+
+    with progress_bar("Reading…") as advance:
+        yield on_record
+
+
+@contextmanager
+def names_bar() -> Iterator[OnProgress]:
+    with progress_bar("Reading…") as advance:
+        yield lambda done, total: advance("Finding the names…" if done < total else "Storing…", done / max(total, 1))
+
+
+def finish_import(imported: Imported) -> NoReturn:
+    empty_forms()
+    _report(imported.describe(), imported.corpus, can_undo=imported.can_undo)
+
+
+def show_report(page: Page) -> Corpus | None:
+    """Show what the last run imported or undid, and return its corpus."""
+    if "import_report" not in st.session_state:
+        return None
+    report: tuple[str, Corpus, bool] = st.session_state.pop("import_report")
+    text, corpus, can_undo = report
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.success(literal(text))
+        if can_undo:
+            _undo_button(page, corpus, last_import(page.store, corpus))
+    # The form's button is far down. Streamlit does not run the same script twice, so each import's differs.
+    run_script(f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {uuid4().hex}")
+    return corpus
+
+
+@st.dialog("Undo the last import")
+def undo_dialog(page: Page, corpus: Corpus, last: LastImport | None) -> None:
+    page.check()
+    if last is None:
+        st.info(literal(f"{corpus.name} has no import that can be undone."))
+        return
+    outcome = st.container()
+    show_text(f"{last.made_at:%Y-%m-%d %H:%M} UTC: {last.report}.")
+    st.caption(
+        "It made the corpus, which goes to Removed corpora unless it has decisions."
+        if last.made_corpus
+        else "Its records go back to how they were. Those that someone has decided on or repaired since stay."
+    )
+    if st.button("Undo the import", type="primary"):
+        with outcome, messages(), st.spinner("Undoing…"):
+            _report(undo_import(page.store, corpus, last.id), corpus, can_undo=False)
+
+
+@st.fragment
+def _undo_button(page: Page, corpus: Corpus, last: LastImport | None) -> None:
+    """A fragment, since the report is gone when the whole page runs again."""
+    if st.button("Undo…", icon=":material/undo:"):
+        undo_dialog(page, corpus, last)
+
+
+def _report(text: str, corpus: Corpus, *, can_undo: bool) -> NoReturn:
+    st.session_state["import_report"] = text, corpus, can_undo
+    st.rerun()
+
+
+class NameChoice:
+    def __init__(self, key: str, methods: list[str]) -> None:
+        captions = [_METHODS[method][1] for method in methods]
+        self.method = st.radio(
+            "Chinese names", methods, format_func=lambda m: _METHODS[m][0], captions=captions, key=f"names-method-{key}"
+        )
+        self._links = st.file_uploader(
+            "Word links, if you have them: GIZA++'s A3.final, or Pharaoh", key=f"names-links-{key}"
+        )
+        with st.expander("More options"):
+            self._encoding = choose_encoding(f"names-encoding-{key}")
+            self._parallel = st.file_uploader(
+                "More parallel text to learn from", accept_multiple_files=True, key=f"names-parallel-{key}"
+            )
+            self._dictionary = st.file_uploader("A dictionary of earlier decisions", key=f"names-dictionary-{key}")
+            self._encoder = st.text_input(
+                "Encoder", key=f"names-encoder-{key}", placeholder="A Hugging Face model", help=_ENCODER_HELP
+            )
+            segmenter = st.radio("Chinese words", list(Segmenter), horizontal=True, key=f"names-words-{key}")
+        self._segmenter = str(segmenter)
+
+    def text(self, file: UploadedFile | None) -> str:
+        return read_upload(file, self._encoding) if file else ""
+
+    def settings(self, page: Page) -> Settings:
+        decided = earlier_decisions(page.store, page.annotator)
+        parallel = []
+        for file in self._parallel:
+            with blaming(file.name):
+                parallel += read_parallel(self.text(file))
+        with blaming(self._dictionary.name if self._dictionary else ""):
+            given = read_dictionary(self.text(self._dictionary))
+        links = self.text(self._links)
+        method = Method.PAPER if links or self.method == Method.PAPER else Method.SEMALIGN
+        return Settings(method, links, parallel, self._encoder.strip(), self._segmenter, {**decided, **given})
+
+
+def graph_import_form(page: Page) -> None:
+    with st.form(form_key("import")):
+        upload_tab, paste_tab = st.tabs(["Upload", "Paste"])
+        file = upload_tab.file_uploader(
+            "PENMAN (with or without JAMR or ISI alignments), AMR-BR XML, UMR, SBN or SemAlign JSON Lines",
+            key=form_key("file"),
+        )
+        pasted = paste_tab.text_area("Sentences and graphs", placeholder=_EXAMPLE, height=140, key=form_key("pasted"))
+        left, right = st.columns(2)
+        name = left.text_input(
+            "Name of the corpus",
+            placeholder="The file's name",
+            help="An existing corpus is added to; its decisions stay.",
+            key=form_key("name"),
+        )
+        language = right.selectbox(
+            "Language", ["", *language_codes()], format_func=lambda code: load_language(code).name if code else "Detect"
+        )
+        with st.expander("More options"):
+            encoding = choose_encoding("encoding")
+            links = st.file_uploader(
+                "LEAMR alignments for these graphs (JSON)", accept_multiple_files=True, key=form_key("links")
+            )
+            choice = MethodChoice("import", in_form=True)
+        outcome = st.container()  # above the button, which may be at the window's edge
+        if not st.form_submit_button("Import", type="primary"):
+            return
+        with outcome, messages():
+            if bool(file) == bool(pasted.strip()):
+                raise SemAlignError("Either upload a file or paste text" + (", not both" if file else ""))
+            text = read_upload(file, encoding, as_written=True) if file else pasted
+            layers = [_read_links(one, encoding) for one in links]
+            with blaming(file.name if file else ""):
+                language = language or likely_language(corpus.read(text))
+                records = corpus.read(text, language)
+            records = leamr.attach(records, layers) if layers else records
+            name = name.strip() or (PurePath(file.name).stem if file else "Pasted")
+            lines = text.count("\n") + 1
+            aligner = choice.aligner(language)
+            with record_bar(lambda _, record: record.line / lines) as on_record:
+                imported = import_corpus(page.store, name, records, aligner, on_record)
+            finish_import(imported)
+
+
+def _read_links(file: UploadedFile, encoding: str) -> leamr.Entries:
+    with blaming(file.name):
+        return leamr.read(read_upload(file, encoding))
+
+
+def name_import_form(page: Page) -> None:
+    with st.form(form_key("names-import")):
+        table_tab, text_tab = st.tabs(["One table", "Parallel text files"])
+        table = table_tab.file_uploader("A table with the columns en, zh and sbn_en", key=form_key("names-table"))
+        files = [text_tab.file_uploader(label, key=form_key(label)) for label in _TEXT_FILES]
+        name = st.text_input("Name of the corpus", placeholder="The file's name", key=form_key("names-name"))
+        choices = NameChoice(form_key("import"), [*Method, GIVEN])
+        outcome = st.container()  # above the button, which may be at the window's edge
+        if not st.form_submit_button("Import the pairs", type="primary"):
+            return
+        with outcome, messages():
+            first = table or files[0]
+            if not first or bool(table) == any(files) or (not table and not files[2]):
+                raise SemAlignError("Upload either one table, or the files of sentences and their English DRSs")
+            if table:
+                with blaming(table.name):
+                    pairs = read_pairs(choices.text(table))
+            else:
+                pairs = read_text_files(*map(choices.text, files))
+            name, keep_given = name.strip() or PurePath(first.name).stem, choices.method == GIVEN
+            with names_bar() as on_progress:
+                imported = import_names(
+                    page.store, name, pairs, choices.settings(page), on_progress, keep_given=keep_given
+                )
+            finish_import(imported)

@@ -1,0 +1,201 @@
+"""The Parse page: choose or train a model, parse typed sentences, and send them to a corpus."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+
+from semalign_core.draw.svg import draw
+from semalign_core.errors import SemAlignError
+from semalign_core.extras import install_command
+from semalign_core.formats import corpus
+from semalign_core.formats.sbn.writer import text_and_drs
+from semalign_core.model.record import AnyRecord, Record
+from semalign_core.parse.models import MANIFEST, Model, Parser, find_model, parse_lines, read_sentences
+from semalign_core.paths import typed_path
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.exports import What
+from semalign_core.project.parsers import (
+    list_models,
+    models_folder,
+    new_model_folder,
+    send_for_review,
+    training_records,
+)
+from semalign_core.text.language import load_language
+from semalign_core.wording import counted
+from semalign_ui.display import literal, messages, progress_bar, show_drawing, show_heading, show_text
+from semalign_ui.files import offer_download
+from semalign_ui.navigation import ALIGN, HOME
+from semalign_ui.page import Page
+from semalign_ui.session import finish
+
+# No folder's name has a slash, so these clash with no model.
+_NEW, _ELSEWHERE = "/new", "/elsewhere"
+_LABELS = {_NEW: "Train a model…", _ELSEWHERE: "A model in another folder…"}
+_MOST_SENTENCES = 100
+_SENTENCES = {What.CURRENT: "Gold plus proposals", What.GOLD: "Gold only"}
+
+
+def choose_model() -> Model | None:
+    folders = list_models()
+    if trained := st.session_state.pop("trained", None):
+        st.session_state["model"] = trained
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Model", [*folders, *_LABELS], format_func=lambda name: _LABELS.get(name, name), key="model", width=280
+        )
+        if name == _NEW:
+            return None
+        path = st.text_input("Folder", placeholder="Its path on the server", width=480) if name == _ELSEWHERE else ""
+        summary = st.container()
+    if name == _ELSEWHERE and not path.strip():
+        st.stop()
+    with messages(stop=True):
+        model = find_model(folders.get(name) or typed_path(path))
+    with summary:
+        show_text(f"{model.kind.upper()} parser for {load_language(model.language).name}", "quiet")
+    return model
+
+
+def select_trained(name: str, notice: str) -> None:
+    """Show a model that has just been trained."""
+    st.session_state["trained"] = name
+    finish(notice)
+
+
+def load_parser(model: Model) -> Parser:
+    return _load(model.folder, (model.folder / MANIFEST).stat().st_mtime_ns)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Loading the model…")
+def _load(folder: Path, changed_at: int) -> Parser:
+    return find_model(folder).load()
+
+
+class _Parsed(NamedTuple):
+    model: Model
+    sentences: list[str]
+    records: list[AnyRecord]
+    drawings: list[str]
+
+
+def parse_sentences(page: Page, model: Model) -> None:
+    typing, graphs = st.columns([2, 3], gap="medium")
+    with typing, st.form("sentences", border=False):
+        # A widget's own state is dropped while another view of the page is on show.
+        text = st.text_area("Sentences, one on each line", st.session_state.get("typed", ""), height=170, key="lines")
+        if st.form_submit_button("Parse", type="primary"):
+            st.session_state.update(typed=text, parsed=None, sent=None)
+            with messages():
+                st.session_state["parsed"] = _parse(model, text)
+    parsed: _Parsed | None = st.session_state.get("parsed")
+    if parsed and parsed.model == model:
+        with graphs.container(height=505, key="parsed-graphs"):
+            _show_graphs(parsed)
+        if any(parsed.drawings):
+            with typing:
+                _offer_review(page, parsed)
+
+
+def _parse(model: Model, text: str) -> _Parsed:
+    sentences = read_sentences(text)
+    if len(sentences) > _MOST_SENTENCES:
+        raise SemAlignError(f"This page takes {_MOST_SENTENCES} lines at a time; for more, use `semalign parse`")
+    parser = load_parser(model)
+    with st.spinner("Parsing…"):
+        records = list(parse_lines(parser, sentences))
+        return _Parsed(model, sentences, records, [draw(r.graph) if isinstance(r, Record) else "" for r in records])
+
+
+def _show_graphs(parsed: _Parsed) -> None:
+    for sentence, record, drawing in zip(parsed.sentences, parsed.records, parsed.drawings, strict=True):
+        if not sentence:
+            continue
+        show_text(f"{record.line}. {sentence[:1000]}", "sentence")
+        for problem in record.problems:
+            st.warning(literal(problem.message))
+        if isinstance(record, Record):
+            text = text_and_drs(record)[1] if record.graph.is_drg else record.graph.text
+            show_drawing(drawing, text)
+            st.expander("As text", type="compact").code(text, language=None, wrap_lines=True)
+
+
+def _offer_review(page: Page, parsed: _Parsed) -> None:
+    model, count = parsed.model, sum(map(bool, parsed.drawings))
+    shape = (model.language, model.kind == "drs", False)
+    fitting = [c.name for c in page.corpora() if (c.language, c.is_drs, c.is_names) == shape]
+    default = f"Parsed {load_language(model.language).name} {model.kind.upper()}"
+    with st.container(border=True):
+        name = st.selectbox(
+            "Corpus to review them in",
+            list(dict.fromkeys([default, *fitting])),
+            key=f"review-corpus-{model.language}-{model.kind}",  # or it would reset whenever a corpus is added
+            persist_state="session",
+            accept_new_options=True,
+            help="Choose a corpus, or type a new name. Sentences that it has already stay as they are.",
+        )
+        with st.container(horizontal=True):
+            is_sending = st.button(f"Send {counted(count, 'graph')} for review")
+            to = corpus.natural_format(parsed.records[0])
+            ending = "sbn" if model.kind == "drs" else "amr"
+            offer_download(page, "Download", lambda: "".join(corpus.write(parsed.records, to)), "parsed", ending)
+        if is_sending:
+            st.session_state["sent"] = None
+            with messages():
+                st.session_state["sent"] = send_for_review(page.store, name or "", parsed.records, model.language)
+        if sent := st.session_state.get("sent"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show_text(sent.describe())
+                if st.button("Open in Align", type="primary"):
+                    st.switch_page(ALIGN, query_params={"corpus": sent.corpus.name, "item": sent.first})
+
+
+def offer_training(page: Page) -> None:
+    if not list_models():
+        show_text("There is no model yet. Train one, and it drafts a graph for any sentence you type.", "quiet")
+    amr, drs = st.columns(2, gap="medium")
+    with drs.container(border=True):
+        show_heading("Train a DRS parser")
+        st.markdown("This takes much longer and needs torch, so it runs in a terminal. The model then appears here.")
+        folder = f'"{models_folder() / "drs"}"'  # the one way of quoting that every shell takes
+        commands = f"{install_command('neural')}\nsemalign train drs TRAIN.sbn --lang zh -o {folder}"
+        st.code(commands, language=None, wrap_lines=True)
+    with amr:
+        _amr_form(page)
+
+
+def _amr_form(page: Page) -> None:
+    corpora = {c.name: c for c in page.corpora() if c.readable_count and not c.is_drs and not c.is_names}
+    if not corpora:
+        st.page_link(HOME, label="To train an AMR parser, first import a corpus of AMR graphs")
+        return
+    with st.form("train"):
+        show_heading("Train an AMR parser")
+        corpus = corpora[st.selectbox("Corpus", list(corpora), format_func=lambda name: _describe(corpora[name]))]
+        what = st.radio("Sentences", list(_SENTENCES), format_func=_SENTENCES.__getitem__, horizontal=True)
+        name = st.text_input("Name of the model", placeholder="The corpus's name").strip()
+        st.caption("A thousand sentences take under a minute, and a useful parser needs several hundred.")
+        if st.form_submit_button("Train", type="primary"):
+            with messages():
+                _train(page, corpus, what, name or "-".join(re.findall(r"\w+", corpus.name[:60])))
+
+
+def _train(page: Page, corpus: Corpus, what: What, name: str) -> None:
+    from semalign_core.parse.amr.training import train_model
+
+    folder = new_model_folder(name)
+
+    def on_step(doing: str, share: float) -> None:
+        page.verify()
+        advance(f"{doing}… Stay on this page until it is done.", share)
+
+    with progress_bar("Reading the corpus…") as advance:
+        records = training_records(page.store, corpus, page.annotator, what)
+        trained = train_model(records, corpus.language, folder, on_step)
+    select_trained(name, trained.describe())
+
+
+def _describe(corpus: Corpus) -> str:
+    return f"{corpus.name} ({load_language(corpus.language).name}, {counted(corpus.readable_count, 'sentence')})"

@@ -1,0 +1,64 @@
+"""A corpus's problems, each with the address of its repair."""
+
+from typing import NamedTuple
+
+import streamlit as st
+
+from semalign_core.project.corpora import Corpus, list_problems
+from semalign_ui.display import Link, show_table
+from semalign_ui.files import offer_download
+from semalign_ui.navigation import ADJUDICATE, ALIGN, HOME, NAMES, REPAIR, address
+from semalign_ui.page import Page
+
+_FROM_HOME = "Corpora"
+_MOST_SHOWN = 200
+
+
+class Origin(NamedTuple):
+    title: str
+    path: str
+    query: dict[str, str]
+
+
+def address_from_home(page: Page, corpus: Corpus, label: str) -> str:
+    return address(REPAIR, corpus, label, {"from": _FROM_HOME} | _signature(page))
+
+
+def origin(page: Page, corpus: Corpus) -> Origin:
+    came_from, label = st.query_params.get("from"), st.query_params.get("at", st.query_params.get("item"))
+    if came_from == _FROM_HOME or not label or not corpus.reviewable_count:
+        return Origin(_FROM_HOME, HOME, {})
+    query = {"corpus": corpus.name, "item": label} | _signature(page)
+    if came_from == "Adjudicate" and page.is_lead:
+        return Origin("Adjudicate", ADJUDICATE, query)
+    return Origin("Names", NAMES, query) if corpus.is_names else Origin("Align", ALIGN, query)
+
+
+def turn_to(corpus: Corpus, label: str) -> None:
+    """Name another record in the address, and remember the first as the one to go back to."""
+    first = st.query_params.get("at", st.query_params.get("item", ""))
+    st.query_params.update(corpus=corpus.name, item=label, at=first)
+
+
+def _signature(page: Page) -> dict[str, str]:
+    return {} if page.account else {"by": page.annotator}
+
+
+def show_problems(page: Page, corpus: Corpus) -> None:
+    problems = sorted(list_problems(page.store, corpus), key=lambda found: found[1])
+    rows = (
+        [
+            problem.line or "",
+            problem.record_id,
+            problem.message if was_read else f"Unreadable: {problem.message}",
+            Link("Repair", address_from_home(page, corpus, problem.record_id)),
+        ]
+        for problem, was_read in problems[:_MOST_SHOWN]
+    )
+    show_table(["Line", "Id", "Problem", ""], rows)
+    if len(problems) > _MOST_SHOWN:
+        report = "".join(f"{problem.describe()}\n" for problem, _ in problems)
+        label, stem = f"Download all {len(problems):,}", f"{corpus.name}-problems"
+        offer_download(page, label, lambda: report, stem, "txt", key=f"problems-{corpus.id}")
+    if corpus.bad_count:
+        st.caption("An unreadable record keeps its place, and is exported as it came until it is repaired.")
