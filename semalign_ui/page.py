@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
+from semalign_core.project import Project
 from semalign_core.project.corpora import Corpus, clean_name, list_corpora
 from semalign_core.project.journal import keep_finishing
 from semalign_core.project.queue import recent_corpus_names
@@ -16,7 +17,6 @@ from semalign_core.project.team import accounts
 from semalign_core.project.team.accounts import Role
 from semalign_core.project.team.adjudication import newest_decision
 from semalign_core.project.team.assignments import plan_of, share_sizes
-from semalign_core.store.database import Store
 from semalign_ui import access
 from semalign_ui.display import literal, messages, show_text
 from semalign_ui.navigation import HOME, LEADS, show_links
@@ -37,7 +37,8 @@ class Page:
         st.set_page_config(f"{title} · SemAlign", _ICON, layout="wide")
         st.html(_STYLE)
         with messages(stop=True):
-            self.store = _open_store()
+            self.project = _open_project()
+            self.store = self.project.store
             access.refuse_if_open_to_others(self.store)
             self.account = access.require_sign_in(self.store) if accounts.has_accounts(self.store) else None
         self.role = self.account.role if self.account else Role.LEAD
@@ -138,11 +139,11 @@ class SignedOut(SemAlignError):
 
 
 @st.cache_resource(show_spinner="Opening your corpora…")
-def _open_store() -> Store:
-    store = Store()
-    add_samples_once(store)
-    keep_finishing(store)
-    return store
+def _open_project() -> Project:
+    project = Project(create=True)
+    add_samples_once(project.store)
+    keep_finishing(project.store)
+    return project
 
 
 def _login_name() -> str:

@@ -10,6 +10,7 @@ from enum import StrEnum
 from sqlalchemy import Connection, func, select
 
 from semalign_core.errors import Problem, SemAlignError
+from semalign_core.project.kinds import CorpusKind, stored_kind
 from semalign_core.store.database import Store, StoreUnavailable
 from semalign_core.store.schema import corpora, imports, items
 
@@ -47,6 +48,10 @@ class Corpus:
     revision: int
     is_names: bool
     idle_count: int
+
+    @property
+    def kind(self) -> CorpusKind:
+        return stored_kind(self)
 
     @property
     def readable_count(self) -> int:

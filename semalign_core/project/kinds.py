@@ -1,0 +1,168 @@
+"""The three kinds of corpus: AMR graphs, DRSs, and sentence pairs with names.
+
+The rest of the project asks `corpus.kind` for whatever differs between them: how links are proposed, validated and
+tallied, how a corpus is exported, and what pages call its parts. A new kind is a subclass here, listed in `KINDS`.
+
+Every `Corpus` has a kind, so the modules that work on a corpus are imported only where they are called.
+"""
+
+import json
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.formats.corpus import Format, natural_format
+from semalign_core.formats.sbn.entries import read_entry
+from semalign_core.model.decision import FROM_FILE, Links, Status
+from semalign_core.model.record import AnyRecord, Record
+from semalign_core.project.names import rows as name_rows
+from semalign_core.score.alignments import count
+from semalign_core.score.drs import score_drs
+from semalign_core.score.metrics import Counts
+from semalign_core.store.schema import knowledge
+from semalign_core.text.language import load_language
+
+if TYPE_CHECKING:
+    from semalign_core.project.corpora import Corpus
+    from semalign_core.project.versions import Stored
+
+FAULT = "fault:"  # opens the key under which a tally counts one type of error
+
+
+class Judged(NamedTuple):
+    """An annotator's decision on a record, with the proposal that it is scored against."""
+
+    record: Record
+    status: Status
+    links: Links
+    proposal: Links
+
+
+class CorpusKind(ABC):
+    """What a corpus holds. There is one instance of each subclass, so kinds are compared with `is`."""
+
+    name: str  # in messages: "The corpus X holds …"
+    columns: dict[str, bool]  # how the table of corpora stores the kind
+    page: str  # where the corpus is reviewed
+    record_word: str
+    element_word: str  # what a link is made for
+    links_word: str
+    formats: tuple[Format, ...] = ()  # those that it is exported in, the usual one first
+    has_alignments: bool  # whether its links join words to nodes, so that aligners, searches and lessons apply
+
+    @abstractmethod
+    def propose(self, connection: Connection, corpus: "Corpus", item: "Stored", record: Record) -> dict[str, Any]:
+        """Return the columns that store a repaired `record` in place of `item`, with a new proposal."""
+
+    @abstractmethod
+    def validate(self, record: Record, links: Links, *, is_gold: bool) -> None:
+        """Raise an error if such links cannot be a decision on the record."""
+
+    @abstractmethod
+    def _score(self, gold: Sequence[Judged]) -> list[Counter[str]]:
+        """Return, for each record, the counts that score its proposal against its gold."""
+
+    def tally(self, judged: Sequence[Judged]) -> list[Counter[str]]:
+        """Return what each decision adds to its annotator's tally: its status and, if it is checked gold, a score."""
+        tallies = [Counter({str(one.status): 1}) for one in judged]
+        checked = [at for at, one in enumerate(judged) if one.status in (Status.ACCEPTED, Status.CHANGED)]
+        for at, counts in zip(checked, self._score([judged[at] for at in checked]) if checked else (), strict=True):
+            tallies[at].update(counts)
+        return tallies
+
+    def __reduce__(self) -> str:
+        """Return the name of the one instance, which copies and other processes then share."""
+        return self.name.upper()
+
+
+class _Graphs(CorpusKind):
+    """Sentences with graphs, whose words are aligned to nodes."""
+
+    page, record_word, element_word, links_word = "Align", "sentence", "node", "links"
+    has_alignments = True
+
+    def propose(self, connection: Connection, corpus: "Corpus", item: "Stored", record: Record) -> dict[str, Any]:
+        from semalign_core.project.imports import layer_columns, stored_row
+
+        aligner = DefaultAligner(load_language(corpus.language))
+        if learnt := connection.scalar(select(knowledge.c.learnt).filter_by(corpus_id=corpus.id)):
+            aligner.knowledge.load_corpus_data(json.loads(learnt))
+        proposal = aligner.align(record)
+        columns = stored_row(record, proposal)
+        if item.method not in (FROM_FILE, ""):  # the file's links were set aside by proposing again
+            columns |= layer_columns(proposal, proposal.annotator)
+        return columns
+
+    def validate(self, record: Record, links: Links, *, is_gold: bool) -> None:
+        name_rows.check_links(record, links, is_gold=is_gold)
+
+    def _score(self, gold: Sequence[Judged]) -> list[Counter[str]]:
+        return [
+            _keyed({metric: count(metric, links, proposal, record.graph) for metric in ("span", "link")})
+            for record, _, links, proposal in gold
+        ]
+
+
+class _Amr(_Graphs):
+    name = "AMR"
+    columns = {"is_drs": False, "is_names": False}  # noqa: RUF012
+    formats = (Format.JAMR, Format.ISI, Format.IBM, Format.XML, Format.LEAMR, Format.UMR, Format.JSONL)
+
+
+class _Drs(_Graphs):
+    name = "DRS"
+    columns = {"is_drs": True, "is_names": False}  # noqa: RUF012
+    formats = (Format.SBN, Format.SBN_LINES, Format.SBN_BLOCKS, Format.SBN_TSV, Format.SBN_CSV, Format.JSONL)
+
+
+class _Names(CorpusKind):
+    """English sentences with a DRS and a Chinese translation, in which each name gets its Chinese spelling."""
+
+    name = "names"
+    columns = {"is_drs": True, "is_names": True}  # noqa: RUF012
+    page, record_word, element_word, links_word = "Names", "row", "name", "Chinese names"
+    has_alignments = False
+
+    def propose(self, connection: Connection, corpus: "Corpus", item: "Stored", record: Record) -> dict[str, Any]:
+        from semalign_core.project.names.imports import other_rows, proposed
+
+        return proposed(record, item.method, other_rows(connection, corpus.id, item, record))
+
+    def validate(self, record: Record, links: Links, *, is_gold: bool) -> None:
+        name_rows.check_links(record, links, is_gold=is_gold)
+
+    def _score(self, gold: Sequence[Judged]) -> list[Counter[str]]:
+        gold_drss = [read_entry(name_rows.chinese_drs(one.record, one.links, mend=True)) for one in gold]
+        proposed_drss = [read_entry(name_rows.chinese_drs(one.record, one.proposal)) for one in gold]
+        smatch = score_drs(gold_drss, proposed_drss, ["smatch2"]).counts["smatch2"]
+        scores = []
+        for (record, _, links, proposal), counts in zip(gold, smatch, strict=True):
+            score = _keyed({"name": Counts.of(set(links), set(proposal))})
+            score.update(FAULT + name.fault for name in name_rows.corrections(record, links, proposal))
+            score.update(_keyed({"smatch2": counts}))
+            scores.append(score)
+        return scores
+
+
+AMR, DRS, NAMES = KINDS = (_Amr(), _Drs(), _Names())
+
+
+def kind_of(record: AnyRecord) -> CorpusKind:
+    """Return the kind of corpus that such a record belongs in."""
+    if name_rows.is_row(record) if isinstance(record, Record) else record.notation == name_rows.NOTATION:
+        return NAMES
+    return DRS if natural_format(record).is_drs else AMR
+
+
+def stored_kind(row: Any) -> CorpusKind:
+    """Return the kind that a row of the table of corpora stands for."""
+    return next(kind for kind in KINDS if all(getattr(row, name) == value for name, value in kind.columns.items()))
+
+
+def _keyed(scores: dict[str, Counts]) -> Counter[str]:
+    """Return the counts under the keys that a tally stores, such as `span_gold`."""
+    return Counter({f"{metric}_{side}": n for metric, counts in scores.items() for side, n in counts._asdict().items()})
