@@ -25,6 +25,13 @@ _CODE = {
 _mount = st.components.v2.component(
     "semalign_workbench", html=(FOLDER / "workbench.html").read_text("utf-8"), js=scripts("loader")
 )
+_LEARN = FOLDER.parent / "learn"
+_mount_watch = st.components.v2.component(
+    "semalign_watch_aligner",
+    html='<div class="workbench watch"></div>',
+    css=styles("frame", "links", "sentence", "graph", "exercise") + styles("watch", folder=_LEARN),
+    js=scripts("dom", "links", "graph", "sentence", "panels", "notation") + scripts("matching", "watch", folder=_LEARN),
+)
 
 
 @st.fragment
@@ -55,3 +62,8 @@ def mount(page: Page, server: Exchange, outage: StoreUnavailable | None) -> None
     if not request:  # only a window that has the code makes requests
         data["code"] = _CODE
     _mount(key="workbench", data=data, on_request_change=lambda: None)
+
+
+def mount_watch(data: dict[str, object]) -> None:
+    """Show the aligner's phases on one sentence."""
+    _mount_watch(key="watch", data=data)
