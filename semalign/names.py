@@ -1,11 +1,12 @@
 """Make Chinese DRSs from English ones, and check their names."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from semalign.arguments import FileName, loaded
-from semalign_core.errors import blaming
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.decoding import TextFile, read_text
 from semalign_core.formats.output import write_file
 from semalign_core.formats.pairs import reader
@@ -17,8 +18,9 @@ from semalign_core.names.settings import Settings
 
 def load_pairs(path: FileName, *, encoding: str = "utf-8") -> list[Pair]:
     """Read a table with the columns en, zh and sbn_en. A bad row keeps its place, and carries its problems."""
+    file = Path(path).resolve()
     with blaming(Path(path)):
-        return reader.read_pairs(TextFile(Path(path), encoding))
+        return [replace(pair, file=file) for pair in reader.read_pairs(TextFile(Path(path), encoding))]
 
 
 def project_names(
@@ -47,5 +49,12 @@ def check_names(
 
 
 def dump_names(projections: Iterable[Projection], path: FileName) -> None:
-    """Write the table that `semalign names project` writes, whole or not at all; as CSV if `path` ends in .csv."""
-    write_file(Path(path), [write_projections(projections, row_writer(Path(path)))])
+    """Write the table that `semalign names project` writes, whole or not at all; as CSV if `path` ends in .csv.
+
+    The table that the pairs were loaded from is not written over.
+    """
+    target, listed = Path(path), list(projections)
+    sources = {projection.pair.file for projection in listed}
+    if target.is_file() and any(file and file.exists() and file.samefile(target) for file in sources):
+        raise SemAlignError("It is the input, and is left as it was; write another file", file=str(target))
+    write_file(target, [write_projections(listed, row_writer(target))])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from semalign_core.errors import Problem
@@ -22,6 +23,8 @@ class Fault(StrEnum):
 
 
 class Reason(NamedTuple):
+    """Why a replacement may be wrong."""
+
     fault: Fault
     explanation: str
 
@@ -35,14 +38,22 @@ class WordLinks(NamedTuple):
 
 
 class Remarks(NamedTuple):
-    """The lines above a table's header, the comments before a row, and those after the last row."""
+    """The lines above a table's header, and the comments and blank lines before a row and after the last one."""
 
     title: tuple[Remark, ...] = ()
     before: tuple[Remark, ...] = ()
     after: tuple[Remark, ...] = ()
 
 
-NO_REMARKS = Remarks()
+class TableStyle(NamedTuple):
+    """How the table that a row came from was saved. An output of the same sort, CSV or not, is saved alike."""
+
+    is_csv: bool = False
+    line_end: str = "\n"
+    has_byte_order_mark: bool = False
+
+
+NO_REMARKS, PLAIN_STYLE = Remarks(), TableStyle()
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +61,7 @@ class Pair:
     """One row of a parallel corpus. A row with `problems` that cannot be used keeps its place, and its `cells`.
 
     `sbn_zh` is the Chinese DRS that came with the row, if any. `cells` holds every column as it came, by its name.
+    `file` is the table that a program loaded the row from.
     """
 
     id: str
@@ -63,8 +75,11 @@ class Pair:
     line: int = 0
     problems: tuple[Problem, ...] = ()
     remarks: Remarks = NO_REMARKS
+    style: TableStyle = field(default=PLAIN_STYLE, compare=False, repr=False)
+    file: Path | None = field(default=None, compare=False, repr=False)
 
     def with_problem(self, message: str) -> Self:
+        """Return the row with one more problem, placed at its line."""
         return replace(self, problems=(*self.problems, Problem(message, self.line, self.id)))
 
 
@@ -72,7 +87,7 @@ class Pair:
 class Replacement:
     """What one `Name` becomes; `chinese` equals `english` where the English is kept.
 
-    `risk` is the chance that this is wrong. `alternatives` are other spans of the Chinese, the likeliest first.
+    `risk` is the probability that this is wrong. `alternatives` are other spans of the Chinese, the likeliest first.
     """
 
     english: str
@@ -93,7 +108,7 @@ class Projection:
 
     @property
     def risk(self) -> float:
-        """The chance that any of the names is wrong; 1 for a row that cannot be used."""
+        """The probability that any of the names is wrong; 1 for a row that cannot be used."""
         all_right = 0.0 if self.pair.problems else 1.0
         for replacement in self.replacements:
             all_right *= 1 - replacement.risk

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semalign as api
+from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.formats.pairs.writer import write_projections
 from semalign_core.names.projection import Settings, check, project
@@ -187,6 +188,18 @@ def test_a_cell_of_two_lines_survives_from_csv_to_csv(names, tmp_path):
 def test_a_table_is_not_written_over_itself(names, tmp_path, command):
     assert names(command, pairs=tsv(OWN)).returncode == 2
     assert (tmp_path / "pairs").read_text("utf-8") == tsv(OWN)
+
+
+def test_a_program_does_not_write_a_table_over_itself(tmp_path):
+    (table := tmp_path / "pairs.tsv").write_text(tsv(OWN), "utf-8")
+    (link := tmp_path / "link.tsv").symlink_to(table)
+    projections = api.project_names(api.load_pairs(table)[:1])
+    for path in (table, link):
+        with pytest.raises(SemAlignError, match="It is the input"):
+            api.dump_names(projections, path)
+    assert table.read_text("utf-8") == tsv(OWN)
+    for _ in range(2):  # an earlier output is replaced
+        api.dump_names(projections, tmp_path / "out.tsv")
 
 
 @pytest.mark.parametrize(
