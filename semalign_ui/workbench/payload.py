@@ -6,14 +6,12 @@ from typing import Any
 from semalign_core.draw.svg import draw
 from semalign_core.formats import jsonl, metadata
 from semalign_core.formats.sbn.reader import fragment
-from semalign_core.model.decision import Action, Decision, Item, Status
+from semalign_core.model.decision import Decision, Item
 from semalign_core.model.graph import Graph, Node, NodeKind
-from semalign_core.model.record import Record
 from semalign_core.project.team.adjudication import Ruling
 from semalign_core.score.disputes import Option, split
 
 Json = dict[str, Any]
-_LONGEST_NOTE, _MOST_SECONDS = 2000, 180
 _drawing = lru_cache(maxsize=1000)(draw)  # after a correction, all the items that a tab holds are sent again
 
 
@@ -70,20 +68,6 @@ def decision_data(decision: Decision) -> Json:
         if reopening := decision.reopening:
             data["reopening"] = {"disputes": _disputes_data(reopening.disputes), "new": reopening.new}
     return data | {"item": decision.item_id, "at": decision.made_at and decision.made_at.isoformat() + "Z"}
-
-
-def read_decision(data: Json, record: Record) -> Decision:
-    links, shown = (
-        None if data[name] is None else jsonl.read_alignments(data[name], record.sentence, record.graph)
-        for name in ("links", "shown")
-    )
-    action, status = Action(data["action"]), Status(data["status"])
-    if action is Action.REPAIR:
-        raise ValueError("a repair is not for a tab to record")
-    seconds = min(max(0.0, float(data.get("seconds", 0))), _MOST_SECONDS)  # any longer, and they were away
-    plain = {"base": data["base"], "reverses": data["reverses"], "version": data.get("version")}
-    note = data["note"].replace("\0", "")[:_LONGEST_NOTE]
-    return Decision(str(data["uid"]), data["item"], action, status, links, shown, note, seconds=seconds, **plain)
 
 
 def _disputes_data(disputes: list[list[Option]]) -> list[list[Json]]:

@@ -2,21 +2,27 @@
 
 from typing import Any
 
+import msgspec
+
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Action, Decision, Item, Status
 from semalign_core.model.record import Record
 from semalign_core.project import decisions
 from semalign_core.project.corpora import require_live
-from semalign_core.project.queue import Filter, Order, Queue, Scope
+from semalign_core.project.queue import Filter, Queue, Scope
 from semalign_core.project.review import Progress, Review
+from semalign_ui.workbench import protocol
 from semalign_ui.workbench.exchange import Exchange, or_refusal
-from semalign_ui.workbench.payload import Json, decision_data, item_data, read_decision
+from semalign_ui.workbench.payload import decision_data, item_data
+from semalign_ui.workbench.protocol import Json, Number, Reply, Request, Result
 
 _MOST_ITEMS = 100
 
 
 class Server(Exchange):
     """Serves a corpus of alignments."""
+
+    request_type = Request[Number]
 
     def __init__(self, review: Review, *, may_repair: bool = False) -> None:
         self.review, self._may_repair = review, may_repair
@@ -32,26 +38,29 @@ class Server(Exchange):
             "mayRepair": self._may_repair,
         }
 
-    def _answer(self, request: Json) -> Json:
+    def _answer(self, request: Request[int]) -> Reply:
         review = self.review
         results = []
-        for data in request["decisions"]:
+        for data in request.decisions:
             results.append(or_refusal(self._decide, data))
             if results[-1].get("left"):  # the rest waits until this batch is done
                 break
-        if request["bookmark"]:
-            review.queue(Order(request["order"]), Filter(request["filter"])).bookmark(request["bookmark"])
+        if request.bookmark:
+            review.queue(request.order, request.filter).bookmark(request.bookmark)
         with review.store.one_snapshot(), review.store.reading() as connection:
             require_live(connection, review.corpus.id)  # a page turn finds out too, before any work is done in vain
             return self._reply_to(request, results)
 
-    def _reply_to(self, request: Json, results: list[Json]) -> Json:
+    def _reply_to(self, request: Request[int], results: list[Result]) -> Reply:
         review = self.review
-        answers = [or_refusal(lambda asked: self._look_up(**asked), question) for question in request["questions"]]
+        answers = [
+            or_refusal(lambda data: self._answer_to(protocol.read_corpus_question(data)), question)
+            for question in request.questions
+        ]
 
-        versions = dict(request["held"][:_MOST_ITEMS])
+        versions = dict(request.held[:_MOST_ITEMS])
         held = set(versions)
-        decided, cursor = review.decided_since(request["cursor"], held)
+        decided, cursor = review.decided_since(request.cursor, held)
         saved = [result["saved"] for result in results if "saved" in result]
         wanted = {item for answer in answers for item in answer.get("items", ())} - held
         wanted |= decided - {decision["item"] for decision in saved}  # in another tab, or by a batch
@@ -89,26 +98,40 @@ class Server(Exchange):
         standing = {"isBlind": is_blind, "isShare": review.scope is Scope.ASSIGNED, "isOutsideTeam": is_outside}
         return {"counts": counts, "scores": scores, **standing}
 
-    def _decide(self, data: Json) -> Json:
-        if "batch" in data:
-            return self.review.decide_many(self._batch(data))._asdict()
-        record = self.review.record(data["item"], data.get("version"))
-        return {"saved": self._saved_data(self.review.decide(read_decision(data, record)), record)}
+    def _decide(self, data: object) -> Result:
+        message = protocol.read_decision(data)
+        if not isinstance(message, protocol.Decided):
+            changed, left = self.review.decide_many(self._batch_of(message))
+            return {"changed": changed, "left": left}
+        return {"saved": self._receipt(self.review.decide(message.to_decision()))}
+
+    def _receipt(self, decision: Decision) -> Json:
+        return self._saved_data(decision, self.review.record(decision.item_id))
+
+    def _batch_of(self, message: protocol.BatchMessage) -> decisions.Batch:
+        if not isinstance(message, protocol.UndoBatch | protocol.RedoBatch):
+            return self._batch(msgspec.to_builtins(message))
+        review, action = self.review, Action.UNDO if isinstance(message, protocol.UndoBatch) else Action.REDO
+        return decisions.reversal(review.store, review.annotator, message.uid, message.reverses, action)
+
+    def _answer_to(self, question: protocol.CorpusQuestion) -> Json:
+        match question:
+            case protocol.Start(label):
+                return self._start(label)
+            case protocol.Find(label):
+                return {"items": [self.review.queue().find(label)]}
+            case protocol.Load(item_id):
+                return {"items": [item_id]}
+            case protocol.Following(item_id, limit, backwards, order, wanted):
+                queue = self.review.queue(order, wanted)
+                return {"items": queue.following(item_id, min(limit, _MOST_ITEMS), backwards=backwards)}
+        return self._look_up(**msgspec.to_builtins(question))
 
     def _batch(self, data: Json) -> decisions.Batch:
-        review, action = self.review, Action(data["batch"])
-        return decisions.reversal(review.store, review.annotator, data["uid"], data["reverses"], action)
+        raise SemAlignError("That cannot be done on this page")
 
     def _look_up(self, kind: str, **details: Any) -> Json:
-        if kind == "start":
-            return self._start(details["label"])
-        if kind == "find":
-            return {"items": [self.review.queue().find(details["label"])]}
-        if kind == "following":
-            queue = self.review.queue(Order(details["order"]), Filter(details["filter"]))
-            limit = min(details["limit"], _MOST_ITEMS)
-            return {"items": queue.following(details["item"], limit, backwards=details["backwards"])}
-        return {"items": [details["item"]]}
+        raise SemAlignError("That cannot be asked on this page")
 
     def _start(self, label: str) -> Json:
         """Open the item that the URL names, or else the one where the annotator stopped."""
