@@ -190,7 +190,7 @@ def passages(records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) ->
 
 def natural_format(record: AnyRecord) -> Format:
     """Return the usual format for a record's kind of graph."""
-    is_drs = record.notation == "sbn" if isinstance(record, BadRecord) else "sbn" in dict(record.blocks)
+    is_drs = record.notation == "sbn" if isinstance(record, BadRecord) else bool(record.sbn)
     return Format.SBN if is_drs else Format.JAMR
 
 

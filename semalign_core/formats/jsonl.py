@@ -16,7 +16,8 @@ from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
 from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
 from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.record import AnyRecord, BadRecord, Origin, Record
+from semalign_core.model.pair import Remarks
+from semalign_core.model.record import AnyRecord, BadRecord, Origin, PairRow, Record, UmrBlocks
 from semalign_core.model.sentence import Sentence, Token
 
 VERSION = 1
@@ -67,8 +68,8 @@ def _read_foreign(line: str, number: int) -> AnyRecord:
     try:
         refuse_broken_characters(line)
         record = read_record(line, number, with_origin=False)
-        if isinstance(record, Record) and "sbn" in (blocks := dict(record.blocks)):
-            _check_drs(blocks["sbn"], record.graph)
+        if isinstance(record, Record) and record.sbn:
+            _check_drs(record.sbn, record.graph)
     except SemAlignError as error:
         return BadRecord.from_error(error, record.id if record else "", number, line, "jsonl")
     return record
@@ -119,7 +120,31 @@ def _record_data(record: AnyRecord) -> Json:
         "layers": [_layer_data(layer) for layer in record.layers],
         "header": record.header,
     }
-    return data | ({"blocks": dict(record.blocks)} if record.blocks else {})
+    return data | ({"blocks": blocks} if (blocks := _blocks_data(record)) else {})
+
+
+def _blocks_data(record: Record) -> dict[str, str]:
+    """Return the text that is stored under `blocks`: UMR's blocks, a DRS, and a names row as JSON."""
+    blocks = (record.umr._asdict() if record.umr else {}) | {"sbn": record.sbn}
+    if row := record.row:
+        unused = ["remarks"] * (not any(row.remarks)) + ["sbn_zh", "given"] * (row.given is None)
+        blocks["pair"] = json.dumps({k: v for k, v in row._asdict().items() if k not in unused}, ensure_ascii=False)
+    return {name: text for name, text in blocks.items() if text}
+
+
+def _read_blocks(blocks: Json) -> Json:
+    """Return the fields of a `Record` that are stored under `blocks`."""
+    if not blocks:
+        return {}
+    umr, row = UmrBlocks(*(str(blocks.get(name, "")) for name in UmrBlocks._fields)), None
+    if "pair" in blocks:
+        row = PairRow(**{key: _as_tuples(value) for key, value in json.loads(blocks["pair"]).items()})
+        row = row._replace(remarks=Remarks(*row.remarks))
+    return {"sbn": str(blocks.get("sbn", "")), "umr": umr if any(umr) else None, "row": row}
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple([_as_tuples(part) for part in value]) if type(value) is list else value
 
 
 def origin_of(line: str) -> Origin | None:
@@ -179,13 +204,13 @@ def _record(data: Json, record_id: str, number: int, origin: Origin | None) -> A
     if "problem" in data:
         problem = Problem(str(data["problem"]), number, record_id)
         return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]), origin)
-    text = data["text"]
+    text, blocks = data["text"], _read_blocks(data.get("blocks", {}))
     check_sentence(text, len(data["tokens"]))
     check_layers(len(data.get("layers", [])))
     sentence = Sentence(
         text, tuple(Token("".join(text[start:end].split()), start, end) for start, end in data["tokens"])
     )
-    if not (text.strip() or "sbn" in data.get("blocks", {})) or any(
+    if not (text.strip() or blocks.get("sbn")) or any(
         not word or text[start:end] != text[start:end].strip() for word, start, end in sentence.tokens
     ):
         raise SemAlignError("The text is empty, or a token is empty or has a space at its edge")
@@ -209,8 +234,7 @@ def _record(data: Json, record_id: str, number: int, origin: Origin | None) -> A
         for link in layer.alignments:
             counter.add(len(link.tokens), len(link.elements))
     header = tuple(line if line.startswith("#") else f"# {line}" for line in map(one_line, data.get("header", [])))
-    blocks = tuple((key, str(value)) for key, value in data.get("blocks", {}).items())
-    return Record(record_id, sentence, graph, layers, header, blocks, line=number, origin=origin)
+    return Record(record_id, sentence, graph, layers, header, line=number, origin=origin, **blocks)
 
 
 def _known_lines(data: Json) -> list[str]:

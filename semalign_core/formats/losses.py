@@ -42,7 +42,7 @@ EXPECTED = (Loss.REASON, Loss.DETAIL, Loss.IMPLICIT_IN_COMMENT, Loss.RELATION_IN
 def count_common_losses(record: Record, losses: Counter[Loss]) -> None:
     """Count what neither JAMR nor ISI can hold."""
     losses[Loss.REASON] += sum(bool(link.reason) for layer in record.layers for link in layer.alignments)
-    losses[Loss.UMR_BLOCKS] += any(name != "sbn" for name, _ in record.blocks)
+    losses[Loss.UMR_BLOCKS] += record.umr is not None
 
 
 def describe(losses: Counter[Loss], format_name: str) -> list[str]:

@@ -177,7 +177,7 @@ class _Tape:
 
 def _content(record: Record) -> object:
     layers = [(replace(layer, rejected=()), [link.detail for link in layer.alignments]) for layer in record.layers]
-    return record.id, record.sentence, record.graph.text, record.header, record.blocks, layers
+    return record.id, record.sentence, record.graph.text, record.header, record.sbn, record.umr, layers
 
 
 def _read(read: Callable[[], AnyRecord], origin: Origin) -> AnyRecord:

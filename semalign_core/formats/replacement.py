@@ -47,14 +47,14 @@ def _lost_content(old: AnyRecord, new: AnyRecord) -> str:
         return ""
     if isinstance(new, BadRecord):
         return "this record"
-    blocks, layers = {*new.blocks}, [_links(layer) for layer in new.layers]
+    layers = [_links(layer) for layer in new.layers]
     is_kept = {
         "this record's id": old.id in ("", new.id),
         "this sentence": old.sentence.text.split() == new.sentence.text.split(),
         "this sentence's tokens": old.sentence.words in ([], new.sentence.words),
         "this graph as it is written": old.graph == new.graph,
         "this record's comments": {*old.header} <= {*new.header},
-        "this record's UMR blocks": all(block in blocks for block in old.blocks if block[0] != "sbn"),
+        "this record's UMR blocks": {*filter(None, old.umr or ())} <= {*(new.umr or ())},
         "links that are not SemAlign's own proposals": all(
             _links(layer) in layers for layer in old.layers if layer.is_peoples_work
         ),

@@ -17,11 +17,10 @@ from semalign_core.formats.sizes import LinkCounter
 from semalign_core.limits import MAX_RECORD_CHARACTERS
 from semalign_core.model.alignment import Kind, Layer, group_by_tokens, in_reading_order, runs, tokens_by_element
 from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model.record import AnyRecord, BadRecord, Record, UmrBlocks
 
 RULE = "#" * 80
 SEPARATOR = "\n\n\n"  # two blank lines end a sentence
-_BLOCKS = ("head", "glosses", "document")
 _SECTION = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\s*:[^\S\n]*$", re.I)
 _ONLY_IN_UMR = re.compile(rf"\n(?:{_SECTION.pattern}|# :: snt\d)", re.I | re.M)
 _SENTENCE_NUMBER = re.compile(r"#\s*::\s*(snt\d+)\b\s*(.*)")
@@ -53,28 +52,28 @@ def split(text: Text) -> Iterator[Piece[AnyRecord]]:
 
 def write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
     """Write a sentence, which is that `number` in its file. A graph from another format gets UMR's variables."""
-    blocks, graph = dict(record.blocks), record.graph
+    blocks, graph = record.umr or UmrBlocks(), record.graph
     named = [f"# meta-info :: sent_id = {record.id}"] if record.id else []
     names = {} if is_umr(record) else penman.new_variables(graph, f"s{number}")
     _count_losses(record, losses, names)
     lines = [
         RULE,
-        blocks.get("head") or "\n".join([*named, f"# :: snt{number}"]),
+        blocks.head or "\n".join([*named, f"# :: snt{number}"]),
         *record.header,
         *_word_lines(record),
-        *filter(None, [blocks.get("glosses")]),
+        *filter(None, [blocks.glosses]),
         f"\n# sentence level graph:\n{penman.lay_out(graph, names, define_first=True) if names else graph.text}",
         "\n# alignment:",
         *(f"{names.get(node, node)}: {spans}" for node, spans in _spans_by_node(record, names).items()),
         "\n# document level annotation:",
-        *filter(None, [blocks.get("document")]),
+        *filter(None, [blocks.document]),
     ]
     return "\n".join(lines)
 
 
 def is_umr(record: Record) -> bool:
     """Return whether a record was first read from a UMR file."""
-    return any(name in _BLOCKS for name, _ in record.blocks) or bool(record.origin and record.origin.format == "umr")
+    return bool(record.umr or (record.origin and record.origin.format == "umr"))
 
 
 def rewrite(record: Record, text: str, number: int, losses: Counter[Loss]) -> str:
@@ -86,27 +85,27 @@ def rewrite(record: Record, text: str, number: int, losses: Counter[Loss]) -> st
     if is_unedited(record, original):
         return text
     _count_losses(record, losses, {})
-    patch, parts, kept = Patch(text), _parts(block), dict(record.blocks)
+    patch, parts, kept = Patch(text), _parts(block), record.umr or UmrBlocks()
     after = block.line if text.startswith("#####") else 0
     if record.id and not original.id:
         patch.insert(after, f"# meta-info :: sent_id = {record.id}")
-    after = _merge(patch, parts["head"], kept.get("head", ""), after)
+    after = _merge(patch, parts["head"], kept.head, after)
     after = max(after, _merge(patch, parts["header"], "\n".join(record.header), after))
     places = [next((n for n, _ in parts[name]), 0) for name in ("index", "words")]
     after = max(after, patch.merge(places, _word_lines(original), _word_lines(record), after))
     if (
         not places[1]
-        and kept.get("head") != dict(original.blocks).get("head")
+        and kept.head != (original.umr or UmrBlocks()).head
         and record.sentence.words == original.sentence.words
     ):
         patch.insert(after, *_word_lines(record))  # the line that gave the words no longer does
-    _merge(patch, parts["glosses"], kept.get("glosses", ""), after)
+    _merge(patch, parts["glosses"], kept.glosses, after)
     if record.graph.text != original.graph.text:
         _merge(patch, block.sections["sentence"], record.graph.text, 0)
     _merge_alignment(patch, block, original, record)
-    if kept.get("document") and "document" not in block.sections:
+    if kept.document and "document" not in block.sections:
         patch.insert(block.last_line, "", "# document level annotation:")
-    _merge(patch, parts["document"], kept.get("document", ""), block.headings.get("document", block.last_line))
+    _merge(patch, parts["document"], kept.document, block.headings.get("document", block.last_line))
     return patch.text()
 
 
@@ -189,15 +188,16 @@ def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
     parsed = parse_lines(block.sections["sentence"])
     sentence = sentence_of(words, metadata.values(parts["header"]).get("snt") or " ".join(numbered_text.split()))
     layer, problems = _layer(block.sections.get("alignment", []), parsed.graph, len(words))
+    blocks = UmrBlocks(*("\n".join(parts[name]) for name in UmrBlocks._fields))
     return Record(
         record_id,
         sentence,
         parsed.graph,
         (layer,),
         tuple(parts["header"]),
-        tuple((name, "\n".join(parts[name])) for name in _BLOCKS if parts[name]),
-        tuple(replace(problem, record_id=record_id) for problem in parsed.problems + problems),
-        block.line,
+        problems=tuple(replace(problem, record_id=record_id) for problem in parsed.problems + problems),
+        line=block.line,
+        umr=blocks if any(blocks) else None,
     )
 
 

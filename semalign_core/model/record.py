@@ -1,13 +1,14 @@
-"""One entry of a corpus."""
+"""One entry of a corpus: a `Record`, or a `BadRecord` if it could not be read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.model.alignment import Layer
 from semalign_core.model.graph import Graph
+from semalign_core.model.pair import NO_REMARKS, Remarks
 from semalign_core.model.sentence import Sentence
 
 
@@ -33,12 +34,43 @@ class Origin(NamedTuple):
     loaded: "tuple[Path, AnyRecord] | None" = None
 
 
+class UmrBlocks(NamedTuple):
+    """The lines of a UMR sentence that AMR has no place for.
+
+    `head` is the comments that name and number the sentence, and `document` is the document-level annotation.
+    """
+
+    head: str = ""
+    glosses: str = ""
+    document: str = ""
+
+
+class PairRow(NamedTuple):
+    """The row of a table of sentence pairs that a record of a names corpus was made from.
+
+    `names` pairs each `Name` node of the graph with its English text. If the row came with a Chinese DRS to be
+    checked, that is `sbn_zh`, and `given` has its spelling of each name.
+    """
+
+    en: str
+    zh: str
+    sbn_en: str
+    cells: tuple[tuple[str, str], ...]
+    names: tuple[tuple[str, str], ...]
+    en_tokens: tuple[str, ...]
+    zh_tokens: tuple[str, ...]
+    remarks: Remarks = NO_REMARKS
+    sbn_zh: str = ""
+    given: tuple[str, ...] | None = None
+
+
 @dataclass(frozen=True)
 class Record:
     """A sentence, its graph and any alignments.
 
     `id` is empty where the file gave none. `header` holds the comment lines as they came, without those
-    that carry alignments. `blocks` holds what only UMR has: its glosses and document-level annotation.
+    that carry alignments. `sbn` is a DRS on one line, and is empty for other graphs. `umr` is set where a record
+    has lines that only UMR has, and `row` in a names corpus.
     """
 
     id: str
@@ -46,10 +78,20 @@ class Record:
     graph: Graph
     layers: tuple[Layer, ...] = ()
     header: tuple[str, ...] = ()
-    blocks: tuple[tuple[str, str], ...] = ()
+    blocks: InitVar[tuple[tuple[str, str], ...]] = ()
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     line: int = field(default=0, compare=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
+    sbn: str = ""
+    umr: UmrBlocks | None = None
+    row: PairRow | None = None
+
+    def __post_init__(self, blocks: tuple[tuple[str, str], ...]) -> None:
+        if blocks and not isinstance(blocks, _Derived):
+            from semalign_core.formats.jsonl import _read_blocks
+
+            for name, value in _read_blocks(dict(blocks)).items():
+                object.__setattr__(self, name, value)
 
     def layer(self, *, prefer_gold: bool = True) -> Layer | None:
         """Return the last gold layer, else the last that is not SemAlign's proposal, else the last.
@@ -70,6 +112,19 @@ class Record:
     def _repr_svg_(self) -> str:
         """Show the picture in a notebook."""
         return self.picture().decode()
+
+
+class _Derived(tuple[tuple[str, str], ...]):
+    pass
+
+
+def _blocks(record: Record) -> _Derived:
+    from semalign_core.formats.jsonl import _blocks_data
+
+    return _Derived(_blocks_data(record).items())
+
+
+Record.blocks = property(_blocks)  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

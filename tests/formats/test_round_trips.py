@@ -169,7 +169,7 @@ def test_published_alignments_survive_conversion(name, to):
 def test_umr_keeps_its_document_level_blocks():
     original = read_shared("english_umr-0001.umr")
     assert read(write(read(write(original, "jsonl")), "umr")) == original
-    assert "document-creation-time" in dict(original[0].blocks)["document"]
+    assert "document-creation-time" in original[0].umr.document
 
 
 @needs_data

@@ -128,7 +128,7 @@ def quoted(cell):
     ],
 )
 def test_every_layout_gives_the_same_records(text):
-    assert [(r.id, r.sentence.text, dict(r.blocks)["sbn"]) for r in read(text)] == ROWS
+    assert [(r.id, r.sentence.text, r.sbn) for r in read(text)] == ROWS
 
 
 @pytest.mark.parametrize("place", range(3))
@@ -165,7 +165,7 @@ def test_round_trips_keep_the_drs_and_a_bad_records_place(to, texts):
     )
     records = list(align(read(rows), aligner_for("en")))
     *back, bad = read(write(records, to))
-    assert ([dict(record.blocks)["sbn"] for record in back], isinstance(bad, BadRecord)) == (texts, True)
+    assert ([record.sbn for record in back], isinstance(bad, BadRecord)) == (texts, True)
     if to in ("sbn", "jsonl"):
         assert [(r.id, r.sentence, r.layers) for r in back] == [(r.id, r.sentence, r.layers) for r in records[:-1]]
 

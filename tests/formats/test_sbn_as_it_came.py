@@ -195,7 +195,7 @@ def test_any_edit_is_read_back_and_leaves_the_other_records_alone(text, sbn, dat
     record = linked(replace(record, layers=record.layers or (Layer(()),)), **links)
     written = write([record, second], "sbn")
     back, anew = read(written)[0], read_one(write([replace(record, origin=None)], "sbn"))
-    assert (back.sentence, back.blocks, back.layers) == (record.sentence, record.blocks, anew.layers)
+    assert (back.sentence, back.sbn, back.layers) == (record.sentence, record.sbn, anew.layers)
     assert read(written)[1].origin.text == second.origin.text
     assert rewritten(written) == written
 

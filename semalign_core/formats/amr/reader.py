@@ -267,7 +267,7 @@ def _read(block: Block, header: Header, language: str, known: Graph | None = Non
     reader = LayerReader(parsed, sentence)
     layers = reader.read(written)
     problems = tuple(replace(problem, record_id=record_id) for problem in parsed.problems + reader.problems)
-    record = Record(record_id, sentence, parsed.graph, layers, tuple(header.lines), (), problems, block.line)
+    record = Record(record_id, sentence, parsed.graph, layers, tuple(header.lines), problems=problems, line=block.line)
     return Reading(record, block, header, written, parsed.markers)
 
 

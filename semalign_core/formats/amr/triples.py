@@ -171,4 +171,4 @@ def _as_block(record: AnyRecord) -> Block:
         return Block(comments, [], record.id, record.problems[0].message)
     comments.append((record.line, metadata.comment([("snt", record.sentence.text)])))
     graph = [(record.line, line) for line in record.graph.text.split("\n")]
-    return _Converted(comments, graph, record.id, has_document_level=":" in dict(record.blocks).get("document", ""))
+    return _Converted(comments, graph, record.id, has_document_level=bool(record.umr and ":" in record.umr.document))

@@ -60,7 +60,7 @@ def read_entry(entry: SbnText, language: str, *, needs_text: bool = False) -> An
 
 def without_text(record: Record) -> BadRecord:
     """Return a DRS that has no sentence, among others that have one, as a record that waits to be mended."""
-    source = f"%%% id: {record.id}".rstrip() + "\n" + dict(record.blocks)["sbn"]
+    source = f"%%% id: {record.id}".rstrip() + "\n" + record.sbn
     problem = Problem("The DRS has no text", record.line, record.id)
     return BadRecord(record.id, (problem,), record.line, source, "sbn", record.origin)
 
@@ -149,4 +149,4 @@ def _record(entry: SbnText, language: str) -> Record:
         layers = (Layer(links, annotator, fields.get("links", "").endswith("(gold)"), tags),)
     noted = tuple(Problem(message, entry.line, entry.id) for message in problems)
     header = tuple(map(header_comment, entry.header))
-    return Record(entry.id, sentence, graph, layers, header, (("sbn", drg.to_sbn()),), noted, entry.line)
+    return Record(entry.id, sentence, graph, layers, header, problems=noted, line=entry.line, sbn=drg.to_sbn())

@@ -46,7 +46,7 @@ def for_release(record: AnyRecord, release: int) -> AnyRecord:
     """Rewrite a record's box indices as that release of the PMB has them."""
     if isinstance(record, BadRecord):
         return record
-    return replace(record, blocks=(("sbn", in_release(drg_of(record), release)),))
+    return replace(record, sbn=in_release(drg_of(record), release))
 
 
 def text_and_drs(record: AnyRecord) -> tuple[str, str]:
@@ -61,9 +61,9 @@ def drg_of(record: Record) -> Drg:
 
 
 def _sbn_of(record: Record) -> str:
-    if "sbn" not in (blocks := dict(record.blocks)):
+    if not record.sbn:
         raise SemAlignError(_NOT_A_DRS)
-    return blocks["sbn"]
+    return record.sbn
 
 
 def _source_of(record: BadRecord) -> str:
