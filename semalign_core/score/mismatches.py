@@ -1,4 +1,8 @@
-"""Evidence that two files do not belong together: sentences that differ, and lines that are shifted."""
+"""Evidence that two files do not belong together: sentences that differ, and graphs that are shifted or unrelated.
+
+Where there are no sentences to compare, concepts decide: a prediction shares more of them with its own gold graph
+than with any other.
+"""
 
 import html
 import re
@@ -6,6 +10,8 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
+from math import sqrt
+from statistics import fmean, pstdev
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -18,11 +24,14 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u3400-\u9fff\U
 _VOWEL_SIGNS = "\u0900-\u0963\u0966-\u0dff\u3099\u309a"  # which \w leaves out
 _WORD = re.compile(rf"[{_UNSPACED}{_ANY}]|(?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+")
 _LONGEST_CONTRACTION, _MOST_EDITS = 8, 4  # from "won't" to "will not"
+_PORTUGUESE = {"à": "a a", r"r?[- ]l(?=[oa]s?\b)": "r "}  # "à" is "a a" and "fazê-lo" is "fazer o"
 _AMR_CONCEPT = re.compile(r"/\s*([^\s()]+)")
-# Evidence adds up over a stretch. A right prediction in the wrong place gives about 1, less the toll.
-_TOLL, _GIVE_UP = 0.1, 1.5
-_AT_BLANK_END, _AT_BLANK, _ANYWHERE = 0.2, 0.8, 2.5  # what convinces: a blank line is itself a sign
+# Evidence of a shift adds up over a stretch. A right prediction in the wrong place gives about 1, less the penalty.
+_PENALTY, _GIVE_UP = 0.1, 1.5
+_AT_BLANK_END, _AT_BLANK, _AT_END, _ANYWHERE = 0.2, 0.8, 1.0, 2.5  # how much convinces; a blank line is itself a sign
 _STRIDE, _LONGEST_STEP = 3, 10
+_GOOD_FIT, _POOR_FIT = 0.6, 0.4  # similarities
+_SMALLEST_SAMPLE, _LARGEST_SAMPLE, _RIVALS, _STANDARD_ERRORS = 10, 200, 4, 3
 
 
 def sentence_key(text: str) -> str:
@@ -40,7 +49,18 @@ def is_same_sentence(one: str, other: str) -> bool:
     >>> is_same_sentence("Nada no rio", "nada em o rio"), is_same_sentence("Nada no rio", "Nada no mar")
     (True, False)
     """
-    ours, theirs = _words(one), _words(other)
+    return _has_same_words(_words(one), _words(other)) or _has_same_words(_spelled_out(one), _spelled_out(other))
+
+
+def _spelled_out(text: str) -> list[str]:
+    """Return the words, with the two contractions expanded that edit distance does not recognise."""
+    text = unicodedata.normalize("NFC", text).lower()
+    for contraction, words in _PORTUGUESE.items():
+        text = re.sub(contraction, words, text)
+    return _words(text)
+
+
+def _has_same_words(ours: list[str], theirs: list[str]) -> bool:
     if "".join(ours) == "".join(theirs):
         return True
     shared = Indel.opcodes(ours, theirs).as_matching_blocks()  # ends with an empty one
@@ -66,7 +86,7 @@ def _is_respelled(one: list[str], other: list[str]) -> bool:
     return (
         0 < added <= 2 * len(fewer)
         and all(character.islower() for character in short + long)
-        and len(short) <= len(long)
+        and len(short) <= len(long) + len(fewer)  # "nella" is longer than "in la"
         and min(map(len, fewer)) <= _LONGEST_CONTRACTION
         and Levenshtein.distance(short, long) <= _MOST_EDITS * min(added, len(fewer))
     )
@@ -92,14 +112,35 @@ def find_shift(gold: Sequence[str], pred: Sequence[str], blanks: Sequence[int]) 
         if evidence >= needed:
             return Shift(last + 1, step)
     for probe in range(0, len(pred), _STRIDE):
-        if sides.similarity(probe, probe) > 0.6:
-            continue
-        for step in (1, -1):
-            if sides.gain(probe, step) > _TOLL:
+        for step in sides.likely_steps(probe):
+            if sides.gain(probe, step) > _PENALTY:
                 before, place = sides.walk(probe, -1, step)
                 if before + sides.walk(probe + 1, 1, step)[0] >= _ANYWHERE:
                     return Shift(place, step)
+    for last, step in ((len(pred) - 2, 1), (len(pred) - 1, -1)):  # near the end, a shift has room for little evidence
+        evidence, place = sides.walk(last, -1, step)
+        if evidence >= _AT_END:
+            return Shift(place, step)
     return None
+
+
+def are_unrelated(gold: Sequence[str], pred: Sequence[str]) -> bool:
+    """Return whether a sample of the predictions fits its own gold no better than it fits gold from elsewhere.
+
+    A baseline that keeps giving the same few graphs fits no better either, but is meant, and so is not unrelated.
+    """
+    sides, size = _Sides(gold, pred), len(pred)
+    places = [place for place in range(0, size, size // _LARGEST_SAMPLE + 1) if sides.pred_concepts(place)]
+    own = [sides.similarity(place, place) for place in places]
+    if len(places) < _SMALLEST_SAMPLE or fmean(own) > _POOR_FIT:
+        return False
+    offsets = [size * rival // (_RIVALS + 1) for rival in range(1, _RIVALS + 1)]
+    margins = [
+        similarity - fmean(sides.similarity((place + offset) % size, place) for offset in offsets)
+        for place, similarity in zip(places, own, strict=True)
+    ]
+    is_varied = 2 * len(set(map(sides.pred_concepts, places))) > len(places)
+    return is_varied and fmean(margins) < _STANDARD_ERRORS * pstdev(margins) / sqrt(len(margins))
 
 
 def place_of_gap(longer: Sequence[str], shorter: Sequence[str]) -> int | None:
@@ -109,12 +150,22 @@ def place_of_gap(longer: Sequence[str], shorter: Sequence[str]) -> int | None:
 
 
 class _Sides:
+    """The concepts of the gold and of the predicted graphs, by place."""
+
     def __init__(self, gold: Sequence[str], pred: Sequence[str]) -> None:
-        self._gold, self._pred, self._size = _concepts_at(gold), _concepts_at(pred), len(pred)
+        self.gold_concepts, self.pred_concepts, self._size = _concepts_at(gold), _concepts_at(pred), len(pred)
 
     def similarity(self, gold_place: int, pred_place: int) -> float:
-        wanted, given = self._gold(gold_place), self._pred(pred_place)
+        """Return the Dice coefficient of two graphs' concepts."""
+        wanted, given = self.gold_concepts(gold_place), self.pred_concepts(pred_place)
         return 2 * len(wanted & given) / (len(wanted) + len(given) or 1)
+
+    def likely_steps(self, place: int) -> list[int]:
+        """Return the shifts worth trying for a prediction: none if it fits well, and a long one if it fits poorly."""
+        if (fit := self.similarity(place, place)) > _POOR_FIT:
+            return [] if fit > _GOOD_FIT else [1, -1]
+        steps = (sign * length for length in range(2, _LONGEST_STEP + 1) for sign in (1, -1))
+        return [1, -1, max(steps, key=lambda step: self.similarity(place + step, place))]
 
     def gain(self, place: int, step: int) -> float:
         """Return how much better a prediction fits `step` further than in its place, or than by chance."""
@@ -125,20 +176,20 @@ class _Sides:
         """Return the most evidence that a stretch from `start` gives, and its other end."""
         best, total, place = (0.0, start), 0.0, start
         while 0 <= place < self._size and total > best[0] - _GIVE_UP:
-            total += self.gain(place, step) - _TOLL
+            total += self.gain(place, step) - _PENALTY
             if total > best[0]:
                 best = total, place
             place += direction
         return best
 
 
-def _concepts_at(graphs: Sequence[str]) -> Callable[[int], set[str]]:
+def _concepts_at(graphs: Sequence[str]) -> Callable[[int], frozenset[str]]:
     @lru_cache(maxsize=64)
-    def concepts(place: int) -> set[str]:
+    def concepts(place: int) -> frozenset[str]:
         graph = graphs[place] if 0 <= place < len(graphs) else ""
         if graph.lstrip().startswith("("):
-            return set(_AMR_CONCEPT.findall(graph))
-        return {token for token in graph.split() if "." in token or token[0] == '"'}
+            return frozenset(_AMR_CONCEPT.findall(graph))
+        return frozenset(token for token in graph.split() if "." in token or token[0] == '"')
 
     return concepts
 

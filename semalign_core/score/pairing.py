@@ -121,6 +121,8 @@ def pair(gold: Sequence[Mark], pred: Sequence[Mark], by: PairBy | None = None, *
             raise SemAlignError("To pair by id, both sides need the same ids, each of them once")
         return Pairing(by_id, "id|checked:no")
     if by_id and _sentences_agree(wanted, given, by_id):
+        if 2 * _count_without_sentence(wanted, given) > len(gold) and not is_part and _is_numbered(pred):
+            _check_concepts(wanted, _Side(Selection(pred, by_id)))  # a lost record shifts a parser's count too
         return Pairing(by_id, "id")
     if not by_id and not is_part and _sentences_agree(wanted, given, in_order):
         _check_order(wanted, given)
@@ -172,12 +174,27 @@ def _check_order(gold: _Side, pred: _Side) -> None:
     differing = [at for at in unsure if gold.ids[at] and pred.ids[at]]
     if differing and not (_is_numbered(pred.marks) and pred.marks[0].id.isdigit()):
         _check_ids(gold, pred, differing)
-    if 2 * len(unsure) > len(gold.ids) and (shift := mismatches.find_shift(gold.graphs, pred.graphs, pred.blanks)):
+    if 2 * len(unsure) > len(gold.ids):
+        _check_concepts(gold, pred)
+
+
+def _count_without_sentence(gold: _Side, pred: _Side) -> int:
+    return max(gold.sentences.count(0), pred.sentences.count(0))
+
+
+def _check_concepts(gold: _Side, pred: _Side) -> None:
+    """Refuse predictions whose concepts show that they are shifted, or are for other sentences."""
+    if shift := mismatches.find_shift(gold.graphs, pred.graphs, pred.blanks):
         place, step = shift
         cause = "a line seems to be missing" if step > 0 else "there seems to be a line too many"
         raise Disagreement(
             f"The files part at record {place + 1:,}, where {cause}: the prediction at line {pred.marks[place].line} "
             f"and those after it answer the gold from line {gold.marks[place + step].line} on"
+        )
+    if mismatches.are_unrelated(gold.graphs, pred.graphs):
+        raise Disagreement(
+            "The predictions seem to be for other sentences, or in another order: they share no more concepts with "
+            "the gold graphs in their places than with any others"
         )
 
 

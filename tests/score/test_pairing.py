@@ -87,6 +87,9 @@ def test_other_sentences_are_refused_at_their_place(ours, theirs, ids):
         ('"Tom & Jo" can\'t.', "&quot; tom &amp; jo &quot; ca n&apos;t ."),
         ("A well-known owl.", "A well @-@ kno@@ wn owl ."),
         ("Ele foi pela rua do porto.", "Ele foi por a rua de o porto ."),
+        ("Ele foi à casa às duas.", "Ele foi a a casa a as duas ."),
+        ("Vou fazê-lo.", "Vou fazer o ."),
+        ("Vado al mare nella casa.", "Vado a il mare in la casa ."),
         ("我喜欢狗。", "我 喜欢 狗 。"),
         ("Tom met 汤姆 there.", "Tom met <unk> there ."),
     ],
@@ -116,6 +119,40 @@ def test_a_lost_line_and_an_added_one_do_not_cancel_out():
     gold = [f"owl{n}.n.01 hoot.v.01 Agent -1 wood{n}.n.01" for n in range(30)]
     with pytest.raises(SemAlignError, match="part at record 6, where a line seems to be missing"):
         api.score_drs(gold, [*gold[:5], *gold[6:20], "noise.n.01", *gold[20:]], "smatch2")
+
+
+def owls(numbers):
+    return [f"(h / hoot{n}-01 :ARG0 (o / owl{random.Random(n).randrange(7)}) :time (d / day{n}))" for n in numbers]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "message"),
+    [
+        ([*range(10), *range(13, 33)], "part at record 11, where a line seems to be missing"),
+        ([*range(27), *range(28, 31)], "part at record 28, where a line seems to be missing"),
+        (range(5, 35), "part at record 1, where a line seems to be missing"),
+        (range(29, -1, -1), "for other sentences, or in another order"),
+        (range(100, 130), "for other sentences, or in another order"),
+    ],
+)
+def test_predictions_for_other_places_are_refused_by_their_concepts(numbers, message):
+    with pytest.raises(SemAlignError, match=message):
+        smatch(owls(range(30)), owls(numbers))
+    assert smatch(owls(range(30)), owls(numbers), pair_by="order") < 1
+
+
+def test_ids_that_only_count_do_not_vouch_for_the_order():
+    def numbered(graphs):
+        return [f"# ::id {number}\n{graph}" for number, graph in enumerate(graphs)]
+
+    gold = numbered(owls(range(30)))
+    assert smatch(gold, gold) == 1
+    with pytest.raises(SemAlignError, match="part at record 11,"):
+        smatch(gold, numbered(owls([*range(10), *range(11, 31)])))
+
+
+def test_a_baseline_that_always_gives_one_graph_is_scored():
+    assert 0 < smatch(owls(range(30)), owls([3] * 30)) < 1
 
 
 def test_a_poor_parser_is_not_taken_for_a_shifted_one():
