@@ -173,11 +173,11 @@ def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -
     for name, records in files.items():
         layers = reference_layers(records)
         annotated[name] = [r for r, layer in zip(records, layers, strict=True) if layer and isinstance(r, Record)]
-        if not (first := next(filter(None, layers), None)):
+        if not any(layers):
             is_readable = any(isinstance(record, Record) for record in records)
             raise SemAlignError("It has no alignments" if is_readable else "No record can be read", file=name)
-        if first.is_proposal:
-            notes.append(f"{name} holds no gold, only the proposals of the method {first.annotator}")
+        if proposal := next((layer for layer in layers if layer and layer.is_proposal), None):
+            notes.append(f"{name} holds no gold, only the proposals of the method {proposal.annotator}")
 
     def judgements() -> Iterator[Judgement]:
         for versions in _matched(annotated, {name: len(records) for name, records in files.items()}, notes):

@@ -38,13 +38,16 @@ _BATCH_SIZE = 1000
 
 
 class Standing(IntEnum):
-    PROPOSAL = 0  # by one of SemAlign's aligners
+    PROPOSAL = 0  # by one of SemAlign's aligners, or flagged by the annotator
     UNMARKED = 1
     GOLD = 2
 
     @staticmethod
-    def of(layer: Layer) -> "Standing":
-        return Standing.GOLD if layer.gold else Standing.PROPOSAL if layer.is_proposal else Standing.UNMARKED
+    def of(layer: Layer, record: AnyRecord) -> "Standing":
+        if layer.gold:
+            return Standing.GOLD
+        is_flagged = isinstance(record, Record) and any(line.startswith("# ::flagged") for line in record.header)
+        return Standing.PROPOSAL if layer.is_proposal or is_flagged else Standing.UNMARKED
 
 
 def has_work(layer: Layer) -> bool:
@@ -55,9 +58,9 @@ def has_work(layer: Layer) -> bool:
 def reference_layers(records: Sequence[AnyRecord], least: Standing = Standing.PROPOSAL) -> list[Layer | None]:
     """Return each record's layer, or None where it stands below `least` or below another record's."""
     layers = [record.layer() if isinstance(record, Record) else None for record in records]
-    standings = {Standing.of(layer) for layer in layers if layer and has_work(layer)}
-    highest = max((standing for standing in standings if standing >= least), default=None)
-    return [layer if layer and Standing.of(layer) is highest else None for layer in layers]
+    ranked = [(layer, Standing.of(layer, r) if layer else -1) for layer, r in zip(layers, records, strict=True)]
+    highest = max((rank for layer, rank in ranked if layer and has_work(layer) and rank >= least), default=None)
+    return [layer if rank == highest else None for layer, rank in ranked]
 
 
 def _spans(links: Iterable[Alignment], _: Graph) -> Units:
@@ -174,7 +177,8 @@ def _score(
     if standing is Standing.PROPOSAL:
         scores.notes.append("The gold holds only an aligner's proposals, so this is agreement and not accuracy")
     if lower := labelled - best.pairs:
-        why = "not marked ::gold, as others are" if standing is Standing.GOLD else "with only an aligner's proposals"
+        is_marked = standing is Standing.GOLD
+        why = "not marked ::gold, as others are" if is_marked else "with only an aligner's proposals, or a flag"
         scores.notes.append(f"Not scored: {counted(lower, 'record')} of the gold file {why}")
     if left_out := len(gold) - labelled:
         scores.notes.append(f"Not scored: {counted(left_out, 'gold record')} without readable alignments")
@@ -193,7 +197,7 @@ def _count(names: list[str], is_on_trial: bool, pairs: list[tuple[Entry, Entry]]
         found.readable["pred"] += isinstance(answer, Record)
         if not isinstance(reference, Record) or not (wanted := reference.layer()):
             continue
-        given, tally = comparable(_answer(reference, answer), reference), found.tallies[Standing.of(wanted)]
+        given, tally = comparable(_answer(reference, answer), reference), found.tallies[Standing.of(wanted, reference)]
         tally.pairs += 1
         tally.has_work |= has_work(wanted)
         tally.scores.ids.append(reference.id)

@@ -53,6 +53,14 @@ def test_proposals_in_the_gold_file_are_not_gold(mark):
     assert scores.notes[0].startswith("Not scored: 2 records")
 
 
+def test_a_flagged_record_is_no_gold():
+    flagged = "# ::flagged\n" + record("0-1|0 ::annotator ana", "b")
+    scores = score_alignments(read(record(RIGHT) + flagged), read(record(RIGHT) + record(RIGHT, "b")))
+    assert scores.totals["span"] == Counts(2, 2, 2)
+    export = read(record("0-1|0 ::annotator semalign") + flagged)
+    assert "agreement and not accuracy" in score_alignments(export, export).notes[0]
+
+
 def test_records_without_ids_are_paired_by_their_sentences():
     visit, go = record(RIGHT, ""), record("0-1|0", "", "(g / go-02)", "Go")
     assert totals(visit + go, go + visit)["span"] == Counts(3, 3, 3)
