@@ -109,6 +109,13 @@ class Editing:
         self.drawn = record.graph
         return record
 
+    def is_part_of(self, saved: AnyRecord) -> bool:
+        """Return whether a saved record has all of the draft's changes."""
+        if isinstance(record := self.result(), SemAlignError):
+            return False
+        theirs = draft_of(saved, self.corpus)
+        return combine(self.base, draft_of(record, self.corpus), theirs)[0] == theirs
+
     def _start(self, editor: str) -> Sentence:
         """Each edit starts from the sentence as its editor found it, so that taking it back leaves no trace."""
         if editor != self._editor:
@@ -157,9 +164,6 @@ def take_unsaved(repairer: Repairer, item: Stored) -> Editing | None:
 
 def _resumed(repairer: Repairer, item: Stored, text: str) -> Editing | None:
     kept, versions = json.loads(text), repairer.versions(item)
-    later = [version for version in versions if version.number > kept["version"]]
-    if any(version.author == repairer.author and version.cause is Cause.REPAIR for version in later):
-        return None  # saving and leaving in one step gives the browser no time to forget
     base = next((version for version in versions if version.number == kept["version"]), versions[-1])
     editing = Editing(repairer.corpus, replace(item, record=base.record, version=base.number))
     sentence = Sentence.from_words(map(str, kept["tokens"]), str(kept["text"]))
@@ -171,7 +175,9 @@ def _resumed(repairer: Repairer, item: Stored, text: str) -> Editing | None:
             editing.type(str(value))
         elif part in ("graph", "english"):
             editing.draft = editing.draft._replace(**{part: str(value)})  # type: ignore[arg-type]
-    return editing
+    # Saving and leaving in one step gives the browser no time to forget its copy.
+    saved = (v for v in versions if v.number > base.number and v.author == repairer.author and v.cause is Cause.REPAIR)
+    return None if any(editing.is_part_of(version.record) for version in saved) else editing
 
 
 def _key(item: Stored) -> str:
