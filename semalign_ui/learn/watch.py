@@ -1,7 +1,5 @@
 """Watch the aligner: choose a sentence and a method, and send the browser its work at every threshold."""
 
-from pathlib import Path
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -18,17 +16,9 @@ from semalign_ui.display import messages, show_text
 from semalign_ui.method_settings import settings_inputs
 from semalign_ui.page import Page
 from semalign_ui.session import empty_forms, form_key
-from semalign_ui.workbench.payload import Json, item_data
-from semalign_ui.workbench.sources import scripts, styles
-
-_FOLDER = Path(__file__).parent
-_mount = st.components.v2.component(
-    "semalign_watch",
-    html='<div class="workbench watch"></div>',
-    css=styles("frame", "links", "sentence", "graph", "exercise") + styles("watch", folder=_FOLDER),
-    js=scripts("dom", "links", "graph", "sentence", "panels", "notation")
-    + scripts("matching", "watch", folder=_FOLDER),
-)
+from semalign_ui.workbench.component import mount_watch
+from semalign_ui.workbench.payload import item_data
+from semalign_ui.workbench.protocol import Json
 
 
 def watch_data(specimen: Specimen, watched: Watched, *, is_wmd: bool) -> Json:
@@ -78,7 +68,7 @@ def show_watch(page: Page, bar: DeltaGenerator) -> None:
         raise SemAlignError(
             "The word vectors cannot be loaded. Choose the default aligner, and tell your teacher"
         ) from None
-    _mount(key="watch", data=watch_data(specimen, watched, is_wmd=bool(uses_wmd)))
+    mount_watch(watch_data(specimen, watched, is_wmd=bool(uses_wmd)))
 
 
 def _choose_specimen(page: Page, shelf: Shelf, bar: DeltaGenerator) -> Specimen:
