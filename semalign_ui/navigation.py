@@ -38,7 +38,7 @@ def show_links(role: Role) -> None:
 def open_corpus(corpus: Corpus, path: str = "") -> None:
     """Go to a page with this corpus chosen; by default to where it is reviewed."""
     st.session_state["last_corpus"] = corpus.name
-    st.switch_page(path or (NAMES if corpus.is_names else ALIGN))
+    st.switch_page(path or f"pages/{corpus.kind.page}.py")
 
 
 def address(path: str, corpus: Corpus, label: str, more: dict[str, str] | None = None) -> str:

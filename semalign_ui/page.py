@@ -2,17 +2,17 @@
 
 import getpass
 from collections.abc import Callable, Collection
+from multiprocessing import spawn
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
 from semalign_core.project import Project
-from semalign_core.project.corpora import Corpus, clean_name, list_corpora
-from semalign_core.project.journal import keep_finishing
+from semalign_core.project.corpora import Corpus, clean_name
 from semalign_core.project.queue import recent_corpus_names
 from semalign_core.project.review import Review
-from semalign_core.project.samples import add_samples_once, samples_last
 from semalign_core.project.team import accounts
 from semalign_core.project.team.accounts import Role
 from semalign_core.project.team.adjudication import newest_decision
@@ -72,7 +72,7 @@ class Page:
         """List the corpora that this person may open."""
         if self.role is Role.STUDENT:
             return []
-        found = samples_last(self.store, list_corpora(self.store))
+        found = self.project.corpora()
         return [corpus for corpus in found if self.is_lead or self.annotator in share_sizes(self.store, corpus)]
 
     def review(self, corpus: Corpus) -> Review:
@@ -83,7 +83,7 @@ class Page:
         return corpus, newest_decision(self.store, corpus), plan_of(self.store, corpus)
 
     def choose_corpus(
-        self, wanted: Callable[[Corpus], object] = lambda corpus: corpus.reviewable_count and not corpus.is_names
+        self, wanted: Callable[[Corpus], object] = lambda corpus: corpus.reviewable_count and corpus.kind.has_alignments
     ) -> Corpus:
         """Offer the corpora in the top bar, starting at the one in the URL or else the one last worked on."""
         corpora = {corpus.name: corpus for corpus in self.corpora() if wanted(corpus)}
@@ -122,16 +122,14 @@ class Page:
             with messages():
                 if (typed := clean_name(typed, "annotator")) != name:
                     st.session_state["annotator"] = typed
-                    self.store.set_setting("annotator", typed)
+                    self.project.last_annotator = typed
                     st.rerun()
         return name
 
     def _first_name(self) -> str:
         """The workbench keeps the name in its URL, so that a reload never changes who is deciding."""
         with messages(stop=True):
-            return clean_name(
-                st.query_params.get("by") or self.store.setting("annotator") or _login_name(), "annotator"
-            )
+            return clean_name(st.query_params.get("by") or self.project.last_annotator or _login_name(), "annotator")
 
 
 class SignedOut(SemAlignError):
@@ -140,10 +138,20 @@ class SignedOut(SemAlignError):
 
 @st.cache_resource(show_spinner="Opening your corpora…")
 def _open_project() -> Project:
-    project = Project(create=True)
-    add_samples_once(project.store)
-    keep_finishing(project.store)
+    _keep_pages_out_of_workers()
+    project = Project(create=True, wait=False)
+    project.prepare_for_app()
     return project
+
+
+def _keep_pages_out_of_workers() -> None:
+    """Stop the processes that share a large import from running `__main__`, which Streamlit sets to the latest page."""
+    prepare = spawn.get_preparation_data
+
+    def without_page(name: str) -> dict[str, Any]:
+        return {key: value for key, value in prepare(name).items() if key != "init_main_from_path"}
+
+    spawn.get_preparation_data = without_page
 
 
 def _login_name() -> str:

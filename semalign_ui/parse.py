@@ -16,13 +16,8 @@ from semalign_core.parse.models import MANIFEST, Model, Parser, find_model, pars
 from semalign_core.paths import typed_path
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.exports import What
-from semalign_core.project.parsers import (
-    list_models,
-    models_folder,
-    new_model_folder,
-    send_for_review,
-    training_records,
-)
+from semalign_core.project.kinds import AMR, DRS
+from semalign_core.project.parsers import list_models, models_folder, new_model_folder
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, progress_bar, show_drawing, show_heading, show_text
@@ -124,8 +119,8 @@ def _show_graphs(parsed: _Parsed) -> None:
 
 def _offer_review(page: Page, parsed: _Parsed) -> None:
     model, count = parsed.model, sum(map(bool, parsed.drawings))
-    shape = (model.language, model.kind == "drs", False)
-    fitting = [c.name for c in page.corpora() if (c.language, c.is_drs, c.is_names) == shape]
+    kind = DRS if model.kind == "drs" else AMR
+    fitting = [c.name for c in page.corpora() if c.language == model.language and c.kind is kind]
     default = f"Parsed {load_language(model.language).name} {model.kind.upper()}"
     with st.container(border=True):
         name = st.selectbox(
@@ -144,7 +139,9 @@ def _offer_review(page: Page, parsed: _Parsed) -> None:
         if is_sending:
             st.session_state["sent"] = None
             with messages():
-                st.session_state["sent"] = send_for_review(page.store, name or "", parsed.records, model.language)
+                st.session_state["sent"] = page.project.parsers.send_for_review(
+                    name or "", parsed.records, model.language
+                )
         if sent := st.session_state.get("sent"):
             with st.container(horizontal=True, vertical_alignment="center"):
                 show_text(sent.describe())
@@ -167,7 +164,7 @@ def offer_training(page: Page) -> None:
 
 
 def _amr_form(page: Page) -> None:
-    corpora = {c.name: c for c in page.corpora() if c.readable_count and not c.is_drs and not c.is_names}
+    corpora = {c.name: c for c in page.corpora() if c.readable_count and c.kind is AMR}
     if not corpora:
         st.page_link(HOME, label="To train an AMR parser, first import a corpus of AMR graphs")
         return
@@ -192,7 +189,7 @@ def _train(page: Page, corpus: Corpus, what: What, name: str) -> None:
         advance(f"{doing}… Stay on this page until it is done.", share)
 
     with progress_bar("Reading the corpus…") as advance:
-        records = training_records(page.store, corpus, page.annotator, what)
+        records = page.project.parsers.training_records(corpus, page.annotator, what)
         trained = train_model(records, corpus.language, folder, on_step)
     select_trained(name, trained.describe())
 

@@ -1,20 +1,17 @@
 """Commands on stored corpora, and on the whole project."""
 
-from contextlib import closing
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
+from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.cli import options
-from semalign_core.cli.batches import aligned, reported, write_batches, written
+from semalign_core.cli.batches import write_batches, written
 from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.losses import EXPECTED
-from semalign_core.formats.table import row_writer
 
 
 def import_(
@@ -31,27 +28,30 @@ def import_(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Store a corpus for review. Alignments in the file become its proposals."""
-    from semalign_core.project.imports import Shape, import_rows, stored_rows
-    from semalign_core.project.project import open_project
+    from semalign_core.project import Project
 
-    source, chosen = (
-        Source(file, encoding, lang, leamr),
-        (lang, method, Settings(vectors, encoder, threshold, lemmatiser)),
-    )
-    aligner, shape = options.chosen_aligner(*chosen), Shape(lang, source.natural_format.is_drs)
-    batches = reported(source, "Importing", aligned(source, aligner, chosen, stored_rows, processes))
-    with closing(open_project(create=True)) as store:
-        warn(import_rows(store, corpus, shape, chain.from_iterable(batches), aligner, processes).describe())
+    source, settings = Source(file, encoding, lang, leamr), Settings(vectors, encoder, threshold, lemmatiser)
+    aligner = options.chosen_aligner(lang, method, settings)
+    is_large = vectors or encoder or lemmatiser is Backend.STANZA
+    with Project(create=True) as project, source.progress("Importing") as advance:
+        imported = project.imports.add(
+            corpus,
+            source.pieces(),
+            aligner,
+            remake=None if is_large else partial(make_aligner, lang, method, settings),
+            processes=processes,
+            on_progress=advance,
+            report=source.report,
+        )
+    warn(imported.describe())
 
 
 def undo_import(name: Annotated[str, typer.Argument(metavar="NAME", help="The stored corpus.")]) -> None:
     """Take back the latest import into a corpus. Records that someone has worked on since stay as they are."""
-    from semalign_core.project import journal
-    from semalign_core.project.corpora import find_corpus
-    from semalign_core.project.project import open_project
+    from semalign_core.project import Project
 
-    with closing(open_project()) as store:
-        warn(journal.undo_import(store, find_corpus(store, name)))
+    with Project() as project:
+        warn(project.imports.undo(project.corpus(name)))
 
 
 def export(
@@ -72,53 +72,41 @@ def export(
     output: options.Output = None,
 ) -> None:
     """Write a stored corpus with its alignments or its Chinese names."""
-    from semalign_core.model.decision import FINAL
-    from semalign_core.project.corpora import find_corpus
-    from semalign_core.project.exports import What, choose_annotator, export_format, export_in_batches
-    from semalign_core.project.names.exports import Part, names_rows
-    from semalign_core.project.project import open_project
-    from semalign_core.project.review import progress_of
-    from semalign_core.project.team.gold import count_standings, describe, gold_count
+    from semalign_core.project import Project
+    from semalign_core.project.exports import What
 
-    store = open_project()
-    corpus = find_corpus(store, name)
-    if format if corpus.is_names else part:
-        raise typer.BadParameter("A names corpus is written as the table that --part names, and any other by --format")
-    annotator = choose_annotator(store, corpus, annotator, settled_only=settled_only)
-    standings = count_standings(store, corpus) if annotator == FINAL else None
-    gold = progress_of(store, corpus, annotator).gold_count if standings is None else gold_count(standings)
-    only_gold = what == "gold" and part in (None, "corpus")
-    if only_gold and not gold and output and output.is_file() and output.stat().st_size:
-        raise SemAlignError("No record has been accepted yet, so it is left as it was", file=str(output))
-    if corpus.is_names:
-        rows = names_rows(store, corpus, annotator, Part(part or Part.CORPUS), What(what), processes)
-        write_output(map(row_writer(output), rows), output)
-    else:
-        to = export_format(store, corpus, gold, format, output)
-        batches = export_in_batches(store, corpus, annotator, What(what), partial(written, to), processes)
-        write_batches(batches, to, output, EXPECTED)
-    if standings is not None:
-        warn(describe(standings))
-        return
-    hint = "; --what current writes the others too" if only_gold and gold < corpus.item_count else ""
-    warn(f"{gold:,} of {corpus.item_count:,} records have been accepted{hint}")
+    with Project() as project:
+        corpus = project.corpus(name)
+        tables = corpus.kind.tables
+        if format if tables else part:
+            message = "A names corpus is written as the table that --part names, and any other by --format"
+            raise typer.BadParameter(message)
+        chosen = project.export_gold(corpus, annotator, settled_only=settled_only)
+        only_gold = what == "gold" and part in (None, "corpus")
+        if not chosen.gold_count and only_gold and output and output.is_file() and output.stat().st_size:
+            raise SemAlignError("No record has been accepted yet, so it is left as it was", file=str(output))
+        if tables:
+            write_output(chosen.table(part or tables[0], What(what), output, processes), output)
+        else:
+            to = chosen.format(format, output)
+            write_batches(chosen.batches(What(what), partial(written, to), processes), to, output, EXPECTED)
+    has_others = only_gold and chosen.standings is None and chosen.gold_count < corpus.item_count
+    warn(chosen.describe() + ("; --what current writes the others too" if has_others else ""))
 
 
 def backup(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="This project's earlier backup there is replaced.")],
 ) -> None:
     """Write the whole project, history included, to one file. People can go on working."""
-    from semalign_core.project import backup
-    from semalign_core.store.database import Store
+    from semalign_core.project import Project
 
-    with closing(Store(create=False)) as store:
-        warn(f"Backed up {backup.describe(backup.back_up(store, file))} from {store.description}")
+    with Project(wait=False) as project:
+        warn(f"Backed up {project.back_up(file)} from {project.description}")
 
 
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="What `semalign backup` wrote.")]) -> None:
     """Put a backup into a SQLite or PostgreSQL database that holds no work."""
-    from semalign_core.project import backup
-    from semalign_core.store.database import Store
+    from semalign_core.project import Project
 
-    with closing(Store()) as store:
-        warn(f"Restored {backup.describe(backup.restore(store, file))} into {store.description}")
+    with Project(create=True, wait=False) as project:
+        warn(f"Restored {project.restore(file)} into {project.description}")

@@ -1,4 +1,4 @@
-"""List, find, remove and restore corpora."""
+"""The stored corpora: what is known of each, finding them, and removing and restoring them."""
 
 import json
 import unicodedata
@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import Any, Self
 
 from sqlalchemy import Connection, func, select
 
@@ -49,6 +50,11 @@ class Corpus:
     is_names: bool
     idle_count: int
 
+    @classmethod
+    def from_row(cls, row: Any) -> Self:
+        """Return the corpus that a row of `SELECT_CORPUS` describes."""
+        return cls(*row)
+
     @property
     def kind(self) -> CorpusKind:
         return stored_kind(self)
@@ -77,7 +83,7 @@ def list_corpora(store: Store, *, removed: bool = False) -> list[Corpus]:
     """List corpora, the newest first."""
     query = SELECT_CORPUS.where(corpora.c.live_name.is_(None) == removed, corpora.c.loading_at.is_(None))
     with store.reading() as connection:
-        return [Corpus(*row) for row in connection.execute(query.order_by(corpora.c.id.desc()))]
+        return [Corpus.from_row(row) for row in connection.execute(query.order_by(corpora.c.id.desc()))]
 
 
 def find_corpus(store: Store, name: str) -> Corpus:
@@ -94,10 +100,9 @@ def require_live(connection: Connection, corpus_id: int) -> None:
         raise CorpusRemoved(f"{name} has been removed, so nothing is saved in it until a lead restores it")
 
 
-def require_whole(connection: Connection, corpus: Corpus) -> None:
-    """Refuse to read out a corpus while only a part of an import is in it."""
-    if connection.scalar(select(imports.c.id).filter_by(corpus_id=corpus.id).where(IS_UNDER_WAY).limit(1)):
-        raise SemAlignError(f"An import is changing {corpus.name} just now; try again in a moment")
+def is_changing(connection: Connection, corpus_id: int) -> bool:
+    """Return whether only a part of an import is in the corpus just now."""
+    return bool(connection.scalar(select(imports.c.id).filter_by(corpus_id=corpus_id).where(IS_UNDER_WAY).limit(1)))
 
 
 def list_problems(store: Store, corpus: Corpus) -> list[tuple[Problem, bool]]:

@@ -1,14 +1,19 @@
-"""Read a corpus back out, with one annotator's gold, the team's, or the references that came with it."""
+"""The one way by which a corpus leaves a project, for the command, the export menu and the API.
+
+An `Export` is a corpus with one annotator's decisions or the team's gold. It says how much is gold and which formats
+suit it, and yields the records: `decided_items` reads each item with its decision, and `_with_decision` puts that on
+the stored record. A selection of records keeps the text that stood between the others, such as a licence.
+"""
 
 import json
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice, pairwise, takewhile
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
 
 from sqlalchemy import Connection, exists, or_, select
@@ -20,7 +25,7 @@ from semalign_core.model.alignment import Layer
 from semalign_core.model.decision import FINAL, FROM_FILE, GOLD, Status
 from semalign_core.model.record import AnyRecord, Origin, Record
 from semalign_core.parallel import batched, mapped
-from semalign_core.project.corpora import Corpus, clean_name, require_whole
+from semalign_core.project.corpora import Corpus, clean_name, is_changing
 from semalign_core.project.review import Learner, progress_by_annotator, progress_of
 from semalign_core.project.team import gold as team_gold
 from semalign_core.project.team.gold import Standing, Verdict, count_standings, verdicts
@@ -53,6 +58,69 @@ class What(StrEnum):
     CURRENT = "current"  # every record: its decision, else its proposal
 
 
+class Export:
+    """A corpus with the decisions of an `annotator`, who is `FINAL` for the team's gold and empty for nobody."""
+
+    def __init__(self, store: Store, corpus: Corpus, annotator: str) -> None:
+        self._store, self.corpus, self.annotator = store, corpus, annotator
+
+    @cached_property
+    def standings(self) -> Counter[Standing] | None:
+        """How far the team has come with the records, unless the decisions are one person's."""
+        return count_standings(self._store, self.corpus) if self.annotator == FINAL else None
+
+    @cached_property
+    def gold_count(self) -> int:
+        if self.standings is None:
+            return progress_of(self._store, self.corpus, self.annotator).gold_count
+        return team_gold.gold_count(self.standings)
+
+    def describe(self) -> str:
+        """Say how much of the corpus is gold."""
+        if self.standings is None:
+            return f"{self.gold_count:,} of {self.corpus.item_count:,} records have been accepted"
+        return team_gold.describe(self.standings)
+
+    @cached_property
+    def source_format(self) -> Format:
+        """The format in which the first record was imported."""
+        query = select(items.c.record).filter_by(corpus_id=self.corpus.id).order_by(items.c.position).limit(1)
+        with self._store.reading() as connection:
+            first = connection.scalar(query)
+        return source_format(jsonl.read_record(first)) if first else self.corpus.kind.formats[0]
+
+    def format(self, named: Format | None = None, path: Path | None = None) -> Format:
+        """Return the format that is `named`, else the one that the file's ending names, else the one that came in.
+
+        A layout with no room for links is not taken by default once some have been accepted.
+        """
+        usual = self.corpus.kind.formats[0]
+        return choose_format(named, path, usual, self.source_format, with_links=self.gold_count > 0)
+
+    def records(self, what: What) -> Iterator[AnyRecord]:
+        """Yield the records in file order, from one snapshot."""
+        return chain.from_iterable(self.batches(what, list))
+
+    def batches(
+        self, what: What, finish: Callable[[Iterator[AnyRecord]], _Made], processes: int = 1
+    ) -> Iterator[_Made]:
+        """Yield what `finish` makes of each batch of the records. It may run in other processes."""
+        corpus, annotator = self.corpus, self.annotator
+        with self._store.reading() as connection:
+            learner = Learner(connection, corpus, annotator) if what is What.CURRENT and annotator != FINAL else None
+            if learner:
+                learner.catch_up(connection)
+            linked = _partly_linked_files(connection, corpus) if what is What.CURRENT else []
+            asides = _asides(connection, corpus) if what is What.GOLD else []
+            batches = batched(_with_asides(decided_items(connection, corpus, annotator, what), asides), BATCH_SIZE)
+            decide = partial(_with_decision, learner=learner, what=what, linked=linked)
+            yield from mapped(partial(_exported, decide, finish), batches, processes, least=LEAST_BATCHES)
+
+    def table(self, part: str, what: What, path: PurePath | None, processes: int = 1) -> Iterator[str]:
+        """Yield the lines of one of the kind's `tables`, as CSV if the ending of `path` asks for that."""
+        return self.corpus.kind.write_table(self._store, self.corpus, self.annotator, part, what, path, processes)
+
+
 class Decided(NamedTuple):
     """An item's row, and its decision's if it has one. Gold of the team has a `verdict`."""
 
@@ -66,18 +134,8 @@ class Decided(NamedTuple):
         return self.decision is not None and self.decision.status in GOLD
 
 
-class _Aside(NamedTuple):
-    """A title, a licence or a comment of a file, which stood above or below the record at a position."""
-
-    position: int
-    format: str
-    text: str
-
-
-_Entry = tuple[Decided, list[_Aside], list[_Aside]]  # with the asides of absent records, above it and below
-
-
 def is_team_work(store: Store, corpus: Corpus) -> bool:
+    """Return whether the corpus has been assigned or adjudicated, or has several annotators."""
     with store.reading() as connection:
         is_shared = connection.execute(select(campaigns.c.corpus_id).filter_by(corpus_id=corpus.id)).first()
     is_adjudicated = bool(progress_of(store, corpus, FINAL).statuses)
@@ -85,7 +143,7 @@ def is_team_work(store: Store, corpus: Corpus) -> bool:
 
 
 def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_only: bool = False) -> str:
-    """Check a name, or find whose gold there is: the only annotator's, or `FINAL` for the team's.
+    """Return whose gold to export: the one who is named, else the only annotator, else `FINAL` for the team.
 
     One of several is never picked silently, and neither are disputed items left out.
     """
@@ -105,48 +163,14 @@ def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_on
     return FINAL
 
 
-def export_format(
-    store: Store, corpus: Corpus, gold_count: int, named: Format | None = None, path: Path | None = None
-) -> Format:
-    """Return the format that is `named`, else the one that the file's ending names, else the one that came in.
-
-    A layout with no room for links is not taken by default once some have been accepted.
-    """
-    with store.reading() as connection:
-        first = connection.scalar(
-            select(items.c.record).filter_by(corpus_id=corpus.id).order_by(items.c.position).limit(1)
-        )
-    came = source_format(jsonl.read_record(first)) if first else None
-    return choose_format(named, path, Format.SBN if corpus.is_drs else Format.JAMR, came, with_links=gold_count > 0)
-
-
 def export_records(store: Store, corpus: Corpus, annotator: str, what: What) -> Iterator[AnyRecord]:
-    """Yield records in file order, from one snapshot."""
-    return chain.from_iterable(export_in_batches(store, corpus, annotator, what, list))
-
-
-def export_in_batches(
-    store: Store,
-    corpus: Corpus,
-    annotator: str,
-    what: What,
-    finish: Callable[[Iterator[AnyRecord]], _Made],
-    processes: int = 1,
-) -> Iterator[_Made]:
-    """Yield what `finish` makes of each batch of those records."""
-    with store.reading() as connection:
-        learner = Learner(connection, corpus, annotator) if what is What.CURRENT and annotator != FINAL else None
-        if learner:
-            learner.catch_up(connection)
-        linked = _linked_files(connection, corpus) if what is What.CURRENT else []
-        asides = _asides(connection, corpus) if what is What.GOLD else []
-        batches = batched(_with_asides(decided_items(connection, corpus, annotator, what), asides), BATCH_SIZE)
-        export = partial(_exported, partial(_current, learner=learner, what=what, linked=linked), finish)
-        yield from mapped(export, batches, processes, least=LEAST_BATCHES)
+    return Export(store, corpus, annotator).records(what)
 
 
 def decided_items(connection: Connection, corpus: Corpus, annotator: str, what: What) -> Iterator[Decided]:
-    require_whole(connection, corpus)
+    """Yield the items in file order, each with the annotator's decision or the team's gold."""
+    if is_changing(connection, corpus.id):
+        raise SemAlignError(f"An import is changing {corpus.name} just now; try again in a moment")
     query = select(*_ITEM).where(items.c.corpus_id == corpus.id).order_by(items.c.position)
     if annotator == FINAL:
         found = _team_decisions(connection, corpus, query)
@@ -174,7 +198,55 @@ def _team_decisions(connection: Connection, corpus: Corpus, item_query: Any) -> 
                 yield Decided(item, None, "", verdict)
 
 
-def _linked_files(connection: Connection, corpus: Corpus) -> list[range]:
+# Decisions on records
+
+
+def _with_decision(
+    record: Record, decided: Decided, *, learner: Learner | None, what: What, linked: list[range]
+) -> Record:
+    """Return a record with its decision, else its proposal. In a `linked` file, an empty layer is an answer."""
+    item, decision = decided.item, decided.decision
+    layers, header, origin = record.layers, record.header, record.origin
+    if decision and decision.links is not None:
+        layers = (_decided_layer(record, decided),)
+    elif item.method != FROM_FILE and not (_is_left_empty(record) and any(item.position in file for file in linked)):
+        stored, tags = item.proposal, tuple(json.loads(item.method_tags).items())
+        links = learner.proposal(record, item.method, stored) if learner else links_from_text(stored, record)
+        layers = (*(layer for layer in layers if layer.gold), Layer(links, item.method, tags=tags))
+    if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's
+        header = _with_note_and_flag(header, decision)
+        layers = tuple(replace(layer, gold=decided.is_gold) for layer in layers)
+    if origin and not record.id and what is What.CURRENT:  # only a selection needs ids to say which records it has
+        origin = origin._replace(label=item.label)
+    return replace(record, id=record.id or item.label, layers=layers, header=header, origin=origin)
+
+
+def _decided_layer(record: Record, decided: Decided) -> Layer:
+    """Return a decision's links as a layer. The team's gold says how it was reached, and by whom."""
+    _, decision, by, verdict = decided
+    links = links_from_text(decision.links, record)
+    if not verdict:
+        return Layer(links, by, decided.is_gold)
+    if not verdict.adjudicator:
+        reason = f"Agreed by {by}" if verdict.standing is Standing.UNANIMOUS else f"Accepted by {by}"
+        links = tuple(replace(link, confidence=None, reason=reason) for link in links)
+    tags = (("decided", verdict.standing), ("annotated-by", ", ".join(verdict.annotators) or by))
+    return Layer(links, by, decided.is_gold, tags)
+
+
+def _with_note_and_flag(header: tuple[str, ...], decision: Any) -> tuple[str, ...]:
+    """Return a record's comment lines with the decision's note and flag in place of the file's."""
+    lines = [line for line in header if not (decision.note and line.startswith("# ::note "))]
+    if decision.status != Status.DRAFT:
+        lines = [line for line in lines if line != _FLAG]
+    if decision.status == Status.FLAGGED:
+        lines.append(_FLAG)
+    if decision.note:
+        lines.append(metadata.comment([("note", decision.note)]))
+    return tuple(lines)
+
+
+def _partly_linked_files(connection: Connection, corpus: Corpus) -> list[range]:
     """Return the positions of each imported file that has links for some records and none for others."""
     own = items.c.corpus_id == corpus.id
 
@@ -190,6 +262,20 @@ def _linked_files(connection: Connection, corpus: Corpus) -> list[range]:
 
 def _is_left_empty(record: Record) -> bool:
     return bool(record.layers) and not any(layer.alignments for layer in record.layers)
+
+
+# Text between records
+
+
+class _Aside(NamedTuple):
+    """A title, a licence or a comment of a file, which stood above or below the record at a position."""
+
+    position: int
+    format: str
+    text: str
+
+
+_Entry = tuple[Decided, list[_Aside], list[_Aside]]  # with the asides of absent records, above it and below
 
 
 def _asides(connection: Connection, corpus: Corpus) -> list[_Aside]:
@@ -213,7 +299,7 @@ def _title_in(first_record: str) -> str:
 
 
 def _with_asides(chosen: Iterator[Decided], asides: list[_Aside]) -> Iterator[_Entry]:
-    """Give the asides of the records that are left out to the next one that is not, or else to the last."""
+    """Yield each record with the asides of those left out before it, and the last also with the ones after it."""
     waiting, decided = deque(asides), next(chosen, None)
     while decided:
         above = []
@@ -225,55 +311,24 @@ def _with_asides(chosen: Iterator[Decided], asides: list[_Aside]) -> Iterator[_E
 
 
 def _exported(
-    current: Callable[[Record, Decided], Record], finish: Callable[[Iterator[AnyRecord]], _Made], batch: list[_Entry]
+    decide: Callable[[Record, Decided], Record], finish: Callable[[Iterator[AnyRecord]], _Made], batch: list[_Entry]
 ) -> _Made:
     def records() -> Iterator[AnyRecord]:
         for decided, above, below in batch:
             record = jsonl.read_record(decided.item.record)
             if (origin := record.origin) and (above or below):
                 record = replace(record, origin=_amid(origin, above, below))
-            yield current(record, decided) if isinstance(record, Record) else record
+            yield decide(record, decided) if isinstance(record, Record) else record
 
     return finish(records())
 
 
 def _amid(origin: Origin, above: list[_Aside], below: list[_Aside]) -> Origin:
+    """Return an origin with those asides around it that came in its own format."""
     before, after = ("".join(a.text for a in asides if a.format == origin.format) for asides in (above, below))
     return origin._replace(
         before=before + origin.before, after=origin.after + after, is_last=origin.is_last or bool(after)
     )
-
-
-def _current(record: Record, decided: Decided, *, learner: Learner | None, what: What, linked: list[range]) -> Record:
-    """Return a record with its decision, else its proposal. In a `linked` file, an empty layer is an answer."""
-    item, decision, by, verdict = decided
-    layers = record.layers
-    if decision and decision.links is not None:
-        links = links_from_text(decision.links, record)
-        tags: tuple[tuple[str, str], ...] = ()
-        if verdict:
-            tags = (("decided", verdict.standing), ("annotated-by", ", ".join(verdict.annotators) or by))
-        if verdict and not verdict.adjudicator:
-            reason = f"Agreed by {by}" if verdict.standing is Standing.UNANIMOUS else f"Accepted by {by}"
-            links = tuple(replace(link, confidence=None, reason=reason) for link in links)
-        layers = (Layer(links, by, decided.is_gold, tags),)
-    elif item.method != FROM_FILE and not (_is_left_empty(record) and any(item.position in file for file in linked)):
-        tags = tuple(json.loads(item.method_tags).items())
-        stored = item.proposal
-        links = learner.proposal(record, item.method, stored) if learner else links_from_text(stored, record)
-        layers = (*(layer for layer in layers if layer.gold), Layer(links, item.method, tags=tags))
-    header = record.header
-    if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's
-        if decision.note:
-            header = tuple(line for line in header if not line.startswith("# ::note "))
-        if decision.status != Status.DRAFT:
-            header = tuple(line for line in header if line != _FLAG) + (_FLAG,) * (decision.status == Status.FLAGGED)
-        header += (metadata.comment([("note", decision.note)]),) if decision.note else ()
-        layers = tuple(replace(layer, gold=decided.is_gold) for layer in layers)
-    origin = record.origin
-    if origin and not record.id and what is What.CURRENT:  # only a selection needs ids to say which records it has
-        origin = origin._replace(label=item.label)
-    return replace(record, id=record.id or item.label, layers=layers, header=header, origin=origin)
 
 
 @dataclass(frozen=True)

@@ -1,146 +1,178 @@
-"""Store records with their proposals. A new corpus is hidden until it is whole; others change through a journal."""
+"""The one way by which records enter a project, from the command, an upload, the samples or a parser.
+
+`Imports.add` reads and aligns the records, in several processes if there are many, and makes a row of columns of each.
+`import_rows`, which names corpora share, spools the rows and then stores all of them or none. A new corpus is hidden
+until it is whole. An existing one takes the rows as a new release: `releases` matches them with the stored items, and
+`journal` applies the changes so that they can be undone.
+"""
 
 import hashlib
 import json
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from datetime import datetime
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from semalign_core.align.corpus import Aligner, OnRecord, Proposed, propose, rate
+from semalign_core.align.corpus import BATCH_SIZE, Aligner, Proposed, propose, propose_in_batches, rate
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.corpus import natural_format, peek
+from semalign_core.formats.lines import Piece
 from semalign_core.model.alignment import Kind, Layer
 from semalign_core.model.decision import FROM_FILE, Links
 from semalign_core.model.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.parallel import batched
 from semalign_core.project import journal, releases
-from semalign_core.project.corpora import SELECT_CORPUS, Corpus, changing, clean_name, last_position
+from semalign_core.project.corpora import (
+    SELECT_CORPUS,
+    Corpus,
+    changing,
+    clean_name,
+    is_changing,
+    last_position,
+    require_live,
+)
 from semalign_core.project.decisions import Row
+from semalign_core.project.journal import ImportKind
+from semalign_core.project.kinds import AMR, DRS, CorpusKind
 from semalign_core.project.releases import Change
-from semalign_core.project.reports import Imported, Tally, describe_proposed
+from semalign_core.project.reports import Imported, Tally, describe_proposed, describe_undone
 from semalign_core.project.search import index_corpus
 from semalign_core.spool import Spool
 from semalign_core.store.database import Slices, Store, insert, now, streamed
 from semalign_core.store.rows import links_to_text
-from semalign_core.store.schema import corpora, items
+from semalign_core.store.schema import corpora, decisions, items
 
-_STEP, _ERASED_AT_ONCE = 1000, 500
-
-
-class Shape(NamedTuple):
-    """What all records of a corpus have in common."""
-
-    language: str
-    is_drs: bool
-    is_names: bool = False
+OnProgress = Callable[[int], None]  # is told how many records have been aligned
+_STEP, _ERASED_AT_ONCE, _REPORTED_AT_ONCE = 1000, 500, 100
 
 
-def load(store: Store, name: str, shape: Shape, rows: Sequence[Row], unreadable: int, learnt: str | None) -> Imported:
-    """Store all the rows or none, with what the aligner has `learnt` from them."""
+class LastImport(NamedTuple):
+    """The import that undoing would take back. `obstacle` says why it cannot be undone, if that is so."""
 
-    def plan(connection: Connection) -> tuple[Sequence[Change], Tally]:
-        assert corpus
-        changes = releases.find_changes(connection, corpus.id, rows)
-        return changes, Tally(Counter(unchanged=len(rows) - len(changes), unreadable=unreadable))
-
-    _erase_abandoned(store)
-    tally = Tally(Counter(first=1, added=len(rows), unreadable=unreadable))
-    while True:
-        with store.reading() as connection:
-            corpus = find_fitting(connection, name, shape)
-        if corpus:
-            learnt = learnt if 2 * len(rows) >= corpus.item_count else None  # a few mended records teach too little
-            tally = journal.change_corpus(store, corpus.id, journal.Kind.RELEASE, plan, learnt)
-        if corpus_id := corpus.id if corpus else _create(store, name, shape, rows, tally, learnt):
-            with store.reading() as connection:
-                return Imported(Corpus(*connection.execute(SELECT_CORPUS.filter_by(id=corpus_id)).one()), tally)
+    id: int
+    made_at: datetime
+    report: str
+    made_corpus: bool
+    obstacle: str
 
 
-def find_fitting(connection: Connection, name: str, shape: Shape) -> Corpus | None:
-    """Return the corpus of this name, and refuse one that holds something else."""
-    row = connection.execute(SELECT_CORPUS.where(corpora.c.live_name == name)).first()
-    if row and (row.is_drs, row.is_names) != shape[1:]:
-        kind = "names" if row.is_names else "DRS" if row.is_drs else "AMR"
-        raise SemAlignError(f"The corpus {name} holds {kind}; choose another name")
-    if row and row.language != shape.language:
-        raise SemAlignError(f"The corpus {name} is in another language ({row.language}); choose another name")
-    return Corpus(*row) if row else None
+class Imports:
+    """Adds graphs to a project, renews their proposals, and takes back any corpus's imports."""
 
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
-def _create(store: Store, name: str, shape: Shape, rows: Sequence[Row], tally: Tally, learnt: str | None) -> int | None:
-    """Return the new corpus's id, or None if another import has taken its name or erased it meanwhile."""
-    values = {"uid": uuid.uuid4().hex, "name": name, "created_at": now(), "loading_at": now(), **shape._asdict()}
-    counts, labels = dict.fromkeys(("item_count", "bad_count", "problem_count", "revision"), 0), Labels()
-    with Slices(store) as slices:
-        corpus_id = insert(connection := slices.turn(), corpora, values | counts)
-        own = corpora.update().filter_by(id=corpus_id, uid=values["uid"])
-        for step in batched(enumerate(rows, 1), _STEP):
-            is_there = (connection := slices.turn()).execute(own.values(loading_at=now())).rowcount
-            if not is_there or last_position(connection, corpus_id) != step[0][0] - 1:
-                return None
-            with changing(connection, corpus_id, []):
-                placed = [row | {"position": at, "label": labels.take(row["label"])} for at, row in step]
-                connection.execute(items.insert().values(corpus_id=corpus_id), placed)
-        if find_fitting(connection, name, shape):
-            return None
-        connection.execute(own.values(live_name=name, loading_at=None))
-        journal.note_first_import(connection, corpus_id, tally, learnt)
-    return corpus_id
+    def add(
+        self,
+        name: str,
+        records: Iterable[AnyRecord | Piece[AnyRecord]],
+        aligner: Aligner,
+        *,
+        remake: Callable[[], Aligner] | None = None,
+        processes: int = 1,
+        on_progress: OnProgress = lambda _: None,
+        report: Callable[[list[Problem]], None] = lambda _: None,
+    ) -> Imported:
+        """Store records with proposals, once all are read. A corpus of that name is added to.
 
+        Records that come as pieces are parsed by the process that aligns them. Other `processes` get their aligner
+        from `remake`; without it, they only help with the search index.
+        """
+        first, pieces = peek(r if isinstance(r, Piece) else Piece(r.line, partial(copy, r)) for r in records)
 
-def _erase_abandoned(store: Store) -> None:
-    """Free the room of new corpora that never became whole. The last items go first, so that a sleeper notices."""
-    abandoned = select(corpora.c.id).where(corpora.c.loading_at < now() - journal.ABANDONED_AFTER).limit(1)
-    with Slices(store) as slices:
-        while corpus_id := (connection := slices.turn()).scalar(abandoned):
-            last = select(items.c.id).filter_by(corpus_id=corpus_id).order_by(items.c.position.desc())
-            if not connection.execute(items.delete().where(items.c.id.in_(last.limit(_ERASED_AT_ONCE)))).rowcount:
-                connection.execute(corpora.delete().filter_by(id=corpus_id))
+        def rows() -> Iterator[Row]:
+            done = 0
+            for step in batched(_aligned(pieces, aligner, remake, processes), _REPORTED_AT_ONCE):
+                report([problem for _, problems in step for problem in problems])
+                on_progress(done := done + len(step))
+                yield from (row for row, _ in step)
 
+        kind = DRS if natural_format(first.read()).is_drs else AMR
+        return import_rows(self._store, name, kind, aligner.language.code, rows(), aligner, processes)
 
-def import_corpus(
-    store: Store, name: str, records: Iterable[AnyRecord], aligner: Aligner, on_record: OnRecord = lambda _: None
-) -> Imported:
-    """Store the records with proposals; a corpus of that name is added to. Nothing is stored until all are read."""
-    first, records = peek(records)
-    shape = Shape(aligner.language.code, natural_format(first).is_drs)
-    rows = (stored_row(record, layer) for record, layer in propose(records, aligner, on_record))
-    return import_rows(store, name, shape, rows, aligner)
+    def propose_again(self, corpus: Corpus, aligner: Aligner, on_progress: OnProgress = lambda _: None) -> str:
+        """Replace the stored proposals, and say how many changed. Each decision keeps the proposal it was made on."""
+
+        def proposals(records: Iterator[AnyRecord]) -> Iterator[Row | None]:
+            for done, (_, layer) in enumerate(propose(records, aligner), 1):
+                if done % _REPORTED_AT_ONCE == 0:
+                    on_progress(done)
+                yield layer_columns(layer, layer.annotator) if layer else None
+
+        report = replace_proposals(self._store, corpus, proposals, aligner)
+        index_corpus(self._store, corpus)
+        return report
+
+    def last(self, corpus: Corpus) -> LastImport | None:
+        """Return the import that `undo` would take back."""
+        with self._store.reading() as connection:
+            return _last_import(connection, corpus)
+
+    def undo(self, corpus: Corpus, expected: int | None = None) -> str:
+        """Take back the latest import, if that is the `expected` one, and say what this changed.
+
+        A record that someone has decided on or repaired since stays as it is.
+        """
+        journal.finish_imports(self._store)
+        with self._store.writing() as connection:
+            require_live(connection, corpus.id)
+            last = _last_import(connection, corpus)
+            if is_changing(connection, corpus.id) or expected not in (None, last and last.id):
+                raise SemAlignError(
+                    f"Someone has imported into {corpus.name} or undone an import meanwhile; look again"
+                )
+            if last is None:
+                raise SemAlignError(f"{corpus.name} has no import that can be undone")
+            if last.obstacle:
+                raise SemAlignError(f"{last.obstacle}. More → Remove on the home page hides it, and keeps them")
+            if last.made_corpus:
+                connection.execute(corpora.update().filter_by(id=corpus.id).values(live_name=None))
+                return f"That import made {corpus.name}, which is now under Removed corpora"
+            journal.begin_undoing(connection, last.id)
+        return describe_undone(corpus, journal.complete(self._store, last.id, "undoing"))
 
 
 def import_rows(
-    store: Store, name: str, shape: Shape, rows: Iterable[Row], aligner: Aligner | None = None, processes: int = 1
+    store: Store,
+    name: str,
+    kind: CorpusKind,
+    language: str,
+    rows: Iterable[Row],
+    aligner: Aligner | None = None,
+    processes: int = 1,
 ) -> Imported:
-    """Store all the rows or none. A name that does not fit is refused before the first row is asked for."""
-    name, unreadable = clean_name(name, "corpus"), 0
+    """Store all the rows or none, with what the `aligner` has learnt from them.
+
+    A name that does not fit is refused before the first row is asked for.
+    """
+    target, unreadable = _Target(clean_name(name, "corpus"), kind, language), 0
     with store.reading() as connection:
-        find_fitting(connection, name, shape)
-    with Spool[Row]() as prepared:
+        target.find(connection)
+    with Spool[Row]() as spooled:
         for row in rows:
-            prepared.append(row)
+            spooled.append(row)
             unreadable += not row["readable"]
-        if unreadable == len(prepared):
-            raise _nothing_readable(prepared)
-        imported = load(store, name, shape, prepared, unreadable, _learnt(aligner))
+        if unreadable == len(spooled):
+            raise _nothing_readable(spooled)
+        _erase_abandoned(store)
+        imported = None
+        while imported is None:  # another import may create the corpus first
+            with store.reading() as connection:
+                corpus = target.find(connection)
+            if corpus:
+                imported = _add_release(store, corpus, spooled, unreadable, _learnt(aligner))
+            else:
+                imported = _create(store, target, spooled, unreadable, _learnt(aligner))
     index_corpus(store, imported.corpus, processes)
     return imported
-
-
-def propose_again(store: Store, corpus: Corpus, aligner: Aligner, on_record: OnRecord = lambda _: None) -> str:
-    """Replace the stored proposals, and say how many changed. Each decision keeps the proposal it was made on."""
-
-    def proposals(records: Iterator[AnyRecord]) -> Iterator[Row | None]:
-        for _, layer in propose(records, aligner, on_record):
-            yield layer_columns(layer, layer.annotator) if layer else None
-
-    report = replace_proposals(store, corpus, proposals, aligner)
-    index_corpus(store, corpus)
-    return report
 
 
 def replace_proposals(
@@ -156,17 +188,12 @@ def replace_proposals(
         stored = Spool(map(tuple, streamed(connection, query.order_by(items.c.position))))
     found = zip(stored, proposals(jsonl.read_record(text) for _, _, text in stored), strict=True)
     with stored, Spool(Change(item_id, version, row) for (item_id, version, _), row in found if row) as changes:
-        kind, learnt = journal.Kind.PROPOSALS, _learnt(aligner)
-        return describe_proposed(
-            corpus, journal.change_corpus(store, corpus.id, kind, lambda _: (changes, Tally()), learnt)
-        )
-
-
-def stored_rows(proposals: Iterable[Proposed]) -> list[Row]:
-    return [stored_row(*proposed) for proposed in proposals]
+        tally = journal.apply(store, corpus.id, ImportKind.PROPOSALS, lambda _: (changes, Tally()), _learnt(aligner))
+    return describe_proposed(corpus, tally)
 
 
 def stored_row(record: AnyRecord, proposal: Layer | None) -> Row:
+    """Return the columns of a graph's item. Links that came with the record are proposed in place of the aligner's."""
     if isinstance(record, BadRecord) or proposal is None:
         source = record.source if isinstance(record, BadRecord) else ""
         return item_columns(record, source) | layer_columns(Layer(()), "")
@@ -178,7 +205,7 @@ def stored_row(record: AnyRecord, proposal: Layer | None) -> Row:
 
 
 def item_columns(record: AnyRecord, content: object) -> Row:
-    """`content` is what must stay the same for a record to count as unchanged."""
+    """Return the columns that hold a record. `content` is what must stay the same for it to count as unchanged."""
     problems = [(problem.line, problem.message) for problem in record.problems]
     return {
         "label": record.id,
@@ -190,13 +217,38 @@ def item_columns(record: AnyRecord, content: object) -> Row:
 
 
 def layer_columns(layer: Layer, method: str) -> Row:
-    sureness = min((link.confidence or 0 for link in layer.of_kind(Kind.SUBGRAPH)), default=0.0)
-    return proposal_columns(layer.alignments, method, dict(layer.tags), sureness)
+    """Return the columns that hold a layer as the proposal, which is as confident as its weakest node link."""
+    confidence = min((link.confidence or 0 for link in layer.of_kind(Kind.SUBGRAPH)), default=0.0)
+    return proposal_columns(layer.alignments, method, dict(layer.tags), confidence)
 
 
-def proposal_columns(links: Links, method: str, tags: Mapping[str, object], sureness: float) -> Row:
+def proposal_columns(links: Links, method: str, tags: Mapping[str, object], confidence: float) -> Row:
     written = json.dumps(tags, ensure_ascii=False)
-    return {"proposal": links_to_text(links), "method": method, "method_tags": written, "sureness": sureness}
+    return {"proposal": links_to_text(links), "method": method, "method_tags": written, "sureness": confidence}
+
+
+# Aligning
+
+_Aligned = tuple[Row, tuple[Problem, ...]]
+
+
+def _aligned(
+    pieces: Iterator[Piece[AnyRecord]], aligner: Aligner, remake: Callable[[], Aligner] | None, processes: int
+) -> Iterator[_Aligned]:
+    """Yield each record's row and problems: a batch at a time from other processes, else one at a time."""
+    start = list(islice(pieces, BATCH_SIZE + 1))
+    if remake and processes > 1 and len(start) > BATCH_SIZE:
+        return chain.from_iterable(propose_in_batches(chain(iter(start), pieces), aligner, _rows, processes, remake))
+    return map(_row, propose((piece.read() for piece in chain(iter(start), pieces)), aligner))
+
+
+def _rows(proposals: Iterable[Proposed]) -> list[_Aligned]:
+    return list(map(_row, proposals))
+
+
+def _row(proposed: Proposed) -> _Aligned:
+    record, layer = proposed
+    return stored_row(record, layer), record.problems
 
 
 def _learnt(aligner: Aligner | None) -> str | None:
@@ -208,3 +260,97 @@ def _nothing_readable(rows: Sequence[Row]) -> SemAlignError:
         return SemAlignError("There is no record to import")
     line, cause = json.loads(rows[0]["problems"])[0]
     return SemAlignError(f"No record can be read. The first is at {Problem(cause, line, rows[0]['label']).describe()}")
+
+
+# Storing
+
+
+class _Target(NamedTuple):
+    """The corpus that rows are meant for, which may not exist yet."""
+
+    name: str
+    kind: CorpusKind
+    language: str
+
+    def find(self, connection: Connection) -> Corpus | None:
+        """Return the corpus of this name, and refuse one that holds something else."""
+        if not (row := connection.execute(SELECT_CORPUS.where(corpora.c.live_name == self.name)).first()):
+            return None
+        corpus = Corpus.from_row(row)
+        if corpus.kind is not self.kind:
+            raise SemAlignError(f"The corpus {self.name} holds {corpus.kind.name}; choose another name")
+        if corpus.language != self.language:
+            raise SemAlignError(
+                f"The corpus {self.name} is in another language ({corpus.language}); choose another name"
+            )
+        return corpus
+
+
+def _add_release(store: Store, corpus: Corpus, rows: Sequence[Row], unreadable: int, learnt: str | None) -> Imported:
+    def plan(connection: Connection) -> tuple[Sequence[Change], Tally]:
+        changes = releases.find_changes(connection, corpus.id, rows)
+        return changes, Tally(Counter(unchanged=len(rows) - len(changes), unreadable=unreadable))
+
+    learnt = learnt if 2 * len(rows) >= corpus.item_count else None  # a few corrected records teach too little
+    return _imported(store, corpus.id, journal.apply(store, corpus.id, ImportKind.RELEASE, plan, learnt))
+
+
+def _create(store: Store, target: _Target, rows: Sequence[Row], unreadable: int, learnt: str | None) -> Imported | None:
+    """Store a new corpus. Return None if another import has taken its name, or erased it as abandoned, meanwhile."""
+    tally, uid, labels = Tally(Counter(first=1, added=len(rows), unreadable=unreadable)), uuid.uuid4().hex, Labels()
+    values = {"uid": uid, "name": target.name, "language": target.language, "created_at": now(), "loading_at": now()}
+    counts = dict.fromkeys(("item_count", "bad_count", "problem_count", "revision"), 0)
+    with Slices(store) as slices:
+        corpus_id = insert(connection := slices.turn(), corpora, values | target.kind.columns | counts)
+        own = corpora.update().filter_by(id=corpus_id, uid=uid)
+        for step in batched(enumerate(rows, 1), _STEP):
+            connection = slices.turn()
+            still_exists = connection.execute(own.values(loading_at=now())).rowcount
+            if not still_exists or last_position(connection, corpus_id) != step[0][0] - 1:
+                return None
+            with changing(connection, corpus_id, []):
+                placed = [row | {"position": at, "label": labels.take(row["label"])} for at, row in step]
+                connection.execute(items.insert().values(corpus_id=corpus_id), placed)
+        if target.find(connection):
+            return None
+        connection.execute(own.values(live_name=target.name, loading_at=None))
+        journal.note_first_import(connection, corpus_id, tally, learnt)
+    return _imported(store, corpus_id, tally)
+
+
+def _imported(store: Store, corpus_id: int, tally: Tally) -> Imported:
+    with store.reading() as connection:
+        return Imported(Corpus.from_row(connection.execute(SELECT_CORPUS.filter_by(id=corpus_id)).one()), tally)
+
+
+def _erase_abandoned(store: Store) -> None:
+    """Delete the new corpora that never became whole.
+
+    Their last items go first, so that an import that was only suspended sees the gap when it resumes.
+    """
+    abandoned = select(corpora.c.id).where(corpora.c.loading_at < now() - journal.ABANDONED_AFTER).limit(1)
+    with Slices(store) as slices:
+        while corpus_id := (connection := slices.turn()).scalar(abandoned):
+            last = select(items.c.id).filter_by(corpus_id=corpus_id).order_by(items.c.position.desc())
+            if not connection.execute(items.delete().where(items.c.id.in_(last.limit(_ERASED_AT_ONCE)))).rowcount:
+                connection.execute(corpora.delete().filter_by(id=corpus_id))
+
+
+def _last_import(connection: Connection, corpus: Corpus) -> LastImport | None:
+    if (entry := journal.latest(connection, corpus.id)) is None:
+        return None
+    tally, is_first = Tally.from_text(entry.report), entry.kind == ImportKind.FIRST
+    is_proposing = entry.kind == ImportKind.PROPOSALS
+    report = describe_proposed(corpus, tally) if is_proposing else Imported(corpus, tally).describe()
+    obstacle = ""
+    if is_first and connection.scalar(select(decisions.c.id).filter_by(corpus_id=corpus.id).limit(1)):
+        obstacle = f"That import made {corpus.name}, and decisions have been made in it since"
+    return LastImport(entry.id, entry.made_at, report, is_first, obstacle)
+
+
+def import_corpus(store: Store, name: str, records: Iterable[AnyRecord], aligner: Aligner) -> Imported:
+    return Imports(store).add(name, records, aligner)
+
+
+def propose_again(store: Store, corpus: Corpus, aligner: Aligner) -> str:
+    return Imports(store).propose_again(corpus, aligner)

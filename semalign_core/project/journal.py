@@ -1,9 +1,14 @@
 """Change a stored corpus wholly or not at all, and take the change back.
 
-One transaction would keep annotators waiting for as long as a large import takes. So its changes are first written to
-a journal, where they affect nothing, and one small commit then makes them binding. From there on any process can store
-them, a slice at a time, and one does if the importer dies. Each stored change leaves the item's old columns in the
-journal, which is all that undoing needs.
+One transaction would keep annotators waiting for as long as a large import takes. So an import is an entry in the table
+`imports`, its changes are rows of `import_changes`, and it goes through stages:
+
+    WAITING → STORING → STORED → UNDOING → UNDONE
+       └─────────┴→ DROPPED
+
+While it is waiting, its changes are written to the journal, where they affect nothing. One small commit then makes them
+binding. From there on any process can store them, a slice at a time, and one does if the importer dies. Storing a
+change puts the item's old columns in its place in the journal, which is all that undoing needs.
 """
 
 import hashlib
@@ -12,11 +17,11 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, exists, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
@@ -24,16 +29,15 @@ from semalign_core.model.decision import Action
 from semalign_core.model.record import Record
 from semalign_core.parallel import batched
 from semalign_core.project import releases
-from semalign_core.project.corpora import IS_UNDER_WAY, Corpus, Stage, changing, last_position, require_live
+from semalign_core.project.corpora import IS_UNDER_WAY, Stage, changing, last_position, require_live
 from semalign_core.project.decisions import Row, replace_record
 from semalign_core.project.releases import Change, Merged
-from semalign_core.project.reports import Imported, Tally, describe_proposed, describe_undone
+from semalign_core.project.reports import Tally
 from semalign_core.project.versions import BY_HAND, Cause, fits_alike, stored_from_row
 from semalign_core.store.database import Slices, Store, StoreUnavailable, insert, now, put
 from semalign_core.store.schema import (
     assignments,
     bookmarks,
-    corpora,
     decisions,
     import_changes,
     imports,
@@ -46,75 +50,60 @@ from semalign_core.store.schema import (
 ABANDONED_AFTER = timedelta(minutes=10)
 _STALLED_SECONDS = 2.0  # an import that has not moved for so long is taken over
 _STEP = 100
-_NEVER_BINDING = (Stage.WAITING, Stage.DROPPED)
-Planner = Callable[[Connection], tuple[Sequence[Change], Tally]]
+Plan = Callable[[Connection], tuple[Sequence[Change], Tally]]
 
 
-class Kind(StrEnum):
+class ImportKind(StrEnum):
     FIRST = "first"  # it made the corpus, and has no changes in the journal
     RELEASE = "release"
     PROPOSALS = "proposals"
 
 
-class LastImport(NamedTuple):
-    id: int
-    made_at: datetime
-    report: str
-    made_corpus: bool
+def apply(store: Store, corpus_id: int, kind: ImportKind, plan: Plan, learnt: str | None) -> Tally:
+    """Store the changes that `plan` finds on a snapshot, and return its tally with theirs added.
 
-
-def change_corpus(store: Store, corpus_id: int, kind: Kind, plan: Planner, learnt: str | None) -> Tally:
-    """Store the changes that `plan` finds on a snapshot, and return its tally with theirs added."""
+    `learnt` replaces what the aligner knows of the corpus. If another import comes first, `plan` is asked again.
+    """
     import_id = None
     while import_id is None:
         finish_imports(store)
         with store.reading() as connection:
-            history, (changes, tally) = _history(connection, corpus_id), plan(connection)
+            history = _history(connection, corpus_id)
+            changes, tally = plan(connection)
         if not changes:
             return tally
         entry = {"corpus_id": corpus_id, "kind": kind, "report": tally.to_text(), "learnt": learnt}
         import_id = _write_down(store, entry, changes, history)
-    return _see_through(store, import_id, "import")
+    return complete(store, import_id, "import")
 
 
 def note_first_import(connection: Connection, corpus_id: int, tally: Tally, learnt: str | None) -> None:
-    entry = {"corpus_id": corpus_id, "kind": Kind.FIRST, "stage": Stage.STORED, "done": 0, "made_at": now()}
+    """Add the entry of the import that made a corpus."""
+    entry = {"corpus_id": corpus_id, "kind": ImportKind.FIRST, "stage": Stage.STORED, "done": 0, "made_at": now()}
     connection.execute(imports.insert(), entry | {"report": tally.to_text()})
     if learnt:
         connection.execute(knowledge.insert(), {"corpus_id": corpus_id, "learnt": learnt})
 
 
-def last_import(store: Store, corpus: Corpus) -> LastImport | None:
-    """Return the import that `undo_import` would take back."""
-    with store.reading() as connection:
-        entry = connection.execute(_latest(corpus)).first()
-    if entry is None:
-        return None
-    tally = Tally.from_text(entry.report)
-    report = describe_proposed(corpus, tally) if entry.kind == Kind.PROPOSALS else Imported(corpus, tally).describe()
-    return LastImport(entry.id, entry.made_at, report, entry.kind == Kind.FIRST)
+def latest(connection: Connection, corpus_id: int) -> Any:
+    """Return the entry of the corpus's latest import that stands, or None."""
+    query = select(imports).filter_by(corpus_id=corpus_id, stage=Stage.STORED).order_by(imports.c.id.desc())
+    return connection.execute(query.limit(1)).first()
 
 
-def undo_import(store: Store, corpus: Corpus, expected: int | None = None) -> str:
-    """Take back the latest import, if that is the `expected` one, and say what this changed.
+def begin_undoing(connection: Connection, import_id: int) -> None:
+    """Mark a stored import as being undone, which `complete` then carries out."""
+    _swap_knowledge(connection, _entry(connection, import_id))
+    _update(connection, import_id, stage=Stage.UNDOING, report=Tally().to_text())
 
-    A record that someone has decided on or repaired since stays as it is.
-    """
-    finish_imports(store)
-    with store.writing() as connection:
-        require_live(connection, corpus.id)
-        entry = connection.execute(_latest(corpus)).first()
-        is_busy = connection.scalar(select(imports.c.id).filter_by(corpus_id=corpus.id).where(IS_UNDER_WAY).limit(1))
-        if is_busy or expected not in (None, entry and entry.id):
-            raise SemAlignError(f"Someone has imported into {corpus.name} or undone an import meanwhile; look again")
-        if entry is None:
-            raise SemAlignError(f"{corpus.name} has no import that can be undone")
-        if entry.kind == Kind.FIRST:
-            _undo_first(connection, corpus)
-            return describe_undone(corpus, Tally.from_text(entry.report))
-        _swap_knowledge(connection, entry)
-        _update(connection, entry.id, stage=Stage.UNDOING, report=Tally().to_text())
-    return describe_undone(corpus, _see_through(store, entry.id, "undoing"))
+
+def complete(store: Store, import_id: int, doing: str) -> Tally:
+    """Finish an import or an undoing for the user who began it. If that is cut short, say that nothing is lost."""
+    try:
+        return _finish(store, import_id)
+    except (KeyboardInterrupt, StoreUnavailable) as error:
+        cause = error.message if isinstance(error, StoreUnavailable) else "Stopped"
+        raise SemAlignError(f"{cause}. The {doing} finishes by itself when the project is next used") from None
 
 
 def finish_imports(store: Store) -> None:
@@ -150,21 +139,14 @@ def keep_finishing(store: Store) -> None:
     threading.Thread(target=watch, name="imports", daemon=True).start()
 
 
-def _latest(corpus: Corpus) -> Select[Any]:
-    return select(imports).filter_by(corpus_id=corpus.id, stage=Stage.STORED).order_by(imports.c.id.desc()).limit(1)
-
-
-def _history(connection: Connection, corpus_id: int) -> list[tuple[int, str]]:
-    query = select(imports.c.id, imports.c.stage).filter_by(corpus_id=corpus_id).order_by(imports.c.id)
-    return [(row.id, row.stage) for row in connection.execute(query) if row.stage not in _NEVER_BINDING]
-
-
-def _update(connection: Connection, import_id: int, **values: object) -> None:
-    connection.execute(imports.update().filter_by(id=import_id).values(values))
+# From stage to stage
 
 
 def _write_down(store: Store, entry: Row, changes: Sequence[Change], history: list[tuple[int, str]]) -> int | None:
-    """Put changes in the journal, and make them binding unless another import has come between. Return its id."""
+    """Put changes in the journal, make them binding, and return their import's id.
+
+    Return None, having dropped them, if the corpus's `history` is no longer the one that they were planned on.
+    """
     _erase_spent(store)
     with Slices(store) as slices:
         connection = slices.turn()
@@ -186,193 +168,40 @@ def _write_down(store: Store, entry: Row, changes: Sequence[Change], history: li
     return import_id if is_current else None
 
 
-def _see_through(store: Store, import_id: int, what: str) -> Tally:
-    try:
-        return _finish(store, import_id)
-    except (KeyboardInterrupt, StoreUnavailable) as error:
-        cause = error.message if isinstance(error, StoreUnavailable) else "Stopped"
-        raise SemAlignError(f"{cause}. The {what} finishes by itself when the project is next used") from None
+def _history(connection: Connection, corpus_id: int) -> list[tuple[int, str]]:
+    """Return the id and the stage of each import that has changed the corpus, or is changing it."""
+    query = select(imports.c.id, imports.c.stage).filter_by(corpus_id=corpus_id).order_by(imports.c.id)
+    return [(row.id, row.stage) for row in connection.execute(query) if row.stage not in (Stage.WAITING, Stage.DROPPED)]
 
 
 def _finish(store: Store, import_id: int) -> Tally:
-    """Work until the import is stored or undone. One that cannot be stored is undone."""
+    """Run an import until it is stored or undone, and return its tally. One that cannot be stored is undone."""
     try:
-        return _work(store, import_id)
+        return _run(store, import_id)
     except StoreUnavailable:
         raise
     except Exception:
         with store.writing() as connection:
             failed = imports.update().filter_by(id=import_id, stage=Stage.STORING)
             connection.execute(failed.values(stage=Stage.UNDOING, report=Tally().to_text()))
-        _work(store, import_id)
+        _run(store, import_id)
         raise
 
 
-def _work(store: Store, import_id: int) -> Tally:
+def _run(store: Store, import_id: int) -> Tally:
+    """Take steps until none is left. Each reads the entry afresh, since another process may be taking some too."""
     with Slices(store) as slices:
-        while True:
-            connection = slices.turn()
-            entry = connection.execute(select(imports).filter_by(id=import_id)).one()
-            tally = Tally.from_text(entry.report)
-            if entry.stage not in (Stage.STORING, Stage.UNDOING):
-                break
-            step = _store_step if entry.stage == Stage.STORING else _undo_step
-            _update(connection, import_id, **step(connection, entry, tally), report=tally.to_text())
+        while (entry := _entry(connection := slices.turn(), import_id)).stage in (Stage.STORING, Stage.UNDOING):
+            step = _Step(connection, entry)
+            progress = step.store() if entry.stage == Stage.STORING else step.undo()
+            _update(connection, import_id, **progress, report=step.tally.to_text())
     if entry.stage != Stage.STORED:
         _erase_spent(store)
-    return tally
-
-
-def _store_step(connection: Connection, entry: Any, tally: Tally) -> Row:
-    """Store the next changes, and return the entry's new columns."""
-    query = select(import_changes).filter_by(import_id=entry.id).where(import_changes.c.number > entry.done)
-    if not (changes := connection.execute(query.order_by(import_changes.c.number).limit(_STEP)).all()):
-        if not tally.counts["changed"]:
-            return {"stage": Stage.DROPPED}  # it has changed nothing, so there is nothing to undo
-        _swap_knowledge(connection, entry)
-        return {"stage": Stage.STORED}
-    stored, made = _items(connection, changes), []
-    with changing(connection, entry.corpus_id, stored):
-        made += _add(connection, entry.corpus_id, [change for change in changes if change.item_id is None], tally)
-        writer = _Writer(connection, entry.corpus_id, Cause.IMPORT, tally)
-        for change in changes:
-            if (item := stored.get(change.item_id)) is not None:
-                columns = json.loads(change.content)
-                if entry.kind == Kind.RELEASE:
-                    merged = releases.merge(connection, item, columns)
-                else:  # a record that has been repaired meanwhile keeps its own proposal
-                    merged = releases.with_proposal(item, columns if item.version == change.version else {})
-                made.append({"at": change.number, "item_id": item.id} | writer.write(item, merged))
-        writer.flush()
-    if made:
-        tally.counts["changed"] += sum(row["digest"] is not None for row in made)
-        connection.execute(import_changes.update().filter_by(import_id=entry.id, number=bindparam("at")), made)
-    return {"done": changes[-1].number}
-
-
-def _add(connection: Connection, corpus_id: int, changes: list[Any], tally: Tally) -> list[Row]:
-    """Insert new records, and return what the journal keeps of each."""
-    if not changes:
-        return []
-    last, rows = last_position(connection, corpus_id), [json.loads(change.content) for change in changes]
-    connection.execute(
-        items.insert(), [row | {"corpus_id": corpus_id, "position": at} for at, row in enumerate(rows, last + 1)]
-    )
-    added = select(items.c.id).filter_by(corpus_id=corpus_id).where(items.c.position > last).order_by(items.c.position)
-    tally.counts["added"] += len(rows)
-    return [
-        {"at": change.number, "item_id": item_id, "version": 0, "digest": _digest(row["record"]), "content": None}
-        for change, row, item_id in zip(changes, rows, connection.scalars(added).all(), strict=True)
-    ]
-
-
-def _undo_step(connection: Connection, entry: Any, tally: Tally) -> Row:
-    """Take back the last changes that still stand, and return the entry's new columns."""
-    query = select(import_changes).filter_by(import_id=entry.id).where(import_changes.c.number <= entry.done)
-    if not (changes := connection.execute(query.order_by(import_changes.c.number.desc()).limit(_STEP)).all()):
-        _close_gaps(connection, entry.corpus_id)
-        return {"stage": Stage.UNDONE}
-    stored, added = _items(connection, changes), []
-    with changing(connection, entry.corpus_id, stored):
-        writer = _Writer(connection, entry.corpus_id, Cause.UNDO, tally)
-        for change in changes:
-            if change.digest is None:
-                continue
-            item, earlier = stored[change.item_id], json.loads(change.content or "null")
-            if _has_later_work(connection, item, change, earlier):
-                tally.add(["left"], item.label)
-            elif earlier is None:
-                added.append(item.id)
-            else:
-                writer.write(item, releases.taken_back(connection, item, earlier))
-        writer.flush()
-        unreadable = select(items.c.id).where(items.c.id.in_(stored), ~items.c.readable)
-        for table in (assignments, picks):
-            connection.execute(table.delete().where(table.c.item_id.in_([*added, *connection.scalars(unreadable)])))
-        connection.execute(versions.delete().where(versions.c.item_id.in_(added)))
-        connection.execute(items.delete().where(items.c.id.in_(added)))
-    tally.counts["removed"] += len(added)
-    return {"done": changes[-1].number - 1}
-
-
-def _has_later_work(connection: Connection, item: Any, change: Any, earlier: Row | None) -> bool:
-    """Return whether taking a change back would undo a repair, or remove a record as someone has decided on it."""
-    if _digest(item.record) != change.digest:
-        return True
-    if earlier is not None:
-        if "record" not in earlier:
-            return False
-        old, new = jsonl.read_record(earlier["record"]), jsonl.read_record(item.record)
-        if isinstance(old, Record) and isinstance(new, Record) and fits_alike(old, new):
-            return False
-    d, v = decisions.c, versions.c
-    is_decided = exists().where(d.item_id == item.id, d.version >= change.version, d.action != Action.REPAIR)
-    is_repaired = exists().where(v.item_id == item.id, v.number >= change.version, v.cause.in_(BY_HAND))
-    return bool(connection.scalar(select(is_decided | is_repaired)))
-
-
-def _undo_first(connection: Connection, corpus: Corpus) -> None:
-    if connection.scalar(select(decisions.c.id).filter_by(corpus_id=corpus.id).limit(1)):
-        raise SemAlignError(
-            f"That import made {corpus.name}, and decisions have been made in it since. "
-            "More → Remove on the home page hides it, and keeps them"
-        )
-    connection.execute(corpora.update().filter_by(id=corpus.id).values(live_name=None))
-
-
-class _Writer:
-    """Sets items' columns. Those that need no new version are written together by `flush`."""
-
-    def __init__(self, connection: Connection, corpus_id: int, cause: Cause, tally: Tally) -> None:
-        self._connection, self._corpus_id, self._cause, self._tally = connection, corpus_id, cause, tally
-        self._updates: dict[tuple[str, ...], list[Row]] = {}
-
-    def write(self, item: Any, merged: Merged) -> Row:
-        """Return what the journal keeps of the change."""
-        connection, old, fates = self._connection, item._asdict(), list(merged.fates)
-        new = {name: value for name, value in merged.columns.items() if value != old[name]}
-        if merged.is_version:
-            columns = {"proposal": item.proposal} | merged.columns
-            outcomes = replace_record(connection, self._corpus_id, stored_from_row(item), columns, "", self._cause)
-            fates += ["flagged"] * any(outcome.doubts for outcome in outcomes)
-        if "label" in new:
-            marks = bookmarks.update().filter_by(corpus_id=self._corpus_id, label=item.label)
-            connection.execute(marks.values(label=new["label"]))
-        self._tally.add(fates, new.get("label", item.label))
-        if not new:
-            return {"version": None, "digest": None, "content": None}
-        self._updates.setdefault(tuple(sorted(new)), []).append(new | {"item": item.id})
-        earlier = {name: old[name] for name in {*new, *["proposal"] * ("record" in new)}}
-        digest = _digest(new.get("record", item.record))
-        return {"version": item.version + merged.is_version, "digest": digest, "content": _to_text(earlier)}
-
-    def flush(self) -> None:
-        for rows in self._updates.values():
-            self._connection.execute(items.update().where(items.c.id == bindparam("item")), rows)
-
-
-def _items(connection: Connection, changes: Sequence[Any]) -> dict[int, Any]:
-    query = select(items).where(items.c.id.in_([change.item_id for change in changes if change.item_id]))
-    return {item.id: item for item in connection.execute(query)}
-
-
-def _close_gaps(connection: Connection, corpus_id: int) -> None:
-    query = select(items.c.id, items.c.position).filter_by(corpus_id=corpus_id).order_by(items.c.position)
-    rows = enumerate(connection.execute(query).all(), 1)
-    if moved := [{"item": item.id, "position": at} for at, item in rows if item.position != at]:
-        with changing(connection, corpus_id, []):
-            connection.execute(items.update().where(items.c.id == bindparam("item")), moved)
-
-
-def _swap_knowledge(connection: Connection, entry: Any) -> None:
-    if entry.learnt is not None:
-        owner = {"corpus_id": entry.corpus_id}
-        _update(connection, entry.id, learnt=connection.scalar(select(knowledge.c.learnt).filter_by(**owner)) or "")
-        put(connection, knowledge, owner, {"learnt": entry.learnt})
+    return Tally.from_text(entry.report)
 
 
 def _erase_spent(store: Store) -> None:
-    """Free the room of the changes that nobody will need again."""
+    """Delete the changes of the imports that were dropped, abandoned or undone."""
     abandoned = imports.update().filter_by(stage=Stage.WAITING).where(imports.c.made_at < now() - ABANDONED_AFTER)
     has_changes = exists().where(import_changes.c.import_id == imports.c.id)
     spent = select(imports.c.id).where(imports.c.stage.in_((Stage.DROPPED, Stage.UNDONE)), has_changes).limit(1)
@@ -382,6 +211,163 @@ def _erase_spent(store: Store) -> None:
             some = select(import_changes.c.number).filter_by(import_id=import_id).limit(10 * _STEP)
             own = import_changes.delete().filter_by(import_id=import_id)
             connection.execute(own.where(import_changes.c.number.in_(some)))
+
+
+def _swap_knowledge(connection: Connection, entry: Any) -> None:
+    """Exchange what the aligner knows of the corpus with what the entry holds; a second call changes it back."""
+    if entry.learnt is not None:
+        owner = {"corpus_id": entry.corpus_id}
+        _update(connection, entry.id, learnt=connection.scalar(select(knowledge.c.learnt).filter_by(**owner)) or "")
+        put(connection, knowledge, owner, {"learnt": entry.learnt})
+
+
+def _entry(connection: Connection, import_id: int) -> Any:
+    return connection.execute(select(imports).filter_by(id=import_id)).one()
+
+
+def _update(connection: Connection, import_id: int, **values: object) -> None:
+    connection.execute(imports.update().filter_by(id=import_id).values(values))
+
+
+# One step
+
+
+class _Step:
+    """The next few changes of an import, stored or taken back within one transaction.
+
+    Before a change is stored, its `content` is the item's new columns. Afterwards it is the old ones, or null for a new
+    item, and `digest` is a hash of the record as it was stored, or null if nothing changed.
+    """
+
+    def __init__(self, connection: Connection, entry: Any) -> None:
+        self.tally = Tally.from_text(entry.report)
+        self._connection, self._entry, self._corpus_id = connection, entry, entry.corpus_id
+        self._updates: dict[tuple[str, ...], list[Row]] = {}  # by the columns that they set
+
+    def store(self) -> Row:
+        """Store the next changes, and return the entry's new columns."""
+        connection, entry, number = self._connection, self._entry, import_changes.c.number
+        changes, stored = self._load(number > entry.done, number)
+        if not changes:
+            if not self.tally.counts["changed"]:
+                return {"stage": Stage.DROPPED}  # there is nothing to undo
+            _swap_knowledge(connection, entry)
+            return {"stage": Stage.STORED}
+        with changing(connection, self._corpus_id, stored):
+            traces = self._add([change for change in changes if change.item_id is None])
+            for change in changes:
+                if (item := stored.get(change.item_id)) is not None:
+                    trace = self._write(item, self._merged(item, change), Cause.IMPORT)
+                    traces.append(trace | {"at": change.number, "item_id": item.id})
+            self._flush()
+        if traces:
+            self.tally.counts["changed"] += sum(trace["digest"] is not None for trace in traces)
+            connection.execute(import_changes.update().filter_by(import_id=entry.id, number=bindparam("at")), traces)
+        return {"done": changes[-1].number}
+
+    def undo(self) -> Row:
+        """Take back the last changes that still stand, and return the entry's new columns."""
+        connection, number = self._connection, import_changes.c.number
+        changes, stored = self._load(number <= self._entry.done, number.desc())
+        if not changes:
+            self._close_gaps()
+            return {"stage": Stage.UNDONE}
+        added = []
+        with changing(connection, self._corpus_id, stored):
+            for change in (change for change in changes if change.digest is not None):
+                item, earlier = stored[change.item_id], json.loads(change.content or "null")
+                if self._has_later_work(item, change, earlier):
+                    self.tally.add(["left"], item.label)
+                elif earlier is None:
+                    added.append(item.id)
+                else:
+                    self._write(item, releases.taken_back(connection, item, earlier), Cause.UNDO)
+            self._flush()
+            unreadable = connection.scalars(select(items.c.id).where(items.c.id.in_(stored), ~items.c.readable)).all()
+            for table in (assignments, picks):
+                connection.execute(table.delete().where(table.c.item_id.in_([*added, *unreadable])))
+            connection.execute(versions.delete().where(versions.c.item_id.in_(added)))
+            connection.execute(items.delete().where(items.c.id.in_(added)))
+        self.tally.counts["removed"] += len(added)
+        return {"done": changes[-1].number - 1}
+
+    def _load(self, is_pending: Any, order: Any) -> tuple[Sequence[Any], dict[int, Any]]:
+        """Return this step's changes, and their stored items by id."""
+        query = select(import_changes).filter_by(import_id=self._entry.id).where(is_pending).order_by(order)
+        changes = self._connection.execute(query.limit(_STEP)).all()
+        concerned = select(items).where(items.c.id.in_([change.item_id for change in changes if change.item_id]))
+        return changes, {item.id: item for item in self._connection.execute(concerned)}
+
+    def _add(self, changes: list[Any]) -> list[Row]:
+        """Insert new items at the end of the corpus, and return what the journal keeps of each."""
+        if not changes:
+            return []
+        last, rows = last_position(self._connection, self._corpus_id), [json.loads(one.content) for one in changes]
+        placed = [row | {"corpus_id": self._corpus_id, "position": at} for at, row in enumerate(rows, last + 1)]
+        self._connection.execute(items.insert(), placed)
+        added = select(items.c.id).filter_by(corpus_id=self._corpus_id).where(items.c.position > last)
+        item_ids = self._connection.scalars(added.order_by(items.c.position)).all()
+        self.tally.counts["added"] += len(rows)
+        return [
+            {"at": change.number, "item_id": item_id, "version": 0, "digest": _digest(row["record"]), "content": None}
+            for change, row, item_id in zip(changes, rows, item_ids, strict=True)
+        ]
+
+    def _merged(self, item: Any, change: Any) -> Merged:
+        """Return what a change makes of its item. A record that was repaired meanwhile keeps its own proposal."""
+        columns = json.loads(change.content)
+        if self._entry.kind == ImportKind.RELEASE:
+            return releases.merge(self._connection, item, columns)
+        return releases.with_proposal(item, columns if item.version == change.version else {})
+
+    def _write(self, item: Any, merged: Merged, cause: Cause) -> Row:
+        """Give an item its new columns by the next `_flush`, and return what the journal keeps of the change."""
+        connection, old, fates = self._connection, item._asdict(), list(merged.fates)
+        new = {name: value for name, value in merged.columns.items() if value != old[name]}
+        if merged.is_version:
+            columns = {"proposal": item.proposal} | merged.columns
+            outcomes = replace_record(connection, self._corpus_id, stored_from_row(item), columns, "", cause)
+            if any(outcome.doubts for outcome in outcomes):
+                fates.append("flagged")
+        if "label" in new:
+            marks = bookmarks.update().filter_by(corpus_id=self._corpus_id, label=item.label)
+            connection.execute(marks.values(label=new["label"]))
+        self.tally.add(fates, new.get("label", item.label))
+        if not new:
+            return {"version": None, "digest": None, "content": None}
+        self._updates.setdefault(tuple(sorted(new)), []).append(new | {"item": item.id})
+        earlier = {name: old[name] for name in new}
+        if "record" in new:  # a later proposal would not fit the old record
+            earlier["proposal"] = item.proposal
+        digest = _digest(new.get("record", item.record))
+        return {"version": item.version + merged.is_version, "digest": digest, "content": _to_text(earlier)}
+
+    def _flush(self) -> None:
+        for rows in self._updates.values():
+            self._connection.execute(items.update().where(items.c.id == bindparam("item")), rows)
+
+    def _has_later_work(self, item: Any, change: Any, earlier: Row | None) -> bool:
+        """Return whether taking a change back would undo a repair, or remove a record that someone has decided on."""
+        if _digest(item.record) != change.digest:
+            return True
+        if earlier is not None:
+            if "record" not in earlier:
+                return False
+            old, new = jsonl.read_record(earlier["record"]), jsonl.read_record(item.record)
+            if isinstance(old, Record) and isinstance(new, Record) and fits_alike(old, new):
+                return False
+        d, v = decisions.c, versions.c
+        is_decided = exists().where(d.item_id == item.id, d.version >= change.version, d.action != Action.REPAIR)
+        is_repaired = exists().where(v.item_id == item.id, v.number >= change.version, v.cause.in_(BY_HAND))
+        return bool(self._connection.scalar(select(is_decided | is_repaired)))
+
+    def _close_gaps(self) -> None:
+        """Number the items' positions from 1 again."""
+        query = select(items.c.id, items.c.position).filter_by(corpus_id=self._corpus_id).order_by(items.c.position)
+        rows = enumerate(self._connection.execute(query).all(), 1)
+        if moved := [{"item": item.id, "position": at} for at, item in rows if item.position != at]:
+            with changing(self._connection, self._corpus_id, []):
+                self._connection.execute(items.update().where(items.c.id == bindparam("item")), moved)
 
 
 def _to_text(columns: Row) -> str:

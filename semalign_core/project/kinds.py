@@ -9,12 +9,14 @@ Every `Corpus` has a kind, so the modules that work on a corpus are imported onl
 import json
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
 from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.errors import SemAlignError
 from semalign_core.formats.corpus import Format, natural_format
 from semalign_core.formats.sbn.entries import read_entry
 from semalign_core.model.decision import FROM_FILE, Links, Status
@@ -23,11 +25,13 @@ from semalign_core.project.names import rows as name_rows
 from semalign_core.score.alignments import count
 from semalign_core.score.drs import score_drs
 from semalign_core.score.metrics import Counts
+from semalign_core.store.database import Store
 from semalign_core.store.schema import knowledge
 from semalign_core.text.language import load_language
 
 if TYPE_CHECKING:
     from semalign_core.project.corpora import Corpus
+    from semalign_core.project.exports import What
     from semalign_core.project.versions import Stored
 
 FAULT = "fault:"  # opens the key under which a tally counts one type of error
@@ -52,6 +56,7 @@ class CorpusKind(ABC):
     element_word: str  # what a link is made for
     links_word: str
     formats: tuple[Format, ...] = ()  # those that it is exported in, the usual one first
+    tables: tuple[str, ...] = ()  # what it is exported as instead, the whole corpus first
     has_alignments: bool  # whether its links join words to nodes, so that aligners, searches and lessons apply
 
     @abstractmethod
@@ -73,6 +78,19 @@ class CorpusKind(ABC):
         for at, counts in zip(checked, self._score([judged[at] for at in checked]) if checked else (), strict=True):
             tallies[at].update(counts)
         return tallies
+
+    def write_table(
+        self,
+        store: Store,
+        corpus: "Corpus",
+        annotator: str,
+        part: str,
+        what: "What",
+        path: PurePath | None,
+        processes: int,
+    ) -> Iterator[str]:
+        """Yield the lines of one of the `tables`."""
+        raise SemAlignError(f"{corpus.name} holds {self.name}, which is not exported as a table")
 
     def __reduce__(self) -> str:
         """Return the name of the one instance, which copies and other processes then share."""
@@ -125,6 +143,7 @@ class _Names(CorpusKind):
     name = "names"
     columns = {"is_drs": True, "is_names": True}  # noqa: RUF012
     page, record_word, element_word, links_word = "Names", "row", "name", "Chinese names"
+    tables = ("corpus", "dictionary", "corrections")
     has_alignments = False
 
     def propose(self, connection: Connection, corpus: "Corpus", item: "Stored", record: Record) -> dict[str, Any]:
@@ -134,6 +153,21 @@ class _Names(CorpusKind):
 
     def validate(self, record: Record, links: Links, *, is_gold: bool) -> None:
         name_rows.check_links(record, links, is_gold=is_gold)
+
+    def write_table(
+        self,
+        store: Store,
+        corpus: "Corpus",
+        annotator: str,
+        part: str,
+        what: "What",
+        path: PurePath | None,
+        processes: int,
+    ) -> Iterator[str]:
+        from semalign_core.formats.table import row_writer
+        from semalign_core.project.names.exports import Part, names_rows
+
+        return map(row_writer(path), names_rows(store, corpus, annotator, Part(part), what, processes))
 
     def _score(self, gold: Sequence[Judged]) -> list[Counter[str]]:
         gold_drss = [read_entry(name_rows.chinese_drs(one.record, one.links, mend=True)) for one in gold]

@@ -1,4 +1,4 @@
-"""What parsers take from the store and give to it."""
+"""Parsers in a project: the folder of their models, the corpora that train them, and their drafts sent for review."""
 
 import hashlib
 import json
@@ -17,8 +17,9 @@ from semalign_core.model.record import AnyRecord, Record
 from semalign_core.parse.models import MANIFEST
 from semalign_core.paths import typed_path
 from semalign_core.project.corpora import Corpus, clean_name, list_corpora
-from semalign_core.project.exports import What, best_gold, export_records
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.exports import Export, What
+from semalign_core.project.imports import Imports
+from semalign_core.project.references import References
 from semalign_core.store.database import Store, to_url
 from semalign_core.store.schema import items
 from semalign_core.wording import counted
@@ -27,7 +28,7 @@ _MODEL_NAME = re.compile(r"\w([\w .-]{0,58}\w)?")
 
 
 class Sent(NamedTuple):
-    """`first` is the id of the first sentence added, or of the first one sent if the corpus had them all."""
+    """What sending drafts did. `first` is the id of the first one added or, if none was, of the first one sent."""
 
     corpus: Corpus
     added: int
@@ -39,8 +40,43 @@ class Sent(NamedTuple):
         return f"{counted(self.added, 'sentence')} added to {self.corpus.name}{known}"
 
 
+class Parsers:
+    """Gives parsers their training data, and stores their drafts."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def training_records(self, corpus: Corpus, annotator: str, what: What) -> list[AnyRecord]:
+        """Return a corpus with the team's gold or the annotator's own links; `current` fills up with proposals."""
+        gold = References(self._store, corpus, annotator).gold
+        if not gold and what is What.GOLD:
+            raise SemAlignError(f"{corpus.name} has no accepted sentences yet")
+        return list((gold or Export(self._store, corpus, annotator)).records(what))
+
+    def send_for_review(self, name: str, records: Iterable[AnyRecord], language: str) -> Sent:
+        """Add a parser's graphs to a corpus, with proposals. A draft never takes the place of what is stored."""
+        name = clean_name(name, "corpus")
+        corpus = next((corpus for corpus in list_corpora(self._store) if corpus.name == name), None)
+        drafts = {_draft_id(record.sentence.text): record for record in records if isinstance(record, Record)}
+        if not drafts:
+            raise SemAlignError("There is no graph to send")
+        known = {key: label for key, label in self._stored_ids(corpus) if key in drafts} if corpus else {}
+        if corpus and len(known) == len(drafts):
+            return Sent(corpus, 0, len(known), known[next(iter(drafts))])
+        fresh = [replace(record, id=label, line=0) for label, record in drafts.items() if label not in known]
+        imported = Imports(self._store).add(name, fresh, make_aligner(language))
+        return Sent(imported.corpus, imported.added, len(known), fresh[0].id)
+
+    def _stored_ids(self, corpus: Corpus) -> Iterator[tuple[str, str]]:
+        """Yield each id under which a draft would find a stored record, with that record's own id."""
+        query = select(items.c.label, items.c.record).filter_by(corpus_id=corpus.id)
+        with self._store.reading() as connection:
+            for label, record in connection.execute(query):
+                yield from ((label, label), (_draft_id(json.loads(record).get("text", "")), label))
+
+
 def models_folder() -> Path:
-    """Say where the app keeps models: `SEMALIGN_MODELS`, else beside the SQLite file or where that would be."""
+    """Return where the app keeps models: `SEMALIGN_MODELS`, else beside the SQLite file or where that would be."""
     if named := os.environ.get("SEMALIGN_MODELS"):
         return typed_path(named).absolute()
     url = to_url(os.environ.get("SEMALIGN_DB", ""))
@@ -53,7 +89,7 @@ def list_models() -> dict[str, Path]:
 
 
 def new_model_folder(name: str) -> Path:
-    """Find a place for a model of this name, which must be free."""
+    """Return the folder for a new model of this name, which must be free."""
     if not _MODEL_NAME.fullmatch(name):
         raise SemAlignError("A model needs a name of up to 60 letters and digits, with spaces, dots or hyphens between")
     if name.casefold() in map(str.casefold, list_models()):
@@ -61,37 +97,10 @@ def new_model_folder(name: str) -> Path:
     return models_folder() / name
 
 
-def training_records(store: Store, corpus: Corpus, annotator: str, what: What) -> list[AnyRecord]:
-    """Read a corpus with the team's gold or the annotator's own links; `current` fills up with proposals."""
-    owner, _ = best_gold(store, corpus, annotator)
-    if not owner and what is What.GOLD:
-        raise SemAlignError(f"{corpus.name} has no accepted sentences yet")
-    return list(export_records(store, corpus, owner or annotator, what))
-
-
 def send_for_review(store: Store, name: str, records: Iterable[AnyRecord], language: str) -> Sent:
-    """Add a parser's graphs to a corpus, with proposals. A draft never takes the place of what is stored."""
-    name = clean_name(name, "corpus")
-    corpus = next((corpus for corpus in list_corpora(store) if corpus.name == name), None)
-    drafts = {_draft_id(record.sentence.text): record for record in records if isinstance(record, Record)}
-    if not drafts:
-        raise SemAlignError("There is no graph to send")
-    known = {key: label for key, label in _stored_ids(store, corpus) if key in drafts} if corpus else {}
-    if corpus and len(known) == len(drafts):
-        return Sent(corpus, 0, len(known), known[next(iter(drafts))])
-    fresh = [replace(record, id=label, line=0) for label, record in drafts.items() if label not in known]
-    imported = import_corpus(store, name, fresh, make_aligner(language))
-    return Sent(imported.corpus, imported.added, len(known), fresh[0].id)
+    return Parsers(store).send_for_review(name, records, language)
 
 
 def _draft_id(text: str) -> str:
-    """An import takes records with one id for versions of each other, so a draft's id follows from its sentence."""
+    """Return an id that follows from the sentence, since an import takes records with one id for one record."""
     return "parsed-" + hashlib.sha256("".join(text.split()).encode()).hexdigest()[:10]
-
-
-def _stored_ids(store: Store, corpus: Corpus) -> Iterator[tuple[str, str]]:
-    """Yield each id under which a draft would find a stored record, with that record's own id."""
-    query = select(items.c.label, items.c.record).filter_by(corpus_id=corpus.id)
-    with store.reading() as connection:
-        for label, record in connection.execute(query):
-            yield from ((label, label), (_draft_id(json.loads(record).get("text", "")), label))

@@ -3,33 +3,91 @@
 from pathlib import Path
 from typing import Self
 
-from semalign_core.project import corpora
+from semalign_core.errors import Problem
+from semalign_core.project import backup, corpora, exports, journal, samples
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.journal import finish_imports
+from semalign_core.project.exports import Export
+from semalign_core.project.imports import Imports
+from semalign_core.project.parsers import Parsers
+from semalign_core.project.references import References
 from semalign_core.store.database import Store
 
 
 class Project:
     """An open database, named by a URL or a file path; by default `SEMALIGN_DB`, else one in the user's data folder.
 
-    Only `create` makes a database where there is none. Opening finishes any import that was interrupted.
+    Only `create` makes a database where there is none. Opening waits for any import that is under way, and finishes
+    one that was interrupted, unless `wait` is turned off.
     """
 
-    def __init__(self, location: str | Path = "", *, create: bool = False) -> None:
+    def __init__(self, location: str | Path = "", *, create: bool = False, wait: bool = True) -> None:
         self.store = Store(location, create=create)
+        self.description = self.store.description  # where it is, without any password
+        self.imports, self.parsers = Imports(self.store), Parsers(self.store)
         try:
-            finish_imports(self.store)
+            if wait:
+                journal.finish_imports(self.store)
         except BaseException:
             self.close()
             raise
 
+    def prepare_for_app(self) -> None:
+        """Add the samples to a new project, and from now on finish interrupted imports in the background."""
+        samples.add_samples_once(self.store)
+        journal.keep_finishing(self.store)
+
     def corpora(self, *, removed: bool = False) -> list[Corpus]:
-        """List the corpora in use, or the removed ones, the newest first."""
-        return corpora.list_corpora(self.store, removed=removed)
+        """List the corpora in use, or the removed ones: the newest first, and the samples last."""
+        return samples.samples_last(self.store, corpora.list_corpora(self.store, removed=removed))
 
     def corpus(self, name: str) -> Corpus:
         """Return the corpus of this name, or raise an error that lists the stored ones."""
         return corpora.find_corpus(self.store, name)
+
+    def problems(self, corpus: Corpus) -> list[tuple[Problem, bool]]:
+        """List what was wrong in the imported files, each with whether its record was read all the same."""
+        return corpora.list_problems(self.store, corpus)
+
+    def remove(self, corpus: Corpus) -> None:
+        """Hide a corpus, and erase nothing."""
+        corpora.remove_corpus(self.store, corpus)
+
+    def bring_back(self, corpus: Corpus) -> None:
+        """Restore a removed corpus."""
+        corpora.restore_corpus(self.store, corpus)
+
+    def is_team_work(self, corpus: Corpus) -> bool:
+        """Return whether the corpus has been assigned or adjudicated, or has several annotators."""
+        return exports.is_team_work(self.store, corpus)
+
+    def export(self, corpus: Corpus, annotator: str = "") -> Export:
+        """Return the corpus with one annotator's decisions, with the team's gold (`FINAL`), or with nobody's."""
+        return Export(self.store, corpus, annotator)
+
+    def export_gold(self, corpus: Corpus, annotator: str = "", *, settled_only: bool = False) -> Export:
+        """Return the corpus with the decisions of a known annotator, else of its only one, else with the team's."""
+        return self.export(corpus, exports.choose_annotator(self.store, corpus, annotator, settled_only=settled_only))
+
+    def references(self, corpus: Corpus, annotator: str) -> References:
+        """Return what methods can be judged against in the corpus, for this person."""
+        return References(self.store, corpus, annotator)
+
+    @property
+    def last_annotator(self) -> str:
+        """The name that was last chosen in a project without accounts, or nothing."""
+        return self.store.setting("annotator") or ""
+
+    @last_annotator.setter
+    def last_annotator(self, name: str) -> None:
+        self.store.set_setting("annotator", name)
+
+    def back_up(self, file: Path) -> str:
+        """Write the whole project to one file, and say how much that is."""
+        return backup.describe(backup.back_up(self.store, file))
+
+    def restore(self, file: Path) -> str:
+        """Fill a project that holds no work from a backup, and say how much that is."""
+        return backup.describe(backup.restore(self.store, file))
 
     def close(self) -> None:
         self.store.close()

@@ -103,8 +103,6 @@ def describe_proposed(corpus: Corpus, tally: Tally) -> str:
 
 def describe_undone(corpus: Corpus, tally: Tally) -> str:
     counts = tally.counts
-    if counts["first"]:
-        return f"That import made {corpus.name}, which is now under Removed corpora"
     parts = [
         f"Undone in {corpus.name}: {counted(counts['removed'], 'record')} taken out, {counts['restored']:,} put back"
     ]

@@ -8,7 +8,7 @@ from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.names.settings import Settings
 from semalign_core.paths import RESOURCES
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.names.imports import import_names
 from semalign_core.store.database import Store
 from semalign_core.store.schema import corpora, settings
@@ -16,12 +16,13 @@ from semalign_core.text.language import load_language
 
 
 def add_samples_once(store: Store) -> None:
+    """Import the samples, unless the project has had them before."""
     if store.setting("samples") is None:
         uids = []
         for path in sorted(RESOURCES.glob("*/samples.amr")):
             language = load_language(path.parent.name)
             records = corpus.read(path.read_text("utf-8"))
-            uids.append(import_corpus(store, f"{language.name} sample", records, DefaultAligner(language)).corpus.uid)
+            uids.append(Imports(store).add(f"{language.name} sample", records, DefaultAligner(language)).corpus.uid)
         pairs = read_pairs((RESOURCES / "zh" / "names-sample.tsv").read_text("utf-8"))
         uids.append(import_names(store, "Names sample", pairs, Settings(), keep_given=True).corpus.uid)
         store.set_setting("samples", " ".join(uids))
@@ -34,7 +35,7 @@ def samples_last(store: Store, listed: list[Corpus]) -> list[Corpus]:
 
 
 def holds_only_samples(connection: Connection) -> bool:
-    """Say whether every corpus is a sample to which nothing has been added."""
+    """Return whether every corpus is a sample to which nothing has been added."""
     uids = (connection.scalar(select(settings.c.value).filter_by(name="samples")) or "").split()
     others = select(corpora.c.id).where(corpora.c.uid.not_in(uids) | (corpora.c.revision > 1))
     return connection.execute(others).first() is None

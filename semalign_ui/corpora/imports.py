@@ -9,23 +9,22 @@ from uuid import uuid4
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from semalign_core.align.corpus import OnRecord
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import corpus
 from semalign_core.formats.amr import leamr
 from semalign_core.formats.pairs.dictionary import read_dictionary
 from semalign_core.formats.pairs.reader import read_pairs, read_parallel
-from semalign_core.model.record import AnyRecord
 from semalign_core.names.parallel_files import read_text_files
 from semalign_core.names.settings import Method, Segmenter, Settings
+from semalign_core.parallel import default_processes
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.imports import import_corpus
-from semalign_core.project.journal import LastImport, last_import, undo_import
+from semalign_core.project.imports import LastImport
 from semalign_core.project.names.imports import OnProgress, import_names
 from semalign_core.project.names.review import earlier_decisions
 from semalign_core.project.reports import Imported
 from semalign_core.text.language import language_codes, load_language
 from semalign_core.text.tokeniser import likely_language
+from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, progress_bar, run_script, show_text
 from semalign_ui.files import choose_encoding, read_upload
 from semalign_ui.method_settings import MethodChoice
@@ -44,18 +43,10 @@ _TEXT_FILES = ("English sentences", "Chinese sentences", "English DRSs", "Chines
 
 
 @contextmanager
-def record_bar(share_done: Callable[[int, AnyRecord], float]) -> Iterator[OnRecord]:
-    """Give what to call with each finished record."""
-    count = 0
-
-    def on_record(record: AnyRecord) -> None:
-        nonlocal count
-        count += 1
-        if count % 100 == 0:
-            advance(f"{count:,} records aligned", share_done(count, record))
-
+def record_bar(total: int) -> Iterator[Callable[[int], None]]:
+    """Show a progress bar, and yield what to call with the number of records aligned."""
     with progress_bar("Reading…") as advance:
-        yield on_record
+        yield lambda done: advance(f"{counted(done, 'record')} aligned", done / total)
 
 
 @contextmanager
@@ -78,7 +69,7 @@ def show_report(page: Page) -> Corpus | None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.success(literal(text))
         if can_undo:
-            _undo_button(page, corpus, last_import(page.store, corpus))
+            _undo_button(page, corpus, page.project.imports.last(corpus))
     # The form's button is far down. Streamlit does not run the same script twice, so each import's differs.
     run_script(f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {uuid4().hex}")
     return corpus
@@ -99,7 +90,7 @@ def undo_dialog(page: Page, corpus: Corpus, last: LastImport | None) -> None:
     )
     if st.button("Undo the import", type="primary"):
         with outcome, messages(), st.spinner("Undoing…"):
-            _report(undo_import(page.store, corpus, last.id), corpus, can_undo=False)
+            _report(page.project.imports.undo(corpus, last.id), corpus, can_undo=False)
 
 
 @st.fragment
@@ -185,13 +176,14 @@ def graph_import_form(page: Page) -> None:
             layers = [_read_links(one, encoding) for one in links]
             with blaming(file.name if file else ""):
                 language = language or likely_language(corpus.read(text))
-                records = corpus.read(text, language)
-            records = leamr.attach(records, layers) if layers else records
+                pieces = list(corpus.split(text, language))
+            records = leamr.attach((piece.read() for piece in pieces), layers) if layers else pieces
             name = name.strip() or (PurePath(file.name).stem if file else "Pasted")
-            lines = text.count("\n") + 1
-            aligner = choice.aligner(language)
-            with record_bar(lambda _, record: record.line / lines) as on_record:
-                imported = import_corpus(page.store, name, records, aligner, on_record)
+            aligner, remake = choice.aligner(language), None
+            with record_bar(len(pieces)) as on_progress:
+                imported = page.project.imports.add(
+                    name, records, aligner, remake=remake, processes=default_processes(), on_progress=on_progress
+                )
             finish_import(imported)
 
 

@@ -2,15 +2,12 @@
 
 import streamlit as st
 
-from semalign_core.model.decision import Status
+from semalign_core.model.decision import FINAL, Status
 from semalign_core.names.settings import Method
-from semalign_core.project.corpora import Corpus, list_corpora, remove_corpus, restore_corpus
-from semalign_core.project.exports import is_team_work
-from semalign_core.project.imports import propose_again
-from semalign_core.project.journal import last_import
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.kinds import NAMES
 from semalign_core.project.names.imports import propose_names_again
 from semalign_core.project.review import Progress, progress_of
-from semalign_core.project.team import gold
 from semalign_core.project.team.assignments import share_sizes
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
@@ -42,16 +39,16 @@ def propose_again_dialog(page: Page, corpus: Corpus) -> None:
         "Replaces the proposals, also those that came with the file. Decisions stay as they are. "
         "**More → Undo the last import** brings the proposals back."
     )
-    choice = NameChoice(str(corpus.id), list(Method)) if corpus.is_names else MethodChoice(str(corpus.id))
+    choice = NameChoice(str(corpus.id), list(Method)) if corpus.kind is NAMES else MethodChoice(str(corpus.id))
     if st.button("Replace the proposals", type="primary"):
         with outcome, messages():
             if isinstance(choice, NameChoice):
-                with names_bar() as on_progress:
-                    report = propose_names_again(page.store, corpus, choice.settings(page), on_progress)
+                with names_bar() as on_names:
+                    report = propose_names_again(page.store, corpus, choice.settings(page), on_names)
             else:
                 aligner = choice.aligner(corpus.language)
-                with record_bar(lambda count, _: count / corpus.item_count) as on_record:
-                    report = propose_again(page.store, corpus, aligner, on_record)
+                with record_bar(corpus.item_count) as on_progress:
+                    report = page.project.imports.propose_again(corpus, aligner, on_progress)
             finish(f"{report}.")
 
 
@@ -62,13 +59,13 @@ def show_corpora(page: Page, just_imported: Corpus | None) -> None:
     for corpus in corpora:
         with st.container(border=True, key=f"corpus-{corpus.id}", gap="xsmall"):
             _card(page, corpus, is_new=corpus == just_imported)
-    if page.is_lead and (removed := list_corpora(page.store, removed=True)):
+    if page.is_lead and (removed := page.project.corpora(removed=True)):
         with st.expander(f"Removed corpora ({len(removed)})"):
             for corpus in removed:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     show_text(f"{corpus.name} · {counted(corpus.item_count, 'record')}")
                     if st.button("Restore", f"restore-{corpus.id}"):
-                        restore_corpus(page.store, corpus)
+                        page.project.bring_back(corpus)
                         st.rerun()
 
 
@@ -77,7 +74,8 @@ def _card(page: Page, corpus: Corpus, *, is_new: bool) -> None:
     only_leads = bool(shares) and page.annotator not in shares
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         show_heading(corpus.name)
-        label = "Agreement" if only_leads else "Continue" if own.statuses else "Review" if corpus.is_names else "Align"
+        start = "Align" if corpus.kind.has_alignments else "Review"
+        label = "Agreement" if only_leads else "Continue" if own.statuses else start
         if st.button(label, f"open-{corpus.id}", type="primary", disabled=not corpus.reviewable_count):
             open_corpus(corpus, AGREEMENT if only_leads else "")
         export_menu(page, corpus)
@@ -87,10 +85,10 @@ def _card(page: Page, corpus: Corpus, *, is_new: bool) -> None:
         _own_progress(corpus, own, shares.get(page.annotator))
     if not page.is_lead:
         return
-    if is_team_work(page.store, corpus):
-        standings = gold.count_standings(page.store, corpus)
-        size = standings.total() if shares else corpus.reviewable_count
-        st.progress(min(gold.gold_count(standings) / max(size, 1), 1.0), gold.describe(standings))
+    if page.project.is_team_work(corpus):
+        team = page.project.export(corpus, FINAL)
+        size = team.standings.total() if team.standings and shares else corpus.reviewable_count
+        st.progress(min(team.gold_count / max(size, 1), 1.0), team.describe())
     if corpus.problem_count:
         title = f"{counted(corpus.problem_count, 'record')} with problems, {corpus.bad_count:,} unreadable"
         with st.expander(title, expanded=is_new, icon=":material/warning:", type="compact"):
@@ -98,12 +96,12 @@ def _card(page: Page, corpus: Corpus, *, is_new: bool) -> None:
 
 
 def _own_progress(corpus: Corpus, own: Progress, share: int | None) -> None:
-    size, unit = share or corpus.reviewable_count, "row" if corpus.is_names else "sentence"
+    size, unit = share or corpus.reviewable_count, corpus.kind.record_word
     unfinished = {Status.DRAFT: "edited", Status.SKIPPED: "skipped", Status.FLAGGED: "flagged"}
     facts = [
-        "English to Chinese" if corpus.is_names else load_language(corpus.language).name,
+        "English to Chinese" if corpus.kind is NAMES else load_language(corpus.language).name,
         f"{own.gold_count:,} of {'your ' if share else ''}{counted(size, unit)} gold",
-        *[f"{corpus.idle_count:,} more with no name to review"] * bool(corpus.is_names and corpus.idle_count),
+        *[f"{corpus.idle_count:,} more with no name to review"] * bool(corpus.kind is NAMES and corpus.idle_count),
         *(f"{count:,} {word}" for status, word in unfinished.items() if (count := own.statuses[status])),
     ]
     if not share and own.counts("span").gold:
@@ -121,9 +119,9 @@ def _more(page: Page, corpus: Corpus) -> None:
     elif action == "Propose again":
         propose_again_dialog(page, corpus)
     elif action == "Undo the last import":
-        undo_dialog(page, corpus, last_import(page.store, corpus))
+        undo_dialog(page, corpus, page.project.imports.last(corpus))
     elif action == "Remove":
-        remove_corpus(page.store, corpus)
+        page.project.remove(corpus)
         finish(f"{corpus.name} is now under Removed corpora, with all its decisions.")
 
 

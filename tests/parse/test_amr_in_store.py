@@ -3,13 +3,7 @@ import pytest
 from semalign_core.errors import SemAlignError
 from semalign_core.project.exports import What, export_records
 from semalign_core.project.imports import import_corpus
-from semalign_core.project.parsers import (
-    list_models,
-    models_folder,
-    new_model_folder,
-    send_for_review,
-    training_records,
-)
+from semalign_core.project.parsers import Parsers, list_models, models_folder, new_model_folder
 from tests.support import aligner_for, read
 
 STORED = "# ::id 1\n# ::snt O gato dorme.\n(d / dormir-01 :ARG0 (g / gato))\n\n# ::id 2\n# ::snt Vai\n(i / ir-01))"
@@ -18,9 +12,9 @@ DRAFTS = "# ::id 1\n# ::snt O gato dorme .\n(g / gato)\n\n# ::id 2\n# ::snt O ga
 
 def test_a_draft_never_takes_the_place_of_a_stored_graph(store):
     import_corpus(store, "mine", read(STORED), aligner_for("pt"))
-    sent = send_for_review(store, " mine", read(DRAFTS), "pt")
+    sent = Parsers(store).send_for_review(" mine", read(DRAFTS), "pt")
     assert sent.describe() == "1 sentence added to mine; 1 already there and left as stored"
-    assert send_for_review(store, "mine", read(DRAFTS.replace("/ gato", "/ pato")), "pt")[1:] == (0, 2, "1")
+    assert Parsers(store).send_for_review("mine", read(DRAFTS.replace("/ gato", "/ pato")), "pt")[1:] == (0, 2, "1")
     first, _, draft = export_records(store, sent.corpus, "", What.CURRENT)
     assert (first.graph.root.label, draft.graph.root.label) == ("dormir-01", "gato")
     assert draft.id.startswith("parsed-")
@@ -30,14 +24,14 @@ def test_a_draft_never_takes_the_place_of_a_stored_graph(store):
 def test_drafts_go_only_to_a_corpus_of_their_language(store):
     import_corpus(store, "mine", read(STORED), aligner_for("pt"))
     with pytest.raises(SemAlignError, match="in another language"):
-        send_for_review(store, "mine", read("# ::snt Cats\n(c / cat)"), "en")
+        Parsers(store).send_for_review("mine", read("# ::snt Cats\n(c / cat)"), "en")
 
 
 def test_training_takes_proposals_only_when_asked_to(store):
     corpus = import_corpus(store, "mine", read(STORED), aligner_for("pt")).corpus
-    assert len(training_records(store, corpus, "ana", What.CURRENT)[0].layer().alignments) == 2
+    assert len(Parsers(store).training_records(corpus, "ana", What.CURRENT)[0].layer().alignments) == 2
     with pytest.raises(SemAlignError, match="no accepted sentences"):
-        training_records(store, corpus, "ana", What.GOLD)
+        Parsers(store).training_records(corpus, "ana", What.GOLD)
 
 
 def test_models_lie_beside_the_database_unless_a_folder_is_named(database, monkeypatch, tmp_path):

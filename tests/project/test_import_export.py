@@ -6,7 +6,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Status
 from semalign_core.project.corpora import list_corpora, list_problems
 from semalign_core.project.exports import What, choose_annotator, export_records
-from semalign_core.project.imports import import_corpus, propose_again
+from semalign_core.project.imports import Imports
 from tests.support import aligner_for, needs_data, read, read_shared, spell, write
 
 
@@ -38,7 +38,7 @@ def test_an_export_imports_back_identically(store, desk, what, to):
     desk.decide("a", links={})
     desk.decide("c", links={"d": 6})
     text = write(exported(desk, what), to)
-    copy = import_corpus(store, "copy", read(text), aligner_for("en")).corpus
+    copy = Imports(store).add("copy", read(text), aligner_for("en")).corpus
     assert write(export_records(store, copy, "", What.CURRENT), to) == text
 
 
@@ -58,7 +58,7 @@ def test_importing_or_proposing_again_touches_no_decision(store, desk):
             "Otters swim.", "Otters swim ."
         )
     )
-    propose_again(store, desk.corpus, aligner_for("en"))
+    Imports(store).propose_again(desk.corpus, aligner_for("en"))
     assert (again.added, again.unchanged, again.replaced, desk.corpus.item_count) == (0, 3, 1, 4)
     history = [replace(decision, version=0) for decision in desk.item("a").history]  # the record has a new version
     assert (history, desk.review.progress()) == before
@@ -86,13 +86,13 @@ def test_a_failed_import_stores_nothing(store):
         raise SemAlignError("interrupted")
 
     with pytest.raises(SemAlignError):
-        import_corpus(store, "half", records(), aligner_for("en"))
+        Imports(store).add("half", records(), aligner_for("en"))
     assert list_corpora(store) == []
 
 
 def test_a_corpus_keeps_its_language(store, desk):
     with pytest.raises(SemAlignError, match="another language"):
-        import_corpus(store, "otters", read(desk.text), aligner_for("pt"))
+        Imports(store).add("otters", read(desk.text), aligner_for("pt"))
 
 
 def test_one_of_several_annotators_is_never_picked_silently(store, desk, second_desk):
@@ -106,11 +106,11 @@ def test_one_of_several_annotators_is_never_picked_silently(store, desk, second_
 @needs_data
 @pytest.mark.parametrize("to", ["jamr", "isi"])
 def test_amr_br_goes_in_whole_and_its_export_imports_back(store, to):
-    corpus = import_corpus(store, "amr-br", read_shared("amr-br.txt"), aligner_for("pt")).corpus
+    corpus = Imports(store).add("amr-br", read_shared("amr-br.txt"), aligner_for("pt")).corpus
     assert corpus.item_count == 1526
     assert [problem.record_id for problem, _ in list_problems(store, corpus)] == ["357", "628", "734"]
     text = write(export_records(store, corpus, "", What.CURRENT), to)
-    copy = import_corpus(store, "copy", read(text), aligner_for("pt")).corpus
+    copy = Imports(store).add("copy", read(text), aligner_for("pt")).corpus
     assert write(export_records(store, copy, "", What.CURRENT), to) == text
 
 

@@ -1,6 +1,6 @@
 """What keeps a large corpus from holding others up, tried on small ones with tiny steps."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,11 +9,10 @@ from sqlalchemy import event, func, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Status
-from semalign_core.project import imports, journal, queue, search
-from semalign_core.project.corpora import find_corpus, list_corpora
+from semalign_core.project import Project, imports, journal, queue, search
+from semalign_core.project.corpora import list_corpora
 from semalign_core.project.exports import What, export_records
-from semalign_core.project.imports import import_corpus
-from semalign_core.project.project import open_project
+from semalign_core.project.imports import Imports
 from semalign_core.project.queue import Filter, Order, Queue, Scope
 from semalign_core.project.search import Explorer
 from semalign_core.project.team.assignments import Plan, assign
@@ -27,7 +26,7 @@ def owls(count, start=0):
 
 
 def load(store, name, text):
-    return import_corpus(store, name, read(text), aligner_for("en"))
+    return Imports(store).add(name, read(text), aligner_for("en"))
 
 
 def labels(store, corpus):
@@ -85,11 +84,11 @@ def test_wherever_an_import_is_stopped_it_is_whole_or_absent(store, in_pause, mo
         with suppress(KeyboardInterrupt, SemAlignError):
             load(store, name, owls(4))
         waiting.clear()
-        with closing(open_project()) as reopened:
-            seen.add(tuple(labels(store, corpus := find_corpus(reopened, name))))
+        with Project() as reopened:
+            seen.add(tuple(labels(store, corpus := reopened.corpus(name))))
             assert corpus.item_count == len(labels(store, corpus))
         if corpus.item_count > 1:
-            journal.undo_import(store, corpus)
+            Imports(store).undo(corpus)
     assert seen == {("o0",), ("o0", "o1", "o2", "o3")}
     with store.reading() as connection:
         assert connection.scalar(select(func.count()).select_from(import_changes)) == 0
@@ -108,10 +107,10 @@ def test_an_import_that_fails_halfway_is_taken_back(store, in_pause, monkeypatch
     def fail_on_the_last(connection, item, row):
         return 1 / 0 if item.label == "o2" else merge(connection, item, row)
 
-    corpus, merge = load(store, "owls", owls(3)).corpus, journal.merging.merge
+    corpus, merge = load(store, "owls", owls(3)).corpus, journal.releases.merge
     before = write(export_records(store, corpus, "", What.CURRENT))
     in_pause()
-    monkeypatch.setattr(journal.merging, "merge", fail_on_the_last)
+    monkeypatch.setattr(journal.releases, "merge", fail_on_the_last)
     with pytest.raises(ZeroDivisionError):
         load(store, "owls", owls(1, start=7) + owls(3).replace("o / owl", "x / owl"))
     assert write(export_records(store, corpus, "", What.CURRENT)) == before

@@ -13,8 +13,7 @@ from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.names.settings import Settings
 from semalign_core.project.corpora import list_corpora
 from semalign_core.project.exports import What, export_records
-from semalign_core.project.imports import import_corpus, propose_again
-from semalign_core.project.journal import last_import, undo_import
+from semalign_core.project.imports import Imports
 from semalign_core.project.names.exports import Part, export_names
 from semalign_core.project.names.imports import import_names
 from semalign_core.project.team.assignments import Plan, assign, share_sizes
@@ -55,7 +54,7 @@ def rows(shop):
 
 
 def undo(shop):
-    return undo_import(shop.store, shop.corpus)
+    return Imports(shop.store).undo(shop.corpus)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +108,7 @@ def test_checked_names_stay_when_a_later_file_has_none(store):
     assert "1 with the Chinese names of an earlier file kept" in later.describe()
     other = import_names(store, "songs", read_pairs(checked.replace("蕾", "丽")), Settings(), keep_given=True)
     assert (other.replaced, '"丽娜"' in export_names(store, other.corpus, "", Part.CORPUS)) == (1, True)
-    undo_import(store, other.corpus)
+    Imports(store).undo(other.corpus)
     assert '"蕾娜"' in export_names(store, other.corpus, "", Part.CORPUS)
 
 
@@ -168,7 +167,7 @@ def test_proposing_again_can_be_undone(shop):
     shop.load(linked("0-1|0"))
     before = rows(shop)
     assert (
-        propose_again(shop.store, shop.corpus, aligner_for("en"))
+        Imports(shop.store).propose_again(shop.corpus, aligner_for("en"))
         == "otters has new proposals, which differ for 1 record"
     )
     undo(shop)
@@ -179,11 +178,11 @@ def test_an_import_that_changes_nothing_is_not_the_one_to_undo(shop):
     shop.load()
     shop.repair(tokens="Sea otters eat fish")
     shop.load(numbered("n"))
-    last = last_import(shop.store, shop.corpus)
+    last = Imports(shop.store).last(shop.corpus)
     assert [shop.load(text).can_undo for text in (numbered("n"), TEXT)] == [False, False]
-    assert undo_import(shop.store, shop.corpus, last.id).startswith("Undone in otters: 6 records")
+    assert Imports(shop.store).undo(shop.corpus, last.id).startswith("Undone in otters: 6 records")
     with pytest.raises(SemAlignError, match="meanwhile"):  # a second click
-        undo_import(shop.store, shop.corpus, last.id)
+        Imports(shop.store).undo(shop.corpus, last.id)
 
 
 def test_undoing_a_first_import_removes_the_corpus_unless_it_has_decisions(store, shop):
@@ -207,14 +206,14 @@ def test_the_command_undoes_an_import(shop, semalign):
 KILLED_HALFWAY = """
 import os, signal
 from semalign_core.cli import main
-from semalign_core.store import database, slices
+from semalign_core.store import database
 
 def pause(store=database.Store()):
     with store.reading() as connection:
         if connection.exec_driver_sql("SELECT max(version) FROM items").scalar():
             os.kill(os.getpid(), signal.SIGKILL)
 
-slices._SECONDS_AT_A_TIME, slices._pause = 0, pause
+database._SECONDS_AT_A_TIME, database._pause = 0, pause
 main()
 """
 
@@ -252,7 +251,7 @@ def test_a_file_with_nothing_readable_is_not_stored(store, semalign, tmp_path):
     assert done.returncode == 1
     assert "No record can be read" in done.stderr
     with pytest.raises(SemAlignError, match=r"id a: One '\)' too many"):
-        import_corpus(store, "broken", read(text), aligner_for("en"))
+        Imports(store).add("broken", read(text), aligner_for("en"))
     assert list_corpora(store) == []
 
 

@@ -15,7 +15,8 @@ from semalign_core.model.record import AnyRecord, BadRecord, Record
 from semalign_core.names.projection import Entry, Job, Settings, check, project
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import Row
-from semalign_core.project.imports import Shape, import_rows, item_columns, proposal_columns, replace_proposals
+from semalign_core.project.imports import import_rows, item_columns, proposal_columns, replace_proposals
+from semalign_core.project.kinds import NAMES
 from semalign_core.project.names import rows
 from semalign_core.project.reports import Imported
 from semalign_core.project.versions import Stored
@@ -25,7 +26,6 @@ from semalign_core.store.rows import record_from_text
 from semalign_core.store.schema import items
 
 OnProgress = Callable[[int, int], None]
-_SHAPE = Shape("zh", is_drs=True, is_names=True)
 _MOST_OTHERS = 200  # of each kind; enough to learn spellings and word links from, within a second
 _OWN_DRS = "The row's Chinese DRS differs from the English in more than its names, so the change was not made in it"
 
@@ -49,7 +49,7 @@ def import_names(
             report(problems)
             yield from batch
 
-    return import_rows(store, name, _SHAPE, stored_rows())
+    return import_rows(store, name, NAMES, "zh", stored_rows())
 
 
 def propose_names_again(store: Store, corpus: Corpus, settings: Settings, on_progress: OnProgress | None = None) -> str:
