@@ -14,11 +14,9 @@ from semalign_core.align import corpus as aligning
 from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import corpus
-from semalign_core.formats.amr import leamr
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import TextFile
 from semalign_core.formats.losses import EXPECTED, Loss, describe
-from semalign_core.formats.output import write_file
 from semalign_core.formats.replacement import check_replacement
 from semalign_core.model.record import AnyRecord, Record
 from semalign_core.text.language import load_language
@@ -97,12 +95,9 @@ def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None
     to, check = _chosen_format(listed, format, None if in_place and not format else target), None
     if in_place:
         pairs = [(old or new, _with_peoples_links(new, old)) for old, new in zip(originals, listed, strict=True)]
-        listed = [new for _, new in pairs] if to.holds_layers else listed
+        listed = [new for _, new in pairs] if to.codec.holds_layers else listed
         check = partial(_check_replacement, pairs, target)
-    if to is Format.LEAMR:
-        leamr.write_files(listed, target, losses, check)
-    else:
-        write_file(target, corpus.write(listed, to, losses), check)
+    corpus.write_file(listed, target, to, losses, check)
     _warn(losses, to)
 
 

@@ -12,7 +12,6 @@ from semalign_core.align.methods import Backend, Method, Settings, make_aligner
 from semalign_core.cli.terminal import Source, is_in_place, keep_apart, warn, write_output
 from semalign_core.errors import Problem
 from semalign_core.formats import corpus
-from semalign_core.formats.amr import leamr
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import STANDARD_STREAM
 from semalign_core.formats.losses import Loss, describe
@@ -20,8 +19,6 @@ from semalign_core.formats.origins import Passage, joined
 from semalign_core.model.record import AnyRecord
 
 _Made = TypeVar("_Made")
-# The others number their records or have a header, so one process writes them.
-_WRITTEN_APART = (Format.JAMR, Format.ISI, Format.IBM, Format.JSONL, Format.SBN, Format.SBN_LINES)
 
 
 class Written(NamedTuple):
@@ -34,7 +31,7 @@ class Written(NamedTuple):
 
 def written(to: Format, records: Iterable[AnyRecord]) -> Written:
     losses = Counter[Loss]()
-    if to in _WRITTEN_APART:
+    if to.codec.in_batches:
         return Written(list(corpus.passages(records, to, losses)), losses, [])
     return Written([], losses, list(records))
 
@@ -61,12 +58,13 @@ def write_batches(
     check = (
         partial(source.check_replacement, output) if source and output and is_in_place(source.path, output) else None
     )
-    if to is Format.LEAMR and output and output != STANDARD_STREAM and (output.is_file() or not output.exists()):
-        keep_apart(graphs := leamr.graphs_path(output), source.path if source else None)
-        leamr.write_files(records, output, losses, check)
-        warn(f"LEAMR's links have no graphs. Its tools read them beside {graphs}")
+    companion = to.codec.companion
+    if companion and output and output != STANDARD_STREAM and (output.is_file() or not output.exists()):
+        keep_apart(graphs := companion.path(output), source.path if source else None)
+        corpus.write_file(records, output, to, losses, check)
+        warn(f"{to.name}'s links have no graphs. Its tools read them beside {graphs}")
     else:
-        write_output(joined(passages()) if to in _WRITTEN_APART else corpus.write(records, to, losses), output, check)
+        write_output(joined(passages()) if to.codec.in_batches else corpus.write(records, to, losses), output, check)
     for line in describe(Counter({loss: losses[loss] for loss in losses.keys() - set(quiet)}), to.name):
         warn(line)
 

@@ -67,14 +67,14 @@ def convert(
 def _chosen_format(source: Source, named: Format | None, output: Path | None, *, with_links: bool) -> Format:
     """The input's own ending asks for no other format."""
     came = source_format(source.first)
-    if is_in_place(source.path, output) and not named and (came.holds_links or not with_links):
+    if is_in_place(source.path, output) and not named and (came.codec.holds_links or not with_links):
         return came
     return choose_format(named, output, source.natural_format, came, with_links=with_links)
 
 
 def _with_proposals(to: Format, in_place: bool, proposals: Iterator[Proposed]) -> Written:
     def keeps(layer: Layer) -> bool:
-        return to.holds_layers and (layer.is_peoples_work if in_place else layer.gold)
+        return to.codec.holds_layers and (layer.is_peoples_work if in_place else layer.gold)
 
     return written(to, (with_proposal(record, layer, keeps) for record, layer in proposals))
 

@@ -1,131 +1,29 @@
-"""Read a corpus in whatever format it has, and write it in the one asked for."""
+"""A corpus as a whole: read in whatever format it has, and written in the one asked for.
 
-import re
+Nothing here knows a particular format; each is an entry in the table of `codecs`.
+"""
+
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from enum import Enum, StrEnum, auto
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import jsonl, metadata, umr
-from semalign_core.formats.amr import blocks, leamr, xml
-from semalign_core.formats.amr import writer as amr_writer
-from semalign_core.formats.amr.reader import read_block
-from semalign_core.formats.lines import Piece, Place, Text, composed, with_head
+from semalign_core.formats import output, umr
+from semalign_core.formats.codecs import Format, recognise
+from semalign_core.formats.lines import Piece, Text, with_head
 from semalign_core.formats.losses import Loss
-from semalign_core.formats.origins import Passage, as_it_came, joined, with_origins
-from semalign_core.formats.output import uncompressed
-from semalign_core.formats.sbn import reader as sbn_reader
-from semalign_core.formats.sbn import writer as sbn_writer
-from semalign_core.formats.sbn.layouts import looks_like_sbn
-from semalign_core.model.record import AnyRecord, BadRecord, Origin, Record
+from semalign_core.formats.origins import Passage, joined, with_origins
+from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.spool import Spool
 
-_XML_LINE = re.compile(r"^[^\S\n]*<(?:\?xml|!doctype|amrset|sntamr|sentence)[\s>]", re.IGNORECASE | re.MULTILINE)
-_IBM_ROOT = re.compile(r"::root\t(?!0\t)")
-_LINK = re.compile(
-    r"::alignments(?:-bramr)? +\*?[0-9]+-[0-9]+(?P<jamr>\|)?|^[ \t]*[(:].*?~(?:e\.)?[0-9][0-9,]*+(?=[\s)])",
-    re.MULTILINE,
-)
-_Entry = TypeVar("_Entry")
+__all__ = ["Format"]
 
-
-class Notation(Enum):
-    PENMAN = auto()
-    XML = auto()
-    UMR = auto()
-    SBN = auto()
-    JSONL = auto()
-
-
-def recognise(head: str) -> Notation:
-    """Name the notation; text that has no other is taken for PENMAN.
-
-    >>> recognise("otter.n.01 swim.v.01 Agent -1").name
-    'SBN'
-    """
-    if jsonl.looks_like_jsonl(head):
-        return Notation.JSONL
-    if re.match(r"\s*\[\s*\{", head):
-        raise SemAlignError(
-            "This is a JSON array; SemAlign's JSON Lines has one record a line, with no brackets around"
-        )
-    if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\[', head):
-        raise SemAlignError(
-            "This is LEAMR's JSON, which has no graphs. Give the AMR file, and add this with --leamr, "
-            "or under More options in the app"
-        )
-    if looks_like_sbn(head):
-        return Notation.SBN
-    if umr.looks_like_umr(head):
-        return Notation.UMR
-    is_xml = re.search(r"<amr[\s>]", head, re.IGNORECASE) and (head.lstrip()[0] == "<" or _XML_LINE.search(head))
-    return Notation.XML if is_xml else Notation.PENMAN
-
-
-def link_notation(head: str) -> str:
-    """Return the format whose notation the links of a PENMAN file have, which is JAMR's if it has none.
-
-    >>> link_notation("# ::tok Otters\\n(o / otter~e.0)")
-    'isi'
-    """
-    if _IBM_ROOT.search(head) or ("::node\t" in head and "::alignments" not in head):
-        return "ibm"
-    first = _LINK.search(head)
-    return "isi" if first and not first["jamr"] else "jamr"
-
-
-class Format(StrEnum):
-    JAMR = "jamr"
-    ISI = "isi"
-    IBM = "ibm"
-    XML = "xml"
-    LEAMR = "leamr"
-    LEAMR_AMR = "leamr-amr"  # the graphs that go with LEAMR's links
-    UMR = "umr"
-    JSONL = "jsonl"
-    SBN = "sbn"  # multi-line
-    SBN_LINES = "sbn-lines"
-    SBN_BLOCKS = "sbn-blocks"
-    SBN_TSV = "sbn-tsv"
-    SBN_CSV = "sbn-csv"
-    SMATCH1 = "smatch1"
-    SMATCH2 = "smatch2"
-
-    @property
-    def suffix(self) -> str:
-        endings = {"leamr": ".leamr.json", "leamr-amr": ".leamr.amr", "sbn-tsv": ".tsv", "sbn-csv": ".csv"}
-        return f".{self}.amr" if self.is_penman else endings.get(self, ".sbn" if "sbn" in self else f".{self}")
-
-    @property
-    def is_drs(self) -> bool:
-        return self.startswith(("sbn", "smatch"))
-
-    @property
-    def is_penman(self) -> bool:
-        """Whether it is an AMR file of comment lines and graphs. These differ only in how they write links."""
-        return self in _PENMAN
-
-    @property
-    def holds_layers(self) -> bool:
-        """Whether a record can have several layers."""
-        return self.is_penman or self in (Format.XML, Format.JSONL)
-
-    @property
-    def holds_links(self) -> bool:
-        return self is Format.SBN or not (self.is_drs or self is Format.LEAMR_AMR)
-
-
-_PENMAN = (Format.JAMR, Format.ISI, Format.IBM)
-_TABLES = {".tsv": Format.SBN_TSV, ".csv": Format.SBN_CSV}
-_BY_ENDING = {
-    **{ending: to for to in (Format.JAMR, Format.ISI, Format.IBM) for ending in (f".{to}", to.suffix)},
-    **{to.suffix: to for to in (Format.XML, Format.UMR, Format.JSONL)},
-    ".json": Format.LEAMR,
-    **_TABLES,
-}
+_Item = TypeVar("_Item")
+_BY_ENDING = {ending: to for to in Format for ending in to.codec.endings}
+_SHARED_ENDINGS = {to.codec.shared_ending for to in Format} - {""}
 
 
 def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
@@ -138,11 +36,11 @@ def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
 
 
 def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
-    """Cut a corpus into its records without parsing them, which is most of the work."""
+    """Return a corpus's records unparsed, so that other processes can parse them. An empty corpus is refused."""
     return peek(with_origins(text, partial(_split, language=language)))[1]
 
 
-def peek(records: Iterable[_Entry]) -> tuple[_Entry, Iterator[_Entry]]:
+def peek(records: Iterable[_Item]) -> tuple[_Item, Iterator[_Item]]:
     """Return the first record, and all of them."""
     remaining = iter(records)
     first = next(remaining, None)
@@ -169,29 +67,42 @@ def write(records: Iterable[AnyRecord], to: Format = Format.JAMR, losses: Counte
 
     A record that came in this format keeps its text, apart from what has been edited.
     """
-    losses = Counter() if losses is None else losses
-    match to:
-        case Format.LEAMR:
-            return leamr.write(records, losses)
-        case Format.LEAMR_AMR:
-            return leamr.write_graphs(records)
-        case Format.XML:
-            return xml.write(_counting_text_left_out(records, to, losses), losses)
-    return joined(passages(records, to, losses))
+    return joined(passages(records, to, Counter() if losses is None else losses))
 
 
 def passages(records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) -> Iterator[Passage]:
     """Yield each record as it is written, for `joined` to make a file of."""
-    records = _counting_text_left_out(records, to, losses)
-    if to.is_drs:
-        return sbn_writer.write(records, to, losses)
-    return (_passage(record, number, to, losses) for number, record in enumerate(records, 1))
+    return to.codec.write(_counting_text_left_out(records, to, losses), losses)
+
+
+def write_file(
+    records: Iterable[AnyRecord],
+    path: Path,
+    to: Format,
+    losses: Counter[Loss],
+    check: Callable[[Path], None] | None = None,
+) -> None:
+    """Write a corpus, and beside it any second file that its format needs. `check` may refuse the new file."""
+    if not (companion := to.codec.companion):
+        output.write_file(path, write(records, to, losses), check)
+        return
+    second = companion.path(path)
+    with Spool(records) as spooled:
+        output.write_file(path, write(spooled, to, losses), check)
+        output.write_file(second, write(spooled, Format(companion.format)))
+    del losses[Loss.GRAPH]
+
+
+def formats_for(is_drs: bool, came: Format) -> list[Format]:
+    """Return the formats in which the app offers a corpus: the usual ones for its graphs, and the one it came in."""
+    fitting = (to for to in Format if (to.codec.holds_drs if is_drs else to.codec.holds_amr))
+    offered = (to for to in fitting if to.codec.is_offered or to is came)
+    return sorted(offered, key=lambda to: to.codec.holds_amr and to.codec.holds_drs)
 
 
 def natural_format(record: AnyRecord) -> Format:
     """Return the usual format for a record's kind of graph."""
-    is_drs = record.notation == "sbn" if isinstance(record, BadRecord) else bool(record.sbn)
-    return Format.SBN if is_drs else Format.JAMR
+    return Format.SBN if record.is_drs else Format.JAMR
 
 
 def source_format(record: AnyRecord) -> Format:
@@ -209,87 +120,33 @@ def choose_format(
 
     The `natural` one stands in where that does not suit the ending, or where output `with_links` needs room.
     """
-    name = uncompressed(path).name.lower() if path else ""
-    ending = max((ending for ending in (*_BY_ENDING, ".amr", ".sbn") if name.endswith(ending)), key=len, default="")
-    came = came or natural
-    if named:
-        chosen = _TABLES[ending] if named in _TABLES.values() and ending in _TABLES else named
-    elif ending in _BY_ENDING:
-        chosen = _BY_ENDING[ending]
+    name = output.uncompressed(path).name.lower() if path else ""
+    ending = max(filter(name.endswith, (*_BY_ENDING, *_SHARED_ENDINGS)), key=len, default="")
+    by_ending, came = _BY_ENDING.get(ending), came or natural
+    names_table = by_ending is not None and by_ending.codec.is_table
+    if named and not (names_table and named.codec.is_table):
+        chosen = named
+    elif by_ending:
+        chosen = by_ending
     else:
-        fits = {".amr": came.is_penman, ".sbn": came.is_drs and came is not Format.SBN_CSV}.get(ending, True)
-        chosen = came if fits and (came.holds_links or not with_links) else natural
-    if ending in _TABLES and not (natural.is_drs and chosen is _TABLES[ending]):
-        cause = f"{chosen} is none" if natural.is_drs else "only DRSs are written as one"
+        fits = ending in ("", came.codec.shared_ending)
+        chosen = came if fits and (came.codec.holds_links or not with_links) else natural
+    if names_table and not (natural.codec.holds_drs and chosen is by_ending):
+        cause = f"{chosen} is none" if natural.codec.holds_drs else "only DRSs are written as one"
         raise SemAlignError(f"Its ending names a table, but {cause}; choose another ending", file=str(path))
     return chosen
 
 
 def _split(text: Text, language: str) -> Iterator[Piece[AnyRecord]]:
     head, text = with_head(text)
-    match recognise(head):
-        case Notation.XML:
-            return xml.pieces(text, language)
-        case Notation.JSONL:
-            return jsonl.split(composed(text))
-        case Notation.SBN:
-            return sbn_reader.split(composed(text), language)
-        case Notation.UMR:
-            return umr.split(composed(text))
-    links = link_notation(head)
-    return (
-        Piece(block.line, partial(read_block, block, language), Place(links, block.line, block.last_line, "", language))
-        for block in blocks.split(composed(text))
-    )
-
-
-def _keeps_text(origin: Origin, to: Format) -> bool:
-    return origin.format == to or (to.is_penman and origin.format in _PENMAN)
+    return recognise(head).split(text, language)
 
 
 def _counting_text_left_out(records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) -> Iterator[AnyRecord]:
+    kept = {to, *to.codec.keeps_text_of}
     for record in records:
-        if (origin := record.origin) and not _keeps_text(origin, to) and origin.format != Format.XML:
-            losses[Loss.BETWEEN] += (origin.before + origin.after).strip("\ufeff").split() not in (
-                [],
-                origin.heading.split(),
-            )
+        if (origin := record.origin) and origin.format not in kept:
+            reader = Format(origin.format).codec.reader
+            if reader and reader.count_left_out:
+                reader.count_left_out(origin, to, losses)
         yield record
-
-
-def _passage(record: AnyRecord, number: int, to: Format, losses: Counter[Loss]) -> Passage:
-    separator = {Format.JSONL: "\n", Format.UMR: umr.SEPARATOR}.get(to, "\n\n")
-    if record.origin and _keeps_text(record.origin, to):
-        return as_it_came(record, partial(_rewrite, number=number, to=to, losses=losses), separator)
-    if to is Format.JSONL:
-        text = jsonl.write_line(record)
-    elif isinstance(record, BadRecord):
-        text = _write_bad_record(record, number, to)
-    else:
-        text = (
-            umr.write_record(record, number, losses)
-            if to is Format.UMR
-            else amr_writer.write_record(record, to, losses)
-        )
-    return Passage(text + separator)
-
-
-def _rewrite(record: AnyRecord, text: str, number: int, to: Format, losses: Counter[Loss]) -> str:
-    if to is Format.JSONL:
-        return jsonl.rewrite(record, text)
-    if isinstance(record, BadRecord):
-        return text
-    return (
-        umr.rewrite(record, text, number, losses) if to is Format.UMR else amr_writer.rewrite(record, text, to, losses)
-    )
-
-
-def _write_bad_record(record: BadRecord, number: int, to: Format) -> str:
-    """Keep a bad record's place and text; in another notation it stands as a comment."""
-    if record.notation == ("umr" if to is Format.UMR else "amr"):
-        return f"{umr.RULE}\n{record.source}" if to is Format.UMR else record.source
-    label = record.id or "unreadable"
-    as_umr = f"{umr.RULE}\n# meta-info :: sent_id = {label}\n# :: snt{number}"
-    return "\n".join(
-        [as_umr if to is Format.UMR else metadata.comment([("id", label)]), *metadata.commented_out(record.source)]
-    )

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from math import isfinite
@@ -9,8 +10,10 @@ from typing import Any
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats.decoding import normalise
-from semalign_core.formats.lines import Piece, Place, Text, numbered
+from semalign_core.formats.lines import Piece, Place, Text, composed, numbered
+from semalign_core.formats.losses import Loss
 from semalign_core.formats.metadata import one_line
+from semalign_core.formats.origins import Passage, as_it_came
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
@@ -30,10 +33,18 @@ def looks_like_jsonl(text: str) -> bool:
     return '"semalign"' in head and bool(re.search(r'^\{.*"semalign"\s*:', head, re.MULTILINE))
 
 
-def split(text: Text) -> Iterator[Piece[AnyRecord]]:
-    for number, line in numbered(text):
+def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
+    """Yield each filled line as an unparsed record."""
+    for number, line in numbered(composed(text)):
         if line.strip():
             yield Piece(number, partial(_read_foreign, line, number), Place("jsonl", number, number))
+
+
+def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passage]:
+    """Yield a line for each record. Nothing of a record is lost."""
+    for record in records:
+        is_own = record.origin and record.origin.format == "jsonl"
+        yield as_it_came(record, _rewrite, "\n") if is_own else Passage(write_line(record) + "\n")
 
 
 def read_record(line: str, number: int = 0, *, with_origin: bool = True) -> AnyRecord:
@@ -86,7 +97,7 @@ def write_record(record: AnyRecord) -> str:
         return write_line(record)
     data = _record_data(record)
     if origin.format == "jsonl" and origin.text == write_line(record):
-        origin = origin._replace(text="")  # `rewrite` gives it back
+        origin = origin._replace(text="")  # `_rewrite` gives it back
     return json.dumps(data | {"origin": _origin_data(origin, _known_lines(data))}, ensure_ascii=False)
 
 
@@ -97,7 +108,7 @@ def write_line(record: AnyRecord) -> str:
     return json.dumps(_record_data(record), ensure_ascii=False)
 
 
-def rewrite(record: AnyRecord, text: str) -> str:
+def _rewrite(record: AnyRecord, text: str) -> str:
     """Return the line that a record came from, with its edits. Keys that are not ours stay."""
     original = read_record(normalise(text), with_origin=False)
     if text and (isinstance(record, BadRecord) or write_line(original) == write_line(record)):

@@ -6,7 +6,7 @@ so nothing that changes a record has to think of its origin.
 """
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeVar
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.decoding import normalise, with_line_feeds
 from semalign_core.formats.lines import Piece, Place, Text, with_ends
+from semalign_core.formats.losses import Loss
 from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
 from semalign_core.model.record import AnyRecord, Origin, Record
 
@@ -120,6 +121,12 @@ def as_it_came(record: _Record, rewrite: Callable[[_Record, str], str], separato
     text = origin.before + (origin.text if new == old else new.replace("\n", line_end)) + origin.after
     ends = len(_LINE_END.findall(text[len(text.rstrip()) :])) if origin.is_last else len(separator)
     return Passage(text, origin.heading, line_end * (len(separator) - ends))
+
+
+def count_text_between(origin: Origin, to: str, losses: Counter[Loss]) -> None:
+    """Count a title or comment beside a record, which only the record's own format keeps."""
+    words = (origin.before + origin.after).strip("\ufeff").split()
+    losses[Loss.BETWEEN] += words not in ([], origin.heading.split())
 
 
 def joined(passages: Iterable[Passage]) -> Iterator[str]:

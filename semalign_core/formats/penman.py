@@ -1,7 +1,7 @@
 """One graph in PENMAN notation, with or without inline `~e.N` markers.
 
-The parser is our own because it has to keep the author's layout, give every element an identity, and say how
-to mend a fault. It is property-tested against the penman library.
+The parser is our own, because it keeps the author's layout, gives every element an identity, and says how to fix a
+fault. It is property-tested against the penman library, which writes the graphs that SemAlign lays out itself.
 """
 
 import re
@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.limits import MAX_DEPTH, MAX_GRAPH_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_NODES, too_long
-from semalign_core.model.graph import Edge, Graph, Node, NodeKind
+from semalign_core.model.graph import Edge, Graph, Node, NodeKind, Tree
 
 _LEXEME = re.compile(
     r"""(?: (?<!/)(?<!/[ \t])(?<!/[ \t]{2})\# | \#(?!\S) )[^\n]*  # a comment, but not the concept in (x / #Rcp)
@@ -88,24 +88,14 @@ def lay_out(graph: Graph, names: dict[str, str], *, define_first: bool = False) 
         :ARG0 (s1o / otter)
         :ARG1 s1o)
     """
-    pieces, defined = [f"({names[graph.root.id]} / {graph.root.label}"], {graph.root.id}
-    open_nodes = [iter(graph.outgoing[graph.root.id])]
-    while open_nodes:
-        if not (edge := next(open_nodes[-1], None)):
-            pieces.append(")")
-            open_nodes.pop()
-            continue
-        pieces.append(f"\n{'    ' * len(open_nodes)}{edge.role} ")
-        node = graph.resolve(edge.target)
-        if node.kind is NodeKind.CONSTANT:
-            pieces.append(node.label)
-        elif node.id in defined or (node.id != edge.target and not define_first):
-            pieces.append(names[node.id])
-        else:
-            pieces.append(f"({names[node.id]} / {node.label}")
-            defined.add(node.id)
-            open_nodes.append(iter(graph.outgoing[node.id]))
-    return "".join(pieces)
+    return write_tree(graph.tree(names, define_first=define_first), indent=4)
+
+
+def write_tree(tree: Tree, indent: int) -> str:
+    """Write a graph with a line for each branch, indented by so many spaces a level."""
+    import penman  # here, since most commands lay out no graph
+
+    return penman.format(penman.Tree(tree), indent=indent)
 
 
 def new_variables(graph: Graph, prefix: str) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -10,17 +10,17 @@ from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata, penman
 from semalign_core.formats.amr.reader import parse_lines, sentence_of
 from semalign_core.formats.decoding import normalise
-from semalign_core.formats.lines import Line, Piece, Place, Text, numbered, overlong_record
+from semalign_core.formats.lines import Line, Piece, Place, Text, composed, numbered, overlong_record
 from semalign_core.formats.losses import Loss
-from semalign_core.formats.origins import Patch, is_unedited
+from semalign_core.formats.origins import Passage, Patch, as_it_came, is_unedited
 from semalign_core.formats.sizes import LinkCounter
 from semalign_core.limits import MAX_RECORD_CHARACTERS
 from semalign_core.model.alignment import Kind, Layer, group_by_tokens, in_reading_order, runs, tokens_by_element
 from semalign_core.model.graph import Graph, NodeKind
 from semalign_core.model.record import AnyRecord, BadRecord, Record, UmrBlocks
 
-RULE = "#" * 80
-SEPARATOR = "\n\n\n"  # two blank lines end a sentence
+_RULE = "#" * 80
+_SEPARATOR = "\n\n\n"  # two blank lines end a sentence
 _SECTION = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\s*:[^\S\n]*$", re.I)
 _ONLY_IN_UMR = re.compile(rf"\n(?:{_SECTION.pattern}|# :: snt\d)", re.I | re.M)
 _SENTENCE_NUMBER = re.compile(r"#\s*::\s*(snt\d+)\b\s*(.*)")
@@ -45,19 +45,44 @@ def read(text: Text) -> Iterator[AnyRecord]:
     return (piece.read() for piece in split(text))
 
 
-def split(text: Text) -> Iterator[Piece[AnyRecord]]:
-    for block in _blocks(text):
+def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
+    """Yield each sentence as an unparsed record."""
+    for block in _blocks(composed(text)):
         yield Piece(block.line, partial(_read_block, block), Place("umr", block.line, block.last_line))
 
 
-def write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
+def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passage]:
+    """Yield each sentence. One that came from a UMR file keeps its text, apart from what has been edited."""
+    for number, record in enumerate(records, 1):
+        if record.origin and record.origin.format == "umr":
+            yield as_it_came(record, partial(_rewrite, number=number, losses=losses), _SEPARATOR)
+        elif isinstance(record, BadRecord):
+            yield Passage(_write_bad_record(record, number) + _SEPARATOR)
+        else:
+            yield Passage(_write_record(record, number, losses) + _SEPARATOR)
+
+
+def is_umr(record: Record) -> bool:
+    """Return whether a record was first read from a UMR file."""
+    return bool(record.umr or (record.origin and record.origin.format == "umr"))
+
+
+def _write_bad_record(record: BadRecord, number: int) -> str:
+    """Return a bad record's text, as a comment if it is in another notation, so that it keeps its place."""
+    if record.notation == "umr":
+        return f"{_RULE}\n{record.source}"
+    head = [_RULE, f"# meta-info :: sent_id = {record.id or 'unreadable'}", f"# :: snt{number}"]
+    return "\n".join([*head, *metadata.commented_out(record.source)])
+
+
+def _write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
     """Write a sentence, which is that `number` in its file. A graph from another format gets UMR's variables."""
     blocks, graph = record.umr or UmrBlocks(), record.graph
     named = [f"# meta-info :: sent_id = {record.id}"] if record.id else []
     names = {} if is_umr(record) else penman.new_variables(graph, f"s{number}")
     _count_losses(record, losses, names)
     lines = [
-        RULE,
+        _RULE,
         blocks.head or "\n".join([*named, f"# :: snt{number}"]),
         *record.header,
         *_word_lines(record),
@@ -71,17 +96,14 @@ def write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
     return "\n".join(lines)
 
 
-def is_umr(record: Record) -> bool:
-    """Return whether a record was first read from a UMR file."""
-    return bool(record.umr or (record.origin and record.origin.format == "umr"))
-
-
-def rewrite(record: Record, text: str, number: int, losses: Counter[Loss]) -> str:
+def _rewrite(record: AnyRecord, text: str, number: int, losses: Counter[Loss]) -> str:
     """Return the text that a record came from, with its edits."""
+    if isinstance(record, BadRecord):
+        return text
     block = next(_blocks(normalise(text)), _Block(1))
     original = _read_block(block)
     if isinstance(original, BadRecord):
-        return write_record(record, number, losses)
+        return _write_record(record, number, losses)
     if is_unedited(record, original):
         return text
     _count_losses(record, losses, {})

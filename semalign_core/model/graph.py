@@ -3,8 +3,14 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from semalign_core.errors import SemAlignError
+
+if TYPE_CHECKING:
+    import penman
+
+Tree = tuple[str, list[tuple[str, "str | Tree"]]]  # a variable and its branches, as the penman library has them
 UNLINKED = ":unlinked"  # holds in the tree a DRS box that nothing links to
 
 
@@ -46,6 +52,48 @@ class Graph:
     edges: tuple[Edge, ...]
     text: str = field(compare=False)
     extents: dict[str, tuple[int, int]] = field(compare=False, repr=False)
+
+    @staticmethod
+    def from_penman(graph: "penman.Graph | penman.Tree") -> "Graph":
+        """Return a graph or tree of the penman library as ours, in the same order. Its metadata is left out."""
+        import penman  # here, since most programs need neither
+
+        from semalign_core.formats.penman import read_graph, write_tree
+
+        try:
+            tree = graph if isinstance(graph, penman.Tree) else penman.configure(graph)
+        except penman.PenmanError as error:
+            raise SemAlignError(f"The graph cannot be written in PENMAN: {error}") from None
+        return read_graph(write_tree(tree.node, indent=4))
+
+    def to_penman(self) -> "penman.Graph":
+        """Return the graph as the penman library has it: triples with `-of` roles inverted, and their layout."""
+        import penman
+
+        variables = {node.id: node.id.replace(" #", "_") for node in self.nodes}  # a variable that is defined twice
+        return penman.interpret(penman.Tree(self.tree(variables)))
+
+    def tree(self, variables: dict[str, str] | None = None, *, define_first: bool = False) -> Tree:
+        """Return the graph as nested branches, with any new `variables` for its concepts.
+
+        With `define_first`, a concept that is mentioned before its definition is defined there.
+        """
+        names, defined = variables or {}, set()
+
+        def subtree(concept: Node) -> Tree:
+            defined.add(concept.id)
+            branches: list[tuple[str, str | Tree]] = [("/", concept.label)]
+            for edge in self.outgoing[concept.id]:
+                node = self.resolve(edge.target)
+                if node.kind is NodeKind.CONSTANT:
+                    branches.append((edge.role, node.label))
+                elif node.id in defined or (node.id != edge.target and not define_first):
+                    branches.append((edge.role, names.get(node.id, node.id)))
+                else:
+                    branches.append((edge.role, subtree(node)))
+            return names.get(concept.id, concept.id), branches
+
+        return subtree(self.root)
 
     @property
     def root(self) -> Node:

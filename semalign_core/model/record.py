@@ -93,6 +93,10 @@ class Record:
             for name, value in _read_blocks(dict(blocks)).items():
                 object.__setattr__(self, name, value)
 
+    @property
+    def is_drs(self) -> bool:
+        return bool(self.sbn)
+
     def layer(self, *, prefer_gold: bool = True) -> Layer | None:
         """Return the last gold layer, else the last that is not SemAlign's proposal, else the last.
 
@@ -137,6 +141,10 @@ class BadRecord:
     source: str
     notation: str = "amr"
     origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def is_drs(self) -> bool:
+        return self.notation == "sbn"
 
     @classmethod
     def from_error(cls, error: SemAlignError, record_id: str, line: int, source: str, notation: str) -> Self:

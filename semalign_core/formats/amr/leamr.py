@@ -3,27 +3,28 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata, penman
 from semalign_core.formats.amr.addresses import elements_at, isi_addresses
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.jsonl import checked_tokens, refuse_broken_characters
+from semalign_core.formats.lines import Text, with_head
 from semalign_core.formats.losses import Loss
-from semalign_core.formats.output import uncompressed, write_file
+from semalign_core.formats.origins import Passage
+from semalign_core.formats.output import uncompressed
 from semalign_core.formats.sizes import LinkCounter
 from semalign_core.model.alignment import Alignment, Kind, Layer
 from semalign_core.model.graph import Edge, Graph, NodeKind
 from semalign_core.model.implied import with_implied, without_implied
 from semalign_core.model.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.model.sentence import Sentence
-from semalign_core.spool import Spool
 from semalign_core.text.language import language_codes, load_language
 from semalign_core.text.tokeniser import with_tokens
 
@@ -31,6 +32,23 @@ LAYERS = (Kind.SUBGRAPH, Kind.RELATION, Kind.REENTRANCY)
 Entries = dict[str, list[Any]]
 _PLAIN_VARIABLE = re.compile(r"[A-Za-z]\w{0,4}")  # amr-utils takes any other for a constant
 _TAG_IN_PARTS = re.compile(r"(?<!\S)(?=<[A-Za-z/][^\s>]* [^\s=]*=)")  # it joins these, unless ISI's @ comes first
+
+
+def looks_like_json(head: str) -> bool:
+    """Return whether a file that begins with `head` is a JSON array of objects, or maps ids to lists."""
+    return bool(re.match(r'\s*(?:\[\s*\{|\{\s*"[^"]*"\s*:\s*\[)', head))
+
+
+def refuse(text: Text, language: str = "") -> NoReturn:
+    """Raise an error that says why such JSON cannot be read as a corpus."""
+    if with_head(text)[0].lstrip().startswith("["):
+        raise SemAlignError(
+            "This is a JSON array; SemAlign's JSON Lines has one record a line, with no brackets around"
+        )
+    raise SemAlignError(
+        "This is LEAMR's JSON, which has no graphs. Give the AMR file, and add this with --leamr, "
+        "or under More options in the app"
+    )
 
 
 def read(text: str) -> Entries:
@@ -59,9 +77,10 @@ def attach(records: Iterable[AnyRecord], files: list[Entries]) -> Iterator[AnyRe
         raise SemAlignError(f"The LEAMR file has {len(unused):,} ids that no graph has, such as {min(unused)}")
 
 
-def write(records: Iterable[AnyRecord], losses: Counter[Loss], kinds: tuple[Kind, ...] = LAYERS) -> Iterator[str]:
+def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passage]:
+    """Yield one file with the links of all three kinds."""
     labels, separator = Labels(), "\n"
-    yield "{"
+    yield Passage("{")
     for record in records:
         label = labels.take(record.id)
         if isinstance(record, BadRecord):
@@ -74,15 +93,15 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss], kinds: tuple[Kind
         losses[Loss.GOLD_MARK] += layer.gold
         losses[Loss.IMPLICIT] += len(layer.of_kind(Kind.IMPLICIT))
         losses[Loss.REASON] += sum(bool(alignment.reason) for alignment in layer.alignments)
-        links = [link for link in with_implied(layer.alignments, record.graph) if link.kind in kinds]
+        links = [link for link in with_implied(layer.alignments, record.graph) if link.kind in LAYERS]
         found = _entries(links, record.graph, losses)
         entries = json.dumps([e | {"words": record.sentence.quote(e["tokens"])} for e in found], ensure_ascii=False)
-        yield f"{separator}{json.dumps(label, ensure_ascii=False)}: {entries}"
+        yield Passage(f"{separator}{json.dumps(label, ensure_ascii=False)}: {entries}")
         separator = ",\n"
-    yield "\n}\n"
+    yield Passage("\n}\n")
 
 
-def write_graphs(records: Iterable[AnyRecord]) -> Iterator[str]:
+def write_graphs(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passage]:
     """Yield the AMR file that LEAMR's tools read beside the links.
 
     They find a graph by its `::id` and count `::tok`, and `::node` lines would give its nodes other addresses.
@@ -96,17 +115,8 @@ def write_graphs(records: Iterable[AnyRecord]) -> Iterator[str]:
             if not all(map(_PLAIN_VARIABLE.fullmatch, names)):
                 names = penman.new_variables(graph, "")
             fields = [("id", label), ("snt", record.sentence.text), ("tok", _TAG_IN_PARTS.sub("@", words))]
-            yield "\n".join([*(metadata.comment([field]) for field in fields), penman.lay_out(graph, names)]) + "\n\n"
-
-
-def write_files(
-    records: Iterable[AnyRecord], path: Path, losses: Counter[Loss], check: Callable[[Path], None] | None = None
-) -> None:
-    """Write the links, and the graphs beside them."""
-    with Spool(records) as spooled:
-        write_file(path, write(spooled, losses), check)
-        write_file(graphs_path(path), write_graphs(spooled))
-    del losses[Loss.GRAPH]
+            lines = [*(metadata.comment([field]) for field in fields), penman.lay_out(graph, names)]
+            yield Passage("\n".join(lines) + "\n\n")
 
 
 def graphs_path(links: Path) -> Path:

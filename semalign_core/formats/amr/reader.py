@@ -1,18 +1,19 @@
-"""Read one block of an AMR file as a record, with its alignment lines and markers as layers."""
+"""The reader of AMR files: each block becomes a record, with its alignment lines and markers as layers."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata, penman
-from semalign_core.formats.amr import isi, jamr
+from semalign_core.formats.amr import blocks, isi, jamr
 from semalign_core.formats.amr.addresses import elements_at, isi_addresses, jamr_addresses
 from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.jsonl import refuse_broken_characters
+from semalign_core.formats.lines import Piece, Place, Text, composed, with_head
 from semalign_core.formats.penman import ParsedGraph
 from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
 from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
@@ -25,6 +26,11 @@ ALIGNMENT_KEYS = ("alignments", "alignments-bramr")
 EXTRA_KEYS = {Kind.IMPLICIT: "implicit", Kind.RELATION: "relations", Kind.REENTRANCY: "reentrancies"}
 WIKI_KEY = "wiki-links"
 _EXTRA_KINDS = {key: kind for kind, key in EXTRA_KEYS.items()} | {WIKI_KEY: Kind.SUBGRAPH}
+_IBM_ROOT = re.compile(r"::root\t(?!0\t)")
+_LINK = re.compile(
+    r"::alignments(?:-bramr)? +\*?[0-9]+-[0-9]+(?P<jamr>\|)?|^[ \t]*[(:].*?~(?:e\.)?[0-9][0-9,]*+(?=[\s)])",
+    re.MULTILINE,
+)
 _NEVER_A_TAG = ("id", "snt", "tok")
 _MARK_APART = re.compile(r" [.,](?!\S)")
 _ENDS_IN_MARK_APART = re.compile(r"[^'’-]* [?!](?: \W+)?")  # French sets these apart in running text too
@@ -191,6 +197,27 @@ class Reading(NamedTuple):
     markers: dict[str, list[int]]
 
 
+def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
+    """Yield each block as an unparsed record."""
+    head, text = with_head(text)
+    notation = link_notation(head)
+    for block in blocks.split(composed(text)):
+        place = Place(notation, block.line, block.last_line, layout=language)
+        yield Piece(block.line, partial(read_block, block, language), place)
+
+
+def link_notation(head: str) -> str:
+    """Return the notation of the links in a file that begins with `head`, which is JAMR's if it has none.
+
+    >>> link_notation("# ::tok Otters\\n(o / otter~e.0)")
+    'isi'
+    """
+    if _IBM_ROOT.search(head) or ("::node\t" in head and "::alignments" not in head):
+        return "ibm"
+    first = _LINK.search(head)
+    return "isi" if first and not first["jamr"] else "jamr"
+
+
 def read_block(block: Block, language: str = "") -> AnyRecord:
     header = _header_of(block)
     try:
@@ -199,11 +226,11 @@ def read_block(block: Block, language: str = "") -> AnyRecord:
         return BadRecord.from_error(error, header.values.get("id", ""), block.line, block.source, "amr")
 
 
-def read_again(blocks: Iterable[Block], record: Record) -> Reading | None:
+def read_again(given: Iterable[Block], record: Record) -> Reading | None:
     """Read the text that a record came from, unless it was that of a bad record."""
     assert record.origin
     try:
-        found = list(blocks)
+        found = list(given)
         return _read(found[0], _header_of(found[0]), record.origin.layout, record.graph) if len(found) == 1 else None
     except SemAlignError:
         return None

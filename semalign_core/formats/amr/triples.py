@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import corpus, metadata
-from semalign_core.formats.amr import blocks, xml
 from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.reader import parse_lines
-from semalign_core.formats.corpus import Notation, recognise
+from semalign_core.formats.codecs import formats_read_by, recognise
 from semalign_core.formats.lines import Text, composed, with_head
 from semalign_core.limits import MAX_DEPTH
 from semalign_core.model.record import AnyRecord, BadRecord
@@ -60,13 +59,11 @@ def read_entries(text: Text, language: str = "") -> list[AmrEntry]:
 def split(text: Text, language: str = "") -> Iterator[Block]:
     """Cut a file into its graphs without parsing them."""
     head, text = with_head(composed(text))
-    match recognise(head):
-        case Notation.PENMAN:
-            return blocks.split(text)
-        case Notation.XML:
-            return xml.split(text)
-        case Notation.SBN:
-            raise SemAlignError("This is SBN, not PENMAN; score it as DRS")
+    reader = recognise(head)
+    if reader.split_graphs:
+        return reader.split_graphs(text)
+    if not (found := formats_read_by(reader)[0]).codec.holds_amr:
+        raise SemAlignError(f"This is {found.name}, not PENMAN; score it as DRS")
     return map(_as_block, corpus.read(text, language))
 
 

@@ -1,7 +1,8 @@
 """Write a record as an AMR file holds it, with links in JAMR's, ISI's or IBM's notation."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from semalign_core.formats import metadata, penman
@@ -10,9 +11,11 @@ from semalign_core.formats.amr.addresses import isi_addresses, jamr_addresses
 from semalign_core.formats.amr.reader import EXTRA_KEYS, WIKI_KEY, LayerLines, Reading, read_again
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.losses import Loss, count_common_losses
-from semalign_core.formats.origins import Patch, is_unedited
+from semalign_core.formats.origins import Passage, Patch, as_it_came, is_unedited
 from semalign_core.model.alignment import Alignment, Kind, Layer
-from semalign_core.model.record import Record
+from semalign_core.model.record import AnyRecord, BadRecord, Record
+
+NOTATIONS = ("jamr", "isi", "ibm")
 
 
 class _Written(NamedTuple):
@@ -22,11 +25,12 @@ class _Written(NamedTuple):
     extras: list[str]
 
 
-def write_record(record: Record, to: str, losses: Counter[Loss]) -> str:
-    lines, graph = comment_lines(record, to, losses), record.graph
-    if to == "isi":
-        return "\n".join([*lines, penman.write_graph(graph, _markers(record))])
-    return "\n".join([*lines, *_node_lines(record, to), graph.text])
+def write(records: Iterable[AnyRecord], losses: Counter[Loss], to: str) -> Iterator[Passage]:
+    """Yield each record with its links in the notation `to`. One from an AMR file keeps the rest of its text."""
+    rewrite = partial(_rewrite, to=to, losses=losses)
+    for record in records:
+        is_own = record.origin and record.origin.format in NOTATIONS
+        yield as_it_came(record, rewrite) if is_own else Passage(_write_record(record, to, losses) + "\n\n")
 
 
 def comment_lines(record: Record, to: str, losses: Counter[Loss]) -> list[str]:
@@ -39,16 +43,29 @@ def comment_lines(record: Record, to: str, losses: Counter[Loss]) -> list[str]:
     return lines
 
 
-def rewrite(record: Record, text: str, to: str, losses: Counter[Loss]) -> str:
+def _write_record(record: AnyRecord, to: str, losses: Counter[Loss]) -> str:
+    """Return a record written anew. A bad record of another notation becomes a comment, and so keeps its place."""
+    if isinstance(record, BadRecord):
+        as_comment = [metadata.comment([("id", record.id or "unreadable")]), *metadata.commented_out(record.source)]
+        return record.source if record.notation == "amr" else "\n".join(as_comment)
+    lines, graph = comment_lines(record, to, losses), record.graph
+    if to == "isi":
+        return "\n".join([*lines, penman.write_graph(graph, _markers(record))])
+    return "\n".join([*lines, *_node_lines(record, to), graph.text])
+
+
+def _rewrite(record: AnyRecord, text: str, to: str, losses: Counter[Loss]) -> str:
     """Return the text that a record came from, with its edits and with its links in the notation `to`."""
+    if isinstance(record, BadRecord):
+        return text
     old = read_again(blocks.split(normalise(text)), record)
     if not old:
-        return write_record(record, to, losses)
+        return _write_record(record, to, losses)
     is_same_notation = all(_has_notation(lines, old, to) for lines in old.layers)
     if is_same_notation and is_unedited(record, old.record):
         return text
     if _shares_lines(old):
-        return write_record(record, to, losses)
+        return _write_record(record, to, losses)
     count_common_losses(record, losses)
     patch, before_graph = Patch(text), old.block.graph[0][0] - 1
     had_links = is_same_notation and any(layer.alignments for layer in old.record.layers)

@@ -29,6 +29,7 @@ from semalign_core.model.record import AnyRecord, BadRecord, Record
 _ROOT = "<amrset>"
 _TAG = re.compile(r"""<(/?)(sentence|amr|sntamr|amrset)(?=[\s/>])((?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)>""", re.IGNORECASE)
 _MARKUP = re.compile(rf"<!--|<!\[CDATA\[|{_TAG.pattern}", re.IGNORECASE)
+_XML_LINE = re.compile(r"^[^\S\n]*<(?:\?xml|!doctype|amrset|sntamr|sentence)[\s>]", re.IGNORECASE | re.MULTILINE)
 _UNFINISHED_TAG = re.compile(r"<(?:sentence|amr)(?:\s[^<>]*+)?$", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _REFERENCE = re.compile(r"&(?:\w{1,32}|#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8});")
@@ -85,21 +86,28 @@ class _Entry:
         return Block(self.tag_lines + comments, lines[len(comments) :], next(filter(None, ids), ""))
 
 
-def split(text: Text) -> Iterator[Block]:
+def looks_like_xml(head: str) -> bool:
+    """Return whether a file that begins with `head` has `<amr>` elements."""
+    has_graph = re.search(r"<amr[\s>]", head, re.IGNORECASE)
+    return bool(has_graph and (head.lstrip()[0] == "<" or _XML_LINE.search(head)))
+
+
+def split_graphs(text: Text) -> Iterator[Block]:
+    """Yield each record as the block of an AMR file."""
     return (block for _, block in _entries(text))
 
 
-def pieces(text: Text, language: str) -> Iterator[Piece[AnyRecord]]:
-    """Cut text whose accents are as they were written, since composing them would shift the columns."""
+def split(text: Text, language: str) -> Iterator[Piece[AnyRecord]]:
+    """Yield the unparsed records. Accents are composed only later, since that would shift the columns."""
     for entry, block in _entries(text):
         (first, start), (last, end) = entry.start, entry.end
         place = Place("xml", first, last, _ROOT * entry.has_root, language, start, end)
         yield Piece(block.line, partial(read_block, block, language), place)
 
 
-def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[str]:
+def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passage]:
     """Yield the file, and open and close `<amrset>` where the records do not bring those tags."""
-    is_open, is_whole, separator = False, False, ""
+    is_open = is_whole = False
     for record in records:
         if record.origin and record.origin.format == "xml":
             passage = as_it_came(record, partial(_rewrite, losses=losses), "\n")
@@ -107,14 +115,11 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[str]:
             passage = Passage(_write_record(record, losses) + "\n", _ROOT)
         roots = [tag[1] for tag in _TAG.finditer(passage.text) if tag[2].lower() == "amrset"]
         needs_root = bool(passage.heading) and not is_open and roots[:1] != [""]
-        yield separator + f"{_ROOT}\n" * needs_root + passage.text
+        yield Passage(f"{_ROOT}\n" * needs_root + passage.text, separator=passage.separator)
         is_open = not roots[-1] if roots else is_open or needs_root
-        is_whole, separator = (
-            bool(record.origin and record.origin.format == "xml" and record.origin.is_last),
-            passage.separator,
-        )
+        is_whole = bool(record.origin and record.origin.format == "xml" and record.origin.is_last)
     if is_open and not is_whole:
-        yield "</amrset>\n"
+        yield Passage("</amrset>\n")
 
 
 def _write_record(record: AnyRecord, losses: Counter[Loss]) -> str:

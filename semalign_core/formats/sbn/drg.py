@@ -1,11 +1,10 @@
 """A DRG in the two Penman forms of Wang, Zhang and Bos (2023)."""
 
-from collections.abc import Iterator
-
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.sbn.drs import BOX, INVERTIBLE, SYNSET, Drg, DrgEdge
+from semalign_core.formats.penman import write_tree
+from semalign_core.formats.sbn.drs import INVERTIBLE, SYNSET, Drg, DrgEdge
 from semalign_core.limits import MAX_DEPTH
-from semalign_core.model.graph import UNLINKED
+from semalign_core.model.graph import UNLINKED, Tree
 
 
 def penman_role(label: str) -> str:
@@ -22,49 +21,33 @@ def to_penman(drg: Drg, *, fine: bool = False) -> str:
           :EQU "now"))
     """
     constants = {id(edge): f"c{number}" for number, edge in enumerate(e for e in drg.edges if e.to_constant)}
-
-    def opening(variable: str, indent: str) -> str:
-        label = drg.labels[variable]
-        if not fine or label == BOX or not (parts := SYNSET.fullmatch(label)):
-            return f"({variable} / {_quoted(label)}"
-        named = zip(("lemma", "pos", "sense"), parts.groups(), strict=True)
-        return f'({variable} / "synset"' + "".join(f"{indent}:{name} {_quoted(part)}" for name, part in named)
-
-    pieces, open_depth = [opening("b0", "")], 0
-    for depth, edge, defines in walk(drg):
-        indent = "\n" + "   " * (depth + 1)
-        if edge.to_constant:
-            value = f"({constants[id(edge)]} / {_quoted(edge.target)})" if fine else _quoted(edge.target)
-        else:
-            value = opening(edge.target, indent + "   ") if defines else edge.target
-        pieces += [")" * (open_depth - depth), indent, penman_role(edge.label), " ", value]
-        open_depth = depth + defines
-    return "".join(pieces) + ")" * (open_depth + 1)
-
-
-def walk(drg: Drg) -> Iterator[tuple[int, DrgEdge, bool]]:
-    """Yield edges depth first from the first box, each with its depth and whether it defines its target.
-
-    Penman has one root, so a box that nothing links to hangs from the first box by an edge of our own.
-    """
     outgoing: dict[str, list[DrgEdge]] = {variable: [] for variable in drg.labels}
     for edge in drg.edges:
         outgoing[edge.source].append(edge)
-    seen = {"b0"}
-    loose = (DrgEdge("b0", UNLINKED[1:], box) for box in drg.labels if box[0] == "b" and box not in seen)
-    for top in (iter(outgoing["b0"]), loose):
-        stack = [top]
-        while stack:
-            if (step := next(stack[-1], None)) is None:
-                stack.pop()
-                continue
-            defines = not step.to_constant and step.target not in seen
-            yield len(stack) - 1, step, defines
-            if defines:
-                seen.add(step.target)
-                stack.append(iter(outgoing[step.target]))
-                if len(stack) > MAX_DEPTH:
-                    raise SemAlignError(f"The DRS is nested more than {MAX_DEPTH} deep, which is the limit")
+
+    def subtree(variable: str, depth: int) -> Tree:
+        if depth > MAX_DEPTH:
+            raise SemAlignError(f"The DRS is nested more than {MAX_DEPTH} deep, which is the limit")
+        branches = _concept(drg.labels[variable], fine)
+        for edge in outgoing.pop(variable):
+            target: str | Tree = edge.target
+            if edge.to_constant:
+                target = (constants[id(edge)], [("/", _quoted(edge.target))]) if fine else _quoted(edge.target)
+            elif edge.target in outgoing:  # it is not yet defined
+                target = subtree(edge.target, depth + 1)
+            branches.append((penman_role(edge.label), target))
+        return variable, branches
+
+    root = subtree("b0", 1)
+    # PENMAN has one root, so a box that nothing links to hangs from the first box by an edge of our own.
+    root[1].extend((UNLINKED, subtree(box, 2)) for box in drg.labels if box[0] == "b" and box in outgoing)
+    return write_tree(root, indent=3)
+
+
+def _concept(label: str, fine: bool) -> list[tuple[str, str | Tree]]:
+    if fine and (parts := SYNSET.fullmatch(label)):
+        return [("/", '"synset"'), *zip((":lemma", ":pos", ":sense"), map(_quoted, parts.groups()), strict=True)]
+    return [("/", _quoted(label))]
 
 
 def _quoted(text: str) -> str:

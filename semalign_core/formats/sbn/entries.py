@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import jsonl
+from semalign_core.formats.codecs import Format, formats_read_by, recognise
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.lines import Text, composed, with_head
 from semalign_core.formats.sbn import layouts
@@ -52,11 +52,13 @@ def read_pasted(text: str) -> list[DrsEntry]:
 def split(text: Text, language: str = "") -> Iterator[SbnText]:
     """Cut a file into its DRSs without parsing them."""
     head, text = with_head(composed(text))
-    if jsonl.looks_like_jsonl(head):
-        stored = (piece.read() for piece in jsonl.split(text))
-        return (SbnText(record.id, *text_and_drs(record), record.line, "") for record in stored)
-    if head.lstrip().startswith(("(", "# ::")) and not layouts.looks_like_sbn(head):
-        raise SemAlignError("This is PENMAN, not SBN; score it as AMR")
+    reader = recognise(head)
+    if Format.SBN not in (formats := formats_read_by(reader)):
+        if formats[0].codec.holds_drs:
+            records = (piece.read() for piece in reader.split(text, language))
+            return (SbnText(record.id, *text_and_drs(record), record.line, "") for record in records)
+        if head.lstrip().startswith(("(", "# ::")):
+            raise SemAlignError("This is PENMAN, not SBN; score it as AMR")
     return layouts.iter_split(text, language)
 
 

@@ -10,7 +10,7 @@ from operator import attrgetter
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata
 from semalign_core.formats.amr.reader import sentence_of
-from semalign_core.formats.lines import Piece, Text
+from semalign_core.formats.lines import Piece, Text, composed
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn.drg import to_penman
 from semalign_core.formats.sbn.drs import read_drs
@@ -35,7 +35,7 @@ def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
 
 
 def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
-    entries, language = iter_split(text, language), language or "en"
+    entries, language = iter_split(composed(text), language), language or "en"
     first = list(islice(entries, 100))
     needs_text = any(entry.text for entry in first)
     layouts = {entry.place.format for entry in first if entry.place}

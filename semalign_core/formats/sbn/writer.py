@@ -9,7 +9,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import metadata, table
 from semalign_core.formats.decoding import with_line_feeds
 from semalign_core.formats.losses import Loss
-from semalign_core.formats.origins import Passage, as_it_came
+from semalign_core.formats.origins import Passage, as_it_came, count_text_between
 from semalign_core.formats.sbn import layouts, multi_line
 from semalign_core.formats.sbn.drg import to_penman
 from semalign_core.formats.sbn.drs import TOKEN, Drg, in_release, read_drs
@@ -24,7 +24,7 @@ _HEADINGS: dict[str, str] = {Layout.TABLE: "id\ttext\tsbn", Layout.CSV: "id,text
 _NOT_A_DRS = "These graphs are not DRSs; only one that was read from SBN has this format"
 
 
-def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Iterator[Passage]:
+def write(records: Iterable[AnyRecord], losses: Counter[Loss], to: str) -> Iterator[Passage]:
     """Yield each record as it is written, and count in `losses` what the layout cannot hold."""
     separator = "\n" if to == Layout.LINES or to in _HEADINGS else "\n\n"
     for number, record in enumerate(records, 1):
@@ -40,6 +40,15 @@ def write(records: Iterable[AnyRecord], to: str, losses: Counter[Loss]) -> Itera
             yield as_it_came(record, lambda _, text: text, separator)
         else:
             yield as_it_came(record, partial(_rewritten, origin, losses), separator)
+
+
+def count_left_out(origin: Origin, to: str, losses: Counter[Loss]) -> None:
+    """Count what stood beside a DRS in its file, and is lost in the format `to`: comments, and other columns."""
+    count_text_between(origin, to, losses)
+    if origin.format in _HEADINGS and to not in _HEADINGS:
+        columns = Columns.parse(origin.layout)
+        cells = table.cells_in(origin.text.replace("\n", " ").replace("\r", ""), columns.delimiter, has_concept)
+        losses[Loss.COLUMNS] += any(cell.strip() for at, cell in enumerate(cells) if at not in columns[1:])
 
 
 def for_release(record: AnyRecord, release: int) -> AnyRecord:

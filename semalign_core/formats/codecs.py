@@ -1,0 +1,235 @@
+"""The table of formats: how each is recognised, read and written, and what it can hold.
+
+To add a format, write its module and give it an entry in `Format`. Commands, pages, scorers and the API take all
+that they know about formats from here, most of it through `corpus`.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from semalign_core.formats import jsonl, umr
+from semalign_core.formats.amr import blocks, leamr, xml
+from semalign_core.formats.amr import reader as amr_reader
+from semalign_core.formats.amr import writer as amr_writer
+from semalign_core.formats.lines import Piece, Text
+from semalign_core.formats.losses import Loss
+from semalign_core.formats.origins import Passage, count_text_between
+from semalign_core.formats.sbn import layouts
+from semalign_core.formats.sbn import reader as sbn_reader
+from semalign_core.formats.sbn import writer as sbn_writer
+from semalign_core.model.record import AnyRecord, Origin
+
+
+class Reader(NamedTuple):
+    """How files of one notation are read. Formats that differ only in layout share a reader.
+
+    Readers are tried by rising `rank`, and the first that `recognises` a file's first lines gets the file.
+    `split` cuts it into unparsed records, given a language. `split_graphs` does so for scoring, where a graph needs no
+    sentence. `count_left_out` counts what a record's text holds beside the record, and another format would lose.
+    """
+
+    rank: int
+    recognises: Callable[[str], bool]
+    split: Callable[[Text, str], Iterator[Piece[AnyRecord]]]
+    split_graphs: Callable[[Text], Iterator[blocks.Block]] | None = None
+    count_left_out: Callable[[Origin, str, Counter[Loss]], None] | None = count_text_between
+
+
+class Companion(NamedTuple):
+    """A second file that a format needs: its format, and its path given the first file's."""
+
+    format: str
+    path: Callable[[Path], Path]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Codec:
+    """One format. `write` yields the records as text, and counts what the format cannot hold."""
+
+    summary: str  # shown in the Export menu
+    suffix: str  # of the files that SemAlign names
+    endings: tuple[str, ...] = ()  # of output files, which choose this format
+    shared_ending: str = ""  # suits several formats, so that the one that came in is kept
+    reader: Reader | None
+    write: Callable[[Iterable[AnyRecord], Counter[Loss]], Iterator[Passage]]
+    holds_amr: bool = False
+    holds_drs: bool = False
+    holds_links: bool = False
+    holds_layers: bool = False  # several for one record
+    keeps_text_of: tuple[str, ...] = ()  # other formats whose records it writes as they came
+    is_table: bool = False
+    in_batches: bool = False  # it has no header and numbers nothing, so several processes can write it
+    is_offered: bool = False  # in the Export menu, even for a corpus that came in another format
+    companion: Companion | None = None
+
+
+_JSONL = Reader(1, jsonl.looks_like_jsonl, jsonl.split)
+_LEAMR = Reader(2, leamr.looks_like_json, leamr.refuse)
+_SBN = Reader(3, layouts.looks_like_sbn, sbn_reader.split, count_left_out=sbn_writer.count_left_out)
+_UMR = Reader(4, umr.looks_like_umr, umr.split)
+_XML = Reader(5, xml.looks_like_xml, xml.split, xml.split_graphs, count_left_out=None)
+_PENMAN = Reader(9, lambda _: True, amr_reader.split, blocks.split)
+
+
+def _amr_file(notation: str, summary: str, *, is_offered: bool = True) -> Codec:
+    """Return the codec of comment lines and PENMAN graphs, with links in this notation."""
+    return Codec(
+        summary=summary,
+        suffix=f".{notation}.amr",
+        endings=(f".{notation}", f".{notation}.amr"),
+        shared_ending=".amr",
+        reader=_PENMAN,
+        write=partial(amr_writer.write, to=notation),
+        holds_amr=True,
+        holds_links=True,
+        holds_layers=True,
+        keeps_text_of=amr_writer.NOTATIONS,
+        in_batches=True,
+        is_offered=is_offered,
+    )
+
+
+def _drs_file(layout: str, suffix: str = ".sbn") -> Codec:
+    """Return the codec of DRSs in this layout, without links."""
+    return Codec(
+        summary="Has no room for links. SBN keeps them.",
+        suffix=suffix,
+        shared_ending=".sbn",
+        reader=_SBN,
+        write=partial(sbn_writer.write, to=layout),
+        holds_drs=True,
+    )
+
+
+class Format(StrEnum):
+    """The name of a format, as users give it, with its `codec`."""
+
+    codec: Codec
+
+    def __new__(cls, name: str, *codec: Codec) -> Self:
+        member = str.__new__(cls, name)
+        member._value_, [member.codec] = name, codec
+        return member
+
+    JAMR = (
+        "jamr",
+        _amr_file("jamr", "Spans in the header. Hidden subjects, relations and mentions go in extra comment lines."),
+    )
+    ISI = "isi", _amr_file("isi", "Inline ~e.N markers and a header line. Hidden subjects go in an extra comment line.")
+    IBM = "ibm", _amr_file("ibm", "Spans in ::node lines, by variable, and as JAMR has them.", is_offered=False)
+    XML = (
+        "xml",
+        Codec(
+            summary="AMR-BR's XML, with JAMR's lines above each graph.",
+            suffix=".xml",
+            endings=(".xml",),
+            reader=_XML,
+            write=xml.write,
+            holds_amr=True,
+            holds_links=True,
+            holds_layers=True,
+        ),
+    )
+    LEAMR = (
+        "leamr",
+        Codec(
+            summary="Links only; the second file has the graphs. Leaves out hidden subjects and wiki links.",
+            suffix=".leamr.json",
+            endings=(".json",),
+            reader=_LEAMR,
+            write=leamr.write,
+            holds_amr=True,
+            holds_links=True,
+            is_offered=True,
+            companion=Companion("leamr-amr", leamr.graphs_path),
+        ),
+    )
+    LEAMR_AMR = (
+        "leamr-amr",
+        Codec(
+            summary="The graphs that go with LEAMR's links.",
+            suffix=".leamr.amr",
+            reader=_PENMAN,
+            write=leamr.write_graphs,
+            holds_amr=True,
+        ),
+    )
+    UMR = (
+        "umr",
+        Codec(
+            summary="Concepts only. Leaves out constants, hidden subjects, relations and mentions.",
+            suffix=".umr",
+            endings=(".umr",),
+            reader=_UMR,
+            write=umr.write,
+            holds_amr=True,
+            holds_links=True,
+            is_offered=True,
+        ),
+    )
+    JSONL = (
+        "jsonl",
+        Codec(
+            summary="SemAlign's own format. Holds everything, confidences and reasons too.",
+            suffix=".jsonl",
+            endings=(".jsonl",),
+            reader=_JSONL,
+            write=jsonl.write,
+            holds_amr=True,
+            holds_drs=True,
+            holds_links=True,
+            holds_layers=True,
+            in_batches=True,
+            is_offered=True,
+        ),
+    )
+    SBN = (
+        "sbn",
+        replace(
+            _drs_file("sbn"),
+            summary="Multi-line SBN, with each line's words and offsets after %.",
+            holds_links=True,
+            in_batches=True,
+            is_offered=True,
+        ),
+    )
+    SBN_LINES = "sbn-lines", replace(_drs_file("sbn-lines"), in_batches=True)
+    SBN_BLOCKS = "sbn-blocks", _drs_file("sbn-blocks")
+    SBN_TSV = "sbn-tsv", replace(_drs_file("sbn-tsv", ".tsv"), endings=(".tsv",), is_table=True)
+    SBN_CSV = "sbn-csv", replace(_drs_file("sbn-csv", ".csv"), endings=(".csv",), is_table=True, shared_ending="")
+    SMATCH1 = "smatch1", replace(_drs_file("smatch1", ".smatch1"), reader=None)
+    SMATCH2 = "smatch2", replace(_drs_file("smatch2", ".smatch2"), reader=None)
+
+    @property
+    def is_penman(self) -> bool:
+        """Whether it is an AMR file of comment lines and graphs. These differ only in how they write links."""
+        return self in amr_writer.NOTATIONS
+
+    @property
+    def suffix(self) -> str:
+        return self.codec.suffix
+
+    @property
+    def is_drs(self) -> bool:
+        return not self.codec.holds_amr
+
+
+def recognise(head: str) -> Reader:
+    """Return the reader for a file that begins with `head`. PENMAN's takes any text.
+
+    >>> recognise("otter.n.01 swim.v.01 Agent -1") is Format.SBN.codec.reader
+    True
+    """
+    readers = {found.codec.reader for found in Format if found.codec.reader}
+    return next(reader for reader in sorted(readers, key=attrgetter("rank")) if reader.recognises(head))
+
+
+def formats_read_by(reader: Reader) -> list[Format]:
+    """Return the formats that share a reader."""
+    return [found for found in Format if found.codec.reader is reader]
