@@ -27,8 +27,9 @@ from benchmarks.load_clients import AHEAD, Annotator, click_plain_page
 from semalign_core.formats.decoding import read_text
 from semalign_core.project.backup import restore
 from semalign_core.project.imports import import_corpus
-from semalign_core.project.team.accounts import Role, add_account, sign_in
-from semalign_core.project.team.assignments import Plan, assign
+from semalign_core.project.team.accounts import Accounts, Role
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from semalign_core.store.database import Store
 from semalign_core.store.schema import decisions
 from tests.browser.driving import App
@@ -70,10 +71,10 @@ def set_up(store: Store, records, language: str, people: int, each: int) -> dict
     repeated = itertools.islice(itertools.cycle(records), size)
     corpus = import_corpus(store, "corpus", repeated, aligner_for(language)).corpus
     store.set_setting("samples", "")
-    add_account(store, "lead", Role.LEAD)
+    Accounts(store).add("lead", Role.LEAD)
     names = tuple(f"annotator {number}" for number in range(1, people + 1))
-    tokens = {name: sign_in(store, add_account(store, name, Role.ANNOTATOR)) for name in names}
-    assign(store, corpus, Plan(names, overlap=OVERLAP, copies=2))
+    tokens = {name: Accounts(store).sign_in(Accounts(store).add(name, Role.ANNOTATOR)) for name in names}
+    Campaign(store, corpus).assign(Plan(names, overlap=OVERLAP, copies=2))
     return tokens
 
 

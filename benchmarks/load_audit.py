@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from semalign_core.formats import jsonl
 from semalign_core.model.decision import Status
-from semalign_core.project.decisions import Judged, count_all
+from semalign_core.project.kinds import AMR, Judged
 from semalign_core.store.rows import links_from_text, record_from_text
 from semalign_core.store.schema import decisions, items, states, tallies
 
@@ -48,7 +48,7 @@ def _compare(store, sent_by):
             faults["wrong state"] += len({item for item, _ in current ^ {(i, d["uid"]) for i, d in latest.items()}})
 
             judged = [_judged(decision, stored[item]) for item, decision in latest.items()]
-            recount = sum(count_all(judged), Counter(milliseconds=sum(1000 * d["seconds"] for d in sent)))
+            recount = sum(AMR.tally(judged), Counter(milliseconds=sum(1000 * d["seconds"] for d in sent)))
             tally = Counter(json.loads(connection.scalar(select(tallies.c.counts).filter_by(**own)) or "{}"))
             faults["wrong tally"] += tally != recount
     return +faults

@@ -18,7 +18,7 @@ _DECIDED, _TURNS, _HELD = 300, 30, 10
 
 def decide(review: Review, item_id: int, status: Status) -> None:
     [item] = review.items([item_id])
-    links = item.proposal[1:] if status is Status.CHANGED and not review.corpus.is_names else item.proposal
+    links = item.proposal[1:] if status is Status.CHANGED and review.corpus.kind.has_alignments else item.proposal
     base = item.current and item.current.uid
     review.decide(Decision(uuid.uuid4().hex, item_id, Action.ACCEPT, status, links, item.proposal, base=base))
 
@@ -35,7 +35,7 @@ def turns(store: Store, corpus: Corpus) -> dict[str, tuple[float, float]]:
     for number, item_id in enumerate(first):
         decide(review, item_id, statuses[number % len(statuses)])
     review.queue().pick(first[::10])
-    server, found = (NameServer if corpus.is_names else Server)(review), {}
+    server, found = (Server if corpus.kind.has_alignments else NameServer)(review), {}
     for order, wanted in [(Order.FILE, Filter.ALL), *product(Order, Filter)]:  # the first only warms up
         times = []
         for item in review.items(review.queue(order, wanted).following(None, _DECIDED)[-_TURNS:] or first[:1]):

@@ -5,9 +5,8 @@ from typing import NoReturn
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.project.team import accounts
-from semalign_core.project.team.accounts import Account
-from semalign_core.store.database import Store
+from semalign_core.project import Project
+from semalign_core.project.team.accounts import Account, is_loopback
 from semalign_ui import cookie
 from semalign_ui.display import literal, run_script
 
@@ -24,24 +23,25 @@ makes it on the Team page.
 If you are the only lead, run `semalign accounts renew NAME` on the machine that serves SemAlign."""
 
 
-def refuse_if_open_to_others(store: Store) -> None:
+def refuse_if_open_to_others(project: Project) -> None:
+    """Raise an error if other machines can reach the page, directly or through a proxy, and nobody has to sign in."""
     is_proxied = any(header in st.context.headers for header in _PROXY_HEADERS)
-    if is_proxied or not accounts.is_loopback(st.get_option("server.address") or ""):
-        accounts.require_accounts(store)
+    if is_proxied or not is_loopback(st.get_option("server.address") or ""):
+        project.team.accounts.require_any()
 
 
 def token() -> str:
     return str(st.session_state.get("token", cookie.read_token()))
 
 
-def require_sign_in(store: Store) -> Account:
+def require_sign_in(project: Project) -> Account:
     """Return the account, or ask for a key and show nothing else."""
-    account = accounts.signed_in(store, token()) or _ask_for_key(store)
+    account = project.team.accounts.signed_in(token()) or _ask_for_key(project)
     cookie.keep_token(token())
     return account
 
 
-def _ask_for_key(store: Store) -> NoReturn:
+def _ask_for_key(project: Project) -> NoReturn:
     st.space("large")
     with st.container(horizontal_alignment="center"), st.form("sign-in", width=420):
         st.markdown("### Sign in to SemAlign")
@@ -49,7 +49,7 @@ def _ask_for_key(store: Store) -> NoReturn:
         st.caption("Your lead or teacher gives you a personal key. This browser stays signed in for 30 days.")
         if st.form_submit_button("Sign in", type="primary"):
             try:
-                sign_in(store, key)
+                sign_in(project, key)
             except SemAlignError as error:
                 st.error(literal(error.message))
             else:
@@ -59,16 +59,30 @@ def _ask_for_key(store: Store) -> NoReturn:
     st.stop()
 
 
-def sign_in(store: Store, key: str) -> None:
-    _start_afresh(accounts.sign_in(store, key))
+def sign_in(project: Project, key: str) -> None:
+    _start_afresh(project.team.accounts.sign_in(key))
 
 
-def sign_out(store: Store) -> None:
-    accounts.sign_out(store, token())
+def sign_out(project: Project) -> None:
+    project.team.accounts.sign_out(token())
     _start_afresh("")
 
 
 def _start_afresh(new_token: str) -> None:
-    """Keep nothing of the person before."""
+    """Clear the session, so that nothing of the person before is kept."""
     st.session_state.clear()
     st.session_state["token"] = new_token
+
+
+# TO DELETE once page.py passes its project.
+def _as_project(act):  # type: ignore[no-untyped-def]
+    from types import SimpleNamespace
+
+    from semalign_core.project.team.campaign import Team
+
+    return lambda given: act(given if hasattr(given, "team") else SimpleNamespace(team=Team(given)))
+
+
+refuse_if_open_to_others, require_sign_in, sign_out = map(
+    _as_project, (refuse_if_open_to_others, require_sign_in, sign_out)
+)

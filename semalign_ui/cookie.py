@@ -4,6 +4,8 @@ Streamlit reads cookies as a tab connects, but cannot set them, so a script does
 days only. So the script sets it again on every visit, and has `ROUTE` send it back as a header, which has no such cap.
 """
 
+from pathlib import Path
+
 import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
@@ -12,15 +14,7 @@ from starlette.routing import Route
 from semalign_core.project.team.accounts import SIGN_IN_LASTS
 
 _SECONDS = int(SIGN_IN_LASTS.total_seconds())
-_SCRIPT = """
-export default function ({ data }) {
-  if (window.semalignToken === data.token) return;
-  window.semalignToken = data.token;
-  const secure = location.protocol === "https:" ? "; Secure" : "";
-  document.cookie = `${data.name}=${data.token}; Path=/; Max-Age=${data.seconds}; SameSite=Strict${secure}`;
-  fetch("stay-signed-in", { method: "POST", keepalive: true }).catch(() => {});
-}
-"""
+_SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
 def read_token() -> str:

@@ -1,10 +1,14 @@
 """Commands for a team: accounts, assignment and progress."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from semalign_core.cli.terminal import aligned_table, warn, write_output
+
+if TYPE_CHECKING:
+    from semalign_core.project.team.accounts import Accounts
+    from semalign_core.project.team.campaign import Campaign
 
 accounts_app = typer.Typer(no_args_is_help=True, help="Let several people sign in. With none, nobody has to.")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name, under which decisions are saved.")]
@@ -16,10 +20,9 @@ _SHOWN_ONCE = "This is {}'s key. It is not stored, so pass it on now:"
 @accounts_app.command()
 def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a lead.")] = "annotator") -> None:
     """Make an account, and print its key."""
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team import accounts
+    from semalign_core.project.team.accounts import Role
 
-    key = accounts.add_account(open_project(create=True), name, accounts.Role(role))
+    key = _accounts(create=True).add(name, Role(role))
     warn(_SHOWN_ONCE.format(name))
     print(key)
 
@@ -27,20 +30,14 @@ def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a 
 @accounts_app.command("list")
 def list_() -> None:
     """List the accounts."""
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team.accounts import list_accounts
-
-    rows = [[one.name, one.role, "revoked" if one.is_revoked else "valid"] for one in list_accounts(open_project())]
+    rows = [[one.name, one.role, "revoked" if one.is_revoked else "valid"] for one in _accounts().all()]
     write_output([aligned_table([["Name", "Role", "Key"], *rows])], None)
 
 
 @accounts_app.command()
 def renew(name: Name) -> None:
     """Print a new key for someone; the old one stops working."""
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team.accounts import renew_key
-
-    key = renew_key(open_project(), name)
+    key = _accounts().renew_key(name)
     warn(_SHOWN_ONCE.format(name))
     print(key)
 
@@ -48,39 +45,31 @@ def renew(name: Name) -> None:
 @accounts_app.command()
 def revoke(name: Name) -> None:
     """Sign someone out everywhere, and void their key. Their decisions stay."""
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team import accounts
-
-    accounts.revoke(open_project(), name)
+    _accounts().revoke(name)
     warn(f"{name} can no longer sign in")
 
 
 @accounts_app.command("role")
 def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE", help="The new role.")]) -> None:
     """Make someone an annotator, a lead or a student. Their key and their work stay."""
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team import accounts
+    from semalign_core.project.team.accounts import Role
 
-    accounts.set_role(open_project(), name, accounts.Role(role))
+    _accounts().set_role(name, Role(role))
     warn(f"The role of {name} is now {role}")
 
 
 @accounts_app.command()
 def rename(name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW", help="A name that is free.")]) -> None:
     """Give someone another name. Their key and their work go with them."""
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team import accounts
-
-    warn(f"{name} is now {accounts.rename(open_project(), name, new_name)}")
+    warn(f"{name} is now {_accounts().rename(name, new_name)}")
 
 
 @accounts_app.command()
 def remove(name: Name) -> None:
     """Delete an account and free its name. Its work stays, under "NAME (former)"."""
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team import accounts
+    from semalign_core.project.team.accounts import describe_removal
 
-    warn(accounts.describe_removal(name, accounts.remove(open_project(), name)))
+    warn(describe_removal(name, _accounts().remove(name)))
 
 
 def assign(
@@ -94,22 +83,26 @@ def assign(
     leave_out: Annotated[list[str] | None, typer.Option(help="Stop counting an earlier annotator's work.")] = None,
 ) -> None:
     """Share a corpus among annotators. Work that has begun stays with whoever began it."""
-    from semalign_core.project.corpora import find_corpus
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team import assignments
+    from semalign_core.project.team.assignments import Plan, describe_shares
 
-    store = open_project()
-    plan = assignments.Plan(tuple(to), sample, seed, overlap, copies, hide_proposals, tuple(leave_out or ()))
-    warn(assignments.describe_shares(assignments.assign(store, find_corpus(store, name), plan)))
+    plan = Plan(tuple(to), sample, seed, overlap, copies, hide_proposals, tuple(leave_out or ()))
+    warn(describe_shares(_campaign(name).assign(plan)))
 
 
 def progress(name: CorpusName) -> None:
     """Show how far each annotator has come, and their time for a record."""
-    from semalign_core.project.corpora import find_corpus
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team.assignments import progress_table
-    from semalign_core.project.team.gold import count_standings, describe
+    campaign = _campaign(name)
+    write_output([aligned_table(campaign.progress_table()), campaign.standings().describe(), "\n"], None)
 
-    store = open_project()
-    corpus = find_corpus(store, name)
-    write_output([aligned_table(progress_table(store, corpus)), describe(count_standings(store, corpus)), "\n"], None)
+
+def _accounts(*, create: bool = False) -> "Accounts":
+    from semalign_core.project import Project
+
+    return Project(create=create).team.accounts
+
+
+def _campaign(corpus_name: str) -> "Campaign":
+    from semalign_core.project import Project
+
+    project = Project()
+    return project.team.campaign(project.corpus(corpus_name))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Kind(StrEnum):
@@ -17,12 +18,20 @@ TOKEN_KINDS = (Kind.SUBGRAPH, Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY)
 _METHODS = frozenset({"semalign", "wmd", "rules", "statistical"})
 
 
+class Votes(NamedTuple):
+    """The annotators who have a disputed link, and their share of all who gave a version."""
+
+    annotators: tuple[str, ...]
+    share: float
+
+
 @dataclass(frozen=True, slots=True)
 class Alignment:
     """Ascending token indices joined to the ids of nodes or, for a relation, of edges.
 
-    A proposed alignment also has a confidence from 0 to 1 and a reason in plain words. `detail` is a finer
-    type, such as `control` for a re-entrancy. None of the three counts when alignments are compared.
+    A proposed alignment also has a confidence from 0 to 1 and a reason in plain words. `detail` is a finer type,
+    such as `control` for a re-entrancy. A link has `votes` while it is in dispute and awaits an adjudicator. None of
+    the four counts when alignments are compared.
 
     A link of the kind `name` has no tokens: it gives a DRS's name its `spelling` in another language.
     """
@@ -34,6 +43,7 @@ class Alignment:
     confidence: float | None = field(default=None, compare=False)
     reason: str = field(default="", compare=False)
     spelling: str = ""
+    votes: Votes | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

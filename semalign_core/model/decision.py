@@ -1,9 +1,10 @@
 """A decision on a stored record, and the record as one annotator has it."""
 
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from semalign_core.model.alignment import Alignment
 from semalign_core.model.record import Record
@@ -66,6 +67,14 @@ class Decision:
     seconds: float = 0.0
     batch: str | None = None
 
+    def with_links_mapped(self, change: Callable[[Links], Links]) -> Self:
+        """Return the decision with the same change made to its links and to those that were shown."""
+        links, shown = (None if given is None else change(given) for given in (self.links, self.shown))
+        return replace(self, links=links, shown=shown)
+
+    def leaves_same_state(self, other: "Decision") -> bool:
+        return (self.status, self.links, self.note) == (other.status, other.links, other.note)
+
 
 PLAIN_FIELDS = [part.name for part in fields(Decision) if part.name not in ("action", "status", "links", "shown")]
 
@@ -95,4 +104,5 @@ class Item:
 
     @property
     def current(self) -> Decision | None:
+        """The newest decision that is not stale."""
         return next((decision for decision in reversed(self.history) if not decision.stale), None)

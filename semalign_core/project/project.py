@@ -1,5 +1,6 @@
 """The one way in to stored data: an open project, and the objects that it hands out."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -10,6 +11,8 @@ from semalign_core.project.exports import Export
 from semalign_core.project.imports import Imports
 from semalign_core.project.parsers import Parsers
 from semalign_core.project.references import References
+from semalign_core.project.review import Review
+from semalign_core.project.team.campaign import Team
 from semalign_core.store.database import Store
 
 
@@ -88,6 +91,15 @@ class Project:
     def restore(self, file: Path) -> str:
         """Fill a project that holds no work from a backup, and say how much that is."""
         return backup.describe(backup.restore(self.store, file))
+
+    @cached_property
+    def team(self) -> Team:
+        """The accounts, and each corpus's assignment, progress, agreement, adjudication and gold."""
+        return Team(self.store)
+
+    def review(self, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> Review:
+        """Open one annotator's work on a corpus; with `assigned_only`, on nothing but their share of it."""
+        return Review(self.store, corpus, annotator, assigned_only=assigned_only)
 
     def close(self) -> None:
         self.store.close()

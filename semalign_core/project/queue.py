@@ -1,24 +1,30 @@
-"""The order in which an annotator or an adjudicator meets the items, and where they stopped."""
+"""The order in which an annotator or an adjudicator meets the items, and where they stopped.
+
+The SQL conditions at the top say which items are in dispute, for the adjudicator's queue and for the team's gold.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, Select, Subquery, exists, func, select, true, tuple_
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, Subquery, exists, func, select, true, tuple_
 
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import FINAL, GOLD, Action, Status
 from semalign_core.project.corpora import Corpus
 from semalign_core.store.database import Store, now, put
-from semalign_core.store.schema import assignments, bookmarks, campaigns, corpora, decisions, items, picks, states
+from semalign_core.store.schema import assignments, bookmarks, campaigns, decisions, items, picks, states
 
 WORKABLE = (items.c.readable, items.c.has_work)
 _NEARBY = 300  # items that are looked at in order, before a filter's own list is gone through instead
 
 
 def is_opinion(state: FromClause) -> ColumnElement[bool]:
-    """In a shared corpus only those to whom an item is assigned have a say; a lead may have seen hidden proposals."""
+    """Return the condition that a state counts in the team's work.
+
+    In an assigned corpus only an item's own annotators count, since a lead may have seen hidden proposals.
+    """
     share, campaign = assignments.alias(), campaigns.alias()
     is_assigned = exists().where(share.c.item_id == state.c.item_id, share.c.annotator == state.c.annotator)
     is_shared = exists().where(campaign.c.corpus_id == state.c.corpus_id)
@@ -68,13 +74,25 @@ class Filter(StrEnum):
 
 
 class Scope(StrEnum):
+    """Which of a corpus's items someone works on."""
+
     ALL = "all"
     ASSIGNED = "assigned"
     DISPUTED = "disputed"
 
 
+class Bookmark(NamedTuple):
+    """The label of the item on show, and how the queue is arranged."""
+
+    label: str
+    order: Order
+    filter: Filter
+
+
 @dataclass(frozen=True)
 class Queue:
+    """The items in someone's scope that pass a filter, in an order."""
+
     store: Store
     corpus: Corpus
     annotator: str
@@ -83,16 +101,15 @@ class Queue:
     scope: Scope = Scope.ALL
 
     def within(self) -> list[ColumnElement[bool]]:
-        """Give the conditions on the items that there are to work on, whatever the filter."""
+        """Return the conditions on the items that there are to work on, whatever the filter."""
         return [items.c.corpus_id == self.corpus.id, *WORKABLE, *self._scoped()]
 
-    def select(self, what: Any, item_ids: Iterable[int]) -> Select[Any]:
-        """Select from those of the items that may be seen."""
-        in_corpus = items.c.corpus_id + 0 == self.corpus.id  # the sum keeps SQLite from scanning the corpus's index
-        is_assigned = self._scoped() if self.scope is Scope.ASSIGNED else []
-        return select(what).where(items.c.id.in_(list(item_ids)), in_corpus, items.c.readable, *is_assigned)
+    def visible(self) -> list[ColumnElement[bool]]:
+        """Return the conditions on the items that may be opened. A lead may rule on any item, disputed or not."""
+        return [items.c.readable, *(self._scoped() if self.scope is Scope.ASSIGNED else ())]
 
     def size(self) -> int:
+        """Count the items in the scope, whatever the filter."""
         if self.scope is Scope.ALL:
             return self.corpus.reviewable_count
         query = select(func.count()).select_from(assignments).filter_by(**self._own)
@@ -108,14 +125,18 @@ class Queue:
             connection.execute(picks.delete().filter_by(**self._own))
             if rows:
                 connection.execute(picks.insert(), rows)
-        replace(self, order=Order.FILE, filter=Filter.PICKED if rows else Filter.ALL).bookmark("")
+            self.write_bookmark(connection, Bookmark("", Order.FILE, Filter.PICKED if rows else Filter.ALL))
 
     def picked_count(self) -> int:
         with self.store.reading() as connection:
             return connection.execute(select(func.count()).select_from(picks).filter_by(**self._own)).scalar_one()
 
     def following(self, item_id: int | None, limit: int, *, backwards: bool = False) -> list[int]:
-        """List the items after this one, or from the start, nearest first; the cost does not grow with the corpus."""
+        """List the items after this one, or from the start, nearest first.
+
+        The cost does not grow with the corpus: if the filter passes too few of the items nearby, the rest are looked
+        for among its own candidates.
+        """
 
         def beyond(key: Sequence[Any], place: Sequence[Any] | None) -> ColumnElement[bool]:
             if not place:
@@ -152,7 +173,7 @@ class Queue:
         if (digits := name.removeprefix("#")).isdecimal() and len(digits) < 10:
             ways.append(items.c.position == int(digits))
         query = select(items.c.id, items.c.readable, items.c.has_work).filter_by(corpus_id=self.corpus.id)
-        is_share = self.scope is Scope.ASSIGNED  # a lead may rule on any item, disputed or not
+        is_share = self.scope is Scope.ASSIGNED
         query = query.where(*self._scoped()) if is_share else query
         with self.store.reading() as connection:
             row = next(filter(None, (connection.execute(query.where(way).limit(1)).first() for way in ways)), None)
@@ -165,16 +186,20 @@ class Queue:
         return int(row.id)
 
     def bookmark(self, label: str) -> None:
-        values = {"label": label, "queue_order": self.order, "queue_filter": self.filter, "saved_at": now()}
+        """Have the annotator resume at this item, in this queue."""
         with self.store.writing() as connection:
-            put(connection, bookmarks, self._own, values)
+            self.write_bookmark(connection, Bookmark(label, self.order, self.filter))
+
+    def write_bookmark(self, connection: Connection, bookmark: Bookmark) -> None:
+        values = {"label": bookmark.label, "queue_order": bookmark.order, "queue_filter": bookmark.filter}
+        put(connection, bookmarks, self._own, values | {"saved_at": now()})
 
     def resumed(self) -> tuple["Queue", str]:
         """Return the queue as the annotator left it, and the id they were at. Names start with the riskiest."""
         with self.store.reading() as connection:
             row = connection.execute(select(bookmarks).filter_by(**self._own)).first()
         if row is None:
-            is_by_risk = self.corpus.is_names and self.scope is not Scope.DISPUTED
+            is_by_risk = not self.corpus.kind.has_alignments and self.scope is not Scope.DISPUTED
             return replace(self, order=Order.LEAST_SURE if is_by_risk else Order.FILE), ""
         return replace(self, order=Order(row.queue_order), filter=Filter(row.queue_filter)), row.label
 
@@ -183,7 +208,7 @@ class Queue:
         return {"corpus_id": self.corpus.id, "annotator": self.annotator}
 
     def _candidates(self) -> Subquery | None:
-        """List items among which are all that the queue has, where it may have only a few of the corpus."""
+        """Select a superset of the queue's items that an index gives at once, or None if that is the whole corpus."""
         if self.filter is Filter.PICKED:
             return select(picks.c.item_id).filter_by(**self._own).subquery()
         if self.filter not in (Filter.ALL, Filter.TODO):
@@ -213,11 +238,8 @@ class Queue:
         return [] if self.filter is Filter.ALL else [exists().where(*own, states.c.status == self.filter)]
 
 
+# TO DELETE once the callers have switched.
 def recent_corpus_names(store: Store, annotator: str) -> list[str]:
-    query = (
-        select(corpora.c.live_name)
-        .join(bookmarks)
-        .where(bookmarks.c.annotator == annotator, corpora.c.live_name.is_not(None))
-    )
-    with store.reading() as connection:
-        return list(connection.scalars(query.order_by(bookmarks.c.saved_at.desc())))
+    from semalign_core.project.team.campaign import Team
+
+    return Team(store).recent_corpus_names(annotator)

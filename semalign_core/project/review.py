@@ -1,35 +1,62 @@
-"""One annotator's work on one corpus: its items, progress, and proposals that follow their decisions."""
+"""One annotator's work on one corpus: its items, their decisions and progress, and proposals that learn from them."""
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Select, exists, false, func, select
 
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.align.default.online import Lesson
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import FINAL, GOLD, Action, Decision, Item, Links, Status
+from semalign_core.model.decision import GOLD, Action, Decision, Item, Links, Status
 from semalign_core.model.record import Record
-from semalign_core.project.corpora import Corpus, clean_name
-from semalign_core.project.decisions import FAULT, REPLACED, Batch, BatchResult, append, work_off
-from semalign_core.project.queue import Filter, Order, Queue, Scope
-from semalign_core.project.versions import earlier_record, history_of
+from semalign_core.project.corpora import Corpus, clean_name, require_live
+from semalign_core.project.decisions import (
+    Batch,
+    BatchResult,
+    DecisionLog,
+    Held,
+    among,
+    decision_rows,
+    read_decision,
+    run_batch,
+)
+from semalign_core.project.kinds import FAULT
+from semalign_core.project.queue import Bookmark, Filter, Order, Queue, Scope
+from semalign_core.project.team.accounts import Accounts
 from semalign_core.score.metrics import Counts
 from semalign_core.store.database import Store
 from semalign_core.store.rows import links_from_text, record_from_text
-from semalign_core.store.schema import assignments, campaigns, decisions, items, knowledge, states, tallies
+from semalign_core.store.schema import (
+    assignments,
+    campaigns,
+    corpora,
+    decisions,
+    items,
+    knowledge,
+    picks,
+    states,
+    tallies,
+)
 from semalign_core.text.language import load_language
 
-_MOST_DECISIONS = 2000  # read on opening, so that a long campaign opens as fast as a short one
+_MOST_DECISIONS = 2000  # learnt from on opening, so that a long campaign opens as fast as a short one
 _UNDO_DEPTH = 500
 
 
 @dataclass(frozen=True)
 class Progress:
+    """An annotator's tally: items by status, the counts that score the proposals, and the time taken."""
+
     tally: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def from_text(cls, stored: str | None) -> Self:
+        return cls(Counter(json.loads(stored or "{}")))
 
     @property
     def statuses(self) -> Counter[Status]:
@@ -55,35 +82,229 @@ class Progress:
         return Counts(*(self.tally[f"{metric}_{side}"] for side in Counts._fields))
 
 
-def progress_of(store: Store, corpus: Corpus, annotator: str) -> Progress:
-    with store.reading() as connection:
-        counts = connection.scalar(select(tallies.c.counts).filter_by(corpus_id=corpus.id, annotator=annotator))
-    return Progress(Counter(json.loads(counts or "{}")))
+class Overview(NamedTuple):
+    """Where a review stands.
 
-
-def progress_in_share(store: Store, corpus: Corpus, annotator: str) -> Progress:
-    """Return someone's progress without the records that they began and that have since gone to others.
-
-    Those are only ever edited or skipped ones, since a finished record stays in its annotator's share.
+    It `is_blind` if the proposals are hidden, and `is_outside_team` if the corpus is assigned to others only, so that
+    its decisions stay out of the team's gold. `cursor` is the newest decision that concerns it, for `Review.outdated`.
     """
-    is_own = exists().where(assignments.c.item_id == states.c.item_id, assignments.c.annotator == annotator)
-    query = select(states.c.status, func.count()).filter_by(corpus_id=corpus.id, annotator=annotator)
-    query = query.where(states.c.status.in_((Status.DRAFT, Status.SKIPPED)), ~is_own).group_by(states.c.status)
-    with store.one_snapshot(), store.reading() as connection:
-        progress = progress_of(store, corpus, annotator)
-        progress.tally.subtract(dict(connection.execute(query).all()))
-    return progress
+
+    progress: Progress
+    size: int
+    picked_count: int
+    is_blind: bool
+    is_outside_team: bool
+    cursor: int
 
 
-def progress_by_annotator(store: Store, corpus: Corpus) -> dict[str, Progress]:
-    """List the people who have decisions in a corpus."""
-    query = select(tallies).where(tallies.c.corpus_id == corpus.id, tallies.c.annotator != FINAL)
-    with store.reading() as connection:
-        found = {row.annotator: Progress(Counter(json.loads(row.counts))) for row in connection.execute(query)}
-    return {name: found[name] for name in sorted(found) if found[name].statuses}
+class Step(NamedTuple):
+    """A decision that can be undone or redone; a batch of them has no item."""
+
+    item_id: int | None
+    uid: str
+
+
+class Review:
+    """One annotator's work on one corpus.
+
+    Someone who has been assigned items works on those alone. With `assigned_only`, so does someone who has none.
+    """
+
+    def __init__(self, store: Store, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> None:
+        self.store, self.corpus, self.annotator = store, corpus, clean_name(annotator, "annotator")
+        self.author = ""  # who decides, where that is not the annotator
+        has_share = exists().where(assignments.c.corpus_id == corpus.id, assignments.c.annotator == self.annotator)
+        with store.one_snapshot(), store.reading() as connection:
+            self.identity = Accounts(store).identity(self.annotator)
+            self.scope = Scope.ASSIGNED if assigned_only or connection.scalar(select(has_share)) else Scope.ALL
+            self._learner = Learner(connection, corpus, self.annotator)
+
+    def queue(self, order: Order = Order.FILE, wanted: Filter = Filter.ALL) -> Queue:
+        """Return the queue. Where proposals are hidden, so is the order by their confidence."""
+        if order is not Order.FILE:
+            with self.store.reading() as connection:
+                order = Order.FILE if self.is_blind(connection) else order
+        return Queue(self.store, self.corpus, self.annotator, order, wanted, self.scope)
+
+    def items(self, item_ids: Iterable[int]) -> list[Item]:
+        """Load those of the items that the annotator may see, with proposals that reflect every decision so far."""
+        query = select(items, self._hides_proposals()).where(among(self.corpus.id, item_ids), *self.queue().visible())
+        with self.store.reading() as connection:
+            if not (rows := connection.execute(query).all()):
+                return []
+            if not (is_blind := self.scope is Scope.ASSIGNED and bool(rows[0].hides_proposals)):
+                self._learner.catch_up(connection)
+            histories = decision_rows(connection, self.annotator, [row.id for row in rows])
+            loaded = (self._item(connection, row, histories[row.id], is_blind=is_blind) for row in rows)
+            return [self._completed(connection, item) for item in loaded]
+
+    def record(self, item_id: int) -> Record:
+        """Return the latest version of an item's record."""
+        query = select(items.c.record).where(among(self.corpus.id, [item_id]), *self.queue().visible())
+        with self.store.reading() as connection:
+            if text := connection.scalar(query):
+                return record_from_text(text)
+        raise self._absence()
+
+    def decide(self, decision: Decision, bookmark: Bookmark | None = None) -> Decision:
+        """Commit a decision, with the bookmark in the same transaction, and return the decision as stored."""
+        with self.store.writing() as connection:
+            log, queue = DecisionLog(connection, self.corpus.id, self.annotator), self.queue()
+            if not (loaded := log.load([decision.item_id], *queue.visible())):
+                raise self._absence()
+            if bookmark:
+                queue.write_bookmark(connection, bookmark)
+            return log.append(loaded[0], self._to_store(connection, loaded[0], decision))
+
+    def decide_many(self, batch: Batch) -> BatchResult:
+        """Decide as many of a batch's items as a moment allows. Call it again until none are `left`."""
+        return run_batch(self.store, self.corpus.id, self.annotator, batch)
+
+    def reversal(self, uid: str, reverses: str, action: Action) -> Batch:
+        """Return the batch that undoes or redoes another, except on the items that have been changed since."""
+        with self.store.reading() as connection:
+            query = select(decisions.c.item_id).filter_by(annotator=self.annotator, batch=reverses)
+            item_ids = list(connection.scalars(query))
+
+        def change(connection: Connection, state: Held) -> Decision | None:
+            rows = decision_rows(connection, self.annotator, [state.id])[state.id]
+            history = [read_decision(connection, row, state.record, state.version) for row in rows]
+            untouched = Decision("", state.id, action, Status.TODO)
+            done = next(decision for decision in history if decision.batch == reverses)
+            before = next((decision for decision in history if decision.uid == done.base), untouched)
+            expected, wanted = (done, before) if action is Action.UNDO else (before, done)
+            if not expected.leaves_same_state(state.current or untouched):
+                return None
+            return replace(wanted, action=action, reverses=reverses)
+
+        return Batch(uid, item_ids, change)
+
+    def undo_and_redo(self) -> tuple[list[Step], list[Step]]:
+        """Return the steps that can be undone and those that can be redone, each with the next one last."""
+        d = decisions.c
+        query = select(d.item_id, d.uid, d.action, d.reverses, d.batch)
+        query = query.filter_by(corpus_id=self.corpus.id, annotator=self.annotator, author=self.author)
+        query = query.where(~d.stale, d.action != Action.REPAIR, d.batch.is_(None) | (d.batch == d.uid))
+        with self.store.reading() as connection:
+            rows = connection.execute(query.order_by(d.id.desc()).limit(_UNDO_DEPTH)).all()
+        undo: list[Step] = []
+        redo: list[Step] = []
+        for item_id, uid, action, reverses, batch in reversed(rows):
+            step = Step(None if batch else item_id, reverses or uid)
+            if action in (Action.UNDO, Action.REDO):
+                source, destination = (undo, redo) if action == Action.UNDO else (redo, undo)
+                if step in source:
+                    source.remove(step)
+                destination.append(step)
+            else:
+                undo.append(step)
+                redo.clear()
+        return undo, redo
+
+    def progress(self) -> Progress:
+        with self.store.reading() as connection:
+            return self._progress(connection, connection.scalar(select(tallies.c.counts).filter_by(**self._own)))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Overview]:
+        """Yield the overview, and have whatever is read meanwhile see the same state. A removed corpus is refused."""
+        query = select(
+            corpora.c.live_name,
+            self._hides_proposals(),
+            select(tallies.c.counts).filter_by(**self._own).label("tally"),
+            select(func.count()).select_from(picks).filter_by(**self._own).label("picked_count"),
+            select(func.max(decisions.c.id)).where(*self._watched_decisions()).label("newest"),
+        )
+        with self.store.one_snapshot(), self.store.reading() as connection:
+            row = connection.execute(query.where(corpora.c.id == self.corpus.id)).one()
+            if row.live_name is None:
+                require_live(connection, self.corpus.id)
+            yield Overview(
+                self._progress(connection, row.tally),
+                self.queue().size(),
+                row.picked_count,
+                is_blind=self.scope is Scope.ASSIGNED and bool(row.hides_proposals),
+                is_outside_team=self.scope is Scope.ALL and row.hides_proposals is not None,
+                cursor=row.newest or 0,
+            )
+
+    def outdated(self, versions: Mapping[int, int | None], cursor: int | None, known: Collection[str] = ()) -> set[int]:
+        """Return those of a tab's items that have another version now, or a decision since the tab's cursor.
+
+        Decisions whose ids are `known` to the tab do not count.
+        """
+        is_decided: ColumnElement[bool] = false()
+        if cursor is not None:
+            is_news = (decisions.c.id > cursor) & decisions.c.uid.not_in(known)
+            is_decided = exists().where(decisions.c.item_id == items.c.id, *self._watched_decisions(), is_news)
+        query = select(items.c.id, items.c.version, is_decided).where(among(self.corpus.id, versions))
+        with self.store.reading() as connection:
+            rows = connection.execute(query)
+            return {item_id for item_id, version, has_news in rows if has_news or version != versions[item_id]}
+
+    def is_blind(self, connection: Connection) -> bool:
+        """Say whether the proposals are hidden from this annotator."""
+        return self.scope is Scope.ASSIGNED and bool(connection.scalar(select(self._hides_proposals())))
+
+    # TO DELETE once the callers have switched.
+    def decided_since(self, cursor: int | None, item_ids: Iterable[int]) -> tuple[set[int], int]:
+        with self.snapshot() as overview:
+            return self.outdated({item.id: item.version for item in self.items(item_ids)}, cursor), overview.cursor
+
+    # What an adjudication does differently
+
+    def _completed(self, connection: Connection, item: Item) -> Item:
+        return item
+
+    def _to_store(self, connection: Connection, state: Held, decision: Decision) -> Decision:
+        return replace(decision, author=self.author)
+
+    def _watched_decisions(self) -> list[ColumnElement[bool]]:
+        """Return the conditions on the decisions that change an item in this review."""
+        return [decisions.c.corpus_id == self.corpus.id, decisions.c.annotator == self.annotator]
+
+    def _uncounted(self) -> Select[Any]:
+        """Select, by status, how many items were begun and have since been assigned to others.
+
+        Those are only ever edited or skipped ones, since a finished item stays in its annotator's share.
+        """
+        is_own = exists().where(assignments.c.item_id == states.c.item_id, assignments.c.annotator == self.annotator)
+        query = select(states.c.status, func.count()).filter_by(**self._own)
+        return query.where(states.c.status.in_((Status.DRAFT, Status.SKIPPED)), ~is_own)
+
+    @property
+    def _own(self) -> dict[str, Any]:
+        return {"corpus_id": self.corpus.id, "annotator": self.annotator}
+
+    def _hides_proposals(self) -> ColumnElement[bool]:
+        """Return a column that says whether the campaign hides proposals; it is null if the corpus is not assigned."""
+        return select(campaigns.c.hides_proposals).filter_by(corpus_id=self.corpus.id).label("hides_proposals")
+
+    def _progress(self, connection: Connection, tally: str | None) -> Progress:
+        progress = Progress.from_text(tally)
+        if self.scope is not Scope.ALL:
+            progress.tally.subtract(dict(connection.execute(self._uncounted().group_by(states.c.status)).all()))
+        return progress
+
+    def _item(self, connection: Connection, row: Any, past: list[Any], *, is_blind: bool) -> Item:
+        record = record_from_text(row.record)
+        history = [read_decision(connection, decision, record, row.version) for decision in past]
+        problems = [message for _, message in json.loads(row.problems or "[]")]
+        item = Item(row.id, row.position, row.label, record, "", (), problems, history, row.version)
+        if is_blind:
+            return item
+        proposal = self._learner.proposal(record, row.method, row.proposal)
+        return replace(item, method=row.method, proposal=proposal, tags=json.loads(row.method_tags))
+
+    def _absence(self) -> SemAlignError:
+        if self.scope is Scope.ASSIGNED:
+            return SemAlignError("This record is no longer assigned to you")
+        return SemAlignError("This record is no longer in the corpus, since an import was undone; reload the page")
 
 
 class Learner:
+    """The default aligner, learning online from the corrections in one annotator's gold."""
+
     def __init__(self, connection: Connection, corpus: Corpus, annotator: str) -> None:
         self._corpus, self._annotator = corpus, annotator
         self._aligner = DefaultAligner(load_language(corpus.language))
@@ -94,7 +315,7 @@ class Learner:
 
     def catch_up(self, connection: Connection) -> None:
         """Learn from the gold decided since the last call, and unlearn what has been undone."""
-        if self._corpus.is_names:
+        if not self._corpus.kind.has_alignments:
             return
         query = (
             select(
@@ -122,130 +343,19 @@ class Learner:
 
     def proposal(self, record: Record, method: str, stored: str) -> Links:
         """Return the stored proposal, or a new one where a correction concerns this graph."""
-        if not self._corpus.is_names and method == DefaultAligner.name and self._aligner.was_corrected_on(record):
+        if method == DefaultAligner.name and self._aligner.was_corrected_on(record):
             return self._aligner.align(record).alignments
         return links_from_text(stored, record)
 
 
-class Step(NamedTuple):
-    """A decision that can be undone or redone; a batch of them has no item."""
+# TO DELETE once the callers have switched.
+def progress_of(store: Store, corpus: Corpus, annotator: str) -> Progress:
+    from semalign_core.project.team.campaign import Campaign
 
-    item_id: int | None
-    uid: str
+    return Campaign(store, corpus).progress(annotator)
 
 
-class Review:
-    """Someone who has been assigned items works on those alone. With `assigned_only`, so does someone who has none."""
+def progress_by_annotator(store: Store, corpus: Corpus) -> dict[str, Progress]:
+    from semalign_core.project.team.campaign import Campaign
 
-    def __init__(self, store: Store, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> None:
-        self.store, self.corpus, self.annotator = store, corpus, clean_name(annotator, "annotator")
-        own = exists().where(assignments.c.corpus_id == corpus.id, assignments.c.annotator == self.annotator)
-        with store.reading() as connection:
-            self.scope = Scope.ASSIGNED if assigned_only or connection.scalar(select(own)) else Scope.ALL
-            self._learner = Learner(connection, corpus, self.annotator)
-
-    def queue(self, order: Order = Order.FILE, wanted: Filter = Filter.ALL) -> Queue:
-        if order is not Order.FILE:
-            with self.store.reading() as connection:  # how sure a proposal is says something about it
-                order = Order.FILE if self.is_blind(connection) else order
-        return Queue(self.store, self.corpus, self.annotator, order, wanted, self.scope)
-
-    def is_blind(self, connection: Connection) -> bool:
-        """Say whether the proposals are hidden from this annotator."""
-        hides = select(campaigns.c.hides_proposals).filter_by(corpus_id=self.corpus.id)
-        return self.scope is Scope.ASSIGNED and bool(connection.scalar(hides))
-
-    def is_outside_team(self, connection: Connection) -> bool:
-        """Say whether the corpus is shared among others, so that these decisions stay out of the team's gold."""
-        is_shared = select(campaigns.c.corpus_id).filter_by(corpus_id=self.corpus.id)
-        return self.scope is Scope.ALL and bool(connection.scalar(is_shared))
-
-    def items(self, item_ids: Iterable[int]) -> list[Item]:
-        """Load items, with proposals that reflect every decision so far."""
-        with self.store.reading() as connection:
-            if not (is_blind := self.is_blind(connection)):
-                self._learner.catch_up(connection)
-            rows = connection.execute(self.queue().select(items, item_ids)).all()
-            return [self._item(connection, row, is_blind=is_blind) for row in rows]
-
-    def record(self, item_id: int, version: int | None = None) -> Record:
-        with self.store.reading() as connection:
-            row = connection.execute(self.queue().select(items, [item_id])).first()
-            if row is None:
-                raise SemAlignError(self._absence())
-            is_latest = version in (None, row.version)
-            return record_from_text(row.record) if is_latest else earlier_record(connection, item_id, version)
-
-    def versions(self, item_ids: Iterable[int]) -> dict[int, int]:
-        with self.store.reading() as connection:
-            query = select(items.c.id, items.c.version).where(items.c.id.in_(list(item_ids)))
-            return dict(connection.execute(query).all())
-
-    def decide(self, decision: Decision) -> Decision:
-        """Commit a decision, and return it as stored."""
-        with self.store.writing() as connection:
-            if not connection.execute(self.queue().select(items.c.id, [decision.item_id])).first():
-                raise SemAlignError(self._absence())
-            return append(connection, self.corpus.id, self.annotator, self._signed(connection, decision))
-
-    def decide_many(self, batch: Batch) -> BatchResult:
-        return work_off(self.store, self.corpus.id, self.annotator, batch)
-
-    def progress(self) -> Progress:
-        count = progress_in_share if self.scope is Scope.ASSIGNED else progress_of
-        return count(self.store, self.corpus, self.annotator)
-
-    def decided_since(self, cursor: int | None, among: Iterable[int]) -> tuple[set[int], int]:
-        """Return which of these items were decided since the cursor, in any tab, and a new cursor."""
-        with self.store.reading() as connection:
-            newest = connection.scalar(select(func.max(decisions.c.id)).where(*self._watched_decisions())) or 0
-            if cursor is None or cursor == newest:
-                return set(), newest
-            query = select(decisions.c.item_id).where(*self._watched_decisions(), decisions.c.id > cursor)
-            return set(connection.scalars(query.where(decisions.c.item_id.in_(list(among))))), newest
-
-    def undo_and_redo(self) -> tuple[list[Step], list[Step]]:
-        """Replay the latest decisions into two stacks, each with its next step last."""
-        d = decisions.c
-        query = select(d.item_id, d.uid, d.action, d.reverses, d.batch)
-        query = query.filter_by(corpus_id=self.corpus.id, annotator=self.annotator, author=self.author)
-        query = query.where(~d.stale, d.action != Action.REPAIR, d.batch.is_(None) | (d.batch == d.uid))
-        with self.store.reading() as connection:
-            rows = connection.execute(query.order_by(d.id.desc()).limit(_UNDO_DEPTH)).all()
-        undo: list[Step] = []
-        redo: list[Step] = []
-        for item_id, uid, action, reverses, batch in reversed(rows):
-            step = Step(None if batch else item_id, reverses or uid)
-            if action in (Action.UNDO, Action.REDO):
-                source, destination = (undo, redo) if action == Action.UNDO else (redo, undo)
-                if step in source:
-                    source.remove(step)
-                destination.append(step)
-            else:
-                undo.append(step)
-                redo.clear()
-        return undo, redo
-
-    @property
-    def author(self) -> str:
-        """Who decides, where that is not the annotator."""
-        return ""
-
-    def _watched_decisions(self) -> list[ColumnElement[bool]]:
-        return [decisions.c.corpus_id == self.corpus.id, decisions.c.annotator == self.annotator]
-
-    def _signed(self, connection: Connection, decision: Decision) -> Decision:
-        return replace(decision, author=self.author)
-
-    def _absence(self) -> str:
-        return "This record is no longer assigned to you" if self.scope is Scope.ASSIGNED else REPLACED
-
-    def _item(self, connection: Connection, row: Any, *, is_blind: bool) -> Item:
-        record = record_from_text(row.record)
-        past = history_of(connection, row.id, self.annotator, record, row.version)
-        problems = [message for _, message in json.loads(row.problems or "[]")]
-        item = Item(row.id, row.position, row.label, record, "", (), problems, past, row.version)
-        if is_blind:
-            return item
-        proposal = self._learner.proposal(record, row.method, row.proposal)
-        return replace(item, method=row.method, proposal=proposal, tags=json.loads(row.method_tags))
+    return Campaign(store, corpus).progress_by_annotator()

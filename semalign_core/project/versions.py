@@ -1,9 +1,11 @@
-"""A record's versions, and the one rule that remaps decisions from one version to another.
+"""A record's versions: read them, and replace the latest, with everyone's decision remapped to the new one.
 
-`remap` is the one rule, for a decision that is stored when the record changes and for one that arrives afterwards.
+`decisions.remap` moves one decision. Here it is applied to each annotator's history, so that a change that is taken
+back also gives back the links that it had cost.
 """
 
 import json
+import uuid
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -16,9 +18,13 @@ from semalign_core.formats import jsonl
 from semalign_core.model.alignment import in_reading_order
 from semalign_core.model.decision import FINAL, GOLD, Action, Decision, Links, Status
 from semalign_core.model.record import AnyRecord, Record
-from semalign_core.project.names import rows as name_rows
+from semalign_core.project.corpora import require_live
+from semalign_core.project.decisions import DecisionLog, Row, has_nothing_to_decide, remap
+from semalign_core.project.decisions import fits_alike as fits_alike  # TO DELETE the alias
+from semalign_core.project.decisions import read_decision as read_decision  # TO DELETE
 from semalign_core.repair.remap import Change
-from semalign_core.store.rows import decision_from_row, record_from_text
+from semalign_core.store.database import now
+from semalign_core.store.rows import decision_from_row, links_from_text
 from semalign_core.store.schema import decisions, items, states, versions
 
 
@@ -34,6 +40,8 @@ BY_HAND = (Cause.REPAIR, Cause.RESTORE)
 
 @dataclass(frozen=True)
 class Stored:
+    """An item with the latest version of its record, which may be unreadable."""
+
     id: int
     position: int
     label: str
@@ -51,6 +59,19 @@ class Version(NamedTuple):
     author: str = ""
     cause: Cause | None = None
     made_at: datetime | None = None
+
+
+class Outcome(NamedTuple):
+    """What a change to a record does to one annotator's decision. It is flagged `after` if there are `doubts`."""
+
+    annotator: str
+    before: Decision
+    after: Decision
+    doubts: tuple[str, ...]
+
+
+class Overtaken(SemAlignError):
+    """The record has a newer version than the one that was edited."""
 
 
 def read_stored(connection: Connection, item_id: int) -> Stored:
@@ -71,31 +92,32 @@ def read_versions(connection: Connection, item: Stored) -> list[Version]:
     return [Version(0, records[0]), *later]
 
 
-class Outcome(NamedTuple):
-    """`after` has the links in the new version. It is flagged if there are `doubts`."""
+def replace_record(
+    connection: Connection, corpus_id: int, item: Stored, columns: Row, author: str, cause: Cause
+) -> list[Outcome]:
+    """Keep the old version, set the item's columns, and remap everyone's decision.
 
-    annotator: str
-    before: Decision
-    after: Decision
-    doubts: tuple[str, ...]
-
-
-def remap(decision: Decision, change: Change) -> tuple[Decision, tuple[str, ...]]:
-    """Return the decision with its links in the new version, and the doubts. Any doubt flags it, and is in its note."""
-    if decision.links is None or decision.shown is None or fits_alike(change.old, change.new):
-        return decision, ()
-    links, doubts = change.follow(decision.links, is_gold=decision.status in GOLD)
-    if _has_left_queues(change.new):
-        return replace(decision, status=Status.TODO, links=None, shown=None), doubts
-    decision = replace(decision, links=links, shown=change.follow(decision.shown).links)
-    if doubts:
-        note = " ".join(filter(None, [decision.note, "The record has changed.", *(f"{doubt}." for doubt in doubts)]))
-        decision = replace(decision, status=Status.FLAGGED, note=note)
-    return decision, doubts
+    An import that leaves the tokens and the graph as they are leaves the decisions too.
+    """
+    if cause in BY_HAND:
+        require_live(connection, corpus_id)
+    text = connection.scalar(select(items.c.record).filter_by(id=item.id, version=item.version).with_for_update())
+    if text is None:
+        raise Overtaken("Someone has changed this record meanwhile, so nothing was saved")
+    new = jsonl.read_record(columns["record"])
+    is_alike = isinstance(item.record, Record) and isinstance(new, Record) and fits_alike(item.record, new)
+    remapped = []
+    if isinstance(new, Record) and (cause in BY_HAND or not is_alike):
+        remapped = _append_remapped(connection, corpus_id, item, new, columns, author)
+    kept = {"item_id": item.id, "number": item.version, "record": text}
+    connection.execute(versions.insert(), kept | {"author": author, "cause": cause, "made_at": now()})
+    values = {name: value for name, value in columns.items() if name != "label"} | {"version": item.version + 1}
+    connection.execute(items.update().where(items.c.id == item.id).values(values))
+    return remapped
 
 
 def outcomes(connection: Connection, item: Stored, new: Record) -> list[Outcome]:
-    """Give one outcome for everyone who has a state on the item."""
+    """Return what replacing the item's record would do to the decision of everyone who has one."""
     query = select(decisions, states.c.decision_id).where(decisions.c.item_id == item.id, ~decisions.c.stale)
     query = query.join(states, (states.c.item_id == item.id) & (states.c.annotator == decisions.c.annotator))
     histories: dict[str, list[Any]] = {}
@@ -105,43 +127,53 @@ def outcomes(connection: Connection, item: Stored, new: Record) -> list[Outcome]
         return []
     records = {v.number: v.record for v in read_versions(connection, item) if isinstance(v.record, Record)}
     remapper = _Remapper(records, new)
-    carried = [remapper.outcome(name, histories[name]) for name in sorted(histories)]
-    decided = {name: history[_own(history)].id for name, history in histories.items()}
-    return [_reopened(outcome, carried, decided) if outcome.annotator == FINAL else outcome for outcome in carried]
+    remapped = [remapper.outcome(name, histories[name]) for name in sorted(histories)]
+    last_decided = {name: history[_newest_by_hand(history)].id for name, history in histories.items()}
+    return [_flagged_if_reopened(one, remapped, last_decided) if one.annotator == FINAL else one for one in remapped]
 
 
-def fits_alike(one: Record, other: Record) -> bool:
-    """Tell whether any link means the same in both."""
-    mine, theirs = ((r.sentence.words or r.sentence.text, {*r.graph.nodes}, {*r.graph.edges}) for r in (one, other))
-    return mine == theirs
+def _append_remapped(
+    connection: Connection, corpus_id: int, item: Stored, new: Record, columns: Row, author: str
+) -> list[Outcome]:
+    """Append each annotator's decision as it is on the record's next version."""
+    remapped, proposal = outcomes(connection, item, new), links_from_text(columns["proposal"], new)
+    for annotator, before, after, _ in remapped:
+        log = DecisionLog(connection, corpus_id, annotator)
+        [state] = log.load([item.id])
+        left = (after.status, after.links, after.shown, after.note)
+        decision = Decision(uuid.uuid4().hex, item.id, Action.REPAIR, *left, base=before.uid, author=author)
+        log.append_all([(state._replace(record=new, version=item.version + 1, proposal=proposal), decision)])
+    return remapped
 
 
 class _Remapper:
+    """Remaps decisions from any of a record's versions to a new one."""
+
     def __init__(self, records: dict[int, Record], new: Record) -> None:
         self._records, self._new = records, new
         self._changes: dict[int, Change] = {}
-        self._same = {number for number, record in records.items() if fits_alike(record, new)}
+        self._alike = {number for number, record in records.items() if fits_alike(record, new)}
 
     def outcome(self, annotator: str, history: list[Any]) -> Outcome:
-        """`history` runs from the newest decision to the oldest."""
-        current, own = self._read(history[0]), _own(history)
+        """Return the outcome for an annotator whose decisions, the newest first, are the rows of `history`."""
+        current, own = self._read(history[0]), _newest_by_hand(history)
         # Someone who has not touched the item since it last stood like this gets back exactly what they had.
-        if earlier := next((row for row in history[: own + 1] if row.version in self._same), None):
+        if earlier := next((row for row in history[: own + 1] if row.version in self._alike), None):
             return Outcome(annotator, current, self._read(earlier), ())
         if own and current.status is Status.FLAGGED:  # this change may make good what the last one broke
             after, doubts = self._remap(history[own])
             if not doubts:
                 return Outcome(annotator, current, after, ())
         after, doubts = self._remap(history[0])
-        if _has_left_queues(self._new):
+        if has_nothing_to_decide(self._new):
             after = replace(after, status=Status.TODO)
         elif doubts:
-            after = replace(after, links=_filled(after.links or (), self._lost(history)))
+            after = replace(after, links=_with_free_links(after.links or (), self._lost(history)))
         return Outcome(annotator, current, after, doubts)
 
     def _lost(self, history: list[Any]) -> Links:
-        """Give the links that someone had when the record last stood like this, and could not have had since."""
-        had = next((self._read(row).links for row in history if row.version in self._same), None)
+        """Return the links that someone had when the record last stood like this, and could not have had since."""
+        had = next((self._read(row).links for row in history if row.version in self._alike), None)
         back = Change(self._new, self._records[history[0].version]) if had else None
         return tuple(link for link in had or () if back and not back.follow([link]).links)
 
@@ -154,52 +186,25 @@ class _Remapper:
         return remap(self._read(row), self._changes[row.version])
 
 
-def _has_left_queues(record: Record) -> bool:
-    return name_rows.is_row(record) and not name_rows.names_of(record)
-
-
-def _own(history: list[Any]) -> int:
-    """Find the newest decision that a person made."""
+def _newest_by_hand(history: list[Any]) -> int:
+    """Return the index of the newest decision that a person made, rather than a repair."""
     return next((at for at, row in enumerate(history) if row.action != Action.REPAIR), len(history) - 1)
 
 
-def _reopened(final: Outcome, carried: list[Outcome], decided: dict[str, int]) -> Outcome:
-    """Carrying makes every decision new, so an adjudication that someone has since departed from needs a flag."""
-    later = (outcome.after for outcome in carried if decided[outcome.annotator] > decided[FINAL])
+def _flagged_if_reopened(final: Outcome, remapped: list[Outcome], last_decided: dict[str, int]) -> Outcome:
+    """Return the outcome for a ruling, flagged if an annotator has departed from the ruling since it was made.
+
+    Remapping makes every decision new, so their order would no longer show that.
+    """
+    later = (outcome.after for outcome in remapped if last_decided[outcome.annotator] > last_decided[FINAL])
     if final.after.status not in GOLD or all(d.status not in GOLD or d.links == final.after.links for d in later):
         return final
     doubt = "An annotator has changed their links since this was adjudicated"
     return final._replace(after=replace(final.after, status=Status.FLAGGED, note=f"{doubt}."), doubts=(doubt,))
 
 
-def _filled(links: Links, earlier: Links) -> Links:
+def _with_free_links(links: Links, earlier: Links) -> Links:
     """Add the earlier links whose tokens and elements are free."""
     taken = {(link.kind, part) for link in links for part in (*link.tokens, *link.elements)}
     free = (link for link in earlier if not any((link.kind, part) in taken for part in (*link.tokens, *link.elements)))
     return in_reading_order([*links, *free])
-
-
-def history_of(connection: Connection, item_id: int, annotator: str, record: Record, version: int) -> list[Decision]:
-    query = select(decisions).filter_by(item_id=item_id, annotator=annotator).order_by(decisions.c.id)
-    return [read_decision(connection, row, record, version) for row in connection.execute(query).all()]
-
-
-def read_decision(connection: Connection, row: Any, record: Record, version: int) -> Decision:
-    if row.version == version or row.links is None:
-        return replace(decision_from_row(row, record), version=version)
-    decision = decision_from_row(row, earlier_record(connection, row.item_id, row.version))
-    return on_latest(connection, decision, record, version)
-
-
-def earlier_record(connection: Connection, item_id: int, version: int | None) -> Record:
-    text = connection.scalar(select(versions.c.record).filter_by(item_id=item_id, number=version))
-    if text is None:
-        raise SemAlignError("This record has no such version; reload the page")
-    return record_from_text(text)
-
-
-def on_latest(connection: Connection, decision: Decision, record: Record, version: int) -> Decision:
-    """Return a decision that was made on an earlier version as `remap` leaves it on the latest."""
-    if decision.links is not None:
-        decision, _ = remap(decision, Change(earlier_record(connection, decision.item_id, decision.version), record))
-    return replace(decision, version=version)

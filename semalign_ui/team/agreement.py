@@ -5,12 +5,9 @@ import json
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import FINAL
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.queue import Queue, Scope
-from semalign_core.project.team import gold
-from semalign_core.project.team.adjudication import agreement_on
-from semalign_core.project.team.assignments import open_flags
+from semalign_core.project.queue import Queue
+from semalign_core.project.team.gold import Standing, Standings
 from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, f1_text
 from semalign_core.wording import counted
 from semalign_ui.display import Link, messages, show_heading, show_table, show_text
@@ -24,39 +21,41 @@ _MOST_ROWS = 50
 
 
 def show_agreement(page: Page, corpus: Corpus) -> None:
-    _show_standing(page, corpus)
+    campaign = page.project.team.campaign(corpus)
+    _show_standings(campaign.standings(), corpus)
     with st.spinner("Comparing the annotators…"):
-        found = remembered("agreement", page.gold_version(corpus), lambda: agreement_on(page.store, corpus))
+        found = remembered("agreement", campaign.gold_version(), campaign.agreement)
     if found.items:
         _show_figures(page, found, corpus)
     else:
         st.info("Agreement is measured on the records that two annotators have accepted, and there are none yet.")
         st.page_link(TEAM, label="Assign this corpus, with an overlap", icon=":material/arrow_forward:")
-    if flags := open_flags(page.store, corpus):
+    if flags := campaign.open_flags():
         show_heading(counted(len(flags), "open flag"))
         rows = [(Link(label, address(ADJUDICATE, corpus, label)), *rest) for label, *rest in flags[:_MOST_ROWS]]
         show_table(["Id", "Annotator", "Note"], rows)
 
 
-def _show_standing(page: Page, corpus: Corpus) -> None:
-    standings = gold.count_standings(page.store, corpus)
+def _show_standings(standings: Standings, corpus: Corpus) -> None:
     if not standings.total():
         return
-    disputed, settled = standings[gold.Standing.DISPUTED], standings[gold.Standing.ADJUDICATED]
+    disputed, settled = standings[Standing.DISPUTED], standings[Standing.ADJUDICATED]
     with st.container(border=True, horizontal=True, vertical_alignment="center", key="standing"):
-        show_text(gold.describe(standings))
+        show_text(standings.describe())
         label = f"Adjudicate {counted(disputed, 'record')}" if disputed else "Look over the adjudicated"
         if (disputed or settled) and st.button(label, type="primary" if disputed else "secondary"):
             open_corpus(corpus, ADJUDICATE)
 
 
 def _show_figures(page: Page, found: Agreement, corpus: Corpus) -> None:
-    unit = "name" if corpus.is_names else "node"
-    span = "A name's whole spelling must match." if corpus.is_names else "Words and fragment must match exactly."
-    link = f"Each pair of a {'name and a character' if corpus.is_names else 'node and a word'} counts by itself."
+    unit = corpus.kind.element_word
+    if corpus.kind.has_alignments:
+        heading, span, pair = "Concept", "Words and fragment must match exactly.", "node and a word"
+    else:
+        heading, span, pair = "Name", "A name's whole spelling must match.", "name and a character"
     figures = {
         "Span F1": (f1_text(found.totals["span"]), span),
-        "Link F1": (f1_text(found.totals["link"]), link),
+        "Link F1": (f1_text(found.totals["link"]), f"Each pair of a {pair} counts by itself."),
         "Krippendorff's alpha": (found.alpha_text, f"Nominal, on each {unit}'s place in its sentence."),
         "Unanimous records": (f"{found.unanimous:,} of {found.items:,}", "Of those that two or more have accepted."),
     }
@@ -81,13 +80,13 @@ def _show_figures(page: Page, found: Agreement, corpus: Corpus) -> None:
             for one in found.contested[:_MOST_ROWS]
         ]
         if rows:
-            show_table(["Name" if corpus.is_names else "Concept", "Disputed", "As in"], rows)
+            show_table([heading, "Disputed", "As in"], rows)
         else:
             st.caption(f"No {unit} has been placed in two ways.")
 
 
 def show_adjudication(page: Page, corpus: Corpus) -> None:
-    queue, label = Queue(page.store, corpus, FINAL, scope=Scope.DISPUTED), st.query_params.get("item", "")
+    queue, label = page.project.team.campaign(corpus).disputes(), st.query_params.get("item", "")
     if queue.following(None, 1) or _has_record(queue, label):
         workbench(page, corpus, adjudicating=True)
         return

@@ -3,16 +3,8 @@
 import streamlit as st
 
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.team.accounts import Role, list_accounts
-from semalign_core.project.team.assignments import (
-    Plan,
-    assign,
-    describe_shares,
-    plan_of,
-    progress_table,
-    share_sizes,
-    unassign,
-)
+from semalign_core.project.team.accounts import Role
+from semalign_core.project.team.assignments import Plan, describe_shares
 from semalign_ui.display import messages, show_heading, show_table
 from semalign_ui.navigation import AGREEMENT
 from semalign_ui.page import Page
@@ -21,12 +13,13 @@ from semalign_ui.session import finish
 
 def show_assignment(page: Page, corpus: Corpus) -> None:
     show_heading(f"Work on {corpus.name}")
-    headings, *rows = progress_table(page.store, corpus)
+    campaign = page.project.team.campaign(corpus)
+    headings, *rows = campaign.progress_table()
     if rows:
         with st.container(key="progress"):
             show_table(headings, rows)
         st.page_link(AGREEMENT, label="Agreement and adjudication", icon=":material/arrow_forward:")
-    plan = plan_of(page.store, corpus)
+    plan = campaign.plan()
     with st.expander("Change the assignment" if plan else "Assign", expanded=not plan):
         _form(page, corpus, plan)
         if plan:
@@ -38,12 +31,13 @@ def show_assignment(page: Page, corpus: Corpus) -> None:
                 )
                 if st.button("End it all the same"):
                     with messages():
-                        unassign(page.store, corpus)
+                        campaign.end()
                         st.rerun()
 
 
 def _form(page: Page, corpus: Corpus, plan: Plan | None) -> None:
-    people = [one for one in list_accounts(page.store) if one.role is not Role.STUDENT and not one.is_revoked]
+    accounts, campaign = page.project.team.accounts, page.project.team.campaign(corpus)
+    people = [one for one in accounts.all() if one.role is not Role.STUDENT and not one.is_revoked]
     offered = [one.name for one in people] or list(plan.annotators if plan else [page.annotator])
     given = plan or Plan(tuple(one.name for one in people if one.role is Role.ANNOTATOR))
     size = corpus.reviewable_count
@@ -84,11 +78,11 @@ def _form(page: Page, corpus: Corpus, plan: Plan | None) -> None:
         )
         left_out = []
         if plan:
-            holders = sorted({*share_sizes(page.store, corpus), *plan.left_out})
+            holders = sorted({*campaign.share_sizes(), *plan.left_out})
             left_out = st.multiselect("Leave out the work of", holders, plan.left_out, placeholder="Nobody")
             st.caption("Any other work that has begun stays with whoever began it, and counts.")
         if st.form_submit_button("Assign", type="primary"):
             with messages():
                 staying = tuple(name for name in annotators if name not in left_out)
                 new = Plan(staying, sample % size, seed, overlap / 100, copies or 0, hides, tuple(left_out))
-                finish(describe_shares(assign(page.store, corpus, new)))
+                finish(describe_shares(campaign.assign(new)))

@@ -5,9 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from semalign_core.formats.table import write_csv
-from semalign_core.project.team import accounts
-from semalign_core.project.team import accounts as people
-from semalign_core.project.team.accounts import Account, Role
+from semalign_core.project.team.accounts import Account, Role, describe_removal
 from semalign_ui import access
 from semalign_ui.display import messages, show_heading, show_text
 from semalign_ui.files import offer_download
@@ -29,7 +27,7 @@ def show_people(page: Page) -> None:
         _first_account(page)
         return
     _new_keys(page)
-    everyone = accounts.list_accounts(page.store)
+    everyone = page.project.team.accounts.all()
     with st.container(height=_height(len(everyone)), gap="xxsmall"):
         for account in everyone:
             _row(page, account)
@@ -39,7 +37,7 @@ def show_people(page: Page) -> None:
         role = st.radio("Role", list(_ROLES), format_func=str.capitalize, horizontal=True, help=_ROLES_HELP)
         if st.form_submit_button("Make their keys"):
             with outcome, messages():
-                keys = accounts.add_accounts(page.store, filter(str.strip, names.splitlines()), role)
+                keys = page.project.team.accounts.add_all(filter(str.strip, names.splitlines()), role)
                 _uncopied_keys().update(keys)
                 empty_forms()
                 st.rerun()
@@ -58,13 +56,13 @@ def _first_account(page: Page) -> None:
         name = st.text_input("Your name", page.annotator, help="Keep it, and your decisions so far stay yours.")
         if st.form_submit_button("Make me the lead", type="primary"):
             with messages():
-                keys = accounts.add_accounts(page.store, [name], Role.LEAD)
+                keys = page.project.team.accounts.add_all([name], Role.LEAD)
                 _keep_signed_in(page, keys)
 
 
 def _keep_signed_in(page: Page, own_key: dict[str, str]) -> None:
     kept = {name: st.session_state[name] for name in ("last_corpus", "new_keys") if name in st.session_state}
-    access.sign_in(page.store, *own_key.values())
+    access.sign_in(page.project, *own_key.values())
     st.session_state.update(kept, new_keys=kept.get("new_keys", {}) | own_key)
     st.rerun()
 
@@ -129,7 +127,7 @@ def _renew(page: Page, account: Account) -> None:
     show_text(f"Make a new key for {name}? {old_key}")
     if _is_confirmed("Make a new key"):
         with messages():
-            key = {name: accounts.renew_key(page.store, name)}
+            key = {name: page.project.team.accounts.renew_key(name)}
             if name == page.annotator:
                 _keep_signed_in(page, key)
             _uncopied_keys().update(key)
@@ -142,7 +140,7 @@ def _revoke(page: Page, account: Account) -> None:
     show_text(f"Revoke the key of {account.name}? They are signed out everywhere. Their decisions stay.")
     if _is_confirmed("Revoke the key"):
         with messages():
-            accounts.revoke(page.store, account.name)
+            page.project.team.accounts.revoke(account.name)
             _uncopied_keys().pop(account.name, None)
             finish(f"{account.name} can no longer sign in. Their decisions stay.")
 
@@ -155,7 +153,7 @@ def _change_role(page: Page, account: Account) -> None:
     role = st.radio("New role", roles, roles.index(account.role), str.capitalize, captions=list(_ROLES.values()))
     if _is_confirmed("Change the role"):
         with messages():
-            accounts.set_role(page.store, account.name, role)
+            page.project.team.accounts.set_role(account.name, role)
             finish(f"The role of {account.name} is now {role}.")
 
 
@@ -166,7 +164,7 @@ def _rename(page: Page, account: Account) -> None:
     typed = st.text_input("New name", account.name)
     if _is_confirmed("Change the name"):
         with messages():
-            name = people.rename(page.store, account.name, typed)
+            name = page.project.team.accounts.rename(account.name, typed)
             if key := _uncopied_keys().pop(account.name, None):
                 _uncopied_keys()[name] = key
             finish(f"{account.name} is now {name}.")
@@ -181,6 +179,6 @@ def _remove(page: Page, account: Account) -> None:
     )
     if _is_confirmed("Remove the account"):
         with messages():
-            former = people.remove(page.store, account.name)
+            former = page.project.team.accounts.remove(account.name)
             _uncopied_keys().pop(account.name, None)
-            finish(people.describe_removal(account.name, former))
+            finish(describe_removal(account.name, former))

@@ -1,4 +1,4 @@
-"""Items and decisions as the browser has them."""
+"""Items and decisions as the browser has them, in the `items` of a reply."""
 
 from functools import lru_cache
 from typing import Any
@@ -6,16 +6,17 @@ from typing import Any
 from semalign_core.draw.svg import draw
 from semalign_core.formats import jsonl, metadata
 from semalign_core.formats.sbn.reader import fragment
-from semalign_core.model.decision import Decision, Item
+from semalign_core.model.decision import Decision, Item, Links
 from semalign_core.model.graph import Graph, Node, NodeKind
 from semalign_core.project.team.adjudication import Ruling
-from semalign_core.score.disputes import Option, split
+from semalign_core.score.disputes import Option, pack_votes, split
 
 Json = dict[str, Any]
-_drawing = lru_cache(maxsize=1000)(draw)  # after a correction, all the items that a tab holds are sent again
+_drawing = lru_cache(maxsize=1000)(draw)  # after a correction, a tab's items are built again to see what changed
 
 
 def item_data(item: Item) -> Json:
+    """Return an item of an AMR or DRS corpus: its tokens, what can be linked, and its graph as drawing and as text."""
     sentence, graph = item.record.sentence, item.record.graph
     starts = [token.start for token in sentence.tokens[1:]] + [len(sentence.text)]
     return {
@@ -38,7 +39,7 @@ def item_data(item: Item) -> Json:
 
 
 def common_data(item: Item) -> Json:
-    """Give what every kind of item has."""
+    """Return the fields that every kind of item has."""
     return {
         "id": item.id,
         "version": item.version,
@@ -49,7 +50,7 @@ def common_data(item: Item) -> Json:
         "awaited": item.awaited,
         "flags": item.flags,
         "isReopened": item.is_reopened,
-        "proposal": jsonl.write_alignments(item.proposal),
+        "proposal": _links_data(item.proposal),
         "problems": item.problems,
         "fileNote": metadata.values(item.record.header).get("note", ""),
         "history": [decision_data(decision) for decision in item.history],
@@ -60,7 +61,7 @@ def decision_data(decision: Decision) -> Json:
     plain = ("uid", "action", "status", "note", "base", "reverses", "stale", "author")
     data = {name: getattr(decision, name) for name in plain}
     for name, links in (("links", decision.links), ("shown", decision.shown)):
-        data[name] = None if links is None else jsonl.write_alignments(links)
+        data[name] = None if links is None else _links_data(links)
     if isinstance(decision, Ruling):
         made = decision.as_made
         is_as_made = (made.links, made.shown, made.status) == (decision.links, decision.shown, decision.status)
@@ -70,9 +71,13 @@ def decision_data(decision: Decision) -> Json:
     return data | {"item": decision.item_id, "at": decision.made_at and decision.made_at.isoformat() + "Z"}
 
 
+def _links_data(links: Links) -> list[Json]:
+    return jsonl.write_alignments(pack_votes(links))
+
+
 def _disputes_data(disputes: list[list[Option]]) -> list[list[Json]]:
     return [
-        [{"annotators": option.annotators, "links": jsonl.write_alignments(option.links)} for option in options]
+        [{"annotators": option.annotators, "links": _links_data(option.links)} for option in options]
         for options in disputes
     ]
 

@@ -1,118 +1,121 @@
-"""Answer the workbench's requests about a corpus."""
+"""The server of a bench that works on a stored corpus.
 
+A decision is one write transaction, which also saves the bookmark. The reply is then read from one snapshot, so that
+drawing graphs and proposing links keep nobody else from writing. It holds only what the tab lacks or has out of date.
+"""
+
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Action, Decision, Item, Status
-from semalign_core.model.record import Record
-from semalign_core.project import decisions
-from semalign_core.project.corpora import require_live
-from semalign_core.project.queue import Filter, Queue, Scope
-from semalign_core.project.review import Progress, Review
+from semalign_core.project.decisions import Batch
+from semalign_core.project.queue import Bookmark, Filter, Queue, Scope
+from semalign_core.project.review import Overview, Progress, Review
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.exchange import Exchange, or_refusal
-from semalign_ui.workbench.payload import decision_data, item_data
+from semalign_ui.workbench.payload import item_data
 from semalign_ui.workbench.protocol import Json, Number, Reply, Request, Result
 
 _MOST_ITEMS = 100
 
 
 class Server(Exchange):
-    """Serves a corpus of alignments."""
+    """Serves one tab a corpus of alignments."""
 
     request_type = Request[Number]
 
     def __init__(self, review: Review, *, may_repair: bool = False) -> None:
+        super().__init__(":".join([review.corpus.uid, *([review.annotator] if review.author else ()), review.identity]))
         self.review, self._may_repair = review, may_repair
-        super().__init__(":".join(filter(None, [review.corpus.uid, review.annotator, review.author])))
+        self._sent: dict[int, Json] = {}  # the items that the tab holds, as it was given them
 
     def _setting(self) -> Json:
         review, corpus = self.review, self.review.corpus
         return {
             "annotator": review.author or review.annotator,
             "corpus": {"name": corpus.name, "language": corpus.language, "size": corpus.item_count},
-            "isNames": corpus.is_names,
+            "isNames": not corpus.kind.has_alignments,
             "isAdjudicating": review.scope is Scope.DISPUTED,
             "mayRepair": self._may_repair,
         }
 
     def _answer(self, request: Request[int]) -> Reply:
-        review = self.review
-        results = []
+        outcomes = self._save_all(request)
+        saved = [outcome for outcome in outcomes if isinstance(outcome, Decision)]
+        is_refused = any(isinstance(outcome, dict) and "refused" in outcome for outcome in outcomes)
+        held = dict(request.held[:_MOST_ITEMS])
+        with self.review.snapshot() as overview:
+            answers = [or_refusal(self._read_and_answer, question) for question in request.questions]
+            wanted = {item_id for answer in answers for item_id in answer.get("items", ())} - held.keys()
+            wanted |= self.review.outdated(held, request.cursor, [one.uid for one in saved])
+            wanted |= {one.item_id for one in saved if one.stale} | set(held if is_refused else ())
+            to_compare = held.keys() - wanted if any(map(_may_change_proposals, saved)) else set()
+            reply: Reply = {
+                "results": [{"saved": self._receipt(one)} if isinstance(one, Decision) else one for one in outcomes],
+                "answers": answers,
+                "progress": self._progress_data(overview),
+                "cursor": overview.cursor,
+                "items": [],
+                "changes": [],
+            }
+            loaded = self._items_data(self.review.items(wanted | to_compare)) if wanted or to_compare else []
+        for item in loaded:
+            if item["id"] in wanted or item["id"] not in self._sent:
+                reply["items"].append(item)
+            elif _changed_fields(self._sent[item["id"]], item):
+                reply["items"].append(item)
+        self._sent = {item_id: item for item_id, item in self._sent.items() if item_id in held}
+        self._sent |= {item["id"]: item for item in loaded}
+        return reply
+
+    # Decisions
+
+    def _save_all(self, request: Request[int]) -> list[Decision | Result]:
+        """Save the bookmark and the decisions, as far as a batch that is not done yet."""
+        bookmark = Bookmark(request.bookmark, request.order, request.filter) if request.bookmark else None
+        outcomes: list[Decision | Result] = []
         for data in request.decisions:
-            results.append(or_refusal(self._decide, data))
-            if results[-1].get("left"):  # the rest waits until this batch is done
+            outcomes.append(outcome := or_refusal(partial(self._save, bookmark), data))
+            if isinstance(outcome, dict) and outcome.get("left"):
                 break
-        if request.bookmark:
-            review.queue(request.order, request.filter).bookmark(request.bookmark)
-        with review.store.one_snapshot(), review.store.reading() as connection:
-            require_live(connection, review.corpus.id)  # a page turn finds out too, before any work is done in vain
-            return self._reply_to(request, results)
+        if bookmark and not any(isinstance(outcome, Decision) for outcome in outcomes):
+            self.review.queue(bookmark.order, bookmark.filter).bookmark(bookmark.label)
+        return outcomes
 
-    def _reply_to(self, request: Request[int], results: list[Result]) -> Reply:
-        review = self.review
-        answers = [
-            or_refusal(lambda data: self._answer_to(protocol.read_corpus_question(data)), question)
-            for question in request.questions
-        ]
-
-        versions = dict(request.held[:_MOST_ITEMS])
-        held = set(versions)
-        decided, cursor = review.decided_since(request.cursor, held)
-        saved = [result["saved"] for result in results if "saved" in result]
-        wanted = {item for answer in answers for item in answer.get("items", ())} - held
-        wanted |= decided - {decision["item"] for decision in saved}  # in another tab, or by a batch
-        wanted |= {decision["item"] for decision in saved if decision["stale"]}
-        if any("refused" in result for result in results):
-            wanted |= held
-        wanted |= {item for item, version in review.versions(held).items() if version != versions[item]}
-        if any(d["status"] == Status.CHANGED or d["action"] in (Action.UNDO, Action.RESTORE) for d in saved):
-            wanted |= held  # a correction may have changed their proposals
-        return {
-            "results": results,
-            "answers": answers,
-            "items": self._items_data(review.items(wanted)) if wanted else [],
-            "progress": self._progress_data(),
-            "cursor": cursor,
-        }
-
-    def _items_data(self, items: list[Item]) -> list[Json]:
-        return [item_data(item) for item in items]
-
-    def _saved_data(self, decision: Decision, record: Record) -> Json:
-        return decision_data(decision)
-
-    def _scores_data(self, progress: Progress) -> Json:
-        return {metric: progress.counts(metric).to_data() for metric in ("span", "link")}
-
-    def _progress_data(self) -> Json:
-        review = self.review
-        with review.store.reading() as connection:
-            is_blind, is_outside = review.is_blind(connection), review.is_outside_team(connection)
-        progress, queue = review.progress(), review.queue()
-        counts: Json = {"all": queue.size(), "picked": queue.picked_count()}
-        counts |= {str(status): count for status, count in progress.statuses.items()}
-        scores = None if is_blind else self._scores_data(progress)
-        standing = {"isBlind": is_blind, "isShare": review.scope is Scope.ASSIGNED, "isOutsideTeam": is_outside}
-        return {"counts": counts, "scores": scores, **standing}
-
-    def _decide(self, data: object) -> Result:
+    def _save(self, bookmark: Bookmark | None, data: object) -> Decision | Result:
         message = protocol.read_decision(data)
-        if not isinstance(message, protocol.Decided):
-            changed, left = self.review.decide_many(self._batch_of(message))
-            return {"changed": changed, "left": left}
-        return {"saved": self._receipt(self.review.decide(message.to_decision()))}
+        if isinstance(message, protocol.Decided):
+            return self.review.decide(message.to_decision(), bookmark)
+        changed, left = self.review.decide_many(self._batch_of(message))
+        return {"changed": changed, "left": left}
+
+    def _batch_of(self, message: protocol.BatchMessage) -> Batch:
+        match message:
+            case protocol.UndoBatch(uid, reverses):
+                return self.review.reversal(uid, reverses, Action.UNDO)
+            case protocol.RedoBatch(uid, reverses):
+                return self.review.reversal(uid, reverses, Action.REDO)
+        if hasattr(self, "_batch"):  # TO DELETE
+            return self._batch(msgspec.to_builtins(message))  # type: ignore[no-any-return]
+        raise SemAlignError("That cannot be done on this page")
 
     def _receipt(self, decision: Decision) -> Json:
-        return self._saved_data(decision, self.review.record(decision.item_id))
+        """Return what the tab is told of a decision that has been saved."""
+        receipt = {"uid": decision.uid, "item": decision.item_id, "status": decision.status, "stale": decision.stale}
+        if type(self)._saved_data is not Server._saved_data:  # TO DELETE
+            return receipt | self._saved_data(decision, self.review.record(decision.item_id))
+        return receipt
 
-    def _batch_of(self, message: protocol.BatchMessage) -> decisions.Batch:
-        if not isinstance(message, protocol.UndoBatch | protocol.RedoBatch):
-            return self._batch(msgspec.to_builtins(message))
-        review, action = self.review, Action.UNDO if isinstance(message, protocol.UndoBatch) else Action.REDO
-        return decisions.reversal(review.store, review.annotator, message.uid, message.reverses, action)
+    def _saved_data(self, decision: Decision, record: Any) -> Json:  # TO DELETE
+        return {}
+
+    # Questions
+
+    def _read_and_answer(self, data: object) -> Json:
+        return self._answer_to(protocol.read_corpus_question(data))
 
     def _answer_to(self, question: protocol.CorpusQuestion) -> Json:
         match question:
@@ -125,12 +128,8 @@ class Server(Exchange):
             case protocol.Following(item_id, limit, backwards, order, wanted):
                 queue = self.review.queue(order, wanted)
                 return {"items": queue.following(item_id, min(limit, _MOST_ITEMS), backwards=backwards)}
-        return self._look_up(**msgspec.to_builtins(question))
-
-    def _batch(self, data: Json) -> decisions.Batch:
-        raise SemAlignError("That cannot be done on this page")
-
-    def _look_up(self, kind: str, **details: Any) -> Json:
+        if hasattr(self, "_look_up"):  # TO DELETE
+            return self._look_up(**msgspec.to_builtins(question))  # type: ignore[no-any-return]
         raise SemAlignError("That cannot be asked on this page")
 
     def _start(self, label: str) -> Json:
@@ -152,3 +151,30 @@ class Server(Exchange):
 
     def _first(self, queue: Queue, wanted: Filter) -> list[int]:
         return self.review.queue(queue.order, wanted).following(None, 1)
+
+    # Items and progress
+
+    def _items_data(self, items: list[Item]) -> list[Json]:
+        return [item_data(item) for item in items]
+
+    def _progress_data(self, overview: Overview) -> Json:
+        return {
+            "counts": {"all": overview.size, "picked": overview.picked_count, **overview.progress.statuses},
+            "scores": None if overview.is_blind else self._scores_data(overview.progress),
+            "isBlind": overview.is_blind,
+            "isShare": self.review.scope is Scope.ASSIGNED,
+            "isOutsideTeam": overview.is_outside_team,
+        }
+
+    def _scores_data(self, progress: Progress) -> Json:
+        return {metric: progress.counts(metric).to_data() for metric in ("span", "link")}
+
+
+def _may_change_proposals(decision: Decision) -> bool:
+    """Say whether the decision is a correction, which the aligner learns from, or may take one back."""
+    return decision.status is Status.CHANGED or decision.action in (Action.UNDO, Action.RESTORE)
+
+
+def _changed_fields(sent: Json, item: Json) -> Json:
+    """Return the fields that differ, except the history, which the tab keeps up itself."""
+    return {name: value for name, value in item.items() if name != "history" and value != sent[name]}

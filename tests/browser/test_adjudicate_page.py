@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from semalign_core.model.decision import FINAL
 from semalign_core.project.exports import What, export_records
-from semalign_core.project.team.gold import count_standings
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.teams import annotate
 from tests.support import spell
 
@@ -87,4 +87,4 @@ def test_a_mistyped_id_can_be_typed_again_and_a_skip_changes_nothing(store, coun
     expect(bench.part(".good")).to_be_visible()
     bench.expect_saved()
     bench.expect_at("s1", "To review")
-    assert count_standings(store, counting) == {"unanimous": 1}
+    assert Campaign(store, counting).standings() == {"unanimous": 1}

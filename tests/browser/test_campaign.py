@@ -5,10 +5,9 @@ from playwright.sync_api import expect
 
 from semalign_core.formats import jsonl
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.review import progress_by_annotator
-from semalign_core.project.team import accounts
-from semalign_core.project.team.accounts import Role
-from semalign_core.project.team.assignments import Plan, assign
+from semalign_core.project.team.accounts import Accounts, Role
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import NamesBench, Workbench, sign_in
 from tests.support import ROOT, rows_of, spell
 
@@ -18,7 +17,7 @@ PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 
 @pytest.fixture
 def keys(store):
-    return accounts.add_accounts(store, ["lead"], Role.LEAD) | accounts.add_accounts(store, ANNOTATORS, Role.ANNOTATOR)
+    return Accounts(store).add_all(["lead"], Role.LEAD) | Accounts(store).add_all(ANNOTATORS, Role.ANNOTATOR)
 
 
 def copied_keys(page):
@@ -92,7 +91,7 @@ def test_three_annotate_with_overlap_and_the_lead_adjudicates_and_exports(counti
 
 def test_names_are_annotated_blind_and_adjudicated(store, keys, page, new_page):
     sign_in(page, keys["lead"])
-    assign(store, find_corpus(store, "Names sample"), Plan(("ana", "bo"), overlap=1, hides_proposals=True))
+    Campaign(store, find_corpus(store, "Names sample")).assign(Plan(("ana", "bo"), overlap=1, hides_proposals=True))
     for name, last in (("ana", 2), ("bo", 1)):
         frames = []
         own = new_page()
@@ -124,7 +123,7 @@ def test_names_are_annotated_blind_and_adjudicated(store, keys, page, new_page):
 
 
 def test_every_page_asks_for_a_key_and_minds_the_role(store, counting, keys, page):
-    assign(store, counting, Plan(("ana", "bo"), sample=2, overlap=0))
+    Campaign(store, counting).assign(Plan(("ana", "bo"), sample=2, overlap=0))
     for path in ("", *PAGES):
         page.goto(f"/{path}?corpus=counting&by=lead")
         expect(page.get_by_label("Your key")).to_be_visible()
@@ -147,18 +146,18 @@ def test_every_page_asks_for_a_key_and_minds_the_role(store, counting, keys, pag
     expect(bench.part("#toast")).to_have_text("Your share has no id s1")
     bench.press("Enter")
     expect(bench.part("#gold")).to_have_text("1 of 1 gold")
-    assert list(progress_by_annotator(store, counting)) == ["ana"]
+    assert list(Campaign(store, counting).progress_by_annotator()) == ["ana"]
 
 
 def test_a_revoked_key_stops_an_open_tab_and_signing_out_lasts(store, counting, keys, page, bench):
-    assign(store, counting, Plan(("ana",)))
+    Campaign(store, counting).assign(Plan(("ana",)))
     sign_in(page, keys["ana"])
     bench.open("counting").press("Enter")
     expect(bench.part("#gold")).to_have_text("1 of 60 gold")
-    accounts.revoke(store, "ana")
+    Accounts(store).revoke("ana")
     bench.press("Enter")
     expect(page.get_by_label("Your key")).to_be_visible()
-    assert progress_by_annotator(store, counting)["ana"].gold_count == 1
+    assert Campaign(store, counting).progress_by_annotator()["ana"].gold_count == 1
 
     sign_in(page, keys["bo"])
     page.get_by_role("button", name="bo").click()

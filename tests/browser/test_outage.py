@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.project.review import progress_of
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import App
 
 
@@ -33,4 +33,4 @@ def test_decisions_wait_for_the_database_to_come_back(store, counting, bench, po
         postgres.start()
     bench.expect_saved()
     bench.expect_at("s4")
-    assert progress_of(store, counting, "ana").gold_count == 3
+    assert Campaign(store, counting).progress("ana").gold_count == 3

@@ -1,14 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.project.team import accounts
-from semalign_core.project.team.accounts import Account, Role
+from semalign_core.project.team.accounts import Account, Accounts, Role
 from tests.browser.driving import settle, sign_in
 
 
 @pytest.fixture
 def keys(store):
-    return accounts.add_accounts(store, ["lead"], Role.LEAD) | accounts.add_accounts(store, ["ana"], Role.ANNOTATOR)
+    return Accounts(store).add_all(["lead"], Role.LEAD) | Accounts(store).add_all(["ana"], Role.ANNOTATOR)
 
 
 def manage(page, name, action):
@@ -35,7 +34,7 @@ def test_adding_people_keeps_the_role_reports_a_repeat_and_hands_out_only_their_
         expect(page.locator(".st-key-new-keys")).to_contain_text(f"{name}\t")
         expect(names).to_have_value("")
         settle(page)
-    assert [one.role for one in accounts.list_accounts(store)] == ["student", "student", "lead"]
+    assert [one.role for one in Accounts(store).all()] == ["student", "student", "lead"]
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
     lines = download.value.path().read_text("utf-8-sig").splitlines()
@@ -49,11 +48,11 @@ def test_adding_people_keeps_the_role_reports_a_repeat_and_hands_out_only_their_
 def test_a_key_is_withdrawn_only_after_asking(store, keys, page):
     sign_in(page, keys["lead"]).goto("/Team")
     for action, verb in (("New key", "Make a new key"), ("Revoke", "Revoke the key")):
-        token = accounts.sign_in(store, accounts.renew_key(store, "ana"))
+        token = Accounts(store).sign_in(Accounts(store).renew_key("ana"))
         confirm(manage(page, "ana", action), "Cancel")
-        assert accounts.signed_in(store, token)
+        assert Accounts(store).signed_in(token)
         confirm(manage(page, "ana", action), verb)
-        assert not accounts.signed_in(store, token)
+        assert not Accounts(store).signed_in(token)
     confirm(manage(page, "lead", "New key"), "Make a new key")
     expect(page.get_by_text("Your own, to keep to yourself")).to_be_visible()
 
@@ -66,9 +65,9 @@ def test_a_role_is_changed_and_a_name_is_freed(store, keys, page):
     dialog = manage(page, "lead", "Rename")
     dialog.get_by_label("New name").fill("zoe")
     confirm(dialog, "Change the name")
-    assert accounts.list_accounts(store) == [Account("ana", Role.STUDENT), Account("zoe", Role.LEAD)]
+    assert Accounts(store).all() == [Account("ana", Role.STUDENT), Account("zoe", Role.LEAD)]
     confirm(manage(page, "ana", "Remove"), "Remove the account")
-    assert accounts.list_accounts(store) == [Account("zoe", Role.LEAD)]
+    assert Accounts(store).all() == [Account("zoe", Role.LEAD)]
 
 
 def test_every_visit_renews_the_sign_in_cookie_by_a_header(keys, context, page):

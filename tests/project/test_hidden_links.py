@@ -7,7 +7,8 @@ from semalign_core.project.exports import What, export_records
 from semalign_core.project.imports import import_corpus
 from semalign_core.project.lessons.catalogue import hidden_sentences
 from semalign_core.project.search import Explorer
-from semalign_core.project.team.assignments import Plan, assign, unassign
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.teams import annotate
 from tests.support import aligner_for, read, write
 
@@ -20,7 +21,7 @@ FILES = {
 
 def assigned(store, name, text):
     corpus = import_corpus(store, name, read(text), aligner_for("en")).corpus
-    assign(store, corpus, Plan(("ana",), hides_proposals=True))
+    Campaign(store, corpus).assign(Plan(("ana",), hides_proposals=True))
     return corpus
 
 
@@ -43,8 +44,8 @@ def test_hidden_sentences_follow_the_assignment(store):
     assert (hidden_sentences(store, "ana"), hidden_sentences(store, "bo")) == ({"boatssinkboats"}, set())
     corpus = assigned(store, "boats", "# ::id b2\n# ::snt Owls!\n(o / owl)")
     assert hidden_sentences(store, "ana") == {"boatssinkboats", "owls"}
-    assign(store, corpus, Plan(("ana",)))
+    Campaign(store, corpus).assign(Plan(("ana",)))
     assert not hidden_sentences(store, "ana")
-    assign(store, corpus, Plan(("ana",), hides_proposals=True))
-    unassign(store, corpus)
+    Campaign(store, corpus).assign(Plan(("ana",), hides_proposals=True))
+    Campaign(store, corpus).end()
     assert not hidden_sentences(store, "ana")

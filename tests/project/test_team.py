@@ -8,25 +8,16 @@ from semalign_core.model.decision import FINAL, Action, Decision, Status
 from semalign_core.project.exports import What, choose_annotator, export_records, find_references
 from semalign_core.project.queue import Filter, Order
 from semalign_core.project.review import Review
-from semalign_core.project.team.adjudication import Adjudication, agreement_on
-from semalign_core.project.team.assignments import (
-    Plan,
-    assign,
-    open_flags,
-    plan_of,
-    progress_table,
-    share_sizes,
-    unassign,
-    works_blind,
-)
-from semalign_core.project.team.gold import count_standings
+from semalign_core.project.team.adjudication import Adjudication
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.support import spell
 
 BOTH = ("ana", "rui")
 
 
 def share(desks, **options):
-    assign(desks[0].store, desks[0].corpus, Plan(BOTH, **{"overlap": 1} | options))
+    Campaign(desks[0].store, desks[0].corpus).assign(Plan(BOTH, **{"overlap": 1} | options))
     for desk in desks:
         desk.review = Review(desk.store, desk.corpus, desk.annotator, assigned_only=True)
 
@@ -47,7 +38,7 @@ def lead(desks):
 
 def rule(lead, keep):
     [item] = lead.items(lead.queue().following(None, 5))
-    links = tuple(replace(link, confidence=None) for link in item.proposal if keep(link))
+    links = tuple(replace(link, votes=None) for link in item.proposal if keep(link))
     base = item.current and item.current.uid
     return lead.decide(
         Decision(uuid.uuid4().hex, item.id, Action.ACCEPT, Status.ACCEPTED, links, item.proposal, base=base)
@@ -55,7 +46,7 @@ def rule(lead, keep):
 
 
 def open_nodes(item):
-    return {node for link in item.current.links if link.confidence is not None for node in link.elements}
+    return {node for link in item.current.links if link.votes for node in link.elements}
 
 
 def team_gold(desk):
@@ -77,7 +68,9 @@ def test_an_annotator_can_neither_load_nor_decide_what_is_not_theirs(desks):
 def test_hidden_proposals_show_neither_as_links_nor_as_an_order(desks):
     share(desks, hides_proposals=True)
     assert desks[0].item("a").proposal == ()
-    assert [works_blind(desks[0].store, name) for name in ("ana", "lead")] == [True, False]
+    for name, is_blind in (("ana", True), ("lead", False)):
+        with Review(desks[0].store, desks[0].corpus, name).snapshot() as overview:
+            assert (overview.is_blind, overview.is_outside_team) == (is_blind, not is_blind)
     assert desks[0].review.queue(Order.LEAST_SURE).order is Order.FILE
     desks[0].decide("a", links={"s": 1})
     assert desks[0].review.progress().counts("span") == (1, 2, 1)
@@ -96,10 +89,10 @@ def test_work_that_has_begun_stays_where_it_is(desks):
     ana = desks[0]
     share(desks)
     ana.decide("a")
-    assign(ana.store, ana.corpus, Plan(("rui", "zé"), overlap=0))
-    assert share_sizes(ana.store, ana.corpus) == {"ana": 1, "rui": 1, "zé": 1}
-    unassign(ana.store, ana.corpus)
-    assert (plan_of(ana.store, ana.corpus), ana.review.progress().gold_count) == (None, 1)
+    Campaign(ana.store, ana.corpus).assign(Plan(("rui", "zé"), overlap=0))
+    assert Campaign(ana.store, ana.corpus).share_sizes() == {"ana": 1, "rui": 1, "zé": 1}
+    Campaign(ana.store, ana.corpus).end()
+    assert (Campaign(ana.store, ana.corpus).plan(), ana.review.progress().gold_count) == (None, 1)
 
 
 def test_export_waits_for_adjudication_and_records_who_decided(desk, lead):
@@ -142,9 +135,10 @@ def test_a_later_flag_reopens_the_item_and_keeps_its_version_in_sight(desk, lead
 
 def test_a_ruling_made_without_sight_of_a_version_is_refused(desks, lead):
     [item] = lead.items(lead.queue().following(None, 5))
-    _, cursor = lead.decided_since(None, [])
+    with lead.snapshot() as overview:
+        assert lead.outdated({item.id: item.version}, overview.cursor) == set()
     desks[1].decide("a", links={"s": 0})
-    assert lead.decided_since(cursor, [item.id])[0] == {item.id}
+    assert lead.outdated({item.id: item.version}, overview.cursor) == {item.id}
     with pytest.raises(SemAlignError, match="versions of a have just changed"):
         lead.decide(Decision("x", item.id, Action.ACCEPT, Status.ACCEPTED, (), item.proposal))
 
@@ -158,11 +152,11 @@ def test_a_refused_ruling_is_kept_as_a_draft_with_what_is_new_open(desks, lead):
             lead.decide(ruling)
     [item] = lead.items([item.id])
     assert (len(item.history), open_nodes(item), team_gold(desks[0])) == (1, {"s"}, [])
-    assert [link.tokens for link in item.current.links if link.confidence is None] == [(0,)]
+    assert [link.tokens for link in item.current.links if not link.votes] == [(0,)]
 
 
 def test_a_link_that_all_add_after_a_ruling_stays_open_even_through_an_undo(desks, lead):
-    ruled = rule(lead, lambda link: link.confidence is None)
+    ruled = rule(lead, lambda link: not link.votes)
     desks[1].decide("a", links={"s": 1, "o": 0})
     [item] = lead.items([ruled.item_id])
     assert (item.current.status, open_nodes(item)) == (Status.DRAFT, {"o"})
@@ -178,7 +172,7 @@ def test_skipping_a_unanimous_record_leaves_it_gold(desks):
         desk.decide("a")
     lead = Adjudication(desks[0].store, desks[0].corpus, "lead")
     lead.decide(Decision("x", desks[0].item("a").id, Action.SKIP, Status.SKIPPED))
-    assert count_standings(lead.store, lead.corpus) == {"unanimous": 1, "waiting": 2}
+    assert Campaign(lead.store, lead.corpus).standings() == {"unanimous": 1, "waiting": 2}
     assert (len(team_gold(desks[0])), lead.queue().size(), lead.progress().statuses) == (1, 0, {})
 
 
@@ -190,24 +184,24 @@ def test_progress_adds_up_after_a_reassignment_and_assigns_nothing_after_the_end
     ana.decide("a~2", Status.DRAFT)
 
     def counts():
-        return progress_table(ana.store, ana.corpus)[1][:7]
+        return Campaign(ana.store, ana.corpus).progress_table()[1][:7]
 
     assert counts() == ["ana", "3", "1", "0", "1", "1", "0"]
-    assign(ana.store, ana.corpus, Plan(("rui",)))
+    Campaign(ana.store, ana.corpus).assign(Plan(("rui",)))
     assert (counts(), ana.review.progress().statuses.total()) == (["ana", "1", "1", "0", "0", "0", "0"], 1)
-    unassign(ana.store, ana.corpus)
+    Campaign(ana.store, ana.corpus).end()
     assert counts() == ["ana", "–", "1", "–", "1", "1", "0"]
 
 
 def test_only_those_with_a_share_have_a_say(desks):
     ana, rui = desks
-    assign(ana.store, ana.corpus, Plan(("ana",)))
+    Campaign(ana.store, ana.corpus).assign(Plan(("ana",)))
     ana.decide("a", links={"s": 1})
     for label in ("a", "c;d"):
         rui.decide(label)
     assert [spell(record) for record in team_gold(ana)] == [["swim=swim-01"]]
-    assert agreement_on(ana.store, ana.corpus).items == 0
-    assign(ana.store, ana.corpus, Plan(("rui",), left_out=("ana",)))
+    assert Campaign(ana.store, ana.corpus).agreement().items == 0
+    Campaign(ana.store, ana.corpus).assign(Plan(("rui",), left_out=("ana",)))
     assert [record.layer().annotator for record in team_gold(ana)] == ["rui", "rui"]
 
 
@@ -215,21 +209,21 @@ def test_an_item_is_not_gold_while_an_annotator_has_yet_to_finish(desks):
     ana, rui = desks
     share(desks)
     ana.decide("a")
-    assert (count_standings(ana.store, ana.corpus), team_gold(ana)) == ({"waiting": 3}, [])
+    assert (Campaign(ana.store, ana.corpus).standings(), team_gold(ana)) == ({"waiting": 3}, [])
     rui.decide("a")
-    assert count_standings(ana.store, ana.corpus) == {"unanimous": 1, "waiting": 2}
+    assert Campaign(ana.store, ana.corpus).standings() == {"unanimous": 1, "waiting": 2}
     for desk in desks:
         desk.decide("c;d", Status.SKIPPED)
-    assert count_standings(ana.store, ana.corpus) == {"unanimous": 1, "waiting": 1, "skipped": 1}
+    assert Campaign(ana.store, ana.corpus).standings() == {"unanimous": 1, "waiting": 1, "skipped": 1}
 
 
 def test_the_lead_sees_agreement_time_and_flags(desk, lead):
     rule(lead, lambda link: True)
     desk.decide("c;d", Status.FLAGGED, note="odd", seconds=9)
-    found = agreement_on(desk.store, desk.corpus)
+    found = Campaign(desk.store, desk.corpus).agreement()
     assert (found.pairs, found.contested) == (
         {("ana", "rui"): {"span": (1, 1, 2), "link": (1, 1, 2)}},
         [("otter", 1, 1, "a")],
     )
-    assert progress_table(desk.store, desk.corpus)[1] == ["ana", "3", "1", "1", "0", "0", "1", "4.5"]
-    assert open_flags(desk.store, desk.corpus) == [("c;d", "ana", "odd")]
+    assert Campaign(desk.store, desk.corpus).progress_table()[1] == ["ana", "3", "1", "1", "0", "0", "1", "4.5"]
+    assert Campaign(desk.store, desk.corpus).open_flags() == [("c;d", "ana", "odd")]

@@ -22,8 +22,25 @@ class Standing(StrEnum):
     SKIPPED = "skipped"  # by all of them
 
 
+class Standings(Counter[Standing]):
+    """How many items have each standing."""
+
+    @property
+    def gold_count(self) -> int:
+        return self[Standing.ADJUDICATED] + self[Standing.UNANIMOUS] + self[Standing.SINGLE]
+
+    def describe(self) -> str:
+        gold = (
+            f"{self[Standing.ADJUDICATED]:,} adjudicated, {self[Standing.UNANIMOUS]:,} unanimous, "
+            f"{self[Standing.SINGLE]:,} by one annotator"
+        )
+        left = f"{self[Standing.DISPUTED]:,} to adjudicate, {self[Standing.WAITING]:,} waiting for an annotator"
+        skipped = f", {count:,} skipped" if (count := self[Standing.SKIPPED]) else ""
+        return f"Gold: {gold}. Not yet gold: {left}{skipped}."
+
+
 class Verdict(NamedTuple):
-    """`decision_id` is None while the item is not gold."""
+    """An item's standing, its annotators, and the decision that is the team's gold, if there is one yet."""
 
     standing: Standing
     annotators: tuple[str, ...]
@@ -32,25 +49,17 @@ class Verdict(NamedTuple):
 
 
 def verdicts(connection: Connection, corpus: Corpus) -> dict[int, Verdict]:
-    """Judge each item that is assigned, or that someone has finished with."""
+    """Return a verdict for each item that is assigned, or that someone has finished with."""
     unsettled = set(connection.scalars(select(items.c.id).filter_by(corpus_id=corpus.id).where(UNSETTLED)))
-    query = select(states.c.item_id, states.c.annotator, states.c.status, states.c.decision_id)
-    query = query.where(states.c.corpus_id == corpus.id, states.c.status.not_in((Status.TODO, Status.DRAFT)))
-    query = query.where(is_opinion(states) | (states.c.annotator == FINAL))
-    done: defaultdict[int, dict[str, Any]] = defaultdict(dict)
-    for row in connection.execute(query):
-        done[row.item_id][row.annotator] = row
+    done, adjudicators = _finished_states(connection, corpus), _adjudicators(connection, corpus)
     assigned = select(assignments.c.item_id, assignments.c.annotator).filter_by(corpus_id=corpus.id)
     assigned = assigned.join(items).where(*WORKABLE)
     waiting = {item_id for item_id, name in connection.execute(assigned) if name not in done.get(item_id, ())}
-    rulings = select(decisions.c.item_id, decisions.c.author).filter_by(corpus_id=corpus.id, annotator=FINAL)
-    rulings = rulings.where(~decisions.c.stale, decisions.c.action != Action.REPAIR).order_by(decisions.c.id)
-    adjudicators = dict(connection.execute(rulings).all())
     found = dict.fromkeys(waiting, Verdict(Standing.WAITING, ()))
     for item_id, rows in done.items():
         final = rows.pop(FINAL, None)
         names = tuple(sorted(name for name, row in rows.items() if row.status in GOLD))
-        names = tuple(name for name in names if rows[name].status != Status.UNSEEN) or names
+        names = tuple(name for name in names if rows[name].status != Status.UNSEEN) or names  # those who read it
         if item_id in unsettled:
             found[item_id] = Verdict(Standing.DISPUTED, names)
         elif final and final.status in GOLD:
@@ -65,20 +74,32 @@ def verdicts(connection: Connection, corpus: Corpus) -> dict[int, Verdict]:
     return found
 
 
-def count_standings(store: Store, corpus: Corpus) -> Counter[Standing]:
+def _finished_states(connection: Connection, corpus: Corpus) -> dict[int, dict[str, Any]]:
+    """Return, by item and by annotator, the states that count and are neither to do nor drafts."""
+    query = select(states.c.item_id, states.c.annotator, states.c.status, states.c.decision_id)
+    query = query.where(states.c.corpus_id == corpus.id, states.c.status.not_in((Status.TODO, Status.DRAFT)))
+    found: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+    for row in connection.execute(query.where(is_opinion(states) | (states.c.annotator == FINAL))):
+        found[row.item_id][row.annotator] = row
+    return found
+
+
+def _adjudicators(connection: Connection, corpus: Corpus) -> dict[int, str]:
+    """Return who last ruled on each item."""
+    rulings = select(decisions.c.item_id, decisions.c.author).filter_by(corpus_id=corpus.id, annotator=FINAL)
+    rulings = rulings.where(~decisions.c.stale, decisions.c.action != Action.REPAIR).order_by(decisions.c.id)
+    return dict(connection.execute(rulings).all())
+
+
+# TO DELETE once the callers have switched.
+def count_standings(store: Store, corpus: Corpus) -> Standings:
     with store.reading() as connection:
-        return Counter(verdict.standing for verdict in verdicts(connection, corpus).values())
+        return Standings(verdict.standing for verdict in verdicts(connection, corpus).values())
 
 
 def gold_count(standings: Counter[Standing]) -> int:
-    return standings[Standing.ADJUDICATED] + standings[Standing.UNANIMOUS] + standings[Standing.SINGLE]
+    return Standings(standings).gold_count
 
 
 def describe(standings: Counter[Standing]) -> str:
-    gold = (
-        f"{standings[Standing.ADJUDICATED]:,} adjudicated, {standings[Standing.UNANIMOUS]:,} unanimous, "
-        f"{standings[Standing.SINGLE]:,} by one annotator"
-    )
-    left = f"{standings[Standing.DISPUTED]:,} to adjudicate, {standings[Standing.WAITING]:,} waiting for an annotator"
-    skipped = f", {count:,} skipped" if (count := standings[Standing.SKIPPED]) else ""
-    return f"Gold: {gold}. Not yet gold: {left}{skipped}."
+    return Standings(standings).describe()
