@@ -110,3 +110,18 @@ def test_a_file_with_no_readable_record_fails_and_writes_nothing(semalign, tmp_p
     done = semalign(command.replace("FILE", "bad.amr") + " -o out")
     assert (done.returncode, (tmp_path / "out").exists()) == (1, False)
     assert "No record can be read. The first is at line 3, id a: One ')' too many" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("links", "graph", "broken"),
+    [
+        ("0-1|0.0 1-2|0 7-8|0.5", "(s / swim-01 :ARG0 (o / otter))", "7-8|0.5"),
+        ("0-1.2 1-1", "(s / swim-01~e.1 :ARG0 (o / otter~e.0))", "0-1.2"),
+    ],
+)
+def test_an_item_that_points_nowhere_stays_in_its_own_layer(semalign, tmp_path, links, graph, broken):
+    text = f"# ::tok Otters swim\n# ::alignments {links}\n{graph}\n"
+    done, written = run_in_place(semalign, tmp_path, text, "align FILE --lang en")
+    theirs, ours = (line.split() for line in written.splitlines() if "::alignments" in line)
+    assert (done.returncode, broken in theirs, broken in ours) == (0, True, False)
+    assert read(written)[0].layers[0].alignments == read(text)[0].layers[0].alignments

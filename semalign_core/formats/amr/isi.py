@@ -51,6 +51,12 @@ def read_item(item: str, elements: dict[str, str]) -> tuple[str, int]:
     return elements[match[2]], int(match[1])
 
 
+def without_address(items: Iterable[str], graph: Graph) -> list[str]:
+    """Return the header items that point to nothing in the graph."""
+    addresses = set(isi_addresses(graph).values())
+    return [item for item in items if item.partition("-")[2] not in addresses]
+
+
 def natural_kind(element: str, graph: Graph) -> Kind:
     """Return what a marker on this element means."""
     if element in graph.edge:

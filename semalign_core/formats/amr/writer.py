@@ -113,11 +113,11 @@ def _merge_layers(patch: Patch, old: Reading, record: Record, to: str, after: in
     empty = [lines for lines in old.header.layers[-1:] if to == "isi" or lines.key == "alignments"]
     places = old.layers if any(lines.key or lines.extra_lines for lines in old.layers) else empty
     key = next((lines.key for lines in places if lines.key), "alignments")
-    as_given: dict[tuple[str, ...], LayerLines] = {}
+    as_given: dict[tuple[str, ...], tuple[Layer, LayerLines]] = {}
     for layer, lines in zip(old.record.layers, old.layers, strict=True):
         # An item that pointed nowhere might point somewhere in another graph or sentence.
         if lines.key and _has_notation(lines, old, to) and not (layer.rejected and is_revised) and not is_renumbered:
-            as_given[tuple(_written(layer, old.record, to, Counter()).items)] = lines
+            as_given[tuple(_written(layer, old.record, to, Counter()).items)] = layer, lines
     for at in range(max(len(places), len(record.layers))):
         place = places[at] if at < len(places) else LayerLines(0)
         numbers = [place.line] * bool(place.key) + place.extra_lines
@@ -125,10 +125,13 @@ def _merge_layers(patch: Patch, old: Reading, record: Record, to: str, after: in
         if at < len(record.layers):
             layer = record.layers[at]
             items, extras = _written(layer, record, to, losses)
-            given = as_given.get(tuple(items))
-            items = (
-                given.items if given and (to != "isi" or not old.markers or set(given.items) == set(items)) else items
-            )
+            if tuple(items) in as_given:
+                earlier, lines = as_given[tuple(items)]
+                is_own = earlier.is_proposal or not layer.is_proposal  # a person's slips are no part of a proposal
+                if to == "isi" and old.markers and set(lines.items) != set(items):  # the markers were read
+                    items += isi.without_address(lines.items, record.graph) if is_own and not is_revised else []
+                elif is_own or not earlier.rejected:
+                    items = lines.items
             new = [_alignments_line(items, layer, key if to == "isi" else "alignments"), *extras]
         after = patch.merge(numbers, [" ".join(normalise(patch.line(n)).split()) for n in numbers], new, after)
     return after
