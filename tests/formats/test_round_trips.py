@@ -199,3 +199,17 @@ def test_our_leamr_links_find_their_tokens_in_a_file_that_has_none():
     assert spell(next(leamr.attach(read(text), [links]))) == ["dog=dog", "n't=-", "bark=bark-01"]
     with pytest.raises(SemAlignError, match="other tokens"):
         list(leamr.attach(read(text.replace("Today,", "So")), [links]))
+
+
+@pytest.mark.parametrize(("count", "first_moved"), [(4, 0), (40, 30)])
+def test_leamr_links_of_other_graphs_are_refused(count, first_moved):
+    graphs = ["(o / otter)", "(s / swim-01 :ARG0 (o / otter))"]
+
+    def corpus(shift):
+        return read("".join(f"# ::id r{n}\n# ::tok Otters swim\n{graphs[(n + shift(n)) % 2]}\n" for n in range(count)))
+
+    links = {f"r{n}": [{"type": "subgraph", "tokens": [0], "nodes": ["1.1" if n % 2 else "1"]}] for n in range(count)}
+    one_slip = corpus(lambda n: n == 1)
+    assert sum(bool(record.problems) for record in leamr.attach(one_slip, [links])) == 1
+    with pytest.raises(SemAlignError, match=f"other graphs: from r{first_moved + 1} on"):
+        list(leamr.attach(corpus(lambda n: n >= first_moved), [links]))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +30,7 @@ from semalign_core.text.tokeniser import with_tokens
 
 LAYERS = (Kind.SUBGRAPH, Kind.RELATION, Kind.REENTRANCY)
 Entries = dict[str, list[Any]]
+_RECENT = 10  # records; the links are refused if half of so many have some that point nowhere
 _PLAIN_VARIABLE = re.compile(r"[A-Za-z]\w{0,4}")  # amr-utils takes any other for a constant
 _TAG_IN_PARTS = re.compile(r"(?<!\S)(?=<[A-Za-z/][^\s>]* [^\s=]*=)")  # it joins these, unless ISI's @ comes first
 
@@ -65,14 +66,21 @@ def read(text: str) -> Entries:
 
 
 def attach(records: Iterable[AnyRecord], files: list[Entries]) -> Iterator[AnyRecord]:
-    """Give each record the links listed under its id, in place of those it had."""
+    """Give each record the links listed under its id, in place of those it had.
+
+    Where the links of many records point outside them, the ids belong to other graphs, and that is refused.
+    """
     labels, unused = Labels(), {label for entries in files for label in entries}
+    recent = deque[Record](maxlen=_RECENT)
     for record in records:
         label = labels.take(record.id)
         if isinstance(record, Record) and label in unused:
-            record = _attached(record, [entry for entries in files for entry in entries.get(label, [])])
+            record = _attached(record, label, [entry for entries in files for entry in entries.get(label, [])])
+            recent.append(record)
+            _refuse_misfits(recent, _RECENT // 2)
         unused.discard(label)
         yield record
+    _refuse_misfits(recent, max(2, len(recent) // 2))
     if unused:
         raise SemAlignError(f"The LEAMR file has {len(unused):,} ids that no graph has, such as {min(unused)}")
 
@@ -130,14 +138,25 @@ def graphs_path(links: Path) -> Path:
     return links.with_name(f"{stem}.leamr.amr{links.name[len(plain.name) :]}")
 
 
-def _attached(record: Record, entries: list[Any]) -> Record:
+def _refuse_misfits(linked: Iterable[Record], least: int) -> None:
+    misfits = [record for record in linked if record.layers[0].rejected]
+    if len(misfits) >= least:
+        first = misfits[0]
+        raise SemAlignError(
+            f"The LEAMR links seem to be those of other graphs: from {first.id or 'this record'} on, many point "
+            "outside their graph or sentence. Give the AMR release that they were made for",
+            line=first.line,
+        )
+
+
+def _attached(record: Record, label: str, entries: list[Any]) -> Record:
     counter = LinkCounter()
     try:
         for entry in entries:
             counter.add(len(_listed(entry, "tokens")), len(_listed(entry, "nodes")) or len(_listed(entry, "edges")))
     except SemAlignError as error:
-        raise SemAlignError(f"In the LEAMR links of {record.id}: {error.message}", line=record.line) from None
-    sentence = _tokenised(record, entries)
+        raise SemAlignError(f"In the LEAMR links of {label}: {error.message}", line=record.line) from None
+    sentence = _tokenised(record, label, entries)
     resolver = _Resolver(record.graph)
     alignments, rejected, problems = [], [], list(record.problems)
     for entry in entries:
@@ -163,7 +182,7 @@ def _quoted(entry: Any) -> str:
         return "[…]"
 
 
-def _tokenised(record: Record, entries: list[Any]) -> Sentence:
+def _tokenised(record: Record, label: str, entries: list[Any]) -> Sentence:
     """Find the tokens that the links count. Our own files name each link's words, which tells how they were cut."""
     given = record.sentence
     spaced = given if given.tokens else Sentence.from_words(given.text.split(), given.text)
@@ -176,7 +195,7 @@ def _tokenised(record: Record, entries: list[Any]) -> Sentence:
                 sentence.quote(tokens).replace("@<", "<") == str(words).replace("@<", "<") for tokens, words in named
             ):
                 return sentence
-    raise SemAlignError(f"The LEAMR links of {record.id} count other tokens than its sentence has", line=record.line)
+    raise SemAlignError(f"The LEAMR links of {label} count other tokens than its sentence has", line=record.line)
 
 
 class _Resolver:
