@@ -1,11 +1,13 @@
 """No command's output takes the place of something that it cannot give back."""
 
+from dataclasses import replace
+
 import pytest
 
 import semalign as api
 from semalign_core.project.imports import import_corpus
 from tests.formats.kept import IBM, ISI, JAMR, UMR, XML, changes
-from tests.support import CLI_TEXT, aligner_for, read
+from tests.support import CLI_TEXT, aligner_for, read, write
 
 PAIRS = 'en\tzh\tsbn_en\nLena sings.\t莉娜唱歌。\tfemale.n.02 Name "Lena"\n'
 
@@ -125,3 +127,14 @@ def test_an_item_that_points_nowhere_stays_in_its_own_layer(semalign, tmp_path, 
     theirs, ours = (line.split() for line in written.splitlines() if "::alignments" in line)
     assert (done.returncode, broken in theirs, broken in ours) == (0, True, False)
     assert read(written)[0].layers[0].alignments == read(text)[0].layers[0].alignments
+
+
+def test_our_own_links_in_a_umr_file_stay_proposals(semalign, tmp_path):
+    text = UMR.replace("1-1  #", "0-0  #").replace("3-3", "0-0")
+    _, once = run_in_place(semalign, tmp_path, text, "align FILE --lang en")
+    assert {record.layer().is_proposal for record in read(once)} == {True}
+    assert semalign("compare mine --lang en").returncode == 1
+    done, twice = run_in_place(semalign, tmp_path, once, "align FILE --lang en --method rules")
+    assert (done.returncode, {record.layer().annotator for record in read(twice)}) == (0, {"rules"})
+    accepted = [replace(record, layers=(replace(record.layer(), gold=True),)) for record in read(twice)]
+    assert "::proposed-by" not in write(accepted, "umr")

@@ -21,6 +21,7 @@ from semalign_core.model.record import AnyRecord, BadRecord, Record, UmrBlocks
 
 _RULE = "#" * 80
 _SEPARATOR = "\n\n\n"  # two blank lines end a sentence
+_PROPOSED_BY = "proposed-by"
 _SECTION = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\s*:[^\S\n]*$", re.I)
 _ONLY_IN_UMR = re.compile(rf"\n(?:{_SECTION.pattern}|# :: snt\d)", re.I | re.M)
 _SENTENCE_NUMBER = re.compile(r"#\s*::\s*(snt\d+)\b\s*(.*)")
@@ -84,7 +85,7 @@ def _write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
     lines = [
         _RULE,
         blocks.head or "\n".join([*named, f"# :: snt{number}"]),
-        *record.header,
+        *_header(record),
         *_word_lines(record),
         *filter(None, [blocks.glosses]),
         f"\n# sentence level graph:\n{penman.lay_out(graph, names, define_first=True) if names else graph.text}",
@@ -112,7 +113,7 @@ def _rewrite(record: AnyRecord, text: str, number: int, losses: Counter[Loss]) -
     if record.id and not original.id:
         patch.insert(after, f"# meta-info :: sent_id = {record.id}")
     after = _merge(patch, parts["head"], kept.head, after)
-    after = max(after, _merge(patch, parts["header"], "\n".join(record.header), after))
+    after = max(after, _merge(patch, parts["header"], "\n".join(_header(record)), after))
     places = [next((n for n, _ in parts[name]), 0) for name in ("index", "words")]
     after = max(after, patch.merge(places, _word_lines(original), _word_lines(record), after))
     if (
@@ -208,15 +209,16 @@ def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
     if not block.sections.get("sentence"):
         raise SemAlignError("No sentence level graph")
     parsed = parse_lines(block.sections["sentence"])
-    sentence = sentence_of(words, metadata.values(parts["header"]).get("snt") or " ".join(numbered_text.split()))
+    values = metadata.values(parts["header"])
+    sentence = sentence_of(words, values.get("snt") or " ".join(numbered_text.split()))
     layer, problems = _layer(block.sections.get("alignment", []), parsed.graph, len(words))
     blocks = UmrBlocks(*("\n".join(parts[name]) for name in UmrBlocks._fields))
     return Record(
         record_id,
         sentence,
         parsed.graph,
-        (layer,),
-        tuple(parts["header"]),
+        (replace(layer, annotator=values.get(_PROPOSED_BY, "")),),
+        tuple(line for line in parts["header"] if not line.startswith(f"# ::{_PROPOSED_BY} ")),
         problems=tuple(replace(problem, record_id=record_id) for problem in parsed.problems + problems),
         line=block.line,
         umr=blocks if any(blocks) else None,
@@ -279,6 +281,13 @@ def _spans(written: str, token_count: int) -> list[range]:
                 raise SemAlignError(f"the words are numbered 1 to {token_count}")
             spans.append(range(first - 1, last))
     return spans
+
+
+def _header(record: Record) -> list[str]:
+    """Return the record's `# ::` lines, with one that marks links that SemAlign proposed and nobody has accepted."""
+    layer = record.layer()
+    mark = [metadata.comment([(_PROPOSED_BY, layer.annotator)])] if layer and layer.is_proposal else []
+    return [*record.header, *mark]
 
 
 def _word_lines(record: Record) -> list[str]:
