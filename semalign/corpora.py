@@ -17,8 +17,8 @@ from semalign_core.formats import corpus
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.decoding import TextFile
 from semalign_core.formats.losses import EXPECTED, Loss, describe
-from semalign_core.formats.replacement import check_replacement
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.formats.replacement import check_replacement, check_text_kept
+from semalign_core.model.record import AnyRecord, Loaded, Record
 from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import with_tokens
 
@@ -27,7 +27,8 @@ def load(path: FileName, *, lang: str = "", encoding: str = "utf-8") -> list[Any
     """Read a file's records, good and bad, in order. `lang` chooses between columns such as sbn_en and sbn_zh."""
     with blaming(Path(path)):
         records, file = list(corpus.read(TextFile(Path(path), encoding), lang)), Path(path).resolve()
-    return [replace(r, origin=r.origin._replace(loaded=(file, r))) if r.origin else r for r in records]
+    between = "".join(r.origin.before + r.origin.after for r in records if r.origin)
+    return [replace(r, origin=r.origin._replace(loaded=Loaded(file, r, between))) if r.origin else r for r in records]
 
 
 def loads(text: str, *, lang: str = "") -> list[AnyRecord]:
@@ -86,7 +87,7 @@ def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None
     """Write a file, whole or not at all. The format is by default the one its ending names, else the one that came in.
 
     Over the file that the records were loaded from, people's links stay beside a proposal. If anything else of a record
-    would be lost, the file is left as it was.
+    or any text between the records would be lost, the file is left as it was.
     """
     target, losses = Path(path), Counter[Loss]()
     listed, source = list(loaded(records)), target.resolve()
@@ -94,9 +95,10 @@ def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None
     in_place = any(originals) and target.is_file()
     to, check = _chosen_format(listed, format, None if in_place and not format else target), None
     if in_place:
-        pairs = [(old or new, _with_peoples_links(new, old)) for old, new in zip(originals, listed, strict=True)]
+        before = [old.record if old else new for old, new in zip(originals, listed, strict=True)]
+        pairs = [(old, _with_peoples_links(new, old)) for old, new in zip(before, listed, strict=True)]
         listed = [new for _, new in pairs] if to.codec.holds_layers else listed
-        check = partial(_check_replacement, pairs, target)
+        check = partial(_check_replacement, pairs, next(filter(None, originals)).between, target)
     corpus.write_file(listed, target, to, losses, check)
     _warn(losses, to)
 
@@ -117,12 +119,12 @@ def _chosen_format(records: list[AnyRecord], format: str, path: Path | None) -> 
     return corpus.choose_format(choose(Format, format) if format else None, path, natural, came, with_links=has_links)
 
 
-def _as_loaded_from(path: Path, record: AnyRecord) -> AnyRecord | None:
-    file, original = (record.origin and record.origin.loaded) or (None, None)
-    return original if file == path else None
+def _as_loaded_from(path: Path, record: AnyRecord) -> Loaded | None:
+    found = record.origin.loaded if record.origin else None
+    return found if found and found.path == path else None
 
 
-def _with_peoples_links(record: AnyRecord, original: AnyRecord | None) -> AnyRecord:
+def _with_peoples_links(record: AnyRecord, original: AnyRecord) -> AnyRecord:
     """Put back the layers that `align` took from a record."""
     if isinstance(record, Record) and isinstance(original, Record) and record.layers and record.layers[-1].is_proposal:
         taken = (layer for layer in original.layers if layer.is_peoples_work and not layer.gold)
@@ -130,9 +132,10 @@ def _with_peoples_links(record: AnyRecord, original: AnyRecord | None) -> AnyRec
     return record
 
 
-def _check_replacement(pairs: list[tuple[AnyRecord, AnyRecord]], old: Path, new: Path) -> None:
+def _check_replacement(pairs: list[tuple[AnyRecord, AnyRecord]], between: str, old: Path, new: Path) -> None:
     with blaming(old):
         check_replacement(pairs, TextFile(new))
+        check_text_kept(between, TextFile(new))
 
 
 def _warn(losses: Counter[Loss], to: Format) -> None:

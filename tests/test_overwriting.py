@@ -138,3 +138,15 @@ def test_our_own_links_in_a_umr_file_stay_proposals(semalign, tmp_path):
     assert (done.returncode, {record.layer().annotator for record in read(twice)}) == (0, {"rules"})
     accepted = [replace(record, layers=(replace(record.layer(), gold=True),)) for record in read(twice)]
     assert "::proposed-by" not in write(accepted, "umr")
+
+
+def test_some_records_replace_their_file_only_with_the_text_between_them(tmp_path):
+    owl, eel, cod = (f"# ::snt {word}\n(x / {word})\n" for word in ("owl", "eel", "cod"))
+    (file := tmp_path / "mine.amr").write_text(text := f"# Licence: CC0\n\n{owl}# Check it\n\n{eel}\n{cod}", "utf-8")
+    first, second, third = api.load(file)
+    assert (api.dumps([first]), api.dumps([second])) == (f"# Licence: CC0\n\n{owl}# Check it\n\n", f"{eel}\n")
+    with pytest.raises(api.SemAlignError, match="would lose text between its records, such as “Licence”"):
+        api.dump([second, third], file)
+    assert file.read_text("utf-8") == text
+    api.dump([first, third], file)
+    assert file.read_text("utf-8") == text.replace(f"{eel}\n", "")

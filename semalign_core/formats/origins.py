@@ -21,7 +21,9 @@ from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
 from semalign_core.model.record import AnyRecord, Origin, Record
 
 _Record = TypeVar("_Record", bound=AnyRecord)
-_BLANK_LINES = re.compile(r"(?:[^\S\r\n]*+(?:\r\n?|\n))*+")
+_BLANK_LINE = r"[^\S\r\n]*+(?>\r\n?|\n)"
+# A record's line end and the blank lines below it, with any comments that stand directly under it and apart from the next.
+_AFTER = re.compile(rf"(?:{_BLANK_LINE}(?:# [^\t\r\n]*+(?>\r\n?|\n))++(?={_BLANK_LINE}))?(?:{_BLANK_LINE})*+")
 _LINE_END = re.compile(r"\r\n?|\n")
 _MOST_HELD = 120 * MAX_RECORD_CHARACTERS  # a reader may look a hundred records ahead
 
@@ -92,7 +94,7 @@ def with_origins(text: Text, split: Callable[[Text], Iterable[Piece[AnyRecord]]]
             yield piece
             raise
         between = tape.cut_before(following.place) if following and following.place else tape.cut_rest()
-        after = between[: _blank_length(between)] if following else between
+        after = _own_part(between) if following else between
         if place := piece.place:
             origin = Origin(place.format, own, before, after, place.heading, place.layout, not following)
             piece = Piece(piece.line, partial(_read, piece.read, origin))
@@ -191,8 +193,9 @@ def _read(read: Callable[[], AnyRecord], origin: Origin) -> AnyRecord:
     return replace(read(), origin=origin)
 
 
-def _blank_length(text: str) -> int:
-    return blank.end() if (blank := _BLANK_LINES.match(text)) else 0
+def _own_part(between: str) -> str:
+    """Return the start of the text between two records, which belongs to the first."""
+    return found[0] if (found := _AFTER.match(between)) else ""
 
 
 def _has_line(text: str, line: str) -> bool:

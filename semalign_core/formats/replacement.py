@@ -30,8 +30,21 @@ def check_replacement(records: Iterable[tuple[AnyRecord, AnyRecord]], new_file: 
         if new and _text(new) == _text(original):
             continue
         if lost := (_lost_content(wanted, new) or _lost_words(original, new)) if new else "its sentences and graphs":
-            message = f"It is the input, and is left as it was, since it would lose {lost}. Write another file"
-            raise SemAlignError(message, line=original.line if new else 0)
+            raise _refusal(lost, original.line if new else 0)
+
+
+def check_text_kept(between: str, new_file: Iterable[str]) -> None:
+    """Refuse a file that lacks some of the text that stood between the records, such as a licence."""
+    lost = _words(between)
+    for line in new_file if lost else ():
+        lost.subtract(_words(line))
+    if word := next(iter(+lost), ""):
+        raise _refusal(f"text between its records, such as “{word[:40]}”")
+
+
+def _refusal(lost: str, line: int = 0) -> SemAlignError:
+    message = f"It is the input, and is left as it was, since it would lose {lost}. Write another file"
+    return SemAlignError(message, line=line)
 
 
 def _as_far_as_readable(text: Text, language: str) -> Iterator[AnyRecord]:

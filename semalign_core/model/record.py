@@ -15,12 +15,12 @@ from semalign_core.model.sentence import Sentence
 class Origin(NamedTuple):
     """The text that a record was read from. `before + text + after` of all records, joined, is their file.
 
-    `before` is a title, a licence or a comment above the record. `after` is its line end and the blank lines below,
-    and all that is left of the file if it `is_last`. `heading` is a table's header row, and `layout` whatever else the
+    `before` is a title, a licence or a comment above the record. `after` is its line end, any comment directly
+    under it and the blank lines below, or all that is left of the file if it `is_last`. `heading` is a table's header row, and `layout` whatever else the
     reader needs to read `text` again.
 
     Two fields are not stored. `label` is an id that the store gave the record, and that need not be written. `loaded`
-    is the file that a program loaded the record from, and the record as it was then.
+    lets `semalign.dump` check that nothing is lost when it writes over the same file.
     """
 
     format: str
@@ -31,7 +31,15 @@ class Origin(NamedTuple):
     layout: str = ""
     is_last: bool = False
     label: str | None = None
-    loaded: "tuple[Path, AnyRecord] | None" = None
+    loaded: "Loaded | None" = None
+
+
+class Loaded(NamedTuple):
+    """The file that a program loaded a record from, the record as it was then, and all text between the file's records."""
+
+    path: Path
+    record: "AnyRecord"
+    between: str
 
 
 class UmrBlocks(NamedTuple):
