@@ -150,3 +150,21 @@ def test_some_records_replace_their_file_only_with_the_text_between_them(tmp_pat
     assert file.read_text("utf-8") == text
     api.dump([first, third], file)
     assert file.read_text("utf-8") == text.replace(f"{eel}\n", "")
+
+
+def test_leamrs_graphs_replace_only_those_of_an_earlier_run(semalign, tmp_path):
+    (tmp_path / "in.amr").write_text(JAMR, "utf-8")
+    (other := tmp_path / "k.leamr.amr").write_text(ISI, "utf-8")
+    done = semalign("convert in.amr -o k.json")
+    assert (done.returncode, other.read_text("utf-8"), (tmp_path / "k.json").exists()) == (1, ISI, False)
+    other.unlink()
+    assert [semalign("convert in.amr -o k.json").returncode for _ in range(2)] == [0, 0]
+
+
+def test_a_table_says_what_it_cannot_take_or_give(semalign, tmp_path):
+    (tmp_path / "t.tsv").write_text("id\ttext\tsbn\tgenre\n1\tOwls\towl.n.01\tfable\n2\tEels\teel.n.01\t\n", "utf-8")
+    done = semalign("align t.tsv --lang en -o new.tsv")
+    assert (done.returncode, "no room for links; write a .sbn file" in done.stderr) == (1, True)
+    for job in ("align t.tsv --lang en", "convert t.tsv --to sbn-blocks", "convert t.tsv --to jsonl"):
+        assert "cannot hold a table's other columns: 1 " in semalign(job).stderr
+    assert semalign("convert t.tsv --to sbn-csv").stderr == ""

@@ -12,7 +12,7 @@ from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
 from semalign_core.cli import options
 from semalign_core.cli.batches import Written, aligned, reported, write_batches, written
 from semalign_core.cli.terminal import Source, is_in_place, keep_apart
-from semalign_core.errors import Problem
+from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats.corpus import Format, choose_format, source_format
 from semalign_core.formats.lines import Piece
 from semalign_core.formats.losses import EXPECTED
@@ -41,9 +41,14 @@ def align(
     keep_apart(output, vectors)
     source = Source(file, encoding, lang)
     chosen = (lang, method, Settings(vectors, encoder, threshold, lemmatiser))
-    aligner, format = options.chosen_aligner(*chosen), _chosen_format(source, format, output, with_links=True)
-    batches = aligned(source, aligner, chosen, partial(_with_proposals, format, is_in_place(file, output)), processes)
-    write_batches(reported(source, "Aligning", batches), format, output, EXPECTED, source)
+    aligner, to = options.chosen_aligner(*chosen), _chosen_format(source, format, output, with_links=True)
+    if not format and not to.codec.holds_links:
+        ending = source.natural_format.codec.suffix
+        raise SemAlignError(
+            f"Its ending names {to}, which has no room for links; write a {ending} file", file=str(output)
+        )
+    batches = aligned(source, aligner, chosen, partial(_with_proposals, to, is_in_place(file, output)), processes)
+    write_batches(reported(source, "Aligning", batches), to, output, EXPECTED, source)
 
 
 def convert(

@@ -13,6 +13,7 @@ from typing import TypeVar
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import output, umr
 from semalign_core.formats.codecs import Format, recognise
+from semalign_core.formats.decoding import read_text
 from semalign_core.formats.lines import Piece, Text, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, joined, with_origins
@@ -86,10 +87,13 @@ def write_file(
     if not (companion := to.codec.companion):
         output.write_file(path, write(records, to, losses), check)
         return
-    second = companion.path(path)
+    second, its_format = companion.path(path), Format(companion.format)
     with Spool(records) as spooled:
+        if second.exists() and not path.exists() and read_text(second) != "".join(write(spooled, its_format)):
+            message = f"It would be replaced by the graphs that go with {path.name}; remove it, or choose another name"
+            raise SemAlignError(message, file=str(second))
         output.write_file(path, write(spooled, to, losses), check)
-        output.write_file(second, write(spooled, Format(companion.format)))
+        output.write_file(second, write(spooled, its_format))
     del losses[Loss.GRAPH]
 
 

@@ -31,7 +31,7 @@ class Loss(Enum):
     UMR_BLOCKS = ("UMR glosses and document-level blocks", "left out")
     GRAPH = ("sentences and graphs", "left out; the format leamr-amr has them, as LEAMR's tools need them")
     BETWEEN = ("titles and comments", "left out")
-    COLUMNS = ("a table's other columns", "rows written without them")
+    COLUMNS = ("a table's other columns", "left out, counted by row")
     BAD_RECORD = ("unreadable records", "left out")
     REPEATED_ID = ("repeated or missing ids", "numbered")
 
