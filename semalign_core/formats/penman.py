@@ -78,6 +78,25 @@ def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
     return "".join([*pieces, graph.text[written:]])
 
 
+def portable(graph: Graph) -> Graph:
+    """Return the graph with quotes around concepts such as UMR's `#Rcp`, where other readers see a comment begin.
+
+    >>> portable(read_graph("(s / see :ARG1 (x / #Rcp))")).text
+    '(s / see :ARG1 (x / "#Rcp"))'
+    """
+    text = graph.text
+    for node in reversed(graph.nodes) if "#" in text else ():
+        if node.label[0] == "#":
+            start, end = graph.extents[node.id]
+            text = f"{text[:start]}{quoted(node.label)}{text[end:]}"
+    return graph if text == graph.text else read_graph(text)
+
+
+def quoted(text: str) -> str:
+    """Return text as a string of PENMAN."""
+    return '"{}"'.format(text.replace("\\", "\\\\").replace('"', '\\"'))
+
+
 def lay_out(graph: Graph, names: dict[str, str], *, define_first: bool = False) -> str:
     """Write the graph with a line for each branch, no comments, and the variables that `names` gives its concepts.
 

@@ -1,5 +1,7 @@
 import unicodedata
+from dataclasses import replace
 
+import penman
 import pytest
 
 from semalign_core.align.corpus import align
@@ -262,3 +264,7 @@ def test_a_concept_may_begin_with_a_hash_and_a_umr_link_may_have_a_comment():
     )
     assert (spell(record), record.problems) == (["se=#Rcp"], ())
     assert [spell(back) for back in read(write([record] * 2, "jamr").replace("\n\n", "\n"))] == [["se=#Rcp"]] * 2
+    for to in ("jamr", "isi", "leamr-amr"):  # penman takes a bare # for the start of a comment
+        assert '"#Rcp"' in [concept for _, _, concept in penman.decode(write([record], to)).instances()]
+    bare = "# ::tok se\n(x / #Rcp)\n"
+    assert (write(read(bare * 2)), "/ #Rcp)" in write([replace(record, origin=None)], "umr")) == (bare * 2, True)

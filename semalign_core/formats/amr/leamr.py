@@ -118,7 +118,8 @@ def write_graphs(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterato
     for record in records:
         label = labels.take(record.id)
         if isinstance(record, Record):
-            graph, words = record.graph, " ".join(record.sentence.words or record.sentence.text.split())
+            graph = penman.portable(record.graph)
+            words = " ".join(record.sentence.words or record.sentence.text.split())
             names = {node.id: node.id for node in graph.nodes if node.kind is NodeKind.CONCEPT}
             if not all(map(_PLAIN_VARIABLE.fullmatch, names)):
                 names = penman.new_variables(graph, "")

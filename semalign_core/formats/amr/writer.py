@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -48,7 +49,8 @@ def _write_record(record: AnyRecord, to: str, losses: Counter[Loss]) -> str:
     if isinstance(record, BadRecord):
         as_comment = [metadata.comment([("id", record.id or "unreadable")]), *metadata.commented_out(record.source)]
         return record.source if record.notation == "amr" else "\n".join(as_comment)
-    lines, graph = comment_lines(record, to, losses), record.graph
+    record = replace(record, graph=graph) if (graph := penman.portable(record.graph)) is not record.graph else record
+    lines = comment_lines(record, to, losses)
     if to == "isi":
         return "\n".join([*lines, penman.write_graph(graph, _markers(record))])
     return "\n".join([*lines, *_node_lines(record, to), graph.text])

@@ -1,7 +1,7 @@
 """A DRG in the two Penman forms of Wang, Zhang and Bos (2023)."""
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.penman import write_tree
+from semalign_core.formats.penman import quoted, write_tree
 from semalign_core.formats.sbn.drs import INVERTIBLE, SYNSET, Drg, DrgEdge
 from semalign_core.limits import MAX_DEPTH
 from semalign_core.model.graph import UNLINKED, Tree
@@ -32,7 +32,7 @@ def to_penman(drg: Drg, *, fine: bool = False) -> str:
         for edge in outgoing.pop(variable):
             target: str | Tree = edge.target
             if edge.to_constant:
-                target = (constants[id(edge)], [("/", _quoted(edge.target))]) if fine else _quoted(edge.target)
+                target = (constants[id(edge)], [("/", quoted(edge.target))]) if fine else quoted(edge.target)
             elif edge.target in outgoing:  # it is not yet defined
                 target = subtree(edge.target, depth + 1)
             branches.append((penman_role(edge.label), target))
@@ -46,9 +46,5 @@ def to_penman(drg: Drg, *, fine: bool = False) -> str:
 
 def _concept(label: str, fine: bool) -> list[tuple[str, str | Tree]]:
     if fine and (parts := SYNSET.fullmatch(label)):
-        return [("/", '"synset"'), *zip((":lemma", ":pos", ":sense"), map(_quoted, parts.groups()), strict=True)]
-    return [("/", _quoted(label))]
-
-
-def _quoted(text: str) -> str:
-    return '"{}"'.format(text.replace("\\", "\\\\").replace('"', '\\"'))
+        return [("/", '"synset"'), *zip((":lemma", ":pos", ":sense"), map(quoted, parts.groups()), strict=True)]
+    return [("/", quoted(label))]
