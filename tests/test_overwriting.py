@@ -168,3 +168,10 @@ def test_a_table_says_what_it_cannot_take_or_give(semalign, tmp_path):
     for job in ("align t.tsv --lang en", "convert t.tsv --to sbn-blocks", "convert t.tsv --to jsonl"):
         assert "cannot hold a table's other columns: 1 " in semalign(job).stderr
     assert semalign("convert t.tsv --to sbn-csv").stderr == ""
+
+
+def test_aligning_in_place_keeps_a_numbering_that_counts_an_opening_tag(semalign, tmp_path):
+    graph = "(s / swim-01~e.3 :ARG0 (o / otter~e.1))"
+    text = f"# ::tok <i> Otters </i> swim\n# ::alignments 1-1.1 3-1\n{graph}\n"
+    done, written = run_in_place(semalign, tmp_path, text, "align FILE --lang en")
+    assert (done.returncode, written.count("::alignments 1-1.1 3-1"), graph in written) == (0, 2, True)

@@ -79,8 +79,9 @@ def to_alignments(tokens_of: dict[str, set[int]], graph: Graph, extras: Iterable
     return alignments
 
 
-def to_markers(alignments: Iterable[Alignment], sentence: Sentence) -> dict[str, list[int]]:
-    number_of = {token: number for number, group in enumerate(numbered_tokens(sentence)) for token in group}
+def to_markers(alignments: Iterable[Alignment], groups: list[range]) -> dict[str, list[int]]:
+    """Return each element's token numbers, given the tokens behind each number."""
+    number_of = {token: number for number, group in enumerate(groups) for token in group}
     markers = {
         element: sorted({number_of[token] for token in tokens if token in number_of})
         for element, tokens in tokens_by_element(alignments).items()

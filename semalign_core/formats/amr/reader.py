@@ -62,6 +62,7 @@ class LayerReader:
         self.problems: list[Problem] = []
         self._rejected: list[str] = []
         self._links = LinkCounter()
+        self.counts_first_tag = False
 
     def read(self, written: list[LayerLines]) -> tuple[Layer, ...]:
         """Read every layer. Markers stand for the last ISI header line, which they repeat."""
@@ -114,6 +115,7 @@ class LayerReader:
                 self.problems.append(Problem(message, lines.line))
             pairs = inline
         groups = isi.numbering_of(pairs, self.sentence, self.graph)
+        self.counts_first_tag |= isi.opens_with_tag(self.sentence) and bool(groups) and groups[0].start == 0
         tokens_of: dict[str, set[int]] = {}
         for element, number in sorted(pairs):
             if number < len(groups):
@@ -195,6 +197,7 @@ class Reading(NamedTuple):
     header: Header
     layers: list[LayerLines]
     markers: dict[str, list[int]]
+    counts_first_tag: bool  # whether its ISI links give a number to an XML tag that opens the sentence
 
 
 def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
@@ -295,7 +298,7 @@ def _read(block: Block, header: Header, language: str, known: Graph | None = Non
     layers = reader.read(written)
     problems = tuple(replace(problem, record_id=record_id) for problem in parsed.problems + reader.problems)
     record = Record(record_id, sentence, parsed.graph, layers, tuple(header.lines), problems=problems, line=block.line)
-    return Reading(record, block, header, written, parsed.markers)
+    return Reading(record, block, header, written, parsed.markers, reader.counts_first_tag)
 
 
 def _listed_words(value: str) -> list[str]:

@@ -72,12 +72,13 @@ def _rewrite(record: AnyRecord, text: str, to: str, losses: Counter[Loss]) -> st
     patch, before_graph = Patch(text), old.block.graph[0][0] - 1
     had_links = is_same_notation and any(layer.alignments for layer in old.record.layers)
     after = _merge_header(patch, old, record, needs_tokens=bool(record.layers) and not had_links)
-    after = _merge_layers(patch, old, record, to, after, losses)
+    counts_tag = old.counts_first_tag and all(_can_count_first_tag(layer, record) for layer in record.layers)
+    after = _merge_layers(patch, old, record, to, after, losses, counts_tag)
     if to == "isi":
         patch.merge(old.header.row_numbers, [""] * len(old.header.row_numbers), [], after)
     elif old.header.row_numbers or not had_links:
         _merge_node_lines(patch, old, record, to, before_graph)
-    markers = _markers(record) if to == "isi" and (old.markers or not had_links) else {}
+    markers = _markers(record, counts_tag) if to == "isi" and (old.markers or not had_links) else {}
     before = penman.write_graph(old.record.graph, old.markers).split("\n")
     now = penman.write_graph(record.graph, markers).split("\n")
     patch.merge([number for number, _ in old.block.graph], before, now, before_graph)
@@ -90,6 +91,13 @@ def _has_notation(lines: LayerLines, old: Reading, to: str) -> bool:
     if lines.is_jamr:
         return bool(lines.key) or to == "ibm"
     return not lines.items and not old.markers
+
+
+def _can_count_first_tag(layer: Layer, record: Record) -> bool:
+    """Return whether ISI links that number an opening XML tag, as Bio AMR's do, would be read back as such."""
+    groups = isi.numbered_tokens(record.sentence, from_first_tag=True)
+    pairs = {(element, n) for element, numbers in _markers_of(layer, record, groups).items() for n in numbers}
+    return not pairs or isi.numbering_of(pairs, record.sentence, record.graph) == groups
 
 
 def _shares_lines(old: Reading) -> bool:
@@ -108,10 +116,12 @@ def _merge_header(patch: Patch, old: Reading, record: Record, *, needs_tokens: b
     return patch.merge(numbers, lines, _header(record), 0)
 
 
-def _merge_layers(patch: Patch, old: Reading, record: Record, to: str, after: int, losses: Counter[Loss]) -> int:
+def _merge_layers(
+    patch: Patch, old: Reading, record: Record, to: str, after: int, losses: Counter[Loss], counts_tag: bool
+) -> int:
     """Write each layer where the one of its number stood. Items that are the same keep their order and spelling."""
     is_revised = (record.graph, record.sentence.words) != (old.record.graph, old.record.sentence.words)
-    is_renumbered = to == "isi" and isi.opens_with_tag(old.record.sentence)
+    is_renumbered = to == "isi" and isi.opens_with_tag(old.record.sentence) and not counts_tag
     empty = [lines for lines in old.header.layers[-1:] if to == "isi" or lines.key == "alignments"]
     places = old.layers if any(lines.key or lines.extra_lines for lines in old.layers) else empty
     key = next((lines.key for lines in places if lines.key), "alignments")
@@ -119,14 +129,14 @@ def _merge_layers(patch: Patch, old: Reading, record: Record, to: str, after: in
     for layer, lines in zip(old.record.layers, old.layers, strict=True):
         # An item that pointed nowhere might point somewhere in another graph or sentence.
         if lines.key and _has_notation(lines, old, to) and not (layer.rejected and is_revised) and not is_renumbered:
-            as_given[tuple(_written(layer, old.record, to, Counter()).items)] = layer, lines
+            as_given[tuple(_written(layer, old.record, to, Counter(), counts_tag).items)] = layer, lines
     for at in range(max(len(places), len(record.layers))):
         place = places[at] if at < len(places) else LayerLines(0)
         numbers = [place.line] * bool(place.key) + place.extra_lines
         new = []
         if at < len(record.layers):
             layer = record.layers[at]
-            items, extras = _written(layer, record, to, losses)
+            items, extras = _written(layer, record, to, losses, counts_tag)
             if tuple(items) in as_given:
                 earlier, lines = as_given[tuple(items)]
                 is_own = earlier.is_proposal or not layer.is_proposal  # a person's slips are no part of a proposal
@@ -166,9 +176,9 @@ def _header(record: Record) -> list[str]:
     return lines
 
 
-def _written(layer: Layer, record: Record, to: str, losses: Counter[Loss]) -> _Written:
+def _written(layer: Layer, record: Record, to: str, losses: Counter[Loss], counts_tag: bool = False) -> _Written:
     losses[Loss.DETAIL] += sum(bool(alignment.detail) for alignment in layer.of_kind(Kind.SUBGRAPH))
-    return (_as_isi if to == "isi" else _as_jamr)(layer, record, losses)
+    return _as_isi(layer, record, losses, counts_tag) if to == "isi" else _as_jamr(layer, record, losses)
 
 
 def _as_jamr(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
@@ -187,9 +197,9 @@ def _as_jamr(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
     return _Written(items, extras)
 
 
-def _as_isi(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
-    graph, markers = record.graph, _markers_of(layer, record)
-    groups = isi.numbered_tokens(record.sentence)
+def _as_isi(layer: Layer, record: Record, losses: Counter[Loss], counts_tag: bool) -> _Written:
+    groups = isi.numbered_tokens(record.sentence, from_first_tag=counts_tag)
+    graph, markers = record.graph, _markers_of(layer, record, groups)
     reread = {element: {t for n in numbers for t in groups[n]} for element, numbers in markers.items()}
     as_marked = set(isi.to_alignments(reread, graph))
     for changed in set(layer.of_kind(Kind.SUBGRAPH)) - as_marked:
@@ -198,13 +208,14 @@ def _as_isi(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
     return _Written(isi.write_items(markers, graph), _extra_lines(others, record, losses))
 
 
-def _markers(record: Record) -> dict[str, list[int]]:
-    return _markers_of(record.layers[-1], record) if record.layers else {}
+def _markers(record: Record, counts_tag: bool = False) -> dict[str, list[int]]:
+    groups = isi.numbered_tokens(record.sentence, from_first_tag=counts_tag)
+    return _markers_of(record.layers[-1], record, groups) if record.layers else {}
 
 
-def _markers_of(layer: Layer, record: Record) -> dict[str, list[int]]:
+def _markers_of(layer: Layer, record: Record, groups: list[range]) -> dict[str, list[int]]:
     native = [a for a in layer.alignments if all(isi.natural_kind(e, record.graph) is a.kind for e in a.elements)]
-    return isi.to_markers(native, record.sentence)
+    return isi.to_markers(native, groups)
 
 
 def _last_fragments(record: Record) -> list[Alignment]:
