@@ -3,7 +3,6 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -72,15 +71,14 @@ def export(
     name: str, what: Literal["gold", "current"] = "gold", *, annotator: str = "", database: FileName = ""
 ) -> list[AnyRecord]:
     """Read a stored corpus's accepted records or, with `current`, all. The database is by default the app's."""
-    from semalign_core.project.corpora import find_corpus
-    from semalign_core.project.exports import What, choose_annotator, export_records
-    from semalign_core.project.project import open_project
+    from semalign_core.project import Project
+    from semalign_core.project.exports import What
 
-    with closing(open_project(str(database))) as store:
-        found = find_corpus(store, name)
-        if found.is_names:
+    with Project(str(database)) as project:
+        found = project.corpus(name)
+        if found.kind.tables:
             raise SemAlignError(f"{name} holds names; write it with `semalign export`, and read that with load_pairs")
-        return list(export_records(store, found, choose_annotator(store, found, annotator), choose(What, what)))
+        return list(project.export_gold(found, annotator).records(choose(What, what)))
 
 
 def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None:

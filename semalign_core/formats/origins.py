@@ -22,7 +22,7 @@ from semalign_core.model.record import AnyRecord, Origin, Record
 
 _Record = TypeVar("_Record", bound=AnyRecord)
 _BLANK_LINE = r"[^\S\r\n]*+(?>\r\n?|\n)"
-# A record's line end and the blank lines below it, with any comments that stand directly under it and apart from the next.
+# A record's line end, any comments between that and a blank line, and the blank lines.
 _AFTER = re.compile(rf"(?:{_BLANK_LINE}(?:# [^\t\r\n]*+(?>\r\n?|\n))++(?={_BLANK_LINE}))?(?:{_BLANK_LINE})*+")
 _LINE_END = re.compile(r"\r\n?|\n")
 _MOST_HELD = 120 * MAX_RECORD_CHARACTERS  # a reader may look a hundred records ahead

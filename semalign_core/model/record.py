@@ -15,9 +15,9 @@ from semalign_core.model.sentence import Sentence
 class Origin(NamedTuple):
     """The text that a record was read from. `before + text + after` of all records, joined, is their file.
 
-    `before` is a title, a licence or a comment above the record. `after` is its line end, any comment directly
-    under it and the blank lines below, or all that is left of the file if it `is_last`. `heading` is a table's header row, and `layout` whatever else the
-    reader needs to read `text` again.
+    `before` is a title, a licence or a comment above the record. `after` is its line end, any comment directly under it
+    and the blank lines below, or all that is left of the file if it `is_last`. `heading` is a table's header row, and
+    `layout` is whatever else the reader needs to read `text` again.
 
     Two fields are not stored. `label` is an id that the store gave the record, and that need not be written. `loaded`
     lets `semalign.dump` check that nothing is lost when it writes over the same file.
@@ -35,7 +35,7 @@ class Origin(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    """The file that a program loaded a record from, the record as it was then, and all text between the file's records."""
+    """The file that a program loaded a record from, the record as it was then, and the text between the records."""
 
     path: Path
     record: "AnyRecord"

@@ -264,6 +264,10 @@ def test_a_concept_may_begin_with_a_hash_and_a_umr_link_may_have_a_comment():
     )
     assert (spell(record), record.problems) == (["se=#Rcp"], ())
     assert [spell(back) for back in read(write([record] * 2, "jamr").replace("\n\n", "\n"))] == [["se=#Rcp"]] * 2
+
+
+def test_such_a_concept_is_quoted_only_on_conversion_to_amr():
+    record = read_one("# :: snt1\nWords: se\n\n# sentence level graph:\n(s1h / hledat-001 :ARG1 (s1x / #Rcp))\n")
     for to in ("jamr", "isi", "leamr-amr"):  # penman takes a bare # for the start of a comment
         assert '"#Rcp"' in [concept for _, _, concept in penman.decode(write([record], to)).instances()]
     bare = "# ::tok se\n(x / #Rcp)\n"

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.amr.addresses import isi_addresses, jamr_addresses
 from semalign_core.formats.penman import parse, read_graph, write_graph
-from semalign_core.model.graph import NodeKind
-from tests.strategies import graph_texts
+from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drs import read_drs
+from semalign_core.model.graph import Graph, NodeKind
+from tests.strategies import drs_texts, graph_texts
 
 
 def as_tree(graph, node):
@@ -23,6 +25,31 @@ def as_tree(graph, node):
 def test_reads_what_the_penman_library_reads(text):
     graph = read_graph(text)
     assert as_tree(graph, graph.root) == reference.parse(text).node
+
+
+@given(graph_texts())
+def test_a_graph_goes_to_the_penman_library_and_back(text):
+    graph, theirs = read_graph(text), reference.decode(text)
+    assert (graph.to_penman().top, graph.to_penman().triples) == (theirs.top, theirs.triples)
+    assert Graph.from_penman(reference.parse(text)) == graph
+    back = Graph.from_penman(graph.to_penman())
+    assert (back.root, set(back.to_penman().triples)) == (graph.root, set(theirs.triples))
+    assert back == read_graph(reference.encode(theirs))
+
+
+@given(drs_texts())
+def test_a_drg_goes_to_the_penman_library_and_back(sbn):
+    graph = read_graph(to_penman(read_drs(sbn)))
+    assert set(Graph.from_penman(graph.to_penman()).to_penman().triples) == set(reference.decode(graph.text).triples)
+
+
+def test_a_graph_from_penman_that_is_in_pieces_is_refused():
+    with pytest.raises(SemAlignError, match="cannot be written in PENMAN"):
+        Graph.from_penman(reference.Graph([("o", ":instance", "otter"), ("e", ":instance", "eel")]))
+
+
+def test_a_variable_that_is_defined_twice_gives_penman_two_nodes():
+    assert len(read_graph("(a / and :op1 (o / otter) :op2 (o / owl))").to_penman().variables()) == 3
 
 
 @given(graph_texts(), st.data())

@@ -79,8 +79,11 @@ def to_alignments(tokens_of: dict[str, set[int]], graph: Graph, extras: Iterable
     return alignments
 
 
-def to_markers(alignments: Iterable[Alignment], groups: list[range]) -> dict[str, list[int]]:
-    """Return each element's token numbers, given the tokens behind each number."""
+def to_markers(
+    alignments: Iterable[Alignment], sentence: Sentence, from_first_tag: bool = False
+) -> dict[str, list[int]]:
+    """Return each element's ISI token numbers."""
+    groups = numbered_tokens(sentence, from_first_tag=from_first_tag)
     number_of = {token: number for number, group in enumerate(groups) for token in group}
     markers = {
         element: sorted({number_of[token] for token in tokens if token in number_of})

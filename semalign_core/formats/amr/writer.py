@@ -96,7 +96,7 @@ def _has_notation(lines: LayerLines, old: Reading, to: str) -> bool:
 def _can_count_first_tag(layer: Layer, record: Record) -> bool:
     """Return whether ISI links that number an opening XML tag, as Bio AMR's do, would be read back as such."""
     groups = isi.numbered_tokens(record.sentence, from_first_tag=True)
-    pairs = {(element, n) for element, numbers in _markers_of(layer, record, groups).items() for n in numbers}
+    pairs = {(element, n) for element, numbers in _markers_of(layer, record, True).items() for n in numbers}
     return not pairs or isi.numbering_of(pairs, record.sentence, record.graph) == groups
 
 
@@ -199,7 +199,7 @@ def _as_jamr(layer: Layer, record: Record, losses: Counter[Loss]) -> _Written:
 
 def _as_isi(layer: Layer, record: Record, losses: Counter[Loss], counts_tag: bool) -> _Written:
     groups = isi.numbered_tokens(record.sentence, from_first_tag=counts_tag)
-    graph, markers = record.graph, _markers_of(layer, record, groups)
+    graph, markers = record.graph, _markers_of(layer, record, counts_tag)
     reread = {element: {t for n in numbers for t in groups[n]} for element, numbers in markers.items()}
     as_marked = set(isi.to_alignments(reread, graph))
     for changed in set(layer.of_kind(Kind.SUBGRAPH)) - as_marked:
@@ -209,13 +209,12 @@ def _as_isi(layer: Layer, record: Record, losses: Counter[Loss], counts_tag: boo
 
 
 def _markers(record: Record, counts_tag: bool = False) -> dict[str, list[int]]:
-    groups = isi.numbered_tokens(record.sentence, from_first_tag=counts_tag)
-    return _markers_of(record.layers[-1], record, groups) if record.layers else {}
+    return _markers_of(record.layers[-1], record, counts_tag) if record.layers else {}
 
 
-def _markers_of(layer: Layer, record: Record, groups: list[range]) -> dict[str, list[int]]:
+def _markers_of(layer: Layer, record: Record, counts_tag: bool) -> dict[str, list[int]]:
     native = [a for a in layer.alignments if all(isi.natural_kind(e, record.graph) is a.kind for e in a.elements)]
-    return isi.to_markers(native, groups)
+    return isi.to_markers(native, record.sentence, counts_tag)
 
 
 def _last_fragments(record: Record) -> list[Alignment]:
