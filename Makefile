@@ -8,9 +8,11 @@ run: .venv/installed
 	$(BIN)/semalign serve
 
 test: .venv/installed-dev
+	npm test
 	$(BIN)/pytest -n auto --dist worksteal
 
 test-quick: .venv/installed-dev
+	npm test
 	$(BIN)/pytest -n auto --dist worksteal -m "not slow and not installed"
 
 # The quick tests, on the lowest version of each dependency that pyproject.toml allows.
@@ -29,11 +31,16 @@ extras: .venv/installed-dev
 	$(BIN)/python -m pip install -e ".[stanza,hanlp,neural]"
 	$(BIN)/python -m pip check
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npm run lint
+
+node_modules/installed: package.json
+	npm install --no-audit --no-fund
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -26,7 +26,7 @@ class Problem:
     record_id: str = ""
 
     def describe(self, file: str = "") -> str:
-        """Say it in one line.
+        """Return the problem as one line, with its place.
 
         >>> Problem("No graph", 4, "s2").describe("otters.amr")
         'otters.amr, line 4, id s2: No graph'

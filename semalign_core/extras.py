@@ -9,6 +9,7 @@ from semalign_core.paths import APP_FOLDER
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
+    """Return the module, or raise an error with the command that installs its extra."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
@@ -16,7 +17,10 @@ def import_extra(module: str, extra: str) -> ModuleType:
 
 
 def install_command(extra: str) -> str:
-    """Name this very Python: its pip knows the installed SemAlign, where another would look the name up on PyPI."""
+    """Return the pip command for an extra.
+
+    It names this very Python, whose pip knows the installed SemAlign; another would look the name up on PyPI.
+    """
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     is_checkout = (APP_FOLDER / "pyproject.toml").is_file()
     return f"{python} -m pip install " + (f'-e "{APP_FOLDER}[{extra}]"' if is_checkout else f'"semalign[{extra}]"')

@@ -19,4 +19,5 @@ MAX_QUERY_PARTS = 30
 
 
 def too_long(what: str, characters: int) -> str:
+    """Return the message for something that is longer than its limit."""
     return f"{what} is longer than {characters:,} characters, which is the limit"

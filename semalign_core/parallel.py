@@ -34,7 +34,7 @@ def default_processes() -> int:
 
 
 def batched(items: Iterable[_Task], size: int, weigh: Callable[[_Task], int] = lambda _: 1) -> Iterator[list[_Task]]:
-    """End each batch as soon as it weighs `size`.
+    """Yield the items in batches, each ended as soon as it weighs `size`.
 
     >>> list(batched(["an", "otter", "or", "so"], 5, len))
     [['an', 'otter'], ['or', 'so']]
@@ -146,7 +146,7 @@ def _workers(count: int, *, asks: bool) -> Iterator[list[Any]]:
 
 @contextmanager
 def _deaf_to_interrupts() -> Iterator[None]:
-    """Ctrl-C is for the parent, which stops the others. They inherit this, so it holds while they start."""
+    """Ignore Ctrl-C while workers start, so that they inherit that and leave it to the parent to stop them."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

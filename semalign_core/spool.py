@@ -14,7 +14,7 @@ _MOST_BYTES_IN_MEMORY = 8 * 2**20
 
 
 class Spool(Sequence[_Item]):
-    """Each item takes eight bytes of memory, and is read as a copy.
+    """A sequence that can only be appended to. Each item takes eight bytes of memory, and is read as a copy.
 
     >>> with Spool(["otter", "owl"]) as spool:
     ...     spool[-1], list(spool)

@@ -2,7 +2,8 @@
 
 
 def counted(number: int, noun: str) -> str:
-    """
+    """Return a number with its noun, in the plural where that is needed.
+
     >>> counted(1, "record"), counted(1526, "record")
     ('1 record', '1,526 records')
     """

@@ -24,7 +24,10 @@ _ENCODER_HELP = (
 
 
 def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> Settings:
-    """Only for pages that are closed to annotators: these make the server read a path or load a model."""
+    """Show the inputs of these settings, and return what they hold.
+
+    They make the server read a path or load a model, so they are only for pages that are closed to annotators.
+    """
     chosen: dict[str, Any] = {}
     if "vectors" in wanted:
         path = st.text_input("Word vectors", key=f"vectors-{key}", placeholder="A file's path", help=_VECTORS_HELP)
@@ -41,12 +44,12 @@ def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> S
 
 
 class MethodChoice:
-    """In a form, which does not rerun on a change, every method's settings have to be on show."""
+    """The inputs for a method and its settings. A form does not rerun on a change, so it shows all methods' settings."""
 
     def __init__(self, key: str, *, in_form: bool = False) -> None:
-        self._method = st.selectbox("Aligner", list(_METHODS), format_func=_METHODS.__getitem__, key=f"method-{key}")
-        self._settings = settings_inputs(key, SETTINGS_USED[Method.WMD if in_form else self._method])
+        self.method = st.selectbox("Aligner", list(_METHODS), format_func=_METHODS.__getitem__, key=f"method-{key}")
+        self.settings = settings_inputs(key, SETTINGS_USED[Method.WMD if in_form else self.method])
 
     def aligner(self, language: str) -> Aligner:
         with st.spinner("Loading the aligner…"):
-            return make_aligner(language, self._method, self._settings)
+            return make_aligner(language, self.method, self.settings)

@@ -54,7 +54,7 @@ def is_silent(label: str) -> bool:
 
 @lru_cache(maxsize=100_000)
 def key(label: str) -> str:
-    """Spell a label, and mend a slip of one letter in a long abstract concept.
+    """Return a label's spelling, with a typo of one letter in a long abstract concept fixed.
 
     >>> key("have-dregree-91")
     'have-degree'

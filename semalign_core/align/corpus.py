@@ -22,6 +22,8 @@ _AGREED, _UNCHECKED, _DISPUTED = 0.9, 0.75, 0.4
 
 
 class Aligner(Protocol):
+    """What every method offers."""
+
     name: str
     language: Language
 
@@ -68,7 +70,9 @@ def propose_in_batches(
     batches = batched(pieces, BATCH_SIZE)
     if remake is None or processes < 2:
         return (finish(_proposals([piece.read() for piece in batch], aligner)) for batch in batches)
-    return mapped(partial(_apart, remake, finish), batches, processes, least=2, answer=partial(_learn, aligner))
+    return mapped(
+        partial(_propose_in_worker, remake, finish), batches, processes, least=2, answer=partial(_merge_counts, aligner)
+    )
 
 
 def _proposals(records: list[AnyRecord], aligner: Aligner) -> Iterator[Proposed]:
@@ -77,10 +81,13 @@ def _proposals(records: list[AnyRecord], aligner: Aligner) -> Iterator[Proposed]
     return ((record, next(layers) if isinstance(record, Record) else None) for record in batch)
 
 
-def _apart(
+def _propose_in_worker(
     remake: Callable[[], Aligner], finish: Callable[[Any], _Result], pieces: list[Piece[AnyRecord]], ask: Ask
 ) -> _Result:
-    """The default aligner counts a batch at once and links it lazily. In between, it hears of the batches before."""
+    """Return what `finish` makes of one batch, in a worker process.
+
+    The default aligner counts a batch at once and links it lazily. In between, it gets the earlier batches' counts.
+    """
     from semalign_core.align.default.aligner import DefaultAligner
     from semalign_core.align.default.online import Cooccurrence
 
@@ -91,7 +98,8 @@ def _apart(
     return finish(proposals)
 
 
-def _learn(aligner: Any, batch: Any) -> object:
+def _merge_counts(aligner: Any, batch: Any) -> object:
+    """Add a worker's co-occurrence counts to the aligner's, and return the sum as data."""
     known = aligner.knowledge.cooccurrence
     known.forget_rare()
     for part in ("concepts", "lemmas", "pairs"):

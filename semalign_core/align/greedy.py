@@ -10,7 +10,7 @@ from semalign_core.text.language import Language
 
 
 class GreedyLinks:
-    """A node or a token that has been taken stays taken."""
+    """The links made so far. A node or a token that has been taken stays taken."""
 
     def __init__(self, record: Record, lemmas: list[str]) -> None:
         self.graph, self.sentence, self.lemmas = record.graph, record.sentence, lemmas

@@ -1,7 +1,9 @@
 """Choose an aligner by name. Each is imported only when it is chosen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,6 +37,8 @@ class Backend(StrEnum):
 
 @dataclass(frozen=True)
 class Settings:
+    """The settings of all methods; `SETTINGS_USED` says which method reads which."""
+
     vectors: Path | None = None
     encoder: str = ""
     threshold: float = THRESHOLD
@@ -58,6 +62,7 @@ SETTINGS_USED = {
 
 
 def make_aligner(language: str, method: Method = Method.SEMALIGN, settings: Settings | None = None) -> Aligner:
+    """Return the aligner of that method for a language's code."""
     settings, loaded = settings or Settings(), load_language(language)
     if method == Method.SEMALIGN:
         from semalign_core.align.default.aligner import DefaultAligner
@@ -78,6 +83,12 @@ def make_aligner(language: str, method: Method = Method.SEMALIGN, settings: Sett
     if vectors is None:
         raise SemAlignError(HOW_TO_GET_VECTORS)
     return WmdAligner(lemmatiser, vectors, settings.threshold)
+
+
+def aligner_maker(language: str, method: Method, settings: Settings) -> Callable[[], Aligner] | None:
+    """Return what makes this aligner in another process, or None where its models are too large to load once a core."""
+    is_large = settings.vectors or settings.encoder or settings.lemmatiser is Backend.STANZA
+    return None if is_large else partial(make_aligner, language, method, settings)
 
 
 def _vectors(settings: Settings, language: Language) -> "WordVectors | None":

@@ -29,6 +29,8 @@ _JOINS = [
 
 
 class RuleAligner:
+    """Links nodes by a fixed order of string rules, and then by vectors if it has them."""
+
     name = "rules"
 
     def __init__(self, lemmatiser: Lemmatiser, vectors: WordVectors | None = None) -> None:

@@ -47,6 +47,8 @@ class _Cells(NamedTuple):
 
 
 class StatisticalAligner:
+    """Learns translation probabilities from each batch, and links each element to its likeliest word."""
+
     name = "statistical"
 
     def __init__(self, lemmatiser: Lemmatiser) -> None:

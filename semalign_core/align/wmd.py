@@ -12,6 +12,8 @@ from semalign_core.text.vectors import WordVectors
 
 
 class WmdAligner:
+    """Links each concept to the nearest word, if their distance is under the threshold."""
+
     name = "wmd"
 
     def __init__(self, lemmatiser: Lemmatiser, vectors: WordVectors, threshold: float) -> None:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from semalign_core import logit
 from semalign_core.names.mentions import Mention
 from semalign_core.names.spans import Spans
 
-_SHRINKAGE = 0.6
+_L2_PENALTY = 0.6
 
 
 class Examples(NamedTuple):
@@ -22,7 +23,7 @@ class Examples(NamedTuple):
 
 
 def examples(mentions: Sequence[Mention], spans: Spans, right: Sequence[Sequence[str]]) -> Examples:
-    """`right` lists each name's accepted spellings; none means that it is absent."""
+    """Return the spans' features, and which are right. A name with no accepted spelling in `right` is absent."""
     columns = dict(spans.features())
     places = zip(spans.owner, *spans.offsets(np.arange(len(spans.owner))), strict=True)
     is_right = np.array([mentions[owner].zh[start:end] in (right[owner] or [""]) for owner, start, end in places])
@@ -30,23 +31,11 @@ def examples(mentions: Sequence[Mention], spans: Spans, right: Sequence[Sequence
 
 
 def fit(all_examples: Iterable[Examples]) -> dict[str, float]:
-    """Maximise the summed chance of each name's right spans. A name with none among its spans is passed over."""
-    from scipy.optimize import minimize
-
+    """Return the weights that give each name's right spans the most probability. A name with none is passed over."""
     listed = list(all_examples)
-
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        total, slope = _SHRINKAGE * weights @ weights / 2, _SHRINKAGE * weights
-        for _, values, is_right, firsts in listed:
-            owner = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(values)))
-            scores = (values @ weights.astype(np.float32)).astype(np.float64)
-            odds = np.exp(scores - np.maximum.reduceat(scores, firsts)[owner]) + 1e-200
-            of_all, of_right = np.add.reduceat(odds, firsts), np.add.reduceat(odds * is_right, firsts)
-            usable = of_right > 0
-            total += np.log(of_all[usable] / of_right[usable]).sum()
-            pull = odds * (1 / of_all[owner] - is_right / np.where(usable, of_right, 1)[owner]) * usable[owner]
-            slope = slope + pull.astype(np.float32) @ values
-        return float(total), slope
-
-    found = minimize(loss, np.zeros(len(listed[0].names)), jac=True, method="L-BFGS-B", options={"maxiter": 300})
-    return {name: round(float(weight), 2) for name, weight in zip(listed[0].names, found.x, strict=True)}
+    batches = [
+        logit.Choices(values, np.diff(firsts, append=len(values)), is_right[:, None])
+        for _, values, is_right, firsts in listed
+    ]
+    weights = logit.fit(batches, np.zeros((len(listed[0].names), 1), np.float32), _L2_PENALTY, maxiter=300)
+    return {name: round(float(weight), 2) for name, weight in zip(listed[0].names, weights[:, 0], strict=True)}

@@ -23,6 +23,8 @@ _CORPUS = re.compile(r"\A\s*(?:# ::|%%%|<\?xml |<!DOCTYPE |\([a-z]+\d* / )|^# ::
 
 
 class Parser(Protocol):
+    """What every trained parser offers."""
+
     @property
     def language(self) -> str: ...
 

@@ -24,6 +24,8 @@ class Cue(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """One language's settings and word lists."""
+
     code: str
     settings: dict[str, Any]
 
@@ -76,6 +78,7 @@ def read_cues(entries: str) -> list[Cue]:
 
 
 def language_codes() -> list[str]:
+    """List the codes of the languages that have a folder."""
     return sorted(path.parent.name for path in RESOURCES.glob("*/language.toml"))
 
 

@@ -5,15 +5,14 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-import simplemma
-import Stemmer
-
 from semalign_core.text.language import Language
 
 _LEMMATISING = threading.Lock()  # or each thread that comes early unpacks the whole dictionary for itself
 
 
 class Word(NamedTuple):
+    """One word's form, lemmas and stem."""
+
     form: str  # in lower case
     plain: str  # its letters and digits, without accents
     lemma: str
@@ -79,6 +78,9 @@ class Morphology:
 
     def _analyse(self, text: str) -> Word:
         form = text.lower().replace("’", "'")
+        import simplemma  # here, since every command loads this module
+        import Stemmer
+
         letters = plain(form)
         lemma = stem = form
         if letters and self._lemmatiser:
@@ -92,4 +94,5 @@ class Morphology:
 
 @cache
 def morphology_of(language: Language) -> Morphology:
+    """Return the language's one `Morphology`, whose caches all sentences share."""
     return Morphology(language)

@@ -17,6 +17,8 @@ _LONGEST_NUMBER = 20
 
 
 class Number(NamedTuple):
+    """A span that reads as a number, with the values that it may have."""
+
     start: int
     end: int
     values: tuple[float, ...]  # 1.500 has two readings
@@ -63,6 +65,7 @@ def values_of(form: str, language: Language) -> tuple[float, ...]:
 
 @cache
 def month_numbers(language: Language) -> dict[str, int]:
+    """Return the number of each month's name and abbreviation."""
     return {
         name.lower().rstrip(".") + dot: number
         for width in (("wide", "abbreviated") if language.locale else ())

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 from itertools import accumulate, islice, pairwise
 
-import simplemma
 from rapidfuzz.distance import Levenshtein
 
 from semalign_core.errors import SemAlignError
@@ -156,6 +155,8 @@ def likely_language(records: Iterable[AnyRecord]) -> str:
 
 
 def _is_known(word: str, language: Language) -> bool:
+    import simplemma  # here, since every command loads this module
+
     if dictionary := language.settings.get("lemmatiser"):
         return simplemma.is_known(word, dictionary)
     return "segmenter" in language.settings and word >= "\u3400"

@@ -123,6 +123,8 @@ def _read_saved(path: Path) -> Any:
 
 
 class WordVectors:
+    """Distances between words and phrases, by a file's vectors or an encoder's."""
+
     def __init__(self, source: Path | Encoder) -> None:
         self._gensim = import_extra("gensim", "vectors")
         import_extra("ot", "vectors")  # gensim's `wmdistance` needs it

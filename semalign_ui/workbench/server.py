@@ -63,9 +63,7 @@ class Server(Exchange):
             }
             loaded = self._items_data(self.review.items(wanted | to_compare)) if wanted or to_compare else []
         for item in loaded:
-            if item["id"] in wanted or item["id"] not in self._sent:
-                reply["items"].append(item)
-            elif _changed_fields(self._sent[item["id"]], item):
+            if item["id"] in wanted or item["id"] not in self._sent or _changed_fields(self._sent[item["id"]], item):
                 reply["items"].append(item)
         self._sent = {item_id: item for item_id, item in self._sent.items() if item_id in held}
         self._sent |= {item["id"]: item for item in loaded}

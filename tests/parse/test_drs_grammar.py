@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from semalign_core.formats.sbn.drs import read_drs
-from semalign_core.parse.drs.copy_candidates import Counts, Offerer, Seen, invented_numbers
+from semalign_core.parse.drs.copy_candidates import CandidateFinder, Counts, Seen, invented_numbers
 from semalign_core.parse.drs.grammar import Line, Next, choose_edges, to_lines, to_sbn, what_may_follow
 from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.settings import Sample, plan, without
@@ -66,7 +66,7 @@ def test_no_edge_leads_to_a_box_that_holds_its_source():
     [("It is -5 degrees.", "-5", "5"), ("They won 2-5.", "5", "-5"), ("It is COVID-19.", "19", "-19")],
 )
 def test_a_minus_sign_goes_with_its_number(text, wanted, unwanted):
-    offered = Offerer(Counts.of([]), Counts.of([])).values(Phrases(text, load_language("en")), Seen()).texts
+    offered = CandidateFinder(Counts.of([]), Counts.of([])).values(Phrases(text, load_language("en")), Seen()).texts
     assert (wanted in offered, unwanted in offered) == (True, False)
 
 
@@ -100,10 +100,10 @@ def test_a_training_sentence_gets_no_help_from_itself():
     ],
 )
 def test_lemmas_names_and_numbers_can_be_copied(language, text, lemmas, values):
-    offerer = Offerer(Counts.of([Seen(set(), {"pick_up"})]), Counts.of([]))
+    finder = CandidateFinder(Counts.of([Seen(set(), {"pick_up"})]), Counts.of([]))
     phrases = Phrases(text, load_language(language))
-    assert lemmas <= set(offerer.lemmas(phrases, Seen()).texts)
-    assert values <= set(offerer.values(phrases, Seen()).texts)
+    assert lemmas <= set(finder.lemmas(phrases, Seen()).texts)
+    assert values <= set(finder.values(phrases, Seen()).texts)
 
 
 def test_each_epoch_has_all_gold_and_the_last_has_no_silver():

@@ -109,12 +109,12 @@ def untrained(encoder):
     from semalign_core.parse.drs.neural.encoder import FrozenEncoder
     from semalign_core.parse.drs.neural.model import DrsParser
     from semalign_core.parse.drs.phrases import Phrases
-    from semalign_core.parse.drs.vocabulary import Lesson, Vocabulary
+    from semalign_core.parse.drs.vocabulary import TrainingSentence, Vocabulary
     from semalign_core.text.language import load_language
 
     odd = Sample("", "Cold.", "NEGATION <1 RESULT <2 CONTRAST <3 CONTINUATION <0 degree.n.01 Value -5 PartOf +1 a.n.01")
-    lessons = [Lesson(Phrases(s.text, load_language("en")), to_lines(s.sbn)) for s in [odd, *samples("en")]]
-    return DrsParser("en", FrozenEncoder(encoder), Vocabulary.of(lessons))
+    sentences = [TrainingSentence(Phrases(s.text, load_language("en")), to_lines(s.sbn)) for s in [odd, *samples("en")]]
+    return DrsParser("en", FrozenEncoder(encoder), Vocabulary.of(sentences))
 
 
 AWKWARD = st.sampled_from(['"', "\\", "%", " ", "-1", "<2", "Name", "otter.n.01", "水獭", "3,5", "'", "Ana", "(", "é"])

@@ -6,7 +6,7 @@ from functools import cache
 
 from semalign_core.align.default.fragments import find_fragments, to_alignment
 from semalign_core.align.default.matches import Analysis, targets_of
-from semalign_core.align.default.online import Lesson, find_lessons
+from semalign_core.align.default.online import Lesson, find_corrections
 from semalign_core.align.default.options import Knowledge
 from semalign_core.align.default.relations import find_hidden_subjects, find_reentrancies, find_relations
 from semalign_core.align.default.search import Search
@@ -19,16 +19,19 @@ from semalign_core.text.encoder import Encoder
 from semalign_core.text.language import Language
 from semalign_core.text.tokeniser import with_tokens
 
-_LEAST_LIKENESS = 0.3
+_LEAST_SIMILARITY = 0.3
 WEIGHTS_FILE = RESOURCES / "aligner" / "weights.json"
 
 
 @cache
 def shipped_weights() -> dict[str, float]:
+    """Return the weights that come with the package, by feature."""
     return dict(json.loads(WEIGHTS_FILE.read_text("utf-8")))
 
 
 class DefaultAligner:
+    """Proposes links from spelling, word lists and position, with a fitted log-linear model."""
+
     name = "semalign"
 
     def __init__(self, language: Language, knowledge: Knowledge | None = None, encoder: Encoder | None = None) -> None:
@@ -43,6 +46,7 @@ class DefaultAligner:
         return map(self._layer, self.observe(records))
 
     def observe(self, records: list[Record]) -> list[Analysis]:
+        """Count the records' co-occurrences, and return each one's targets and matches."""
         self.knowledge.cooccurrence.forget_rare()
         analyses = [Analysis(record, self.language) for record in records]
         for analysis in analyses:
@@ -52,7 +56,7 @@ class DefaultAligner:
         return analyses
 
     def _compare_meanings(self, analyses: list[Analysis], encoder: Encoder) -> None:
-        """Note the words that are close to a concept which spelling does not explain."""
+        """Store the similarity of each concept that no spelling explains to the words close to it in meaning."""
         pairs = {
             (target.key, analysis.tokens.forms[index])
             for analysis in analyses
@@ -62,16 +66,16 @@ class DefaultAligner:
         }
         vectors = encoder.vectors(word for pair in pairs for word in pair)
         for concept, word in pairs:
-            if (likeness := float(vectors[concept] @ vectors[word])) > _LEAST_LIKENESS:
-                self.knowledge.likeness[concept, word] = round(likeness, 3)
+            if (similarity := float(vectors[concept] @ vectors[word])) > _LEAST_SIMILARITY:
+                self.knowledge.similarity[concept, word] = round(similarity, 3)
 
     def align(self, record: Record) -> Layer:
         """Align one tokenised record with what is known so far."""
         return self._layer(Analysis(record, self.language))
 
     def lessons(self, record: Record, shown: Iterable[Alignment], decided: Iterable[Alignment]) -> list[Lesson]:
-        """Say what a decision teaches; `knowledge.lessons.add` takes it in."""
-        return find_lessons(self._keys(record), Tokens(record.sentence, self.language), shown, decided)
+        """Return the corrections that a decision makes to the proposal that was shown."""
+        return find_corrections(self._keys(record), Tokens(record.sentence, self.language), shown, decided)
 
     def was_corrected_on(self, record: Record) -> bool:
         """Say whether any correction so far concerns a concept or a role of this graph."""

@@ -1,7 +1,7 @@
 """Fit the default aligner's weights to reference alignments.
 
 Each target's options form a conditional logit model; any option that agrees with the reference counts as right.
-Weights are pulled towards the priors, so a rule that the references seldom use keeps its prior. A logistic
+An L2 penalty holds the weights near their priors, so a rule that the references seldom use keeps its prior. A logistic
 regression on whole links then gives the confidence.
 """
 
@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
+from semalign_core import logit
 from semalign_core.align.default.aligner import WEIGHTS_FILE, DefaultAligner
-from semalign_core.align.default.fragments import doubts, find_fragments, to_alignment
+from semalign_core.align.default.fragments import confidence_features, find_fragments, to_alignment
 from semalign_core.align.default.options import Knowledge
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.spelling import Features
@@ -22,7 +23,7 @@ from semalign_core.model.record import Record
 from semalign_core.text.encoder import load_encoder
 from semalign_core.text.language import Language
 
-_PULL = 0.6
+_L2_PENALTY = 0.6
 _ROUNDS = 2
 Choice = list[tuple[Features, bool]]  # each option, and whether it is right
 
@@ -36,22 +37,24 @@ class Reference:
 
 
 def priors() -> dict[str, float]:
+    """Return the weights set by rule, from which fitting starts."""
     tables = tomllib.loads(WEIGHTS_FILE.with_name("priors.toml").read_text("utf-8"))
     return {name: float(weight) for table in tables.values() for name, weight in table.items()}
 
 
 def fit(references: list[Reference]) -> dict[str, float]:
+    """Return the weights fitted to the references, those of the confidence included."""
     weights = prior = priors()
     for _ in range(_ROUNDS):  # the options depend on where the weights put the neighbours
-        weights = _maximise([c for s, gold in _searches(references, weights) for c in _choices(s, gold)], prior)
+        weights = _fitted([c for s, gold in _searches(references, weights) for c in _choices(s, gold)], prior)
     links = [c for search, gold in _searches(references, weights) for c in _link_choices(search, gold)]
-    return {name: round(weight, 3) for name, weight in sorted(_maximise(links, weights).items())}
+    return {name: round(weight, 3) for name, weight in sorted(_fitted(links, weights).items())}
 
 
 def fit_encoder(references: list[Reference], weights: dict[str, float], model: str) -> dict[str, float]:
-    """Fit the encoder's features alone, so that results without an encoder stay the same."""
+    """Return the weights with only the encoder's features fitted, so that results without one stay the same."""
     choices = [c for search, gold in _searches(references, weights, model) for c in _choices(search, gold)]
-    fitted = _maximise(choices, weights, lambda name: name.startswith("encoder"))
+    fitted = _fitted(choices, weights, lambda name: name.startswith("encoder"))
     return {name: round(weight, 3) for name, weight in fitted.items()}
 
 
@@ -67,6 +70,7 @@ def _searches(
 
 
 def _choices(search: Search, gold: list[Alignment]) -> Iterator[Choice]:
+    """Yield each target's options, each with whether it agrees with the reference."""
     tokens_of = {element: set(link.tokens) for link in gold for element in link.elements}
     for target in search.targets:
         options = search.options[target.index]
@@ -80,12 +84,13 @@ def _choices(search: Search, gold: list[Alignment]) -> Iterator[Choice]:
 
 
 def _link_choices(search: Search, gold: list[Alignment]) -> Iterator[Choice]:
+    """Yield each proposed link as a choice between right and wrong, to fit the confidence to."""
     for fragment in find_fragments(search):
         is_right = to_alignment(fragment, search) in gold
-        yield [(doubts(fragment, search), is_right), ([], not is_right)]
+        yield [(confidence_features(fragment, search), is_right), ([], not is_right)]
 
 
-def _maximise(
+def _fitted(
     choices: list[Choice], prior: dict[str, float], is_free: Callable[[str], bool] = lambda _: True
 ) -> dict[str, float]:
     options = [option for choice in choices for option in choice]
@@ -94,16 +99,8 @@ def _maximise(
     cells = [(float(v), row, column[name]) for row, (features, _) in enumerate(options) for name, v in features]
     values, rows, columns = zip(*cells, strict=True)
     matrix = sparse.csr_array((values, (rows, columns)), shape=(len(options), len(names)))
-    right = np.array([is_right for _, is_right in options])
-    group = np.repeat(np.arange(len(choices)), [len(choice) for choice in choices])
-    centre = np.array([prior.get(name, 0.0) for name in names])
-    free = np.array([is_free(name) for name in names])
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = np.exp(matrix @ weights)
-        total, agreeing = np.bincount(group, odds), np.bincount(group, odds * right)
-        gradient = matrix.T @ (odds / total[group] - odds * right / agreeing[group]) + _PULL * (weights - centre)
-        return np.log(total / agreeing).sum() + _PULL / 2 * ((weights - centre) ** 2).sum(), gradient * free
-
-    fitted = optimize.minimize(loss, centre, jac=True, method="L-BFGS-B").x
-    return prior | dict(zip(names, fitted.tolist(), strict=True))
+    is_right = np.array([[is_right] for _, is_right in options])
+    known = logit.Choices(matrix, np.array([len(choice) for choice in choices]), is_right)
+    priors = np.array([[prior.get(name, 0.0)] for name in names])
+    fitted = logit.fit([known], priors, _L2_PENALTY, is_free=np.array([[is_free(name)] for name in names]))
+    return prior | dict(zip(names, fitted[:, 0].tolist(), strict=True))

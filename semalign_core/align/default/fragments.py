@@ -10,8 +10,8 @@ from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
 from semalign_core.model.alignment import Alignment
 
-_WELL_TAUGHT = 0.6  # two corrections, or one that has been kept once
-_AFTER_ONE_LESSON = 0.7
+_WELL_CONFIRMED = 0.6  # two corrections, or one that has been kept once
+_AFTER_ONE_CORRECTION = 0.7
 _REASONS = {
     "same word": "“{words}” spells {concept}",
     "accents": "“{words}” spells {concept}, accents apart",
@@ -58,11 +58,14 @@ _REASONS = {
 
 
 class Fragment(NamedTuple):
+    """The targets that share one span."""
+
     span: Span
     members: list[Target]
 
 
 def find_fragments(search: Search) -> list[Fragment]:
+    """Group the placed targets by their span."""
     members: dict[Span, list[Target]] = {}
     for target, place in zip(search.targets, search.places, strict=True):
         if place:
@@ -74,29 +77,31 @@ def find_fragments(search: Search) -> list[Fragment]:
 
 
 def to_alignment(fragment: Fragment, search: Search) -> Alignment:
-    odds = sum([search.weights.get(name, 0.0) * value for name, value in doubts(fragment, search)])
+    """Return a fragment as a link, with its confidence and reason."""
+    odds = sum([search.weights.get(name, 0.0) * value for name, value in confidence_features(fragment, search)])
     elements = frozenset([element for member in fragment.members for element in member.elements])
     confidence = round(1 / (1 + exp(-odds)), 3)
-    if any(0 != _rating(member, search) < _WELL_TAUGHT for member in fragment.members):
-        confidence = min(confidence, _AFTER_ONE_LESSON)
+    if any(0 != _rating(member, search) < _WELL_CONFIRMED for member in fragment.members):
+        confidence = min(confidence, _AFTER_ONE_CORRECTION)
     return Alignment(tuple(range(*fragment.span)), elements, confidence=confidence, reason=_reason(fragment, search))
 
 
 def _rating(target: Target, search: Search) -> float:
-    taught, place = search.taught[target.index], search.places[target.index]
-    return taught.get(search.tokens.lemmas(place), 0) if taught and place else 0
+    """Return the annotator's rating of the target's words, from -1 to 1, or 0 without corrections."""
+    ratings, place = search.ratings[target.index], search.places[target.index]
+    return ratings.get(search.tokens.lemmas(place), 0) if ratings and place else 0
 
 
-def doubts(fragment: Fragment, search: Search) -> Features:
-    """Describe a whole link, which is also wrong if it lacks a node or a token."""
-    belief, loose, kinds = 1.0, False, set()
+def confidence_features(fragment: Fragment, search: Search) -> Features:
+    """Return the features of a whole link, which is also wrong if it lacks a node or a token."""
+    probability, loose, kinds = 1.0, False, set()
     for member in fragment.members:
-        belief *= search.probability(member)
+        probability *= search.probability(member)
         kinds.add(search.chosen[member.index].kind)
         for other in (member.parent, *member.children):
             if other and not search.places[other.index] and other.category not in (Category.PRONOUN, Category.SILENT):
                 loose = True
-    belief = min(max(belief, 1e-3), 1 - 1e-3)
+    probability = min(max(probability, 1e-3), 1 - 1e-3)
     first, (start, end), tokens = fragment.members[0], fragment.span, search.tokens
     beside = [index for index in (start - 1, end) if 0 <= index < len(tokens.forms) and not search.is_taken(index)]
     return [
@@ -106,7 +111,7 @@ def doubts(fragment: Fragment, search: Search) -> Features:
         ("link beside a hyphen", any(tokens.forms[index] == "-" for index in beside)),
         ("link before a particle", end in beside and tokens.forms[end] in tokens.language.words("words", "particles")),
         ("link", 1),
-        ("link belief", log(belief / (1 - belief))),
+        ("link belief", log(probability / (1 - probability))),
         ("link beside an unaligned node", loose),
         ("link of several targets", len(fragment.members) > 1),
         ("link of several tokens", end - start > 1),

@@ -26,6 +26,7 @@ OPEN_CATEGORIES = (Category.CONCEPT, Category.NAME, Category.STRING, Category.FR
 
 
 def find_name(name: str, tokens: Tokens) -> Iterator[tuple[Span, Evidence]]:
+    """Yield the spans that spell a name or, failing that, its aliases, near spellings, initials and parts."""
     letters = plain(name)
     exact = list(tokens.find_letters(letters))
     yield from ((span, Evidence("name")) for span in exact)
@@ -84,6 +85,7 @@ def _aliases(language: Language) -> dict[str, list[tuple[str, ...]]]:
 
 
 def find_number(target: Target, tokens: Tokens) -> Iterator[tuple[Span, Evidence]]:
+    """Yield the spans that give a number, a month or a part of a date."""
     value = float(Fraction(target.key))
     if target.role == ":month":
         months = month_numbers(tokens.language)
@@ -121,6 +123,7 @@ def find_clock(target: Target, tokens: Tokens, keys: set[str]) -> Iterator[tuple
 
 
 def find_matches(targets: list[Target], tokens: Tokens) -> list[Matches]:
+    """Return each target's candidate spans, with the best evidence for each."""
     spelling = spelling_of(tokens.language)
     found: list[Matches] = []
     for target in targets:
@@ -144,7 +147,7 @@ def _leave_to_verb(tense: Matches, verb: Matches, uses: int) -> None:
 def _candidates(
     target: Target, targets: list[Target], tokens: Tokens, spelling: Spelling
 ) -> Iterator[tuple[Span, Evidence]]:
-    """Yield the surest kinds of evidence first."""
+    """Yield a target's spans with their evidence, the strongest kinds first."""
     category, key = target.category, target.key
     if category is Category.NAME:
         yield from find_name(key, tokens)
@@ -173,6 +176,7 @@ def _candidates(
 
 
 def _respellings(key: str, tokens: Tokens, spelling: Spelling) -> Iterator[tuple[Span, Evidence]]:
+    """Yield the spans that spell a concept in another form, or across several tokens."""
     letters = plain(key)
     is_phrase = len(letters) < len(key) and not key.isalpha()
     for start, end in tokens.find_letters(letters):
@@ -219,10 +223,13 @@ def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> I
 
 
 def targets_of(graph: Graph, language: Language) -> list[Target]:
+    """Return the targets of an AMR or a DRG."""
     return (find_drg_targets if graph.is_drg else find_targets)(graph, spelling_of(language).pronouns)
 
 
 class Analysis:
+    """A record's targets and their matches, which do not depend on any weights or on what was learnt."""
+
     def __init__(self, record: Record, language: Language) -> None:
         self.record = record
         self.tokens = Tokens(record.sentence, language)

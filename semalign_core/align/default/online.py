@@ -1,4 +1,4 @@
-"""What the aligner learns while in use: from the corpus by itself, and from an annotator's decisions."""
+"""Online learning: co-occurrences from the corpus itself, and corrections from an annotator's decisions."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -51,7 +51,7 @@ class Cooccurrence:
 Lesson = tuple[str, Phrase, str]  # a concept or a role, its words, and "added", "removed" or "kept"
 
 
-class Lessons:
+class Corrections:
     """Which words an annotator added to, removed from, or kept on each concept and role."""
 
     def __init__(self) -> None:
@@ -60,9 +60,9 @@ class Lessons:
     def __bool__(self) -> bool:
         return bool(self._counts)
 
-    def add(self, lessons: Iterable[Lesson], times: int = 1) -> None:
-        """Take lessons in, or with `times=-1` take them back."""
-        for concept, phrase, verdict in lessons:
+    def add(self, corrections: Iterable[Lesson], times: int = 1) -> None:
+        """Count corrections, or with `times=-1` take them back."""
+        for concept, phrase, verdict in corrections:
             self._counts.setdefault(concept, {}).setdefault(phrase, Counter())[verdict] += times
 
     def about(self, concept: str) -> dict[Phrase, float]:
@@ -75,21 +75,21 @@ class Lessons:
         return ratings
 
 
-def find_lessons(
+def find_corrections(
     keys: dict[str, str], tokens: Tokens, shown: Iterable[Alignment], decided: Iterable[Alignment]
 ) -> list[Lesson]:
-    """Compare a decision with its proposal; `keys` names the concept or the role of each element."""
+    """Return how a decision differs from its proposal. `keys` names the concept or the role of each element."""
 
     def phrases(alignments: Iterable[Alignment]) -> dict[str, Phrase]:
         links = (a for a in alignments if a.kind in (Kind.SUBGRAPH, Kind.RELATION))
         return {e: tokens.lemmas((a.tokens[0], a.tokens[-1] + 1)) for a in links for e in a.elements}
 
     before, after = phrases(shown), phrases(decided)
-    lessons: list[Lesson] = []
+    corrections: list[Lesson] = []
     for element, key in keys.items():
         old, new = before.get(element), after.get(element)
         if old and set(old).isdisjoint(new or ()):  # a span made wider or narrower still has its word
-            lessons.append((key, old, "removed"))
+            corrections.append((key, old, "removed"))
         if new:
-            lessons.append((key, new, "kept" if old == new else "added"))
-    return lessons
+            corrections.append((key, new, "kept" if old == new else "added"))
+    return corrections

@@ -7,7 +7,7 @@ from typing import Any
 from semalign_core.align import amr
 from semalign_core.align.default.context import Places, Surroundings, gap
 from semalign_core.align.default.matches import OPEN_CATEGORIES, SURE_KINDS, Analysis
-from semalign_core.align.default.online import Cooccurrence, Lessons
+from semalign_core.align.default.online import Cooccurrence, Corrections
 from semalign_core.align.default.spelling import Features, spelling_of
 from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
@@ -37,12 +37,14 @@ def find_joins(target: Target, word_of: WordOf, morphology: Morphology) -> Itera
 
 
 def may_join(target: Target) -> bool:
+    """Say whether the graph's structure lets the target join a neighbour's fragment."""
     if not target.children:
         return target.key == "imperative"
     return any(neighbour for neighbour, _ in _structural(target))
 
 
 def _structural(target: Target) -> Iterator[tuple[Target | None, str]]:
+    """Yield the neighbours that the target may join by the graph's structure, each with its rule."""
     key, parent = target.key, target.parent
     if not target.children:
         if key == "imperative":
@@ -88,6 +90,7 @@ def _carriers(target: Target) -> list[Target]:
 
 
 def _affix_rule(target: Target, neighbour: Target, word: Word, morphology: Morphology) -> str:
+    """Return the rule by which the neighbour's word holds the target as an affix, or an empty string."""
     form, language = word.form, morphology.language
     is_altered = neighbour.key not in word.lemmas
     if target.category is Category.PRONOUN:
@@ -113,17 +116,17 @@ class Knowledge:
 
     weights: dict[str, float]
     cooccurrence: Cooccurrence = field(default_factory=Cooccurrence)
-    lessons: Lessons = field(default_factory=Lessons)
-    likeness: dict[tuple[str, str], float] = field(default_factory=dict)  # of a concept and a word, by an encoder
+    lessons: Corrections = field(default_factory=Corrections)
+    similarity: dict[tuple[str, str], float] = field(default_factory=dict)  # of a concept and a word, by an encoder
 
     def corpus_data(self) -> dict[str, Any]:
-        """Return what was learnt from the corpus, for storing."""
-        likeness = [(concept, word, value) for (concept, word), value in self.likeness.items()]
-        return {"cooccurrence": self.cooccurrence.to_data(), "likeness": likeness}
+        """Return what was learnt from the corpus, as JSON data."""
+        similarity = [(concept, word, value) for (concept, word), value in self.similarity.items()]
+        return {"cooccurrence": self.cooccurrence.to_data(), "likeness": similarity}
 
     def load_corpus_data(self, data: dict[str, Any]) -> None:
         self.cooccurrence = Cooccurrence.from_data(data["cooccurrence"])
-        self.likeness = {(concept, word): value for concept, word, value in data["likeness"]}
+        self.similarity = {(concept, word): value for concept, word, value in data["likeness"]}
 
 
 class Option:
@@ -143,7 +146,7 @@ class Option:
         self.score = score
 
 
-class Board:
+class SearchState:
     """The state of one sentence's alignment, and the options that it leaves each target."""
 
     def __init__(self, analysis: Analysis, knowledge: Knowledge) -> None:
@@ -152,7 +155,7 @@ class Board:
         self.morphology = morphology_of(self.tokens.language)
         self.places: Places = [None] * len(self.targets)
         self.chosen: dict[int, Option] = {}
-        self.taught = [knowledge.lessons.about(target.key) for target in self.targets]
+        self.ratings = [knowledge.lessons.about(target.key) for target in self.targets]
         self.settled_tokens: set[int] = set()
         self.holder: dict[int, Target] = {}  # who took each other token in the round before
 
@@ -170,7 +173,7 @@ class Board:
             if len(twins) > 1 and len(twins) == len(strong):
                 features.append(("same rank", strong[twins.index(target)] == span))
             options.append(Option(evidence.kind, span, features, weights))
-        for phrase, rating in self.taught[target.index].items():
+        for phrase, rating in self.ratings[target.index].items():
             for span in self.tokens.find_phrase(phrase) if rating > 0 else ():
                 if span not in matches and settled.isdisjoint(range(*span)):
                     features = [*around.features(span, strong), *self._learnt(target, span)]
@@ -185,20 +188,21 @@ class Board:
         return token in self.settled_tokens or token in self.holder
 
     def _learnt(self, target: Target, span: Span) -> Features:
+        """Return the features from corrections, co-occurrence, the encoder and the round before."""
         features: Features = []
         holder = self.holder.get(span[0])
         if holder and holder.key != target.key and self.chosen[holder.index].kind != "guess":
             features.append(("held by another", 1))
-        if taught := self.taught[target.index]:
-            features.append(("taught", taught.get(self.tokens.lemmas(span), 0)))
+        if ratings := self.ratings[target.index]:
+            features.append(("taught", ratings.get(self.tokens.lemmas(span), 0)))
         if strength := self.knowledge.cooccurrence.strength(target.key, self.tokens.words[span[0]].lemma):
             features.append(("co-occurrence", strength**0.5))
-        if likeness := self.knowledge.likeness.get((target.key, self.tokens.forms[span[0]])):
-            features += [("encoder", 1), ("encoder likeness", likeness)]
+        if similarity := self.knowledge.similarity.get((target.key, self.tokens.forms[span[0]])):
+            features += [("encoder", 1), ("encoder likeness", similarity)]
         return features
 
     def _guesses(self, target: Target, around: Surroundings, can_join: bool) -> list[Option]:
-        """Offer the content words that nothing else explains."""
+        """Return an option for each content word that nothing else explains."""
         matches, tokens = self.matches[target.index], self.tokens
         free = [
             (index, index + 1)
@@ -223,14 +227,15 @@ class Board:
         return options
 
     def _joins(self, target: Target) -> list[Option]:
+        """Return an option for each placed neighbour whose span the target may share."""
         rules = dict(find_joins(target, self._word_of, self.morphology))
-        matches, taught, parent = self.matches[target.index], self.taught[target.index], target.parent
+        matches, ratings, parent = self.matches[target.index], self.ratings[target.index], target.parent
         neighbours = [*target.children, parent, *parent.children] if parent else target.children
-        for neighbour in neighbours[:_MOST_OPTIONS] if matches or taught else ():
+        for neighbour in neighbours[:_MOST_OPTIONS] if matches or ratings else ():
             span = self.places[neighbour.index]
             if not span or neighbour in rules or neighbour.key == target.key:
                 continue
-            if taught and taught.get(self.tokens.lemmas(span), 0) > 0:
+            if ratings and ratings.get(self.tokens.lemmas(span), 0) > 0:
                 rules[neighbour] = "joins as taught"
             elif span in matches and matches[span].is_part:
                 rules[neighbour] = "shares a compound"
@@ -244,7 +249,7 @@ class Board:
         for neighbour, rule in rules.items():
             span, joined = self.places[neighbour.index], self.chosen[neighbour.index]
             if span and joined.joins is not target:
-                features: Features = [("taught", taught.get(self.tokens.lemmas(span), 0))] if taught else []
+                features: Features = [("taught", ratings.get(self.tokens.lemmas(span), 0))] if ratings else []
                 if rule.endswith("head"):
                     is_plain = joined.kind in ("same word", "lemma", "inflection") and neighbour.is_predicate
                     features += [("head of a plain verb", is_plain)]

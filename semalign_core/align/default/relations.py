@@ -31,6 +31,7 @@ _CONFIDENCE = {"coref": 0.8, "repetition": 0.8, "coordination": 0.8, "control": 
 
 
 def find_hidden_subjects(search: Search) -> Iterator[Alignment]:
+    """Yield a link for each pronoun that no word expresses, on the verb whose ending carries it."""
     language = search.tokens.language
     if not language.settings["drops_subjects"]:
         return
@@ -83,14 +84,14 @@ def find_relations(search: Search, graph: Graph, taken: set[int]) -> Iterator[Al
         introduced: Target | None = target
         if not cues and target.role.endswith("-of"):
             cues, introduced = _cues(tokens.language).get(target.role[:-3], []), target.parent
-        taught = search.knowledge.lessons.about(target.role)
-        cues = [*cues, *(Cue(phrase, True) for phrase, rating in taught.items() if rating > 0)]
+        ratings = search.knowledge.lessons.about(target.role)
+        cues = [*cues, *(Cue(phrase, True) for phrase, rating in ratings.items() if rating > 0)]
         found = [  # one removal drops a weak cue, and two a strong one
             (span, cue)
             for cue in cues
             if cue.words[0] in tokens.with_lemma
             for span in tokens.find_phrase(cue.words)
-            if taken.isdisjoint(range(*span)) and taught.get(tokens.lemmas(span), 0) > (-0.1 if cue.weak else -0.6)
+            if taken.isdisjoint(range(*span)) and ratings.get(tokens.lemmas(span), 0) > (-0.1 if cue.weak else -0.6)
         ]
         if found and introduced and (best := _introducing(found, introduced, search, taken)):
             span, cue = best
@@ -140,6 +141,7 @@ def _cues(language: Language) -> dict[str, list[Cue]]:
 
 
 def find_reentrancies(search: Search, taken: set[int]) -> Iterator[Alignment]:
+    """Yield a link from each re-entrant mention to the word that explains it, with LEAMR's types."""
     for target in search.targets:
         if not target.mentions:
             continue
@@ -177,6 +179,7 @@ def _primary(target: Target, uses: list[Use], search: Search) -> Use | None:
 
 
 def _spoken_again(target: Target, uses: list[Use], search: Search, taken: set[int]) -> dict[int, tuple[Span, str]]:
+    """Return the pronouns and repeated words that express a concept again, by the number of each use."""
     tokens, cases = search.tokens, spelling_of(search.tokens.language).cases
     words: dict[int, tuple[str, set[str], bool]] = {}
     for index, word in enumerate(tokens.words):
@@ -206,6 +209,7 @@ def _spoken_again(target: Target, uses: list[Use], search: Search, taken: set[in
 
 
 def _shared_by_structure(use: Use, uses: list[Use], search: Search) -> tuple[Span, str] | None:
+    """Return the word and the type of a re-entrancy that comes from coordination, control or context."""
     _, predicate, role = use
     place, language = search.places[predicate.index], search.tokens.language
     sharers = {parent for _, parent, _ in uses if parent is not predicate}

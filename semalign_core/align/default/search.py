@@ -7,7 +7,7 @@ and assigned, and then again with those places known, until nothing moves.
 from math import exp
 
 from semalign_core.align.default.matches import SURE_KINDS, Analysis
-from semalign_core.align.default.options import Board, Knowledge, Option, may_join
+from semalign_core.align.default.options import Knowledge, Option, SearchState, may_join
 from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
 
@@ -34,6 +34,7 @@ def assign(gains: dict[int, dict[Span, float]]) -> dict[int, Span]:
 
 
 def _losers(chosen: dict[int, Span], gains: dict[int, dict[Span, float]]) -> list[int]:
+    """Return the targets whose span overlaps that of one with a higher gain."""
     taken: set[int] = set()
     losers = []
     for target in sorted(chosen, key=lambda target: -gains[target][chosen[target]]):
@@ -61,7 +62,9 @@ def _best_matching(gains: dict[int, dict[Span, float]]) -> dict[int, Span]:
     return {targets[row]: spans[index] for row, index in pairs if spans[index] in gains[targets[row]]}
 
 
-class Search(Board):
+class Search(SearchState):
+    """The alignment of one sentence, which is worked out on construction."""
+
     def __init__(self, analysis: Analysis, knowledge: Knowledge) -> None:
         super().__init__(analysis, knowledge)
         self.options: dict[int, list[Option]] = {}
@@ -75,7 +78,7 @@ class Search(Board):
                 break
 
     def probability(self, target: Target) -> float:
-        """Return the model's belief that the target ends up on the span it was given."""
+        """Return the probability that the target ends up on the span it was given."""
         span, agreeing, total = self.chosen[target.index].span, 0.0, 0.0
         for option in self.options[target.index]:
             total += (odds := exp(option.score))
@@ -85,12 +88,12 @@ class Search(Board):
 
     def _settle(self, claims: list[int]) -> list[Target]:
         """Place the targets that leave no doubt, and return the others."""
-        taught = (phrase for ratings in self.taught for phrase, rating in ratings.items() if rating > 0)
-        disputed = {token for phrase in taught for span in self.tokens.find_phrase(phrase) for token in range(*span)}
+        added = (phrase for ratings in self.ratings for phrase, rating in ratings.items() if rating > 0)
+        disputed = {token for phrase in added for span in self.tokens.find_phrase(phrase) for token in range(*span)}
         unaligned = Option("unaligned", None, [], self.weights)
         unsettled = []
         for target, matches in zip(self.targets, self.matches, strict=True):
-            if len(matches) == 1 and not self.taught[target.index] and target.category is not Category.COORDINATION:
+            if len(matches) == 1 and not self.ratings[target.index] and target.category is not Category.COORDINATION:
                 [((start, end), evidence)] = matches.items()
                 is_alone = sum(claims[start:end]) == end - start and disputed.isdisjoint(range(start, end))
                 if evidence.kind in SURE_KINDS and is_alone and not may_join(target):
@@ -103,6 +106,7 @@ class Search(Board):
         return unsettled
 
     def _choose(self, unsettled: list[Target]) -> None:
+        """Give each unsettled target its best option, with no token taken twice."""
         gains, own = {}, {}
         for target in unsettled:
             options = self.options[target.index]
@@ -119,12 +123,12 @@ class Search(Board):
             self.chosen[index] = own[index][span]
             self.holder.update(dict.fromkeys(range(*span), self.targets[index]))
         for target in unsettled:
-            self.places[target.index] = self._follow(target)
+            self.places[target.index] = self._joined_span(target)
         for target in unsettled:
             if self.places[target.index] is None:
                 self.chosen[target.index] = self.options[target.index][0]
 
-    def _follow(self, target: Target) -> Span | None:
+    def _joined_span(self, target: Target) -> Span | None:
         """Return the span at the end of a chain of joins, or none if the chain closes on itself."""
         for _ in self.targets:
             option = self.chosen[target.index]

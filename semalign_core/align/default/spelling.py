@@ -30,6 +30,8 @@ class _Concept(NamedTuple):
 
 
 class Spelling:
+    """Compares concepts with words in one language, and holds its cues and pronouns."""
+
     def __init__(self, language: Language) -> None:
         self.morphology = morphology_of(language)
         self.is_ideographic = "segmenter" in language.settings
@@ -74,9 +76,10 @@ class Spelling:
             return Evidence("inflection", (("function word", word.is_function),))
         if not concept.lemmas.isdisjoint(word.lemmas) and not word.is_function:
             return Evidence("same lemma")
-        return None if word.is_function else self._likeness(concept, base, word)
+        return None if word.is_function else self._resemblance(concept, base, word)
 
-    def _likeness(self, concept: Word, base: str, word: Word) -> Evidence | None:
+    def _resemblance(self, concept: Word, base: str, word: Word) -> Evidence | None:
+        """Return the evidence of a shared root or a near spelling, if there is any."""
         spelled, found = concept.plain, word.plain
         shared = Prefix.similarity(spelled, found)
         shortest = min(len(spelled), len(found))
@@ -117,4 +120,5 @@ class Spelling:
 
 @cache
 def spelling_of(language: Language) -> Spelling:
+    """Return the language's one `Spelling`, whose caches all sentences share."""
     return Spelling(language)

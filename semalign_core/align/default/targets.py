@@ -23,6 +23,8 @@ _VALUE_BEARERS = ("time.n.08", "quantity.n.01")
 
 
 class Category(StrEnum):
+    """The kind of a target, which decides what counts as evidence for it."""
+
     CONCEPT = "concept"
     FRAME = "frame"  # abstract, so a word that is only spelled like it is no evidence
     CUED = "cued"  # only a listed word can express it
@@ -38,6 +40,8 @@ class Category(StrEnum):
 
 
 class Target:
+    """A concept, a constant or a whole name that may take words. `key` is its spelling, and `elements` its nodes."""
+
     def __init__(self, index: int, element: str, label: str, role: str, parent: "Target | None") -> None:
         self.index, self.label, self.role, self.parent = index, label, role, parent
         self.elements = [element]
@@ -95,6 +99,7 @@ def find_targets(graph: Graph, pronouns: frozenset[str]) -> list[Target]:
 
 
 def with_twins(targets: list[Target]) -> list[Target]:
+    """Return the targets, each knowing the others that have its key."""
     twins: dict[str, list[Target]] = {}
     for target in targets:
         target.twins = twins.setdefault(target.key, [])
@@ -126,6 +131,7 @@ def _concept_category(target: Target, pronouns: frozenset[str]) -> Category:
 
 
 def constant_category(target: Target) -> Category:
+    """Return the category of a constant, from its role and its form."""
     if target.key == "-":
         return Category.NEGATION
     if target.role in (":mode", ":polite"):
@@ -136,6 +142,7 @@ def constant_category(target: Target) -> Category:
 
 
 def find_drg_targets(graph: Graph, pronouns: frozenset[str]) -> list[Target]:
+    """List a DRG's targets: each line of its SBN, which is a box or a concept with its constants."""
     concepts = sorted((node for node in graph.nodes[1:] if node.kind is NodeKind.CONCEPT), key=_as_written)
     targets = {node.id: _target(index, node.id, graph, pronouns) for index, node in enumerate(concepts)}
     for edge in graph.edges:
@@ -152,7 +159,7 @@ def find_drg_targets(graph: Graph, pronouns: frozenset[str]) -> list[Target]:
 
 
 def _as_written(node: tuple[str, NodeKind, str]) -> tuple[str, int, str]:
-    """Order by variable, which in a DRG only numbers the lines of the SBN."""
+    """Return a key that sorts by variable, which in a DRG only numbers the lines of the SBN."""
     return node[0][0], len(node[0]), node[0]
 
 

@@ -15,6 +15,8 @@ SEPARATORS = frozenset(",;，；、")
 
 
 class Tokens:
+    """A sentence's words with their lemmas, numbers and pauses."""
+
     def __init__(self, sentence: Sentence, language: Language) -> None:
         self.sentence, self.language = sentence, language
         self.words = list(map(morphology_of(language).word, sentence.words))

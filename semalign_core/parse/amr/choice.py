@@ -8,7 +8,9 @@ from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import sparse, special
+
+from semalign_core import logit
 
 Option = list[str]  # its features
 _STEPS = 60
@@ -34,11 +36,13 @@ class Templates:
 
 @dataclass(frozen=True)
 class Chooser:
+    """A fitted model: a weight for each feature and label."""
+
     labels: list[str]
     rows: dict[str, int]
     weights: np.ndarray  # a row a feature, a column a label
 
-    def chances(self, options: Sequence[Option]) -> np.ndarray:
+    def probabilities(self, options: Sequence[Option]) -> np.ndarray:
         """Give the probability of each option with each label."""
         known = ([row for row in map(self.rows.get, option) if row is not None] for option in options)
         return np.asarray(special.softmax([self.weights[rows].sum(0, dtype=float) for rows in known]))
@@ -81,7 +85,7 @@ class Choices:
         self._choices.append((len(options), right, self._labels.setdefault(label, len(self._labels))))
 
     def fit(self, penalty: float, priors: Mapping[str, float] | None = None, without: range = range(0)) -> Chooser:
-        """Maximise likelihood, less `penalty` times half the squared distance of the weights from their priors.
+        """Return the model of most likelihood, under an L2 `penalty` on the weights' distance from their priors.
 
         The choices whose numbers are in `without` are left out.
         """
@@ -96,36 +100,20 @@ class Choices:
             kept[without] = False
             ones = np.ones(len(self._features), np.float32)
             options = sparse.csr_array((ones, self._features, self._ends), (len(self._ends) - 1, len(rows)))
-            _improve(weights, options[np.repeat(kept, choices[:, 0])], choices[kept], penalty)
+            weights = _fitted(weights, options[np.repeat(kept, choices[:, 0])], choices[kept], penalty)
         weights[abs(weights) < _SMALLEST_WEIGHT] = 0
         used = weights.any(1)
         names = compress(rows, np.asarray(used))
         return Chooser(labels, {feature: row for row, feature in enumerate(names)}, weights[used].round(3))
 
 
-def _improve(weights: np.ndarray, options: Any, choices: np.ndarray, penalty: float) -> None:
+def _fitted(priors: np.ndarray, options: Any, choices: np.ndarray, penalty: float) -> np.ndarray:
     sizes, rights, labels = choices.T
-    starts = np.cumsum(sizes) - sizes
-    right = np.zeros((options.shape[0], weights.shape[1]), np.float32)
-    right[starts + rights, labels] = 1
-    uses = np.bincount(options.indices, minlength=len(weights))
-    # Only what was right once, or is common, gets a weight. That leaves out most of them and little of their use.
-    free = np.flatnonzero((options.T @ right > 0) | (uses[:, None] >= 3 * weights.shape[1]))
-    priors = weights.flat[free]
-    scale = (penalty + 0.02 * uses[free // weights.shape[1]]) ** -0.5  # so that rare and common ones converge alike
-
-    def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
-        shift = steps * scale
-        weights.flat[free] = priors + shift
-        scores = options @ weights
-        scores -= np.repeat(np.maximum.reduceat(scores.max(1), starts), sizes)[:, None]
-        odds = np.exp(scores)
-        totals = np.add.reduceat(odds.sum(1), starts)
-        slopes = options.T @ (odds / np.repeat(totals, sizes)[:, None] - right)
-        misfit = np.log(totals).sum(dtype=float) - scores[starts + rights, labels].sum(dtype=float)
-        return misfit + penalty / 2 * shift @ shift, (slopes.flat[free] + penalty * shift) * scale
-
-    if len(free):
-        settings = {"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-4}
-        best = optimize.minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B", options=settings)
-        weights.flat[free] = priors + best.x * scale
+    is_right = np.zeros((options.shape[0], priors.shape[1]), bool)
+    is_right[np.cumsum(sizes) - sizes + rights, labels] = True
+    uses = np.bincount(options.indices, minlength=len(priors))[:, None]
+    # Only a feature that was right once, or is common, gets a weight. That leaves out most, at little cost.
+    is_free = (options.T @ is_right > 0) | (uses >= 3 * priors.shape[1])
+    scale = (penalty + 0.02 * uses) ** -0.5  # so that rare and common features converge alike
+    known = logit.Choices(options, sizes, is_right)
+    return logit.fit([known], priors, penalty, is_free=is_free, scale=scale, maxiter=_STEPS, maxcor=5, ftol=1e-4)

@@ -31,7 +31,7 @@ Pattern = tuple[str, Fragment]  # a gap, and a fragment that has it
 _FOLDS = 10
 _PENALTY = 4.0
 _PATTERNS_FOR_A_GAP = 3
-_SILENCE = 0.4  # a missed concept also loses its edges, so the chance that a word stands for nothing is scaled down
+_SILENCE = 0.4  # a missed concept also loses its edges, so the probability of no concept is scaled down
 _MOST_READINGS = 6
 # In a small corpus few words come twice, so nothing else would teach that a word means what it meant before.
 # And a corpus may have too few names to teach what one looks like.
@@ -51,6 +51,8 @@ _FOR_A_PATTERN = Templates("""
 
 @dataclass(frozen=True)
 class Concepts:
+    """Finds the fragments in a sentence, with a lexicon, patterns for unseen words and a model to choose among them."""
+
     language: Language
     lexicon: Lexicon
     patterns: list[Pattern]
@@ -58,7 +60,7 @@ class Concepts:
 
     @classmethod
     def learn(cls, examples: Sequence[Analysis], language: Language, stride: int = 1) -> Self:
-        """Take the lexicon from all examples, and the weights from one in each `stride`."""
+        """Return the step, with the lexicon from all examples and the weights from one in each `stride`."""
         patterns, choices = _common_patterns(examples, language), Choices()
         # A stretch of the corpus is looked up in the lexicon of the rest, so that it has new words as new text does.
         for fold in folds(len(examples), _FOLDS):
@@ -74,16 +76,18 @@ class Concepts:
         return cls(language, Lexicon.learn(examples), patterns, choices.fit(_PENALTY, _PRIORS))
 
     def find(self, words: list[Word]) -> list[Piece]:
-        """Read from left to right. Where no word seems to be a concept, take the likeliest all the same."""
+        """Return the sentence's pieces from left to right, and the likeliest one where no word seems a concept."""
         reader = _Reader(words, self.language, self.lexicon, self.patterns)
         pieces, concepts, start = [], [], 0
         while start < len(words):
             options = reader.options(start)
-            chances = dict(zip(options, self.chooser.chances(list(options.values()))[:, 0], strict=True))
-            concepts += [(chance, p) for p, chance in chances.items() if p.fragment and not p.top.is_constant]
-            silence = chances.pop(Piece(start, start + 1, ()))
-            if chances and 1 - silence > _SILENCE * silence:
-                pieces.append(max(chances, key=chances.__getitem__))
+            probabilities = dict(zip(options, self.chooser.probabilities(list(options.values()))[:, 0], strict=True))
+            concepts += [
+                (probability, p) for p, probability in probabilities.items() if p.fragment and not p.top.is_constant
+            ]
+            silence = probabilities.pop(Piece(start, start + 1, ()))
+            if probabilities and 1 - silence > _SILENCE * silence:
+                pieces.append(max(probabilities, key=probabilities.__getitem__))
             start = max(start + 1, pieces[-1].end if pieces else 0)
         if concepts and all(piece.top.is_constant for piece in pieces):
             best = max(concepts)[1]

@@ -31,7 +31,7 @@ _CLASS = Templates("""
 
 
 def learn_classes(examples: Sequence[Analysis], language: Language) -> tuple[Chooser, list[list[Facts]]]:
-    """Learn to tell nouns from modifiers by the roles that they have, in place of a tagger.
+    """Return a model that tells nouns from modifiers by their roles, in place of a tagger.
 
     Also describe the examples, each with a model that has not seen it, so that later steps learn how far to trust it.
     """
@@ -49,9 +49,11 @@ def learn_classes(examples: Sequence[Analysis], language: Language) -> tuple[Cho
 
 
 def describe(analysis: Analysis, classes: Chooser, language: Language) -> list[Facts]:
+    """Return the facts about each piece from which the later steps make their features."""
     words, pieces = analysis.words, analysis.pieces
     tags = [
-        _plain_class(piece, words, language) or classes.labels[classes.chances([_class_features(analysis, i)]).argmax()]
+        _plain_class(piece, words, language)
+        or classes.labels[classes.probabilities([_class_features(analysis, i)]).argmax()]
         for i, piece in enumerate(pieces)
     ]
     tag_at = {token: tag for piece, tag in zip(pieces, tags, strict=True) for token in range(piece.start, piece.end)}

@@ -124,6 +124,7 @@ class Pairs:
 
 
 def learn_heads(sentences: Sequence[Pairs]) -> Chooser:
+    """Return the model that chooses each piece's head."""
     choices = Choices()
     for pairs in sentences:
         for piece, head in enumerate(pairs.analysis.heads):
@@ -139,11 +140,12 @@ def find_heads(pairs: Pairs, chooser: Chooser) -> list[int]:
     scores = np.tile([_UNLIKELY if piece.top.is_constant else -1.0 for piece in pieces], (len(pieces), 1))
     for index in range(len(pieces)):
         if options := pairs.options(index):
-            scores[index, list(options)] = chooser.chances(list(options.values()))[:, 0]
+            scores[index, list(options)] = chooser.probabilities(list(options.values()))[:, 0]
     return best_heads(scores)
 
 
 def learn_roles(sentences: Sequence[Pairs]) -> Chooser:
+    """Return the model that chooses each edge's role."""
     counts = Counter(role for pairs in sentences for role in pairs.analysis.roles if role)
     common, choices = dict(counts.most_common(_MOST_ROLES)), Choices()
     for pairs in sentences:
@@ -159,13 +161,13 @@ def find_roles(pairs: Pairs, chooser: Chooser) -> list[str]:
     roles = [""] * len(analysis.heads)
     for head in set(analysis.heads) - {ROOT}:
         children = analysis.children(head)
-        chances = np.concatenate([chooser.chances([_features(pairs, child)]) for child in children])
+        probabilities = np.concatenate([chooser.probabilities([_features(pairs, child)]) for child in children])
         seats = [
             (column, role)
             for column, role in enumerate([*chooser.labels, _FALLBACK])
             for _ in range(1 if _ONCE_A_HEAD.fullmatch(role) else len(children))
         ]
-        gains = np.pad(chances, ((0, 0), (0, 1)))[:, [column for column, _ in seats]]
+        gains = np.pad(probabilities, ((0, 0), (0, 1)))[:, [column for column, _ in seats]]
         for row, seat in zip(*linear_sum_assignment(gains, maximize=True), strict=True):
             roles[children[row]] = seats[seat][1] or _FALLBACK
     return roles

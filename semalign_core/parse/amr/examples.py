@@ -42,6 +42,7 @@ class Analysis:
 
 
 def example_of(record: Record, layer: Layer, language: Language) -> Analysis:
+    """Return the pieces, heads, roles and re-entrancies that an aligned record holds."""
     graph = record.graph
     words = [analyse(text, language) for text in record.sentence.words]
     found = _aligned_pieces(graph, layer)
@@ -77,7 +78,7 @@ def example_of(record: Record, layer: Layer, language: Language) -> Analysis:
 
 
 def _attachment(graph: Graph, edge: Edge | None, place: dict[str, tuple[int, int]]) -> tuple[int, str]:
-    """Go up to the nearest aligned node. The role is unknown where unaligned ones lie between."""
+    """Return the nearest aligned ancestor and its role, which is unknown where unaligned nodes lie between."""
     is_direct = True
     while edge and edge.source not in place:
         edge, is_direct = graph.incoming.get(edge.source), False

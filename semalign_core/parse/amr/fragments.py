@@ -87,7 +87,7 @@ def _in_digits(number: Number, words: list[Word], language: Language) -> str:
 
 
 def _name_spans(words: list[Word]) -> Iterator[tuple[int, int]]:
-    """A name is a run of capitalised words, perhaps with *of* or a number. Without capitals, any word may be one."""
+    """Yield the spans that may be names: capitalised runs, or any word in a text without capitals."""
     for start, word in enumerate(words):
         if word.text[0].isalnum() and not word.text[0].islower():
             yield start, start + 1
@@ -110,8 +110,8 @@ def patterns_of(fragment: Fragment, fillers: Fillers) -> Iterator[tuple[str, Fra
     for gap, text in fillers.items():
         if gap == NAME:
             strings = [part for part in fragment if part.is_constant and part.role.startswith(":op")]
-            is_spelt = " ".join(part.label.strip('"') for part in strings).lower() == text.lower()
-            if is_spelt and fragment[-len(strings) :] == tuple(strings):
+            is_spelled = " ".join(part.label.strip('"') for part in strings).lower() == text.lower()
+            if is_spelled and fragment[-len(strings) :] == tuple(strings):
                 rest = (p._replace(label="-") if p.role == ":wiki" else p for p in fragment[: -len(strings)])
                 yield gap, (*rest, Part(NAME, True, strings[0].parent, ":op"))
             continue
@@ -123,6 +123,7 @@ def patterns_of(fragment: Fragment, fillers: Fillers) -> Iterator[tuple[str, Fra
 
 
 def fill(pattern: Fragment, gap: str, text: str) -> Fragment:
+    """Return the fragment with its gap filled."""
     if gap == NAME:
         return (*pattern[:-1], *_strings(text.split(), pattern[-1].parent))
     return tuple(p._replace(label=text + p.label[len(gap) :]) if p.label.startswith(gap) else p for p in pattern)

@@ -24,7 +24,7 @@ def keys_of(words: Sequence[Word]) -> Iterator[tuple[str, str]]:
 
 @dataclass(frozen=True)
 class Lexicon:
-    """The empty fragment counts the times that a word stood for nothing."""
+    """Counts of the fragments that each word and phrase stood for. The empty fragment stands for nothing."""
 
     counts: dict[str, Counter[Fragment]]
 

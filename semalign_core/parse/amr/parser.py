@@ -13,7 +13,7 @@ from typing import Any
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.files import write_whole
 from semalign_core.formats import metadata
-from semalign_core.formats.penman import read_graph
+from semalign_core.formats.penman import read_graph, write_tree
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
 from semalign_core.model.record import AnyRecord, BadRecord, Record
 from semalign_core.parse.amr.choice import Chooser
@@ -31,7 +31,6 @@ from semalign_core.text.morphology import plain
 from semalign_core.text.tokeniser import tokenise
 from semalign_core.version import VERSION
 
-_INDENT = "    "
 MAX_TOKENS = 200
 WEIGHTS = "weights.json.gz"
 _EMPTY = "(a / amr-empty)"  # what the field's parsers write when they have nothing to say
@@ -60,6 +59,7 @@ class _Node:
 
 
 def to_penman(analysis: Analysis, language: Language) -> str:
+    """Join an analysis's pieces into one connected graph with no cycle, and return it in PENMAN."""
     pronouns: dict[Fragment, list[_Node]] = {}
 
     def nodes_of(fragment: Fragment, *, may_share: bool = True) -> list[_Node]:
@@ -80,24 +80,25 @@ def to_penman(analysis: Analysis, language: Language) -> str:
         node = (nodes_of((Part(target),)) if isinstance(target, str) else pieces[target])[0]
         if not node.reaches(pieces[source][0]):
             pieces[source][0].link(role, node)
-    return _write(pieces[analysis.heads.index(ROOT)][0], {}, Counter(), 1)
+    return write_tree(_branch(pieces[analysis.heads.index(ROOT)][0], {}, Counter()), indent=4)
 
 
-def _write(node: _Node, variables: dict[_Node, str], letters: Counter[str], depth: int) -> str:
+def _branch(node: _Node, variables: dict[_Node, str], letters: Counter[str]) -> Any:
+    """Return the node as penman's trees hold it: a constant, a variable that is mentioned again, or a subtree."""
     if node.is_constant or node in variables:
         return variables.get(node, node.label)
     letter = plain(node.label)[:1]
     letter = letter if letter.isascii() and letter.isalpha() else "x"
     letters[letter] += 1
     variables[node] = letter + (str(letters[letter]) if letters[letter] > 1 else "")
-    branches = [
-        f"\n{_INDENT * depth}{role} {_write(target, variables, letters, depth + 1)}" for role, target in node.edges
-    ]
-    return f"({variables[node]} / {node.label}{''.join(branches)})"
+    branches = [(role, _branch(target, variables, letters)) for role, target in node.edges]
+    return variables[node], [("/", node.label), *branches]
 
 
 @dataclass(frozen=True)
 class AmrParser:
+    """A trained parser: concepts, then heads, roles and re-entrancies."""
+
     concepts: Concepts
     classes: Chooser
     heads: Chooser

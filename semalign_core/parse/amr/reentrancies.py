@@ -14,7 +14,7 @@ from semalign_core.parse.amr.trees import ROOT
 _PENALTY = 2.0
 _MOST_ROLES, _MOST_UNSPOKEN = 5, 6
 _REACH = 12
-_LEAST_CHANCE = 0.3  # an edge raises Smatch if it is right more often than about half of that score
+_LEAST_PROBABILITY = 0.3  # an edge raises Smatch if it is right more often than about half of that score
 _NEVER_SHARED = ("adjective", "adverb", "degree", "and", "connective", "verb")
 _ANY = Templates("""
     h.tag+filled h.class+h.role+filled h.frame h.frame+filled h.class+h.helper+filled h.tag+h.lead
@@ -37,6 +37,8 @@ _SHARED = Templates("""
 
 @dataclass(frozen=True)
 class Extras:
+    """Adds the edges outside the tree."""
+
     unspoken: list[str]  # the concepts that most often have no word
     chooser: Chooser
 
@@ -65,10 +67,10 @@ class Extras:
                 continue
             options = _options(pairs, source, self.unspoken)
             filled = {"", *(analysis.roles[child] for child in analysis.children(source))}
-            chances = self.chooser.chances(list(options.values()))
-            chances[0] = chances[:, [role in filled for role in self.chooser.labels]] = 0
-            row, column = divmod(int(chances.argmax()), chances.shape[1])
-            if chances[row, column] > _LEAST_CHANCE:
+            probabilities = self.chooser.probabilities(list(options.values()))
+            probabilities[0] = probabilities[:, [role in filled for role in self.chooser.labels]] = 0
+            row, column = divmod(int(probabilities.argmax()), probabilities.shape[1])
+            if probabilities[row, column] > _LEAST_PROBABILITY:
                 found.append(Extra(source, self.chooser.labels[column], list(options)[row]))
         return found
 
@@ -81,7 +83,7 @@ class Extras:
 
 
 def _known_as(pairs: Pairs, target: int | str) -> int | str:
-    """The pieces of one pronoun become one node, so the first stands for them all."""
+    """Return the piece that stands for the target: the first of a pronoun's pieces, which become one node."""
     labels = [piece.top.label for piece in pairs.analysis.pieces]
     label = target if isinstance(target, str) else labels[target]
     if label in labels and (isinstance(target, str) or pairs.own[target]["is_pronoun"]):
@@ -90,7 +92,7 @@ def _known_as(pairs: Pairs, target: int | str) -> int | str:
 
 
 def _options(pairs: Pairs, source: int, unspoken: list[str]) -> dict[int | str, Option]:
-    """The first option, the empty label, is to add nothing."""
+    """Return the options for a further edge, of which the first is to add none."""
     analysis = pairs.analysis
     filled = sorted({analysis.roles[child] for child in analysis.children(source)} & {":ARG0", ":ARG1", ":domain"})
     facts: Facts = {f"h.{name}": value for name, value in pairs.own[source].items()}

@@ -107,7 +107,7 @@ def trainable(records: Iterable[AnyRecord], language: str) -> list[Record]:
 
 
 def train(aligned: Sequence[Aligned], language: str, on_step: OnStep = lambda *_: None) -> AmrParser:
-    """Nothing is random, so the same records give the same parser."""
+    """Return a parser trained on the records. Nothing is random, so the same records give the same parser."""
     loaded, stride = load_language(language), _stride(aligned)
     on_step("Reading the alignments", 0.1)
     examples = [example_of(record, layer, loaded) for record, layer in aligned]
@@ -171,7 +171,7 @@ def count_repeats(training: Sequence[AnyRecord], test: Sequence[AnyRecord]) -> i
 
 
 def ranking(report: Report) -> list[list[str]]:
-    """Give Table 2, the best Smatch first."""
+    """Return the rows of the paper's Table 2, the best Smatch first."""
     rows = [["Aligner"] + [title for name in ("Smatch", "SEMA") for title in (f"{name} P", "R", "F1", "95%", "p")]]
     for name, metrics in sorted(report.figures.items(), key=lambda item: -item[1]["smatch"]["f1"]):
         rows.append([name])
@@ -183,10 +183,10 @@ def ranking(report: Report) -> list[list[str]]:
 
 
 def fine_grained(report: Report) -> list[list[str]]:
-    """Give Table 3."""
+    """Return the rows of the paper's Table 3."""
     return [["F1", *(name.partition(" (")[0] for name in report.systems)], *report.f1_rows()]
 
 
 def _as_scored(records: Sequence[AnyRecord]) -> Sequence[object]:
-    """Go through the text of a file, so that the figures equal those of `semalign score amr`."""
+    """Return the records as a file's reader gives them, so that figures equal those of `semalign score amr`."""
     return Task.AMR.read("".join(corpus.write(records)))

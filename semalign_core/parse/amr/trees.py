@@ -19,7 +19,7 @@ def best_heads(scores: np.ndarray) -> list[int]:
 
 
 def _heads(table: np.ndarray) -> np.ndarray:
-    """Node 0 is above all others. A cycle of best heads is shrunk to one node, and opened where that costs least."""
+    """Return the best heads under node 0. A cycle is shrunk to one node, and opened where that costs least."""
     np.fill_diagonal(table, _NEVER)
     heads: np.ndarray = table.argmax(1)
     cycle = np.array(_find_cycle(heads.tolist()))

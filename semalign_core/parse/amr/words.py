@@ -11,6 +11,8 @@ from semalign_core.text.morphology import morphology_of
 
 
 class Word(NamedTuple):
+    """What the parser knows of one token."""
+
     text: str
     form: str
     lemma: str
@@ -43,7 +45,8 @@ def opens_sentence(words: list[Word], index: int) -> bool:
 
 @lru_cache(maxsize=200_000)
 def analyse(text: str, language: Language) -> Word:
-    """
+    """Return a token's lemma, class and shape.
+
     >>> from semalign_core.text.language import load_language
     >>> analyse("Nadávamos", load_language("pt"))[4:7]
     ('nadar', 'finite', 'first_plural')
@@ -69,7 +72,10 @@ def analyse(text: str, language: Language) -> Word:
 
 
 def _regular_infinitives(form: str, language: Language) -> Iterator[str]:
-    """The lemmatiser gives one lemma, and takes *desenho* for a noun wherever it stands."""
+    """List the verbs of which the word may be a regular form.
+
+    The lemmatiser gives one lemma, and takes *desenho* for a noun wherever it stands.
+    """
     morphology = morphology_of(language)
     roots = [form[:cut] for cut in range(2, len(form)) if morphology.persons(form, (form[:cut],))]
     for root in (*roots, form):  # a few forms, such as *quer*, are the bare root
@@ -89,7 +95,7 @@ def _is_infinitive(word: str, language: Language) -> bool:
 
 
 def _is_listed(form: str, language: Language) -> bool:
-    """The lemmatiser makes lemmas up for words that its dictionary lacks."""
+    """Say whether the lemmatiser's dictionary has the word; it makes up lemmas for others."""
     code = language.settings.get("lemmatiser")
     return not code or simplemma.is_known(form, code)
 

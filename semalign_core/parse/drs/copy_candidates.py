@@ -19,8 +19,8 @@ from semalign_core.text.language import load_language
 from semalign_core.text.morphology import morphology_of
 from semalign_core.text.numbers import find_numbers
 
-_WORTH_OFFERING = 0.12
-_WORTH_KEEPING = _WORTH_OFFERING / 1.5  # leaving one sentence out raises a strength by at most half
+_LEAST_STRENGTH = 0.12
+_WORTH_KEEPING = _LEAST_STRENGTH / 1.5  # leaving one sentence out raises a strength by at most half
 _LEMMA = re.compile(r"[a-z\u00df-\u024f]+(?:[-_'][a-z\u00df-\u024f]+)*")
 _NUMERAL = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _MINUS_SIGN = re.compile(r"(?:^|[^0-9A-Za-z])(?<![0-9] )[-−]$")  # not the dash of a range, a score or COVID-19
@@ -41,7 +41,10 @@ class Seen(NamedTuple):
 
 @dataclass(frozen=True)
 class Counts:
-    """Numbers of sentences. Each question leaves out `own`, so that a training sentence looks like a new one."""
+    """In how many training sentences each word came with each lemma or constant.
+
+    Each question leaves out `own`, so that a training sentence looks like a new one.
+    """
 
     sentences: int
     keys: dict[str, int]
@@ -72,7 +75,7 @@ class Counts:
         return self.keys.get(key, 0) - (key in own.keys)
 
     def of_target(self, target: str, own: Seen) -> tuple[int, int]:
-        """Count it in gold and in silver."""
+        """Return how often the target occurs in gold and in silver."""
         gold, silver, is_own = self.gold.get(target, 0), self.silver.get(target, 0), target in own.targets
         return (gold, silver - is_own) if own.is_silver else (gold - is_own, silver)
 
@@ -82,15 +85,15 @@ class Counts:
         for target, count in self.together.get(key, {}).items():
             if count := count - (key in own.keys and target in own.targets):
                 found.append((-self._strength(count, key_count, sum(self.of_target(target, own))), target, count))
-        return {target: count for strength, target, count in sorted(found) if -strength > _WORTH_OFFERING}
+        return {target: count for strength, target, count in sorted(found) if -strength > _LEAST_STRENGTH}
 
     def _strength(self, both: int, key: int, target: int) -> float:
-        """How much likelier the word makes the target, marked down if the target mostly comes without it."""
+        """Return how much likelier the word makes the target, less if the target mostly comes without it."""
         return float((both / (key + 1) - target / self.sentences) * (both / target) ** 0.25)
 
 
 class Source(IntFlag):
-    """Why a text is offered."""
+    """Why a text is a copy candidate."""
 
     SPELLING = auto()
     BASE_FORM = auto()  # a lemma, or a number's value
@@ -105,13 +108,17 @@ FEATURES = len(Source) + 11
 _Found = tuple[Span, str, Source, int]  # the last is its rank among those of that source
 
 
-class Offers(NamedTuple):
+class Candidates(NamedTuple):
+    """The texts that may be copied from one sentence, with their spans and features."""
+
     texts: list[str]
     spans: NDArray[np.int64]
     features: NDArray[np.float16]
 
 
-class Offerer:
+class CandidateFinder:
+    """Finds a sentence's copy candidates, from its spelling, the dictionary and the training counts."""
+
     def __init__(self, lemmas: Counts, values: Counts) -> None:
         self._lemmas, self._values = lemmas, values
         self._by_stems: dict[tuple[str, ...], list[str]] = {}
@@ -119,31 +126,31 @@ class Offerer:
             self._by_stems.setdefault(stems(lemma.replace("_", " ")), []).append(lemma)
         self._by_stems.pop((), None)
 
-    def lemmas(self, phrases: Phrases, own: Seen) -> Offers:
-        return _described([*self._spelt(phrases, own), *self._glossed(phrases, own)], phrases, self._lemmas, own)
+    def lemmas(self, phrases: Phrases, own: Seen) -> Candidates:
+        return _described([*self._spelled(phrases, own), *self._glossed(phrases, own)], phrases, self._lemmas, own)
 
-    def values(self, phrases: Phrases, own: Seen) -> Offers:
+    def values(self, phrases: Phrases, own: Seen) -> Candidates:
         return _described(_values(phrases), phrases, self._values, own)
 
     def _is_known(self, lemma: str, own: Seen) -> bool:
         return any(self._lemmas.of_target(lemma, own))
 
-    def _spelt(self, phrases: Phrases, own: Seen) -> Iterator[_Found]:
+    def _spelled(self, phrases: Phrases, own: Seen) -> Iterator[_Found]:
         words = phrases.words
         for start, first in enumerate(words):
             if not _LEMMA.fullmatch(first.form):
                 continue
             for end in range(start + 1, min(len(words), start + _LONGEST_COMPOUND) + 1):
                 span, last = (start, end), words[end - 1]
-                spelt = phrases.quote(*span).lower().replace(" ", "_")
-                if not _LEMMA.fullmatch(spelt):
+                spelled = phrases.quote(*span).lower().replace(" ", "_")
+                if not _LEMMA.fullmatch(spelled):
                     continue
-                bases = {lemma + spelt.removeprefix(first.form) for lemma in first.lemmas}
-                bases = {*bases, spelt.removesuffix(last.form) + last.lemma}
-                is_short = spelt.count("_") < 2
+                bases = {lemma + spelled.removeprefix(first.form) for lemma in first.lemmas}
+                bases = {*bases, spelled.removesuffix(last.form) + last.lemma}
+                is_short = spelled.count("_") < 2
                 for text in filter(_LEMMA.fullmatch, sorted(bases)):
                     if is_short or self._is_known(text, own):
-                        yield span, text, Source.SPELLING if text == spelt else Source.BASE_FORM, 0
+                        yield span, text, Source.SPELLING if text == spelled else Source.BASE_FORM, 0
                 if end - start > 2 and self._is_known(gapped := f"{first.lemma}_{last.form}", own):
                     yield (start, start + 1), gapped, Source.GAPPED, end - start
             for lemma in self._by_stems.get(stems(first.form), ()):
@@ -211,8 +218,8 @@ def _signed(text: str, start: int, phrases: Phrases) -> str:
     return f"-{text}" if is_numeral and _MINUS_SIGN.search(phrases.text, 0, begins) else text
 
 
-def _described(found: Iterable[_Found], phrases: Phrases, counts: Counts, own: Seen) -> Offers:
-    """Add each word's companions, merge the repeats, and describe each offer in numbers."""
+def _described(found: Iterable[_Found], phrases: Phrases, counts: Counts, own: Seen) -> Candidates:
+    """Add each word's companions, merge the repeats, and give each candidate its features."""
     met = {span: counts.companions(key, own) for span, key in phrases.keys.items()}
     companions = ((span, text, Source.COMPANION, 0) for span in met for text in islice(met[span], _COMPANIONS))
     merged: dict[tuple[Span, str], tuple[int, int]] = {}
@@ -241,4 +248,4 @@ def _described(found: Iterable[_Found], phrases: Phrases, counts: Counts, own: S
         np.isin(end, [span[1] for span in phrases.segments]),
         np.array([span in phrases.segments for span, _ in merged]),
     ]
-    return Offers([text for _, text in merged], table[:, :2].copy(), np.stack(features, 1).astype(np.float16))
+    return Candidates([text for _, text in merged], table[:, :2].copy(), np.stack(features, 1).astype(np.float16))

@@ -33,7 +33,7 @@ class Line(NamedTuple):
 
     @property
     def values(self) -> Pattern:
-        """The constants that fill the pattern's open places."""
+        """Return the constants that fill the pattern's open places."""
         return tuple((role, value) for role, value in self.constants if value not in _CLOSED)
 
 
@@ -82,7 +82,10 @@ def to_sbn(lines: Sequence[Line]) -> str:
 
 
 class Next(NamedTuple):
-    """`furthest_back` is the largest index that an opener may have, and is negative where none may come."""
+    """What the grammar allows on the next line.
+
+    `furthest_back` is the largest index that an opener may have, and is negative where none may come.
+    """
 
     end: bool
     concept: bool
@@ -90,7 +93,9 @@ class Next(NamedTuple):
 
 
 def what_may_follow(heads: Sequence[str], limit: int) -> Next:
-    """An opener reaches no further than the first box, and a DRS ends on a concept within the limit.
+    """Return what may be written after these lines.
+
+    An opener reaches no further than the first box, and a DRS ends on a concept within the limit.
 
     >>> what_may_follow(["otter", "NEGATION <1"], 10)
     Next(end=False, concept=True, furthest_back=2)
@@ -103,16 +108,16 @@ def what_may_follow(heads: Sequence[str], limit: int) -> Next:
 def choose_edges(
     candidates: Iterable[tuple[float, int, str, int]], heads: Sequence[str]
 ) -> list[tuple[tuple[str, int], ...]]:
-    """Take the likeliest of (chance, source, role, target) that close no cycle, and list each line's edges.
+    """Return each line's edges: the likeliest of (probability, source, role, target) that close no cycle.
 
     >>> choose_edges([(0.9, 0, "Theme", 1), (0.8, 1, "Agent", 0)], ["see", "otter"])
     [(('Theme', 1),), ()]
     """
     edges: list[dict[int, str]] = [{} for _ in heads]
     reaches = _held_by_boxes(heads)
-    for chance, source, role, target in sorted(candidates, reverse=True):
+    for probability, source, role, target in sorted(candidates, reverse=True):
         needed = _LIKELY_AGAIN if role in edges[source].values() else _LIKELY
-        if chance > needed and source not in reaches[target] and len(edges[source]) < _MAX_EDGES:
+        if probability > needed and source not in reaches[target] and len(edges[source]) < _MAX_EDGES:
             edges[source][target] = role
             reaches = [reached | reaches[target] if source in reached else reached for reached in reaches]
     return [tuple((role, target) for target, role in sorted(own.items())) for own in edges]

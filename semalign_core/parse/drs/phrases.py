@@ -16,7 +16,7 @@ Span = tuple[int, int]  # of tokens, without the end
 
 
 def cut(text: str) -> list[Token]:
-    """Cut finely, so that any name is a run of whole tokens.
+    """Return a text's tokens, cut so finely that any name is a run of them.
 
     >>> [token.text for token in cut("Lena's 水獭, 2:30")]
     ['Lena', "'", 's', '水', '獭', ',', '2:30']
@@ -35,6 +35,8 @@ def letters(text: str) -> str:
 
 
 class Phrases:
+    """A sentence's tokens, and the runs of them that may be copied."""
+
     def __init__(self, text: str, language: Language) -> None:
         self.text, self.language, self.tokens = text, language, cut(text)
         self.words = [morphology_of(language).word(simplified(token.text)) for token in self.tokens]

@@ -9,8 +9,10 @@ from semalign_core.model.sentence import Sentence
 
 
 def parsed(text: str, sbn: str) -> Record:
-    return Record("", Sentence(text), read_graph(to_penman(read_drs(sbn))), blocks=(("sbn", sbn),))
+    """Return the record of a sentence and the SBN written for it."""
+    return Record("", Sentence(text), read_graph(to_penman(read_drs(sbn))), sbn=sbn)
 
 
 def refused(text: str, reason: str) -> BadRecord:
+    """Return the bad record of a sentence that cannot be parsed."""
     return BadRecord("", (Problem(reason, 0),), 0, f"%%% id:\n%%% text: {text}".rstrip(), "sbn")

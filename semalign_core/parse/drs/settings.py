@@ -22,6 +22,8 @@ _WITH_SILVER = 0.8  # of the epochs; the last ones are left to gold
 
 
 class Sample(NamedTuple):
+    """A sentence and its SBN, as a training file gives them."""
+
     id: str
     text: str
     sbn: str
@@ -69,7 +71,10 @@ def without(samples: Iterable[Sample], held_out: Iterable[Sample]) -> list[Sampl
 
 @dataclass(frozen=True)
 class Settings:
-    """The parser learns to write as `gold` does. `english` is gold too, for a parser of another language."""
+    """The data and options of a training run.
+
+    The parser learns to write as `gold` does. `english` is gold too, for a parser of another language.
+    """
 
     language: str
     gold: Sequence[Sample]
@@ -85,21 +90,21 @@ def plan(sizes: Sequence[tuple[int, int]], gold: int, silver: int, epochs: int, 
 
     An epoch has all of the gold, and alternate halves of the rest.
     """
-    chance = random.Random(seed)
-    others = chance.sample(range(gold, len(sizes)), len(sizes) - gold)
+    generator = random.Random(seed)
+    others = generator.sample(range(gold, len(sizes)), len(sizes) - gold)
     planned = []
     for epoch in range(epochs):
         half = (at for at in others[epoch % 2 :: 2] if epoch < _WITH_SILVER * epochs or at >= gold + silver)
         # Examples of like size go together, so that little time is spent on padding.
-        order = sorted([*range(gold), *half], key=lambda at: (sizes[at][0], sizes[at][1] + 3 * chance.random()))
+        order = sorted([*range(gold), *half], key=lambda at: (sizes[at][0], sizes[at][1] + 3 * generator.random()))
         size = max(1, min(_BATCH, len(order) // _FEWEST_STEPS))
         batches = [order[start : start + size] for start in range(0, len(order), size)]
-        planned.append(chance.sample(batches, len(batches)))
+        planned.append(generator.sample(batches, len(batches)))
     return planned
 
 
 def pace(step: int, steps: int) -> float:
-    """Give the share of the full learning rate, which rises, holds, and falls to nothing.
+    """Return the share of the full learning rate, which rises, holds, and falls to nothing.
 
     >>> [round(pace(step, 100), 2) for step in (0, 10, 65, 99)]
     [0.25, 1, 0.5, 0.01]

@@ -16,7 +16,7 @@ _ALWAYS = 200  # this many of the commonest are listed however rare they are, so
 _Item = TypeVar("_Item")
 
 
-class Lesson(NamedTuple):
+class TrainingSentence(NamedTuple):
     """A sentence with its DRS."""
 
     phrases: Phrases
@@ -52,11 +52,11 @@ class Vocabulary:
     value_counts: Counts
 
     @classmethod
-    def of(cls, lessons: Sequence[Lesson]) -> Self:
-        lines = [line for lesson in lessons for line in lesson.lines]
-        uncopied = (v for lesson in lessons for v in lesson.values().targets if v not in lesson.phrases.text)
+    def of(cls, training_set: Sequence[TrainingSentence]) -> Self:
+        lines = [line for sentence in training_set for line in sentence.lines]
+        uncopied = (v for sentence in training_set for v in sentence.values().targets if v not in sentence.phrases.text)
         # A word of a few sentences is left unknown, or the network would never meet an unknown one.
-        words = Counter(word.form for lesson in lessons for word in lesson.phrases.words)
+        words = Counter(word.form for sentence in training_set for word in sentence.phrases.words)
         heads = _common((line.head for line in lines), 5, "entity")
         listed = set(heads)
         synsets = (f"{line.head}.{line.sense}" for line in lines if line.sense and line.head in listed)
@@ -68,7 +68,10 @@ class Vocabulary:
             _common((line.pattern for line in lines if len(line.pattern) <= MAX_CONSTANTS), 2, ()),
             ["", *sorted({role for line in lines for role, _ in (*line.constants, *line.edges)})],
             ["", *_common(uncopied, 3, "?")],
-            *(Counts.of(map(seen, lessons)) for seen in (Lesson.lemmas, Lesson.synsets, Lesson.values)),
+            *(
+                Counts.of(map(seen, training_set))
+                for seen in (TrainingSentence.lemmas, TrainingSentence.synsets, TrainingSentence.values)
+            ),
         )
 
     def to_json(self) -> str:

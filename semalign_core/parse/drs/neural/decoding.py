@@ -18,7 +18,7 @@ from semalign_core.parse.drs.grammar import (
     what_may_follow,
 )
 from semalign_core.parse.drs.neural.examples import NOTHING, Example, Question, Tensoriser, collate
-from semalign_core.parse.drs.neural.network import WIDTH, Memory, Network, Offered, trace
+from semalign_core.parse.drs.neural.network import WIDTH, CandidateBatch, Memory, Network, trace
 from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.vocabulary import END, UNKNOWN
 
@@ -33,6 +33,8 @@ class _Draft(NamedTuple):
 
 
 class Decoder:
+    """Writes the DRS that a network scores highest."""
+
     def __init__(self, network: Network, tensoriser: Tensoriser) -> None:
         self._network, self._tensoriser, self._vocabulary = network, tensoriser, tensoriser.vocabulary
         indices = map(boxes_back, self._vocabulary.heads)
@@ -43,9 +45,9 @@ class Decoder:
         device = network.synset_of.device
         with torch.inference_mode():
             batch = collate([question.tensors], device)
-            memory, offered = network.encode(batch)
+            memory, candidates = network.encode(batch)
             draft = self._search(
-                question, batch["style"], memory, offered, min(MAX_LINES, 2 * len(phrases.tokens) + 10)
+                question, batch["style"], memory, candidates, min(MAX_LINES, 2 * len(phrases.tokens) + 10)
             )
             heads = [question.heads[label] for label in draft.heads]
             patterns = [self._vocabulary.patterns[label] for label in draft.patterns]
@@ -57,7 +59,7 @@ class Decoder:
                 "slot_roles": [self._tensoriser.roles[role] for _, role in slots],
             }
             batch |= {name: torch.tensor([labels], dtype=torch.long, device=device) for name, labels in chosen.items()}
-            _, traces, _, lines = network.follow(batch, memory, offered)
+            _, traces, _, lines = network.follow(batch, memory, candidates)
             counts = self._tensoriser.sense_counts(heads, Seen())[None].to(device, torch.float32)
             senses = network.senses(lines, batch["heads"][:, :-1], counts)[0].argmax(-1).tolist()
             barred = [UNKNOWN, *invented_numbers(question.values, phrases)]
@@ -70,7 +72,9 @@ class Decoder:
             ]
         )
 
-    def _search(self, question: Question, style: Tensor, memory: Memory, offered: Offered, limit: int) -> _Draft:
+    def _search(
+        self, question: Question, style: Tensor, memory: Memory, candidates: CandidateBatch, limit: int
+    ) -> _Draft:
         """Find the likeliest heads and patterns by beam search."""
         network, size = self._network, len(question.heads)
         backs = torch.nn.functional.pad(self._boxes_back, (0, size - len(self._boxes_back)), value=NOTHING)
@@ -81,21 +85,23 @@ class Decoder:
             traces = trace(covered, anchors)
             states, carried = network.decode(last, style, memory, traces, carried)
             # Side by side, the drafts look to the copier like the lines of one DRS.
-            listed, copied = network.head_copier(states.transpose(0, 1), memory, traces.transpose(0, 1), offered)
-            chances = _by_text(listed, copied, offered, size).cpu().log().clamp(min=-100)
-            for row, draft in zip(chances, drafts, strict=True):
+            listed, copied = network.head_copier(states.transpose(0, 1), memory, traces.transpose(0, 1), candidates)
+            probabilities = _by_text(listed, copied, candidates, size).cpu().log().clamp(min=-100)
+            for row, draft in zip(probabilities, drafts, strict=True):
                 allowed = what_may_follow([question.heads[label] for label in draft.heads], limit)
                 row += draft.score
                 if allowed.end and row[END] > best.score:
                     best = draft._replace(score=float(row[END]))
                 row[(backs > allowed.furthest_back) | (not allowed.concept)] = -math.inf
                 row[[UNKNOWN, END]] = -math.inf
-            totals, places = (chances + _LINE_REWARD).flatten().topk(min(_BEAM, chances.numel()))
+            totals, places = (probabilities + _LINE_REWARD).flatten().topk(min(_BEAM, probabilities.numel()))
             hopeful = totals > best.score - 2 * _LINE_REWARD
             if not hopeful.any():
                 return best
             parents, labels = (places[hopeful] // size).tolist(), places[hopeful] % size
-            heads, anchors = (x.transpose(0, 1) for x in network.embed(labels[None].to(style.device), memory, offered))
+            heads, anchors = (
+                x.transpose(0, 1) for x in network.embed(labels[None].to(style.device), memory, candidates)
+            )
             patterns = network.pattern_scores(states[parents] + heads).argmax(-1)
             patterns[backs[labels] != NOTHING] = 0  # an opener has no constants
             last, covered = network.with_patterns(heads, patterns), covered[parents] + anchors
@@ -115,25 +121,25 @@ class Decoder:
         memory: Memory,
         traces: Tensor,
     ) -> list[Pattern]:
-        """Put a name or a number in each open place. Each stretch of the sentence is copied once, the surest first."""
-        listed, copied, offered = self._network.values(batch, lines, memory, traces)
-        start, end = offered.spans[0].T
+        """Put a name or a number in each open place. Each span is copied once, the likeliest first."""
+        listed, copied, candidates = self._network.values(batch, lines, memory, traces)
+        start, end = candidates.spans[0].T
         values: dict[int, str] = {}
         while len(values) < listed.shape[1]:
-            chances = _by_text(listed, copied, offered, len(question.values))
-            chances[:, barred] = chances[list(values)] = -1
-            slot, label = divmod(int(chances.argmax()), len(question.values))
+            probabilities = _by_text(listed, copied, candidates, len(question.values))
+            probabilities[:, barred] = probabilities[list(values)] = -1
+            slot, label = divmod(int(probabilities.argmax()), len(question.values))
             values[slot] = question.values[label]
-            if (matches := offered.labels[0] == label).any():
+            if (matches := candidates.labels[0] == label).any():
                 used = copied[0, slot].masked_fill(~matches, -math.inf).argmax()
                 copied[..., (start < end[used]) & (start[used] < end)] -= 5
         in_order = (value for _, value in sorted(values.items()))
         return [tuple((role, next(in_order) if value == OPEN else value) for role, value in p) for p in patterns]
 
     def _edges(self, heads: list[str], lines: Tensor) -> list[tuple[tuple[str, int], ...]]:
-        chances = self._network.edges(lines)[0].softmax(-1)
-        chances[..., 0] = 0
-        best, roles = (x.tolist() for x in chances.max(-1))
+        probabilities = self._network.edges(lines)[0].softmax(-1)
+        probabilities[..., 0] = 0
+        best, roles = (x.tolist() for x in probabilities.max(-1))
         candidates = (
             (best[source][target], source, self._vocabulary.roles[roles[source][target]], target)
             for source, head in enumerate(heads)
@@ -143,10 +149,12 @@ class Decoder:
         return choose_edges(candidates, heads)
 
 
-def _by_text(listed: Tensor, copied: Tensor, offered: Offered, size: int) -> Tensor:
-    """Sum the chances of all ways to write each text. The best offer stands in for an unknown one."""
-    chances = torch.nn.functional.pad(listed[0].exp(), (0, size - listed.shape[-1]))
+def _by_text(listed: Tensor, copied: Tensor, candidates: CandidateBatch, size: int) -> Tensor:
+    """Return each text's probability over all ways to write it. The best candidate stands in for an unknown one."""
+    probabilities = torch.nn.functional.pad(listed[0].exp(), (0, size - listed.shape[-1]))
     if copied.shape[-1]:
-        chances.index_add_(1, offered.labels[0], copied[0].exp())
-        chances.scatter_add_(1, offered.labels[0][copied[0].argmax(-1, keepdim=True)], chances[:, [UNKNOWN]])
-    return chances
+        probabilities.index_add_(1, candidates.labels[0], copied[0].exp())
+        probabilities.scatter_add_(
+            1, candidates.labels[0][copied[0].argmax(-1, keepdim=True)], probabilities[:, [UNKNOWN]]
+        )
+    return probabilities

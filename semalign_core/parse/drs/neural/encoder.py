@@ -20,10 +20,13 @@ _SHARD = 1024
 
 
 def best_device() -> str:
+    """Return a GPU if there is one, else the CPU."""
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 class FrozenEncoder:
+    """A pretrained encoder whose weights are never trained."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         with loading(f"the encoder {name}") as transformers:

@@ -8,17 +8,20 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from semalign_core.parse.drs.copy_candidates import FEATURES, Offerer, Offers, Seen
+from semalign_core.parse.drs.copy_candidates import FEATURES, CandidateFinder, Candidates, Seen
 from semalign_core.parse.drs.phrases import Phrases
-from semalign_core.parse.drs.vocabulary import END, UNKNOWN, Lesson, Vocabulary
+from semalign_core.parse.drs.vocabulary import END, UNKNOWN, TrainingSentence, Vocabulary
 
 NOTHING = -1  # pads whole numbers, and marks what has no right answer
 Example = dict[str, Tensor]
-_NO_OFFERS = Offers([], np.zeros((0, 2), np.int64), np.zeros((0, FEATURES), np.float16))
+_NO_CANDIDATES = Candidates([], np.zeros((0, 2), np.int64), np.zeros((0, FEATURES), np.float16))
 
 
 class Question(NamedTuple):
-    """`heads` and `values` are the texts that labels stand for: the vocabulary's, then those only offered here."""
+    """A sentence as the decoder gets it.
+
+    `heads` and `values` are the texts that labels stand for: the vocabulary's, then this sentence's copy candidates.
+    """
 
     tensors: Example
     heads: list[str]
@@ -26,9 +29,11 @@ class Question(NamedTuple):
 
 
 class Tensoriser:
+    """Turns sentences and their DRSs into tensors."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = v = vocabulary
-        self._offerer = Offerer(v.lemma_counts, v.value_counts)
+        self._finder = CandidateFinder(v.lemma_counts, v.value_counts)
         self._words, self._heads, self._senses, self.roles, self._values = (
             {text: at for at, text in enumerate(texts)} for texts in (v.words, v.heads, v.senses, v.roles, v.values)
         )
@@ -40,19 +45,19 @@ class Tensoriser:
 
     def question(self, phrases: Phrases, vectors: Tensor) -> Question:
         lemmas, new_heads = _labelled(
-            "lemma", self._offerer.lemmas(phrases, Seen()), self._heads, len(self.vocabulary.heads)
+            "lemma", self._finder.lemmas(phrases, Seen()), self._heads, len(self.vocabulary.heads)
         )
-        values, new_values = _labelled("value", self._offerer.values(phrases, Seen()), self._values, len(self._values))
+        values, new_values = _labelled("value", self._finder.values(phrases, Seen()), self._values, len(self._values))
         tensors = self._sentence(phrases, vectors, is_silver=False) | lemmas | values
         return Question(tensors, [*self.vocabulary.heads, *new_heads], [*self.vocabulary.values, *new_values])
 
-    def example(self, lesson: Lesson, vectors: Tensor) -> Example:
-        phrases, lines, is_silver = lesson
+    def example(self, sentence: TrainingSentence, vectors: Tensor) -> Example:
+        phrases, lines, is_silver = sentence
         slots = [(at, role, value) for at, line in enumerate(lines) for role, value in line.values]
-        offers = self._offerer.lemmas(phrases, lesson.lemmas())
-        lemmas, new_heads = _labelled("lemma", offers, self._heads, len(self.vocabulary.heads))
-        offers = self._offerer.values(phrases, lesson.values()) if slots else _NO_OFFERS
-        values, new_values = _labelled("value", offers, self._values, len(self._values))
+        candidates = self._finder.lemmas(phrases, sentence.lemmas())
+        lemmas, new_heads = _labelled("lemma", candidates, self._heads, len(self.vocabulary.heads))
+        candidates = self._finder.values(phrases, sentence.values()) if slots else _NO_CANDIDATES
+        values, new_values = _labelled("value", candidates, self._values, len(self._values))
         edges = np.zeros((len(lines), len(lines)), np.int64)
         for source, line in enumerate(lines):
             edges[source] = 0 if line.sense else NOTHING
@@ -73,7 +78,7 @@ class Tensoriser:
             **values,
             **{name: torch.tensor(labels, dtype=torch.long) for name, labels in answers.items()},
             "edges": torch.from_numpy(edges),
-            "sense_counts": self.sense_counts([line.head for line in lines], lesson.synsets()),
+            "sense_counts": self.sense_counts([line.head for line in lines], sentence.synsets()),
         }
 
     def sense_counts(self, heads: Sequence[str], own: Seen) -> Tensor:
@@ -91,13 +96,13 @@ class Tensoriser:
         return {"vectors": vectors} | {name: torch.tensor(listed, dtype=torch.long) for name, listed in numbers.items()}
 
 
-def _labelled(name: str, offers: Offers, known: dict[str, int], size: int) -> tuple[Example, dict[str, int]]:
+def _labelled(name: str, candidates: Candidates, known: dict[str, int], size: int) -> tuple[Example, dict[str, int]]:
     new: dict[str, int] = {}
-    labels = [known.get(text) or new.setdefault(text, size + len(new)) for text in offers.texts]
+    labels = [known.get(text) or new.setdefault(text, size + len(new)) for text in candidates.texts]
     tensors = {
         f"{name}_labels": torch.tensor(labels, dtype=torch.long),
-        f"{name}_spans": torch.from_numpy(offers.spans),
-        f"{name}_features": torch.from_numpy(offers.features),
+        f"{name}_spans": torch.from_numpy(candidates.spans),
+        f"{name}_features": torch.from_numpy(candidates.features),
     }
     return tensors, new
 

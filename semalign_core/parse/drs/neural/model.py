@@ -26,6 +26,8 @@ _BATCH = 32
 
 
 class DrsParser:
+    """A trained network with its vocabulary and encoder."""
+
     def __init__(self, language: str, encoder: FrozenEncoder, vocabulary: Vocabulary) -> None:
         self.language, self.encoder = language, encoder
         self.network = Network(vocabulary, encoder.width).to(best_device())

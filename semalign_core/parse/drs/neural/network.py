@@ -26,7 +26,9 @@ class Memory(NamedTuple):
     is_real: Tensor
 
 
-class Offered(NamedTuple):
+class CandidateBatch(NamedTuple):
+    """The copy candidates of a batch, as tensors."""
+
     labels: Tensor
     spans: Tensor
     priors: Tensor
@@ -76,7 +78,7 @@ class Attention(nn.Module):  # type: ignore[misc]
 
 
 class Copier(nn.Module):  # type: ignore[misc]
-    """One softmax over a vocabulary and a sentence's offers. A text's chance is the sum over all ways to write it."""
+    """One softmax over a vocabulary and a sentence's copy candidates, summed over all ways to write a text."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -86,33 +88,39 @@ class Copier(nn.Module):  # type: ignore[misc]
         self.leaning = nn.Linear(WIDTH, _TRACES + 1)
         self.prior = perceptron(FEATURES, 32, 1)
 
-    def offered(self, labels: Tensor, spans: Tensor, features: Tensor) -> Offered:
+    def candidates(self, labels: Tensor, spans: Tensor, features: Tensor) -> CandidateBatch:
         # The factor lets these few weights keep pace with the many others.
-        return Offered(labels, spans.clamp(min=0), (4 * self.prior(features)[..., 0]).masked_fill(labels < 0, NEVER))
+        return CandidateBatch(
+            labels, spans.clamp(min=0), (4 * self.prior(features)[..., 0]).masked_fill(labels < 0, NEVER)
+        )
 
     def known(self, labels: Tensor) -> Tensor:
         return labels.masked_fill((labels < 0) | (labels >= self.size), UNKNOWN)
 
-    def forward(self, states: Tensor, memory: Memory, traces: Tensor, offered: Offered) -> tuple[Tensor, Tensor]:
-        """Return the log chances of the vocabulary's entries, and those of the offers."""
+    def forward(
+        self, states: Tensor, memory: Memory, traces: Tensor, candidates: CandidateBatch
+    ) -> tuple[Tensor, Tensor]:
+        """Return the log probabilities of the vocabulary's entries, and those of the copy candidates."""
         listed, leaning = self.listed(states), self.leaning(states)
         firsts, lasts = (end @ memory.states.transpose(1, 2) * WIDTH**-0.5 for end in self.ends(states).chunk(2, -1))
         firsts = firsts + (traces * leaning[:, :, None, 1:]).sum(-1)
-        copied = offered.priors[:, None] + leaning[..., :1]
-        start, end = offered.spans.unbind(-1)
-        for scores, places in ((firsts, start + 1), (lasts, end), (listed, self.known(offered.labels))):
+        copied = candidates.priors[:, None] + leaning[..., :1]
+        start, end = candidates.spans.unbind(-1)
+        for scores, places in ((firsts, start + 1), (lasts, end), (listed, self.known(candidates.labels))):
             copied = copied + scores.gather(2, places[:, None].expand(-1, states.shape[1], -1))
-        chances = torch.cat([listed, copied], -1).log_softmax(-1)
-        return chances[..., : self.size], chances[..., self.size :]
+        probabilities = torch.cat([listed, copied], -1).log_softmax(-1)
+        return probabilities[..., : self.size], probabilities[..., self.size :]
 
-    def loss(self, listed: Tensor, copied: Tensor, offered: Offered, answers: Tensor) -> Tensor:
+    def loss(self, listed: Tensor, copied: Tensor, candidates: CandidateBatch, answers: Tensor) -> Tensor:
         answers = answers[..., None]
         from_list = listed.gather(2, self.known(answers)).masked_fill(answers >= self.size, NEVER)
-        from_offers = copied.masked_fill(offered.labels[:, None] != answers, NEVER)
-        return -torch.cat([from_list, from_offers], -1).logsumexp(-1)[answers[..., 0] >= 0].sum()
+        from_candidates = copied.masked_fill(candidates.labels[:, None] != answers, NEVER)
+        return -torch.cat([from_list, from_candidates], -1).logsumexp(-1)[answers[..., 0] >= 0].sum()
 
 
 class Network(nn.Module):  # type: ignore[misc]
+    """The encoder's projection, the decoder of lines, and the scorers of senses, edges and constants."""
+
     def __init__(self, vocabulary: Vocabulary, encoder_width: int) -> None:
         super().__init__()
         v = vocabulary
@@ -139,21 +147,21 @@ class Network(nn.Module):  # type: ignore[misc]
         self.pair, self.distances = nn.Linear(WIDTH, 4 * _PAIR_WIDTH), embedding(2 * _FARTHEST + 1, _PAIR_WIDTH)
         self.role_scores = nn.Linear(_PAIR_WIDTH, len(v.roles))
 
-    def encode(self, batch: Example) -> tuple[Memory, Offered]:
+    def encode(self, batch: Example) -> tuple[Memory, CandidateBatch]:
         is_real = batch["words"] >= 0
         marks = self.words(batch["words"].clamp(min=0)) + self.cases(batch["cases"].clamp(min=0))
         inputs = self.drop(self.project(batch["vectors"]) + _GAIN / 2 * (marks + self.styles(batch["style"])))
         states = self.norms[0](inputs + 2 * self.encoder(inputs, is_real))
-        offered = self.head_copier.offered(batch["lemma_labels"], batch["lemma_spans"], batch["lemma_features"])
-        return Memory(self.drop(states), is_real), offered
+        candidates = self.head_copier.candidates(batch["lemma_labels"], batch["lemma_spans"], batch["lemma_features"])
+        return Memory(self.drop(states), is_real), candidates
 
-    def embed(self, heads: Tensor, memory: Memory, offered: Offered) -> tuple[Tensor, Tensor]:
-        """Describe heads by their lemmas and by the tokens that offered them, and return those tokens' weights too."""
+    def embed(self, heads: Tensor, memory: Memory, candidates: CandidateBatch) -> tuple[Tensor, Tensor]:
+        """Return the heads' vectors, from their lemmas and source tokens, and those tokens' weights."""
         with torch.no_grad():
-            matches = offered.labels[:, None] == heads[..., None]
-            weights = torch.where(matches, offered.priors[:, None], NEVER).softmax(-1) * matches
+            matches = candidates.labels[:, None] == heads[..., None]
+            weights = torch.where(matches, candidates.priors[:, None], NEVER).softmax(-1) * matches
             places = torch.arange(memory.states.shape[1], device=heads.device)
-            anchors = weights @ ((offered.spans[..., :1] < places) & (places <= offered.spans[..., 1:])).float()
+            anchors = weights @ ((candidates.spans[..., :1] < places) & (places <= candidates.spans[..., 1:])).float()
         found = anchors @ memory.states / anchors.sum(-1, keepdim=True).clamp(min=1)
         return _GAIN * self.heads(self.head_copier.known(heads)) + self.anchor(found), anchors
 
@@ -174,9 +182,11 @@ class Network(nn.Module):  # type: ignore[misc]
         states = self.norms[3](states + self.drop(self.attentions[1](states, memory, traces)))
         return self.drop(self.norms[4](states + self.mix(states))), (lower_carried, upper_carried)
 
-    def follow(self, batch: Example, memory: Memory, offered: Offered) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def follow(
+        self, batch: Example, memory: Memory, candidates: CandidateBatch
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Follow given heads and patterns. Return the decoder's states and traces, the heads and the revised lines."""
-        heads, anchors = self.embed(batch["heads"], memory, offered)
+        heads, anchors = self.embed(batch["heads"], memory, candidates)
         lines = self.with_patterns(heads, batch["patterns"])
         last, last_anchors = (nn.functional.pad(x[:, :-1], (0, 0, 1, 0)) for x in (lines, anchors))
         traces = trace(last_anchors.cumsum(1), last_anchors)
@@ -195,12 +205,14 @@ class Network(nn.Module):  # type: ignore[misc]
         own = self.synset_scores(lines).gather(2, synsets) * (synsets > 0)
         return scores[..., 4:] + (evidence * (0.5 + scores[:, :, None, :4])).sum(-1) + own
 
-    def values(self, batch: Example, lines: Tensor, memory: Memory, traces: Tensor) -> tuple[Tensor, Tensor, Offered]:
+    def values(
+        self, batch: Example, lines: Tensor, memory: Memory, traces: Tensor
+    ) -> tuple[Tensor, Tensor, CandidateBatch]:
         places = torch.arange(len(lines), device=lines.device)[:, None], batch["slot_lines"].clamp(min=0)
         slots = lines[places] + _GAIN * self.roles(batch["slot_roles"].clamp(min=0))
-        offered = self.value_copier.offered(batch["value_labels"], batch["value_spans"], batch["value_features"])
-        listed, copied = self.value_copier(slots + self.slot(slots), memory, traces[places], offered)
-        return listed, copied, offered
+        candidates = self.value_copier.candidates(batch["value_labels"], batch["value_spans"], batch["value_features"])
+        listed, copied = self.value_copier(slots + self.slot(slots), memory, traces[places], candidates)
+        return listed, copied, candidates
 
     def edges(self, lines: Tensor) -> Tensor:
         """Score each role, and at 0 the lack of one, from each line to each other."""
@@ -211,10 +223,10 @@ class Network(nn.Module):  # type: ignore[misc]
         return self.role_scores((pairs + _GAIN * distances).relu())
 
     def loss(self, batch: Example) -> Tensor:
-        memory, offered = self.encode(batch)
-        states, traces, heads, lines = self.follow(batch, memory, offered)
-        listed, copied = self.head_copier(states, memory, traces, offered)
-        total = self.head_copier.loss(listed, copied, offered, batch["heads"])
+        memory, candidates = self.encode(batch)
+        states, traces, heads, lines = self.follow(batch, memory, candidates)
+        listed, copied = self.head_copier(states, memory, traces, candidates)
+        total = self.head_copier.loss(listed, copied, candidates, batch["heads"])
         total = total + self.value_copier.loss(*self.values(batch, lines, memory, traces), batch["slot_values"])
         for scores, answers in (
             (self.pattern_scores(states + heads), batch["patterns"]),

@@ -21,7 +21,7 @@ from semalign_core.parse.drs.neural.files import read_tensors, write_tensors
 from semalign_core.parse.drs.neural.model import FILES, DrsParser
 from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.settings import Sample, Settings, pace, plan
-from semalign_core.parse.drs.vocabulary import Lesson, Vocabulary
+from semalign_core.parse.drs.vocabulary import TrainingSentence, Vocabulary
 from semalign_core.parse.models import MANIFEST
 from semalign_core.score.drs import score_drs
 from semalign_core.text.language import load_language
@@ -35,6 +35,8 @@ _DEV_SENTENCES = 200
 
 
 class Checkpoint:
+    """The state of an unfinished run, on disk."""
+
     def __init__(self, model: Path, settings: Settings) -> None:
         """Refuse a folder that holds anything but this same run."""
         self._folder = model / _OWN_FOLDER
@@ -84,7 +86,10 @@ class Checkpoint:
 
 
 class Watcher(NamedTuple):
-    """`progress` is told what is being done, how much of it, and out of how much."""
+    """The callbacks of a training run.
+
+    `progress` is told what is being done, how much of it, and out of how much.
+    """
 
     say: Callable[[str], None] = lambda _: None
     progress: Callable[[str, int, int], None] = lambda *_: None
@@ -95,39 +100,43 @@ def train(
 ) -> None:
     """Write a model into the folder, going on from its checkpoint if it has one."""
     checkpoint, encoder = Checkpoint(folder, settings), FrozenEncoder(settings.encoder)
-    gold = _lessons(settings.gold, settings.language, encoder, watcher)
-    silver = _lessons(settings.silver, settings.language, encoder, watcher, is_silver=True)
-    lessons = [*gold, *silver, *_lessons(settings.english, "en", encoder, watcher)]
+    gold = _training_sentences(settings.gold, settings.language, encoder, watcher)
+    silver = _training_sentences(settings.silver, settings.language, encoder, watcher, is_silver=True)
+    training_set = [*gold, *silver, *_training_sentences(settings.english, "en", encoder, watcher)]
     if not gold:
         raise SemAlignError("No sentence is left to train on")
-    sizes = {"gold": len(gold), "silver": len(silver), "english": len(lessons) - len(gold) - len(silver)}
-    watcher.say(f"Training on {counted(len(lessons), 'sentence')}, on the {'CPU' if best_device() == 'cpu' else 'GPU'}")
+    sizes = {"gold": len(gold), "silver": len(silver), "english": len(training_set) - len(gold) - len(silver)}
+    watcher.say(
+        f"Training on {counted(len(training_set), 'sentence')}, on the {'CPU' if best_device() == 'cpu' else 'GPU'}"
+    )
     checkpoint.begin()
     dev = [sample for sample in dev if not encoder.objection(sample.text)][:_DEV_SENTENCES]
-    texts = [*(lesson.phrases.text for lesson in lessons), *(sample.text for sample in dev)]
+    texts = [*(sentence.phrases.text for sentence in training_set), *(sample.text for sample in dev)]
     vectors = encoder.encode_all(texts, cache or checkpoint.vectors, lambda *done: watcher.progress("Encoding", *done))
 
     torch.manual_seed(settings.seed)
-    vocabulary = Vocabulary.of(lessons)
+    vocabulary = Vocabulary.of(training_set)
     parser = DrsParser(settings.language, encoder, vocabulary)
     parser.network.start_from(encoder.embed([head.replace("_", " ") for head in vocabulary.heads]))
     examples = []
-    for done, lesson in enumerate(lessons):
-        watcher.progress("Preparing", done, len(lessons))
-        examples.append(parser.tensoriser.example(lesson, vectors[lesson.phrases.text]))
-    lengths = [(len(lesson.lines), len(lesson.phrases.tokens)) for lesson in lessons]
+    for done, sentence in enumerate(training_set):
+        watcher.progress("Preparing", done, len(training_set))
+        examples.append(parser.tensoriser.example(sentence, vectors[sentence.phrases.text]))
+    lengths = [(len(sentence.lines), len(sentence.phrases.tokens)) for sentence in training_set]
     epochs = plan(lengths, len(gold), len(silver), settings.epochs, settings.seed)
     _fit(parser, examples, epochs, settings.seed, checkpoint, watcher, lambda: _dev_score(parser, dev, vectors))
     parser.save(folder, {"sentences": sizes, "epochs": settings.epochs, "seed": settings.seed})
     checkpoint.remove()
 
 
-def _lessons(
+def _training_sentences(
     samples: Sequence[Sample], language: str, encoder: FrozenEncoder, watcher: Watcher, *, is_silver: bool = False
-) -> list[Lesson]:
+) -> list[TrainingSentence]:
     readable = (sample for sample in samples if not encoder.objection(sample.text))
-    lessons = (Lesson(Phrases(text, load_language(language)), to_lines(sbn), is_silver) for _, text, sbn in readable)
-    kept = [lesson for lesson in lessons if len(lesson.lines) <= MAX_LINES]
+    training_set = (
+        TrainingSentence(Phrases(text, load_language(language)), to_lines(sbn), is_silver) for _, text, sbn in readable
+    )
+    kept = [sentence for sentence in training_set if len(sentence.lines) <= MAX_LINES]
     if len(kept) < len(samples):
         watcher.say(f"Left out {counted(len(samples) - len(kept), 'sentence')} too long to parse")
     return kept
