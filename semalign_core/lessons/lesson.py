@@ -3,22 +3,23 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import penman
 from semalign_core.formats.sbn.drg import to_penman
 from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.model.alignment import Alignment, Kind, in_reading_order
+from semalign_core.model.decision import Links
 from semalign_core.model.graph import Graph
 from semalign_core.model.record import Record
 from semalign_core.model.sentence import Sentence
 from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import with_tokens
 
-Links = tuple[Alignment, ...]
 ALWAYS_MARKED = frozenset({Kind.SUBGRAPH, Kind.IMPLICIT})
 MOST_STEPS = 100
 LONGEST_REPLY = 100
@@ -28,7 +29,7 @@ _MOST_CHARACTERS = 10_000
 
 @dataclass(frozen=True)
 class Question:
-    """Any of the `answers` is right. Without `choices` the reply is typed."""
+    """A question beside an exercise. Any of the `answers` is right, and without `choices` the reply is typed."""
 
     ask: str
     answers: tuple[str, ...]
@@ -39,23 +40,33 @@ class Question:
 
 @dataclass(frozen=True)
 class Answer:
+    """A learner's links, with a reply to each of the exercise's questions."""
+
     links: Links = ()
     replies: tuple[str, ...] = ()
+
+
+class Explanation(NamedTuple):
+    """Why a link of the solution is right: the name of its rule in `RULES`, and the author's own words."""
+
+    rule: str
+    why: str = ""
 
 
 @dataclass(frozen=True)
 class Step:
     """An exercise, or an example whose solution is on show.
 
-    In the `solution`, a link's `detail` names its rule and its `reason` says why. The learner begins with the
-    links in `start`. Links of other `kinds` than these are not marked.
+    `explanations` has each link of the solution. The learner begins with the links in `start`, and only links of the
+    `kinds` given are marked. `shows_addresses` names the notation, `jamr` or `isi`, in which nodes are numbered on
+    screen.
     """
 
     title: str
     text: str
     language: str
     record: Record
-    solution: Links
+    explanations: Mapping[Alignment, Explanation]
     start: Links = ()
     questions: tuple[Question, ...] = ()
     hints: tuple[str, ...] = ()
@@ -66,27 +77,33 @@ class Step:
 
     @cached_property
     def key(self) -> str:
-        """Name the task but not its solution, so that work outlives a mended solution or a reworded text."""
+        """A hash of the task without its solution or wording, so that learners' work outlives corrections to those."""
         record, asked = self.record, [question.ask for question in self.questions]
         task = [record.sentence.words, record.graph.nodes, record.graph.edges, asked, self.is_example]
         return hashlib.sha256(json.dumps(task).encode()).hexdigest()[:16]
+
+    @cached_property
+    def solution(self) -> Links:
+        return in_reading_order(self.explanations)
 
     @property
     def right_answer(self) -> Answer:
         return Answer(self.solution, tuple(question.answers[0] for question in self.questions))
 
     def describe(self, link: Alignment) -> str:
+        """Return a link as its words and its nodes."""
         hidden = " (hidden subject)" if link.kind is Kind.IMPLICIT else ""
         return f"{self.record.sentence.quote(link.tokens)} ↔ {self.name(link.elements)}{hidden}"
 
     def name(self, elements: frozenset[str]) -> str:
+        """Return the labels of some nodes or edges, in the graph's order."""
         graph = self.record.graph
         return " + ".join(map(graph.name_of, graph.in_order(elements)))
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """A set is a lesson made from gold."""
+    """Steps in order, from a lesson file or, if `is_set`, from a corpus's gold."""
 
     key: str
     title: str
@@ -105,16 +122,16 @@ def letters(sentence: str) -> str:
 
 
 def as_marked(links: Iterable[Alignment]) -> Links:
-    """Only a fragment is one link; hidden subjects, mentions and roles count one by one, however they are grouped."""
+    """Return the links as they are marked: a fragment whole, and other links one element at a time."""
     return in_reading_order(
-        replace(link, elements=elements)
+        Alignment(link.tokens, elements, link.kind)
         for link in links
         for elements in ([link.elements] if link.kind is Kind.SUBGRAPH else [frozenset({e}) for e in link.elements])
     )
 
 
 def find_clash(links: Iterable[Alignment]) -> tuple[Alignment, Alignment] | None:
-    """Find two links that the workbench would not let stand together."""
+    """Return two links that share a node, or two fragments that share a word, if there are any."""
     holders: dict[str | int, Alignment] = {}
     for link in links:
         parts: list[str | int] = [*link.elements, *(link.tokens if link.kind is Kind.SUBGRAPH else ())]
@@ -125,7 +142,10 @@ def find_clash(links: Iterable[Alignment]) -> tuple[Alignment, Alignment] | None
 
 
 def typed_record(text: str, graph: str, language: str, tokens: str = "") -> Record:
-    """Read PENMAN or SBN. The sentence is tokenised unless `tokens` gives them, between spaces."""
+    """Return the record of a typed sentence and its graph, in PENMAN or SBN.
+
+    The sentence is tokenised, unless `tokens` gives its tokens between spaces.
+    """
     if len(text) + len(graph) + len(tokens) > _MOST_CHARACTERS:
         raise SemAlignError(f"The sentence and its graph are over the limit of {_MOST_CHARACTERS:,} characters")
     graph = re.sub(r"\A(?:\s*#.*+)+", "", graph)  # a graph is often pasted with its file's comments
@@ -134,20 +154,17 @@ def typed_record(text: str, graph: str, language: str, tokens: str = "") -> Reco
     text = " ".join(text.split())
     if tokens and "".join(tokens.split()) != text.replace(" ", ""):
         raise SemAlignError("The tokens do not spell the sentence")
-    record = Record("", Sentence.from_words(tokens.split(), text), _graph(graph.strip()))
+    record = Record("", Sentence.from_words(tokens.split(), text), _read_penman_or_sbn(graph.strip()))
     record = with_tokens(record, load_language(language))
-    if not fits(record):
+    if len(record.sentence.tokens) > MOST_TOKENS or len(record.graph.nodes) > MOST_NODES:
         raise SemAlignError(f"The limit here is {MOST_TOKENS} tokens and {MOST_NODES} nodes")
     return record
 
 
-def fits(record: Record) -> bool:
-    return len(record.sentence.tokens) <= MOST_TOKENS and len(record.graph.nodes) <= MOST_NODES
-
-
-def _graph(text: str) -> Graph:
+def _read_penman_or_sbn(text: str) -> Graph:
     try:
-        if not set("(/") & set(text.partition("\n")[0].partition('"')[0]):
+        before_any_name = text.partition("\n")[0].partition('"')[0]
+        if "(" not in before_any_name and "/" not in before_any_name:
             return penman.read_graph(to_penman(read_drs(text)))
         parsed = penman.parse(text)
     except SemAlignError as error:

@@ -1,36 +1,15 @@
-"""A class's scores and its commonest mistakes, and a lesson's Markdown as HTML or plain text."""
+"""A class's scores and its commonest mistakes, as rows and as CSV."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-
 from semalign_core.formats.table import write_csv
+from semalign_core.lessons import markdown
 from semalign_core.lessons.lesson import Lesson
-from semalign_core.lessons.marks import Verdict, Work, plain
+from semalign_core.lessons.marks import Verdict, Work, normalise_reply
 from semalign_core.lessons.rules import RULES
-
-_MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "escape", "list", "fence", "table", "newline"])
-
-
-def paragraphs(text: str) -> str:
-    return str(_MARKDOWN.render(text))
-
-
-def line(text: str) -> str:
-    return str(_MARKDOWN.renderInline(text))
-
-
-def unmarked(text: str) -> str:
-    """Return a line's words without its markup, for a table or a spreadsheet.
-
-    >>> unmarked("Is `a*b` a **node**?")
-    'Is a*b a node?'
-    """
-    parts = (part for token in _MARKDOWN.parseInline(text) for part in token.children or ())
-    return "".join(" " if part.type.endswith("break") else part.content for part in parts)
 
 
 class Result(NamedTuple):
@@ -79,20 +58,20 @@ class Mistake(NamedTuple):
 
 def commonest_mistakes(results: Iterable[Result]) -> list[tuple[Mistake, list[str]]]:
     """List each mistake with the learners who made it, in any check. Making it again does not count."""
-    makers: defaultdict[Mistake, set[str]] = defaultdict(set)
+    learners: defaultdict[Mistake, set[str]] = defaultdict(set)
     for result in results:
         for work in result.works:
             for mistake in _mistakes(result.lesson, work):
-                makers[mistake].add(result.learner)
-    return sorted(((mistake, sorted(names)) for mistake, names in makers.items()), key=lambda row: -len(row[1]))
+                learners[mistake].add(result.learner)
+    return sorted(((mistake, sorted(names)) for mistake, names in learners.items()), key=lambda row: -len(row[1]))
 
 
 def by_rule(mistakes: Iterable[tuple[Mistake, list[str]]]) -> list[tuple[str, int, int]]:
-    """Give each rule with how many learners broke it and how often, the most widely broken first."""
-    makers: defaultdict[str, list[str]] = defaultdict(list)
+    """List each rule with how many learners broke it and how often, the most widely broken first."""
+    learners: defaultdict[str, list[str]] = defaultdict(list)
     for mistake, names in mistakes:
-        makers[mistake.rule] += names
-    rows = ((rule, len(set(names)), len(names)) for rule, names in makers.items())
+        learners[mistake.rule] += names
+    rows = ((rule, len(set(names)), len(names)) for rule, names in learners.items())
     return sorted(rows, key=lambda row: (-row[1], -row[2], row[0]))
 
 
@@ -122,7 +101,8 @@ def _mistakes(lesson: Lesson, work: Work) -> Iterator[Mistake]:
             if mark.verdict is not Verdict.RIGHT:
                 given, wanted = (step.describe(link) if link else "no link" for link in (mark.link, mark.wanted))
                 yield Mistake(*place, given, wanted, RULES[mark.rule].title)
-        for verdict, question, reply in ((m.verdict, m.question, m.reply) for m in marking.replies):
+        for verdict, question, reply in marking.replies:
             if verdict is not Verdict.RIGHT:
-                given = f"{unmarked(question.ask)} {(reply if question.choices else plain(reply)) or '(no reply)'}"
+                typed = reply if question.choices else normalise_reply(reply)
+                given = f"{markdown.to_text(question.ask)} {typed or '(no reply)'}"
                 yield Mistake(*place, given, question.answers[0], RULES[question.rule].title)

@@ -22,7 +22,7 @@ _CONNECTIVES = amr.CONTRAST | amr.POSSIBILITY | amr.MODALS | {"cause", "causar"}
 
 
 def rule_for(link: Alignment, graph: Graph) -> str:
-    """Name the rule by which this link is right.
+    """Return the name of the rule by which this link is right.
 
     >>> from semalign_core.formats.penman import read_graph
     >>> rule_for(Alignment((0,), frozenset("pt")), read_graph("(p / person :ARG0-of (t / teach-01))"))

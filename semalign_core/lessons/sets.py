@@ -10,7 +10,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.amr.isi import natural_kind
 from semalign_core.formats.sbn.reader import fragment
-from semalign_core.lessons.lesson import ALWAYS_MARKED, MOST_STEPS, Lesson, Step, as_marked, find_clash
+from semalign_core.lessons.lesson import ALWAYS_MARKED, MOST_STEPS, Explanation, Lesson, Step, as_marked, find_clash
 from semalign_core.lessons.rules import RULES, rule_for
 from semalign_core.model.alignment import TOKEN_KINDS, Kind, Layer
 from semalign_core.model.graph import NodeKind
@@ -27,13 +27,16 @@ _NOT_MARKED = {Kind.RELATION: "roles", Kind.REENTRANCY: "nodes marked `=`"}
 
 
 def write_set(title: str, summary: str, language: str, records: Iterable[Record], *, marks_all: bool) -> str:
-    """Each record's only layer is its gold. With `marks_all`, relations and re-entrant mentions are marked too."""
+    """Return a set as the JSON that is stored. Each record's only layer is its gold.
+
+    With `marks_all`, relations and re-entrant mentions are marked too.
+    """
     steps: dict[str, Record] = {}
     for record in records:
-        if reason := unfit(record, marks_all=marks_all):
+        if reason := why_unfit(record, marks_all=marks_all):
             raise SemAlignError(f"{record.id} cannot be an exercise: {reason}")
-        bare = Record(
-            record.id, record.sentence, record.graph, (Layer(record.layers[0].alignments),), (), record.blocks
+        bare = replace(
+            record, layers=(Layer(record.layers[0].alignments),), header=(), problems=(), line=0, origin=None
         )
         steps.setdefault(_step(record, language, marks_all).key, bare)
     if not 1 <= len(steps) <= MOST_STEPS:
@@ -44,6 +47,7 @@ def write_set(title: str, summary: str, language: str, records: Iterable[Record]
 
 @lru_cache(maxsize=200)
 def read_set(key: str, text: str) -> Lesson:
+    """Return the lesson that a stored set makes."""
     data = json.loads(text)
     records = (record for record in map(jsonl.read_record, data["records"]) if isinstance(record, Record))
     steps = [_step(record, data["language"], data["all"]) for record in records]
@@ -53,8 +57,8 @@ def read_set(key: str, text: str) -> Lesson:
     return Lesson(key, data["title"], data["summary"], marked, is_set=True)
 
 
-def unfit(record: Record, *, marks_all: bool) -> str:
-    """Say why no learner could reach this gold on the workbench; empty if they can."""
+def why_unfit(record: Record, *, marks_all: bool) -> str:
+    """Return why no learner could reach this gold on the workbench; empty if they can."""
     graph, solution = record.graph, _step(record, "", marks_all).solution
     if not solution:
         return "its gold has no links"
@@ -71,13 +75,13 @@ def _step(record: Record, language: str, marks_all: bool) -> Step:
     graph = record.graph
     marks_all &= not graph.is_drg
     kinds = frozenset(TOKEN_KINDS) if marks_all else ALWAYS_MARKED
-    solution = tuple(
-        replace(link, detail=rule_for(link, graph), reason="", confidence=None)
+    solution = {
+        link: Explanation(rule_for(link, graph))
         for link in as_marked(record.layers[0].alignments)
         # LEAMR also gives the first mention a re-entrancy link, which the workbench cannot make.
         if link.kind in kinds and (link.kind in ALWAYS_MARKED or natural_kind(min(link.elements), graph) is link.kind)
-    )
-    rules = ", ".join(sorted({RULES[link.detail].title.lower() for link in solution}))
+    }
+    rules = ", ".join(sorted({RULES[rule].title.lower() for rule, _ in solution.values()}))
     used = {token for link in solution for token in link.tokens}
     words = (f"**{word}**" if at in used else word for at, word in enumerate(map(_escaped, record.sentence.words)))
     hints = (
@@ -88,12 +92,13 @@ def _step(record: Record, language: str, marks_all: bool) -> Step:
 
 
 def _task(record: Record, kinds: frozenset[Kind]) -> str:
+    """Return an exercise's instructions, which name the kinds of link that are marked."""
     asked = [text for kind, text in _WHEN_MARKED.items() if kind in kinds]
-    if spared := " and ".join(text for kind, text in _NOT_MARKED.items() if kind not in kinds):
-        asked.append(f"Skip {spared}.")
+    if skipped := " and ".join(text for kind, text in _NOT_MARKED.items() if kind not in kinds):
+        asked.append(f"Skip {skipped}.")
     return _TASK if record.graph.is_drg else " ".join([_TASK, *asked])
 
 
 def _escaped(word: str) -> str:
-    """Hints are Markdown, and a corpus's words are not."""
+    """Return a word with its punctuation escaped, since hints are Markdown."""
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", word)

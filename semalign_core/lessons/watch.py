@@ -1,4 +1,7 @@
-"""An aligner's work on one sentence: each concept's distance from each word, and the links at every threshold."""
+"""What Watch the aligner shows: each concept's distance from each word, and the links at every threshold.
+
+`watch` traces an aligner on one `Example`. A `Watchlist` holds the examples that give no exercise away.
+"""
 
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -23,10 +26,11 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.amr import jamr
 from semalign_core.formats.amr.addresses import elements_at, jamr_addresses
-from semalign_core.lessons.lesson import Links, letters, typed_record
+from semalign_core.lessons.lesson import letters, typed_record
 from semalign_core.lessons.report import Result
 from semalign_core.lessons.rules import FOLDER
 from semalign_core.model.alignment import Alignment, Kind, Layer
+from semalign_core.model.decision import Links
 from semalign_core.model.graph import Node, NodeKind
 from semalign_core.model.record import Record
 from semalign_core.paths import RESOURCES
@@ -46,7 +50,120 @@ class Row(NamedTuple):
     distances: list[float | None]
 
 
-class Distances(Protocol):
+@dataclass(frozen=True)
+class Example:
+    """A sentence to watch. `source` says whose links the `reference` is, if there is one."""
+
+    record: Record
+    language: str
+    reference: Links | None = None
+    source: str = ""
+
+
+class Frame(NamedTuple):
+    """The links at one threshold, with their span counts against the reference if there is one."""
+
+    threshold: float
+    links: Links
+    counts: Counts | None
+
+
+class Trace(NamedTuple):
+    lemmas: list[str]
+    rows: list[Row]
+    frames: list[Frame]
+    usual_threshold: float
+
+
+def watch(example: Example, vectors: Settings | None = None) -> Trace:
+    """Return the trace of WMD if `vectors` name a file or an encoder, and else of the default aligner."""
+    record = example.record
+    distances: _Distances
+    if vectors:
+        aligner = make_aligner(example.language, Method.WMD, vectors)
+        assert isinstance(aligner, WmdAligner)
+        distances = _WmdDistances(record, aligner)
+    else:
+        distances = _DefaultDistances(record, DefaultAligner(load_language(example.language)))
+    frames = []
+    for threshold in THRESHOLDS:
+        links = distances.links_below(threshold)
+        counts = None if example.reference is None else count("span", example.reference, links, record.graph)
+        frames.append(Frame(threshold, links, counts))
+    return Trace(distances.lemmas, distances.rows, frames, distances.usual_threshold)
+
+
+def typed_example(sentence: str, graph: str, language: str, items: str = "") -> Example:
+    """Return the example of a typed sentence and graph. `items` are the right links, in JAMR's notation."""
+    record = typed_record(sentence, graph, language)
+    if not items.split():
+        return Example(record, language)
+    elements, links = elements_at(jamr_addresses(record.graph)), []
+    for item in items.split():
+        try:
+            links.append(jamr.read_item(item, elements, len(record.sentence.tokens), Kind.SUBGRAPH))
+        except SemAlignError as error:
+            raise SemAlignError(f"The link {item[:40]} cannot be read: {error.message}") from None
+    return Example(record, language, _fragments(links), "your links")
+
+
+class Watchlist:
+    """The examples that one learner may watch: none has the words or the concepts of an unfinished exercise.
+
+    `results` are the learner's on every lesson, and `offered` has the keys of the lessons that they may see. `hidden`
+    holds the `letters` of the sentences that they are to annotate without proposals.
+    """
+
+    def __init__(self, results: Sequence[Result], offered: Iterable[str], hidden: Set[str] = frozenset()) -> None:
+        self.hidden = hidden
+        unfinished = (work.step.record for result in results for work in result.works if not work.is_finished)
+        self._withheld = {found for record in unfinished for found in _fingerprints(record)}
+        found = (*_shipped_examples(), *_from_lessons(results, set(offered)), *_samples())
+        self.allowed = [one for one in found if not self.withholds(one.record) and not self.hides(one.record)]
+
+    def hides(self, record: Record) -> bool:
+        return letters(record.sentence.text) in self.hidden
+
+    def withholds(self, record: Record) -> bool:
+        return not self._withheld.isdisjoint(_fingerprints(record))
+
+
+def _from_lessons(results: Iterable[Result], offered: set[str]) -> Iterator[Example]:
+    for _, lesson, _ in results:
+        if lesson.key in offered and not lesson.is_set:
+            for step in lesson.steps:
+                yield Example(step.record, step.language, _fragments(step.solution), "the lesson's solution")
+
+
+@cache
+def _shipped_examples() -> list[Example]:
+    written = tomllib.loads((FOLDER / "watch.toml").read_text("utf-8"))["sentence"]
+    return [replace(typed_example(**one), source="model-labelled links") for one in written]
+
+
+@cache
+def _samples() -> list[Example]:
+    return [
+        Example(
+            replace(record, layers=()), path.parent.name, _fragments((record.layer() or Layer(())).alignments), _SAMPLE
+        )
+        for path in sorted(RESOURCES.glob("*/samples.labelled.amr"))
+        for record in corpus.read(path.read_text("utf-8"))
+        if isinstance(record, Record)
+    ]
+
+
+def _fingerprints(record: Record) -> tuple[str, tuple[str, ...]]:
+    """Return the sentence's letters and the graph's sorted concepts; either identifies an exercise."""
+    concepts = sorted(node.label.casefold() for node in record.graph.nodes if node.kind is not NodeKind.MENTION)
+    return letters(record.sentence.text), tuple(concepts)
+
+
+def _fragments(links: Iterable[Alignment]) -> Links:
+    return tuple(link for link in links if link.kind is Kind.SUBGRAPH)
+
+
+class _Distances(Protocol):
     lemmas: list[str]
     rows: list[Row]
     usual_threshold: float
@@ -54,11 +171,11 @@ class Distances(Protocol):
     def links_below(self, threshold: float) -> Links: ...
 
 
-class DefaultDistances(Search):
+class _DefaultDistances(Search):
     """The default aligner's scores as distances: at 1, a link scores just what staying unaligned does.
 
-    Below 1 the aligner's own links come in, the surest first. Above it, what it left unaligned takes the nearest
-    word that is free, as in the paper.
+    Below 1 the aligner's own links come in, the most confident first. Above it, what it left unaligned takes the
+    nearest word that is free, as in the paper.
     """
 
     usual_threshold = 1.0
@@ -78,8 +195,8 @@ class DefaultDistances(Search):
             if option.span and not option.joins and self._spans[index][option.span] < threshold:
                 own[index] = option.span
         taken = {token for span in self.places if span for token in range(*span)}
-        loose = (index for index, place in enumerate(self.places) if not place)
-        for distance, index, span in sorted((d, i, span) for i in loose for span, d in self._spans[i].items()):
+        unaligned = (index for index, place in enumerate(self.places) if not place)
+        for distance, index, span in sorted((d, i, span) for i in unaligned for span, d in self._spans[i].items()):
             if max(distance, self.usual_threshold) < threshold and index not in own and taken.isdisjoint(range(*span)):
                 own[index] = span
                 taken.update(range(*span))
@@ -91,14 +208,14 @@ class DefaultDistances(Search):
         )
 
     def _head(self, target: Target) -> Target:
-        """Follow joins to the target that holds the words."""
+        """Return the target whose words this one has joined, or itself."""
         while self.places[target.index] and (joined := self.chosen[target.index].joins):
             target = joined
         return target
 
     def _distances_of(self, target: Target) -> dict[Span, float]:
         unaligned, *options = self.options[target.index]
-        if target.category in OPEN_CATEGORIES:  # the aligner skips the words that others are sure of
+        if target.category in OPEN_CATEGORIES:  # the aligner skips the words that other nodes have settled on
             blank = copy(self)
             blank.settled_tokens = set()
             options = [*blank._guesses(target, Surroundings(target, self.places, self.tokens), False), *options]
@@ -106,7 +223,7 @@ class DefaultDistances(Search):
         return {span: 2 / (1 + exp((option.score - unaligned.score) / _SPREAD)) for span, option in scored.items()}
 
 
-class WmdDistances:
+class _WmdDistances:
     """The paper's method itself, run once for each threshold."""
 
     usual_threshold = THRESHOLD
@@ -114,10 +231,10 @@ class WmdDistances:
     def __init__(self, record: Record, aligner: WmdAligner) -> None:
         self._record, self._aligner = record, aligner
         [self.lemmas] = aligner.lemmatiser.lemmas([record.sentence])
-        listener = _Listener(aligner)
-        list(listener.align_batch([record]))
+        recorder = _Recorder(aligner)
+        list(recorder.align_batch([record]))
         self.rows = [
-            Row([node.id], _by_token(listener.heard.get(node.id, {}), len(self.lemmas)))
+            Row([node.id], _by_token(recorder.distances.get(node.id, {}), len(self.lemmas)))
             for node in record.graph.nodes
             if node.kind is not NodeKind.MENTION
         ]
@@ -127,128 +244,18 @@ class WmdDistances:
         return layer.alignments
 
 
-class _Listener(WmdAligner):
-    """Notes each distance that the method weighs, and links nothing, so that every word stays free to be weighed."""
+class _Recorder(WmdAligner):
+    """Records each distance that WMD computes, and links nothing, so that every word stays a candidate."""
 
     def __init__(self, aligner: WmdAligner) -> None:
         super().__init__(aligner.lemmatiser, aligner.vectors, aligner.threshold)
-        self.heard: dict[str, dict[Span, float]] = {}
+        self.distances: dict[str, dict[Span, float]] = {}
 
     def _link(self, links: GreedyLinks, nodes: list[Node], span: range, distance: float, what: str) -> None:
         if isfinite(distance):
-            self.heard.setdefault(nodes[0].id, {})[span.start, span.stop] = distance
+            self.distances.setdefault(nodes[0].id, {})[span.start, span.stop] = distance
 
 
 def _by_token(spans: dict[Span, float], count: int) -> list[float | None]:
+    """Return, for each token, the least distance of a span that holds it."""
     return [min((d for (start, end), d in spans.items() if start <= t < end), default=None) for t in range(count)]
-
-
-@dataclass(frozen=True)
-class Specimen:
-    """A sentence to watch. `source` says whose links the `reference` is, if there is one."""
-
-    record: Record
-    language: str
-    reference: Links | None = None
-    source: str = ""
-
-
-class Frame(NamedTuple):
-    threshold: float
-    links: Links
-    counts: Counts | None
-
-
-class Watched(NamedTuple):
-    lemmas: list[str]
-    rows: list[Row]
-    frames: list[Frame]
-    usual_threshold: float
-
-
-def watch(specimen: Specimen, vectors: Settings | None = None) -> Watched:
-    """Use WMD if `vectors` name a file or an encoder, and else the default aligner."""
-    record = specimen.record
-    distances: Distances
-    if vectors:
-        aligner = make_aligner(specimen.language, Method.WMD, vectors)
-        assert isinstance(aligner, WmdAligner)
-        distances = WmdDistances(record, aligner)
-    else:
-        distances = DefaultDistances(record, DefaultAligner(load_language(specimen.language)))
-    frames = []
-    for threshold in THRESHOLDS:
-        links = distances.links_below(threshold)
-        counts = None if specimen.reference is None else count("span", specimen.reference, links, record.graph)
-        frames.append(Frame(threshold, links, counts))
-    return Watched(distances.lemmas, distances.rows, frames, distances.usual_threshold)
-
-
-def typed_specimen(sentence: str, graph: str, language: str, items: str = "") -> Specimen:
-    """`items` are the right links, in JAMR's notation."""
-    record = typed_record(sentence, graph, language)
-    if not items.split():
-        return Specimen(record, language)
-    elements, links = elements_at(jamr_addresses(record.graph)), []
-    for item in items.split():
-        try:
-            links.append(jamr.read_item(item, elements, len(record.sentence.tokens), Kind.SUBGRAPH))
-        except SemAlignError as error:
-            raise SemAlignError(f"The link {item[:40]} cannot be read: {error.message}") from None
-    return Specimen(record, language, _fragments(links), "your links")
-
-
-class Shelf:
-    """What one learner may watch. Nothing on it shares its words or its concepts with an exercise still open to them.
-
-    `results` are theirs on every lesson, and `offered` names the lessons that they may see. `hidden` holds the
-    `letters` of the sentences that they are to annotate without proposals.
-    """
-
-    def __init__(self, results: Sequence[Result], offered: Iterable[str], hidden: Set[str] = frozenset()) -> None:
-        self.hidden = hidden
-        unfinished = (work.step.record for result in results for work in result.works if not work.is_finished)
-        self._withheld = {sign for record in unfinished for sign in _signs(record)}
-        found = (*_showpieces(), *_from_lessons(results, set(offered)), *_samples())
-        self.specimens = [one for one in found if not self.withholds(one.record) and not self.hides(one.record)]
-
-    def hides(self, record: Record) -> bool:
-        return letters(record.sentence.text) in self.hidden
-
-    def withholds(self, record: Record) -> bool:
-        return not self._withheld.isdisjoint(_signs(record))
-
-
-def _from_lessons(results: Iterable[Result], offered: set[str]) -> Iterator[Specimen]:
-    for _, lesson, _ in results:
-        if lesson.key in offered and not lesson.is_set:
-            for step in lesson.steps:
-                yield Specimen(step.record, step.language, _fragments(step.solution), "the lesson's solution")
-
-
-@cache
-def _showpieces() -> list[Specimen]:
-    written = tomllib.loads((FOLDER / "watch.toml").read_text("utf-8"))["sentence"]
-    return [replace(typed_specimen(**one), source="model-labelled links") for one in written]
-
-
-@cache
-def _samples() -> list[Specimen]:
-    return [
-        Specimen(
-            replace(record, layers=()), path.parent.name, _fragments((record.layer() or Layer(())).alignments), _SAMPLE
-        )
-        for path in sorted(RESOURCES.glob("*/samples.labelled.amr"))
-        for record in corpus.read(path.read_text("utf-8"))
-        if isinstance(record, Record)
-    ]
-
-
-def _signs(record: Record) -> tuple[str, tuple[str, ...]]:
-    """Know a sentence however it is spaced or punctuated, and a graph however it is ordered or its variables named."""
-    concepts = sorted(node.label.casefold() for node in record.graph.nodes if node.kind is not NodeKind.MENTION)
-    return letters(record.sentence.text), tuple(concepts)
-
-
-def _fragments(links: Iterable[Alignment]) -> Links:
-    return tuple(link for link in links if link.kind is Kind.SUBGRAPH)

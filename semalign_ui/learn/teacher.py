@@ -9,12 +9,10 @@ from semalign_core.lessons import report
 from semalign_core.lessons.lesson import MOST_STEPS
 from semalign_core.lessons.marks import Work
 from semalign_core.lessons.report import Result
-from semalign_core.lessons.sets import unfit
+from semalign_core.lessons.sets import why_unfit
 from semalign_core.model.record import Record
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.lessons import catalogue
-from semalign_core.project.lessons.catalogue import Entry, lessons_for
-from semalign_core.project.lessons.work import MOST_OFFERED, find_gold, list_class, read_results, set_aside
+from semalign_core.project.lessons import MOST_OFFERED, Listing
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, show_heading, show_table, show_text
 from semalign_ui.files import offer_download
@@ -27,7 +25,7 @@ _SCORE = "A score is the F1 of a student's first check, averaged over the exerci
 
 
 def show_class(page: Page, bar: DeltaGenerator) -> None:
-    learners, lessons = list_class(page.store), lessons_for(page.store, page.role)
+    learners, lessons = page.project.lessons.students(), page.project.lessons.offered(page.role)
     if not learners:
         st.info("There are no students yet. Add them on the Team page, and give each their key.")
         st.page_link(TEAM, label="Add students", icon=":material/arrow_forward:")
@@ -41,7 +39,7 @@ def show_class(page: Page, bar: DeltaGenerator) -> None:
         label_visibility="collapsed",
         width=300,
     )
-    results = read_results(page.store, learners, [lessons[key]] if key else list(lessons.values()))
+    results = page.project.lessons.results(learners, [lessons[key]] if key else list(lessons.values()))
     mistakes = report.commonest_mistakes(results)
     with bar:
         offer_download(page, "Scores as CSV", lambda: report.scores_csv(results), "scores", "csv")
@@ -75,14 +73,14 @@ def _show_one_lesson(results: list[Result]) -> None:
 
 
 def _show_all_lessons(results: list[Result]) -> None:
-    begun = {result.lesson.key: result.lesson.title for result in results if result.checked}
+    begun = {result.lesson.key for result in results if result.checked}
     rows: dict[str, list[str]] = {}
     for result in results:
         row = rows.setdefault(result.learner, [result.learner])
         if result.lesson.key in begun:
             row.append(_result_cell(result))
-    order = dict.fromkeys(result.lesson.key for result in results if result.lesson.key in begun)
-    show_table(["Student", *(begun[key] for key in order)], rows.values())
+    titles = {result.lesson.key: result.lesson.title for result in results if result.lesson.key in begun}
+    show_table(["Student", *titles.values()], rows.values())
 
 
 def _result_cell(result: Result) -> str:
@@ -123,8 +121,8 @@ def show_teaching(page: Page) -> None:
     listed, adding = st.columns(2, gap="large")
     with listed.container(gap="xxsmall"):
         show_heading("What students see")
-        for entry in sorted(catalogue.list_entries(page.store), key=lambda entry: not entry.lesson.is_set):
-            _show_entry(page, entry)
+        for listing in sorted(page.project.lessons.listings(), key=lambda listing: not listing.lesson.is_set):
+            _show_listing(page, listing)
     making, loading = adding.tabs(["Make an exercise set", "Load a lesson file"], key="teach-tab")
     with making, messages():
         _make_set(page)
@@ -137,35 +135,35 @@ def _done(notice: str) -> None:
     finish(notice)
 
 
-def _show_entry(page: Page, entry: Entry) -> None:
-    lesson = entry.lesson
+def _show_listing(page: Page, listing: Listing) -> None:
+    lesson = listing.lesson
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"entry-{lesson.key}"):
-        key = f"is-open-{lesson.key}-{entry.is_open}"  # so that it follows another teacher's change
-        if st.toggle(literal(lesson.title), entry.is_open, key=key, width="stretch") != entry.is_open:
-            catalogue.set_open(page.store, lesson.key, not entry.is_open)
+        key = f"is-open-{lesson.key}-{listing.is_open}"  # so that it follows another teacher's change
+        if st.toggle(literal(lesson.title), listing.is_open, key=key, width="stretch") != listing.is_open:
+            page.project.lessons.set_open(lesson.key, not listing.is_open)
             st.rerun()
-        if entry.is_added:
+        if listing.is_added:
             kind = (
-                f"set of {len(lesson.steps)}" if lesson.is_set else "your copy" if entry.replaces_shipped else "yours"
+                f"set of {len(lesson.steps)}" if lesson.is_set else "your copy" if listing.replaces_shipped else "yours"
             )
             show_text(kind, "chip", fit=True)
-            _offer_removal(page, entry)
+            _offer_removal(page, listing)
         if not lesson.is_set:
             offer_download(
-                page, "File", lambda: entry.text, lesson.key, "toml", key=f"file-{lesson.key}", type="tertiary"
+                page, "File", lambda: listing.text, lesson.key, "toml", key=f"file-{lesson.key}", type="tertiary"
             )
 
 
-def _offer_removal(page: Page, entry: Entry) -> None:
-    with st.popover("Remove", type="tertiary", key=form_key(f"remove-{entry.lesson.key}")):
-        if entry.lesson.is_set:
+def _offer_removal(page: Page, listing: Listing) -> None:
+    with st.popover("Remove", type="tertiary", key=form_key(f"remove-{listing.lesson.key}")):
+        if listing.lesson.is_set:
             st.markdown("The set and its scores cannot be brought back. To keep them, switch it off instead.")
         else:
-            back = "SemAlign's own lesson comes back. " * entry.replaces_shipped
+            back = "SemAlign's own lesson comes back. " * listing.replaces_shipped
             st.markdown(f"{back}Students' work counts again if you load the file again.")
-        if st.button("Remove it", key=f"really-remove-{entry.lesson.key}"):
-            catalogue.remove_added(page.store, entry.lesson.key)
-            _done(f"Removed {entry.lesson.title}.")
+        if st.button("Remove it", key=f"really-remove-{listing.lesson.key}"):
+            page.project.lessons.remove(listing.lesson.key)
+            _done(f"Removed {listing.lesson.title}.")
 
 
 def _load_file(page: Page) -> None:
@@ -174,10 +172,10 @@ def _load_file(page: Page) -> None:
         "With the same `id` it takes that lesson's place; with a new `id` and `title` it is added at the end."
     )
     if file := st.file_uploader("A lesson file", key=form_key("lesson-file"), max_upload_size=1):
-        before = catalogue.lessons_for(page.store, page.role)
+        before = page.project.lessons.offered(page.role)
         with blaming(file.name):
-            lesson = catalogue.load_lesson(page.store, _as_text(file.getvalue()))
-        if steps := set_aside(page.store, before.get(lesson.key, lesson), lesson):
+            lesson = page.project.lessons.load(_as_text(file.getvalue()))
+        if steps := page.project.lessons.set_aside(before.get(lesson.key, lesson), lesson):
             st.session_state["teach_warning"] = (
                 f"Work on {', '.join(f'“{step.title}”' for step in steps)} no longer counts. "
                 "It counts again if you load a file with the earlier words, graph and questions."
@@ -193,14 +191,16 @@ def _as_text(data: bytes) -> str:
 
 
 def _make_set(page: Page) -> None:
-    corpora = {corpus.name: corpus for corpus in page.corpora() if corpus.reviewable_count and not corpus.is_names}
+    corpora = {
+        corpus.name: corpus for corpus in page.corpora() if corpus.reviewable_count and corpus.kind.has_alignments
+    }
     if not corpora:
         st.info("A set is made from a corpus's gold, and there is no corpus yet.")
         return
     left, right = st.columns(2)
     corpus = corpora[left.selectbox("Corpus", list(corpora), key="set-corpus")]
     wanted = right.text_input("Only sentences or ids with", key="set-filter")
-    if gold := find_gold(page.store, corpus, wanted):
+    if gold := page.project.lessons.find_gold(corpus, wanted):
         rows = hash(tuple(record.id for record in gold))  # ticks are row numbers, and new gold would shift them
         _choose_sentences(page, corpus, gold, form_key(f"{corpus.id}-{rows}"))
     else:
@@ -210,9 +210,9 @@ def _make_set(page: Page) -> None:
 
 
 def _choose_sentences(page: Page, corpus: Corpus, gold: list[Record], key: str) -> None:
-    """What is ticked is kept while the filter changes, so a set can be gathered from several searches."""
+    """Show the gold to tick and the form for the set. Ticks last while the filter changes."""
     basket: dict[str, Record] = st.session_state.setdefault(form_key(f"set-basket-{corpus.id}"), {})
-    fit = [record for record in gold if not unfit(record, marks_all=False)]
+    fit = [record for record in gold if not why_unfit(record, marks_all=False)]
     if st.session_state.get("set-shown") != key or f"set-items-{key}" not in st.session_state:
         ticked = [at for at, record in enumerate(fit) if record.id in basket]
         st.session_state.update({"set-shown": key, "set-ticked": ticked})
@@ -225,12 +225,15 @@ def _choose_sentences(page: Page, corpus: Corpus, gold: list[Record], key: str) 
         selection_default={"selection": {"rows": st.session_state["set-ticked"]}},
     )["selection"]["rows"]
     for at, record in enumerate(fit):
-        basket.update({record.id: record}) if at in picked else basket.pop(record.id, None)
+        if at in picked:
+            basket[record.id] = record
+        else:
+            basket.pop(record.id, None)
     notes = [f"{len(basket)} ticked, of at most {MOST_STEPS}." if basket else "Tick the sentences for the set."]
-    notes += [f"These are the first {MOST_OFFERED}; search for others."] * (len(gold) == MOST_OFFERED)
-    notes += [f"Left out: {len(gold) - len(fit)} whose gold is empty or has overlapping links."] * (
-        len(fit) < len(gold)
-    )
+    if len(gold) == MOST_OFFERED:
+        notes.append(f"These are the first {MOST_OFFERED}; search for others.")
+    if len(fit) < len(gold):
+        notes.append(f"Left out: {len(gold) - len(fit)} whose gold is empty or has overlapping links.")
     show_text(" ".join(notes), "quiet")
     with st.form(form_key("new-set"), border=False):
         left, right = st.columns(2)
@@ -239,7 +242,7 @@ def _choose_sentences(page: Page, corpus: Corpus, gold: list[Record], key: str) 
         with st.container(horizontal=True, vertical_alignment="center"):
             marks_all = st.checkbox("Also mark relations and re-entrant mentions", width="stretch")
             if st.form_submit_button("Make the set", type="primary"):
-                made = catalogue.add_set(
-                    page.store, title, summary, corpus.language, basket.values(), marks_all=marks_all
+                made = page.project.lessons.add_set(
+                    title, summary, corpus.language, basket.values(), marks_all=marks_all
                 )
                 _done(f"{made.title} is open to students, with {counted(len(made.steps), 'exercise')}.")

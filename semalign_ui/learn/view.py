@@ -6,8 +6,6 @@ import streamlit as st
 
 from semalign_core.lessons.lesson import Lesson
 from semalign_core.lessons.report import Result
-from semalign_core.project.lessons.catalogue import lessons_for
-from semalign_core.project.lessons.work import Study, read_results
 from semalign_core.store.database import StoreUnavailable
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, show_heading, show_text, show_title
@@ -24,12 +22,41 @@ _FOR_ALL = {"lessons": "Lessons", "watch": "Watch the aligner"}
 _FOR_LEADS = {"class": "Class", "teach": "Teach"}
 
 
-def open_lesson(key: str) -> None:
+def show_learn(page: Page) -> None:
+    if key := st.query_params.get("lesson"):
+        _show_lesson(page, key)
+        return
+    st.html(_STYLE)
+    views = _FOR_ALL | _FOR_LEADS if page.is_lead else _FOR_ALL
+    asked = st.query_params.get("view", "")
+    view = st.session_state["learn_view"] = asked if asked in views else "lessons"
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    bar.segmented_control(
+        "View",
+        list(views),
+        format_func=views.__getitem__,
+        required=True,
+        key="learn_view",
+        on_change=lambda: st.query_params.from_dict({"view": st.session_state["learn_view"]}),
+        label_visibility="collapsed",
+    )
+    with messages():
+        if view == "lessons":
+            _show_lessons(page)
+        elif view == "watch":
+            show_watch(page, bar)
+        elif view == "class":
+            show_class(page, bar)
+        else:
+            show_teaching(page)
+
+
+def _open_lesson(key: str) -> None:
     st.query_params.from_dict({"lesson": key} if key else {})
 
 
 @st.fragment
-def show_lesson(page: Page, key: str) -> None:
+def _show_lesson(page: Page, key: str) -> None:
     server: ExerciseServer | None = st.session_state.get("exercise_server")
     outage = None
     try:
@@ -44,18 +71,18 @@ def show_lesson(page: Page, key: str) -> None:
         return
     mount(page, server, outage)
     if server.destination is not None:
-        open_lesson(server.destination)
+        _open_lesson(server.destination)
         server.destination = None
         st.rerun()
 
 
 def _server_for(page: Page, key: str, known: ExerciseServer | None) -> ExerciseServer:
-    """Look the lesson up for every request, so that closing or changing it takes effect at once."""
-    lessons = lessons_for(page.store, page.role, page.annotator)
+    """Return the lesson's server. It is looked up anew each time, so that closing or changing it counts at once."""
+    lessons = page.project.lessons.offered(page.role, page.annotator)
     if key not in lessons:
-        open_lesson("")
+        _open_lesson("")
         finish("That lesson is not open, or is no longer there.")
-    study = Study(page.store, page.annotator, lessons[key])
+    study = page.project.lessons.study(page.annotator, lessons[key])
     fresh = ExerciseServer(study, _following(list(lessons.values()), lessons[key]))
     if not known or known.scope != fresh.scope:
         return fresh
@@ -63,9 +90,9 @@ def _server_for(page: Page, key: str, known: ExerciseServer | None) -> ExerciseS
     return known
 
 
-def show_lessons(page: Page) -> None:
-    offered = lessons_for(page.store, page.role, page.annotator)
-    results = read_results(page.store, [page.annotator], list(offered.values()))
+def _show_lessons(page: Page) -> None:
+    offered = page.project.lessons.offered(page.role, page.annotator)
+    results = page.project.lessons.results([page.annotator], list(offered.values()))
     if not results:
         st.info("Your teacher has not opened a lesson yet.")
         return
@@ -92,7 +119,7 @@ def _show_welcome(results: list[Result]) -> None:
         show_title("Learn to align sentences with their meaning graphs", lead)
         if upcoming:
             label = literal(f"{'Continue' if finished else 'Start'}: {upcoming.title}")
-            st.button(label, type="primary", key="upcoming", on_click=open_lesson, args=[upcoming.key])
+            st.button(label, type="primary", key="upcoming", on_click=_open_lesson, args=[upcoming.key])
         else:
             st.button(
                 "Next: watch the aligner", type="primary", on_click=st.query_params.from_dict, args=[{"view": "watch"}]
@@ -120,33 +147,4 @@ def _show_card(number: int, result: Result) -> None:
             show_text(f"{result.finished} of {total} done", "quiet")
         is_begun = any(work.draft for work in result.works)
         label = "Reopen" if result.is_finished else "Continue" if is_begun else "Start"
-        st.button(label, key=f"open-{lesson.key}", on_click=open_lesson, args=[lesson.key])
-
-
-def show_learn(page: Page) -> None:
-    if key := st.query_params.get("lesson"):
-        show_lesson(page, key)
-        return
-    st.html(_STYLE)
-    views = _FOR_ALL | _FOR_LEADS if page.is_lead else _FOR_ALL
-    asked = st.query_params.get("view", "")
-    view = st.session_state["learn_view"] = asked if asked in views else "lessons"
-    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    bar.segmented_control(
-        "View",
-        list(views),
-        format_func=views.__getitem__,
-        required=True,
-        key="learn_view",
-        on_change=lambda: st.query_params.from_dict({"view": st.session_state["learn_view"]}),
-        label_visibility="collapsed",
-    )
-    with messages():
-        if view == "lessons":
-            show_lessons(page)
-        elif view == "watch":
-            show_watch(page, bar)
-        elif view == "class":
-            show_class(page, bar)
-        else:
-            show_teaching(page)
+        st.button(label, key=f"open-{lesson.key}", on_click=_open_lesson, args=[lesson.key])

@@ -7,10 +7,8 @@ from semalign_core.align.methods import Settings
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.amr.addresses import jamr_addresses
-from semalign_core.lessons.watch import Shelf, Specimen, Watched, typed_specimen, watch
+from semalign_core.lessons.watch import Example, Trace, Watchlist, typed_example, watch
 from semalign_core.model.decision import Item
-from semalign_core.project.lessons.catalogue import class_vectors, hidden_sentences, list_entries, set_class_vectors
-from semalign_core.project.lessons.work import read_results
 from semalign_core.text.language import language_codes, load_language
 from semalign_ui.display import messages, show_text
 from semalign_ui.method_settings import settings_inputs
@@ -21,32 +19,29 @@ from semalign_ui.workbench.payload import item_data
 from semalign_ui.workbench.protocol import Json
 
 
-def watch_data(specimen: Specimen, watched: Watched, *, is_wmd: bool) -> Json:
+def watch_data(example: Example, trace: Trace, *, is_wmd: bool) -> Json:
     return {
-        "item": item_data(Item(0, 0, "", specimen.record, "", (), [], [])),
-        "text": specimen.record.sentence.text,
-        "language": specimen.language,
-        "lemmas": watched.lemmas,
-        "addresses": jamr_addresses(specimen.record.graph),
-        "rows": [row._asdict() for row in watched.rows],
+        "item": item_data(Item(0, 0, "", example.record, "", (), [], [])),
+        "text": example.record.sentence.text,
+        "language": example.language,
+        "lemmas": trace.lemmas,
+        "addresses": jamr_addresses(example.record.graph),
+        "rows": [row._asdict() for row in trace.rows],
         "frames": [
             {"threshold": threshold, "links": jsonl.write_alignments(links), **(counts.to_data() if counts else {})}
-            for threshold, links, counts in watched.frames
+            for threshold, links, counts in trace.frames
         ],
-        "usualThreshold": watched.usual_threshold,
-        "reference": None if specimen.reference is None else jsonl.write_alignments(specimen.reference),
-        "source": specimen.source,
+        "usualThreshold": trace.usual_threshold,
+        "reference": None if example.reference is None else jsonl.write_alignments(example.reference),
+        "source": example.source,
         "isWmd": is_wmd,
     }
 
 
 def show_watch(page: Page, bar: DeltaGenerator) -> None:
-    entries = list_entries(page.store)
-    results = read_results(page.store, [page.annotator], [entry.lesson for entry in entries])
-    hidden = hidden_sentences(page.store, page.annotator)
-    shelf = Shelf(results, (entry.lesson.key for entry in entries if entry.is_for(page.role, hidden)), hidden)
-    specimen = _choose_specimen(page, shelf, bar)
-    vectors = class_vectors(page.store, specimen.language)
+    watchlist = page.project.lessons.watchlist(page.role, page.annotator)
+    example = _choose_example(page, watchlist, bar)
+    vectors = page.project.lessons.vectors(example.language)
     methods = {False: "Default aligner", True: "WMD"}
     uses_wmd = vectors and bar.segmented_control(
         "Method",
@@ -58,44 +53,46 @@ def show_watch(page: Page, bar: DeltaGenerator) -> None:
     )
     if page.is_lead:
         with bar.popover("Vectors", icon=":material/tune:"):
-            _set_vectors(page, specimen.language, vectors)
+            _set_vectors(page, example.language, vectors)
     try:
         with st.spinner("Measuring the distances…"):
-            watched = watch(specimen, vectors if uses_wmd else None)
+            trace = watch(example, vectors if uses_wmd else None)
     except SemAlignError:
         if page.is_lead:
             raise
         raise SemAlignError(
             "The word vectors cannot be loaded. Choose the default aligner, and tell your teacher"
         ) from None
-    mount_watch(watch_data(specimen, watched, is_wmd=bool(uses_wmd)))
+    mount_watch(watch_data(example, trace, is_wmd=bool(uses_wmd)))
 
 
-def _choose_specimen(page: Page, shelf: Shelf, bar: DeltaGenerator) -> Specimen:
-    own: Specimen | None = st.session_state.get("watch_own")
-    is_allowed = own and not _refusal(page, shelf, own)
+def _choose_example(page: Page, watchlist: Watchlist, bar: DeltaGenerator) -> Example:
+    own: Example | None = st.session_state.get("watch_own")
+    is_allowed = own and not _refusal(page, watchlist, own)
     choices = {f"{own.language} · Yours: {own.record.sentence.text}": own} if own and is_allowed else {}
-    choices |= {f"{one.language} · {one.record.sentence.text}": one for one in shelf.specimens}
+    choices |= {f"{one.language} · {one.record.sentence.text}": one for one in watchlist.allowed}
     if not choices:
         raise SemAlignError("Every sentence here is in your share or is an open exercise. Finish one first")
     key = form_key("watch-sentence")
-    specimen = choices[bar.selectbox("Sentence", list(choices), key=key, label_visibility="collapsed")]
+    example = choices[bar.selectbox("Sentence", list(choices), key=key, label_visibility="collapsed")]
     if bar.button("Your own…", icon=":material/edit:"):
-        _type_specimen(page, shelf, specimen)
-    return specimen
+        _type_example(page, watchlist, example)
+    return example
 
 
-def _refusal(page: Page, shelf: Shelf, typed: Specimen) -> str:
-    """Say why this person may not watch a typed sentence; empty if they may."""
-    if shelf.hides(typed.record) or (shelf.hidden and not page.is_lead):  # a changed word would pass for another
+def _refusal(page: Page, watchlist: Watchlist, typed: Example) -> str:
+    """Return why this person may not watch a typed sentence; empty if they may."""
+    if watchlist.hides(typed.record) or (
+        watchlist.hidden and not page.is_lead
+    ):  # a changed word would pass for another
         return "While proposals are hidden from you, the aligner runs only on the listed sentences"
-    if shelf.withholds(typed.record) and not page.is_lead:
+    if watchlist.withholds(typed.record) and not page.is_lead:
         return "That is one of your exercises. Finish it first, and then watch the aligner on it"
     return ""
 
 
 @st.dialog("Your own sentence", width="medium")
-def _type_specimen(page: Page, shelf: Shelf, shown: Specimen) -> None:
+def _type_example(page: Page, watchlist: Watchlist, shown: Example) -> None:
     page.check()
     with st.form("own-sentence", border=False):
         codes = language_codes()
@@ -106,10 +103,10 @@ def _type_specimen(page: Page, shelf: Shelf, shown: Specimen) -> None:
         items = st.text_input("The right links in JAMR notation, if you know them", placeholder="0-1|0.0 1-2|0")
         if st.form_submit_button("Watch", type="primary"):
             with messages():
-                specimen = typed_specimen(sentence, graph, language, items)
-                if refusal := _refusal(page, shelf, specimen):
+                example = typed_example(sentence, graph, language, items)
+                if refusal := _refusal(page, watchlist, example):
                     raise SemAlignError(refusal)
-                st.session_state["watch_own"] = specimen
+                st.session_state["watch_own"] = example
                 empty_forms()
                 st.rerun()
 
@@ -124,5 +121,5 @@ def _set_vectors(page: Page, language: str, current: Settings | None) -> None:
         settings = settings_inputs(f"learn-{language}", {"vectors", "encoder"})
         if st.form_submit_button("Save"):
             with messages(), st.spinner("Loading…"):
-                set_class_vectors(page.store, language, settings)
+                page.project.lessons.set_vectors(language, settings)
                 st.rerun()

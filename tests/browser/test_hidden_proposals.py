@@ -7,7 +7,7 @@ from semalign_core.lessons.lesson_file import shipped_files
 from semalign_core.paths import RESOURCES
 from semalign_core.project.corpora import find_corpus
 from semalign_core.project.imports import import_corpus
-from semalign_core.project.lessons.catalogue import load_lesson
+from semalign_core.project.lessons import Lessons
 from semalign_core.project.samples import add_samples_once
 from semalign_core.project.team.accounts import Role, add_account
 from semalign_core.project.team.assignments import Plan, assign, unassign
@@ -81,7 +81,7 @@ def test_a_sentence_typed_before_it_was_assigned_is_withdrawn(store, boats, keys
 
 
 def test_a_lesson_that_solves_an_assigned_sentence_is_not_offered(store, boats, keys, page):
-    load_lesson(store, LESSON)
+    Lessons(store).load(LESSON)
     sign_in(page, keys["ana"]).goto("/Learn")
     expect(page.locator(".st-key-lesson-boats")).to_be_visible()
     assign(store, boats, Plan(("ana",), hides_proposals=True))

@@ -9,8 +9,7 @@ from semalign_core.lessons.lesson_file import read_lesson, shipped_files
 from semalign_core.model.alignment import Kind
 from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.model.graph import NodeKind
-from semalign_core.project.lessons import catalogue
-from semalign_core.project.lessons.work import Study
+from semalign_core.project.lessons import Lessons
 from semalign_core.project.review import Review
 from semalign_core.project.team.accounts import Role, add_account, revoke
 from tests.browser.driving import LAPTOP, Workbench, sign_in
@@ -189,7 +188,7 @@ def test_a_student_has_no_teachers_view_and_loses_what_is_closed_or_revoked(stor
     expect(page.get_by_role("button", name="Start: Reading a graph")).to_be_visible()
     expect(page.locator(".st-key-learn_view button")).to_have_text(["Lessons", "Watch the aligner"])
     bench.open("names").expect_saved()
-    catalogue.set_open(store, "names", False)
+    Lessons(store).set_open("names", False)
     bench.press("n")
     expect(page.get_by_text("That lesson is not open")).to_be_visible()
     expect(page.locator(".st-key-lesson-names")).to_have_count(0)
@@ -197,7 +196,7 @@ def test_a_student_has_no_teachers_view_and_loses_what_is_closed_or_revoked(stor
     revoke(store, "ana")
     bench.token(1).click()
     expect(page.get_by_text("Sign in to SemAlign")).to_be_visible()
-    assert Study(store, "ana", READING).work(READING.exercises[0]).draft is None
+    assert Lessons(store).study("ana", READING).work(READING.exercises[0]).draft is None
 
 
 def test_links_made_while_the_server_is_down_are_saved_when_it_is_back(store, app, keys, page, bench):
@@ -210,7 +209,7 @@ def test_links_made_while_the_server_is_down_are_saved_when_it_is_back(store, ap
     expect(bench.part("#saved")).to_have_text("1 not saved")
     app.start()
     bench.expect_saved()
-    assert Study(store, "ana", READING).work(step).draft.links == step.solution[:1]
+    assert Lessons(store).study("ana", READING).work(step).draft.links == step.solution[:1]
 
 
 def test_a_teacher_makes_a_set_from_gold_and_a_student_works_it(store, counting, keys, page, bench, teacher):
@@ -233,7 +232,7 @@ def test_a_teacher_makes_a_set_from_gold_and_a_student_works_it(store, counting,
 
     sign_in(page, keys["ana"])
     page.locator("[class*=st-key-lesson-set_]", has_text="Week *1*").get_by_role("button").click()
-    *_, made = catalogue.lessons_for(store, Role.STUDENT).values()
+    *_, made = Lessons(store).offered(Role.STUDENT).values()
     assert [step.title for step in made.steps] == ["s7", "s12"]
     for step in made.steps:
         bench.solve(step)
@@ -241,7 +240,7 @@ def test_a_teacher_makes_a_set_from_gold_and_a_student_works_it(store, counting,
 
 
 def test_a_teacher_edits_a_lesson_and_is_told_of_a_mistake_in_it(store, page, bench):
-    Study(store, "ana", READING).check(READING.exercises[2], READING.exercises[2].right_answer)
+    Lessons(store).study("ana", READING).check(READING.exercises[2], READING.exercises[2].right_answer)
     page.goto("/Learn?view=teach")
     text = downloaded(page, page.locator(".st-key-entry-reading").get_by_role("button", name="File"))
     page.get_by_role("tab", name="Load a lesson file").click()
@@ -334,7 +333,7 @@ def test_vectors_in_the_home_of_no_user_are_a_missing_file(page, place, menu):
 
 def test_class_shows_a_question_without_its_markup(store, page):
     step = READING.exercises[1]
-    Study(store, "ana", READING).check(step, Answer(step.solution, ("menina",)))
+    Lessons(store).study("ana", READING).check(step, Answer(step.solution, ("menina",)))
     page.goto("/Learn?view=class")
     expect(page.locator(".st-key-class-mistakes")).to_contain_text("What does azul (blue) modify? menina")
     assert "`" not in downloaded(page, page.get_by_role("button", name="Mistakes as CSV"))

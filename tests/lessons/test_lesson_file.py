@@ -3,7 +3,7 @@ import re
 import pytest
 
 from semalign_core.errors import SemAlignError
-from semalign_core.lessons import report
+from semalign_core.lessons import markdown
 from semalign_core.lessons.lesson_file import read_lesson
 from semalign_core.model.alignment import Kind
 from tests.support import ROOT
@@ -32,7 +32,7 @@ QUESTION = '[[step.question]]\nask = "Who?"\n'
 @pytest.mark.parametrize("text", [TEXT, "\ufeff" + TEXT.replace("\n", "\r\n")])
 def test_links_name_words_and_nodes_by_their_text(text):
     [step] = read_lesson(text).steps
-    assert [(link.tokens, step.name(link.elements), link.detail) for link in step.solution] == [
+    assert [(link.tokens, step.name(link.elements), step.explanations[link].rule) for link in step.solution] == [
         ((1,), "otter", "concept"),
         ((2,), "follow-01", "concept"),
         ((4,), "otter", "concept"),
@@ -101,4 +101,6 @@ def test_the_lesson_in_the_guide_loads():
 
 
 def test_a_lessons_text_holds_no_html_links_or_images():
-    assert report.line("<b>*a*</b> ![b](c.png) [d](e)") == "&lt;b&gt;<em>a</em>&lt;/b&gt; ![b](c.png) [d](e)"
+    assert (
+        markdown.to_inline_html("<b>*a*</b> ![b](c.png) [d](e)") == "&lt;b&gt;<em>a</em>&lt;/b&gt; ![b](c.png) [d](e)"
+    )

@@ -67,7 +67,7 @@ def test_an_amr_solution_follows_the_convention_as_the_default_aligner_does(step
 
 @each(lambda lesson: [step for step in lesson.steps if not step.record.graph.is_drg])
 def test_a_solution_survives_export(step):
-    written = write([replace(step.record, layers=(Layer(tuple(replace(a, detail="") for a in step.solution)),))])
+    written = write([replace(step.record, layers=(Layer(step.solution),))])
     assert set(read_one(written).layer().alignments) == set(step.solution)
 
 
@@ -82,7 +82,10 @@ def test_the_notations_lesson_writes_what_the_writers_do():
     first, from_jamr, second, from_isi = LESSONS["notations"].steps
     for example, notations in ((first, ["jamr"]), (second, ["jamr", "isi"])):
         for link in example.solution:
-            assert all(f"`{' '.join(items(example, notation, [link]))}`" in link.reason for notation in notations)
+            assert all(
+                f"`{' '.join(items(example, notation, [link]))}`" in example.explanations[link].why
+                for notation in notations
+            )
     assert fenced(from_jamr).split() == items(from_jamr, "jamr", set(from_jamr.solution) - set(from_jamr.start))
     assert fenced(from_isi).split() == items(from_isi, "isi")
     [question] = from_isi.questions

@@ -5,7 +5,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.lessons.lesson_file import read_lesson, shipped_files
 from semalign_core.lessons.marks import Work
 from semalign_core.lessons.report import Result
-from semalign_core.lessons.watch import Shelf, typed_specimen, watch
+from semalign_core.lessons.watch import Watchlist, typed_example, watch
 from semalign_core.model.alignment import Kind
 from tests.support import aligner_for, spell
 
@@ -13,34 +13,34 @@ LESSONS = [read_lesson(text) for text in shipped_files().values()]
 KEYS = [lesson.key for lesson in LESSONS]
 
 
-def shelf(*, finished, offered=KEYS):
+def watchlist(*, finished, offered=KEYS):
     works = {lesson.key: [Work(step, saw_solution=finished) for step in lesson.exercises] for lesson in LESSONS}
-    return Shelf([Result("ana", lesson, works[lesson.key]) for lesson in LESSONS], offered)
+    return Watchlist([Result("ana", lesson, works[lesson.key]) for lesson in LESSONS], offered)
 
 
-def at(watched, threshold):
-    [frame] = [frame for frame in watched.frames if frame.threshold == threshold]
+def at(trace, threshold):
+    [frame] = [frame for frame in trace.frames if frame.threshold == threshold]
     return frame
 
 
 def test_the_threshold_trades_recall_for_precision():
-    specimen = shelf(finished=False).specimens[0]
-    watched = watch(specimen)
-    assert watched.lemmas[:3] == ["two", "kid", "take"]
-    low, usual, high = (at(watched, threshold).counts for threshold in (0.5, 1, 2))
-    assert at(watched, 0).links == ()
+    example = watchlist(finished=False).allowed[0]
+    trace = watch(example)
+    assert trace.lemmas[:3] == ["two", "kid", "take"]
+    low, usual, high = (at(trace, threshold).counts for threshold in (0.5, 1, 2))
+    assert at(trace, 0).links == ()
     assert low.precision == 1 > low.recall and usual.f1 == 1 and high.recall == 1 > high.precision
-    assert "took=child" in spell(specimen.record, at(watched, 2).links)
+    assert "took=child" in spell(example.record, at(trace, 2).links)
 
 
 def test_at_1_the_links_are_the_default_aligners_own_and_every_link_is_below_its_threshold():
-    for specimen in shelf(finished=True).specimens:
-        watched = watch(specimen)
-        own = aligner_for(specimen.language).align(specimen.record).of_kind(Kind.SUBGRAPH)
-        assert set(at(watched, 1).links) == set(own)
-        for threshold, links, _ in watched.frames:
+    for example in watchlist(finished=True).allowed:
+        trace = watch(example)
+        own = aligner_for(example.language).align(example.record).of_kind(Kind.SUBGRAPH)
+        assert set(at(trace, 1).links) == set(own)
+        for threshold, links, _ in trace.frames:
             for link in links:
-                rows = [row for row in watched.rows if link.elements.issuperset(row.nodes)]
+                rows = [row for row in trace.rows if link.elements.issuperset(row.nodes)]
                 assert min(d for row in rows for t in link.tokens if (d := row.distances[t]) is not None) < threshold
 
 
@@ -48,23 +48,23 @@ def test_wmd_shows_its_own_distances_and_links(tmp_path):
     vectors = Settings(tmp_path / "glove.txt")
     vectors.vectors.write_text("3 2\nresponder 1 0\nreplicar 1 0.5\nontem 0 1\n")
     graph = '(r / responder-01 :polarity - :ARG0 (p / person :name (n / name :op1 "Rui")))'
-    specimen = typed_specimen("Rui não replicou ontem", graph, "pt", "0-1|0.1+0.1.0+0.1.0.0 1-2|0.0 2-3|0")
-    watched = watch(specimen, vectors)
-    assert watched.rows[0].distances == [None, None, pytest.approx(0.4595, abs=1e-4), pytest.approx(2**0.5)]
-    assert (at(watched, 0.45).counts.f1, at(watched, 0.5).counts.f1, watched.usual_threshold) == (0.8, 1, 1.5)
-    [layer] = make_aligner("pt", Method.WMD, vectors).align_batch([specimen.record])
-    assert at(watched, 1.5).links == layer.alignments
+    example = typed_example("Rui não replicou ontem", graph, "pt", "0-1|0.1+0.1.0+0.1.0.0 1-2|0.0 2-3|0")
+    trace = watch(example, vectors)
+    assert trace.rows[0].distances == [None, None, pytest.approx(0.4595, abs=1e-4), pytest.approx(2**0.5)]
+    assert (at(trace, 0.45).counts.f1, at(trace, 0.5).counts.f1, trace.usual_threshold) == (0.8, 1, 1.5)
+    [layer] = make_aligner("pt", Method.WMD, vectors).align_batch([example.record])
+    assert at(trace, 1.5).links == layer.alignments
 
 
 def test_an_exercise_is_withheld_until_it_is_finished():
     exercises = {step.record.sentence.text for lesson in LESSONS for step in lesson.exercises}
-    examples = {step.record.sentence.text for lesson in LESSONS for step in lesson.steps} - exercises
+    allowed = {step.record.sentence.text for lesson in LESSONS for step in lesson.steps} - exercises
     before, after, closed = (
-        {specimen.record.sentence.text for specimen in one.specimens}
-        for one in (shelf(finished=False), shelf(finished=True), shelf(finished=True, offered=[]))
+        {example.record.sentence.text for example in one.allowed}
+        for one in (watchlist(finished=False), watchlist(finished=True), watchlist(finished=True, offered=[]))
     )
-    assert examples <= before and after - before == exercises
-    assert closed.isdisjoint(exercises | examples)
+    assert allowed <= before and after - before == exercises
+    assert closed.isdisjoint(exercises | allowed)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_an_exercise_is_withheld_until_it_is_finished():
     ],
 )
 def test_an_open_exercise_is_known_when_it_is_typed_again(sentence, graph, is_withheld):
-    assert shelf(finished=False).withholds(typed_specimen(sentence, graph, "en").record) == is_withheld
+    assert watchlist(finished=False).withholds(typed_example(sentence, graph, "en").record) == is_withheld
 
 
 @pytest.mark.parametrize(
@@ -91,9 +91,9 @@ def test_an_open_exercise_is_known_when_it_is_typed_again(sentence, graph, is_wi
 )
 def test_typed_input_is_refused_with_its_cause(sentence, graph, items, message):
     with pytest.raises(SemAlignError, match=message):
-        typed_specimen(sentence, graph, "en", items)
+        typed_example(sentence, graph, "en", items)
 
 
 def test_a_graph_may_be_pasted_with_its_comments():
-    pasted = typed_specimen("Otters", "# ::id 1\n# ::snt Otters\n(o / otter)", "en")
-    assert pasted == typed_specimen("Otters", "(o / otter)", "en")
+    pasted = typed_example("Otters", "# ::id 1\n# ::snt Otters\n(o / otter)", "en")
+    assert pasted == typed_example("Otters", "(o / otter)", "en")

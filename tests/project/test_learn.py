@@ -15,13 +15,12 @@ from semalign_core.lessons import report
 from semalign_core.lessons.lesson import Answer
 from semalign_core.lessons.lesson_file import shipped_files
 from semalign_core.lessons.marks import mark
-from semalign_core.lessons.watch import Shelf
+from semalign_core.lessons.watch import Watchlist
 from semalign_core.model.alignment import Alignment, Kind, Layer
 from semalign_core.model.decision import Action, Status
 from semalign_core.project.backup import back_up, restore
-from semalign_core.project.lessons import catalogue
-from semalign_core.project.lessons.catalogue import add_set, class_vectors, lessons_for, load_lesson, set_class_vectors
-from semalign_core.project.lessons.work import MOST_CHECKS, Study, find_gold, list_class, read_results, set_aside
+from semalign_core.project.lessons import Lessons
+from semalign_core.project.lessons.work import MOST_CHECKS
 from semalign_core.project.team.accounts import Role, add_account, add_accounts, revoke
 from semalign_core.store.database import Store
 from semalign_core.store.schema import decisions, states, tallies
@@ -38,7 +37,7 @@ SLIP = answer(b=(0, 1), s=(2,), b2=(4,))  # on "A baker sold the bread"
 
 
 def study_of(store, learner="ana", key="reading"):
-    study = Study(store, learner, lessons_for(store, Role.STUDENT)[key])
+    study = Lessons(store).study(learner, Lessons(store).offered(Role.STUDENT)[key])
     return study, study.lesson.exercises[0]
 
 
@@ -94,9 +93,9 @@ def test_the_browser_learns_nothing_of_a_solution_before_it_is_earned(store):
     other = READING.replace('words = "bread"', 'words = "A", why = "So."').replace("*Sold* is a form", "A form")
     transcripts = []
     for learner, text in (("ana", READING), ("rui", other)):
-        lesson = load_lesson(store, text)
-        server, item = ExerciseServer(Study(store, learner, lesson)), lesson.exercises[0].key
-        check = {"kind": "check", "item": item, "links": write_alignments(answer(b=(1,)).links), "note": ""}
+        lesson = Lessons(store).load(text)
+        server, item = ExerciseServer(Lessons(store).study(learner, lesson)), lesson.exercises[0].key
+        check = {"kind": "check", "item": item, "links": write_alignments(answer(b=(1,)).links)}
         asks = [{"kind": kind, "item": item} for kind in ("load", "solution")]
         early = [*asks, {"kind": "hint", "item": item, "number": 2}, check, *asks]
         transcripts.append([exchange(server, question) | {"id": ""} for question in early])
@@ -122,44 +121,48 @@ def test_a_draft_is_kept_and_a_lesson_reopens_where_it_was_left(store):
     assert exchange(ExerciseServer(study), start)["answers"][0]["items"] == [steps[0].key]
     study.check(first, first.right_answer)
     assert exchange(ExerciseServer(study), start)["answers"][0]["items"] == [steps[2].key]  # the next example
-    draft = {"item": steps[3].key, "links": write_alignments(answer(m=(1,)).links), "note": '["bar\\u0000co"]'}
-    broken = [draft | {"links": write_alignments(answer(m=(99,)).links)}, draft | {"note": "{"}, draft | {"item": "x"}]
+    draft = {"item": steps[3].key, "links": write_alignments(answer(m=(1,)).links), "replies": ["bar\0co"]}
+    broken = [
+        draft | {"links": write_alignments(answer(m=(99,)).links)},
+        draft | {"replies": "{"},
+        draft | {"item": "x"},
+    ]
     results = exchange(ExerciseServer(study), decisions=[draft, *broken])["results"]
     assert [next(iter(result)) for result in results] == ["saved", "refused", "refused", "refused"]
     [item] = exchange(ExerciseServer(study), start)["items"]
-    assert (item["id"], item["history"][0]["note"]) == (steps[3].key, '["barco"]')
+    assert (item["id"], item["history"][0]["replies"]) == (steps[3].key, ["barco"])
     assert item["history"][0]["links"] == [{"kind": "subgraph", "tokens": [1], "elements": ["m"]}]
     assert study_of(store, "rui")[0].work(steps[3]).draft is None
 
 
-def test_a_teachers_copy_takes_a_lessons_place_and_a_mended_solution_mends_the_scores(store):
+def test_a_teachers_copy_takes_a_lessons_place_and_a_corrected_solution_corrects_the_scores(store):
     study, step = study_of(store)
     study.check(step, SLIP)
-    load_lesson(store, READING.replace('words = "baker"', 'words = "A baker"').replace("Reading a graph", "Ours"))
+    Lessons(store).load(READING.replace('words = "baker"', 'words = "A baker"').replace("Reading a graph", "Ours"))
     more = READING.replace('id = "reading"', 'id = "more"')
     for taken in ("Reading a graph", "Ours"):
         with pytest.raises(SemAlignError, match=f"already a lesson or a set named {taken}"):
-            load_lesson(store, more.replace("Reading a graph", taken))
-    load_lesson(store, more.replace("Reading a graph", "More"))
-    lessons = lessons_for(store, Role.STUDENT)
+            Lessons(store).load(more.replace("Reading a graph", taken))
+    Lessons(store).load(more.replace("Reading a graph", "More"))
+    lessons = Lessons(store).offered(Role.STUDENT)
     assert list(lessons) == [*shipped_files(), "more"] and lessons["reading"].title == "Ours"
-    scores = [r.works[0].first_score for r in read_results(store, ["ana"], [lessons["reading"], lessons["more"]])]
+    scores = [r.works[0].first_score for r in Lessons(store).results(["ana"], [lessons["reading"], lessons["more"]])]
     assert scores == [1, 0]
     with pytest.raises(SemAlignError, match="not TOML"):
-        load_lesson(store, READING + "[")
+        Lessons(store).load(READING + "[")
     for key in ("reading", "more"):
-        catalogue.remove_added(store, key)
-    assert list(lessons_for(store, Role.LEAD)) == list(shipped_files())
+        Lessons(store).remove(key)
+    assert list(Lessons(store).offered(Role.LEAD)) == list(shipped_files())
     assert study_of(store)[0].result().works[0].first_score == pytest.approx(2 / 3)
 
 
 def test_work_on_a_changed_exercise_is_set_aside_until_it_is_changed_back(store):
     study, step = study_of(store)
     study.check(step, SLIP)
-    changed = load_lesson(store, READING.replace("sold the bread", "sold some bread").replace("who eats", "who ate"))
-    assert set_aside(store, study.lesson, changed) == [step]
+    changed = Lessons(store).load(READING.replace("sold the bread", "sold some bread").replace("who eats", "who ate"))
+    assert Lessons(store).set_aside(study.lesson, changed) == [step]
     assert study_of(store)[0].result().checked == 0
-    assert set_aside(store, changed, load_lesson(store, READING)) == []
+    assert Lessons(store).set_aside(changed, Lessons(store).load(READING)) == []
     assert study_of(store)[0].result().checked == 1
 
 
@@ -167,33 +170,33 @@ def test_a_set_is_a_copy_of_gold_and_work_on_it_never_enters_gold(store, desk):
     desk.decide("a")
     desk.decide("c", links={"d": 6, "o": 1})
     desk.decide("a~2", Status.FLAGGED, action=Action.FLAG)
-    assert [[r.id for r in find_gold(store, desk.corpus, text)] for text in ("", "PERISHED", "die-01")] == [
+    assert [[r.id for r in Lessons(store).find_gold(desk.corpus, text)] for text in ("", "PERISHED", "die-01")] == [
         ["a", "c;d"],
         ["c;d"],
         [],
     ]
-    add_set(store, "Week 1", "", "en", find_gold(store, desk.corpus))
+    Lessons(store).add_set("Week 1", "", "en", Lessons(store).find_gold(desk.corpus))
     desk.decide("c", links={"d": 0})
-    [made] = [lesson for lesson in lessons_for(store, Role.STUDENT).values() if lesson.is_set]
+    [made] = [lesson for lesson in Lessons(store).offered(Role.STUDENT).values() if lesson.is_set]
     assert list(map(made.steps[1].describe, made.steps[1].solution)) == ["otter ↔ otter", "perished ↔ die-01"]
 
     def gold():
         with store.reading() as connection:
             return [connection.execute(select(table)).all() for table in (decisions, states, tallies)]
 
-    before, study = gold(), Study(store, desk.annotator, made)
+    before, study = gold(), Lessons(store).study(desk.annotator, made)
     for step in made.steps:
         study.check(step, answer(o=(2,)))
         study.check(step, step.right_answer)
     assert study.result().is_finished and gold() == before
     with pytest.raises(SemAlignError, match="already a lesson or a set named Week 1"):
-        add_set(store, "Week  1", "", "en", find_gold(store, desk.corpus))
+        Lessons(store).add_set("Week  1", "", "en", Lessons(store).find_gold(desk.corpus))
 
 
 def test_a_set_takes_no_disputed_item(store, desk, second_desk):
     desk.decide("a"), second_desk.decide("a")
     desk.decide("c"), second_desk.decide("c", links={"d": 0})
-    assert [record.id for record in find_gold(store, desk.corpus)] == ["a"]
+    assert [record.id for record in Lessons(store).find_gold(desk.corpus)] == ["a"]
 
 
 def test_a_set_takes_only_gold_that_the_workbench_can_make(store, desk):
@@ -204,51 +207,57 @@ def test_a_set_takes_only_gold_that_the_workbench_can_make(store, desk):
     )
     gold = replace(record, layers=(Layer((*answer(o=(0,)).links, role, primary)),))
     [plain], [full] = (
-        add_set(store, f"{every}", "", "en", [gold, gold], marks_all=every).steps for every in (False, True)
+        Lessons(store).add_set(f"{every}", "", "en", [gold, gold], marks_all=every).steps for every in (False, True)
     )
     assert mark(plain, answer(o=(0,))).is_right
     assert full.solution == (*answer(o=(0,)).links, role)
     for links, message in (((), "no links"), (answer(o=(0,), s=(0, 1)).links, "in two links")):
         with pytest.raises(SemAlignError, match=message):
-            add_set(store, "Bad", "", "en", [replace(record, layers=(Layer(links),))])
+            Lessons(store).add_set("Bad", "", "en", [replace(record, layers=(Layer(links),))])
     with pytest.raises(SemAlignError, match="Choose 1 to 100"):
-        add_set(store, "Empty", "", "en", [])
+        Lessons(store).add_set("Empty", "", "en", [])
 
 
 def test_a_set_marks_only_the_kinds_of_link_that_its_gold_has(store):
-    first, second, _ = lessons_for(store, Role.STUDENT)["hidden-subjects"].exercises
+    first, second, _ = Lessons(store).offered(Role.STUDENT)["hidden-subjects"].exercises
     fragments = Layer(tuple(link for link in first.solution if link.kind is Kind.SUBGRAPH))
     bare, full = replace(first.record, layers=(fragments,)), replace(second.record, layers=(Layer(second.solution),))
-    [silent] = add_set(store, "From a JAMR file", "", "pt", [bare], marks_all=True).steps
+    [silent] = Lessons(store).add_set("From a JAMR file", "", "pt", [bare], marks_all=True).steps
     assert mark(silent, first.right_answer).is_right and "Skip roles and nodes marked `=`" in silent.text
-    strict, _ = add_set(store, "With subjects", "", "pt", [bare, full]).steps
+    strict, _ = Lessons(store).add_set("With subjects", "", "pt", [bare, full]).steps
     assert not mark(strict, first.right_answer).is_right and "Mark any hidden subject" in strict.text
 
 
 def test_a_set_of_drss_marks_whole_lines(store):
-    step = lessons_for(store, Role.STUDENT)["drs"].exercises[0]
+    step = Lessons(store).offered(Role.STUDENT)["drs"].exercises[0]
     gold = replace(step.record, layers=(Layer(step.solution),))
-    [made] = add_set(store, "Boxes", "", "en", [gold], marks_all=True).steps
-    assert [link.detail for link in made.solution] == ["drs-name", "drs-tense", "drs-box", "drs-line", "drs-line"]
+    [made] = Lessons(store).add_set("Boxes", "", "en", [gold], marks_all=True).steps
+    assert [made.explanations[link].rule for link in made.solution] == [
+        "drs-name",
+        "drs-tense",
+        "drs-box",
+        "drs-line",
+        "drs-line",
+    ]
     assert made.hints[1].endswith("**Victor** **did** **not** **buy** the **piano** \\.")
     with pytest.raises(SemAlignError, match="only part of a line"):
-        add_set(store, "Half", "", "en", [replace(gold, layers=(Layer(answer(s0=(0,)).links),))])
+        Lessons(store).add_set("Half", "", "en", [replace(gold, layers=(Layer(answer(s0=(0,)).links),))])
 
 
 def test_who_is_offered_what(store, desk):
     desk.decide("a")
-    made = add_set(store, "Week 1", "", "en", find_gold(store, desk.corpus))
-    catalogue.set_open(store, "smatch", False)
-    offered = {role: {"smatch", made.key} & lessons_for(store, role).keys() for role in Role}
+    made = Lessons(store).add_set("Week 1", "", "en", Lessons(store).find_gold(desk.corpus))
+    Lessons(store).set_open("smatch", False)
+    offered = {role: {"smatch", made.key} & Lessons(store).offered(role).keys() for role in Role}
     assert offered == {Role.LEAD: {"smatch", made.key}, Role.STUDENT: {made.key}, Role.ANNOTATOR: set()}
 
 
 def test_a_sample_in_an_unfinished_set_cannot_be_watched(store):
-    sample = Shelf([], []).specimens[-1]
-    made = add_set(store, "Week 1", "", "zh", [replace(sample.record, layers=(Layer(sample.reference),))])
-    assert sample not in Shelf(read_results(store, ["ana"], [made]), [made.key]).specimens
-    Study(store, "ana", made).check(made.steps[0], made.steps[0].right_answer)
-    assert sample in Shelf(read_results(store, ["ana"], [made]), [made.key]).specimens
+    sample = Watchlist([], []).allowed[-1]
+    made = Lessons(store).add_set("Week 1", "", "zh", [replace(sample.record, layers=(Layer(sample.reference),))])
+    assert sample not in Watchlist(Lessons(store).results(["ana"], [made]), [made.key]).allowed
+    Lessons(store).study("ana", made).check(made.steps[0], made.steps[0].right_answer)
+    assert sample in Watchlist(Lessons(store).results(["ana"], [made]), [made.key]).allowed
 
 
 def test_the_class_its_scores_and_its_commonest_mistakes(store):
@@ -261,7 +270,7 @@ def test_the_class_its_scores_and_its_commonest_mistakes(store):
     study, step = study_of(store, "Bia")
     study.check(step, answer(b=(0, 1), s=(2,)))
     study.check(step, step.right_answer)
-    results = read_results(store, list_class(store), [study.lesson])
+    results = Lessons(store).results(Lessons(store).students(), [study.lesson])
     assert list(csv.reader(io.StringIO(report.scores_csv(results))))[1:] == [
         ["'=ana", "Reading a graph", "3", "1", "0", "22", "22", "1", "0", "0"],
         ["Bia", "Reading a graph", "3", "1", "1", "22", "33", "3", "0", "0"],
@@ -278,25 +287,25 @@ def test_the_class_its_scores_and_its_commonest_mistakes(store):
 def test_vectors_are_kept_for_their_language_only_if_they_load(store, tmp_path):
     settings = Settings(tmp_path / "glove.txt")
     with pytest.raises(SemAlignError, match="Cannot read it"):
-        set_class_vectors(store, "pt", settings)
-    assert class_vectors(store, "pt") is None
+        Lessons(store).set_vectors("pt", settings)
+    assert Lessons(store).vectors("pt") is None
     settings.vectors.write_text("1 2\nlontra 1 0\n")
-    set_class_vectors(store, "pt", settings)
-    assert (class_vectors(store, "pt"), class_vectors(store, "en")) == (settings, None)
-    set_class_vectors(store, "pt", Settings())
-    assert class_vectors(store, "pt") is None
+    Lessons(store).set_vectors("pt", settings)
+    assert (Lessons(store).vectors("pt"), Lessons(store).vectors("en")) == (settings, None)
+    Lessons(store).set_vectors("pt", Settings())
+    assert Lessons(store).vectors("pt") is None
 
 
 def test_lessons_sets_and_work_come_back_from_a_backup(store, desk, tmp_path, new_database, backend):
     desk.decide("a")
-    made = add_set(store, "Week 1", "", "en", find_gold(store, desk.corpus))
-    load_lesson(store, READING.replace("Reading a graph", "Ours"))
+    made = Lessons(store).add_set("Week 1", "", "en", Lessons(store).find_gold(desk.corpus))
+    Lessons(store).load(READING.replace("Reading a graph", "Ours"))
     study, step = study_of(store)
     study.check(step, SLIP)
     back_up(store, tmp_path / "backup")
     with closing(Store(new_database(backend))) as restored:
         restore(restored, tmp_path / "backup")
-        lessons = lessons_for(restored, Role.STUDENT)
+        lessons = Lessons(restored).offered(Role.STUDENT)
         assert (lessons[made.key], lessons["reading"].title) == (made, "Ours")
         study, step = study_of(restored)
         study.check(step, step.right_answer)

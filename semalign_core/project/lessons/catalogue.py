@@ -1,9 +1,11 @@
-"""What learners are offered: lessons, exercise sets and word vectors, less the sentences hidden from them."""
+"""A project's lessons and exercise sets: what a teacher adds or closes, and what each learner is offered."""
 
 import json
 import uuid
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,60 +13,29 @@ from sqlalchemy import Select, func, select
 
 from semalign_core.align.methods import Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
-from semalign_core.lessons.lesson import Lesson, letters
+from semalign_core.lessons.lesson import Lesson, Step, letters
 from semalign_core.lessons.lesson_file import read_lesson, shipped_files
+from semalign_core.lessons.report import Result
 from semalign_core.lessons.sets import read_set, write_set
+from semalign_core.lessons.watch import Watchlist
+from semalign_core.model.alignment import Layer
 from semalign_core.model.record import Record
-from semalign_core.project.corpora import clean_name
-from semalign_core.project.team.accounts import Role
+from semalign_core.project.corpora import Corpus, clean_name
+from semalign_core.project.exports import Decided, What, choose_annotator, decided_items
+from semalign_core.project.lessons.work import Study, read_results
+from semalign_core.project.team.accounts import Role, list_accounts
 from semalign_core.store.database import Store, now
-from semalign_core.store.schema import assignments, campaigns, corpora, items, lessons
+from semalign_core.store.rows import links_from_text, record_from_text
+from semalign_core.store.schema import assignments, campaigns, corpora, exercise_checks, exercise_work, items
+from semalign_core.store.schema import lessons as lesson_rows
 
-_SET = "set_"  # no lesson file's id has an underscore
+MOST_OFFERED = 500  # gold records, to choose a set from
+_SET = "set_"  # begins a set's key; no lesson file's id has an underscore
 _LONGEST_SUMMARY = 300
 
 
-def hidden_sentences(store: Store, annotator: str) -> frozenset[str]:
-    """Return the `letters` of each sentence that is assigned to someone with hidden proposals, in any corpus."""
-    share = _share(annotator).subquery()
-    summary = select(share.c.uid, share.c.revision, func.count(), func.sum(share.c.item_id))
-    with store.reading() as connection:
-        shares = frozenset(map(tuple, connection.execute(summary.group_by(share.c.uid, share.c.revision))))
-    return _read(store, annotator, shares) if shares else frozenset()
-
-
-@lru_cache(maxsize=32)
-def _read(store: Store, annotator: str, _shares: object) -> frozenset[str]:
-    """Read the sentences. Every request of a lesson asks, so they are kept until a share or its corpus changes."""
-    share = _share(annotator).subquery()
-    with store.reading() as connection:
-        records = connection.scalars(select(items.c.record).join(share, share.c.item_id == items.c.id))
-        return frozenset(letters(json.loads(record).get("text", "")) for record in records)
-
-
-def _share(annotator: str) -> Select[int, str, int]:
-    return (
-        select(assignments.c.item_id, corpora.c.uid, corpora.c.revision)
-        .select_from(corpora.join(campaigns).join(assignments, assignments.c.corpus_id == corpora.c.id))
-        .where(assignments.c.annotator == annotator, campaigns.c.hides_proposals, corpora.c.live_name.is_not(None))
-    )
-
-
-def class_vectors(store: Store, language: str) -> Settings | None:
-    path, encoder = json.loads(store.setting(f"learn-vectors-{language}") or '["", ""]')
-    return Settings(Path(path) if path else None, encoder) if path or encoder else None
-
-
-def set_class_vectors(store: Store, language: str, settings: Settings) -> None:
-    """Keep them only if they load. Settings with neither a file nor an encoder clear them."""
-    if settings.vectors or settings.encoder:
-        make_aligner(language, Method.WMD, settings)
-    path = str(settings.vectors.resolve()) if settings.vectors else ""
-    store.set_setting(f"learn-vectors-{language}", json.dumps([path, settings.encoder]))
-
-
-class Entry(NamedTuple):
-    """`text` is a lesson's file. One that `is_added` came from a teacher."""
+class Listing(NamedTuple):
+    """A lesson as the teacher's list has it, with its file's `text`. One that `is_added` came from a teacher."""
 
     lesson: Lesson
     text: str
@@ -75,8 +46,8 @@ class Entry(NamedTuple):
     def replaces_shipped(self) -> bool:
         return self.is_added and self.lesson.key in shipped_files()
 
-    def is_for(self, role: Role, hidden: Set[str] = frozenset()) -> bool:
-        """Say whether someone may open this. Sets show gold, and any lesson solves its sentences, `hidden` or not."""
+    def is_for(self, role: Role, hidden: Set[str]) -> bool:
+        """Return whether someone may open it. A set shows gold, and any lesson could solve a `hidden` sentence."""
         if role is Role.LEAD:
             return True
         if hidden and any(letters(step.record.sentence.text) in hidden for step in self.lesson.steps):
@@ -84,63 +55,174 @@ class Entry(NamedTuple):
         return self.is_open and (role is Role.STUDENT or not self.lesson.is_set)
 
 
-def list_entries(store: Store) -> list[Entry]:
-    entries = {key: Entry(read_lesson(text), text) for key, text in shipped_files().items()}
+class Lessons:
+    """The shipped lessons and a teacher's own, with the class's results."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    # What learners are offered
+
+    def listings(self) -> list[Listing]:
+        """List the shipped lessons, or the files that replace them, and then the added ones from the oldest."""
+        found = {key: Listing(read_lesson(text), text) for key, text in shipped_files().items()}
+        with self._store.reading() as connection:
+            rows = connection.execute(select(lesson_rows).order_by("created_at", "key")).all()
+        for row in rows:
+            if row.content:
+                lesson = read_set(row.key, row.content) if row.key.startswith(_SET) else read_lesson(row.content)
+                found[row.key] = Listing(lesson, row.content, row.is_open, is_added=True)
+            elif row.key in found:
+                found[row.key] = found[row.key]._replace(is_open=row.is_open)
+        return list(found.values())
+
+    def offered(self, role: Role, learner: str = "") -> dict[str, Lesson]:
+        """Return the lessons that someone may open, by their keys."""
+        hidden = self.hidden_sentences(learner) if learner else frozenset()
+        return {one.lesson.key: one.lesson for one in self.listings() if one.is_for(role, hidden)}
+
+    def watchlist(self, role: Role, learner: str) -> Watchlist:
+        """Return the sentences on which someone may watch the aligner."""
+        listings, hidden = self.listings(), self.hidden_sentences(learner)
+        results = self.results([learner], [one.lesson for one in listings])
+        return Watchlist(results, (one.lesson.key for one in listings if one.is_for(role, hidden)), hidden)
+
+    def hidden_sentences(self, annotator: str) -> frozenset[str]:
+        """Return the `letters` of each sentence that is assigned to someone with hidden proposals, in any corpus."""
+        share = _blind_share(annotator).subquery()
+        summary = select(share.c.uid, share.c.revision, func.count(), func.sum(share.c.item_id))
+        with self._store.reading() as connection:
+            stamp = frozenset(map(tuple, connection.execute(summary.group_by(share.c.uid, share.c.revision))))
+        return _read_hidden(self._store, annotator, stamp) if stamp else frozenset()
+
+    def vectors(self, language: str) -> Settings | None:
+        """Return the word vectors or the encoder with which the class watches WMD, if there are any."""
+        path, encoder = json.loads(self._store.setting(f"learn-vectors-{language}") or '["", ""]')
+        return Settings(Path(path) if path else None, encoder) if path or encoder else None
+
+    # Their work
+
+    def study(self, learner: str, lesson: Lesson) -> Study:
+        return Study(self._store, learner, lesson)
+
+    def results(self, learners: Sequence[str], lessons: Sequence[Lesson]) -> list[Result]:
+        """Return a result for each learner and each lesson, begun or not."""
+        with self._store.reading() as connection:
+            return read_results(connection, learners, lessons)
+
+    def learners(self) -> set[str]:
+        """Return the names of all who have begun an exercise."""
+        with self._store.reading() as connection:
+            return set(connection.scalars(select(exercise_work.c.learner).distinct()))
+
+    def students(self) -> list[str]:
+        """List the students, a revoked one only if they have begun; without accounts, all `learners`."""
+        accounts, names = list_accounts(self._store), self.learners()
+        if accounts:
+            students = (one for one in accounts if one.role is Role.STUDENT)
+            names = {one.name for one in students if not one.is_revoked or one.name in names}
+        return sorted(names, key=str.casefold)
+
+    def set_aside(self, old: Lesson, new: Lesson) -> list[Step]:
+        """List the exercises that someone has checked, and that the lesson's new file changes or lacks."""
+        with self._store.reading() as connection:
+            checked = set(connection.scalars(select(exercise_checks.c.exercise).filter_by(lesson=old.key).distinct()))
+        gone = checked - {step.key for step in new.exercises}
+        return [step for step in old.exercises if step.key in gone]
+
+    # What a teacher changes
+
+    def load(self, text: str) -> Lesson:
+        """Add the lesson in a file, or replace the one with its id. Work on exercises that it still has is kept."""
+        lesson = read_lesson(text)
+        self._check_title(lesson.key, lesson.title)
+        self._change(lesson.key, content=text)
+        return lesson
+
+    def find_gold(self, corpus: Corpus, wanted: str = "") -> list[Record]:
+        """List the first gold records whose id or sentence holds this text, each with its gold as its only layer."""
+        if not corpus.kind.has_alignments:
+            raise SemAlignError(f"Exercises are made from alignments, and this corpus holds {corpus.kind.name}")
+        owner, wanted = choose_annotator(self._store, corpus, settled_only=True), wanted.strip().casefold()
+        with self._store.reading() as connection:
+            return list(
+                islice(_records_with(wanted, decided_items(connection, corpus, owner, What.GOLD)), MOST_OFFERED)
+            )
+
+    def add_set(
+        self, title: str, summary: str, language: str, records: Iterable[Record], *, marks_all: bool = False
+    ) -> Lesson:
+        """Add an exercise set that has a copy of these gold records."""
+        title, key = clean_name(title, "set"), _SET + uuid.uuid4().hex[:12]
+        if len(summary) > _LONGEST_SUMMARY:
+            raise SemAlignError(f"The note is over the limit of {_LONGEST_SUMMARY} characters")
+        self._check_title(key, title)
+        content = write_set(title, summary.strip(), language, records, marks_all=marks_all)
+        self._change(key, content=content)
+        return read_set(key, content)
+
+    def set_open(self, key: str, is_open: bool) -> None:
+        self._change(key, is_open=is_open)
+
+    def remove(self, key: str) -> None:
+        """Remove a teacher's file or set. A lesson that it replaced comes back, open or closed as this one was."""
+        self._change(key, content="")
+
+    def set_vectors(self, language: str, settings: Settings) -> None:
+        """Store the class's vectors if they load. Settings with neither a file nor an encoder clear them."""
+        if settings.vectors or settings.encoder:
+            make_aligner(language, Method.WMD, settings)
+        path = str(settings.vectors.resolve()) if settings.vectors else ""
+        self._store.set_setting(f"learn-vectors-{language}", json.dumps([path, settings.encoder]))
+
+    def _check_title(self, key: str, title: str) -> None:
+        """Refuse another lesson's title, since reports go by title. A replaced lesson counts, as it may come back."""
+        others = (*(one.lesson for one in self.listings()), *map(read_lesson, shipped_files().values()))
+        if any(other.title == title and other.key != key for other in others):
+            raise SemAlignError(f"There is already a lesson or a set named {title}; give this one another title")
+
+    def _change(self, key: str, **values: object) -> None:
+        with self._store.writing() as connection:
+            if not connection.execute(lesson_rows.update().filter_by(key=key).values(values)).rowcount:
+                row = {"key": key, "content": "", "is_open": True, "created_at": now()}
+                connection.execute(lesson_rows.insert().values(row | values))
+
+
+def _blind_share(annotator: str) -> Select[int, str, int]:
+    """Select someone's items in the campaigns that hide proposals, with their corpus's uid and revision."""
+    return (
+        select(assignments.c.item_id, corpora.c.uid, corpora.c.revision)
+        .select_from(corpora.join(campaigns).join(assignments, assignments.c.corpus_id == corpora.c.id))
+        .where(assignments.c.annotator == annotator, campaigns.c.hides_proposals, corpora.c.live_name.is_not(None))
+    )
+
+
+@lru_cache(maxsize=32)
+def _read_hidden(store: Store, annotator: str, _stamp: object) -> frozenset[str]:
+    """Return the hidden sentences. Every request of a lesson needs them, so they are cached until the stamp changes."""
+    share = _blind_share(annotator).subquery()
     with store.reading() as connection:
-        rows = connection.execute(select(lessons).order_by(lessons.c.created_at, lessons.c.key)).all()
-    for row in rows:
-        if row.content:
-            lesson = read_set(row.key, row.content) if row.key.startswith(_SET) else read_lesson(row.content)
-            entries[row.key] = Entry(lesson, row.content, row.is_open, is_added=True)
-        elif row.key in entries:
-            entries[row.key] = entries[row.key]._replace(is_open=row.is_open)
-    return list(entries.values())
+        records = connection.scalars(select(items.c.record).join(share, share.c.item_id == items.c.id))
+        return frozenset(letters(json.loads(record).get("text", "")) for record in records)
 
 
-def lessons_for(store: Store, role: Role, learner: str = "") -> dict[str, Lesson]:
-    """Return the lessons that someone may open, by their keys."""
-    hidden = hidden_sentences(store, learner) if learner else frozenset()
-    return {entry.lesson.key: entry.lesson for entry in list_entries(store) if entry.is_for(role, hidden)}
+def _records_with(wanted: str, decided: Iterable[Decided]) -> Iterator[Record]:
+    # The stored JSON holds the sentence, so most items are skipped unread, unless JSON would escape the text.
+    is_escaped = '"' in wanted or "\\" in wanted
+    for item, decision, _, _ in decided:
+        if is_escaped or wanted in f"{item.label} {item.record}".casefold():
+            record = record_from_text(item.record)
+            if wanted in item.label.casefold() or wanted in record.sentence.text.casefold():
+                yield replace(record, id=item.label, layers=(Layer(links_from_text(decision.links, record)),))
 
 
-def load_lesson(store: Store, text: str) -> Lesson:
-    """Add a lesson, or replace the one with its id. Work on exercises that it still has is kept."""
-    lesson = read_lesson(text)
-    _claim_title(store, lesson.key, lesson.title)
-    _change(store, lesson.key, content=text)
-    return lesson
+def hidden_sentences(store: Store, annotator: str) -> frozenset[str]:  # until its callers use `Lessons`
+    return Lessons(store).hidden_sentences(annotator)
 
 
-def add_set(
-    store: Store, title: str, summary: str, language: str, records: Iterable[Record], *, marks_all: bool = False
-) -> Lesson:
-    title, key = clean_name(title, "set"), _SET + uuid.uuid4().hex[:12]
-    if len(summary) > _LONGEST_SUMMARY:
-        raise SemAlignError(f"The note is over the limit of {_LONGEST_SUMMARY} characters")
-    _claim_title(store, key, title)
-    content = write_set(title, summary.strip(), language, records, marks_all=marks_all)
-    _change(store, key, content=content)
-    return read_set(key, content)
+def load_lesson(store: Store, text: str) -> Lesson:  # until its callers use `Lessons`
+    return Lessons(store).load(text)
 
 
-def set_open(store: Store, key: str, is_open: bool) -> None:
-    _change(store, key, is_open=is_open)
-
-
-def remove_added(store: Store, key: str) -> None:
-    """Remove a teacher's file or set. A lesson that it replaced comes back, open or closed as this one was."""
-    _change(store, key, content="")
-
-
-def _claim_title(store: Store, key: str, title: str) -> None:
-    """Scores and mistakes go by title. A shipped lesson keeps its own while it is replaced, as it may come back."""
-    others = (*(entry.lesson for entry in list_entries(store)), *map(read_lesson, shipped_files().values()))
-    if any(other.title == title and other.key != key for other in others):
-        raise SemAlignError(f"There is already a lesson or a set named {title}; give this one another title")
-
-
-def _change(store: Store, key: str, **values: object) -> None:
-    with store.writing() as connection:
-        if not connection.execute(lessons.update().filter_by(key=key).values(values)).rowcount:
-            row = {"key": key, "content": "", "is_open": True, "created_at": now()}
-            connection.execute(lessons.insert().values(row | values))
+def add_set(store: Store, title: str, summary: str, language: str, records: Iterable[Record]) -> Lesson:  # likewise
+    return Lessons(store).add_set(title, summary, language, records)

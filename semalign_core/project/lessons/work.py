@@ -1,10 +1,8 @@
-"""Learners' work on lessons, and a teacher's view of the class. Every change is safe to make twice."""
+"""Learners' drafts, checks and hints, as they are stored."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Select, Table, select
@@ -14,39 +12,35 @@ from semalign_core.formats import jsonl
 from semalign_core.lessons.lesson import LONGEST_REPLY, Answer, Lesson, Step, as_marked
 from semalign_core.lessons.marks import Work
 from semalign_core.lessons.report import Result
-from semalign_core.model.alignment import Layer
-from semalign_core.model.record import Record
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.exports import Decided, What, choose_annotator, decided_items
-from semalign_core.project.team.accounts import Role, list_accounts
 from semalign_core.store.database import Store, now, put
-from semalign_core.store.rows import links_from_text, record_from_text
 from semalign_core.store.schema import exercise_checks, exercise_work
 
 MOST_CHECKS = 50
-MOST_OFFERED = 500
 
 
 class Study:
+    """One learner's work on one lesson. Every change is safe to make twice, since a browser may send it again."""
+
     def __init__(self, store: Store, learner: str, lesson: Lesson) -> None:
-        self.store, self.learner, self.lesson = store, learner, lesson
+        self._store, self.learner, self.lesson = store, learner, lesson
 
     def result(self) -> Result:
-        return read_results(self.store, [self.learner], [self.lesson])[0]
+        with self._store.reading() as connection:
+            return read_results(connection, [self.learner], [self.lesson])[0]
 
     def work(self, step: Step) -> Work:
-        with self.store.reading() as connection:
+        with self._store.reading() as connection:
             return self._work(connection, step)
 
     def save_draft(self, step: Step, answer: Answer) -> None:
-        with self.store.writing() as connection:
+        with self._store.writing() as connection:
             self._put(connection, step, draft=_to_text(answer))
 
     def check(self, step: Step, answer: Answer) -> None:
         """Record an answer, unless the exercise is finished: checks after that are practice."""
         if as_marked(answer.links) == step.start and not any(answer.replies):
             raise SemAlignError("Change a link first." if step.start else "Make a link first.")
-        with self.store.writing() as connection:
+        with self._store.writing() as connection:
             work, text = self._work(connection, step), _to_text(answer)
             if not work.is_finished and work.checks[-1:] != (answer,):
                 if len(work.checks) >= MOST_CHECKS:
@@ -56,14 +50,15 @@ class Study:
 
     def take_hint(self, step: Step, number: int) -> None:
         """Open the hint of this number, counted from 1, if it is the next one."""
-        with self.store.writing() as connection:
+        with self._store.writing() as connection:
             if number > (work := self._work(connection, step)).hints:
                 if work.hint_refusal:
                     raise SemAlignError(work.hint_refusal)
                 self._put(connection, step, hints=work.hints + 1)
 
     def take_solution(self, step: Step) -> None:
-        with self.store.writing() as connection:
+        """Open the solution, if it has been earned."""
+        with self._store.writing() as connection:
             if (work := self._work(connection, step)).solution_refusal:
                 raise SemAlignError(work.solution_refusal)
             if not work.is_finished:
@@ -76,38 +71,21 @@ class Study:
         put(connection, exercise_work, self._key(step), values)
 
     def _work(self, connection: Connection, step: Step) -> Work:
-        [result] = _results(connection, [self.learner], [self.lesson])
+        [result] = read_results(connection, [self.learner], [self.lesson])
         return result.works[self.lesson.exercises.index(step)]
 
 
-def read_results(store: Store, learners: Sequence[str], lessons: Sequence[Lesson]) -> list[Result]:
-    """Give a result for each learner and each lesson, begun or not."""
-    with store.reading() as connection:
-        return _results(connection, learners, lessons)
-
-
-def list_learners(store: Store) -> set[str]:
-    with store.reading() as connection:
-        return set(connection.scalars(select(exercise_work.c.learner).distinct()))
-
-
-def set_aside(store: Store, old: Lesson, new: Lesson) -> list[Step]:
-    """List the exercises that someone has checked, and that the lesson's new file changes or lacks."""
-    with store.reading() as connection:
-        checked = set(connection.scalars(select(exercise_checks.c.exercise).filter_by(lesson=old.key).distinct()))
-    gone = checked - {step.key for step in new.exercises}
-    return [step for step in old.exercises if step.key in gone]
-
-
 def read_answer(step: Step, links: Iterable[dict[str, Any]], replies: Iterable[object]) -> Answer:
-    """Keep only what an answer consists of, and refuse links that point outside the exercise."""
+    """Return the answer with these links and replies, or refuse links that point outside the exercise."""
     bare = [{name: link[name] for name in ("kind", "tokens", "elements")} for link in links]
     typed = ("".join(filter(str.isprintable, str(reply)[:LONGEST_REPLY])).strip() for reply in replies)
     found = jsonl.read_alignments(bare, step.record.sentence, step.record.graph)
     return Answer(found, tuple(reply for reply, _ in zip(typed, step.questions, strict=False)))
 
 
-def _results(connection: Connection, learners: Sequence[str], lessons: Sequence[Lesson]) -> list[Result]:
+def read_results(connection: Connection, learners: Sequence[str], lessons: Sequence[Lesson]) -> list[Result]:
+    """Return a result for each learner and each lesson, begun or not."""
+
     def rows_of(table: Table) -> Select[Any]:
         return select(table).where(table.c.learner.in_(learners), table.c.lesson.in_([one.key for one in lessons]))
 
@@ -137,33 +115,13 @@ def _from_text(text: str, step: Step) -> Answer:
     return read_answer(step, **json.loads(text))
 
 
-def list_class(store: Store) -> list[str]:
-    """List the students, a revoked one only if they have begun; without accounts, whoever has done an exercise."""
-    accounts, learners = list_accounts(store), list_learners(store)
-    if accounts:
-        students = (one for one in accounts if one.role is Role.STUDENT)
-        learners = {one.name for one in students if not one.is_revoked or one.name in learners}
-    return sorted(learners, key=str.casefold)
+def list_learners(store: Store) -> set[str]:  # until its callers use `Lessons`
+    from semalign_core.project.lessons import Lessons
+
+    return Lessons(store).learners()
 
 
-def find_gold(store: Store, corpus: Corpus, wanted: str = "") -> list[Record]:
-    """List the first gold items whose id or sentence holds this text, each with its gold as its only layer."""
-    if corpus.is_names:
-        raise SemAlignError("Exercises are made from alignments, and this corpus holds names")
-    owner, wanted = choose_annotator(store, corpus, settled_only=True), wanted.strip().casefold()
-    with store.reading() as connection:
-        decided = decided_items(connection, corpus, owner, What.GOLD)
-        # The stored text holds the sentence, so most items are passed over without being read.
-        likely = (one for one in decided if _may_hold(wanted, one))
-        found = (r for r in _records(likely) if wanted in r.id.casefold() or wanted in r.sentence.text.casefold())
-        return list(islice(found, MOST_OFFERED))
+def list_class(store: Store) -> list[str]:  # until its callers use `Lessons`
+    from semalign_core.project.lessons import Lessons
 
-
-def _may_hold(wanted: str, decided: Decided) -> bool:
-    return bool(set(wanted) & set('"\\')) or wanted in f"{decided.item.label} {decided.item.record}".casefold()
-
-
-def _records(decided: Iterable[Decided]) -> Iterable[Record]:
-    for item, decision, _, _ in decided:
-        record = record_from_text(item.record)
-        yield replace(record, id=item.label, layers=(Layer(links_from_text(decision.links, record)),))
+    return Lessons(store).students()
