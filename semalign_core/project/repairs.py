@@ -1,78 +1,52 @@
-"""One person's repairs to a corpus's records."""
+"""One person's repairs to a corpus's records.
 
-import json
+A page edits a `Draft`, `build` makes a record of it, and a `Repairer` previews or saves that as the next version.
+"""
+
 from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Select, exists, select
 
-from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.formats.corpus import natural_format
-from semalign_core.model.decision import FROM_FILE
 from semalign_core.model.record import AnyRecord, BadRecord, Record
 from semalign_core.model.sentence import Sentence
 from semalign_core.project.corpora import Corpus, changing
-from semalign_core.project.decisions import Row, replace_record
-from semalign_core.project.imports import layer_columns, stored_row
+from semalign_core.project.decisions import replace_record
+from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows
-from semalign_core.project.names.imports import other_rows, proposed, revise_row
+from semalign_core.project.names.imports import revise_row
 from semalign_core.project.versions import Cause, Outcome, Stored, Version, outcomes, read_stored, read_versions
 from semalign_core.repair.edit import graph_text, mend, revise, sbn_lines
-from semalign_core.repair.remap import follow
+from semalign_core.repair.remap import Change
 from semalign_core.store.database import Store
-from semalign_core.store.schema import assignments, items, knowledge
+from semalign_core.store.schema import assignments, campaigns, items
 from semalign_core.text.language import load_language
 from semalign_core.text.tokeniser import with_tokens
 
 
 class Draft(NamedTuple):
-    """A record that could not be read has all its text as `graph`. Only a row of a names corpus has `english`."""
+    """The parts of a record as they are edited.
+
+    A record that could not be read has all its text as `graph`. Only a row of a names corpus has `english`.
+    """
 
     graph: str
     sentence: Sentence = Sentence("")
     english: str = ""
 
 
-def draft_of(record: AnyRecord, corpus: Corpus) -> Draft:
-    if corpus.is_names:
-        pair = rows.pair_of(record)
-        return Draft(sbn_lines(pair.sbn_en), Sentence(pair.zh), pair.en)
-    return Draft(record.source) if isinstance(record, BadRecord) else Draft(graph_text(record), record.sentence)
-
-
-def build(draft: Draft, record: AnyRecord, corpus: Corpus) -> Record:
-    """Apply a draft to the record it was made from. An error has the number of its line in `draft.graph`."""
-    if corpus.is_names:
-        return revise_row(record, draft.english, draft.sentence.text, draft.graph)
-    if isinstance(record, BadRecord):
-        return with_tokens(mend(record, draft.graph, corpus.language), load_language(corpus.language))
-    return revise(record, draft.sentence, draft.graph)
-
-
-def combine(base: Draft, mine: Draft, theirs: Draft) -> tuple[Draft, bool]:
-    """Take each part from whoever changed it, and from `mine` where both did; say whether that happened.
-
-    >>> draft, clashes = combine(Draft("(a / b)"), Draft("(a / c)"), Draft("(a / b)", english="Go"))
-    >>> draft.graph, draft.english, clashes
-    ('(a / c)', 'Go', False)
-    """
-    parts = list(zip(base, mine, theirs, strict=True))
-    combined = Draft._make(other if own == old else own for old, own, other in parts)
-    return combined, any(old != own != other != old for old, own, other in parts)
-
-
 class Repairer:
-    """Anyone but a lead reaches only their share, and hears of nobody's links but their own."""
+    """Finds and saves records for one author. Anyone but a lead reaches only their share and their own links."""
 
     def __init__(self, store: Store, corpus: Corpus, author: str, *, is_lead: bool) -> None:
-        self.store, self.corpus, self.author, self.is_lead = store, corpus, author, is_lead
+        self._store, self.corpus, self.author, self.is_lead = store, corpus, author, is_lead
 
     def find(self, name: str) -> Stored:
         """Find a record by its id, or by `#position`."""
         name = name.strip()
-        with self.store.reading() as connection:
+        with self._store.reading() as connection:
             item_id = connection.scalar(self._reachable().where(items.c.label == name))
             if item_id is None and (digits := name.removeprefix("#")).isdecimal() and len(digits) < 10:
                 item_id = connection.scalar(self._reachable().where(items.c.position == int(digits)))
@@ -81,43 +55,46 @@ class Repairer:
             return read_stored(connection, item_id)
 
     def next_problem(self, item: Stored) -> str | None:
-        """Name the next record that has a problem, going round at the end."""
+        """Return the label of the next record that has a problem, going round at the end."""
         query = self._reachable().with_only_columns(items.c.label).where(items.c.problems.is_not(None))
         query = query.where(items.c.id != item.id).order_by(items.c.position < item.position, items.c.position)
-        with self.store.reading() as connection:
+        with self._store.reading() as connection:
             return connection.scalars(query.limit(1)).first()
 
     def versions(self, item: Stored) -> list[Version]:
-        """Only a lead gets a version that could not be read, since its text may hold the file's links."""
-        with self.store.reading() as connection:
-            self._check(connection, item)
+        """List the versions. Only a lead gets an unreadable one, since its text may hold the file's links."""
+        with self._store.reading() as connection:
+            self._check_reach(connection, item)
             return [v for v in read_versions(connection, item) if self.is_lead or isinstance(v.record, Record)]
 
     def preview(self, item: Stored, record: Record) -> list[Outcome]:
-        """Say what a repair would make of each decision."""
-        with self.store.reading() as connection:
-            self._check(connection, item)
-            return self._told(outcomes(connection, read_stored(connection, item.id), record))
+        """Return what saving the record would make of each decision."""
+        with self._store.reading() as connection:
+            self._check_reach(connection, item)
+            return self._visible(outcomes(connection, read_stored(connection, item.id), record))
 
     def file_doubts(self, item: Stored, record: Record) -> list[str]:
-        """Tell a lead which of the links that came with the file cannot follow."""
+        """Return, for a lead, the doubts about remapping the links that came with the file."""
         if not self.is_lead or isinstance(old := item.record, BadRecord):
             return []
-        followed = (follow(layer.alignments, old, record, is_gold=layer.gold) for layer in old.layers)
-        return [*dict.fromkeys(doubt for _, doubts in followed for doubt in doubts)]
+        change = Change(old, record)
+        remapped = (change.remap(layer.alignments, is_gold=layer.gold) for layer in old.layers)
+        return [*dict.fromkeys(doubt for _, doubts in remapped for doubt in doubts)]
 
     def save(self, item: Stored, record: Record, cause: Cause = Cause.REPAIR) -> list[Outcome]:
         """Make the record the item's next version, unless someone else's has become that since `item` was read."""
-        if natural_format(record).is_drs != self.corpus.is_drs:
-            raise SemAlignError(f"The corpus {self.corpus.name} holds {'DRS' if self.corpus.is_drs else 'AMR'}")
-        columns = self._columns(item, replace(record, problems=tuple(replace(p, line=0) for p in record.problems)))
+        if kind_of(record) is not (kind := self.corpus.kind):
+            raise SemAlignError(f"The corpus {self.corpus.name} holds {kind.name}")
+        record = replace(record, problems=tuple(replace(problem, line=0) for problem in record.problems))
+        with self._store.reading() as connection:
+            columns = kind.propose(connection, self.corpus, item, record)
         if isinstance(reread := jsonl.read_record(columns["record"]), BadRecord):
             raise SemAlignError(reread.problems[0].message)
         del columns["fingerprint"]  # it stays the imported file's, by which that file is known again
-        with self.store.writing() as connection, changing(connection, self.corpus.id, [item.id]):
-            self._check(connection, item)
-            carried = replace_record(connection, self.corpus.id, item, columns, self.author, cause)
-        return self._told(carried)
+        with self._store.writing() as connection, changing(connection, self.corpus.id, [item.id]):
+            self._check_reach(connection, item)
+            found = replace_record(connection, self.corpus.id, item, columns, self.author, cause)
+        return self._visible(found)
 
     def restore(self, item: Stored, number: int) -> list[Outcome]:
         """Make a copy of an earlier version the next one."""
@@ -131,32 +108,50 @@ class Repairer:
         """Take a readable record off the list of problems, as it is."""
         if not self.is_lead or isinstance(item.record, BadRecord):
             raise SemAlignError("Only a lead can dismiss problems, and only those of a record that could be read")
-        with self.store.writing() as connection, changing(connection, self.corpus.id, [item.id]):
+        with self._store.writing() as connection, changing(connection, self.corpus.id, [item.id]):
             connection.execute(items.update().filter_by(id=item.id, version=item.version).values(problems=None))
+
+    def has_shares(self) -> bool:
+        """Return whether the corpus has been shared out, which leaves a newly readable record in nobody's share."""
+        with self._store.reading() as connection:
+            return bool(connection.scalar(select(campaigns.c.plan).filter_by(corpus_id=self.corpus.id)))
 
     def _reachable(self) -> Select[int]:
         query = select(items.c.id).filter_by(corpus_id=self.corpus.id)
         is_own = exists().where(assignments.c.item_id == items.c.id, assignments.c.annotator == self.author)
         return query if self.is_lead else query.where(is_own, items.c.readable)
 
-    def _check(self, connection: Connection, item: Stored) -> None:
+    def _check_reach(self, connection: Connection, item: Stored) -> None:
         if not connection.scalar(self._reachable().where(items.c.id == item.id)):
             raise SemAlignError("This record is no longer assigned to you")
 
-    def _told(self, carried: list[Outcome]) -> list[Outcome]:
-        return [outcome for outcome in carried if self.is_lead or outcome.annotator == self.author]
+    def _visible(self, found: list[Outcome]) -> list[Outcome]:
+        return [outcome for outcome in found if self.is_lead or outcome.annotator == self.author]
 
-    def _columns(self, item: Stored, record: Record) -> Row:
-        if self.corpus.is_names:
-            with self.store.reading() as connection:
-                others = other_rows(connection, self.corpus.id, item, record)
-            return proposed(record, item.method, others)
-        aligner = DefaultAligner(load_language(self.corpus.language))
-        with self.store.reading() as connection:
-            if learnt := connection.scalar(select(knowledge.c.learnt).filter_by(corpus_id=self.corpus.id)):
-                aligner.knowledge.load_corpus_data(json.loads(learnt))
-        proposal = aligner.align(record)
-        columns = stored_row(record, proposal)
-        if item.method not in (FROM_FILE, ""):  # the file's links were set aside by proposing again
-            columns |= layer_columns(proposal, proposal.annotator)
-        return columns
+
+def draft_of(record: AnyRecord, corpus: Corpus) -> Draft:
+    if corpus.kind is NAMES:
+        pair = rows.pair_of(record)
+        return Draft(sbn_lines(pair.sbn_en), Sentence(pair.zh), pair.en)
+    return Draft(record.source) if isinstance(record, BadRecord) else Draft(graph_text(record), record.sentence)
+
+
+def build(draft: Draft, record: AnyRecord, corpus: Corpus) -> Record:
+    """Return the record that a draft makes of its original. An error has the number of its line in `draft.graph`."""
+    if corpus.kind is NAMES:
+        return revise_row(record, draft.english, draft.sentence.text, draft.graph)
+    if isinstance(record, BadRecord):
+        return with_tokens(mend(record, draft.graph, corpus.language), load_language(corpus.language))
+    return revise(record, draft.sentence, draft.graph)
+
+
+def combine(base: Draft, mine: Draft, theirs: Draft) -> tuple[Draft, bool]:
+    """Return a three-way merge by part, in which `mine` wins a conflict, and whether there was one.
+
+    >>> draft, clashes = combine(Draft("(a / b)"), Draft("(a / c)"), Draft("(a / b)", english="Go"))
+    >>> draft.graph, draft.english, clashes
+    ('(a / c)', 'Go', False)
+    """
+    parts = list(zip(base, mine, theirs, strict=True))
+    combined = Draft._make(other if own == old else own for old, own, other in parts)
+    return combined, any(old != own != other != old for old, own, other in parts)

@@ -1,1 +1,1 @@
-"""Change a record, and carry its links over."""
+"""Change a record: `edit` makes the new version, `diff` compares it with the old, and `remap` moves the links."""

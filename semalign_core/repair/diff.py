@@ -1,13 +1,15 @@
-"""Find the words, concepts and edges of one version of a record in another.
+"""The diff of two versions of a record: which old token, concept or edge is which new one.
 
-Smatch's mapping will not do: it pairs whatever raises its count, and does not say when another pairing is as good.
+`WordMap` matches tokens by their characters. `ElementMap` matches concepts by their labels and neighbours, and then
+edges by their ends. Both leave out what is ambiguous. That is why Smatch's mapping will not do: it pairs whatever
+raises its count, and does not say when another pairing is as good.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rapidfuzz.distance import OSA, LCSseq
 
@@ -16,17 +18,67 @@ from semalign_core.model.sentence import Sentence
 from semalign_core.model.triples import is_inverse
 from semalign_core.text.morphology import plain
 
-_Piece = tuple[range, range]  # old tokens, and the new ones that cover the same characters
-_WIDEST_GAP = 8  # tokens; in a longer rewritten stretch, a likeness is chance
+_Block = tuple[range, range]  # old tokens, and the new ones that cover the same characters
+_WIDEST_GAP = 8  # tokens; in a longer rewritten stretch, similar spellings are chance
 _MEMBER = ":member"
 _CONTENT_DEPTH = 3
-_Tie = tuple[str, bool, str]  # a role, whether it leads away from the concept, and the concept at its other end
+_T = TypeVar("_T")
 
 
-def is_respelt(one: str, other: str) -> bool:
-    """Tell a mended slip from another word.
+class WordMap:
+    """Old tokens to new ones. A token that is gone, or could be either of two, maps to nothing."""
 
-    >>> is_respelt("oters", "Otters"), is_respelt("nao", "não"), is_respelt("house", "mouse")
+    def __init__(self, old: Sentence, new: Sentence) -> None:
+        self._blocks = {token: block for block in _blocks(old.words, new.words) for token in block[0]}
+        self._new_count = len(new.tokens)
+
+    def has(self, token: int) -> bool:
+        return token in self._blocks
+
+    def find(self, tokens: Sequence[int]) -> tuple[int, ...] | None:
+        """Return the new tokens that cover just these, if there are such."""
+        if not all(self.has(token) and set(self._blocks[token][0]) <= set(tokens) for token in tokens):
+            return None
+        return tuple(sorted({new for token in tokens for new in self._blocks[token][1]}))
+
+    def remap_row(self, cells: Sequence[str]) -> list[str]:
+        """Return a row of one cell a token for the new tokens. Merged tokens join their cells, and new ones get `_`."""
+        row = ["_"] * self._new_count
+        for old, new in self._blocks.values():
+            row[new[0]] = "+".join(cells[token] for token in old)
+        return row
+
+
+class ElementMap:
+    """Old ids to new ones. `nodes` holds concepts and constants; what has no counterpart is left out."""
+
+    def __init__(self, old: Graph, new: Graph) -> None:
+        self._old, self._new = old, new
+        if old == new:
+            self.nodes = {node.id: node.id for node in old.nodes if node.kind is not NodeKind.MENTION}
+            self.edges = {edge: edge for edge in old.edge}
+            return
+        self.nodes = _ConceptMatcher(old, new).run()
+        self.edges = _pair_edges(
+            _edges(old, {a: a for a in self.nodes}, "old"), _edges(new, {b: a for a, b in self.nodes.items()}, "new")
+        )
+        for before, after in self.edges.items():
+            if old.node[target := old.edge[before].target].kind is NodeKind.CONSTANT:
+                self.nodes[target] = new.edge[after].target
+
+    def place(self, node: str) -> str | None:
+        """Return the new id of one mention of a re-entrant concept. A mention is identified by the edge above it."""
+        concept = self.nodes.get(self._old.resolve(node).id)
+        if node not in self._old.incoming:
+            return concept
+        edge = self.edges.get(self._old.incoming[node].id)
+        return target if edge and self._new.resolve(target := self._new.edge[edge].target).id == concept else None
+
+
+def is_respelled(one: str, other: str) -> bool:
+    """Return whether two words differ only by case, accents or a typo.
+
+    >>> is_respelled("oters", "Otters"), is_respelled("nao", "não"), is_respelled("house", "mouse")
     (True, True, False)
     """
     one, other = plain(one) or one, plain(other) or other
@@ -35,72 +87,64 @@ def is_respelt(one: str, other: str) -> bool:
     return one == other or (is_word and OSA.distance(one, other) <= 1 + longest // 9)
 
 
-class WordMap:
-    """Old tokens to new ones. A token that is gone, or could be either of two, maps to nothing."""
+def stem(label: str) -> str:
+    """Return a label without its sense, quotes or case.
 
-    def __init__(self, old: Sentence, new: Sentence) -> None:
-        self._pieces = {token: piece for piece in _pieces(old.words, new.words) for token in piece[0]}
-        self._new_count = len(new.tokens)
-
-    def has(self, token: int) -> bool:
-        return token in self._pieces
-
-    def find(self, tokens: Sequence[int]) -> tuple[int, ...] | None:
-        """Return the new tokens that cover just these, if there are such."""
-        if not all(self.has(token) and set(self._pieces[token][0]) <= set(tokens) for token in tokens):
-            return None
-        return tuple(sorted({new for token in tokens for new in self._pieces[token][1]}))
-
-    def carry(self, cells: Sequence[str]) -> list[str]:
-        """Carry a row with a cell for each token. A merged token joins its cells; one with none gets `_`."""
-        carried = ["_"] * self._new_count
-        for old, new in self._pieces.values():
-            carried[new[0]] = "+".join(cells[token] for token in old)
-        return carried
+    >>> stem("swim-01"), stem('"otter.n.02"')
+    ('swim', 'otter')
+    """
+    return re.sub(r"(?<=.)(-\d\d+|\.[nvar]\.\d+)$", "", label.strip('"')).lower()
 
 
-def _pieces(old: list[str], new: list[str]) -> Iterator[_Piece]:
+# Tokens
+
+
+def _blocks(old: list[str], new: list[str]) -> Iterator[_Block]:
+    """Yield the blocks that keep their order, then the words that moved, then those that were respelled."""
     # Repeated words can be paired in several ways, so only what both directions agree on counts.
     backwards = {
         (range(len(old) - a.stop, len(old) - a.start), range(len(new) - b.stop, len(new) - b.start))
-        for a, b in _in_order([word[::-1] for word in reversed(old)], [word[::-1] for word in reversed(new)])
+        for a, b in _blocks_in_order([word[::-1] for word in reversed(old)], [word[::-1] for word in reversed(new)])
     }
-    found = [piece for piece in _in_order(old, new) if piece in backwards]
-    taken_old, taken_new = ({token for piece in found for token in piece[side]} for side in (0, 1))
-    yield from found
+    in_order = [block for block in _blocks_in_order(old, new) if block in backwards]
+    yield from in_order
+
+    taken_old, taken_new = ({token for block in in_order for token in block[side]} for side in (0, 1))
     in_old, in_new, place = Counter(old), Counter(new), {word: at for at, word in enumerate(new)}
-    moved = {word for word in old if in_old[word] == in_new[word] == 1}
+    unique = {word for word in old if in_old[word] == in_new[word] == 1}
     for at, word in enumerate(old):
-        if word in moved and at not in taken_old and place[word] not in taken_new:
+        if word in unique and at not in taken_old and place[word] not in taken_new:
             yield range(at, at + 1), range(place[word], place[word] + 1)
-    ends = [(range(0), range(0)), *found, (range(len(old), 0), range(len(new), 0))]
-    for before, after in pairwise(ends):
+
+    for before, after in pairwise([(range(0), range(0)), *in_order, (range(len(old), 0), range(len(new), 0))]):
         gap_old, gap_new = (range(before[side].stop, after[side].start) for side in (0, 1))
-        alike = [
-            (a, b)
-            for a in gap_old[:_WIDEST_GAP]
-            for b in gap_new[:_WIDEST_GAP]
-            if old[a] not in moved and new[b] not in moved and is_respelt(old[a], new[b])
-        ]
-        firsts, seconds = Counter(a for a, _ in alike), Counter(b for _, b in alike)
-        for a, b in alike:
-            is_clear = firsts[a] == seconds[b] == 1 and (old[a] != new[b] or in_old[old[a]] == in_new[new[b]])
-            if is_clear and max(len(gap_old), len(gap_new)) <= _WIDEST_GAP:
+        if max(len(gap_old), len(gap_new)) > _WIDEST_GAP:
+            continue
+        candidates = ((a, b) for a in gap_old for b in gap_new if old[a] not in unique and new[b] not in unique)
+        for a, b in _one_to_one([(a, b) for a, b in candidates if is_respelled(old[a], new[b])]):
+            if old[a] != new[b] or in_old[old[a]] == in_new[new[b]]:
                 yield range(a, a + 1), range(b, b + 1)
 
 
-def _in_order(old: list[str], new: list[str]) -> Iterator[_Piece]:
+def _one_to_one(pairs: Collection[tuple[_T, _T]]) -> list[tuple[_T, _T]]:
+    """Return the pairs that share neither side with another."""
+    firsts, seconds = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    return [(a, b) for a, b in pairs if firsts[a] == seconds[b] == 1]
+
+
+def _blocks_in_order(old: list[str], new: list[str]) -> Iterator[_Block]:
+    """Yield the blocks of a longest common subsequence of words, and between them of characters."""
     if "".join(old) == "".join(new):
-        yield from _recut(old, new, 0, 0)
+        yield from _same_characters(old, new, 0, 0)
         return
     at_old = at_new = 0
     for start_old, start_new, size in LCSseq.editops(old, new).as_matching_blocks():
-        yield from _recut(old[at_old:start_old], new[at_new:start_new], at_old, at_new)
+        yield from _same_characters(old[at_old:start_old], new[at_new:start_new], at_old, at_new)
         at_old, at_new = start_old + size, start_new + size
-        yield from _recut(old[start_old:at_old], new[start_new:at_new], start_old, start_new)
+        yield from _same_characters(old[start_old:at_old], new[start_new:at_new], start_old, start_new)
 
 
-def _recut(old: list[str], new: list[str], first_old: int, first_new: int) -> Iterator[_Piece]:
+def _same_characters(old: list[str], new: list[str], first_old: int, first_new: int) -> Iterator[_Block]:
     """Yield the shortest stretches that have the same characters, and a boundary at each end in both versions."""
     starts_old, starts_new = (
         {offset: token for token, offset in enumerate(accumulate(map(len, words), initial=0), first)}
@@ -115,15 +159,10 @@ def _recut(old: list[str], new: list[str], first_old: int, first_new: int) -> It
         yield from ((range(a, next_a), range(b, next_b)) for (a, b), (next_a, next_b) in pairwise(cuts))
 
 
-def stem(label: str) -> str:
-    """
-    >>> stem("swim-01"), stem('"otter.n.02"')
-    ('swim', 'otter')
-    """
-    return re.sub(r"(?<=.)(-\d\d+|\.[nvar]\.\d+)$", "", label.strip('"')).lower()
+# Concepts
 
 
-def triple(graph: Graph, edge_id: str) -> tuple[str, str, str]:
+def _triple(graph: Graph, edge_id: str) -> tuple[str, str, str]:
     """Return an edge with its `-of` undone, and a mention replaced by its concept."""
     edge = graph.edge[edge_id]
     target = graph.resolve(edge.target)
@@ -132,128 +171,165 @@ def triple(graph: Graph, edge_id: str) -> tuple[str, str, str]:
     return edge.source, edge.role.lower(), target.id
 
 
+class _Neighbour(NamedTuple):
+    role: str
+    is_below: bool  # the edge leads to it
+    concept: str
+
+
 class _Side:
-    """One version. `paired` names each concept that has a partner by the old one of the two."""
+    """The concepts of one version, as the matcher sees them.
+
+    `colour` hashes a concept's label and constants, and `content` also the subgraph below it. `paired` maps each
+    concept that has a partner to the old one of the two, so that both sides name a pair alike.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.root = graph.root.id
         self.label = {node.id: node.label for node in graph.nodes if node.kind is NodeKind.CONCEPT}
-        self.ties: dict[str, list[_Tie]] = {concept: [] for concept in self.label}
+        self.neighbours: dict[str, list[_Neighbour]] = {concept: [] for concept in self.label}
         self.constants: dict[str, list[tuple[str, str]]] = {concept: [] for concept in self.label}
         for edge in graph.edges:
-            source, role, target = triple(graph, edge.id)
+            source, role, target = _triple(graph, edge.id)
             if target not in self.label:
                 self.constants[source].append((role, graph.node[target].label))
                 continue
-            self.ties[source].append((role, True, target))
-            self.ties[target].append((role, False, source))
+            self.neighbours[source].append(_Neighbour(role, True, target))
+            self.neighbours[target].append(_Neighbour(role, False, source))
             if self.label[source].startswith('"box"') and self.label[target] == '"box"':
                 self.label[target] += role  # a box is known by its opener
         self.count = Counter(self.label.values())
         self.paired: dict[str, str] = {}
-        self.own = {concept: hash((label, *sorted(self.constants[concept]))) for concept, label in self.label.items()}
-        self.content = self.own
+        self.colour = {
+            concept: hash((label, *sorted(self.constants[concept]))) for concept, label in self.label.items()
+        }
+        self.content = self.colour
         for _ in range(_CONTENT_DEPTH):
-            self.content = self.spread(self.content, only_down=True)
+            self.content = self.refine(self.content, only_down=True)
 
-    def spread(self, colours: dict[str, int], *, only_down: bool = False) -> dict[str, int]:
-        """Tell concepts apart by their neighbours too."""
+    def refine(self, colours: dict[str, int], *, only_down: bool = False) -> dict[str, int]:
+        """Return colours that also hash each concept's neighbours: one round of colour refinement."""
         return {
             concept: hash(
-                (colours[concept], *sorted((r, down, colours[end]) for r, down, end in ties if down or not only_down))
+                (
+                    colours[concept],
+                    *sorted((r, down, colours[end]) for r, down, end in neighbours if down or not only_down),
+                )
             )
-            for concept, ties in self.ties.items()
+            for concept, neighbours in self.neighbours.items()
         }
 
-    def anchors(self, concept: str) -> set[_Tie]:
-        return {(role, down, self.paired[end]) for role, down, end in self.ties[concept] if end in self.paired}
+    def matched_neighbours(self, concept: str) -> set[_Neighbour]:
+        """Return the neighbours that are paired, each under its old id."""
+        return {
+            _Neighbour(role, down, self.paired[end])
+            for role, down, end in self.neighbours[concept]
+            if end in self.paired
+        }
+
+    def is_surrounded(self, concept: str) -> bool:
+        """Return whether a concept has neighbours, all of them paired, and no constant."""
+        neighbours = self.neighbours[concept]
+        return bool(neighbours) and not self.constants[concept] and all(n.concept in self.paired for n in neighbours)
 
     def has_constant(self, concept: str) -> bool:
-        """Tell whether it has a constant of its own or one step down, as a person has a name."""
-        return any(self.constants[c] for c in [concept, *(end for _, down, end in self.ties[concept] if down)])
+        """Return whether a concept has a constant of its own or one step down, as a person has a name."""
+        return any(self.constants[c] for c in [concept, *(end for _, down, end in self.neighbours[concept] if down)])
 
-    def free(self) -> list[str]:
+    def unpaired(self) -> list[str]:
         return [concept for concept in self.label if concept not in self.paired]
 
 
-_Clue = Callable[[_Side, str], Iterable[Hashable]]
-_SAME_LABEL: list[_Clue] = [  # the surest first
-    lambda side, c: [side.label[c]] * (side.count[side.label[c]] == 1),
-    lambda side, c: [(side.label[c], frozenset(ties))] if (ties := side.anchors(c)) and _is_settled(side, c) else [],
-    lambda side, c: [side.content[c]] * side.has_constant(c),
-    lambda side, c: [(side.label[c], tie) for tie in side.anchors(c) if tie[0] != _MEMBER or tie[1]],
-    lambda side, c: [(side.label[c], tie[2]) for tie in side.anchors(c)],
-    lambda side, c: [side.label[c]] * (c == side.root),
+# A feature gives a concept any number of keys. Two concepts are paired if they alone share one. The most reliable
+# features come first, and after each success all are tried again, since new pairs give new keys.
+_Feature = Callable[[_Side, str], Iterable[Hashable]]
+_SAME_LABEL: list[_Feature] = [
+    # a label that the graph has once
+    lambda side, c: [side.label[c]] if side.count[side.label[c]] == 1 else [],
+    # the label with all the neighbours, once they are all paired
+    lambda side, c: [(side.label[c], frozenset(side.matched_neighbours(c)))] if side.is_surrounded(c) else [],
+    # the subgraph below, if it has a constant such as a name
+    lambda side, c: [side.content[c]] if side.has_constant(c) else [],
+    # the label with one paired neighbour and its role; being in the same box says too little
+    lambda side, c: [(side.label[c], n) for n in side.matched_neighbours(c) if n.role != _MEMBER or n.is_below],
+    # the label with one paired neighbour, by any role
+    lambda side, c: [(side.label[c], n.concept) for n in side.matched_neighbours(c)],
+    # the root's label
+    lambda side, c: [side.label[c]] if c == side.root else [],
 ]
-_OTHER_LABEL: list[_Clue] = [
-    lambda side, c: [(stem(side.label[c]), tie[2]) for tie in side.anchors(c)],
-    lambda side, c: [stem(side.label[c])] * (side.count[side.label[c]] == 1),
-    lambda side, c: [tie for tie in side.anchors(c) if tie[0] != _MEMBER],
-    lambda side, c: side.anchors(c),
-    lambda side, c: [()] * (c == side.root),
+_OTHER_LABEL: list[_Feature] = [
+    # the label without its sense, with one paired neighbour or else alone
+    lambda side, c: [(stem(side.label[c]), n.concept) for n in side.matched_neighbours(c)],
+    lambda side, c: [stem(side.label[c])] if side.count[side.label[c]] == 1 else [],
+    # only the place in the graph
+    lambda side, c: [n for n in side.matched_neighbours(c) if n.role != _MEMBER],
+    lambda side, c: side.matched_neighbours(c),
+    lambda side, c: [()] if c == side.root else [],
 ]
 
 
-def _is_settled(side: _Side, concept: str) -> bool:
-    return not side.constants[concept] and all(end in side.paired for _, _, end in side.ties[concept])
+class _ConceptMatcher:
+    """Pairs old concepts with new ones, outwards from those that are certain."""
 
-
-def pair_concepts(old: Graph, new: Graph) -> dict[str, str]:
-    """Map old concepts to new ones. One that is gone, or could be either of two, is left out."""
-    return _Pairing(old, new).run()
-
-
-class _Pairing:
     def __init__(self, old: Graph, new: Graph) -> None:
         self.old, self.new, self.is_drg = _Side(old), _Side(new), old.is_drg
         self.pairs: dict[str, str] = {}
 
     def run(self) -> dict[str, str]:
-        if same := self._rewritten():
+        """Return old ids to new ones. A concept that is gone, or could be either of two, is left out."""
+        if same := self._isomorphism():
             return same
-        while any(map(self._pair_by, _SAME_LABEL)) or self._pair_twins() or any(map(self._pair_by, _OTHER_LABEL)):
+        while any(map(self._pair_by, _SAME_LABEL)) or self._pair_duplicates() or any(map(self._pair_by, _OTHER_LABEL)):
             pass
         keeps_variables = self._keeps_variables()
         return {a: b for a, b in self.pairs.items() if not self._is_contested(a, b, keeps_variables)}
 
-    def _rewritten(self) -> dict[str, str] | None:
-        """Pair everything, if the two are one graph written in two ways."""
-        old, new = self.old.own, self.new.own
+    def _isomorphism(self) -> dict[str, str] | None:
+        """Return a pair for every concept if the two are one graph written in two ways, by colour refinement."""
+        old, new = self.old.colour, self.new.colour
         while Counter(old.values()) == Counter(new.values()):
-            kinds, old, new = len(set(old.values())), self.old.spread(old), self.new.spread(new)
-            if len(set(old.values())) > kinds or Counter(old.values()) != Counter(new.values()):
+            colour_count, old, new = len(set(old.values())), self.old.refine(old), self.new.refine(new)
+            if len(set(old.values())) > colour_count or Counter(old.values()) != Counter(new.values()):
                 continue
             sizes = Counter(old.values())
-            twin = next((concept for concept, colour in old.items() if sizes[colour] > 1), None)
-            if twin is None:
+            duplicate = next((concept for concept, colour in old.items() if sizes[colour] > 1), None)
+            if duplicate is None:
                 partner = {colour: concept for concept, colour in new.items()}
                 return {concept: partner[colour] for concept, colour in old.items()}
-            mine, theirs = ([c for c, colour in side.items() if colour == old[twin]] for side in (old, new))
-            other = twin if set(mine) == set(theirs) else theirs[0]
-            old[twin] = new[other] = hash((old[twin], twin))
+            olds, news = ([c for c, colour in side.items() if colour == old[duplicate]] for side in (old, new))
+            other = duplicate if set(olds) == set(news) else news[0]
+            old[duplicate] = new[other] = hash((old[duplicate], duplicate))
         return None
 
-    def _groups(self, clue: _Clue) -> Iterable[tuple[list[str], list[str]]]:
+    def _groups(self, feature: _Feature) -> Iterable[tuple[list[str], list[str]]]:
+        """Return, for each key of a feature, the unpaired old and new concepts that have it."""
         groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
         for index, side in enumerate((self.old, self.new)):
-            for concept in side.free():
-                for key in set(clue(side, concept)):
+            for concept in side.unpaired():
+                for key in set(feature(side, concept)):
                     groups[key][index].append(concept)
         return groups.values()
 
-    def _pair_by(self, clue: _Clue) -> bool:
-        found = {(mine[0], theirs[0]) for mine, theirs in self._groups(clue) if len(mine) == len(theirs) == 1}
-        firsts, seconds = Counter(a for a, _ in found), Counter(b for _, b in found)
-        return self._pair([(a, b) for a, b in found if firsts[a] == seconds[b] == 1])
+    def _pair_by(self, feature: _Feature) -> bool:
+        found = {(olds[0], news[0]) for olds, news in self._groups(feature) if len(olds) == len(news) == 1}
+        return self._pair(_one_to_one(found))
 
-    def _pair_twins(self) -> bool:
-        """Pair what structure cannot tell apart: by variable, or else in written order."""
+    def _pair_duplicates(self) -> bool:
+        """Pair concepts that structure cannot tell apart: by variable, or else in written order."""
         if self._keeps_variables():
-            namesakes = set(self.new.free())
-            same = [(c, c) for c in self.old.free() if c in namesakes and self.old.label[c] == self.new.label[c]]
-            if self._pair([(c, c) for c, _ in same if self._neighbours(self.old, c) & self._neighbours(self.new, c)]):
+            variables = set(self.new.unpaired())
+            same = [(c, c) for c in self.old.unpaired() if c in variables and self.old.label[c] == self.new.label[c]]
+            if self._pair(
+                [
+                    (c, c)
+                    for c, _ in same
+                    if self._unordered_neighbours(self.old, c) & self._unordered_neighbours(self.new, c)
+                ]
+            ):
                 return True
-        groups = self._groups(lambda side, c: [(side.content[c], frozenset(side.anchors(c)))] * bool(side.anchors(c)))
+        groups = self._groups(
+            lambda side, c: [(side.content[c], frozenset(found))] if (found := side.matched_neighbours(c)) else []
+        )
         return self._pair([pair for a, b in groups if len(a) == len(b) for pair in zip(a, b, strict=True)])
 
     def _pair(self, pairs: list[tuple[str, str]]) -> bool:
@@ -262,42 +338,57 @@ class _Pairing:
         return bool(pairs)
 
     def _keeps_variables(self) -> bool:
-        """Tell whether variables still name what they did. A DRS's are only line numbers."""
+        """Return whether variables still name what they did. A DRS's are only line numbers."""
         single = (a for a, b in self.pairs.items() if self.old.count[self.old.label[a]] == 1)
         return not self.is_drg and all(self.pairs[a] == a for a in single)
 
     @staticmethod
-    def _neighbours(side: _Side, concept: str) -> set[_Tie]:
-        return {(re.sub(r"^:(op|snt)\d+", ":op", role), down, end) for role, down, end in side.anchors(concept)}
+    def _unordered_neighbours(side: _Side, concept: str) -> set[_Neighbour]:
+        """Return the paired neighbours, with every `:opN` and `:sntN` as one role."""
+        return {
+            _Neighbour(re.sub(r"^:(op|snt)\d+", ":op", role), down, end)
+            for role, down, end in side.matched_neighbours(concept)
+        }
 
     def _is_contested(self, a: str, b: str, keeps_variables: bool) -> bool:
-        """Tell whether another concept with the same label has a claim to be `a` or `b`."""
+        """Return whether another concept with the same label could as well be `a` or `b`."""
         old, new, label = self.old, self.new, self.old.label[a]
         if old.count[label] == new.count[new.label[b]] == 1 or (keeps_variables and a == b):
             return False
         if self._is_named_alike(a, b):
             return False
-        if keeps_variables and new.label.get(a) == label and self._neighbours(old, a) & self._neighbours(new, a):
+        if (
+            keeps_variables
+            and new.label.get(a) == label
+            and self._unordered_neighbours(old, a) & self._unordered_neighbours(new, a)
+        ):
             return True
-        lost, gained = old.anchors(a) - new.anchors(b), new.anchors(b) - old.anchors(a)
+        lost, gained = (
+            old.matched_neighbours(a) - new.matched_neighbours(b),
+            new.matched_neighbours(b) - old.matched_neighbours(a),
+        )
         return self._went_elsewhere(lost, new, old, new.label[b]) or self._went_elsewhere(gained, old, new, label)
 
     def _is_named_alike(self, a: str, b: str) -> bool:
+        """Return whether the two, and no others, have the same subgraph with a constant in it."""
         content = self.old.content[a]
         is_alone = all(list(side.content.values()).count(content) == 1 for side in (self.old, self.new))
         return self.new.content[b] == content and is_alone and self.old.has_constant(a)
 
-    def _went_elsewhere(self, ties: set[_Tie], side: _Side, other: _Side, label: str) -> bool:
-        """Tell whether a namesake in `side` has one of these ties, which its own partner does not account for."""
-        if not (ties := {tie for tie in ties if tie[0] != _MEMBER}):
+    def _went_elsewhere(self, neighbours: set[_Neighbour], side: _Side, other: _Side, label: str) -> bool:
+        """Return whether a concept with this label in `side` has one of these neighbours, and its partner does not."""
+        if not (neighbours := {neighbour for neighbour in neighbours if neighbour.role != _MEMBER}):
             return False
         partner = {name: concept for concept, name in other.paired.items()}
         return any(
-            (ties & side.anchors(rival))
-            - (other.anchors(partner[side.paired[rival]]) if rival in side.paired else set())
+            (neighbours & side.matched_neighbours(rival))
+            - (other.matched_neighbours(partner[side.paired[rival]]) if rival in side.paired else set())
             for rival, its_label in side.label.items()
             if its_label == label
         )
+
+
+# Edges
 
 
 class _Edge(NamedTuple):
@@ -309,44 +400,18 @@ class _Edge(NamedTuple):
     is_constant: bool
 
 
-_LIKENESSES: list[Callable[[_Edge], Hashable]] = [
-    lambda edge: edge,
-    lambda edge: edge._replace(role="") if edge.is_constant else frozenset((edge.source, edge.end)),
-    lambda edge: edge._replace(source=""),
-    lambda edge: edge._replace(end="") if edge.is_constant else edge,
+_EDGE_KEYS: list[Callable[[_Edge], Hashable]] = [
+    lambda edge: edge,  # unchanged
+    lambda edge: edge._replace(role="") if edge.is_constant else frozenset((edge.source, edge.end)),  # another role
+    lambda edge: edge._replace(source=""),  # moved to another concept
+    lambda edge: edge._replace(end="") if edge.is_constant else edge,  # another value
 ]
-
-
-class ElementMap:
-    """Old ids to new ones. `nodes` holds concepts and constants; what has no counterpart is left out."""
-
-    def __init__(self, old: Graph, new: Graph) -> None:
-        self._old, self._new = old, new
-        if old == new:
-            self.nodes = {node.id: node.id for node in old.nodes if node.kind is not NodeKind.MENTION}
-            self.edges = {edge: edge for edge in old.edge}
-            return
-        self.nodes = pair_concepts(old, new)
-        self.edges = _pair_edges(
-            _edges(old, {a: a for a in self.nodes}, "old"), _edges(new, {b: a for a, b in self.nodes.items()}, "new")
-        )
-        for before, after in self.edges.items():
-            if old.node[target := old.edge[before].target].kind is NodeKind.CONSTANT:
-                self.nodes[target] = new.edge[after].target
-
-    def place(self, node: str) -> str | None:
-        """Follow one of the places where a re-entrant concept is written. A place is known by the edge above it."""
-        concept = self.nodes.get(self._old.resolve(node).id)
-        if node not in self._old.incoming:
-            return concept
-        edge = self.edges.get(self._old.incoming[node].id)
-        return target if edge and self._new.resolve(target := self._new.edge[edge].target).id == concept else None
 
 
 def _edges(graph: Graph, names: dict[str, str], side: str) -> dict[str, _Edge]:
     edges = {}
     for edge in graph.edge:
-        source, role, target = triple(graph, edge)
+        source, role, target = _triple(graph, edge)
         is_constant = graph.node[target].kind is NodeKind.CONSTANT
         end = graph.node[target].label if is_constant else names.get(target, f"({side}) {target}")
         edges[edge] = _Edge(names.get(source, f"({side}) {source}"), role, end, is_constant)
@@ -354,16 +419,17 @@ def _edges(graph: Graph, names: dict[str, str], side: str) -> dict[str, _Edge]:
 
 
 def _pair_edges(old: dict[str, _Edge], new: dict[str, _Edge]) -> dict[str, str]:
+    """Return old edge ids to new ones, trying the strictest key first."""
     pairs = {}
-    for likeness in _LIKENESSES:
+    for key in _EDGE_KEYS:
         groups: dict[Hashable, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
         for index, side in enumerate((old, new)):
             for edge_id, edge in side.items():
-                groups[likeness(edge)][index].append(edge_id)
-        for mine, theirs in groups.values():
-            are_copies = likeness is _LIKENESSES[0]
-            if len(mine) == len(theirs) and (are_copies or len(mine) == 1):
-                for before, after in zip(mine, theirs, strict=True):
+                groups[key(edge)][index].append(edge_id)
+        for olds, news in groups.values():
+            are_copies = key is _EDGE_KEYS[0]
+            if len(olds) == len(news) and (are_copies or len(olds) == 1):
+                for before, after in zip(olds, news, strict=True):
                     pairs[before] = after
                     del old[before], new[after]
     return pairs

@@ -1,4 +1,7 @@
-"""Make a new version of a record from edited text, and keep its header and UMR's blocks true."""
+"""Make a new version of a record from edited text.
+
+`revise` takes a readable record's new sentence or graph, and `mend` the whole text of one that could not be read.
+"""
 
 import json
 import re
@@ -15,7 +18,7 @@ from semalign_core.formats.sbn.drg import to_penman
 from semalign_core.formats.sbn.drs import OPENERS, SYNSET, TOKEN, Drg, read_drs
 from semalign_core.limits import MAX_GRAPH_CHARACTERS
 from semalign_core.model.alignment import Layer
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model.record import AnyRecord, BadRecord, Record, UmrBlocks
 from semalign_core.model.sentence import Sentence
 from semalign_core.repair.diff import WordMap
 from semalign_core.repair.remap import Change
@@ -27,71 +30,14 @@ _GLOSS = re.compile(r"((?![^:]*(?:sentence|translation))[^:]+:)(.*)", re.IGNOREC
 _UMR_VARIABLE = re.compile(r"(?<![^\s(])s\d+[^\s()]+")
 
 
-def revise_header(header: tuple[str, ...], old: Sentence, new: Sentence, words: WordMap) -> tuple[str, ...]:
-    """Rewrite the fields that repeat the sentence or have an entry for each token. Other lines stay as they came."""
-
-    def revised(key: str, value: str) -> str:
-        if _SENTENCE_KEY.fullmatch(key) or key == "tokens":
-            value = _restated(value, old, new, prefer_words=key.startswith("tok"))
-        if not _PER_TOKEN_KEY.fullmatch(key) or old.words == new.words or value.split() == new.words:
-            return value
-        if cells := metadata.json_list(value):
-            if len(cells) != len(old.words):
-                return value
-            return json.dumps(new.words if cells == old.words else words.carry(cells), ensure_ascii=False)
-        return " ".join(words.carry(cells)) if len(cells := value.split()) == len(old.words) else value
-
-    lines = []
-    for line in header:
-        before = metadata.fields(line)
-        after = [(key, revised(key, value)) for key, value in before]
-        lines.append(line if after == before else metadata.comment(after))
-    return tuple(lines)
-
-
-def revise_umr_head(head: str, old: Sentence, new: Sentence) -> str:
-    """Rewrite the sentence after `# :: snt1`. New tokens alone leave it, since a `Words:` line can hold those."""
-    if old.text == new.text:
-        return head
-    return _UMR_NUMBER_LINE.sub(lambda line: line[1] + _restated(line[2], old, new, prefer_words=False), head)
-
-
-def revise_glosses(glosses: str, old: Sentence, words: WordMap) -> str:
-    def revised(line: str) -> str:
-        gloss = _GLOSS.fullmatch(line)
-        if not gloss or len(cells := gloss[2].split()) != len(old.words) or words.carry(cells) == cells:
-            return line
-        return " ".join([gloss[1], *words.carry(cells)])
-
-    return "\n".join(map(revised, glosses.split("\n")))
-
-
-def rename_variables(document: str, names: dict[str, str]) -> str:
-    """Rename variables in a document-level annotation."""
-    return _UMR_VARIABLE.sub(lambda variable: names.get(variable[0], variable[0]), document)
-
-
-def variables_in(document: str) -> set[str]:
-    return set(_UMR_VARIABLE.findall(document))
-
-
-def _restated(value: str, old: Sentence, new: Sentence, *, prefer_words: bool) -> str:
-    """A value that is neither the text nor the tokens, such as a translation, is left alone."""
-    forms = [(old.text, new.text), (" ".join(old.words), " ".join(new.words))]
-    for before, after in reversed(forms) if prefer_words else forms:
-        if value.split() == before.split():
-            return value if before == after else after
-    return value
-
-
 def graph_text(record: Record) -> str:
     """Return the graph as it is edited: PENMAN as it was laid out, or SBN with a line for each concept."""
-    drs = dict(record.blocks).get("sbn")
-    return record.graph.text if drs is None else sbn_lines(drs)
+    return sbn_lines(record.sbn) if record.sbn else record.graph.text
 
 
 def sbn_lines(drs: str) -> str:
-    """
+    """Return a DRS with a line for each concept and each box.
+
     >>> print(sbn_lines('otter.n.01 Name "Lena" NEGATION <1 sink.v.01 Theme -1'))
     otter.n.01 Name "Lena"
     NEGATION <1
@@ -102,9 +48,9 @@ def sbn_lines(drs: str) -> str:
 
 
 def revise(record: Record, sentence: Sentence | None = None, graph: str | None = None) -> Record:
-    """Give a record another sentence or graph, and bring its header, its blocks and the file's links along.
+    """Return the record with another sentence or graph, and with its header, UMR blocks and layers remapped.
 
-    A layer that cannot follow whole is no longer gold. An error in the graph has the number of its line in `graph`.
+    A layer with any doubt is no longer gold. An error in the graph has the number of its line in `graph`.
 
     >>> from semalign_core.formats.corpus import read, write
     >>> [old] = read("# ::tok 小 林 来\\n# ::alignments 2-3|0\\n(x / 来-01)")
@@ -114,18 +60,19 @@ def revise(record: Record, sentence: Sentence | None = None, graph: str | None =
     new = _with_graph(record, graph_text(record) if graph is None else graph)
     new = replace(new, sentence=_checked(sentence or record.sentence, record))
     change = Change(record, new)
-    kept, problems = _blocks(change)
     layers: list[Layer] = []
     for layer in record.layers:
-        links, doubts = change.follow(layer.alignments, is_gold=layer.gold)
+        links, doubts = change.remap(layer.alignments, is_gold=layer.gold)
         layers.append(replace(layer, alignments=links, gold=layer.gold and not doubts))
-    header = revise_header(record.header, record.sentence, new.sentence, change.words)
-    noted = (*new.problems, *(Problem(message, 0, record.id) for message in dict.fromkeys(problems)))
-    return replace(new, layers=tuple(layers), header=header, blocks=tuple(kept.items()), problems=noted)
+    header = _revise_header(record.header, record.sentence, new.sentence, change.words)
+    umr_blocks, gone = _revise_umr(record.umr, change) if record.umr else (None, [])
+    messages = (f"The document-level annotation names {name}, which has left the graph" for name in gone)
+    problems = (*new.problems, *(Problem(message, 0, record.id) for message in messages))
+    return replace(new, layers=tuple(layers), header=header, umr=umr_blocks, problems=problems)
 
 
 def mend(bad: BadRecord, source: str, language: str) -> Record:
-    """Read the edited text of a record that failed. An error has the number of its line in `source`."""
+    """Return the record in the edited text of an unreadable one. An error has the number of its line in `source`."""
     source, found = _within_limit(source), list[AnyRecord]()
     if bad.notation == "sbn":
         found += _read_drs_record(source, bad.id, language)
@@ -152,8 +99,16 @@ def read_edited_drs(text: str) -> Drg:
         raise SemAlignError(error.message, line=_line_of_token(error.message, text)) from None
 
 
+def as_kept(sentence: Sentence, record: Record) -> Sentence:
+    """Return the sentence as the record's file can keep it: where that has only tokens, they are the text."""
+    has_own_text = record.sbn or any(key.startswith("snt") for key in metadata.values(record.header))
+    if not has_own_text and record.sentence.text == " ".join(record.sentence.words):
+        return Sentence.from_words(sentence.words)
+    return sentence
+
+
 def _read_drs_record(source: str, record_id: str, language: str) -> list[AnyRecord]:
-    """Only a `%%%` line below the DRS begins another record, so that lines may be broken anywhere."""
+    """Return the records in SBN text. Only a `%%%` line below a DRS begins another, so lines may break anywhere."""
     if re.search(r"^ *(?!%%%)\S.*\n\s*%%%", source, re.MULTILINE) or source.count("%%% id:") > 1:
         return list(reader.read(source, language))
     entry = layouts.as_multi_line(source)
@@ -161,11 +116,10 @@ def _read_drs_record(source: str, record_id: str, language: str) -> list[AnyReco
 
 
 def _with_graph(record: Record, text: str) -> Record:
-    if "sbn" in (kept := dict(record.blocks)):
+    if record.sbn:
         drg = read_edited_drs(text)
         flaws = tuple(Problem(flaw, _line_of_token(flaw, text), record.id) for flaw in drg.flaws.values())
-        kept["sbn"] = drg.to_sbn()
-        return replace(record, graph=read_graph(to_penman(drg)), blocks=tuple(kept.items()), problems=flaws)
+        return replace(record, graph=read_graph(to_penman(drg)), sbn=drg.to_sbn(), problems=flaws)
     text = _within_limit(text)
     lines = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines:
@@ -186,27 +140,6 @@ def _checked(sentence: Sentence, record: Record) -> Sentence:
     return as_kept(sentence, record)
 
 
-def as_kept(sentence: Sentence, record: Record) -> Sentence:
-    """Return the sentence as the record's file can keep it: where that has only tokens, they are the text."""
-    has_own_text = "sbn" in dict(record.blocks) or any(key.startswith("snt") for key in metadata.values(record.header))
-    if not has_own_text and record.sentence.text == " ".join(record.sentence.words):
-        return Sentence.from_words(sentence.words)
-    return sentence
-
-
-def _blocks(change: Change) -> tuple[dict[str, str], list[str]]:
-    old, new, kept = change.old, change.new, dict(change.new.blocks)
-    if "head" in kept:
-        kept["head"] = revise_umr_head(kept["head"], old.sentence, new.sentence)
-    if "glosses" in kept:
-        kept["glosses"] = revise_glosses(kept["glosses"], old.sentence, change.words)
-    named = variables_in(kept.get("document", "")) & old.graph.node.keys()
-    if named:
-        kept["document"] = rename_variables(kept["document"], change.elements.nodes)
-    gone = sorted(named - change.elements.nodes.keys())
-    return kept, [f"The document-level annotation names {name}, which has left the graph" for name in gone]
-
-
 def _within_limit(text: str) -> str:
     if len(text) > MAX_GRAPH_CHARACTERS:
         raise SemAlignError(f"The text is longer than {MAX_GRAPH_CHARACTERS:,} characters, which is the limit")
@@ -214,7 +147,7 @@ def _within_limit(text: str) -> str:
 
 
 def _line_of_token(message: str, text: str) -> int:
-    """Find the line of the token that an SBN message names."""
+    """Return the line of the token that an SBN message names, or 0."""
     left = int(named[1]) if (named := re.match(r"Token (\d+),", message)) else 0
     for number, line in enumerate(text.split("\n") if left else (), 1):
         tokens = [] if line.startswith("%%%") else TOKEN.findall(line)
@@ -222,3 +155,64 @@ def _line_of_token(message: str, text: str) -> int:
         if left <= 0:
             return number
     return 0
+
+
+# What repeats the sentence or the graph: header lines, and UMR's blocks
+
+
+def _revise_umr(blocks: UmrBlocks, change: Change) -> tuple[UmrBlocks, list[str]]:
+    """Return the blocks for the new version, and the variables of the document level that have left the graph."""
+    old, new, document = change.old, change.new, blocks.document
+    if named := set(_UMR_VARIABLE.findall(document)) & old.graph.node.keys():
+        document = _UMR_VARIABLE.sub(lambda variable: change.elements.nodes.get(variable[0], variable[0]), document)
+    head = _revise_umr_head(blocks.head, old.sentence, new.sentence)
+    glosses = _revise_glosses(blocks.glosses, old.sentence, change.words)
+    return UmrBlocks(head, glosses, document), sorted(named - change.elements.nodes.keys())
+
+
+def _revise_header(header: tuple[str, ...], old: Sentence, new: Sentence, words: WordMap) -> tuple[str, ...]:
+    """Rewrite the fields that repeat the sentence or have an entry for each token. Other lines stay as they came."""
+
+    def revised(key: str, value: str) -> str:
+        if _SENTENCE_KEY.fullmatch(key) or key == "tokens":
+            value = _restated(value, old, new, prefer_words=key.startswith("tok"))
+        if not _PER_TOKEN_KEY.fullmatch(key) or old.words == new.words or value.split() == new.words:
+            return value
+        if cells := metadata.json_list(value):
+            if len(cells) != len(old.words):
+                return value
+            return json.dumps(new.words if cells == old.words else words.remap_row(cells), ensure_ascii=False)
+        return " ".join(words.remap_row(cells)) if len(cells := value.split()) == len(old.words) else value
+
+    lines = []
+    for line in header:
+        before = metadata.fields(line)
+        after = [(key, revised(key, value)) for key, value in before]
+        lines.append(line if after == before else metadata.comment(after))
+    return tuple(lines)
+
+
+def _revise_umr_head(head: str, old: Sentence, new: Sentence) -> str:
+    """Rewrite the sentence after `# :: snt1`. New tokens alone leave it, since a `Words:` line can hold those."""
+    if old.text == new.text:
+        return head
+    return _UMR_NUMBER_LINE.sub(lambda line: line[1] + _restated(line[2], old, new, prefer_words=False), head)
+
+
+def _revise_glosses(glosses: str, old: Sentence, words: WordMap) -> str:
+    def revised(line: str) -> str:
+        gloss = _GLOSS.fullmatch(line)
+        if not gloss or len(cells := gloss[2].split()) != len(old.words) or words.remap_row(cells) == cells:
+            return line
+        return " ".join([gloss[1], *words.remap_row(cells)])
+
+    return "\n".join(map(revised, glosses.split("\n")))
+
+
+def _restated(value: str, old: Sentence, new: Sentence, *, prefer_words: bool) -> str:
+    """Return the new text or tokens for a value that held the old. Any other, such as a translation, stays."""
+    forms = [(old.text, new.text), (" ".join(old.words), " ".join(new.words))]
+    for before, after in reversed(forms) if prefer_words else forms:
+        if value.split() == before.split():
+            return value if before == after else after
+    return value

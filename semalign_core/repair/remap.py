@@ -1,4 +1,7 @@
-"""Carry links from one version of a record to another. No link lands on another word or node without a doubt."""
+"""Remap links from one version of a record to another.
+
+A link that cannot keep its words and nodes is dropped or cut short, and a doubt says so. None moves silently.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,19 +11,19 @@ from semalign_core.formats.sbn.drs import find_names
 from semalign_core.model.alignment import Alignment, Kind, in_reading_order
 from semalign_core.model.graph import NodeKind
 from semalign_core.model.record import Record
-from semalign_core.repair.diff import ElementMap, WordMap, is_respelt, stem
+from semalign_core.repair.diff import ElementMap, WordMap, is_respelled, stem
 from semalign_core.text.morphology import plain
 
 
-class Followed(NamedTuple):
+class Remapped(NamedTuple):
     """The links in the new version, and a sentence for each that was lost, cut short or needs a look."""
 
     links: tuple[Alignment, ...]
     doubts: tuple[str, ...]
 
 
-def follow(links: Iterable[Alignment], old: Record, new: Record, *, is_gold: bool = False) -> Followed:
-    """Carry the links of `old` over to `new`. Gold is also in doubt where the graph has gained something to link.
+def follow(links: Iterable[Alignment], old: Record, new: Record, *, is_gold: bool = False) -> Remapped:
+    """Return the links of `old` in `new`. Gold is also in doubt where the graph has gained something to link.
 
     >>> from semalign_core.formats.corpus import read
     >>> old, new = read("# ::tok 住 在 南 京\\n(c / city)\\n\\n# ::tok 住在 南京\\n(x / city)")
@@ -29,26 +32,29 @@ def follow(links: Iterable[Alignment], old: Record, new: Record, *, is_gold: boo
     >>> follow([Alignment((0,), frozenset("c"))], old, new).doubts
     ('“住” → city is dropped: the tokens no longer begin or end there',)
     """
-    return Change(old, new).follow(links, is_gold=is_gold)
+    return Change(old, new).remap(links, is_gold=is_gold)
 
 
 class Change:
-    """What became of a record's tokens and elements; worked out once for everyone's links."""
+    """The diff of two versions of a record, computed once and used for everyone's links."""
 
     def __init__(self, old: Record, new: Record) -> None:
         self.old, self.new = old, new
         self.words, self.elements = WordMap(old.sentence, new.sentence), ElementMap(old.graph, new.graph)
 
-    def follow(self, links: Iterable[Alignment], *, is_gold: bool = False) -> Followed:
-        carried, doubts, has_names = [], [], False
+    def remap(self, links: Iterable[Alignment], *, is_gold: bool = False) -> Remapped:
+        """Return the links in the new version, as the function of this name does."""
+        remapped, doubts, has_names = [], [], False
         for link in links:
             has_names |= link.kind is Kind.NAME
-            moved, doubt = self._carry_name(link) if link.kind is Kind.NAME else self._carry(link)
-            carried += [moved] if moved else []
+            moved, doubt = self._remap_name(link) if link.kind is Kind.NAME else self._remap_link(link)
+            remapped += [moved] if moved else []
             doubts += [f"{self._describe(link)} {doubt}"] if doubt else []
-        if is_gold and (unseen := self._unspelt(carried) if has_names else self._new_nodes()):
+        if is_gold and (unseen := self._unspelled_names(remapped) if has_names else self._new_nodes()):
             doubts.append(f"Not yet linked, and new in the graph: {', '.join(map(self.new.graph.name_of, unseen))}")
-        return Followed(in_reading_order(carried), tuple(doubts))
+        return Remapped(in_reading_order(remapped), tuple(doubts))
+
+    follow = remap  # until its callers have switched
 
     def _new_nodes(self) -> list[str]:
         graph, known = self.new.graph, set(self.elements.nodes.values())
@@ -57,13 +63,13 @@ class Change:
 
     def _names(self) -> list[str]:
         """List the new DRS's quoted names; a `Name ?` is not one."""
-        graph, quoted = self.new.graph, {*map(plain, find_names(dict(self.new.blocks).get("sbn", "")))}
+        graph, quoted = self.new.graph, {*map(plain, find_names(self.new.sbn))}
         return [e.target for e in graph.edges if e.role == ":Name" and plain(graph.node[e.target].label) in quoted]
 
-    def _unspelt(self, links: list[Alignment]) -> list[str]:
+    def _unspelled_names(self, links: list[Alignment]) -> list[str]:
         return [name for name in self._names() if not any(name in link.elements for link in links)]
 
-    def _carry_name(self, link: Alignment) -> tuple[Alignment | None, str]:
+    def _remap_name(self, link: Alignment) -> tuple[Alignment | None, str]:
         [before] = link.elements
         if (after := self.elements.nodes.get(before, "")) not in self._names():
             return None, "is dropped: the DRS no longer has that name"
@@ -73,13 +79,13 @@ class Change:
         is_gone = link.spelling in self.old.sentence.text and link.spelling not in self.new.sentence.text
         return moved, "is no longer in the sentence" if is_gone else ""
 
-    def _carry(self, link: Alignment) -> tuple[Alignment | None, str]:
+    def _remap_link(self, link: Alignment) -> tuple[Alignment | None, str]:
+        """Return the link in the new version, or None, and the doubt about it if there is one."""
         tokens = self.words.find(link.tokens)
         if tokens is None:
-            is_recut = all(map(self.words.has, link.tokens))
-            return None, "is dropped: " + (
-                "the tokens no longer begin or end there" if is_recut else "the text changed"
-            )
+            if all(map(self.words.has, link.tokens)):
+                return None, "is dropped: the tokens no longer begin or end there"
+            return None, "is dropped: the text changed"
         found = {element: self._find(element, link.kind) for element in self.old.graph.in_order(link.elements)}
         kept = {before: after for before, after in found.items() if after}
         if not kept:
@@ -88,7 +94,7 @@ class Change:
         if lost := [self.old.graph.name_of(element) for element in found if element not in kept]:
             return moved, f"lost {', '.join(lost)}: the graph has no clear counterpart"
         if link.kind is not Kind.RELATION:
-            others = [self.new.graph.name_of(b) for a, b in kept.items() if self._is_other_thing(a, b, tokens)]
+            others = [self.new.graph.name_of(b) for a, b in kept.items() if self._is_replaced(a, b, tokens)]
             if others:
                 return moved, f"now leads to {', '.join(others)}: check it"
         return moved, ""
@@ -98,11 +104,11 @@ class Change:
             return self.elements.place(element)
         return (self.elements.edges if kind is Kind.RELATION else self.elements.nodes).get(element)
 
-    def _is_other_thing(self, before: str, after: str, tokens: tuple[int, ...]) -> bool:
-        """Tell a node that took another's place from one whose sense or spelling was corrected."""
+    def _is_replaced(self, before: str, after: str, tokens: tuple[int, ...]) -> bool:
+        """Return whether a node's new label is neither a respelling of its old one nor of the link's words."""
         label = stem(self.new.graph.name_of(after))
-        vouchers = [stem(self.old.graph.name_of(before)), *(self.new.sentence.words[token] for token in tokens)]
-        return not any(is_respelt(label, voucher) for voucher in [*vouchers, "".join(vouchers[1:])])
+        old_label, words = stem(self.old.graph.name_of(before)), [self.new.sentence.words[token] for token in tokens]
+        return not any(is_respelled(label, text) for text in (old_label, *words, "".join(words)))
 
     def _describe(self, link: Alignment) -> str:
         names = " ".join(map(self.old.graph.name_of, self.old.graph.in_order(link.elements)))

@@ -14,6 +14,7 @@ from semalign_core.limits import MAX_SENTENCE_CHARACTERS
 from semalign_core.model.record import AnyRecord, BadRecord, Record
 from semalign_core.model.sentence import Sentence
 from semalign_core.project.corpora import Corpus
+from semalign_core.project.kinds import DRS, NAMES
 from semalign_core.project.repairs import Draft, Repairer, build, combine, draft_of
 from semalign_core.project.versions import Cause, Stored
 from semalign_core.repair.edit import as_kept
@@ -35,13 +36,15 @@ _mount_unsaved = st.components.v2.component(
 _TWO_LINES = "3.5rem"
 
 
-class Rival(NamedTuple):
+class Conflict(NamedTuple):
+    """The version in which someone else changed a part that the draft changes too, and the record before it."""
+
     number: int
     before: AnyRecord
 
 
 class Editing:
-    """`item` is the latest version seen. `rival` is set once someone else has changed a part that the draft has too.
+    """One record's unsaved draft, and the state of its editors. `item` is the latest version seen.
 
     An editor keeps its own content in the browser, so one that has to show something else gets a new key in `keys`.
     """
@@ -50,7 +53,7 @@ class Editing:
         self.corpus, self.item, self.record, self.base_version = corpus, item, item.record, item.version
         self.base = self.draft = draft_of(item.record, corpus)
         self.keys: dict[str, str] = defaultdict(lambda: f"repair-{uuid.uuid4().hex}")
-        self.rival: Rival | None = None
+        self.conflict: Conflict | None = None
         self.drawn = item.record.graph if isinstance(item.record, Record) else None
         self.typed = self.draft.sentence.text
         self._anchor, self._editor = self.draft.sentence, ""
@@ -61,10 +64,11 @@ class Editing:
 
     @property
     def is_source(self) -> bool:
-        """Say whether the record's whole text is edited, rather than its parts."""
-        return isinstance(self.record, BadRecord) and not self.corpus.is_names
+        """Whether the record's whole text is edited, rather than its parts."""
+        return isinstance(self.record, BadRecord) and self.corpus.kind is not NAMES
 
     def cut(self, words: list[str]) -> None:
+        """Give the draft the tokens from the token editor."""
         if words == self.draft.sentence.words or isinstance(self.record, BadRecord):
             return
         sentence = as_kept(recut(self._start("tokens"), words), self.record)
@@ -77,9 +81,10 @@ class Editing:
             self.keys.pop("text", None)
 
     def type(self, text: str) -> None:
+        """Give the draft the text from the sentence's editor."""
         if text != self.typed:
             self.typed, sentence = text, Sentence(text)
-            if not self.corpus.is_names and len(text) <= MAX_SENTENCE_CHARACTERS:
+            if self.corpus.kind.has_alignments and len(text) <= MAX_SENTENCE_CHARACTERS:
                 sentence = retype(self._start("text"), text, load_language(self.corpus.language))
             self.draft = self.draft._replace(sentence=sentence)
             self.keys.pop("tokens", None)
@@ -87,13 +92,13 @@ class Editing:
     def catch_up(self, item: Stored) -> None:
         """Take in what someone else has saved meanwhile, and keep what was changed here."""
         self.item, theirs, mine = item, draft_of(item.record, self.corpus), self.draft
-        rival = Rival(item.version, self.rival.before if self.rival else self.record)
+        conflict = Conflict(item.version, self.conflict.before if self.conflict else self.record)
         if self.is_source and self.is_changed and isinstance(item.record, Record):  # a text and parts do not combine
-            self.rival = rival
+            self.conflict = conflict
             return
         self.draft, clashes = combine(self.base, mine, theirs)
         self.record, self.base, self.base_version = item.record, theirs, item.version
-        self.rival = rival if clashes else self.rival if self.is_changed else None
+        self.conflict = conflict if clashes else self.conflict if self.is_changed else None
         for part, old, new in zip(("graph", "text", "english"), mine, self.draft, strict=True):
             if old != new:
                 self.keys.pop(part, None)
@@ -117,7 +122,7 @@ class Editing:
         return combine(self.base, draft_of(record, self.corpus), theirs)[0] == theirs
 
     def _start(self, editor: str) -> Sentence:
-        """Each edit starts from the sentence as its editor found it, so that taking it back leaves no trace."""
+        """Return the sentence as this editor found it. Each edit starts from there, so undoing it leaves no trace."""
         if editor != self._editor:
             self._anchor, self._editor = self.draft.sentence, editor
         return self._anchor
@@ -201,14 +206,16 @@ def show_editors(editing: Editing, result: Record | SemAlignError) -> None:
     faulty = [problem.line for problem in result.problems] if isinstance(result, Record) else [result.line]
     if editing.is_source:
         live_editor("The record as it came", draft.graph, keys["graph"], height=_rest(9), faulty=faulty)
-    elif corpus.is_names:
+    elif corpus.kind is NAMES:
         live_editor("English", draft.english, keys["english"], height=_TWO_LINES)
         live_editor("Chinese", editing.typed, keys["text"], height=_TWO_LINES)
         live_editor("English DRS", draft.graph, keys["graph"], height=_rest(20.5), faulty=faulty)
     else:
         token_editor(draft.sentence.words, editing.base.sentence.words, keys["tokens"])
         live_editor("Sentence", editing.typed, keys["text"], height=_TWO_LINES)
-        live_editor("DRS" if corpus.is_drs else "Graph", draft.graph, keys["graph"], height=_rest(22), faulty=faulty)
+        live_editor(
+            "DRS" if corpus.kind is DRS else "Graph", draft.graph, keys["graph"], height=_rest(22), faulty=faulty
+        )
 
 
 def _rest(rem_above: float) -> str:

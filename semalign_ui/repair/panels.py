@@ -41,13 +41,13 @@ def show_effects(repairer: Repairer, editing: Editing, result: Record | SemAlign
         st.warning(_listed("", problems), icon=":material/warning:")
     if not editing.is_changed:
         return
-    carried = repairer.preview(editing.item, result)
-    doubts = {_whose(outcome, repairer): outcome.doubts for outcome in carried if outcome.doubts}
+    outcomes = repairer.preview(editing.item, result)
+    doubts = {_whose(outcome, repairer): outcome.doubts for outcome in outcomes if outcome.doubts}
     for whose, found in doubts.items():
         st.warning(_listed(f"Saving flags {whose}:", found), icon=":material/flag:")
     if lost := repairer.file_doubts(editing.item, result):
         st.info(_listed("Of the links that came with the file:", lost), icon=":material/description:")
-    if whole := [_whose(o, repairer) for o in carried if o.after.links and not o.doubts]:
+    if whole := [_whose(o, repairer) for o in outcomes if o.after.links and not o.doubts]:
         st.success(literal(f"These follow whole: {', '.join(whole)}."), icon=":material/check:")
     elif not (doubts or problems):
         st.success("Ready to save.", icon=":material/check:")
@@ -66,14 +66,14 @@ def show_graph(editing: Editing, *, is_current: bool) -> None:
         show_drawing(draw(graph, marks), "The graph")
 
 
-def describe_saved(carried: list[Outcome], repairer: Repairer) -> str:
-    flagged = [_whose(outcome, repairer) for outcome in carried if outcome.doubts]
+def describe_saved(outcomes: list[Outcome], repairer: Repairer) -> str:
+    flagged = [_whose(outcome, repairer) for outcome in outcomes if outcome.doubts]
     return f" Flagged: {', '.join(flagged)}." if flagged else ""
 
 
 def _whose(outcome: Outcome, repairer: Repairer) -> str:
     owner = {FINAL: "the adjudicated", repairer.author: "your"}.get(outcome.annotator, f"{outcome.annotator}’s")
-    return f"{owner} {'spellings' if repairer.corpus.is_names else 'links'}"
+    return f"{owner} {'links' if repairer.corpus.kind.has_alignments else 'spellings'}"
 
 
 def _located(message: str, line: int) -> str:
@@ -99,7 +99,7 @@ def show_versions(corpus: Corpus, versions: list[Version], *, is_lead: bool) -> 
                 show_text(_describe(version), "version")
                 if version is not versions[-1] and isinstance(version.record, Record):
                     chosen = version.number if st.button("Restore", f"restore-{version.number}") else chosen
-            is_from_file = is_lead and version.cause in (Cause.IMPORT, Cause.UNDO) and not corpus.is_names
+            is_from_file = is_lead and version.cause in (Cause.IMPORT, Cause.UNDO) and corpus.kind.has_alignments
             show_change(corpus, versions[max(at - 1, 0)].record, version.record, with_links=is_from_file)
     return chosen
 
@@ -113,7 +113,7 @@ def _describe(version: Version) -> str:
 
 def show_change(corpus: Corpus, old: AnyRecord, new: AnyRecord, *, with_links: bool = False) -> None:
     """Show the parts that differ, or all of them where none does. The file's links and comments are parts too."""
-    if isinstance(new, Record) and not (isinstance(old, Record) or corpus.is_names):
+    if isinstance(new, Record) and not isinstance(old, Record) and corpus.kind.has_alignments:
         old = new  # a whole text cannot be compared with parts
     parts = list(zip(_parts(old, corpus), _parts(new, corpus), strict=True))
     changed = [(before, after) for before, after in parts if before != after]

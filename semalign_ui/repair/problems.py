@@ -1,4 +1,4 @@
-"""A corpus's problems, each with the address of its repair."""
+"""A corpus's problems, each with a link to its repair, and the way back from the Repair page."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ _FROM_HOME = "Corpora"
 _MOST_SHOWN = 200
 
 
-class Origin(NamedTuple):
+class WayBack(NamedTuple):
     title: str
     path: str
     query: dict[str, str]
@@ -24,14 +24,14 @@ def address_from_home(page: Page, corpus: Corpus, label: str) -> str:
     return address(REPAIR, corpus, label, {"from": _FROM_HOME} | _signature(page))
 
 
-def origin(page: Page, corpus: Corpus) -> Origin:
+def way_back(page: Page, corpus: Corpus) -> WayBack:
     came_from, label = st.query_params.get("from"), st.query_params.get("at", st.query_params.get("item"))
     if came_from == _FROM_HOME or not label or not corpus.reviewable_count:
-        return Origin(_FROM_HOME, HOME, {})
+        return WayBack(_FROM_HOME, HOME, {})
     query = {"corpus": corpus.name, "item": label} | _signature(page)
     if came_from == "Adjudicate" and page.is_lead:
-        return Origin("Adjudicate", ADJUDICATE, query)
-    return Origin("Names", NAMES, query) if corpus.is_names else Origin("Align", ALIGN, query)
+        return WayBack("Adjudicate", ADJUDICATE, query)
+    return WayBack(corpus.kind.page, ALIGN if corpus.kind.has_alignments else NAMES, query)
 
 
 def turn_to(corpus: Corpus, label: str) -> None:
@@ -41,6 +41,7 @@ def turn_to(corpus: Corpus, label: str) -> None:
 
 
 def _signature(page: Page) -> dict[str, str]:
+    """Return the query that keeps a name without an account across pages."""
     return {} if page.account else {"by": page.annotator}
 
 

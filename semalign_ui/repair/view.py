@@ -10,7 +10,6 @@ from semalign_core.model.record import BadRecord, Record
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import Overtaken
 from semalign_core.project.repairs import Repairer
-from semalign_core.project.team.assignments import plan_of
 from semalign_core.project.versions import Outcome, Stored
 from semalign_ui.display import literal, messages, show_text
 from semalign_ui.navigation import HOME
@@ -22,7 +21,7 @@ from semalign_ui.repair.problems import show_problems
 from semalign_ui.session import leave_notice
 
 _STYLE = Path(__file__).with_name("repair.css")
-_RIVALLED = (
+_CONFLICT = (
     "This change to the same part was saved while you were editing. "
     "Copy what you want of it into yours; it stays under Versions."
 )
@@ -31,8 +30,8 @@ _RIVALLED = (
 def show_repair(page: Page, corpus: Corpus) -> None:
     st.html(_STYLE)
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="repair-bar")
-    origin, label = problems.origin(page, corpus), st.query_params.get("item", "")
-    bar.page_link(origin.path, label=f"Back to {origin.title}", icon=":material/arrow_back:", query_params=origin.query)
+    back, label = problems.way_back(page, corpus), st.query_params.get("item", "")
+    bar.page_link(back.path, label=f"Back to {back.title}", icon=":material/arrow_back:", query_params=back.query)
     typed = bar.text_input("Record", label, placeholder="Id or #position", label_visibility="collapsed", width=220)
     if typed != label:
         problems.turn_to(corpus, typed)
@@ -42,14 +41,14 @@ def show_repair(page: Page, corpus: Corpus) -> None:
         if page.is_lead and corpus.problem_count:
             show_problems(page, corpus)
         return
-    repairer = Repairer(page.store, corpus, page.annotator, is_lead=page.is_lead)
+    repairer = page.project.repairs(corpus, page.annotator, is_lead=page.is_lead)
     with messages():
-        _View(repairer, repairer.find(label), origin).show(bar)
+        _View(repairer, repairer.find(label), back).show(bar)
 
 
 class _View:
-    def __init__(self, repairer: Repairer, item: Stored, origin: problems.Origin) -> None:
-        self.repairer, self.item, self.origin, self.corpus = repairer, item, origin, repairer.corpus
+    def __init__(self, repairer: Repairer, item: Stored, back: problems.WayBack) -> None:
+        self.repairer, self.item, self.back, self.corpus = repairer, item, back, repairer.corpus
         self._key = f"editing-{self.corpus.uid}-{item.id}"
         if self._key not in st.session_state:
             st.session_state[self._key] = Editing(self.corpus, item)
@@ -79,9 +78,9 @@ class _View:
                 st.success(literal(notice), icon=":material/check:")
             if notice := st.session_state.pop("overtaken", ""):
                 st.warning(literal(notice))
-            if editing.rival is not None:
-                st.warning(_RIVALLED)
-                show_change(self.corpus, editing.rival.before, self.item.record)
+            if editing.conflict is not None:
+                st.warning(_CONFLICT)
+                show_change(self.corpus, editing.conflict.before, self.item.record)
             show_effects(self.repairer, editing, self.result)
         with bar:
             wants_to_save, wants_to_leave = self._buttons()
@@ -106,22 +105,22 @@ class _View:
         if item.problems and may_dismiss and st.button("Dismiss problems"):
             self.repairer.dismiss_problems(item)
             st.rerun()
-        following = self.repairer.next_problem(item) if self.origin.path == HOME else None
-        if following and st.button("Next problem"):
+        next_label = self.repairer.next_problem(item) if self.back.path == HOME else None
+        if next_label and st.button("Next problem"):
             self._leave()
         if st.button("Discard changes", disabled=not editing.is_changed):
             del st.session_state[self._key]
             st.rerun()
-        # A rival version changes the keys, so that a click made before it was seen saves nothing.
-        save = "Save" if editing.rival is None else "Save mine"
-        onward = f"{save} and {'next' if following else 'go back'}"
-        seen = editing.rival and editing.rival.number
+        # A conflict changes the keys, so that a click made before it was seen saves nothing.
+        save = "Save" if editing.conflict is None else "Save mine"
+        onward = f"{save} and {'next' if next_label else 'go back'}"
+        seen = editing.conflict and editing.conflict.number
         wants_to_save = st.button(save, f"save-{seen}")
         return wants_to_save, st.button(onward, f"leave-{seen}", type="primary", shortcut="Ctrl+Enter")
 
     def _save(self, *, leave: bool) -> None:
         if isinstance(self.result, SemAlignError):
-            raise SemAlignError("Not saved: mend the error first.")
+            raise SemAlignError("Not saved: fix the error first.")
         if self.editing.is_changed or isinstance(self.item.record, BadRecord):
             self._note(self.repairer.save(self.item, self.result))
             del st.session_state[self._key]
@@ -129,16 +128,16 @@ class _View:
             self._leave()
         st.rerun()
 
-    def _note(self, carried: list[Outcome]) -> None:
+    def _note(self, outcomes: list[Outcome]) -> None:
         notice = f"{self.item.label} is saved as version {self.item.version + 2}."
-        notice += describe_saved(carried, self.repairer)
-        if isinstance(self.item.record, BadRecord) and plan_of(self.repairer.store, self.corpus):
+        notice += describe_saved(outcomes, self.repairer)
+        if isinstance(self.item.record, BadRecord) and self.repairer.has_shares():
             notice += " It is in nobody’s share until the corpus is assigned again."
         st.session_state["repaired"] = notice
 
     def _leave(self) -> NoReturn:
-        if self.origin.path == HOME and (following := self.repairer.next_problem(self.item)):
-            problems.turn_to(self.corpus, following)
+        if self.back.path == HOME and (next_label := self.repairer.next_problem(self.item)):
+            problems.turn_to(self.corpus, next_label)
             st.rerun()
         leave_notice(st.session_state.pop("repaired", ""))
-        st.switch_page(self.origin.path, query_params=self.origin.query)
+        st.switch_page(self.back.path, query_params=self.back.query)
