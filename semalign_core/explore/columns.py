@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`sizes` counts each sentence's rows. A column of text holds numbers into its list in `texts`."""
+    """Rows grouped by sentence. `sizes` counts each sentence's rows; a text column holds indices into `texts`."""
 
     sizes: Ints
     columns: dict[str, Ints]
@@ -86,11 +86,13 @@ class Table:
         return marked
 
     def marking(self, rows: Ints) -> Mask:
+        """Return a mask that is true at these rows."""
         mask = np.zeros(len(self), bool)
         mask[rows] = True
         return mask
 
     def only(self, sentences: Mask) -> Self:
+        """Return the rows of the marked sentences."""
         rows = np.repeat(sentences, self.sizes)
         return type(self)(self.sizes[sentences], {name: all[rows] for name, all in self.columns.items()}, self.texts)
 

@@ -13,12 +13,12 @@ from semalign_core.explore.search import Hits
 from semalign_core.model.alignment import Kind
 
 _LEAST_SHARE = 2 / 3  # of the usual choice
-_MOST_SHARE_OF_A_SLIP = 0.1
+_MOST_SHARE_IF_RARE = 0.1
 _Z = 1.96
 
 
 class Inconsistency(NamedTuple):
-    """`score` is the lower end of the 95% Wilson interval for the usual choice's share."""
+    """Links that depart from a choice made `usual` times. `score` is the 95% Wilson lower bound of its share."""
 
     kind: str
     description: str
@@ -28,21 +28,21 @@ class Inconsistency(NamedTuple):
 
 
 def inconsistencies(index: Index, most: int = 200) -> list[Inconsistency]:
-    """Rank departures by how firm the habit is that they break."""
+    """List the departures, those from the most consistent practice first."""
     if not len(index.links):
         return []
     finder = _Finder(index, most)
     found = chain(finder.missed_words(), finder.odd_words(), finder.spans(-1), finder.spans(1), finder.fragments())
     ranked, seen = [], set[int]()
     for finding in sorted(chain(found, finder.rare_links()), key=lambda finding: (-finding.score, finding.description)):
-        if not seen.issuperset(nodes := finding.hits.nodes.tolist()):  # one slip can break several habits
+        if not seen.issuperset(nodes := finding.hits.nodes.tolist()):  # one mistake can break several regularities
             ranked.append(finding)
             seen.update(nodes)
     return ranked[:most]
 
 
 class _Finder:
-    """A pair is a concept and the lemma of a word that it is aligned to somewhere."""
+    """Finds each kind of inconsistency. A pair is a concept and the lemma of a word that it is aligned to somewhere."""
 
     def __init__(self, index: Index, most: int) -> None:
         self._index, self._most = index, most
@@ -62,32 +62,32 @@ class _Finder:
         self._linked = np.bincount(self._pair[once_a_sentence])
 
     def missed_words(self) -> Iterator[Inconsistency]:
-        """Where a sentence has a concept and its usual word, the two are not aligned."""
-        index, linked, together = self._index, self._linked, self._together
-        is_habit = (linked < together) & (linked >= _LEAST_SHARE * together)
-        for pair in self._firmest(np.flatnonzero(is_habit), linked, together):
+        """Yield the sentences that have a concept and its usual word, but do not align them."""
+        index, linked, total = self._index, self._linked, self._cooccurrences
+        is_usual = (linked < total) & (linked >= _LEAST_SHARE * total)
+        for pair in self._most_consistent(np.flatnonzero(is_usual), linked, total):
             tokens = np.flatnonzero(self._lemma == self._pair_lemma[pair])
             lacks_link = index.sentences.marking(index.tokens.sentence[tokens])
             lacks_link[index.nodes.sentence[self._nodes[self._pair == pair]]] = False
             nodes = np.flatnonzero((self._title == self._pair_title[pair]) & index.alignable & ~self._is_settled)
             if len(nodes := nodes[lacks_link[index.nodes.sentence[nodes]]]):
-                text = "{} is not aligned to “{}”".format(*self._spell(pair))
+                text = "{} is not aligned to “{}”".format(*self._describe_pair(pair))
                 hits = Hits(index, nodes, tokens, np.unique(index.nodes.sentence[nodes]))
-                yield _finding("missed word", text, linked[pair], together[pair], hits)
+                yield _finding("missed word", text, linked[pair], total[pair], hits)
 
     def odd_words(self) -> Iterator[Inconsistency]:
-        """A concept is aligned only to words that it nearly always passes over."""
-        apart, together = self._together - self._linked, self._together
-        is_slip = self._linked <= _MOST_SHARE_OF_A_SLIP * together
-        is_odd = ~self._index.nodes.marking(self._nodes[~is_slip[self._pair]])[self._nodes]
-        for pair in self._firmest(np.unique(self._pair[is_odd]), apart, together):
+        """Yield the concepts aligned only to words that they nearly never take."""
+        apart, total = self._cooccurrences - self._linked, self._cooccurrences
+        is_rare = self._linked <= _MOST_SHARE_IF_RARE * total
+        is_odd = ~self._index.nodes.marking(self._nodes[~is_rare[self._pair]])[self._nodes]
+        for pair in self._most_consistent(np.unique(self._pair[is_odd]), apart, total):
             hits = Hits(self._index, self._nodes[is_odd & (self._pair == pair)])
             yield _finding(
-                "odd word", "{} is aligned to “{}”".format(*self._spell(pair)), apart[pair], together[pair], hits
+                "odd word", "{} is aligned to “{}”".format(*self._describe_pair(pair)), apart[pair], total[pair], hits
             )
 
     def spans(self, step: int) -> Iterator[Inconsistency]:
-        """Where a concept's word has the same neighbour, the link mostly takes it in, or mostly does not."""
+        """Yield the links that take in or leave out the word `step` away, unlike most others with that neighbour."""
         table = self._index.tokens
         has_neighbour = np.append(table.sentence, -1)[self._tokens + step] == table.sentence[self._tokens]
         nodes, tokens = self._nodes[has_neighbour], self._tokens[has_neighbour]
@@ -97,13 +97,11 @@ class _Finder:
             verb, side = "takes in" if takes else "leaves out", "before" if step < 0 else "after"
             return f"{self._name(nodes[at])} {verb} “{neighbour}” {side} “{word}”"
 
-        situations = _combined(self._pair[has_neighbour], table["word"][tokens + step])
-        return self._minorities(
-            "span", situations, self._token_link[tokens + step] == self._link[nodes], nodes, describe
-        )
+        contexts = _combined(self._pair[has_neighbour], table["word"][tokens + step])
+        return self._minorities("span", contexts, self._token_link[tokens + step] == self._link[nodes], nodes, describe)
 
     def fragments(self) -> Iterator[Inconsistency]:
-        """Where a node has the same words and the same neighbour in the graph, the two mostly share a link, or not."""
+        """Yield the nodes that join or leave a neighbour's link, unlike most others with those words."""
         index, parent = self._index, self._index.parent
         children = np.flatnonzero(index.alignable & index.alignable[parent] & (parent != np.arange(len(parent))))
         edges, own, others = np.hstack([(children, children, parent[children]), (children, parent[children], children)])
@@ -114,24 +112,23 @@ class _Finder:
             phrase, verb = index.links.texts["phrase"][phrases[at]], "together with" if is_joined else "without"
             return f"“{phrase}” is aligned to {self._name(own[at])} {verb} {self._name(others[at])}"
 
-        situations = _combined(self._title[own], self._title[others], index.nodes["role"][edges], phrases)
-        return self._minorities("fragment", situations, self._link[own] == self._link[others], others, describe)
+        contexts = _combined(self._title[own], self._title[others], index.nodes["role"][edges], phrases)
+        return self._minorities("fragment", contexts, self._link[own] == self._link[others], others, describe)
 
     def rare_links(self) -> Iterator[Inconsistency]:
-        """A concept that is mostly left unaligned has words."""
+        """Yield the aligned nodes of concepts that are mostly left unaligned."""
         nodes = np.flatnonzero(self._index.alignable)
         is_aligned = self._link[nodes] >= 0
-        is_rare = (2 * np.bincount(self._title[nodes], is_aligned) < np.bincount(self._title[nodes]))[
-            self._title[nodes]
-        ]
-        nodes, is_aligned = nodes[is_rare & ~self._is_settled[nodes]], is_aligned[is_rare & ~self._is_settled[nodes]]
+        titles = self._title[nodes]
+        is_rare = (2 * np.bincount(titles, is_aligned) < np.bincount(titles))[titles] & ~self._is_settled[nodes]
+        nodes, is_aligned = nodes[is_rare], is_aligned[is_rare]
         return self._minorities(
             "rare link", self._title[nodes], is_aligned, nodes, lambda at, _: f"{self._name(nodes[at])} is aligned"
         )
 
     @cached_property
-    def _together(self) -> Ints:
-        """Count the sentences that have both halves of each pair."""
+    def _cooccurrences(self) -> Ints:
+        """The number of sentences that have both the concept and the word, by pair."""
         from scipy import sparse
 
         nodes, tokens = self._index.nodes, self._index.tokens
@@ -149,29 +146,32 @@ class _Finder:
 
     @cached_property
     def _is_settled(self) -> Mask:
-        """Mark the nodes whose own word is a habit too, as with the several forms of a pronoun."""
-        is_habit = (self._linked > 1) & (2 * self._linked >= self._together)
-        return self._index.nodes.marking(self._nodes[is_habit[self._pair]])
+        """A mask of the nodes whose own word is a usual one too, as with the several forms of a pronoun."""
+        is_usual = (self._linked > 1) & (2 * self._linked >= self._cooccurrences)
+        return self._index.nodes.marking(self._nodes[is_usual[self._pair]])
 
     def _minorities(
-        self, kind: str, situations: Ints, choices: Mask, nodes: Ints, describe: Callable[[int, bool], str]
+        self, kind: str, contexts: Ints, choices: Mask, nodes: Ints, describe: Callable[[int, bool], str]
     ) -> Iterator[Inconsistency]:
-        totals = np.bincount(situations)
-        yes = np.bincount(situations[choices], minlength=len(totals))
+        """Yield, for each context in which most make one yes-or-no choice, the nodes that make the other."""
+        totals = np.bincount(contexts)
+        yes = np.bincount(contexts[choices], minlength=len(totals))
         usual = np.maximum(yes, totals - yes)
-        for at in self._firmest(np.flatnonzero((usual < totals) & (usual >= _LEAST_SHARE * totals)), usual, totals):
+        for at in self._most_consistent(
+            np.flatnonzero((usual < totals) & (usual >= _LEAST_SHARE * totals)), usual, totals
+        ):
             choice = bool(yes[at] < usual[at])
-            places = np.flatnonzero((situations == at) & (choices == choice))
+            places = np.flatnonzero((contexts == at) & (choices == choice))
             yield _finding(kind, describe(places[0], choice), usual[at], totals[at], Hits(self._index, nodes[places]))
 
-    def _firmest(self, candidates: Ints, usual: Ints, totals: Ints) -> Ints:
+    def _most_consistent(self, candidates: Ints, usual: Ints, totals: Ints) -> Ints:
         return candidates[np.argsort(-_wilson(usual[candidates], totals[candidates]), kind="stable")[: self._most]]
 
     def _name(self, node: int) -> str:
         return self._index.nodes.text("title", node)
 
-    def _spell(self, pair: int) -> tuple[str, str]:
-        """Name the word by its commonest form, since a lemma may be none that a reader expects."""
+    def _describe_pair(self, pair: int) -> tuple[str, str]:
+        """Return a pair's concept and its word's commonest form, since the lemma may look unfamiliar."""
         words = self._index.tokens["word"][self._tokens[self._pair == pair]]
         title = self._index.nodes.texts["title"][self._pair_title[pair]]
         return title, self._index.tokens.texts["word"][np.bincount(words).argmax()]

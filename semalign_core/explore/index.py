@@ -1,4 +1,4 @@
-"""A corpus's tokens, nodes and links as tables."""
+"""A corpus's tokens, nodes and links as tables, which queries and statistics scan with numpy."""
 
 import io
 import re
@@ -47,7 +47,7 @@ _SBN_INVERSES = {f":{role.lower()}": f":{role[:-2].lower()}-of" for role in INVE
 _Rows = list[tuple[Any, ...]]
 
 
-class Entry(NamedTuple):
+class AlignedSentence(NamedTuple):
     """A sentence to index. `stamp` changes whenever the rest does; `is_decided` says that the links are a person's."""
 
     item: int
@@ -63,6 +63,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Index:
+    """Six tables with the same sentences; `_TYPES` lists their columns. The last two join links to nodes and tokens."""
+
     sentences: Table
     tokens: Table
     nodes: Table
@@ -73,11 +75,11 @@ class Index:
     @classmethod
     def of_records(cls, records: Iterable[AnyRecord], language: Language) -> Self:
         """Index tokenised records with the links of their `layer()`. An item is a record's place, from 0."""
-        return cls.of_entries((_entry(n, r) for n, r in enumerate(records) if isinstance(r, Record)), language)
+        return cls.of_sentences((_sentence(n, r) for n, r in enumerate(records) if isinstance(r, Record)), language)
 
     @classmethod
-    def of_entries(cls, entries: Iterable[Entry], language: Language) -> Self:
-        rows = (_rows(entry, language) for entry in entries)
+    def of_sentences(cls, sentences: Iterable[AlignedSentence], language: Language) -> Self:
+        rows = (_rows(sentence, language) for sentence in sentences)
         parts: list[Self] = []
         while (batch := list(islice(rows, _BATCH_SIZE))) or not parts:
             parts.append(cls(**{name: Table.of(_TYPES[name], [of[name] for of in batch]) for name in _TYPES}))
@@ -108,7 +110,7 @@ class Index:
         return replace(self, **bare)
 
     def updated(self, newer: Self) -> Self:
-        """Put the newer sentences in place of those of the same items."""
+        """Return an index with the newer sentences in place of those of the same items."""
         if not len(newer):
             return self
         kept = self.only(~np.isin(self.sentences["item"], newer.sentences["item"]))
@@ -146,7 +148,7 @@ class Index:
         return marked
 
     def link_of_nodes(self, *kinds: Kind) -> Ints:
-        """Give each node a link of the earliest of these kinds that it has, or -1."""
+        """Return, for each node, its link of the first of these kinds that it has, or -1."""
         return self._link_of(*self.linked_nodes, len(self.nodes), kinds)
 
     def link_of_tokens(self, *kinds: Kind) -> Ints:
@@ -161,13 +163,14 @@ class Index:
 
     @staticmethod
     def _rows_in(named: Table, naming: Table, column: str) -> Ints:
+        """Return as rows of `named` a column of `naming`, which counts within each sentence."""
         rows: Ints = np.repeat(named.starts, naming.sizes) + naming[column]
         return rows
 
 
 @lru_cache(maxsize=200_000)
 def fold(text: str) -> str:
-    """Ignore case, width and the curl of quotes, but keep accents: *por* is not *pôr*."""
+    """Return text without case, width or curled quotes, but with its accents: *por* is not *pôr*."""
     return unicodedata.normalize("NFKC", text).lower().translate(_STRAIGHT)
 
 
@@ -182,15 +185,17 @@ def plain_role(role: str) -> tuple[str, bool]:
     return (role[:-3], True) if is_inverse(role) else (role, False)
 
 
-def _entry(number: int, record: Record) -> Entry:
+def _sentence(number: int, record: Record) -> AlignedSentence:
     layer = record.layer()
     links, is_gold = (layer.alignments, layer.gold) if layer else ((), False)
-    return Entry(number, number + 1, record.id or str(number + 1), record.sentence.words, record.graph, links, is_gold)
+    return AlignedSentence(
+        number, number + 1, record.id or str(number + 1), record.sentence.words, record.graph, links, is_gold
+    )
 
 
-def _rows(entry: Entry, language: Language) -> dict[str, _Rows]:
-    graph, analyse = entry.graph, morphology_of(language).word
-    words = [fold(word) for word in entry.words]
+def _rows(sentence: AlignedSentence, language: Language) -> dict[str, _Rows]:
+    graph, analyse = sentence.graph, morphology_of(language).word
+    words = [fold(word) for word in sentence.words]
     place = {node.id: number for number, node in enumerate(graph.nodes)}
     place |= {edge.id: number for number, edge in enumerate(graph.edges, 1)}
     roles = ["", *("" if edge.role == UNLINKED else edge.role for edge in graph.edges)]
@@ -203,7 +208,7 @@ def _rows(entry: Entry, language: Language) -> dict[str, _Rows]:
         nodes.append((*about, *plain_role(role), parent, place[resolved.id]))
 
     links, link_nodes, link_tokens = [], [], []
-    for number, link in enumerate(entry.links):
+    for number, link in enumerate(sentence.links):
         members = sorted(place[element] for element in link.elements)
         names = roles if link.kind is Kind.RELATION else titles
         phrase, fragment = " ".join([words[t] for t in link.tokens]), " + ".join([names[m] for m in members])
@@ -211,14 +216,16 @@ def _rows(entry: Entry, language: Language) -> dict[str, _Rows]:
         link_nodes += [(number, member) for member in members]
         link_tokens += [(number, token) for token in link.tokens]
     return {
-        "sentences": [(entry.item, entry.position, entry.label, entry.stamp, entry.is_gold, entry.is_decided)],
+        "sentences": [
+            (sentence.item, sentence.position, sentence.label, sentence.stamp, sentence.is_gold, sentence.is_decided)
+        ],
         "tokens": [(word, analyse(word).lemma) for word in words],
         **{"nodes": nodes, "links": links, "link_nodes": link_nodes, "link_tokens": link_tokens},
     }
 
 
 def _title(node: Node, role: str, graph: Graph) -> str:
-    """Name a node for statistics, in which `-` or `box` alone would say nothing."""
+    """Return a node's name in statistics, where `-` or `box` alone would say nothing."""
     if node.kind is NodeKind.CONSTANT:
         return f"{role} {node.label}"
     if graph.is_drg and node.label == graph.root.label:

@@ -33,7 +33,7 @@ class Text(NamedTuple):
         return [self.value] if self.is_exact or "" in self.value.split("|") else self.value.split("|")
 
     def test(self, *, any_sense: bool = False) -> Callable[[str], object]:
-        """Make a test of folded text.
+        """Return a function that tests folded text.
 
         >>> accepts = Text("cause|ti*e").test(any_sense=True)
         >>> [bool(accepts(label)) for label in ("cause-01", "time.n.08", "causeway")]
@@ -74,19 +74,21 @@ class Lookup(NamedTuple):
     text: Text
 
 
-Thing = Lookup | Role | Pattern
+Target = Lookup | Role | Pattern
 
 
 class Pairing(NamedTuple):
-    thing: Thing
+    """A part of the graph aligned to words, as in `cause-01 = because`."""
+
+    target: Target
     words: Text
 
 
 class Unaligned(NamedTuple):
-    thing: Thing
+    target: Target
 
 
-Term = Thing | Pairing | Unaligned
+Term = Target | Pairing | Unaligned
 
 
 def read_query(query: str) -> list[Term]:
@@ -97,6 +99,8 @@ def read_query(query: str) -> list[Term]:
 
 
 class _Reader:
+    """A recursive-descent parser over a query's lexemes, which are kept in reverse as a stack."""
+
     def __init__(self, lexemes: list[str]) -> None:
         self._rest = lexemes[::-1]
         self._parts = 0
@@ -110,23 +114,23 @@ class _Reader:
         return terms
 
     def _term(self) -> Term:
-        thing = self._thing()
+        target = self._target()
         is_pairing = self._takes("=") or self._takes("↔") or self._takes("aligned", "to")
         if not is_pairing and not self._takes("unaligned"):
-            return thing
-        if isinstance(thing, Lookup) and thing.field == "id":
+            return target
+        if isinstance(target, Lookup) and target.field == "id":
             _fail("An id has no links; name a concept or a word instead")
         if not is_pairing:
-            return Unaligned(thing)
+            return Unaligned(target)
         if not self._rest:
             _fail("The pairing has no words; write it as cause-01 = because")
-        other = self._thing()
-        for graph_side, words in ((thing, other), (other, thing)):
+        other = self._target()
+        for graph_side, words in ((target, other), (other, target)):
             if isinstance(words, Lookup) and words.field in ("", "word") and _may_be_in_graph(graph_side):
                 return Pairing(graph_side, words.text)
         raise SemAlignError("A pairing joins a part of the graph to words, as in cause-01 = because")
 
-    def _thing(self) -> Thing:
+    def _target(self) -> Target:
         self._count_part()
         lexeme = self._next
         if lexeme == "(":
@@ -147,7 +151,7 @@ class _Reader:
             _fail("Write alternatives without spaces, as in cat|dog; to find a | itself, put it in quotes")
         return Lookup("", self._text(""))
 
-    def _field(self, name: str) -> Thing:
+    def _field(self, name: str) -> Target:
         if name not in FIELDS:
             known = ", ".join(f"{known}:" for known in FIELDS)
             _fail(f"There is no field {name}:. Use {known}; a role needs a space before its colon")
@@ -238,8 +242,8 @@ class _Reader:
             _fail(f"The query has more than {MAX_QUERY_PARTS} terms and roles, which is the limit")
 
 
-def _may_be_in_graph(thing: Thing) -> bool:
-    return not isinstance(thing, Lookup) or thing.field in ("", "concept", "name")
+def _may_be_in_graph(target: Target) -> bool:
+    return not isinstance(target, Lookup) or target.field in ("", "concept", "name")
 
 
 def _fail(message: str) -> NoReturn:
@@ -287,4 +291,5 @@ def _commonest(values: Ints, among: Mask) -> list[int]:
 
 
 def _written(text: str) -> str:
+    """Return text as a query has to write it."""
     return text if re.fullmatch(r"[\w.-]+", text) else '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", text))

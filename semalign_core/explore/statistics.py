@@ -32,7 +32,7 @@ class Partner(NamedTuple):
 def words_of(index: Index, concept: str) -> list[Partner]:
     """Count the words of a concept's nodes, the commonest first. A constant is named with its role: `:polarity -`.
 
-    Where no concept is spelt just so, the text is read as in a query, and finds all senses.
+    Where no concept is spelled just so, the text is read as in a query, and finds all senses.
     """
     accepts = Text(fold(concept.strip())).test(any_sense=True)
     is_named = index.nodes.where("title", concept.__eq__) & index.alignable
@@ -44,7 +44,7 @@ def words_of(index: Index, concept: str) -> list[Partner]:
 
 
 def concepts_of(index: Index, words: str) -> list[Partner]:
-    """Count the fragments that a word or a phrase, spelt just so, is aligned to. A phrase goes by its first link."""
+    """Count the fragments that a word or a phrase, spelled just so, is aligned to. A phrase goes by its first link."""
     starts, lengths = find_words(index, Text(" ".join(fold(words).split()), is_exact="*" not in words))
     link_of = index.link_of_tokens(Kind.SUBGRAPH, Kind.RELATION, Kind.REENTRANCY, Kind.IMPLICIT)
     links = np.full(len(starts), -1)
@@ -62,10 +62,10 @@ def commonest_concepts(index: Index, most: int) -> list[str]:
 
 
 def commonest_words(index: Index, most: int) -> list[str]:
-    return _commonest(index.tokens, "word", is_word(index), most)
+    return _commonest(index.tokens, "word", _is_word(index), most)
 
 
-def is_word(index: Index) -> Mask:
+def _is_word(index: Index) -> Mask:
     """Mark the tokens that are not punctuation."""
     return index.tokens.where("word", lambda word: any(map(str.isalnum, word)))
 
@@ -113,7 +113,7 @@ def coverage(index: Index) -> Coverage:
     def of_nodes(name: str, nodes: Mask) -> Covered:
         return Covered(name, *(int((state & nodes).sum()) for state in states))
 
-    has_link = index.link_of_tokens(*Kind)[is_word(index)] >= 0
+    has_link = index.link_of_tokens(*Kind)[_is_word(index)] >= 0
     overall = [
         of_nodes("Concepts", index.is_kind(NodeKind.CONCEPT)),
         of_nodes("Constants", index.is_kind(NodeKind.CONSTANT)),

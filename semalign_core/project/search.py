@@ -1,6 +1,8 @@
 """Search a stored corpus, as far as one person may see it, through indexes kept in the database.
 
-An index is never trusted to be current. Each sentence has a stamp, and those whose stamps differ are indexed again.
+A corpus has one index of all its sentences with their proposals, and one of each owner's decisions. The `Explorer` lays
+them over each other to make a `View`. No index is trusted to be current: each sentence has a stamp, and those whose
+stamps have changed are indexed again.
 """
 
 import json
@@ -19,7 +21,7 @@ from sqlalchemy import Connection, Select, func, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.explore.columns import Ints, Table
-from semalign_core.explore.index import FORMAT, Entry, Index
+from semalign_core.explore.index import FORMAT, AlignedSentence, Index
 from semalign_core.formats.penman import read_graph
 from semalign_core.model.alignment import Alignment, Kind, Layer
 from semalign_core.model.decision import FINAL, GOLD
@@ -35,164 +37,18 @@ from semalign_core.store.schema import assignments, campaigns, corpora, decision
 from semalign_core.text.language import load_language
 from semalign_core.version import VERSION
 
-PROPOSALS = ""  # the owner of the index that holds every sentence; no annotator has this name
+_PROPOSALS = ""  # the owner of the index that holds every sentence; no annotator has this name
 _FORMAT = f"{VERSION}/{FORMAT}"  # another release may find other lemmas
 _BATCH_SIZE, _TASK_SIZE = 500, 2000
 _PART = 70_000  # positions; so many are built at a time, and saved without keeping others waiting
 _ITEM = (items.c.id.label("item"), items.c.position, items.c.label, items.c.record, items.c.proposal)
-_MOST_KEPT = 12
+_MOST_CACHED = 12
 _MOST_UNSAVED = 200  # sentences that a restart would have to index again
 
 
-@dataclass(frozen=True)
-class Kept:
-    """An index, the corpus's revision when it was checked, and how many of its sentences have yet to be saved.
-
-    An index of decisions need not be checked again while its `moment` lasts.
-    """
-
-    index: Index
-    revision: int = -1
-    unsaved: int = 0
-    moment: object = None
-
-
-def index_corpus(store: Store, corpus: Corpus, processes: int = 1) -> None:
-    """Bring the saved index up to date now, so that no search has to."""
-    parts = range(0) if corpus.is_names else _parts(store, corpus)
-    with suppress(StoreUnavailable), store.writing() as connection:  # undoing an import can shorten a corpus
-        connection.execute(indexes.delete().filter_by(corpus_id=corpus.id).where(indexes.c.part >= len(parts)))
-    for part in parts:
-        with store.reading() as connection:
-            kept = with_proposals(connection, corpus, load(connection, corpus, PROPOSALS, part), part, processes)
-        _save_part(store, corpus, PROPOSALS, part, kept.index, kept.revision)
-
-
-def load(connection: Connection, corpus: Corpus, owner: str, part: int | None = None) -> Kept:
-    """Load one part, or all of them as one index."""
-    query = select(indexes.c.content, indexes.c.revision).filter_by(corpus_id=corpus.id, owner=owner, format=_FORMAT)
-    found = []
-    for row in connection.execute(query.order_by(indexes.c.part) if part is None else query.filter_by(part=part)):
-        with suppress(BadZipFile):  # a damaged part is built again
-            found.append(Kept(Index.from_bytes(row.content), row.revision))
-    if not found:
-        return Kept(Index.of_entries([], load_language(corpus.language)))
-    is_whole = part is not None or len(found) > last_position(connection, corpus.id) // _PART
-    index = Index.join([kept.index for kept in found]) if len(found) > 1 else found[0].index
-    return Kept(index, min(kept.revision for kept in found)) if is_whole else Kept(index)
-
-
-def saved_revision(connection: Connection, corpus: Corpus) -> int:
-    query = select(func.min(indexes.c.revision)).filter_by(corpus_id=corpus.id, owner=PROPOSALS, format=_FORMAT)
-    return connection.scalar(query) or 0
-
-
-def save(store: Store, corpus: Corpus, owner: str, kept: Kept) -> Kept:
-    for part in _parts(store, corpus):
-        index = kept.index.only(kept.index.sentences["position"] // _PART == part)
-        _save_part(store, corpus, owner, part, index if index is kept.index else _compact(index), kept.revision)
-    return replace(kept, unsaved=0)
-
-
-def with_proposals(
-    connection: Connection, corpus: Corpus, kept: Kept, part: int | None = None, processes: int = 1
-) -> Kept:
-    """Update an index of every readable record, or of those in one part, with its stored proposal."""
-    revision = connection.execute(select(corpora.c.revision).filter_by(id=corpus.id)).scalar_one()
-    if revision == kept.revision:
-        return kept
-    query = select(*_ITEM).where(items.c.corpus_id == corpus.id, items.c.readable)
-    query = query if part is None else query.where(items.c.position.between(part * _PART, (part + 1) * _PART - 1))
-    stamps = {row[0]: zlib.crc32(" ".join(map(str, row)).encode()) for row in streamed(connection, query)}
-    index, stale = _without_stale(kept.index, np.array(list(stamps), int), np.array(list(stamps.values()), int))
-    found = ((row, stamps[row.item]) for row in rows_among(connection, select(*_ITEM), items.c.id, stale.tolist()))
-    newer = list(mapped(partial(_indexed, corpus.language), batched(found, _TASK_SIZE), processes, least=8))
-    index = index.updated(Index.join(newer)) if newer else index
-    return Kept(index, revision, max(len(stale), 1))  # the new revision is worth saving by itself
-
-
-def with_decisions(connection: Connection, corpus: Corpus, kept: Kept, chosen: dict[int, int], proposed: Index) -> Kept:
-    """Update an index of the items to which `chosen` gives a decision."""
-    item_ids, decision_ids = np.array(list(chosen), int), np.array(list(chosen.values()), int)
-    order = np.argsort(proposed.sentences["item"])
-    is_readable = np.isin(item_ids, proposed.sentences["item"])
-    item_ids, decision_ids = item_ids[is_readable], decision_ids[is_readable]
-    rows = order[np.searchsorted(proposed.sentences["item"], item_ids, sorter=order)]
-    stamps = decision_ids << 32 | proposed.sentences["stamp"][rows]
-    index, stale = _without_stale(kept.index, item_ids, stamps)
-    if not len(stale) and index is kept.index:
-        return kept
-    is_stale = np.isin(item_ids, stale)
-    stamp_of = dict(zip(item_ids[is_stale].tolist(), stamps[is_stale].tolist(), strict=True))
-    query = select(*_ITEM, items.c.version.label("latest"), decisions).join(decisions)
-    found = rows_among(connection, query, decisions.c.id, decision_ids[is_stale].tolist())
-    entries = (_decided(connection, row, stamp_of[row.item]) for row in found)
-    newer = Index.of_entries(entries, load_language(corpus.language))
-    return Kept(index.updated(newer), kept.revision, kept.unsaved + len(stale))
-
-
-def decision_of(index: Index, sentence: int) -> int | None:
-    """Return the id of the decision that gave a sentence its links."""
-    return int(index.sentences["stamp"][sentence] >> 32) if index.sentences["is_decided"][sentence] else None
-
-
-def _parts(store: Store, corpus: Corpus) -> range:
-    with store.reading() as connection:
-        return range(last_position(connection, corpus.id) // _PART + 1)
-
-
-def _save_part(store: Store, corpus: Corpus, owner: str, part: int, index: Index, revision: int) -> None:
-    values = {"format": _FORMAT, "revision": revision, "content": index.to_bytes()}
-    with suppress(StoreUnavailable), store.writing() as connection:  # all that is lost is time
-        put(connection, indexes, {"corpus_id": corpus.id, "owner": owner, "part": part}, values)
-
-
-def _compact(index: Index) -> Index:
-    """Drop the texts that only other parts use."""
-
-    def compact(table: Table) -> Table:
-        columns, texts = dict(table.columns), {}
-        for name, listed in table.texts.items():
-            used, codes = np.unique(table[name], return_inverse=True)
-            columns[name], texts[name] = codes.astype(np.int32), [listed[code] for code in used.tolist()]
-        return Table(table.sizes, columns, texts)
-
-    return Index(*(compact(getattr(index, table.name)) for table in fields(index)))
-
-
-def _indexed(language: str, rows: list[tuple[Any, int]]) -> Index:
-    return Index.of_entries((_entry(row, row.proposal, stamp) for row, stamp in rows), load_language(language))
-
-
-def _without_stale(index: Index, item_ids: Ints, stamps: Ints) -> tuple[Index, Ints]:
-    """Drop the sentences that are gone, and list the items that are new or have another stamp."""
-    held = index.sentences
-    _, ours, theirs = np.intersect1d(held["item"], item_ids, assume_unique=True, return_indices=True)
-    return index.only(held.marking(ours)), np.delete(item_ids, theirs[held["stamp"][ours] == stamps[theirs]])
-
-
-def rows_among(connection: Connection, query: Select[Any], key: Any, wanted: list[int]) -> Iterator[Any]:
-    for start in range(0, len(wanted), _BATCH_SIZE):
-        yield from connection.execute(query.where(key.in_(wanted[start : start + _BATCH_SIZE]))).all()
-
-
-def _entry(row: Any, written_links: str, stamp: int) -> Entry:
-    """Read without the checks that the record passed on import, which would take as long as all the rest."""
-    data = json.loads(row.record)
-    words = [data["text"][start:end] for start, end in data["tokens"]]
-    links = [Alignment(one["tokens"], one["elements"], Kind(one["kind"])) for one in json.loads(written_links)]
-    return Entry(row.item, row.position, row.label, words, read_graph(data["graph"]), links, stamp=stamp)
-
-
-def _decided(connection: Connection, row: Any, stamp: int) -> Entry:
-    links, status = row.links, row.status
-    if links is not None and row.version != row.latest:
-        carried = versions.read_decision(connection, row, record_from_text(row.record), row.latest)
-        links, status = links_to_text(carried.links or ()), carried.status
-    return _entry(row, links or "[]", stamp)._replace(is_gold=status in GOLD, is_decided=links is not None)
-
-
 class Source(StrEnum):
+    """Whose links are searched."""
+
     CURRENT = "current"  # the annotator's links, else the stored proposal
     GOLD = "gold"  # the annotator's
     TEAM_GOLD = "team-gold"
@@ -203,7 +59,7 @@ OWN_SOURCES = (Source.CURRENT, Source.GOLD)  # the others are for leads
 
 
 class Reach(NamedTuple):
-    """What a `Review` shows someone. A `share` of None is the whole corpus."""
+    """What someone may see: their `share`, or with None the whole corpus, and no proposals if `is_blind`."""
 
     share: frozenset[int] | None = None
     is_blind: bool = False
@@ -213,21 +69,20 @@ class Reach(NamedTuple):
 class View:
     """An index, and a way back from its items to their records."""
 
-    queue: Queue
+    _store: Store
+    corpus: Corpus
+    annotator: str
     source: Source
     index: Index
     reach: Reach
-
-    @property
-    def corpus(self) -> Corpus:
-        return self.queue.corpus
 
     def record(self, item_id: int) -> Record:
         """Load a record under its label, with the links that were searched as its only layer."""
         if not len(places := np.flatnonzero(self.index.sentences["item"] == item_id)):
             raise SemAlignError("This record is no longer among these sentences; search again")
-        decision_id = decision_of(self.index, places[0])
-        with self.queue.store.reading() as connection:
+        sentences, place = self.index.sentences, places[0]
+        decision_id = int(sentences["stamp"][place] >> 32) if sentences["is_decided"][place] else None
+        with self._store.reading() as connection:
             item = connection.execute(select(items).filter_by(id=item_id)).one()
             record = record_from_text(item.record)
             row = connection.execute(select(decisions).filter_by(id=decision_id)).first()
@@ -243,24 +98,37 @@ class View:
     def sentences(self, item_ids: list[int]) -> Iterator[tuple[str, str]]:
         """Yield the label and the text of each of some hits."""
         query = select(items.c.label, items.c.record).order_by(items.c.position)
-        with self.queue.store.reading() as connection:
-            for label, record in rows_among(connection, query, items.c.id, item_ids):
+        with self._store.reading() as connection:
+            for label, record in _rows_among(connection, query, items.c.id, item_ids):
                 yield label, json.loads(record)["text"]
 
     def reviewable(self, item_ids: Iterable[int]) -> frozenset[int]:
-        """A lead who has a share can look beyond it, but reviews only within it."""
+        """Return the items that this person can review. A lead with a share sees beyond it, but reviews within it."""
         return frozenset(item_ids) if self.reach.share is None else self.reach.share.intersection(item_ids)
 
     def send_to_queue(self, item_ids: Iterable[int]) -> None:
-        self.queue.pick(self.reviewable(item_ids))
+        Queue(self._store, self.corpus, self.annotator).pick(self.reviewable(item_ids))
+
+
+@dataclass(frozen=True)
+class _Cached:
+    """An index, the corpus's revision when it was checked, and how many of its sentences have yet to be saved.
+
+    An index of decisions need not be checked again while `_decisions_stamp` gives the same `stamp`.
+    """
+
+    index: Index
+    revision: int = -1
+    unsaved: int = 0
+    stamp: object = None
 
 
 class Explorer:
-    """Keeps the indexes last used in memory. Threads can share one."""
+    """Hands out views of corpora, and keeps the indexes last used in memory. Threads can share one."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._kept: dict[tuple[str, str], Kept] = {}
+        self._cached: dict[tuple[str, str], _Cached] = {}
         self._lock = threading.Lock()
         self._combined = lru_cache(maxsize=6)(_combine)
 
@@ -271,43 +139,57 @@ class Explorer:
 
         `to_count` leaves out the sentences whose links are hidden, which statistics would take for unaligned.
         """
-        if corpus.is_names:
-            raise SemAlignError(f"{corpus.name} is a names corpus; it has no alignments to explore")
+        if not corpus.kind.has_alignments:
+            raise SemAlignError(f"{corpus.name} is a {corpus.kind.name} corpus; it has no alignments to explore")
         if not is_lead and source not in OWN_SOURCES:
             raise SemAlignError("Only a lead can explore the team's gold or all proposals")
         owner = FINAL if source is Source.TEAM_GOLD else annotator
         with self._lock:
             with self._store.reading() as connection:
                 reach = _reach(connection, corpus, annotator, is_lead=is_lead)
-                proposed = with_proposals(connection, corpus, self._take(connection, corpus, PROPOSALS))
+                proposed = _with_proposals(connection, corpus, self._take(connection, corpus, _PROPOSALS))
                 decided = None if source is Source.PROPOSALS else self._decided(connection, corpus, owner, proposed)
-            self._keep(corpus, PROPOSALS, proposed, most_unsaved=0)
+            self._keep(corpus, _PROPOSALS, proposed, most_unsaved=0)
             index = proposed.index
             if decided is not None:
                 self._keep(corpus, owner, decided, _MOST_UNSAVED)
                 limits = reach if source in OWN_SOURCES else Reach()
                 beneath = index if source is Source.CURRENT else None
                 index = self._combined(beneath, decided.index, limits, to_count and limits.is_blind)
-        return View(Queue(self._store, corpus, annotator), source, index, reach)
+        return View(self._store, corpus, annotator, source, index, reach)
 
-    def _decided(self, connection: Connection, corpus: Corpus, owner: str, proposed: Kept) -> Kept:
-        kept, moment = self._take(connection, corpus, owner), (proposed.revision, _moment(connection, corpus, owner))
-        if kept.moment == moment:
-            return kept
+    def _decided(self, connection: Connection, corpus: Corpus, owner: str, proposed: _Cached) -> _Cached:
+        cached, stamp = (
+            self._take(connection, corpus, owner),
+            (proposed.revision, _decisions_stamp(connection, corpus, owner)),
+        )
+        if cached.stamp == stamp:
+            return cached
         chosen = _decisions_of(connection, corpus, owner)
-        return replace(with_decisions(connection, corpus, kept, chosen, proposed.index), moment=moment)
+        return replace(_with_decisions(connection, corpus, cached, chosen, proposed.index), stamp=stamp)
 
-    def _take(self, connection: Connection, corpus: Corpus, owner: str) -> Kept:
-        kept = self._kept.pop((corpus.uid, owner), None)
-        if kept is None or (owner == PROPOSALS and saved_revision(connection, corpus) > kept.revision):
-            return load(connection, corpus, owner)
-        return kept
+    def _take(self, connection: Connection, corpus: Corpus, owner: str) -> _Cached:
+        cached = self._cached.pop((corpus.uid, owner), None)
+        if cached is None or (owner == _PROPOSALS and _saved_revision(connection, corpus) > cached.revision):
+            return _load(connection, corpus, owner)
+        return cached
 
-    def _keep(self, corpus: Corpus, owner: str, kept: Kept, most_unsaved: int) -> None:
-        is_due = kept.unsaved > most_unsaved
-        self._kept[corpus.uid, owner] = save(self._store, corpus, owner, kept) if is_due else kept
-        if len(self._kept) > _MOST_KEPT:
-            del self._kept[next(iter(self._kept))]
+    def _keep(self, corpus: Corpus, owner: str, cached: _Cached, most_unsaved: int) -> None:
+        is_due = cached.unsaved > most_unsaved
+        self._cached[corpus.uid, owner] = _save(self._store, corpus, owner, cached) if is_due else cached
+        if len(self._cached) > _MOST_CACHED:
+            del self._cached[next(iter(self._cached))]
+
+
+def index_corpus(store: Store, corpus: Corpus, processes: int = 1) -> None:
+    """Bring the saved index up to date now, so that no search has to."""
+    parts = _parts(store, corpus) if corpus.kind.has_alignments else range(0)
+    with suppress(StoreUnavailable), store.writing() as connection:  # undoing an import can shorten a corpus
+        connection.execute(indexes.delete().filter_by(corpus_id=corpus.id).where(indexes.c.part >= len(parts)))
+    for part in parts:
+        with store.reading() as connection:
+            cached = _with_proposals(connection, corpus, _load(connection, corpus, _PROPOSALS, part), part, processes)
+        _save_part(store, corpus, _PROPOSALS, part, cached.index, cached.revision)
 
 
 def _reach(connection: Connection, corpus: Corpus, annotator: str, *, is_lead: bool) -> Reach:
@@ -318,7 +200,7 @@ def _reach(connection: Connection, corpus: Corpus, annotator: str, *, is_lead: b
     return Reach(share, bool(connection.scalar(select(campaigns.c.hides_proposals).filter_by(corpus_id=corpus.id))))
 
 
-def _moment(connection: Connection, corpus: Corpus, owner: str) -> object:
+def _decisions_stamp(connection: Connection, corpus: Corpus, owner: str) -> object:
     """Return what changes whenever `_decisions_of` may: the newest decision, and for team gold the shares too."""
     newest = select(func.max(decisions.c.id)).filter_by(corpus_id=corpus.id)
     if owner != FINAL:
@@ -335,7 +217,7 @@ def _decisions_of(connection: Connection, corpus: Corpus, owner: str) -> dict[in
 
 
 def _combine(proposed: Index | None, decided: Index, reach: Reach, only_decided: bool) -> Index:
-    """Lay the decisions that have links over the proposals; without those, keep the gold."""
+    """Return the decisions that have links laid over the proposals, or without `proposed` the gold."""
     if proposed is None:
         index = decided.only(decided.sentences["is_gold"])
     elif only_decided:
@@ -344,3 +226,127 @@ def _combine(proposed: Index | None, decided: Index, reach: Reach, only_decided:
         beneath = proposed.without_links() if reach.is_blind else proposed
         index = beneath.updated(decided.only(decided.sentences["is_decided"]))
     return index if reach.share is None else index.only(np.isin(index.sentences["item"], list(reach.share)))
+
+
+# Loading, updating and saving an index
+
+
+def _load(connection: Connection, corpus: Corpus, owner: str, part: int | None = None) -> _Cached:
+    """Load one part, or all of them as one index."""
+    query = select(indexes.c.content, indexes.c.revision).filter_by(corpus_id=corpus.id, owner=owner, format=_FORMAT)
+    found = []
+    for row in connection.execute(query.order_by(indexes.c.part) if part is None else query.filter_by(part=part)):
+        with suppress(BadZipFile):  # a damaged part is built again
+            found.append(_Cached(Index.from_bytes(row.content), row.revision))
+    if not found:
+        return _Cached(Index.of_sentences([], load_language(corpus.language)))
+    is_whole = part is not None or len(found) > last_position(connection, corpus.id) // _PART
+    index = Index.join([cached.index for cached in found]) if len(found) > 1 else found[0].index
+    return _Cached(index, min(cached.revision for cached in found)) if is_whole else _Cached(index)
+
+
+def _saved_revision(connection: Connection, corpus: Corpus) -> int:
+    query = select(func.min(indexes.c.revision)).filter_by(corpus_id=corpus.id, owner=_PROPOSALS, format=_FORMAT)
+    return connection.scalar(query) or 0
+
+
+def _save(store: Store, corpus: Corpus, owner: str, cached: _Cached) -> _Cached:
+    for part in _parts(store, corpus):
+        index = cached.index.only(cached.index.sentences["position"] // _PART == part)
+        _save_part(store, corpus, owner, part, index if index is cached.index else _compact(index), cached.revision)
+    return replace(cached, unsaved=0)
+
+
+def _with_proposals(
+    connection: Connection, corpus: Corpus, cached: _Cached, part: int | None = None, processes: int = 1
+) -> _Cached:
+    """Update an index of every readable record, or of those in one part, with its stored proposal."""
+    revision = connection.execute(select(corpora.c.revision).filter_by(id=corpus.id)).scalar_one()
+    if revision == cached.revision:
+        return cached
+    query = select(*_ITEM).where(items.c.corpus_id == corpus.id, items.c.readable)
+    query = query if part is None else query.where(items.c.position.between(part * _PART, (part + 1) * _PART - 1))
+    stamps = {row[0]: zlib.crc32(" ".join(map(str, row)).encode()) for row in streamed(connection, query)}
+    index, stale = _without_stale(cached.index, np.array(list(stamps), int), np.array(list(stamps.values()), int))
+    found = ((row, stamps[row.item]) for row in _rows_among(connection, select(*_ITEM), items.c.id, stale.tolist()))
+    newer = list(mapped(partial(_index_rows, corpus.language), batched(found, _TASK_SIZE), processes, least=8))
+    index = index.updated(Index.join(newer)) if newer else index
+    return _Cached(index, revision, max(len(stale), 1))  # the new revision is worth saving by itself
+
+
+def _with_decisions(
+    connection: Connection, corpus: Corpus, cached: _Cached, chosen: dict[int, int], proposed: Index
+) -> _Cached:
+    """Update an index of the items to which `chosen` gives a decision."""
+    item_ids, decision_ids = np.array(list(chosen), int), np.array(list(chosen.values()), int)
+    order = np.argsort(proposed.sentences["item"])
+    is_readable = np.isin(item_ids, proposed.sentences["item"])
+    item_ids, decision_ids = item_ids[is_readable], decision_ids[is_readable]
+    rows = order[np.searchsorted(proposed.sentences["item"], item_ids, sorter=order)]
+    stamps = decision_ids << 32 | proposed.sentences["stamp"][rows]  # `View.record` reads the id back
+    index, stale = _without_stale(cached.index, item_ids, stamps)
+    if not len(stale) and index is cached.index:
+        return cached
+    is_stale = np.isin(item_ids, stale)
+    stamp_of = dict(zip(item_ids[is_stale].tolist(), stamps[is_stale].tolist(), strict=True))
+    query = select(*_ITEM, items.c.version.label("latest"), decisions).join(decisions)
+    found = _rows_among(connection, query, decisions.c.id, decision_ids[is_stale].tolist())
+    sentences = (_decided(connection, row, stamp_of[row.item]) for row in found)
+    newer = Index.of_sentences(sentences, load_language(corpus.language))
+    return _Cached(index.updated(newer), cached.revision, cached.unsaved + len(stale))
+
+
+def _parts(store: Store, corpus: Corpus) -> range:
+    with store.reading() as connection:
+        return range(last_position(connection, corpus.id) // _PART + 1)
+
+
+def _save_part(store: Store, corpus: Corpus, owner: str, part: int, index: Index, revision: int) -> None:
+    values = {"format": _FORMAT, "revision": revision, "content": index.to_bytes()}
+    with suppress(StoreUnavailable), store.writing() as connection:  # all that is lost is time
+        put(connection, indexes, {"corpus_id": corpus.id, "owner": owner, "part": part}, values)
+
+
+def _compact(index: Index) -> Index:
+    """Return the index without the texts that only other parts use."""
+
+    def compact(table: Table) -> Table:
+        columns, texts = dict(table.columns), {}
+        for name, listed in table.texts.items():
+            used, codes = np.unique(table[name], return_inverse=True)
+            columns[name], texts[name] = codes.astype(np.int32), [listed[code] for code in used.tolist()]
+        return Table(table.sizes, columns, texts)
+
+    return Index(*(compact(getattr(index, table.name)) for table in fields(index)))
+
+
+def _index_rows(language: str, rows: list[tuple[Any, int]]) -> Index:
+    return Index.of_sentences((_sentence(row, row.proposal, stamp) for row, stamp in rows), load_language(language))
+
+
+def _without_stale(index: Index, item_ids: Ints, stamps: Ints) -> tuple[Index, Ints]:
+    """Return the index without the sentences that are gone, and the items that are new or have another stamp."""
+    held = index.sentences
+    _, ours, theirs = np.intersect1d(held["item"], item_ids, assume_unique=True, return_indices=True)
+    return index.only(held.marking(ours)), np.delete(item_ids, theirs[held["stamp"][ours] == stamps[theirs]])
+
+
+def _rows_among(connection: Connection, query: Select[Any], key: Any, wanted: list[int]) -> Iterator[Any]:
+    for start in range(0, len(wanted), _BATCH_SIZE):
+        yield from connection.execute(query.where(key.in_(wanted[start : start + _BATCH_SIZE]))).all()
+
+
+def _sentence(row: Any, written_links: str, stamp: int) -> AlignedSentence:
+    """Return a row as a sentence to index. It skips the checks passed on import, which would double the time."""
+    data = json.loads(row.record)
+    words = [data["text"][start:end] for start, end in data["tokens"]]
+    links = [Alignment(one["tokens"], one["elements"], Kind(one["kind"])) for one in json.loads(written_links)]
+    return AlignedSentence(row.item, row.position, row.label, words, read_graph(data["graph"]), links, stamp=stamp)
+
+
+def _decided(connection: Connection, row: Any, stamp: int) -> AlignedSentence:
+    links, status = row.links, row.status
+    if links is not None and row.version != row.latest:
+        decision = versions.read_decision(connection, row, record_from_text(row.record), row.latest)
+        links, status = links_to_text(decision.links or ()), decision.status
+    return _sentence(row, links or "[]", stamp)._replace(is_gold=status in GOLD, is_decided=links is not None)

@@ -34,6 +34,22 @@ _RULES = (
 )
 
 
+def show_search(page: Page, view: View) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        query = _search_box()
+        with st.popover("Examples", key=f"examples-{query}"):  # a new key closes it
+            _show_examples(view)
+    with messages(stop=True):
+        hits = _search(view.index, query)
+    if hits:
+        show_hits(page, view, hits, *st.columns(2, gap="medium"))
+    else:
+        st.info(
+            "No sentence matches all of that. Accents count, and a pairing has its concept first. "
+            "To find part of a word, put a `*` on each side."
+        )
+
+
 def choose_row(name: str, labels: Sequence[str], captions: Sequence[str] | None = None) -> int:
     """Offer lines of Markdown in a pane. Other lines make another widget, which starts at the top."""
     key = f"{name}-{zlib.crc32(repr((labels, captions)).encode())}".lower()
@@ -127,22 +143,6 @@ def _marked(sentence: Sentence, marked: list[int]) -> str:
         is_spaced = run[0] > start and tokens[run[0]].start > tokens[run[0] - 1].end
         pieces += [" " * is_spaced, f":orange-background[{text}]" if is_marked else text]
     return "".join([*pieces, " …" * (shown.stop < len(tokens))])
-
-
-def show_search(page: Page, view: View) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        query = _search_box()
-        with st.popover("Examples", key=f"examples-{query}"):  # a new key closes it
-            _show_examples(view)
-    with messages(stop=True):
-        hits = _search(view.index, query)
-    if hits:
-        show_hits(page, view, hits, *st.columns(2, gap="medium"))
-    else:
-        st.info(
-            "No sentence matches all of that. Accents count, and a pairing has its concept first. "
-            "To find part of a word, put a `*` on each side."
-        )
 
 
 def _search_box() -> str:

@@ -33,7 +33,7 @@ _NAMES = {"type": "nominal", "sort": None, "title": None, "axis": {"labelLimit":
 _inconsistencies = lru_cache(maxsize=2)(inconsistencies)
 
 
-def open_unaligned(view: View, concept: str) -> None:
+def _open_unaligned(view: View, concept: str) -> None:
     """Turn to a concept's pairings, at the sentences in which it has no words."""
     chosen = {"pairing-way": "Concept", _key(view, "Concept"): concept, "unaligned-first": concept}
     st.session_state.update({"explore-part": "Pairings", **chosen})
@@ -117,7 +117,7 @@ def show_coverage(page: Page, view: View) -> None:
 def _show_concepts(view: View, concepts: list[Covered]) -> None:
     def on_select() -> None:
         for bar in st.session_state["unaligned-chart"]["selection"]["bar"]:
-            open_unaligned(view, bar["Concept"])
+            _open_unaligned(view, bar["Concept"])
 
     rows = [(one.name, one.unaligned, f"{one.unaligned:,} of {one.total:,}") for one in concepts]
     scale = {"domainMax": 1.2 * concepts[0].unaligned, "nice": False}  # with room for the longest bar's label

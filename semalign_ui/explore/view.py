@@ -6,8 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.search import OWN_SOURCES, Explorer, Source, View
-from semalign_core.store.database import Store
+from semalign_core.project.search import OWN_SOURCES, Source, View
 from semalign_core.wording import counted
 from semalign_ui.display import messages
 from semalign_ui.explore.hits import show_search
@@ -28,7 +27,18 @@ _PARTS = {
 }
 
 
-def open_view(page: Page, corpus: Corpus, bar: DeltaGenerator, *, to_count: bool) -> View:
+def show_explore(page: Page, corpus: Corpus) -> None:
+    st.html(Path(__file__).with_name("explore.css"))
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    st.session_state.setdefault("explore-part", "Search")
+    part = bar.segmented_control(
+        "Part", list(_PARTS), required=True, key="explore-part", persist_state="session", label_visibility="collapsed"
+    )
+    show = _PARTS[part or "Search"]
+    show(page, _open_view(page, corpus, bar, to_count=show is not show_search))
+
+
+def _open_view(page: Page, corpus: Corpus, bar: DeltaGenerator, *, to_count: bool) -> View:
     bar.space("stretch")
     size = bar.container(width="content")
     source = bar.selectbox(
@@ -41,7 +51,7 @@ def open_view(page: Page, corpus: Corpus, bar: DeltaGenerator, *, to_count: bool
         width=230,
     )
     with messages(stop=True), st.spinner("Indexing the corpus…"):
-        view = _explorer(page.store).view(corpus, page.annotator, source, is_lead=page.is_lead, to_count=to_count)
+        view = page.project.explorer.view(corpus, page.annotator, source, is_lead=page.is_lead, to_count=to_count)
     is_partial = to_count and view.reach.is_blind and source is Source.CURRENT
     size.caption(_describe(view, is_partial))
     if is_partial and not len(view.index):
@@ -61,19 +71,3 @@ def _describe(view: View, is_partial: bool) -> str:
         return text
     text += " with your links" if is_partial else " in your share" * (view.reach.share is not None)
     return f"{text}, {view.index.sentences['is_gold'].sum():,} gold" + "; proposals are hidden" * view.reach.is_blind
-
-
-@st.cache_resource(show_spinner=False)
-def _explorer(_store: Store) -> Explorer:
-    return Explorer(_store)
-
-
-def show_explore(page: Page, corpus: Corpus) -> None:
-    st.html(Path(__file__).with_name("explore.css"))
-    bar = st.container(horizontal=True, vertical_alignment="center")
-    st.session_state.setdefault("explore-part", "Search")
-    part = bar.segmented_control(
-        "Part", list(_PARTS), required=True, key="explore-part", persist_state="session", label_visibility="collapsed"
-    )
-    show = _PARTS[part or "Search"]
-    show(page, open_view(page, corpus, bar, to_count=show is not show_search))
