@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from semalign_core.errors import Problem
 from semalign_core.project import backup, corpora, exports, journal, samples
@@ -14,6 +14,11 @@ from semalign_core.project.references import References
 from semalign_core.project.review import Review
 from semalign_core.project.team.campaign import Team
 from semalign_core.store.database import Store
+
+if TYPE_CHECKING:
+    from semalign_core.project.lessons import Lessons
+    from semalign_core.project.repairs import Repairer
+    from semalign_core.project.search import Explorer
 
 
 class Project:
@@ -74,6 +79,23 @@ class Project:
     def references(self, corpus: Corpus, annotator: str) -> References:
         """Return what methods can be judged against in the corpus, for this person."""
         return References(self.store, corpus, annotator)
+
+    def repairs(self, corpus: Corpus, author: str, *, is_lead: bool) -> "Repairer":
+        from semalign_core.project.repairs import Repairer
+
+        return Repairer(self.store, corpus, author, is_lead=is_lead)
+
+    @cached_property
+    def explorer(self) -> "Explorer":
+        from semalign_core.project.search import Explorer
+
+        return Explorer(self.store)
+
+    @cached_property
+    def lessons(self) -> "Lessons":
+        from semalign_core.project.lessons import Lessons
+
+        return Lessons(self.store)
 
     @property
     def last_annotator(self) -> str:
