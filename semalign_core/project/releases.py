@@ -1,16 +1,19 @@
-"""Match the records of a new release with the stored items, and work out what becomes of each.
+"""Take a file as a new release of a stored corpus: match its records with the stored items, and merge each pair.
 
-Only SemAlign's own proposals are overwritten. A repair stays, and so do an earlier file's links unless the new file
-brings its own. Whatever else the row replaces is kept as a version.
+`find_changes` does the matching, on a snapshot. The journal calls `merge` as it stores each change, so that repairs
+made meanwhile count. Only SemAlign's own proposals are overwritten. A repair stays, and so do an earlier file's links
+unless the new file brings its own. Whatever else the file replaces is kept as a version.
+
+An item is a row of the table `items`, and a row is the columns that `imports` has made of a record of the file.
 """
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import IntEnum
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 from rapidfuzz import fuzz
@@ -22,6 +25,7 @@ from semalign_core.model.decision import FROM_FILE
 from semalign_core.model.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.parallel import batched
 from semalign_core.project.decisions import Row
+from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows as name_rows
 from semalign_core.project.versions import BY_HAND, fits_alike, read_stored, read_versions, stored_from_row
 from semalign_core.repair.edit import graph_text, revise
@@ -32,165 +36,12 @@ from semalign_core.store.rows import links_from_text, links_to_text
 from semalign_core.store.schema import items, versions
 from semalign_core.text.morphology import plain
 
-_MOST_NAMESAKES = 5  # stored items with one id that are checked for being an earlier version
-_ALIKE = 75  # of 100
-__all__ = ["Change", "Merged", "Row", "find_changes", "merge", "taken_back", "with_proposal"]
+_MOST_DUPLICATE_IDS = 5  # stored items with one id that are checked for being an earlier version
+_SIMILAR, _NEARLY_EQUAL = 75, 95  # similarity of two texts, out of 100
+_STEP = 500
 _Part = Callable[[AnyRecord], object]
 _Repairs = list[tuple[AnyRecord, AnyRecord]]  # the versions before and after each change made by hand
-_STEP = 500
-
-
-class _Kin(IntEnum):
-    NONE = 0
-    LOOSE = 1  # believed only of a file that has shown itself to be a new release
-    CLOSE = 2
-
-
-class _Content(NamedTuple):
-    """Hashes of a readable record's sentence, or of a names row's two, and of its graph. No sentence gives 0."""
-
-    sentence: int
-    graph: int
-
-    @classmethod
-    def of(cls, text: str) -> Self:
-        data = json.loads(text)
-        sentence = plain(data["text"]) or data["text"]
-        if name_rows.NOTATION in data.get("blocks", ()):
-            sentence += plain(name_rows.pair_of(jsonl.read_record(text)).en)
-        return cls(hash(sentence), hash("".join(data["graph"].split())))
-
-
-def find_kin(connection: Connection, corpus_id: int, stored: Sequence[Any], rows: Sequence[Row]) -> list[Any]:
-    """Give each row its item, or None.
-
-    Unrelated files share ids such as 1, 2, 3, and may well share a "Chapter 1". So a changed record is recognised
-    only if the file as a whole agrees with the corpus more often than it clashes with it, and a record under another id
-    only if most of the file is in the corpus, or most of the corpus in the file.
-    """
-    by_content: dict[str, list[Any]] = defaultdict(list)
-    for item in reversed(stored):
-        by_content[item.fingerprint].append(item)
-    found = [same.pop() if (same := by_content.get(row["fingerprint"])) else None for row in rows]
-    free = {item.id: item for item in sorted(chain(*by_content.values()), key=lambda item: item.position)}
-    if not free or all(found):
-        return found
-    by_id: dict[str, list[Any]] = defaultdict(list)
-    for item in free.values():
-        by_id[re.sub(r"~\d+$", "", item.label)].append(item)
-    ids = {at: rows[at]["label"] or str(at + 1) for at, item in enumerate(found) if not item}
-    clashing = {at for at, name in ids.items() if name in by_id}
-    close: dict[int, Any] = {}
-    loose: dict[int, Any] = {}
-    for at in sorted(clashing):
-        kin, item = _nearest(connection, jsonl.read_record(rows[at]["record"]), by_id[ids[at]])
-        if kin is _Kin.CLOSE:
-            close[at] = free.pop(item.id)
-            by_id[ids[at]].remove(item)
-        elif kin:
-            loose[at] = item
-    renamed = _by_sentence(connection, corpus_id, free, ((at, rows[at]) for at in ids if at not in close))
-    if 2 * (len(rows) - len(ids) + len(close) + len(renamed)) <= min(len(rows), len(stored)):
-        renamed = {}
-    renamed |= _by_place(connection, stored, free, renamed, (at for at in ids if at not in close), rows)
-    agreeing = len(rows) - len(ids) + len(close) + len(renamed)
-    disagreeing = len(clashing - close.keys() - renamed.keys())
-    if agreeing < disagreeing:
-        return found
-    taken = {item.id for item in renamed.values()}
-    for at, item in loose.items() if agreeing > disagreeing else ():
-        if at not in renamed and item.id in free and item.id not in taken:
-            close[at] = free.pop(item.id)
-    return [item or close.get(at) or renamed.get(at) for at, item in enumerate(found)]
-
-
-def _nearest(connection: Connection, new: AnyRecord, namesakes: list[Any]) -> tuple[_Kin, Any]:
-    best = _Kin.NONE, None
-    for item in islice(namesakes, _MOST_NAMESAKES):
-        kin = max(_kin(old.record, new) for old in read_versions(connection, read_stored(connection, item.id)))
-        if kin is _Kin.CLOSE:
-            return kin, item
-        best = (kin, item) if kin > best[0] else best
-    return best
-
-
-def _by_sentence(
-    connection: Connection, corpus_id: int, free: dict[int, Any], rows: Iterable[tuple[int, Row]]
-) -> dict[int, Any]:
-    """Pair rows and items that have other ids and the same sentence, which may be that of an earlier version.
-
-    Those that share a sentence pair in order: first where the graphs agree too, then where they are equally many.
-    """
-    wanted = {at: _Content.of(row["record"]) for at, row in rows if row["readable"]}
-    sentences = {content.sentence for content in wanted.values() if content.sentence}
-    if not sentences:
-        return {}
-    own = select(items.c.id).filter_by(corpus_id=corpus_id).order_by(items.c.position)
-    latest = streamed(connection, own.add_columns(items.c.record).where(items.c.readable))
-    held = [(item.id, _Content.of(item.record)) for item in latest if item.id in free]
-    for item in streamed(connection, own.add_columns(versions.c.record).join(versions)):
-        if item.id in free and isinstance(jsonl.read_record(item.record), Record):
-            held.append((item.id, _Content.of(item.record)))
-    found: dict[int, Any] = {}
-    taken = set[int]()
-    for with_graph in (True, False):
-        places, holders = defaultdict[object, list[int]](list), defaultdict[object, dict[int, None]](dict)
-        for at, content in wanted.items():
-            if at not in found and content.sentence:
-                places[content if with_graph else content.sentence].append(at)
-        for item_id, content in held:
-            if item_id not in taken:
-                holders[content if with_graph else content.sentence][item_id] = None
-        for key, ats in places.items():
-            item_ids = [item_id for item_id in holders.get(key, ()) if item_id not in taken]
-            for at, item_id in zip(ats, item_ids, strict=False) if with_graph or len(ats) == len(item_ids) else ():
-                found[at] = free[item_id]
-                taken.add(item_id)
-    return found
-
-
-def _by_place(
-    connection: Connection,
-    stored: Sequence[Any],
-    free: dict[int, Any],
-    renamed: dict[int, Any],
-    others: Iterable[int],
-    rows: Sequence[Row],
-) -> dict[int, Any]:
-    """Pair a row that is unreadable, or whose sentence has changed too, with a similar item in its place."""
-    if not renamed:
-        return {}
-    taken = {item.id for item in renamed.values()}
-    open_at = {item.position: item for item in stored if item.id in free and item.id not in taken}
-    positions, found = {at: item.position for at, item in renamed.items()} | {-1: 0}, {}
-    waiting = [at for at in others if at not in renamed]
-    for step, order in ((1, waiting), (-1, waiting[::-1])):
-        for at in order:
-            item = open_at.get(positions[at - step] + step) if at not in positions and at - step in positions else None
-            if item and _nearest(connection, jsonl.read_record(rows[at]["record"]), [item])[0]:
-                found[at], positions[at] = open_at.pop(item.position), item.position
-    return found
-
-
-def _kin(old: AnyRecord, new: AnyRecord) -> _Kin:
-    if isinstance(old, Record) and isinstance(new, Record):
-        one, other = plain(old.sentence.text) or old.sentence.text, plain(new.sentence.text) or new.sentence.text
-        is_alike, is_same_graph = fuzz.ratio(one, other) >= _ALIKE, old.graph == new.graph
-        if one == other or (is_alike and is_same_graph):
-            return _Kin.CLOSE
-        return _Kin.LOOSE if is_alike or is_same_graph else _Kin.NONE
-    if isinstance(old, BadRecord) and isinstance(new, BadRecord):
-        likeness = fuzz.ratio(_source(old), _source(new))
-        return _Kin.CLOSE if likeness >= 95 else _Kin.LOOSE if likeness >= _ALIKE else _Kin.NONE
-    bad = next(record for record in (old, new) if isinstance(record, BadRecord))
-    good = next(record for record in (old, new) if isinstance(record, Record))
-    parts = [good.sentence.text, dict(good.blocks).get("sbn", good.graph.text)]
-    return _Kin.CLOSE if any(plain(part) in _source(bad) for part in parts if plain(part)) else _Kin.NONE
-
-
-def _source(record: BadRecord) -> str:
-    """A row of a names corpus is kept under its table's header, which every row shares."""
-    return plain(record.source.partition("\n")[2] if record.notation == name_rows.NOTATION else record.source)
+_Matches = dict[int, Any]  # items, by the index of their row
 
 
 class Change(NamedTuple):
@@ -210,26 +61,25 @@ class Merged(NamedTuple):
 
 
 def find_changes(connection: Connection, corpus_id: int, rows: Sequence[Row]) -> Sequence[Change]:
-    """Match rows with items, and return those that differ or are new."""
+    """Match rows with items, and return a change for each row that differs from its item or is new."""
     query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint, items.c.version)
     stored = list(streamed(connection, query.filter_by(corpus_id=corpus_id).order_by(items.c.position)))
-    kin, taken = find_kin(connection, corpus_id, stored, rows), {item.label for item in stored}
-    other_ids = {
-        item.id: row["label"]
-        for row, item in zip(rows, kin, strict=True)
-        if item and row["label"] not in ("", item.label, re.sub(r"~\d+$", "", item.label))
-    }
+    matches = _Matcher(connection, corpus_id, stored, rows).match()
+    taken = {item.label for item in stored}
+    new_ids = {at: rows[at]["label"] for at in matches}
+    new_ids = {at: new for at, new in new_ids.items() if new not in ("", matches[at].label, _file_id(matches[at]))}
     # Where ids have only shifted, an item keeps the one under which people know it.
-    renamed = other_ids if taken.isdisjoint(other_ids.values()) else {}
+    renamed = new_ids if taken.isdisjoint(new_ids.values()) else {}
     labels, changes = Labels(taken), Spool[Change]()
-    for step in batched(zip(rows, kin, strict=True), _STEP):
-        matched = select(items).where(items.c.id.in_([item.id for _, item in step if item]))
-        whole = {item.id: item._asdict() for item in connection.execute(matched)}
-        for row, item in step:
-            row = row | {"label": labels.take(row["label"]) if not item or item.id in renamed else item.label}
+    for step in batched(enumerate(rows), _STEP):
+        matched = select(items).where(items.c.id.in_([matches[at].id for at, _ in step if at in matches]))
+        columns = {item.id: item._asdict() for item in connection.execute(matched)}
+        for at, row in step:
+            item = matches.get(at)
+            row = row | {"label": labels.take(row["label"]) if not item or at in renamed else item.label}
             if not item:
                 changes.append(Change(None, None, row))
-            elif not row.items() <= whole[item.id].items():
+            elif not row.items() <= columns[item.id].items():
                 changes.append(Change(item.id, item.version, row))
     return changes
 
@@ -239,39 +89,24 @@ def merge(connection: Connection, item: Any, row: Row) -> Merged:
     if row["record"] == item.record:
         row = row | {"problems": item.problems and row["problems"]}  # those that were dismissed stay so
         return Merged(row, ["unchanged", *with_proposal(item, row).fates])
-    stored, given = stored_from_row(item), jsonl.read_record(row["record"])
-    old, new, label = stored.record, given, {"label": row["label"]}
+    stored, new = stored_from_row(item), jsonl.read_record(row["record"])
+    old, label = stored.record, {"label": row["label"]}
     steps = pairwise(read_versions(connection, stored))
     repairs = [(before.record, after.record) for before, after in steps if after.cause in BY_HAND]
-    if _whole(new) != _whole(old) and _is_outdated(_whole, new, repairs):
+    if _whole(new) != _whole(old) and _was_repaired(_whole, new, repairs):
         return Merged(label, ["kept"])
     if isinstance(new, BadRecord) and isinstance(old, Record):
         note = f"A later file's version was not taken, since it cannot be read: {new.problems[0].message}"
         problems = [(0, message) for message in stored.problems if message != note] + [(0, note)]
         return Merged(label | {"problems": json.dumps(problems)}, ["kept"])
     fates = ["renamed"] if old.id and new.id != old.id else []
-    if not (isinstance(old, Record) and isinstance(new, Record)):
-        if isinstance(old, BadRecord) and old.notation == name_rows.NOTATION:
-            new = name_rows.with_earlier(old, new)
-            row = row | {"record": jsonl.write_record(new)}
-        is_version = _differ(old, new)
-        return Merged(row, [*fates, "replaced" if is_version else "unchanged"], is_version)
-    if not name_rows.is_row(new):
-        new, row = _with_repairs(old, new, row, repairs)
-    keeps_repair = new is not given
-    new, row, link_fates = _with_earlier_links(item, old, new, row)
-    fates += link_fates
-    if any(p(before) != p(after) == p(old) != p(new) for p in _PARTS for before, after in repairs):
-        note = f"A later file has changed what was repaired here; version {item.version + 1} has the repair"
-        row = row | {"problems": json.dumps([*json.loads(row["problems"] or "[]"), (0, note)])}
-        fates.append("overruled")
-    is_alike = fits_alike(old, new) and _english(old) == _english(new)
-    if is_alike:
-        fates += ["relinked"] if _given_links(old) != _given_links(new) else with_proposal(item, row).fates
+    if isinstance(old, Record) and isinstance(new, Record):
+        return _merge_readable(item, old, new, row, repairs, fates)
+    if kind_of(old) is NAMES:
+        new = name_rows.with_earlier(old, new)
+        row = row | {"record": jsonl.write_record(new)}
     is_version = _differ(old, new)
-    is_only_renamed = is_alike and "renamed" in fates and "relinked" not in fates
-    fate = "replaced" if is_version and not is_only_renamed else "kept" if keeps_repair else "unchanged"
-    return Merged(row, [fate, *fates], is_version)
+    return Merged(row, [*fates, "replaced" if is_version else "unchanged"], is_version)
 
 
 def with_proposal(item: Any, columns: Row) -> Merged:
@@ -293,69 +128,214 @@ def taken_back(connection: Connection, item: Any, earlier: Row) -> Merged:
     return Merged(earlier, ["restored"], is_version)
 
 
-def _differ(old: AnyRecord, new: AnyRecord) -> bool:
-    """Return whether more than spacing and SemAlign's own proposals has changed."""
-    if isinstance(old, BadRecord) or isinstance(new, BadRecord):
-        return _whole(old) != _whole(new)
-    if replace(old, layers=_people(old)) != replace(new, layers=_people(new)):
-        return True
-    if not (old.origin and new.origin):
-        return False
-    # Comments may be in the file's text alone. Where the proposals differ, a record's own lines do so anyway.
-    has_other_lines = old.layers == new.layers and old.origin.text.split() != new.origin.text.split()
-    return has_other_lines or _around(old) != _around(new)
+# Record matching
 
 
-def _around(record: Record) -> list[str]:
-    """Return the words that stood above and below the record in its file."""
-    return f"{record.origin.before} {record.origin.after}".replace("\ufeff", "").split() if record.origin else []
+class _Similarity(IntEnum):
+    """How strongly two records look like versions of one."""
+
+    NONE = 0
+    WEAK = 1  # believed only of a file that has shown itself to be a new release
+    STRONG = 2
 
 
-def _people(record: Record) -> tuple[Layer, ...]:
-    return tuple(layer for layer in record.layers if layer.is_peoples_work)
+class _Content(NamedTuple):
+    """Hashes of a readable record's sentence, or of a names row's two, and of its graph. No sentence gives 0."""
+
+    sentence: int
+    graph: int
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        data = json.loads(text)
+        sentence = plain(data["text"]) or data["text"]
+        if name_rows.NOTATION in data.get("blocks", ()):
+            sentence += plain(name_rows.pair_of(jsonl.read_record(text)).en)
+        return cls(hash(sentence), hash("".join(data["graph"].split())))
 
 
-def _given_links(record: Record) -> object:
-    if name_rows.is_row(record):
-        return name_rows.has_given(record) and name_rows.pair_of(record).sbn_zh
-    return _people(record)
+class _Matcher:
+    """Finds the item of which each row is a later version: by fingerprint, id, sentence and position, in that order.
+
+    Unrelated files share ids such as 1, 2, 3, and may well share a "Chapter 1". So all matches but the first kind
+    stand only if the file as a whole looks like a release of the corpus.
+    """
+
+    def __init__(self, connection: Connection, corpus_id: int, stored: Sequence[Any], rows: Sequence[Row]) -> None:
+        self._connection, self._corpus_id, self._stored, self._rows = connection, corpus_id, stored, rows
+        self._free = {item.id: item for item in stored}  # those that no row has taken yet
+
+    def match(self) -> _Matches:
+        identical = self._by_fingerprint()
+        waiting = [at for at in range(len(self._rows)) if at not in identical]
+        if not waiting or not self._free:
+            return identical
+        strong, weak, with_known_id = self._by_id(waiting)
+        waiting = [at for at in waiting if at not in strong]
+        renamed = self._by_sentence(waiting)
+        if 2 * (len(identical) + len(strong) + len(renamed)) <= min(len(self._rows), len(self._stored)):
+            renamed = {}  # neither is most of the file in the corpus, nor most of the corpus in the file
+        for item in renamed.values():
+            del self._free[item.id]
+        renamed |= self._by_position([at for at in waiting if at not in renamed], renamed)
+        matches = identical | strong | renamed
+        agreeing, clashing = len(matches), len(with_known_id - matches.keys())
+        if agreeing < clashing:  # its ids mostly name other sentences, so it is another corpus
+            return identical
+        if agreeing > clashing:
+            for at, item in weak.items():
+                if at not in matches and item.id in self._free:
+                    matches[at] = self._free.pop(item.id)
+        return matches
+
+    def _by_fingerprint(self) -> _Matches:
+        """Take the items that were imported with a row's id, words and graph."""
+        candidates = defaultdict[str, list[Any]](list)
+        for item in reversed(self._stored):
+            candidates[item.fingerprint].append(item)
+        found = ((at, candidates.get(row["fingerprint"])) for at, row in enumerate(self._rows))
+        return {at: self._free.pop(same.pop().id) for at, same in found if same}
+
+    def _by_id(self, waiting: list[int]) -> tuple[_Matches, _Matches, set[int]]:
+        """Compare rows with the items of their id. Return the strong matches, the weak ones, and all rows compared.
+
+        Only the strong matches are taken.
+        """
+        candidates = defaultdict[str, list[Any]](list)
+        for item in self._free.values():
+            candidates[_file_id(item)].append(item)
+        strong, weak, compared = _Matches(), _Matches(), set[int]()
+        for at in waiting:
+            if (same_id := candidates.get(self._rows[at]["label"] or str(at + 1))) is None:
+                continue
+            compared.add(at)
+            similarity, item = self._most_similar(at, same_id[:_MOST_DUPLICATE_IDS])
+            if similarity is _Similarity.STRONG:
+                strong[at] = self._free.pop(item.id)
+                same_id.remove(item)
+            elif similarity is _Similarity.WEAK:
+                weak[at] = item
+        return strong, weak, compared
+
+    def _by_sentence(self, waiting: list[int]) -> _Matches:
+        """Return, without taking them, the items that have a row's sentence now or had it in an earlier version.
+
+        Those that share a sentence pair in order: first where the graphs agree too, then where they are equally many.
+        """
+        contents = ((at, _Content.of(row["record"])) for at in waiting if (row := self._rows[at])["readable"])
+        wanted = {at: content for at, content in contents if content.sentence}
+        stored = self._free_contents() if wanted else []
+        found, taken = _Matches(), set[int]()
+        for with_graph in (True, False):
+            rows_with, items_with = defaultdict[object, list[int]](list), defaultdict[object, list[int]](list)
+            for at, content in wanted.items():
+                if at not in found:
+                    rows_with[content if with_graph else content.sentence].append(at)
+            for item_id, content in stored:
+                items_with[content if with_graph else content.sentence].append(item_id)
+            for key, indices in rows_with.items():
+                item_ids = [item_id for item_id in dict.fromkeys(items_with.get(key, ())) if item_id not in taken]
+                if with_graph or len(indices) == len(item_ids):
+                    found |= {at: self._free[item_id] for at, item_id in zip(indices, item_ids, strict=False)}
+                    taken.update(item_ids[: len(indices)])
+        return found
+
+    def _free_contents(self) -> list[tuple[int, _Content]]:
+        """Return each readable version of each free item, with the item's id. The latest versions come first."""
+        own = select(items.c.id).filter_by(corpus_id=self._corpus_id).order_by(items.c.position)
+        latest = streamed(self._connection, own.add_columns(items.c.record).where(items.c.readable))
+        found = [(item.id, _Content.of(item.record)) for item in latest if item.id in self._free]
+        for item in streamed(self._connection, own.add_columns(versions.c.record).join(versions)):
+            if item.id in self._free and isinstance(jsonl.read_record(item.record), Record):
+                found.append((item.id, _Content.of(item.record)))
+        return found
+
+    def _by_position(self, waiting: list[int], renamed: _Matches) -> _Matches:
+        """Take, for a row next to a renamed one, the item next to that one's item, if the two are similar.
+
+        This finds rows that are unreadable, or whose sentence has changed along with their id.
+        """
+        if not renamed:
+            return {}
+        free_at = {item.position: item for item in self._free.values()}
+        positions = {at: item.position for at, item in renamed.items()} | {-1: 0}  # the file's start is the corpus's
+        found = _Matches()
+        for step in (1, -1):
+            for at in waiting[::step]:
+                if at in positions or at - step not in positions:
+                    continue
+                if (item := free_at.get(positions[at - step] + step)) and self._most_similar(at, [item])[0]:
+                    found[at], positions[at] = self._free.pop(item.id), item.position
+                    del free_at[item.position]
+        return found
+
+    def _most_similar(self, at: int, candidates: list[Any]) -> tuple[_Similarity, Any]:
+        """Return the first of the items that is most like a row, in any of its versions, and how like it is."""
+        new = jsonl.read_record(self._rows[at]["record"])
+        best = _Similarity.NONE, None
+        for item in candidates:
+            history = read_versions(self._connection, read_stored(self._connection, item.id))
+            similarity = max(_similarity(version.record, new) for version in history)
+            if similarity is _Similarity.STRONG:
+                return similarity, item
+            if similarity > best[0]:
+                best = similarity, item
+        return best
 
 
-def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[Record, Row, list[str]]:
-    """Keep an earlier file's gold unless the new one brings gold, and its other links unless the new one brings any."""
-    is_alike, fates = fits_alike(old, new), list[str]()
-    if name_rows.is_row(new):
-        merged = name_rows.with_earlier(old, new)
-        keeps_links = name_rows.has_given(merged) and not name_rows.has_given(new)
-    else:
-        brought, gold, others = _people(new), list[Layer](), list[Layer]()
-        for layer in _people(old):
-            if not (any(other.gold for other in brought) if layer.gold else brought):
-                links, doubts = (
-                    (layer.alignments, ()) if is_alike else follow(layer.alignments, old, new, is_gold=layer.gold)
-                )
-                fates += ["not_gold"] * bool(layer.gold and doubts and not fates)
-                layer = replace(layer, alignments=links, gold=layer.gold and not doubts)
-                (gold if layer.gold else others).append(layer)
-        keeps_links = bool(gold or others)
-        merged = replace(new, layers=(*gold, *new.layers, *others)) if keeps_links else new
-    if merged is new:
-        return new, row, []
-    if (merged, merged.graph.text, _around(merged)) == (old, old.graph.text, _around(old)):
-        merged = old  # it says the same, and has the links as they were written
-    row = row | {"record": jsonl.write_record(merged)}
-    if keeps_links and item.method == FROM_FILE:
-        row |= {"method": FROM_FILE, "sureness": item.sureness}
-        if is_alike:
-            row |= {"proposal": item.proposal, "method_tags": item.method_tags}
-        else:
-            row |= {"proposal": links_to_text(follow(links_from_text(item.proposal, old), old, merged).links)}
-    return merged, row, [*fates, *["links_kept"] * keeps_links]
+def _similarity(old: AnyRecord, new: AnyRecord) -> _Similarity:
+    """Compare sentences and graphs. Of a record that cannot be read, only the text can be compared."""
+    if isinstance(old, Record) and isinstance(new, Record):
+        one, other = plain(old.sentence.text) or old.sentence.text, plain(new.sentence.text) or new.sentence.text
+        is_similar, is_same_graph = fuzz.ratio(one, other) >= _SIMILAR, old.graph == new.graph
+        if one == other or (is_similar and is_same_graph):
+            return _Similarity.STRONG
+        return _Similarity.WEAK if is_similar or is_same_graph else _Similarity.NONE
+    if isinstance(old, BadRecord) and isinstance(new, BadRecord):
+        if (ratio := fuzz.ratio(_source(old), _source(new))) >= _NEARLY_EQUAL:
+            return _Similarity.STRONG
+        return _Similarity.WEAK if ratio >= _SIMILAR else _Similarity.NONE
+    bad = next(record for record in (old, new) if isinstance(record, BadRecord))
+    good = next(record for record in (old, new) if isinstance(record, Record))
+    parts = (plain(good.sentence.text), plain(good.sbn or good.graph.text))
+    return _Similarity.STRONG if any(part and part in _source(bad) for part in parts) else _Similarity.NONE
+
+
+def _source(record: BadRecord) -> str:
+    """Return an unreadable record's plain text, without the header row that all rows of a names corpus share."""
+    return plain(record.source.partition("\n")[2] if kind_of(record) is NAMES else record.source)
+
+
+def _file_id(item: Any) -> str:
+    """Return an item's label without the `~2` that tells duplicate ids apart."""
+    return re.sub(r"~\d+$", "", item.label)
+
+
+# Merging
+
+
+def _merge_readable(item: Any, old: Record, given: Record, row: Row, repairs: _Repairs, fates: list[str]) -> Merged:
+    """Return what the file's record, `given`, makes of the stored one, when both can be read."""
+    new, row = (given, row) if given.row else _with_repairs(old, given, row, repairs)
+    keeps_repair = new is not given
+    new, row, link_fates = _with_earlier_links(item, old, new, row)
+    fates = [*fates, *link_fates]
+    if any(part(before) != part(after) == part(old) != part(new) for part in _PARTS for before, after in repairs):
+        note = f"A later file has changed what was repaired here; version {item.version + 1} has the repair"
+        row = row | {"problems": json.dumps([*json.loads(row["problems"] or "[]"), (0, note)])}
+        fates.append("overruled")
+    is_alike = fits_alike(old, new) and _english(old) == _english(new)
+    if is_alike:
+        fates += ["relinked"] if _given_links(old) != _given_links(new) else with_proposal(item, row).fates
+    is_version = _differ(old, new)
+    is_only_renamed = is_alike and "renamed" in fates and "relinked" not in fates
+    fate = "replaced" if is_version and not is_only_renamed else "kept" if keeps_repair else "unchanged"
+    return Merged(row, [fate, *fates], is_version)
 
 
 def _with_repairs(old: Record, new: Record, row: Row, repairs: _Repairs) -> tuple[Record, Row]:
     """Keep the stored tokens, or the stored graph, where the file still has what a repair put right."""
-    keeps_words, keeps_graph = (p(old) != p(new) and _is_outdated(p, new, repairs) for p in (_words, _graph))
+    keeps_words, keeps_graph = (p(old) != p(new) and _was_repaired(p, new, repairs) for p in (_words, _graph))
     if not keeps_words and not keeps_graph:
         return new, row
     merged = revise(new, old.sentence if keeps_words else None, graph_text(old) if keeps_graph else None)
@@ -367,14 +347,90 @@ def _with_repairs(old: Record, new: Record, row: Row, repairs: _Repairs) -> tupl
     }
 
 
-def _is_outdated(part: _Part, record: AnyRecord, repairs: _Repairs) -> bool:
+def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[Record, Row, list[str]]:
+    """Return the new record and row with the earlier file's links that stay, and what the report says of them."""
+    fates = []
+    if new.row:
+        merged = name_rows.with_earlier(old, new)
+        keeps_links = name_rows.has_given(merged) and not name_rows.has_given(new)
+    else:
+        kept, has_lost_gold = _kept_layers(old, new)
+        fates += ["not_gold"] if has_lost_gold else []
+        layers = (*(layer for layer in kept if layer.gold), *new.layers, *(layer for layer in kept if not layer.gold))
+        merged, keeps_links = replace(new, layers=layers) if kept else new, bool(kept)
+    if merged is new:
+        return new, row, []
+    if (merged, merged.graph.text, _words_around(merged)) == (old, old.graph.text, _words_around(old)):
+        merged = old  # it says the same, and has the links as they were written
+    row = row | {"record": jsonl.write_record(merged)}
+    if keeps_links and item.method == FROM_FILE:
+        row |= {"method": FROM_FILE, "sureness": item.sureness}
+        if fits_alike(old, new):
+            row |= {"proposal": item.proposal, "method_tags": item.method_tags}
+        else:
+            row |= {"proposal": links_to_text(follow(links_from_text(item.proposal, old), old, merged).links)}
+    return merged, row, [*fates, "links_kept"] if keeps_links else fates
+
+
+def _kept_layers(old: Record, new: Record) -> tuple[list[Layer], bool]:
+    """Return the old record's layers that stay, remapped to the new one, and whether that cost one its gold mark.
+
+    Gold stays unless the new record brings gold, and people's other links unless it brings any.
+    """
+    brought = _peoples_layers(new)
+    brings_gold, kept, has_lost_gold = any(layer.gold for layer in brought), [], False
+    for layer in _peoples_layers(old):
+        if brings_gold if layer.gold else brought:
+            continue
+        if not fits_alike(old, new):
+            links, doubts = follow(layer.alignments, old, new, is_gold=layer.gold)
+            has_lost_gold |= layer.gold and bool(doubts)
+            layer = replace(layer, alignments=links, gold=layer.gold and not doubts)
+        kept.append(layer)
+    return kept, has_lost_gold
+
+
+def _differ(old: AnyRecord, new: AnyRecord) -> bool:
+    """Return whether more than spacing and SemAlign's own proposals has changed."""
+    if isinstance(old, BadRecord) or isinstance(new, BadRecord):
+        return _whole(old) != _whole(new)
+    if replace(old, layers=_peoples_layers(old)) != replace(new, layers=_peoples_layers(new)):
+        return True
+    if not (old.origin and new.origin):
+        return False
+    # Comments may be in the file's text alone. Where the proposals differ, a record's own lines do so anyway.
+    has_other_lines = old.layers == new.layers and old.origin.text.split() != new.origin.text.split()
+    return has_other_lines or _words_around(old) != _words_around(new)
+
+
+def _words_around(record: Record) -> list[str]:
+    """Return the words that stood above and below the record in its file."""
+    return f"{record.origin.before} {record.origin.after}".replace("\ufeff", "").split() if record.origin else []
+
+
+def _peoples_layers(record: Record) -> tuple[Layer, ...]:
+    return tuple(layer for layer in record.layers if layer.is_peoples_work)
+
+
+def _given_links(record: Record) -> object:
+    """Return the links, or the Chinese DRS, that came with the record's file."""
+    if record.row:
+        return name_rows.has_given(record) and name_rows.pair_of(record).sbn_zh
+    return _peoples_layers(record)
+
+
+def _was_repaired(part: _Part, record: AnyRecord, repairs: _Repairs) -> bool:
+    """Return whether this part of the record is still as it was before one of the repairs."""
     return any(part(record) == part(before) != part(after) for before, after in repairs)
+
+
+# The parts of a record that a repair can change, in a form that can be compared
 
 
 def _whole(record: AnyRecord) -> object:
     if isinstance(record, BadRecord):
         return record.source
-    return [part(record) for part in _PARTS] if name_rows.is_row(record) else (record, record.graph.text)
+    return [part(record) for part in _PARTS] if record.row else (record, record.graph.text)
 
 
 def _words(record: AnyRecord) -> object:
@@ -386,7 +442,7 @@ def _graph(record: AnyRecord) -> object:
 
 
 def _english(record: AnyRecord) -> object:
-    return isinstance(record, Record) and name_rows.is_row(record) and name_rows.pair_of(record).en
+    return isinstance(record, Record) and record.row is not None and record.row.en
 
 
 _PARTS = (_words, _graph, _english)
