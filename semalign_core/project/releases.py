@@ -70,13 +70,15 @@ def find_changes(connection: Connection, corpus_id: int, rows: Sequence[Row]) ->
     new_ids = {at: new for at, new in new_ids.items() if new not in ("", matches[at].label, _file_id(matches[at]))}
     # Where ids have only shifted, an item keeps the one under which people know it.
     renamed = new_ids if taken.isdisjoint(new_ids.values()) else {}
-    labels, changes = Labels(taken), Spool[Change]()
+    labels, changes, is_partial = Labels(taken), Spool[Change](), len(matches) < len(stored)
     for step in batched(enumerate(rows), _STEP):
         matched = select(items).where(items.c.id.in_([matches[at].id for at, _ in step if at in matches]))
         columns = {item.id: item._asdict() for item in connection.execute(matched)}
         for at, row in step:
             item = matches.get(at)
             row = row | {"label": labels.take(row["label"]) if not item or at in renamed else item.label}
+            if item and is_partial and row["record"] != columns[item.id]["record"]:
+                row["record"] = _with_surroundings(row["record"], columns[item.id]["record"])
             if not item:
                 changes.append(Change(None, None, row))
             elif not row.items() <= columns[item.id].items():
@@ -333,6 +335,22 @@ def _merge_readable(item: Any, old: Record, given: Record, row: Row, repairs: _R
     return Merged(row, [fate, *fates], is_version)
 
 
+def _with_surroundings(text: str, stored: str) -> str:
+    """Return a record's JSON with the text that stood above or below the stored one, where its own file has none.
+
+    This is for a file that lacks some of the corpus, and so says nothing about a licence or a comment between records.
+    """
+    old, new = jsonl.origin_of(stored), jsonl.origin_of(text)
+    if not old or not new or (old.format, old.heading) != (new.format, new.heading):
+        return text
+    origin = new
+    if _words_in(new.before) in ([], _words_in(new.heading)):
+        origin = origin._replace(before=old.before)
+    if not _words_in(new.after):
+        origin = origin._replace(after=old.after, is_last=old.is_last)
+    return text if origin == new else jsonl.write_record(replace(jsonl.read_record(text), origin=origin))
+
+
 def _with_repairs(old: Record, new: Record, row: Row, repairs: _Repairs) -> tuple[Record, Row]:
     """Keep the stored tokens, or the stored graph, where the file still has what a repair put right."""
     keeps_words, keeps_graph = (p(old) != p(new) and _was_repaired(p, new, repairs) for p in (_words, _graph))
@@ -405,7 +423,11 @@ def _differ(old: AnyRecord, new: AnyRecord) -> bool:
 
 def _words_around(record: Record) -> list[str]:
     """Return the words that stood above and below the record in its file."""
-    return f"{record.origin.before} {record.origin.after}".replace("\ufeff", "").split() if record.origin else []
+    return _words_in(f"{record.origin.before} {record.origin.after}") if record.origin else []
+
+
+def _words_in(text: str) -> list[str]:
+    return text.replace("\ufeff", "").split()
 
 
 def _peoples_layers(record: Record) -> tuple[Layer, ...]:

@@ -129,6 +129,23 @@ def test_a_sentence_that_another_file_happens_to_share_is_no_match(shop):
     assert shop.load(numbered("b", ANIMALS[2:])).added == 4
 
 
+@pytest.mark.parametrize("changed", [0, 1, 2])
+def test_a_file_of_changed_records_leaves_the_text_between_records(shop, changed):
+    blocks = numbered("", ANIMALS[:3]).split("\n\n")
+    text = "# Free to share.\n\n{}\n# Ask Bo.\n\n{}\n\n# Part two\n\n{}\n\n# The end.\n".format(*blocks)
+    shop.load(text)
+    assert shop.load(blocks[changed].replace("(x", "(y")).replaced == 1
+    lines = [line for line in write(exported(shop)).split("\n") if not line.startswith("# ::")]
+    expected = text.replace(blocks[changed], blocks[changed].replace("(x", "(y"))
+    assert lines == [line for line in expected.split("\n") if not line.startswith("# ::")]
+
+
+def test_a_whole_release_takes_a_comment_away(shop):
+    shop.load("# Draft.\n\n" + numbered(""))
+    shop.load(numbered(""))
+    assert "Draft" not in write(exported(shop))
+
+
 def test_undoing_imports_puts_back_each_state_in_turn(shop):
     shop.load()
     assign(shop.store, shop.corpus, Plan(("ana",)))
