@@ -38,6 +38,7 @@ from semalign_core.text.morphology import plain
 
 _MOST_DUPLICATE_IDS = 5  # stored items with one id that are checked for being an earlier version
 _SIMILAR, _NEARLY_EQUAL = 75, 95  # similarity of two texts, out of 100
+_LEAST_EVIDENCE = 3  # matching records, before a record is taken for one with another id
 _STEP = 500
 _Part = Callable[[AnyRecord], object]
 _Repairs = list[tuple[AnyRecord, AnyRecord]]  # the versions before and after each change made by hand
@@ -175,8 +176,7 @@ class _Matcher:
         strong, weak, with_known_id = self._by_id(waiting)
         waiting = [at for at in waiting if at not in strong]
         renamed = self._by_sentence(waiting)
-        if 2 * (len(identical) + len(strong) + len(renamed)) <= min(len(self._rows), len(self._stored)):
-            renamed = {}  # neither is most of the file in the corpus, nor most of the corpus in the file
+        renamed = self._credible(renamed, len(identical) + len(strong) + len(renamed))
         for item in renamed.values():
             del self._free[item.id]
         renamed |= self._by_position([at for at in waiting if at not in renamed], renamed)
@@ -251,6 +251,18 @@ class _Matcher:
             if item.id in self._free and isinstance(jsonl.read_record(item.record), Record):
                 found.append((item.id, _Content.of(item.record)))
         return found
+
+    def _credible(self, renamed: _Matches, match_count: int) -> _Matches:
+        """Return those matches by sentence that the file bears out, given how many of its rows have a match.
+
+        Most of the file must be in the corpus, or most of the corpus in the file. And a "Yes." or two under other ids
+        may be chance, unless they are all that the corpus has.
+        """
+        if 2 * match_count <= min(len(self._rows), len(self._stored)):
+            return {}
+        if match_count < min(_LEAST_EVIDENCE, len(self._stored)):
+            return {at: item for at, item in renamed.items() if not self._rows[at]["label"]}
+        return renamed
 
     def _by_position(self, waiting: list[int], renamed: _Matches) -> _Matches:
         """Take, for a row next to a renamed one, the item next to that one's item, if the two are similar.

@@ -146,6 +146,18 @@ def test_a_whole_release_takes_a_comment_away(shop):
     assert "Draft" not in write(exported(shop))
 
 
+@pytest.mark.parametrize("variable", "xy")
+def test_a_lone_record_with_another_id_does_not_replace_one_with_its_sentence(shop, variable):
+    shop.load(numbered("a", ANIMALS[:2]))
+    assert shop.load(numbered("b", ANIMALS[:1], variable)).added == 1
+    assert [record.id for record in exported(shop)] == ["a1", "a2", "b1"]
+
+
+def test_a_lone_record_without_an_id_is_known_by_its_sentence(shop):
+    shop.load(numbered("a", ANIMALS[:2]))
+    assert shop.load("# ::snt The heron\n(y / heron)").replaced == 1
+
+
 def test_undoing_imports_puts_back_each_state_in_turn(shop):
     shop.load()
     assign(shop.store, shop.corpus, Plan(("ana",)))
