@@ -22,7 +22,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl, metadata
 from semalign_core.formats.corpus import Format, choose_format, source_format
 from semalign_core.model.alignment import Layer
-from semalign_core.model.decision import FINAL, FROM_FILE, GOLD, Status
+from semalign_core.model.decision import FINAL, FROM_FILE, GOLD, Links, Status
 from semalign_core.model.record import AnyRecord, Origin, Record
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
@@ -213,6 +213,8 @@ def _with_decision(
         stored, tags = item.proposal, tuple(json.loads(item.method_tags).items())
         links = learner.proposal(record, item.method, stored) if learner else links_from_text(stored, record)
         layers = (*(layer for layer in layers if layer.gold), Layer(links, item.method, tags=tags))
+    elif layers and layers[-1].is_proposal and record.layer() is layers[-1]:
+        layers = (*layers[:-1], _with_confidences(layers[-1], links_from_text(item.proposal, record)))
     if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's
         header = _with_note_and_flag(header, decision)
         layers = tuple(replace(layer, gold=decided.is_gold) for layer in layers)
@@ -232,6 +234,12 @@ def _decided_layer(record: Record, decided: Decided) -> Layer:
         links = tuple(replace(link, confidence=None, reason=reason) for link in links)
     tags = (("decided", verdict.standing), ("annotated-by", ", ".join(verdict.annotators) or by))
     return Layer(links, by, decided.is_gold, tags)
+
+
+def _with_confidences(layer: Layer, stored: Links) -> Layer:
+    """Return a proposal of ours that came back in a file, with the confidences and reasons that were stored for it."""
+    rated = {link: link for link in stored}
+    return replace(layer, alignments=tuple(rated.get(link, link) for link in layer.alignments))
 
 
 def _with_note_and_flag(header: tuple[str, ...], decision: Any) -> tuple[str, ...]:

@@ -421,16 +421,22 @@ def _kept_layers(old: Record, new: Record) -> tuple[list[Layer], bool]:
 
 
 def _differ(old: AnyRecord, new: AnyRecord) -> bool:
-    """Return whether more than spacing and SemAlign's own proposals has changed."""
+    """Return whether more than spacing and what SemAlign itself writes has changed."""
     if isinstance(old, BadRecord) or isinstance(new, BadRecord):
         return _whole(old) != _whole(new)
-    if replace(old, layers=_peoples_layers(old)) != replace(new, layers=_peoples_layers(new)):
+    if _without_our_additions(old) != _without_our_additions(new):
         return True
     if not (old.origin and new.origin):
         return False
     # Comments may be in the file's text alone. Where the proposals differ, a record's own lines do so anyway.
     has_other_lines = old.layers == new.layers and old.origin.text.split() != new.origin.text.split()
     return has_other_lines or _words_around(old) != _words_around(new)
+
+
+def _without_our_additions(record: Record) -> Record:
+    """Return a record without our proposals and the line of tokens, which only repeats its sentence's."""
+    header = tuple(line for line in record.header if not line.startswith("# ::tok "))
+    return replace(record, header=header, layers=_peoples_layers(record))
 
 
 def _words_around(record: Record) -> list[str]:

@@ -158,6 +158,16 @@ def test_a_lone_record_without_an_id_is_known_by_its_sentence(shop):
     assert shop.load("# ::snt The heron\n(y / heron)").replaced == 1
 
 
+def test_a_corpuss_own_export_changes_nothing(shop):
+    def confidences():
+        return [link.confidence for record in exported(shop) for link in record.layer().alignments]
+
+    shop.load(numbered(""))
+    before = confidences()
+    assert shop.load(write(exported(shop))).unchanged == len(ANIMALS)
+    assert confidences() == pytest.approx(before, abs=0.05)
+
+
 def test_undoing_imports_puts_back_each_state_in_turn(shop):
     shop.load()
     assign(shop.store, shop.corpus, Plan(("ana",)))
