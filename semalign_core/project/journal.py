@@ -25,7 +25,7 @@ from sqlalchemy import Connection, bindparam, exists, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.model.decision import Action
+from semalign_core.model.decision import GOLD, Action
 from semalign_core.model.record import Record
 from semalign_core.parallel import batched
 from semalign_core.project import releases
@@ -329,6 +329,8 @@ class _Step:
             outcomes = replace_record(connection, self._corpus_id, stored_from_row(item), columns, "", cause)
             if any(outcome.doubts for outcome in outcomes):
                 fates.append("flagged")
+            if any(outcome.before.status not in GOLD and outcome.after.status in GOLD for outcome in outcomes):
+                fates.append("gold_again")
         if "label" in new:
             marks = bookmarks.update().filter_by(corpus_id=self._corpus_id, label=item.label)
             connection.execute(marks.values(label=new["label"]))

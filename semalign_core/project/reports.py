@@ -10,7 +10,7 @@ from semalign_core.project.corpora import Corpus
 from semalign_core.wording import counted
 
 _MOST_NAMED = 5
-_NAMED = ("flagged", "overruled", "not_gold", "left")  # what someone should look at
+_NAMED = ("flagged", "gold_again", "overruled", "not_gold", "left")  # what someone should look at
 
 
 @dataclass
@@ -90,6 +90,7 @@ class Imported:
             "proposed": "with a new proposal",
             "not_gold": f"no longer marked gold, since the earlier file's links could not follow {name('not_gold')}",
             "flagged": f"flagged, since links could not follow {name('flagged')}",
+            "gold_again": f"gold again, since the flagged links fit once more {name('gold_again')}",
             "overruled": f"{repairs} overruled by the file and listed under problems {name('overruled')}",
             "unreadable": "unreadable and kept unchanged",
         }

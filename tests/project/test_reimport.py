@@ -168,6 +168,14 @@ def test_a_corpuss_own_export_changes_nothing(shop):
     assert confidences() == pytest.approx(before, abs=0.05)
 
 
+def test_a_release_that_makes_a_flagged_record_gold_again_says_so(shop):
+    shop.load()
+    shop.decide("ana", WHOLE)
+    assert "1 flagged" in shop.load(TEXT.replace(EAT, "(e / eat-01)")).describe()
+    assert "1 gold again, since the flagged links fit once more (a)" in shop.load().describe()
+    assert shop.state("ana")[0] == "gold"
+
+
 def test_undoing_imports_puts_back_each_state_in_turn(shop):
     shop.load()
     assign(shop.store, shop.corpus, Plan(("ana",)))
