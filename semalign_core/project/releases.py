@@ -128,7 +128,8 @@ def taken_back(connection: Connection, item: Any, earlier: Row) -> Merged:
         holder = select(items.c.id).filter_by(corpus_id=item.corpus_id, label=earlier["label"])
         earlier = earlier | {"label": item.label} if connection.scalar(holder) else earlier
     is_version = "record" in earlier and _differ(jsonl.read_record(earlier["record"]), jsonl.read_record(item.record))
-    return Merged(earlier, ["restored"], is_version)
+    is_noticeable = is_version or "label" in earlier or with_proposal(item, earlier).fates
+    return Merged(earlier, ["restored"] if is_noticeable else [], is_version)
 
 
 # Record matching

@@ -107,10 +107,9 @@ def describe_undone(corpus: Corpus, tally: Tally) -> str:
     parts = [
         f"Undone in {corpus.name}: {counted(counts['removed'], 'record')} taken out, {counts['restored']:,} put back"
     ]
-    if counts["left"]:
-        parts.append(
-            f"{counts['left']:,} left as they are, having been decided on or repaired since {tally.name('left')}"
-        )
+    if left := counts["left"]:
+        state = "as it is" if left == 1 else "as they are"
+        parts.append(f"{left:,} left {state}, having been decided on or repaired since {tally.name('left')}")
     if counts["flagged"]:
         parts.append(f"{counts['flagged']:,} still flagged {tally.name('flagged')}")
     return "; ".join(parts)

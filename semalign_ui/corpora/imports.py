@@ -83,8 +83,11 @@ def undo_dialog(page: Page, corpus: Corpus, last: LastImport | None) -> None:
         return
     outcome = st.container()
     show_text(f"{last.made_at:%Y-%m-%d %H:%M} UTC: {last.report}.")
+    if last.obstacle:
+        st.info(literal(f"{last.obstacle}, so it cannot be undone. More → Remove hides the corpus, and keeps them."))
+        return
     st.caption(
-        "It made the corpus, which goes to Removed corpora unless it has decisions."
+        "It made the corpus, which goes to Removed corpora."
         if last.made_corpus
         else "Its records go back to how they were. Those that someone has decided on or repaired since stay."
     )

@@ -69,6 +69,19 @@ def test_an_import_is_undone(store, counting, page, later):
     expect(card).to_contain_text("0 of 60 sentences")
 
 
+def test_an_import_that_cannot_be_undone_is_not_offered(counting, page, bench):
+    bench.open("counting")
+    bench.press("Enter")
+    expect(bench.part("#gold")).to_have_text("1 gold")
+    page.get_by_role("link", name="Corpora").click()
+    card = page.locator("[class*=st-key-corpus-]", has_text="counting")
+    expect(card).to_contain_text("1 of 60 sentences")
+    card.get_by_role("button", name="More").click()
+    page.get_by_role("menuitem", name="Undo the last import").click()
+    expect(page.get_by_role("dialog")).to_contain_text("so it cannot be undone")
+    expect(page.get_by_role("button", name="Undo the import")).to_have_count(0)
+
+
 def test_the_app_finishes_an_import_that_was_stopped(store, counting, page, monkeypatch):
     def card_says(text):
         page.goto("/")

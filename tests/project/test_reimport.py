@@ -210,6 +210,13 @@ def test_undoing_leaves_what_was_decided_or_repaired_since(shop):
     assert (shop.state("ana", "6"), shop.item("ana", "6").position) == (("gold", ["stoat=stoat"]), 4)
 
 
+def test_undoing_counts_only_the_records_that_the_import_reported(shop):
+    shop.load(numbered("", ANIMALS[:3]))
+    assert shop.load(numbered("").replace("(x / otter)", "(y / otter)")).replaced == 1
+    shop.decide("ana", {"y": (1,)}, "1")
+    assert "3 records taken out, 0 put back; 1 left as it is" in undo(shop)
+
+
 def test_proposing_again_can_be_undone(shop):
     shop.load(linked("0-1|0"))
     before = rows(shop)
