@@ -1,8 +1,9 @@
 """The Parse page: choose or train a model, parse typed sentences, and send them to a corpus."""
 
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from threading import Lock
 
 import streamlit as st
 
@@ -14,10 +15,11 @@ from semalign_core.formats.sbn.writer import text_and_drs
 from semalign_core.model.record import AnyRecord, Record
 from semalign_core.parse.models import MANIFEST, Model, Parser, find_model, parse_lines, read_sentences
 from semalign_core.paths import typed_path
+from semalign_core.project import Project
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.exports import What
 from semalign_core.project.kinds import AMR, DRS
-from semalign_core.project.parsers import list_models, models_folder, new_model_folder
+from semalign_core.project.parsers import Sent, list_models, models_folder, new_model_folder
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, progress_bar, show_drawing, show_heading, show_text
@@ -69,11 +71,23 @@ def _load(folder: Path, changed_at: int) -> Parser:
     return find_model(folder).load()
 
 
-class _Parsed(NamedTuple):
+@dataclass
+class _Parsed:
+    """The graphs of the typed sentences, and what came of sending them for review."""
+
     model: Model
     sentences: list[str]
     records: list[AnyRecord]
     drawings: list[str]
+    sent: Sent | None = None
+    _sending: Lock = field(default_factory=Lock)
+
+    def send(self, project: Project, name: str) -> None:
+        """Add the graphs to a corpus. A second click, which may run beside the first, keeps its report."""
+        with self._sending:
+            earlier, self.sent = self.sent, None
+            sent = project.parsers.send_for_review(name, self.records, self.model.language)
+            self.sent = earlier if earlier and earlier.corpus.id == sent.corpus.id and not sent.added else sent
 
 
 def parse_sentences(page: Page, model: Model) -> None:
@@ -82,7 +96,7 @@ def parse_sentences(page: Page, model: Model) -> None:
         # A widget's own state is dropped while another view of the page is on show.
         text = st.text_area("Sentences, one on each line", st.session_state.get("typed", ""), height=170, key="lines")
         if st.form_submit_button("Parse", type="primary"):
-            st.session_state.update(typed=text, parsed=None, sent=None)
+            st.session_state.update(typed=text, parsed=None)
             with messages():
                 st.session_state["parsed"] = _parse(model, text)
     parsed: _Parsed | None = st.session_state.get("parsed")
@@ -137,12 +151,9 @@ def _offer_review(page: Page, parsed: _Parsed) -> None:
             ending = "sbn" if model.kind == "drs" else "amr"
             offer_download(page, "Download", lambda: "".join(corpus.write(parsed.records, to)), "parsed", ending)
         if is_sending:
-            st.session_state["sent"] = None
             with messages():
-                st.session_state["sent"] = page.project.parsers.send_for_review(
-                    name or "", parsed.records, model.language
-                )
-        if sent := st.session_state.get("sent"):
+                parsed.send(page.project, name or "")
+        if sent := parsed.sent:
             with st.container(horizontal=True, vertical_alignment="center"):
                 show_text(sent.describe())
                 if st.button("Open in Align", type="primary"):

@@ -7,7 +7,7 @@ from semalign_core.parse.amr.training import train_model
 from semalign_core.project.corpora import find_corpus
 from semalign_core.project.imports import import_corpus
 from semalign_core.project.team import accounts
-from tests.browser.driving import choose, sign_in
+from tests.browser.driving import choose, settle, sign_in
 from tests.parse.amr_corpus import TRAINING, as_corpus
 from tests.support import aligner_for, read
 
@@ -63,6 +63,9 @@ def test_later_batches_go_to_the_same_corpus_and_open_where_they_begin(store, pa
     box.fill("Week 2")
     page.get_by_role("option", name="Week 2").click()
     page.get_by_role("button", name="Send 1 graph for review").click()
+    expect(page.get_by_text("1 sentence added to Week 2")).to_be_visible()
+    page.get_by_role("button", name="Send 1 graph for review").dblclick()
+    settle(page)
     expect(page.get_by_text("1 sentence added to Week 2")).to_be_visible()
     parse(page, "gato\nZuleica abraçou o macaco.")
     page.get_by_role("button", name="Send 2 graphs for review").click()
