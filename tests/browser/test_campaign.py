@@ -149,6 +149,17 @@ def test_every_page_asks_for_a_key_and_minds_the_role(store, counting, keys, pag
     assert list(Campaign(store, counting).progress_by_annotator()) == ["ana"]
 
 
+def test_a_decision_made_just_after_a_rename_is_saved_under_the_new_name(store, counting, keys, page, bench):
+    Campaign(store, counting).assign(Plan(("ana",)))
+    sign_in(page, keys["ana"])
+    bench.open("counting").expect_saved()
+    Accounts(store).rename("ana", "zed")
+    bench.press("Enter")
+    expect(bench.part("#gold")).to_have_text("1 of 60 gold")
+    expect(page.get_by_role("button", name="zed")).to_be_visible()
+    assert list(Campaign(store, counting).progress_by_annotator()) == ["zed"]
+
+
 def test_a_revoked_key_stops_an_open_tab_and_signing_out_lasts(store, counting, keys, page, bench):
     Campaign(store, counting).assign(Plan(("ana",)))
     sign_in(page, keys["ana"])

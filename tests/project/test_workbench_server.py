@@ -1,0 +1,155 @@
+"""The workbench's server, driven by the messages that a tab sends."""
+
+import json
+import uuid
+from collections import Counter
+
+import pytest
+from sqlalchemy import Engine, event
+
+from semalign_core.project.decisions import DecisionLog
+from semalign_core.project.review import Review
+from semalign_core.project.team.accounts import Accounts, Role
+from semalign_ui.workbench.exchange import OUR_FAULT
+from semalign_ui.workbench.server import Server
+
+FIX = [{"kind": "subgraph", "tokens": [6], "elements": ["d"]}, {"kind": "subgraph", "tokens": [1], "elements": ["o"]}]
+
+
+class Tab:
+    """Holds every item of the corpus."""
+
+    def __init__(self, review):
+        self.server, self.items, self.cursor = Server(review), {}, None
+        self.send(questions=[{"kind": "following", "item": None, "limit": 9, "backwards": False}])
+
+    def send(self, *decisions, **more):
+        request = {"id": uuid.uuid4().hex, "scope": self.server.scope, "decisions": decisions, "questions": []}
+        request |= {"cursor": self.cursor, "held": [[item["id"], item["version"]] for item in self.items.values()]}
+        reply = json.loads(json.dumps(self.server.data(request | more)["reply"]))
+        self.cursor = reply.get("cursor", self.cursor)
+        self.items |= {item["label"]: item for item in reply.get("items", ())}
+        return reply
+
+    def accept(self, label, **more):
+        item = self.items[label]
+        decision = {"uid": uuid.uuid4().hex, "item": item["id"], "version": item["version"], "action": "accept"}
+        decision |= {"status": "accepted", "links": item["proposal"], "shown": item["proposal"], "note": ""}
+        return decision | {"base": None, "reverses": None} | more
+
+
+@pytest.fixture
+def tab(desk):
+    return Tab(desk.review)
+
+
+@pytest.fixture
+def statements():
+    seen = []
+
+    def note(connection, cursor, statement, *_):
+        seen.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    yield seen
+    event.remove(Engine, "before_cursor_execute", note)
+
+
+def test_an_accept_is_one_write_and_one_read_and_sends_no_item_again(store, desk, tab, statements):
+    tab.send(tab.accept("a"), bookmark="c;d")
+    statements.clear()
+    reply = tab.send(tab.accept("c;d"), bookmark="a~2")
+    counts = Counter(statements)
+    assert (counts[store.backend.BEGIN_WRITING], counts[store.backend.BEGIN_READING]) == (1, 1)
+    assert counts.total() == 2 + 9
+    assert (reply["items"], reply["changes"], reply["progress"]["counts"]["accepted"]) == ([], [], 2)
+    assert len(json.dumps(reply)) < 1000
+    assert desk.review.queue().resumed()[1] == "a~2"
+
+
+def test_a_correction_sends_only_the_proposals_that_it_changed(desk, tab):
+    reply = tab.send(tab.accept("c;d", links=FIX))
+    assert {item["label"] for item in reply["items"]} <= {"c;d", "a~2"}  # CHANGES
+    assert tab.items["a~2"]["proposal"] == Tab(desk.review).items["a~2"]["proposal"]
+
+
+def test_a_restarted_server_takes_a_decision_once_and_brings_the_tab_up_to_date(desk, tab):
+    correction, before = tab.accept("c;d", links=FIX), tab.items["a~2"]["proposal"]
+    Tab(desk.review).send(correction)  # its reply never reaches the tab
+    tab.server = Server(Review(desk.store, desk.corpus, "ana"))
+    [result] = tab.send(correction)["results"]
+    assert (result["saved"]["stale"], len(desk.item("c;d").history)) == (False, 1)
+    assert tab.items["a~2"]["proposal"] != before
+
+
+def test_a_tab_gets_what_another_has_decided_and_its_own_late_decision_is_stale(desk, tab):
+    other = Tab(desk.review)
+    other.send(other.accept("a"), other.accept("c;d"))
+    reply = tab.send(tab.accept("a", links=[]))
+    assert reply["results"][0]["saved"]["stale"]
+    assert {item["label"]: len(item["history"]) for item in reply["items"]} == {"a": 2, "c;d": 1}
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ({"item": "a"}, "$.item"),
+        ({"item": 2**70}, "$.item"),
+        ({"uid": "u" * 201}, "$.uid"),
+        ({"uid": "\0"}, "$.uid"),
+        ({"status": "fine"}, "$.status"),
+        ({"action": "repair"}, "cannot record a repair"),
+        ({"links": [{"kind": "subgraph", "tokens": ["0"], "elements": ["o"]}]}, "$.links[0].tokens[0]"),
+        ({"links": [{"kind": "subgraph", "tokens": [99], "elements": ["o"]}]}, "numbers from 0 to 2"),
+        ({"batch": "everything"}, "$.batch"),
+        ({"batch": "below", "risk": 0.1}, "cannot be done on this page"),
+    ],
+)
+def test_a_malformed_decision_is_refused_and_holds_up_no_other(desk, tab, caplog, fault, cause):
+    refused, saved = tab.send(tab.accept("a", **fault), tab.accept("c;d"))["results"]
+    assert (list(refused), list(saved), desk.item("a").history, caplog.records) == (["refused"], ["saved"], [], [])
+    assert cause in refused["refused"]
+
+
+def test_a_malformed_question_or_request_is_refused(tab, caplog):
+    answers = tab.send(questions=[{"kind": "guess"}, 7, {"kind": "find"}, {"kind": "find", "label": "a\0"}])["answers"]
+    assert [list(answer) for answer in answers] == [["refused"]] * 3 + [["items"]]
+    assert "$.held" in tab.send(held="all")["failure"]
+    assert caplog.records == []
+
+
+def test_a_note_is_saved_without_what_no_database_holds(desk, tab):
+    tab.send(tab.accept("a", status="flagged", note="odd\0 \ud83d"))
+    assert desk.item("a").current.note == "odd ?"
+
+
+def test_a_bug_in_saving_is_logged_as_ours_and_stores_nothing(desk, tab, caplog, monkeypatch):
+    decision = tab.accept("a")
+    with monkeypatch.context() as patched:
+        patched.setattr(DecisionLog, "_set_states", lambda *_: {}["bug"])
+        assert tab.send(decision)["results"] == [{"refused": OUR_FAULT, "isOurFault": True}]
+    assert ([record.exc_info[0] for record in caplog.records], desk.item("a").history) == ([KeyError], [])
+    assert "saved" in tab.send(decision)["results"][0]
+
+
+def test_a_bug_in_replying_is_logged_once_and_the_request_is_tried_again(desk, tab, caplog, monkeypatch):
+    decision = tab.accept("a")
+    with monkeypatch.context() as patched:
+        patched.setattr(Review, "outdated", lambda *_: {}["bug"])
+        assert [tab.send(decision, id="again")["failure"] for _ in range(2)] == [OUR_FAULT] * 2
+    assert [record.exc_info[0] for record in caplog.records] == [KeyError]
+    assert "saved" in tab.send(decision, id="again")["results"][0]
+    assert len(desk.item("a").history) == 1
+
+
+def test_unsent_decisions_follow_a_person_and_never_their_name(store, desk):
+    def scope(name):
+        return Server(Review(store, desk.corpus, name)).scope
+
+    accounts, alone = Accounts(store), scope("ana")
+    accounts.add_all(["ana", "lead"], Role.LEAD)
+    for old, new in (("ana", "zed"), ("zed", "zoe")):
+        accounts.rename(old, new)
+    assert scope("zoe") == alone == f"{desk.corpus.uid}:ana"
+    accounts.remove("zoe")
+    assert alone not in {scope(name) for name in ("ana", "zed", "zoe")}
