@@ -37,8 +37,10 @@ def show_people(page: Page) -> None:
         role = st.radio("Role", list(_ROLES), format_func=str.capitalize, horizontal=True, help=_ROLES_HELP)
         if st.form_submit_button("Make their keys"):
             with outcome, messages():
-                keys = page.project.team.accounts.add_all(filter(str.strip, names.splitlines()), role)
-                _uncopied_keys().update(keys)
+                listed, keys = [name.strip() for name in names.splitlines() if name.strip()], _uncopied_keys()
+                just_made = {one.name for one in everyone if one.name in keys and one.role is role}
+                if not (just_made and just_made.issuperset(listed)):  # or it is the second of a double click
+                    keys.update(page.project.team.accounts.add_all(listed, role))
                 empty_forms()
                 st.rerun()
 

@@ -45,6 +45,20 @@ def test_adding_people_keeps_the_role_reports_a_repeat_and_hands_out_only_their_
     expect(names).to_have_value("chen\ndara\nchen")
 
 
+def test_a_second_click_on_making_keys_shows_no_error(keys, page):
+    sign_in(page, keys["lead"]).goto("/Team")
+    names, submit = page.get_by_label("Add people"), page.get_by_role("button", name="Make their keys")
+    submit.click()
+    expect(page.get_by_text("Give at least one name")).to_be_visible()
+    names.fill("cy")
+    submit.click()
+    expect(page.locator(".st-key-new-keys")).to_contain_text("cy\t")
+    expect(names).to_have_value("")
+    submit.click()
+    settle(page)
+    expect(page.get_by_text("Give at least one name")).to_have_count(0)
+
+
 def test_a_key_is_withdrawn_only_after_asking(store, keys, page):
     sign_in(page, keys["lead"]).goto("/Team")
     for action, verb in (("New key", "Make a new key"), ("Revoke", "Revoke the key")):
