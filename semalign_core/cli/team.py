@@ -7,8 +7,7 @@ import typer
 from semalign_core.cli.terminal import aligned_table, warn, write_output
 
 if TYPE_CHECKING:
-    from semalign_core.project.team.accounts import Accounts
-    from semalign_core.project.team.campaign import Campaign
+    from semalign_core.project.team.campaign import Campaign, Team
 
 accounts_app = typer.Typer(no_args_is_help=True, help="Let several people sign in. With none, nobody has to.")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name, under which decisions are saved.")]
@@ -22,7 +21,7 @@ def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a 
     """Make an account, and print its key."""
     from semalign_core.project.team.accounts import Role
 
-    key = _accounts(create=True).add(name, Role(role))
+    key = _team(create=True).accounts.add(name, Role(role))
     warn(_SHOWN_ONCE.format(name))
     print(key)
 
@@ -30,14 +29,14 @@ def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a 
 @accounts_app.command("list")
 def list_() -> None:
     """List the accounts."""
-    rows = [[one.name, one.role, "revoked" if one.is_revoked else "valid"] for one in _accounts().all()]
+    rows = [[one.name, one.role, "revoked" if one.is_revoked else "valid"] for one in _team().accounts.all()]
     write_output([aligned_table([["Name", "Role", "Key"], *rows])], None)
 
 
 @accounts_app.command()
 def renew(name: Name) -> None:
     """Print a new key for someone; the old one stops working."""
-    key = _accounts().renew_key(name)
+    key = _team().accounts.renew_key(name)
     warn(_SHOWN_ONCE.format(name))
     print(key)
 
@@ -45,8 +44,10 @@ def renew(name: Name) -> None:
 @accounts_app.command()
 def revoke(name: Name) -> None:
     """Sign someone out everywhere, and void their key. Their decisions stay."""
-    _accounts().revoke(name)
+    team = _team()
+    team.accounts.revoke(name)
     warn(f"{name} can no longer sign in")
+    _warn_of_open_shares(team, name)
 
 
 @accounts_app.command("role")
@@ -54,14 +55,17 @@ def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE"
     """Make someone an annotator, a lead or a student. Their key and their work stay."""
     from semalign_core.project.team.accounts import Role
 
-    _accounts().set_role(name, Role(role))
+    team = _team()
+    team.accounts.set_role(name, Role(role))
     warn(f"The role of {name} is now {role}")
+    if role == Role.STUDENT:
+        _warn_of_open_shares(team, name)
 
 
 @accounts_app.command()
 def rename(name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW", help="A name that is free.")]) -> None:
     """Give someone another name. Their key and their work go with them."""
-    warn(f"{name} is now {_accounts().rename(name, new_name)}")
+    warn(f"{name} is now {_team().accounts.rename(name, new_name)}")
 
 
 @accounts_app.command()
@@ -69,7 +73,10 @@ def remove(name: Name) -> None:
     """Delete an account and free its name. Its work stays, under "NAME (former)"."""
     from semalign_core.project.team.accounts import describe_removal
 
-    warn(describe_removal(name, _accounts().remove(name)))
+    team = _team()
+    former = team.accounts.remove(name)
+    warn(describe_removal(name, former))
+    _warn_of_open_shares(team, former)
 
 
 def assign(
@@ -95,10 +102,15 @@ def progress(name: CorpusName) -> None:
     write_output([aligned_table(campaign.progress_table()), campaign.standings().describe(), "\n"], None)
 
 
-def _accounts(*, create: bool = False) -> "Accounts":
+def _warn_of_open_shares(team: "Team", name: str) -> None:
+    if warning := team.describe_open_shares(name):
+        warn(warning)
+
+
+def _team(*, create: bool = False) -> "Team":
     from semalign_core.project import Project
 
-    return Project(create=create).team.accounts
+    return Project(create=create).team
 
 
 def _campaign(corpus_name: str) -> "Campaign":

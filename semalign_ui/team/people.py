@@ -7,7 +7,7 @@ import streamlit as st
 from semalign_core.formats.table import write_csv
 from semalign_core.project.team.accounts import Account, Role, describe_removal
 from semalign_ui import access
-from semalign_ui.display import messages, show_heading, show_text
+from semalign_ui.display import literal, messages, show_heading, show_text
 from semalign_ui.files import offer_download
 from semalign_ui.page import Page
 from semalign_ui.session import empty_forms, finish, form_key
@@ -116,6 +116,11 @@ def _is_confirmed(verb: str) -> bool:
         return st.button(verb, type="primary")
 
 
+def _warn_of_open_shares(page: Page, account: Account) -> None:
+    if warning := page.project.team.describe_open_shares(account.name):
+        st.warning(literal(warning))
+
+
 def _uncopied_keys() -> dict[str, str]:
     keys: dict[str, str] = st.session_state.setdefault("new_keys", {})
     return keys
@@ -140,6 +145,7 @@ def _renew(page: Page, account: Account) -> None:
 def _revoke(page: Page, account: Account) -> None:
     page.check()
     show_text(f"Revoke the key of {account.name}? They are signed out everywhere. Their decisions stay.")
+    _warn_of_open_shares(page, account)
     if _is_confirmed("Revoke the key"):
         with messages():
             page.project.team.accounts.revoke(account.name)
@@ -153,6 +159,8 @@ def _change_role(page: Page, account: Account) -> None:
     show_text(f"{account.name} keeps their key and their work.")
     roles = list(_ROLES)
     role = st.radio("New role", roles, roles.index(account.role), str.capitalize, captions=list(_ROLES.values()))
+    if role is Role.STUDENT:
+        _warn_of_open_shares(page, account)
     if _is_confirmed("Change the role"):
         with messages():
             page.project.team.accounts.set_role(account.name, role)
@@ -179,6 +187,7 @@ def _remove(page: Page, account: Account) -> None:
         f"Remove the account of {account.name}, and free the name? Any work of theirs stays and counts, "
         "under that name with “(former)” after it."
     )
+    _warn_of_open_shares(page, account)
     if _is_confirmed("Remove the account"):
         with messages():
             former = page.project.team.accounts.remove(account.name)

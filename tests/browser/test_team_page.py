@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from semalign_core.project.team.accounts import Account, Accounts, Role
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import settle, sign_in
 
 
@@ -71,11 +73,14 @@ def test_a_key_is_withdrawn_only_after_asking(store, keys, page):
     expect(page.get_by_text("Your own, to keep to yourself")).to_be_visible()
 
 
-def test_a_role_is_changed_and_a_name_is_freed(store, keys, page):
+def test_a_role_is_changed_and_a_name_is_freed(store, counting, keys, page):
+    Campaign(store, counting).assign(Plan(("ana",)))
     sign_in(page, keys["lead"]).goto("/Team")
     dialog = manage(page, "ana", "Change role")
     dialog.get_by_text("Student", exact=True).click()
+    expect(dialog).to_contain_text("Waiting for ana: 60 records of counting.")
     confirm(dialog, "Change the role")
+    expect(page.locator(".st-key-progress")).to_contain_text("ana (student)")
     dialog = manage(page, "lead", "Rename")
     dialog.get_by_label("New name").fill("zoe")
     confirm(dialog, "Change the name")

@@ -10,7 +10,7 @@ from semalign_core.project.review import Review
 from semalign_core.project.team.accounts import Account, Accounts, Role
 from semalign_core.project.team.adjudication import Adjudication
 from semalign_core.project.team.assignments import Plan
-from semalign_core.project.team.campaign import Campaign
+from semalign_core.project.team.campaign import Campaign, Team
 from semalign_core.store import schema
 
 
@@ -70,3 +70,13 @@ def test_no_change_of_name_joins_two_peoples_work_or_removes_the_last_lead(store
     with pytest.raises(SemAlignError, match="only lead"):
         Accounts(store).remove("lead")
     assert [account.name for account in Accounts(store).all()] == ["lead", "rui"]
+
+
+def test_a_share_that_its_annotator_can_no_longer_do_is_named_and_marked(store, desk, keys):
+    Accounts(store).set_role("ana", Role.STUDENT)
+    desk.decide("c;d", Status.DRAFT)
+    team = Team(store)
+    assert team.describe_open_shares("ana").startswith("Waiting for ana: 2 records of otters.")
+    assert [row[0] for row in team.campaign(desk.corpus).progress_table()[1:]] == ["ana (student)", "rui"]
+    team.campaign(desk.corpus).assign(Plan(("rui",)))
+    assert team.describe_open_shares("ana") == ""

@@ -38,6 +38,7 @@ from semalign_core.store.schema import (
     states,
     tallies,
 )
+from semalign_core.wording import counted
 
 _HEADINGS = ["Annotator", "Assigned", "Gold", "Left", "Edited", "Skipped", "Flagged", "Seconds a record"]
 
@@ -57,6 +58,23 @@ class Team:
         query = query.where(bookmarks.c.annotator == annotator, corpora.c.live_name.is_not(None))
         with self._store.reading() as connection:
             return list(connection.scalars(query))
+
+    def describe_open_shares(self, annotator: str) -> str:
+        """Return a warning for when someone can no longer annotate, or nothing if their shares are finished."""
+        is_finished = exists().where(
+            states.c.item_id == assignments.c.item_id,
+            states.c.annotator == annotator,
+            states.c.status.not_in((Status.TODO, Status.DRAFT)),
+        )
+        query = (
+            select(corpora.c.live_name, func.count())
+            .select_from(assignments.join(items).join(corpora, corpora.c.id == assignments.c.corpus_id))
+            .where(assignments.c.annotator == annotator, corpora.c.live_name.is_not(None), *WORKABLE, ~is_finished)
+            .group_by(corpora.c.live_name)
+        )
+        with self._store.reading() as connection:
+            left = [f"{counted(count, 'record')} of {name}" for name, count in sorted(connection.execute(query))]
+        return f"Waiting for {annotator}: {', '.join(left)}. Assign again to give others that work." if left else ""
 
 
 class Flag(NamedTuple):
@@ -131,7 +149,9 @@ class Campaign:
     def progress_table(self) -> list[list[str]]:
         """Return headings, and a row for everyone with a share or with decisions. A share's counts add up to it."""
         shares, progress = self._shares_by_status(), self.progress_by_annotator()
-        revoked = {account.name for account in Accounts(self._store).all() if account.is_revoked}
+        everyone = Accounts(self._store).all()
+        marks = {one.name: " (student)" for one in everyone if one.role is Role.STUDENT}  # who cannot do their share
+        marks |= {one.name: " (revoked)" for one in everyone if one.is_revoked}
         table = [_HEADINGS]
         for name in sorted({*shares, *progress}, key=str.casefold):
             own = Progress(shares[name]) if name in shares else progress[name]
@@ -140,7 +160,7 @@ class Campaign:
             if name in shares:
                 assigned, left = f"{own.tally.total():,}", f"{own.tally[Status.TODO]:,}"
             seconds = progress.get(name, own).seconds_per_item
-            title = f"{name} (revoked)" if name in revoked else name
+            title = name + marks.get(name, "")
             table.append([title, assigned, f"{own.gold_count:,}", left, *others, f"{seconds:.1f}" if seconds else "–"])
         return table
 
