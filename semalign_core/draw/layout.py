@@ -1,4 +1,4 @@
-"""Where Graphviz puts boxes and arrows of given sizes. It sees no text, so the fonts installed make no difference."""
+"""Where Graphviz puts boxes and arrows of given sizes. It sees no text, so installed fonts make no difference."""
 
 import json
 import os
@@ -34,7 +34,14 @@ class Layout(NamedTuple):
     routes: list[Route]
 
 
+def printable(text: str, longest: int | None = None) -> str:
+    """Return the text with spaces for control characters, cut short with an ellipsis if it is too long."""
+    text = text if longest is None or len(text) <= longest else text[: longest - 1] + "…"
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def run_dot(source: str, to: str) -> str:
+    """Return what Graphviz makes of DOT source, in the format `to`."""
     with _LOCK:
         _load_fonts()
         output: str = pygraphviz.AGraph(string=source).draw(format=to, prog="dot").decode()
@@ -43,7 +50,7 @@ def run_dot(source: str, to: str) -> str:
 
 @cache
 def _load_fonts() -> None:
-    """Lay out one word, and hold back what the wheel's old Fontconfig says about the system's newer settings."""
+    """Load the fonts by drawing one word, and drop the warnings of the wheel's old Fontconfig."""
     try:
         stderr = os.dup(2)
     except OSError:  # there is none to write to
@@ -59,7 +66,7 @@ def _load_fonts() -> None:
 
 
 def lay_out(boxes: list[Point], arrows: list[Arrow]) -> Layout:
-    """Go top-down, or left to right where that needs much less shrinking to fit a page."""
+    """Return a top-down layout, or a left-to-right one where that needs much less shrinking to fit a page."""
     down = _lay_out(boxes, arrows, "TB")
     if down.size[0] > _WIDEST:
         sideways = _lay_out(boxes, arrows, "LR")

@@ -10,7 +10,7 @@ from typing import Any, Literal, cast, get_args
 import noto_cjk_sans_otc
 import typst
 
-from semalign_core.draw.layout import Arrow, Point, lay_out
+from semalign_core.draw.layout import Arrow, Point, lay_out, printable
 from semalign_core.errors import SemAlignError
 from semalign_core.model.alignment import Alignment, Kind
 from semalign_core.model.graph import UNLINKED, Edge, Graph, Node, NodeKind
@@ -37,7 +37,7 @@ def draw_picture(sentence: Sentence, graph: Graph, links: Iterable[Alignment], t
     nodes = [node for node in graph.nodes if has_mention_nodes or node.kind is not NodeKind.MENTION]
     edges = [edge for edge in graph.edges if edge.role != UNLINKED]
     scene: Json = {
-        "title": _printable(sentence.text),
+        "title": printable(sentence.text),
         "words": _words(sentence, badges),
         "nodes": [_node(node, graph, badges) for node in nodes],
         "edges": [_edge(edge, graph, badges, has_mention_nodes) for edge in edges],
@@ -85,11 +85,11 @@ class _Badges:
 def _words(sentence: Sentence, badges: _Badges) -> list[Json]:
     """Join neighbouring tokens that have the same links, up to a length that fits a line."""
     if not sentence.tokens:
-        return [{"text": _printable(word), "badges": [], "spaced": True} for word in sentence.text.split()]
+        return [{"text": printable(word), "badges": [], "spaced": True} for word in sentence.text.split()]
     words: list[Json] = []
     end = 0
     for index, token in enumerate(sentence.tokens):
-        on, text, spaced = badges.on(index), _printable(token.text), token.start > end
+        on, text, spaced = badges.on(index), printable(token.text), token.start > end
         if on and words and words[-1]["badges"] == on and len(words[-1]["text"]) < 20:
             words[-1]["text"] += " " * spaced + text
         else:
@@ -102,38 +102,31 @@ def _node(node: Node, graph: Graph, badges: _Badges) -> Json:
     is_box = graph.is_drg and node.label == graph.root.label
     text = "" if is_box else "= " * (node.kind is NodeKind.MENTION) + graph.name_of(node.id)
     is_round = node.kind is not NodeKind.CONSTANT and not is_box
-    return {"text": _label(text), "badges": badges.on(node.id), "round": is_round}
+    return {"text": printable(text, _LONGEST_LABEL), "badges": badges.on(node.id), "round": is_round}
 
 
 def _edge(edge: Edge, graph: Graph, badges: _Badges, has_mention_nodes: bool) -> Json:
     is_membership = graph.is_drg and edge.role == ":member"
     stands_for_mention = graph.node[edge.target].kind is NodeKind.MENTION and not has_mention_nodes
     return {
-        "text": "" if is_membership else _label(graph.name_of(edge.id)),
+        "text": "" if is_membership else printable(graph.name_of(edge.id), _LONGEST_LABEL),
         "badges": badges.on(edge.id) + (badges.on(edge.target) if stands_for_mention else []),
         "dashed": is_membership,
     }
 
 
-def _label(text: str) -> str:
-    return _printable(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def _resolution(size: Point, sentence: Sentence) -> float:
+    """Return the dots per inch at which a PNG stays within `_MOST_DOTS`."""
     longest_side = max(size[0], size[1] + len(sentence.text), 1)  # a character adds under a point of height
     return min(_DOTS_PER_INCH, 72 * _MOST_DOTS / longest_side)
 
 
 def _typesetter(scene: Json) -> typst.Compiler:
-    """Users' text reaches the template as JSON, so it is never read as markup."""
+    """Return a compiler for a scene. It reaches the template as JSON, so users' text is never read as markup."""
     return typst.Compiler(_TEMPLATE, font_paths=_fonts(), sys_inputs={"scene": json.dumps(scene)})
 
 
 @cache
 def _fonts() -> typst.Fonts:
-    """The system's fonts serve only for characters that ours lack."""
+    """Return our fonts, with the system's for the characters that ours lack."""
     return typst.Fonts(include_system_fonts=True, font_paths=[Path(noto_cjk_sans_otc.__file__).parent])

@@ -1,11 +1,11 @@
-"""Lay a graph out with Graphviz, as SVG."""
+"""A graph alone as SVG, for the pages; `picture` draws it with its sentence and links."""
 
 import re
 from typing import Literal
 
 import graphviz
 
-from semalign_core.draw.layout import run_dot
+from semalign_core.draw.layout import printable, run_dot
 from semalign_core.model.graph import UNLINKED, Graph, NodeKind
 
 _LONGEST_LABEL = 36
@@ -19,7 +19,7 @@ _MARKS = {  # the signs of the lessons; a minus would pass for the constant
     "extra": ("✗ ", "#b3261e", "#fbe0de"),
     "new": ("+ ", "#2457c5", "#e2eafb"),
 }
-_IN_THE_DARK = {
+_DARK_COLOURS = {
     **{"black": "#e8e6e3", "#14853f": "#5cc98a", "#8a5a00": "#e8b45a", "#b3261e": "#ff9088", "#2457c5": "#7fa5f5"},
     **{"#e3f3e8": "#17301f", "#ffeccf": "#382a10", "#fbe0de": "#3f1d1a", "#e2eafb": "#1b2744"},
 }
@@ -46,11 +46,11 @@ def draw(graph: Graph, marks: Marks | None = None) -> str:
 
 
 def themed(svg: str) -> str:
-    """Have a drawing that is shown as an image follow the page into the dark. It brings its own paper."""
+    """Return the drawing with a background of its own, and with colours for a dark page."""
     rules = "".join(
-        f'[{part}="{light}"]{{{part}:{dark}}}' for light, dark in _IN_THE_DARK.items() for part in ("fill", "stroke")
+        f'[{part}="{light}"]{{{part}:{dark}}}' for light, dark in _DARK_COLOURS.items() for part in ("fill", "stroke")
     )
-    dark = f"svg{{background:#171614;fill:{_IN_THE_DARK['black']}}}{rules}"
+    dark = f"svg{{background:#171614;fill:{_DARK_COLOURS['black']}}}{rules}"
     return svg.replace(
         "</svg>", f"<style>svg{{background:#fff}}@media(prefers-color-scheme:dark){{{dark}}}</style></svg>"
     )
@@ -107,10 +107,8 @@ def to_dot(graph: Graph, direction: str = "TB", marks: Marks | None = None) -> s
 
 
 def _literal(text: str) -> str:
-    """Keep Graphviz from reading escapes, entities or HTML in a label."""
-    text = text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return graphviz.escape(printable.replace("&", "&amp;"))  # type: ignore[no-any-return]
+    """Return a label, shortened and escaped so that Graphviz reads no escapes, entities or HTML in it."""
+    return graphviz.escape(printable(text, _LONGEST_LABEL).replace("&", "&amp;"))  # type: ignore[no-any-return]
 
 
 def _lay_out(dot: str) -> str:
@@ -119,5 +117,6 @@ def _lay_out(dot: str) -> str:
 
 
 def _scale(svg: str) -> float:
+    """Return the factor by which a drawing fits the pane."""
     width, height = re.findall(r'(?:width|height)="(\d+)', svg[:100])
     return min(_PANE[0] / int(width), _PANE[1] / int(height))
