@@ -11,7 +11,7 @@ from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import jsonl
 from semalign_core.formats.decoding import TextFile
 from semalign_core.model.record import AnyRecord
-from semalign_core.score.metrics import Scores, Work
+from semalign_core.score.metrics import RunOptions, Scores
 from semalign_core.score.pairing import Disagreement, PairBy
 from semalign_core.score.tasks import Task
 
@@ -51,7 +51,7 @@ def _score(task: Task, gold: Side, pred: Side, metrics: Sequence[str], lang: str
             [metrics] if isinstance(metrics, str) else metrics,
             pair_by=PairBy(pair_by) if pair_by else None,
             needs_readable=isinstance(pred, str | PathLike | TextIOBase),
-            work=Work(report=lambda system, problem: problems.append(problem.describe(system or "gold"))),
+            run=RunOptions(report=lambda system, problem: problems.append(problem.describe(system or "gold"))),
         )
     except Disagreement as error:
         error.message += '. If that is meant, give pair_by="id" or pair_by="order"'

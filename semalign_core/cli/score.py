@@ -20,7 +20,7 @@ from semalign_core.model.record import Labels, Record
 from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, agree_on_links, agree_on_names
 from semalign_core.score.alignments import Standing, reference_layers
 from semalign_core.score.graphs import TIME_LIMIT
-from semalign_core.score.metrics import Counts, Work, choose_metrics
+from semalign_core.score.metrics import Counts, RunOptions, choose_metrics
 from semalign_core.score.pairing import Disagreement, PairBy
 from semalign_core.score.tasks import Task
 from semalign_core.spool import Spool
@@ -87,10 +87,10 @@ def _add_command(task: Task) -> None:
             Spool(Source(gold, encoding, lang, gold_leamr).pieces()) if has_leamr else _cut(task, gold, encoding, lang)
         )
         systems = {str(path): _cut(task, path, encoding, lang) for path in pred}
-        work = Work(processes, per_pair, lambda system, problem: warn(problem.describe(system or str(gold))))
+        run = RunOptions(processes, per_pair, lambda system, problem: warn(problem.describe(system or str(gold))))
         rules: dict[str, Any] = {"seconds": time_limit, "pair_by": pair_by, "needs_readable": True}
         try:
-            report = task.report(wanted, systems, names, confidence=confidence, work=work, **rules)
+            report = task.report(wanted, systems, names, confidence=confidence, run=run, **rules)
         except Disagreement as error:
             error.message += ". If that is meant, add --pair-by id or --pair-by order"
             raise
@@ -212,12 +212,10 @@ def _on_files(paths: list[Path], encoding: str) -> Agreement:
 
 
 def _on_corpus(name: str) -> Agreement:
-    from semalign_core.project.corpora import find_corpus
-    from semalign_core.project.project import open_project
-    from semalign_core.project.team.adjudication import agreement_on
+    from semalign_core.project import Project
 
-    store = open_project()
-    found = agreement_on(store, find_corpus(store, name))
+    with Project() as project:
+        found = project.team.campaign(project.corpus(name)).agreement()
     if not found.items:
         raise SemAlignError(f"No record of {name} has been accepted by two annotators yet")
     return found

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.writer import status_of
 from semalign_core.formats.sbn.drs import find_names
-from semalign_core.model.alignment import Alignment, Kind, tokens_by_element
+from semalign_core.model.alignment import Kind, tokens_by_element
+from semalign_core.model.decision import Links
 from semalign_core.model.graph import Graph, NodeKind
 from semalign_core.model.pair import Pair
 from semalign_core.model.record import AnyRecord, Record
@@ -20,7 +21,6 @@ from semalign_core.score.mismatches import sentence_key
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
-Links = tuple[Alignment, ...]
 _METRICS = ("span", "link")
 PAIR_HEADINGS = ["Annotators", "Records", "Span F1", "Link F1"]
 _Item = TypeVar("_Item", Record, Pair)
@@ -63,7 +63,7 @@ class Agreement:
 
     @property
     def totals(self) -> dict[str, Counts]:
-        """Pool the counts of all pairs."""
+        """The counts of all pairs of annotators, pooled."""
         return {name: Counts.total(counts[name] for counts in self.pairs.values()) for name in _METRICS}
 
     @property
@@ -95,6 +95,7 @@ def f1_text(counts: Counts) -> str:
 
 
 def judge_links(item_id: str, graph: Graph, opinions: Mapping[str, Links]) -> Judgement:
+    """Return the judgement of one graph, from each annotator's links."""
     places = [
         [tokens_by_element(link for link in links if link.kind is kind) for kind in (Kind.SUBGRAPH, Kind.IMPLICIT)]
         for links in opinions.values()
@@ -109,23 +110,26 @@ def judge_links(item_id: str, graph: Graph, opinions: Mapping[str, Links]) -> Ju
 
 
 def judge_names(item_id: str, zh: str, english: list[str], spellings: Mapping[str, list[str]]) -> Judgement:
-    """A name's spelling is one span, and has a link for each of its characters."""
+    """Return the judgement of one row. A name's spelling is one span, with a link for each of its characters."""
 
     def place(name: str, spelling: str) -> Hashable:
         return (zh.index(spelling), len(spelling)) if spelling in zh else "English" if spelling == name else spelling
 
-    def characters(spelt: list[str]) -> set[Hashable]:
-        return {(at, letter, n) for at, name in enumerate(spelt) for letter in name for n in range(name.count(letter))}
+    def characters(spelled: list[str]) -> set[Hashable]:
+        return {
+            (at, letter, n) for at, name in enumerate(spelled) for letter in name for n in range(name.count(letter))
+        }
 
     sets: dict[str, dict[str, set[Hashable]]] = {
-        annotator: {"span": set(enumerate(spelt)), "link": characters(spelt)} for annotator, spelt in spellings.items()
+        annotator: {"span": set(enumerate(spelled)), "link": characters(spelled)}
+        for annotator, spelled in spellings.items()
     }
-    units = [(name, [place(name, spelt[at]) for spelt in spellings.values()]) for at, name in enumerate(english)]
+    units = [(name, [place(name, spelled[at]) for spelled in spellings.values()]) for at, name in enumerate(english)]
     return Judgement(item_id, sets, units, len(set(map(tuple, spellings.values()))) == 1)
 
 
 def agreement(judgements: Iterable[Judgement]) -> Agreement:
-    """Count over the items that at least two annotators have."""
+    """Return the agreement over the items that at least two annotators have."""
     found = Agreement()
     totals, disputed = Counter[str](), Counter[str]()
     examples: dict[str, str] = {}
@@ -168,7 +172,7 @@ def _disagreement(values: Counter[Hashable]) -> float:
 
 
 def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -> Agreement:
-    """Return the agreement among each file's alignments of the highest standing; proposals beside gold do not count."""
+    """Return the agreement among each file's alignments, leaving out the proposals that stand beside gold."""
     annotated = {}
     for name, records in files.items():
         layers = reference_layers(records)
@@ -196,7 +200,7 @@ def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -
 
 
 def agree_on_names(files: Mapping[str, Sequence[Pair]], notes: list[str]) -> Agreement:
-    """Compare the names in the column `sbn_zh`."""
+    """Return the agreement among the reviewed names in each table's column `sbn_zh`."""
     annotated = {}
     for name, pairs in files.items():
         reviewed = (pair for pair in pairs if not pair.problems and status_of(pair) not in _NOT_GOLD)
@@ -212,10 +216,10 @@ def agree_on_names(files: Mapping[str, Sequence[Pair]], notes: list[str]) -> Agr
                 if find_names(pair.sbn_en) != english:
                     where = f"the row at {name}:{pair.line}, beside {first_name}:{first.line},"
                     notes.append(f"Not compared: {where} has other names in its English DRS")
-                elif len(spelt := find_names(pair.sbn_zh)) == len(english):
-                    spellings[name] = spelt
+                elif len(spelled := find_names(pair.sbn_zh)) == len(english):
+                    spellings[name] = spelled
                 else:
-                    has = f"{counted(len(spelt), 'name')}, and its English DRS {len(english)}"
+                    has = f"{counted(len(spelled), 'name')}, and its English DRS {len(english)}"
                     notes.append(f"Not compared: the row at {name}:{pair.line} has {has}")
             yield judge_names(first.id, first.zh, english, spellings)
 
@@ -227,7 +231,7 @@ def _text(item: Record | Pair) -> str:
 
 
 def _matched(files: Mapping[str, list[_Item]], sizes: dict[str, int], notes: list[str]) -> list[dict[str, _Item]]:
-    """Gather each sentence's versions. Its id tells it from a repeat, unless the files have no id in common."""
+    """Return each shared sentence's records by file. Ids tell repeats apart, unless the files share none."""
     holders = Counter(item_id for items in files.values() for item_id in {item.id for item in items})
     uses_ids = all(any(item.id and holders[item.id] > 1 for item in items) for items in files.values())
     versions: defaultdict[Hashable, dict[str, _Item]] = defaultdict(dict)
@@ -249,7 +253,7 @@ def _matched(files: Mapping[str, list[_Item]], sizes: dict[str, int], notes: lis
 
 
 def _clashes(alone: list[tuple[str, _Item]]) -> list[str]:
-    """Name the first id that has one sentence in one file, and another in another."""
+    """Return a note on the first id that has different sentences in two files."""
     first_seen: dict[str, tuple[str, _Item]] = {}
     for name, item in alone:
         other_name, other = first_seen.setdefault(item.id, (name, item))

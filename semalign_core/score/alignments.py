@@ -18,26 +18,28 @@ from semalign_core.model.implied import with_implied
 from semalign_core.model.record import AnyRecord, BadRecord, Record
 from semalign_core.parallel import batched, mapped
 from semalign_core.score.metrics import (
+    DEFAULT_RUN,
     GOLD,
-    PLAIN_WORK,
     Counts,
+    RunOptions,
     Scores,
-    Work,
     choose_metrics,
     without_garbage_collection,
 )
 from semalign_core.score.mismatches import is_same_sentence
-from semalign_core.score.pairing import Disagreement, Mark, Selection, pair
+from semalign_core.score.pairing import Disagreement, Selection, Summary, pair
 from semalign_core.spool import Spool
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
-Units = set[Hashable]
-Entry = AnyRecord | Piece[AnyRecord]
+_Units = set[Hashable]
+_Source = AnyRecord | Piece[AnyRecord]  # a record, or the text to read it from
 _BATCH_SIZE = 1000
 
 
 class Standing(IntEnum):
+    """How far a layer can serve as a reference. Only a file's highest counts."""
+
     PROPOSAL = 0  # by one of SemAlign's aligners, or flagged by the annotator
     UNMARKED = 1
     GOLD = 2
@@ -50,41 +52,36 @@ class Standing(IntEnum):
         return Standing.PROPOSAL if layer.is_proposal or is_flagged else Standing.UNMARKED
 
 
-def has_work(layer: Layer) -> bool:
-    """Return whether anyone aligned the record; an unaligned UMR has a layer all the same."""
-    return layer.is_proposal or layer.is_peoples_work
-
-
 def reference_layers(records: Sequence[AnyRecord], least: Standing = Standing.PROPOSAL) -> list[Layer | None]:
-    """Return each record's layer, or None where it stands below `least` or below another record's."""
+    """Return each record's layer, or None where it ranks below `least` or below another record's."""
     layers = [record.layer() if isinstance(record, Record) else None for record in records]
     ranked = [(layer, Standing.of(layer, r) if layer else -1) for layer, r in zip(layers, records, strict=True)]
-    highest = max((rank for layer, rank in ranked if layer and has_work(layer) and rank >= least), default=None)
+    highest = max((rank for layer, rank in ranked if layer and _is_aligned(layer) and rank >= least), default=None)
     return [layer if rank == highest else None for layer, rank in ranked]
 
 
-def _spans(links: Iterable[Alignment], _: Graph) -> Units:
+def _spans(links: Iterable[Alignment], _: Graph) -> _Units:
     return {(span, a.elements) for a in links if a.kind is Kind.SUBGRAPH for span in runs(a.tokens)}
 
 
-def _links(links: Iterable[Alignment], _: Graph) -> Units:
+def _links(links: Iterable[Alignment], _: Graph) -> _Units:
     return {(node, token) for a in links if a.kind is Kind.SUBGRAPH for node in a.elements for token in a.tokens}
 
 
-def _implicit(links: Iterable[Alignment], _: Graph) -> Units:
+def _implicit(links: Iterable[Alignment], _: Graph) -> _Units:
     return {(a.tokens, node) for a in links if a.kind is Kind.IMPLICIT for node in a.elements}
 
 
-def _relations(links: Iterable[Alignment], graph: Graph) -> Units:
+def _relations(links: Iterable[Alignment], graph: Graph) -> _Units:
     return {a for a in with_implied(links, graph) if a.kind is Kind.RELATION}
 
 
-def _reentrancies(links: Iterable[Alignment], graph: Graph) -> Units:
+def _reentrancies(links: Iterable[Alignment], graph: Graph) -> _Units:
     found = (a for a in with_implied(links, graph) if a.kind is Kind.REENTRANCY)
     return {(a.tokens, node) for a in found for node in a.elements}
 
 
-METRICS: dict[str, Callable[[Iterable[Alignment], Graph], Units]] = {
+METRICS: dict[str, Callable[[Iterable[Alignment], Graph], _Units]] = {
     "span": _spans,
     "link": _links,
     "implicit": _implicit,
@@ -97,14 +94,69 @@ def count(metric: str, gold: Iterable[Alignment], pred: Iterable[Alignment], gra
     return Counts.of(METRICS[metric](gold, graph), METRICS[metric](pred, graph))
 
 
+def score_alignments(
+    gold: Sequence[_Source],
+    pred: Sequence[_Source],
+    metrics: Sequence[str] = (),
+    run: RunOptions = DEFAULT_RUN,
+    system: str = "",
+    needs_readable: bool = False,
+) -> Scores:
+    """Return the scores on the metrics named; by default span, link, and each other kind of link in the gold."""
+    score = partial(_score, choose_metrics(METRICS, metrics), run, system, needs_readable)
+    if len(gold) == len(pred):
+        with suppress(_OutOfStep):  # ids and sentences show only on reading, so the usual case is tried first
+            return score(gold, pred, None)
+    summaries = (
+        Spool(chain.from_iterable(mapped(_summaries, batched(s, _BATCH_SIZE), run.processes))) for s in (gold, pred)
+    )
+    try:
+        places, paired_by = pair(next(summaries), next(summaries), same_graphs=True)
+    except Disagreement as error:  # no other way of pairing could compare links on other sentences
+        raise SemAlignError(error.message) from None
+    scores = score(gold, Selection(pred, places), paired_by)
+    if extra := len(pred) - len(gold):
+        scores.notes.append(f"Not scored: {counted(extra, 'predicted record')} not in the gold")
+    return scores
+
+
+def comparable(layer: Layer, reference: Record) -> Layer:
+    """Return the layer without its constants if the reference is UMR, which cannot align them."""
+    if not (reference.umr and reference.umr.head):
+        return layer
+    concepts = {node.id for node in reference.graph.nodes if node.kind is NodeKind.CONCEPT}
+    links = (replace(link, elements=link.elements & concepts) for link in layer.alignments)
+    return replace(layer, alignments=tuple(link for link in links if link.elements))
+
+
+def in_terms_of(reference: Record, answer: Record, layer: Layer, where: str) -> Layer:
+    """Return a layer of the same sentence and graph with the reference's variables. `where` begins a refusal."""
+    if reference.sentence.words != answer.sentence.words:
+        pairs = zip([*reference.sentence.words, ""], [*answer.sentence.words, ""], strict=False)
+        ours, theirs = next(words for words in pairs if words[0] != words[1])
+        raise SemAlignError(f"{where} has other tokens: “{ours}” against “{theirs}”. Both need the same ::tok")
+    if set(reference.graph.nodes) == set(answer.graph.nodes):
+        return layer
+    if _shape(reference.graph) != _shape(answer.graph):
+        raise SemAlignError(f"{where} has two different graphs; alignments can only be compared on the same graph")
+    renamed = dict(zip(answer.graph.extents, reference.graph.extents, strict=True))
+    links = (replace(link, elements=frozenset(renamed[e] for e in link.elements)) for link in layer.alignments)
+    return replace(layer, alignments=tuple(links))
+
+
+def _is_aligned(layer: Layer) -> bool:
+    """Return whether anyone aligned the record; an unaligned UMR has a layer all the same."""
+    return layer.is_proposal or layer.is_peoples_work
+
+
 @dataclass
 class _Tally:
-    """The pairs whose gold has one standing, and the kinds of link in that gold."""
+    """The pairs whose gold has one authority, and the kinds of link in that gold."""
 
     scores: Scores = field(default_factory=lambda: Scores("", []))
     kinds: set[str] = field(default_factory=lambda: {"span", "link"})
     pairs: int = 0
-    has_work: bool = False
+    is_aligned: bool = False
 
 
 class _Counted(NamedTuple):
@@ -114,70 +166,46 @@ class _Counted(NamedTuple):
     readable: Counter[str]  # by side
 
 
-def score_alignments(
-    gold: Sequence[Entry],
-    pred: Sequence[Entry],
-    metrics: Sequence[str] = (),
-    work: Work = PLAIN_WORK,
-    system: str = "",
-    needs_readable: bool = False,
-) -> Scores:
-    """Score by span and by link, and by each other kind of link that the gold has, unless metrics are named."""
-    score = partial(_score, choose_metrics(METRICS, metrics), work, system, needs_readable)
-    if len(gold) == len(pred):
-        with suppress(_OutOfStep):  # ids and sentences show only on reading, so the usual case is tried first
-            return score(gold, pred, None)
-    marks = (Spool(chain.from_iterable(mapped(_marks, batched(s, _BATCH_SIZE), work.processes))) for s in (gold, pred))
-    try:
-        places, paired_by = pair(next(marks), next(marks), same_graphs=True)
-    except Disagreement as error:  # no other way of pairing could compare links on other sentences
-        raise SemAlignError(error.message) from None
-    scores = score(gold, Selection(pred, places), paired_by)
-    if extra := len(pred) - len(gold):
-        scores.notes.append(f"Not scored: {counted(extra, 'predicted record')} not in the gold")
-    return scores
-
-
 class _OutOfStep(SemAlignError):
     """The records in one place are not plainly the same."""
 
 
 def _score(
     names: list[str],
-    work: Work,
+    run: RunOptions,
     system: str,
     needs_readable: bool,
-    gold: Sequence[Entry],
-    answers: Sequence[Entry],
+    gold: Sequence[_Source],
+    answers: Sequence[_Source],
     paired_by: str | None,
 ) -> Scores:
-    """Return the scores against the gold of the highest standing. Without `paired_by`, the order is on trial."""
+    """Return the scores against the most authoritative gold. Without `paired_by`, the order is checked on the way."""
     tallies, readable = defaultdict[Standing, _Tally](_Tally), Counter[str]()
     problems, batches = Spool[tuple[str | None, Problem]](), batched(zip(gold, answers, strict=True), _BATCH_SIZE)
-    for part in mapped(partial(_count, names or list(METRICS), not paired_by), batches, work.processes):
-        for standing, later in part.tallies.items():
-            tally = tallies[standing]
-            tally.scores.add(later.scores, tally.pairs, keeps_pairs=work.keeps_pairs)
+    for part in mapped(partial(_count, names or list(METRICS), not paired_by), batches, run.processes):
+        for authority, later in part.tallies.items():
+            tally = tallies[authority]
+            tally.scores.add(later.scores, tally.pairs, keeps_pairs=run.keeps_pairs)
             tally.kinds, tally.pairs = tally.kinds | later.kinds, tally.pairs + later.pairs
-            tally.has_work |= later.has_work
+            tally.is_aligned |= later.is_aligned
         readable += part.readable
         for found in (*product([GOLD], part.gold_problems), *product([system], part.pred_problems)):
             problems.append(found)
     for found in problems:  # not before this pairing has proved right
-        work.report(*found)
-    if not (standings := [standing for standing, tally in tallies.items() if tally.has_work]):
+        run.report(*found)
+    if not (authorities := [authority for authority, tally in tallies.items() if tally.is_aligned]):
         raise SemAlignError("The gold has no alignments" if readable["gold"] else "No gold record can be read")
     if needs_readable and not readable["pred"]:
         raise SemAlignError("No predicted record can be read")
-    best = tallies[standing := max(standings)]
+    best = tallies[authority := max(authorities)]
     scores = best.scores
     scores.signature = f"alignments|pairing:{paired_by or 'order'}|pairs:{best.pairs}|semalign:{VERSION}"
     scores.counts = {name: counts for name, counts in scores.counts.items() if names or name in best.kinds}
-    labelled = sum(tallies[standing].pairs for standing in standings)
-    if standing is Standing.PROPOSAL:
+    labelled = sum(tallies[authority].pairs for authority in authorities)
+    if authority is Standing.PROPOSAL:
         scores.notes.append("The gold holds only an aligner's proposals, so this is agreement and not accuracy")
     if lower := labelled - best.pairs:
-        is_marked = standing is Standing.GOLD
+        is_marked = authority is Standing.GOLD
         why = "not marked ::gold, as others are" if is_marked else "with only an aligner's proposals, or a flag"
         scores.notes.append(f"Not scored: {counted(lower, 'record')} of the gold file {why}")
     if left_out := len(gold) - labelled:
@@ -186,10 +214,10 @@ def _score(
 
 
 @without_garbage_collection()
-def _count(names: list[str], is_on_trial: bool, pairs: list[tuple[Entry, Entry]]) -> _Counted:
+def _count(names: list[str], checks_order: bool, pairs: list[tuple[_Source, _Source]]) -> _Counted:
     found = _Counted(defaultdict(_Tally), [], [], Counter())
     for reference, answer in (map(_read, both) for both in pairs):
-        if is_on_trial and not _is_in_step(reference, answer):
+        if checks_order and not _is_in_step(reference, answer):
             raise _OutOfStep("")
         found.gold_problems.extend(reference.problems)
         found.pred_problems.extend(answer.problems)
@@ -199,7 +227,7 @@ def _count(names: list[str], is_on_trial: bool, pairs: list[tuple[Entry, Entry]]
             continue
         given, tally = comparable(_answer(reference, answer), reference), found.tallies[Standing.of(wanted, reference)]
         tally.pairs += 1
-        tally.has_work |= has_work(wanted)
+        tally.is_aligned |= _is_aligned(wanted)
         tally.scores.ids.append(reference.id)
         tally.kinds.update(link.kind.value for link in wanted.alignments)
         # An item that points nowhere still counts as an item, and matches nothing.
@@ -215,31 +243,22 @@ def _is_in_step(one: AnyRecord, other: AnyRecord) -> bool:
         return False
     if isinstance(one, Record) and isinstance(other, Record):
         return one.sentence.text == other.sentence.text or is_same_sentence(one.sentence.text, other.sentence.text)
-    return bool(one.id) or _mark(one).sentences[:1] == _mark(other).sentences[:1]
+    return bool(one.id) or _summary(one).sentences[:1] == _summary(other).sentences[:1]
 
 
-def _read(entry: Entry) -> AnyRecord:
-    return entry.read() if isinstance(entry, Piece) else entry
+def _read(source: _Source) -> AnyRecord:
+    return source.read() if isinstance(source, Piece) else source
 
 
-def _marks(entries: list[Entry]) -> list[Mark]:
-    return [_mark(_read(entry)) for entry in entries]
+def _summaries(sources: list[_Source]) -> list[Summary]:
+    return [_summary(_read(source)) for source in sources]
 
 
-def _mark(record: AnyRecord) -> Mark:
+def _summary(record: AnyRecord) -> Summary:
     if isinstance(record, BadRecord):
-        return Mark.of(record.id, record.line, *sentences_and_graph(record.source.split("\n")))
+        return Summary.of(record.id, record.line, *sentences_and_graph(record.source.split("\n")))
     sentences = record.sentence.text, " ".join(record.sentence.words)
-    return Mark.of(record.id, record.line, sentences, " ".join(record.graph.text.split()))
-
-
-def comparable(layer: Layer, reference: Record) -> Layer:
-    """Leave constants out against a UMR reference, which cannot align them."""
-    if "head" not in dict(reference.blocks):
-        return layer
-    concepts = {node.id for node in reference.graph.nodes if node.kind is NodeKind.CONCEPT}
-    links = (replace(link, elements=link.elements & concepts) for link in layer.alignments)
-    return replace(layer, alignments=tuple(link for link in links if link.elements))
+    return Summary.of(record.id, record.line, sentences, " ".join(record.graph.text.split()))
 
 
 def _answer(reference: Record, answer: AnyRecord) -> Layer:
@@ -250,23 +269,8 @@ def _answer(reference: Record, answer: AnyRecord) -> Layer:
     return in_terms_of(reference, answer, layer, where)
 
 
-def in_terms_of(reference: Record, answer: Record, layer: Layer, where: str) -> Layer:
-    """Give a layer of the same sentence and graph the reference's variable names. `where` begins a refusal."""
-    if reference.sentence.words != answer.sentence.words:
-        pairs = zip([*reference.sentence.words, ""], [*answer.sentence.words, ""], strict=False)
-        ours, theirs = next(words for words in pairs if words[0] != words[1])
-        raise SemAlignError(f"{where} has other tokens: “{ours}” against “{theirs}”. Both need the same ::tok")
-    if set(reference.graph.nodes) == set(answer.graph.nodes):
-        return layer
-    if _shape(reference.graph) != _shape(answer.graph):
-        raise SemAlignError(f"{where} has two different graphs; alignments can only be compared on the same graph")
-    renamed = dict(zip(answer.graph.extents, reference.graph.extents, strict=True))
-    links = (replace(link, elements=frozenset(renamed[e] for e in link.elements)) for link in layer.alignments)
-    return replace(layer, alignments=tuple(links))
-
-
 def _shape(graph: Graph) -> list[object]:
-    """Describe a graph without its variable names."""
+    """Return a graph's labels and edges without its variable names."""
     position = {node.id: index for index, node in enumerate(graph.nodes)}
     labels = [position[node.label] if node.kind is NodeKind.MENTION else node.label for node in graph.nodes]
     return [labels, [(position[edge.source], edge.role) for edge in graph.edges]]

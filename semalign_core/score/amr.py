@@ -9,21 +9,22 @@ from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.triples import AmrEntry, read_block, sentences_and_graph
 from semalign_core.formats.lines import Text
 from semalign_core.model.triples import Triples
-from semalign_core.score import graph_files, graphs
+from semalign_core.score import blank_lines, graphs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import Bag, Direct, Matching, Metric, owners_of, subgraph
-from semalign_core.score.metrics import PLAIN_WORK, Counts, Scores
-from semalign_core.score.pairing import Mark
+from semalign_core.score.metrics import DEFAULT_RUN, Counts, Scores
+from semalign_core.score.pairing import Summary
 
 _SENSE = re.compile(r"(?<=.)-\d\d+$")
 
 
 def with_domain_inverted(graph: Triples) -> list[tuple[int, str, int]]:
+    """Return the relations with each `:domain` as the `:mod` that it inverts."""
     return [(t, ":mod", s) if role == ":domain" else (s, role, t) for s, role, t in graph.relations]
 
 
 def _sema(gold: Triples, pred: Triples | None) -> Counts:
-    """A relation needs its role and both concepts. A concept counts only as the root or at such a relation's end."""
+    """Count SEMA: a relation needs its role and both concepts, and a concept counts as the root or at such an end."""
     if pred is None:
         return Counts(0, 0, gold.size)
     sides = [
@@ -76,16 +77,16 @@ class Amr(Notation):
     name, metrics = "amr", METRICS
 
     def cut(self, text: Text, language: str) -> Iterator[Any]:
-        return graph_files.cut_amr(text, language)
+        return blank_lines.cut_amr(text, language)
 
-    def mark(self, entry: AmrEntry | Block) -> Mark:
+    def summarise(self, entry: AmrEntry | Block) -> Summary:
         lines = (
             [line for _, line in entry.comments + entry.graph] if isinstance(entry, Block) else entry.source.split("\n")
         )
-        return Mark.of(entry.id, entry.line, *sentences_and_graph(lines))
+        return Summary.of(entry.id, entry.line, *sentences_and_graph(lines))
 
-    def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
-        return graph_files.settle_amr(gold, pred)
+    def resolve_blanks(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+        return blank_lines.resolve_amr(gold, pred)
 
     def read(self, entry: AmrEntry | Block) -> AmrEntry:
         return read_block(entry) if isinstance(entry, Block) else entry
@@ -103,10 +104,10 @@ class Amr(Notation):
 def score_amr(
     gold: Sequence[AmrEntry], pred: Sequence[AmrEntry], metrics: Iterable[str] = (), seconds: float = graphs.TIME_LIMIT
 ) -> Scores:
-    """Score with the metrics named, or with all.
+    """Return the scores on the metrics named, or on all.
 
     >>> from semalign_core.formats.amr.triples import read_entries
     >>> score_amr(read_entries("(g / gate :mod 4)"), read_entries("(g / gate :mod 9)"), ["smatch"]).totals
     {'smatch': Counts(matched=2, pred=3, gold=3)}
     """
-    return score_systems(Amr(), gold, {"": pred}, metrics, Rules(seconds), PLAIN_WORK)[""]
+    return score_systems(Amr(), gold, {"": pred}, metrics, Rules(seconds), DEFAULT_RUN)[""]

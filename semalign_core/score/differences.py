@@ -20,7 +20,7 @@ from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.pairing import PairBy
 from semalign_core.score.smatch.solver import best_matches
 
-Entry = AmrEntry | DrsEntry
+GraphEntry = AmrEntry | DrsEntry
 Error = tuple[str, str]  # what the gold has and what the prediction has; one may be empty
 
 
@@ -32,19 +32,22 @@ class Difference:
     pred_marks: Marks
 
 
-def graph_of(entry: Entry) -> Graph | None:
+def graph_of(entry: GraphEntry) -> Graph | None:
     if isinstance(entry, DrsEntry):
         return read_graph(to_penman(entry.drg)) if entry.drg else None
     return entry.triples and parse_lines(next(blocks.split(entry.source)).graph).graph
 
 
-def paired(gold: Sequence[Entry], pred: Sequence[Entry], by: PairBy | None = None) -> list[tuple[Entry, Entry]]:
+def paired(
+    gold: Sequence[GraphEntry], pred: Sequence[GraphEntry], by: PairBy | None = None
+) -> list[tuple[GraphEntry, GraphEntry]]:
     """Pair entries as scoring does."""
     wanted, answers, _ = (drs.Sbn() if isinstance(gold[0], DrsEntry) else Amr()).pair(gold, pred, by)
     return list(zip(wanted, answers, strict=True))
 
 
 def difference(gold: Graph, pred: Graph) -> Difference:
+    """Return both graphs with each element marked as matched, missing or extra."""
     (wanted, wanted_ids), (given, given_ids) = _scored_triples(gold), _scored_triples(pred)
     mapping = best_matches([given], [wanted], TIME_LIMIT)[0].mapping
     ours, theirs = _facts(given, mapping), _facts(wanted, None)
@@ -53,7 +56,7 @@ def difference(gold: Graph, pred: Graph) -> Difference:
     )
 
 
-def frequent_errors(pairs: list[tuple[Entry, Entry]]) -> tuple[Counter[Error], Counter[Error]]:
+def frequent_errors(pairs: list[tuple[GraphEntry, GraphEntry]]) -> tuple[Counter[Error], Counter[Error]]:
     """Count the errors in concepts and in roles, over the pairs in which both graphs can be read."""
     found = [(g, p) for g, p in ((_triples(g), _triples(p)) for g, p in pairs) if g and p and g != p]
     matches = best_matches([p for _, p in found], [g for g, _ in found], TIME_LIMIT)
@@ -69,10 +72,10 @@ def frequent_errors(pairs: list[tuple[Entry, Entry]]) -> tuple[Counter[Error], C
     return concepts, roles
 
 
-Fact = tuple[tuple[Hashable, ...], str]  # where in the gold's terms, and the label there
+_Fact = tuple[tuple[Hashable, ...], str]  # where in the gold's terms, and the label there
 
 
-def _triples(entry: Entry) -> Triples | None:
+def _triples(entry: GraphEntry) -> Triples | None:
     if isinstance(entry, AmrEntry):
         return entry.triples
     return drs.triples_of(entry.drg) if entry.drg else None
@@ -86,23 +89,23 @@ def _scored_triples(graph: Graph) -> tuple[Triples, Elements]:
     )
 
 
-def _facts(graph: Triples, mapping: dict[int, int] | None) -> list[Fact]:
+def _facts(graph: Triples, mapping: dict[int, int] | None) -> list[_Fact]:
     """List concepts, attributes, relations and the root, in that order. An unmapped variable has a place of its own."""
     place = [v if mapping is None else mapping.get(v, -1 - v) for v in range(len(graph.labels))]
-    facts: list[Fact] = [((place[v],), label) for v, label in enumerate(graph.labels)]
+    facts: list[_Fact] = [((place[v],), label) for v, label in enumerate(graph.labels)]
     facts += [((place[owner], value), role) for owner, (role, value) in graph.attributes]
     facts += [((place[s], place[t]), role) for s, role, t in with_domain_inverted(graph)]
     return [*facts, ((ROOT, place[0]), "root")]
 
 
 def _supported(mapping: dict[int, int], gold: Triples, pred: Triples) -> dict[int, int]:
-    """Drop the variables that were only paired because both were left over."""
+    """Return the mapping without the variables that were only paired because both were left over."""
     shared = set(_facts(gold, None)) & set(_facts(pred, mapping))
     used = {0, *(end for ends, _ in shared for end in ends)}
     return {ours: theirs for ours, theirs in mapping.items() if theirs in used}
 
 
-def _substitutions(missing: list[Fact], extra: list[Fact]) -> Iterator[Error]:
+def _substitutions(missing: list[_Fact], extra: list[_Fact]) -> Iterator[Error]:
     """Make one error of a missing and an extra fact that share their place, or their source and role."""
     left = list(extra)
     for place, label in missing:
@@ -115,7 +118,7 @@ def _substitutions(missing: list[Fact], extra: list[Fact]) -> Iterator[Error]:
 
 
 def _marks(
-    graph: Graph, ids: Elements, own: list[Fact], other: list[Fact], unmatched: Literal["missing", "extra"]
+    graph: Graph, ids: Elements, own: list[_Fact], other: list[_Fact], unmatched: Literal["missing", "extra"]
 ) -> Marks:
     left, marks = Counter(other), Marks()
     for element, fact in zip([*ids.labels, *ids.attributes, *ids.relations, ROOT], own, strict=True):

@@ -9,11 +9,11 @@ from semalign_core.formats.sbn.drs import BOX, DANGLING, INVERTIBLE, MEMBER, OPE
 from semalign_core.formats.sbn.entries import DrsEntry, read_block
 from semalign_core.formats.sbn.layouts import SbnText
 from semalign_core.model.triples import Triples
-from semalign_core.score import graph_files, graphs
+from semalign_core.score import blank_lines, graphs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import FIRST, Bag, Matching, Metric, owners_of, subgraph
-from semalign_core.score.metrics import PLAIN_WORK, Scores
-from semalign_core.score.pairing import Mark, PairBy
+from semalign_core.score.metrics import DEFAULT_RUN, Scores
+from semalign_core.score.pairing import PairBy, Summary
 
 _DISCOURSE = OPENERS - {"NEGATION"}
 
@@ -46,7 +46,7 @@ def triples_of(drg: Drg) -> Triples:
 
 
 def _fine(drs: Drs) -> Triples:
-    """Split each synset into lemma, part of speech and sense, and make each constant a node."""
+    """Return the Smatch1 triples: each synset as lemma, part of speech and sense, and each constant as a node."""
     fine = Triples([], [], list(drs.triples.relations))
     for variable, label in enumerate(drs.triples.labels):
         fine.labels.append(label if label == BOX else "synset")
@@ -62,6 +62,8 @@ def _fine(drs: Drs) -> Triples:
 
 
 def _without(title: str, labels: Set[str]) -> Matching:
+    """Return the metric that is Smatch2 with all these edge labels made one."""
+
     def view(drs: Drs) -> Triples:
         concepts, attributes, relations = drs.triples
         return Triples(
@@ -94,7 +96,7 @@ def _concepts(parts_of_speech: str) -> Callable[[Drs], list[Hashable]]:
 
 
 def _edges(title: str, wanted: Set[str], *, to_constants: bool = True) -> Matching:
-    """Smatch over these edges, their ends' concepts, and a TOP triple that names the first of those concepts."""
+    """Return the metric that is Smatch over these edges, their concepts, and a TOP triple for the first of those."""
 
     def view(drs: Drs) -> Triples:
         _, attributes, relations = drs.triples
@@ -138,12 +140,12 @@ class Sbn(Notation):
     def cut(self, text: Text, language: str) -> Iterator[SbnText]:
         return entries.split(text, language)
 
-    def mark(self, entry: DrsEntry | SbnText) -> Mark:
+    def summarise(self, entry: DrsEntry | SbnText) -> Summary:
         drs = entry.sbn if isinstance(entry, SbnText) else entry.source
-        return Mark.of(entry.id, entry.line, [entry.text], drs.strip())
+        return Summary.of(entry.id, entry.line, [entry.text], drs.strip())
 
-    def settle(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
-        return graph_files.settle_drs(gold, pred)
+    def resolve_blanks(self, gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
+        return blank_lines.resolve_drs(gold, pred)
 
     def read(self, entry: DrsEntry | SbnText) -> DrsEntry:
         return read_block(entry) if isinstance(entry, SbnText) else entry
@@ -155,7 +157,7 @@ class Sbn(Notation):
         return Drs.of(entry.drg) if entry.drg else None
 
     def answers(self, gold: Sequence[Any], pred: Sequence[Any], names: list[str]) -> list[list[Any]]:
-        given, flaws = list(map(self.graph, pred)), list(map(own_flaws, gold, pred))
+        given, flaws = list(map(self.graph, pred)), list(map(_own_flaws, gold, pred))
         strict, lenient = (
             [drs if found <= allowed else None for drs, found in zip(given, flaws, strict=True)]
             for allowed in (set(), {DANGLING})
@@ -167,9 +169,9 @@ def score_drs(
     gold: Sequence[DrsEntry], pred: Sequence[DrsEntry], metrics: Iterable[str] = (), seconds: float = graphs.TIME_LIMIT
 ) -> Scores:
     """Score each DRS against the gold one in its place, with the metrics named or with all."""
-    return score_systems(Sbn(), gold, {"": pred}, metrics, Rules(seconds, PairBy.ORDER), PLAIN_WORK)[""]
+    return score_systems(Sbn(), gold, {"": pred}, metrics, Rules(seconds, PairBy.ORDER), DEFAULT_RUN)[""]
 
 
-def own_flaws(gold: DrsEntry, pred: DrsEntry) -> set[str]:
-    """Name the prediction's flaws, but for a kind that its gold has too: gold must score 100 against itself."""
+def _own_flaws(gold: DrsEntry, pred: DrsEntry) -> set[str]:
+    """Return the kinds of flaw that the prediction has and its gold lacks, so that gold scores 100 on itself."""
     return set(pred.drg.flaws if pred.drg else ()) - set(gold.drg.flaws if gold.drg else ())

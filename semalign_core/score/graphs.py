@@ -9,7 +9,7 @@ from semalign_core.score.metrics import Counts, Scores
 
 TIME_LIMIT = 10.0  # nominal seconds of work on one pair; only graphs of a hundred nodes come near it
 FIRST = "top"  # the role of a triple that names the concept written first
-NOTHING = Triples([], [], [])
+_EMPTY = Triples([], [], [])
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Bag:
 class Matching:
     """A metric that is Smatch over some view of the graphs.
 
-    A view may blur the labels of the metric it `coarsens`. `labels` gives those, each with what it becomes. Where no
-    two in a pair become one, the counts are that metric's, and are not worked out again.
+    A view may merge labels of the metric that it `coarsens`; `labels` maps those to what they become. Where no two
+    labels in a pair are merged, that metric's counts are reused.
 
     With `names_first`, the view's last attribute is a `FIRST` triple. It also matches where all else does, so that the
     order of writing never keeps a graph from equalling itself.
@@ -54,7 +54,7 @@ WELL_FORMED = Direct("Well-formed", lambda _, pred: Counts(int(pred is not None)
 def add_metric(
     scores: Scores, name: str, metric: Metric, gold: Sequence[Any], pred: Sequence[Any], seconds: float
 ) -> None:
-    """Count one metric. An ill-formed graph is None: a prediction has nothing, and gold voids its pair."""
+    """Add one metric's counts to `scores`. None is ill-formed: such gold voids its pair, and a prediction gets 0."""
     pairs = [(g, None if g is None else p) for g, p in zip(gold, pred, strict=True)]
     if isinstance(metric, Direct):
         scores.counts[name] = [Counts() if g is None else metric.count(g, p) for g, p in pairs]
@@ -66,12 +66,13 @@ def add_metric(
 
 
 def _unchanged_counts(scores: Scores, metric: Matching, pairs: list[tuple[Any, Any]]) -> dict[int, Counts]:
+    """Return, by pair, the counts that can be taken from the metric that this one coarsens."""
     if not metric.labels or metric.coarsens not in scores.counts:
         return {}
     finer, unproven, known = scores.counts[metric.coarsens], scores.unproven.get(metric.coarsens, {}), {}
     for index, (g, p) in enumerate(pairs):
-        blurred = {} if p is None or p == g else metric.labels(g) | metric.labels(p)
-        if len(set(blurred.values())) == len(blurred) and index not in unproven:
+        merged = {} if p is None or p == g else metric.labels(g) | metric.labels(p)
+        if len(set(merged.values())) == len(merged) and index not in unproven:
             known[index] = finer[index]
     return known
 
@@ -79,12 +80,13 @@ def _unchanged_counts(scores: Scores, metric: Matching, pairs: list[tuple[Any, A
 def _add_matching(
     scores: Scores, name: str, metric: Matching, pairs: list[tuple[Any, Any]], known: dict[int, Counts], seconds: float
 ) -> None:
+    """Add Smatch counts for the pairs that are not `known`. Only views that differ go to the solver."""
     from semalign_core.score.smatch.solver import best_matches
 
     view, top = metric.triples, metric.with_top
     places = [index for index in range(len(pairs)) if index not in known]
     views = [
-        (wanted := NOTHING if g is None else view(g), wanted if p == g else NOTHING if p is None else view(p))
+        (wanted := _EMPTY if g is None else view(g), wanted if p == g else _EMPTY if p is None else view(p))
         for g, p in map(pairs.__getitem__, places)
     ]
     sides = ([g for g, _ in views], [p for _, p in views])

@@ -1,4 +1,4 @@
-"""What every kind of scoring shares: counts of matched items, the choice of metrics, and batches of work."""
+"""What every kind of scoring shares: counts of matched items, the choice of metrics, and the options of a run."""
 
 import gc
 from collections import Counter
@@ -15,7 +15,8 @@ GOLD = None  # stands where a system's name would
 
 
 class Counts(NamedTuple):
-    """
+    """How many items match, of how many predicted and gold ones.
+
     >>> (Counts(1, 2, 1) + Counts(2, 2, 5)).f1
     0.6
     """
@@ -98,7 +99,7 @@ class Scores:
         return (self.total(name) + Counts(sum(self.unproven.get(name, {}).values()))).f1
 
     def add(self, later: "Scores", start: int, *, keeps_pairs: bool) -> None:
-        """Take in the pairs that follow the first `start`."""
+        """Append the scores of a batch whose first pair has the number `start`."""
         if keeps_pairs:
             self.ids += later.ids
         for name, counts in later.counts.items():
@@ -118,14 +119,15 @@ class Scores:
 
 @lru_cache(maxsize=100_000)
 def _shared(counts: Counts) -> Counts:
-    """Let equal counts be one object, so that each takes eight bytes."""
+    """Return one object for equal counts, so that each takes eight bytes in a list."""
     return counts
 
 
-class Work(NamedTuple):
-    """Nothing here changes a score.
+class RunOptions(NamedTuple):
+    """How scoring is run; nothing here changes a score.
 
-    Without `keeps_pairs` only the totals are kept. `report` hears of each problem, with its system's name or `GOLD`.
+    Without `keeps_pairs` only the totals are kept. `report` is called with each problem and its system's name, or
+    `GOLD`.
     """
 
     processes: int = 1
@@ -133,11 +135,11 @@ class Work(NamedTuple):
     report: Callable[[str | None, Problem], None] = lambda *_: None
 
 
-PLAIN_WORK = Work()
+DEFAULT_RUN = RunOptions()
 
 
 def choose_metrics(known: Collection[str], names: Iterable[str]) -> list[str]:
-    """Check metrics' names, and spell them as `known` does.
+    """Return the metrics' names as `known` spells them, or raise an error for an unknown one.
 
     >>> choose_metrics(["no_wsd", "srl"], ["No-WSD", "no_wsd"])
     ['no_wsd']
@@ -150,7 +152,7 @@ def choose_metrics(known: Collection[str], names: Iterable[str]) -> list[str]:
 
 @contextmanager
 def without_garbage_collection() -> Iterator[None]:
-    """Scoring makes millions of small objects and no cycles; looking for some takes a fifth of its time."""
+    """Pause the garbage collector, which would take a fifth of the time, though scoring makes no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -78,6 +78,7 @@ def _words(text: str) -> list[str]:
 
 
 def _is_respelled(one: list[str], other: list[str]) -> bool:
+    """Return whether two runs of words differ only as a contraction does from its full form."""
     fewer, more = sorted((one, other), key=len)
     short, long = "".join(fewer), "".join(more)
     if short == long or {_ANY} in (set(short), set(long)):

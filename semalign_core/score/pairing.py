@@ -1,7 +1,7 @@
-"""Which predicted record answers which gold one. Two records that disagree are never paired.
+"""Find which predicted record answers which gold one. Two records that disagree are never paired.
 
-Ids are tried first, then the order, then the sentences. Each side may be on disk, so it is read once into digests,
-and a record is fetched again only where those differ.
+Ids are tried first, then the order, then the sentences. Each side may be on disk, so it is read once into hashes, and a
+record is fetched again only where those differ.
 """
 
 import re
@@ -28,7 +28,7 @@ _QUOTED_CHARACTERS = 70
 
 
 class PairBy(StrEnum):
-    """What alone decides, when the user says so."""
+    """The user's choice to pair by this alone, whatever the sentences say."""
 
     ID = "id"
     ORDER = "order"
@@ -38,7 +38,7 @@ class Disagreement(SemAlignError):
     """The two sides seem not to belong together, though `PairBy` could pair them."""
 
 
-class Mark(NamedTuple):
+class Summary(NamedTuple):
     """As much of a record as pairing needs. It has several sentences if it has tokens or translations too."""
 
     id: str
@@ -47,9 +47,9 @@ class Mark(NamedTuple):
     graph: str
 
     @staticmethod
-    def of(record_id: str, line: int, texts: Iterable[str], graph: str) -> "Mark":
-        """Return a mark without the texts that are only placeholders, such as a dash."""
-        return Mark(record_id, line, tuple(filter(_LETTER_OR_DIGIT.search, texts)), graph)
+    def of(record_id: str, line: int, texts: Iterable[str], graph: str) -> "Summary":
+        """Return a summary without the texts that are only placeholders, such as a dash."""
+        return Summary(record_id, line, tuple(filter(_LETTER_OR_DIGIT.search, texts)), graph)
 
 
 class Pairing(NamedTuple):
@@ -60,7 +60,7 @@ class Pairing(NamedTuple):
 
 
 class Selection(Sequence[_Item]):
-    """Some places of a list that may be on disk."""
+    """The items at some places of a list that may be on disk."""
 
     def __init__(self, entries: Sequence[_Item], places: Sequence[int]) -> None:
         self._entries, self._places = entries, places
@@ -75,7 +75,7 @@ class Selection(Sequence[_Item]):
         return map(self._entries.__getitem__, self._places)
 
 
-class View(Sequence[_Item]):
+class LazyMap(Sequence[_Item]):
     """What a function makes of each entry of a list that may be on disk."""
 
     def __init__(self, entries: Sequence[Any], function: Callable[[Any], _Item]) -> None:
@@ -91,20 +91,9 @@ class View(Sequence[_Item]):
         return map(self._function, self._entries)
 
 
-class _Side:
-    """A file's marks, with each id and first sentence as a hash, so that millions take little room. None is 0."""
-
-    def __init__(self, marks: Sequence[Mark]) -> None:
-        self.marks, self.graphs = marks, View(marks, attrgetter("graph"))
-        self.ids, self.sentences, self.blanks = array("q"), array("q"), array("q")
-        for place, mark in enumerate(marks):
-            self.ids.append(hash(mark.id))
-            self.sentences.append(hash(mark.sentences[0]) if mark.sentences else 0)
-            if not mark.graph:
-                self.blanks.append(place)
-
-
-def pair(gold: Sequence[Mark], pred: Sequence[Mark], by: PairBy | None = None, *, same_graphs: bool = False) -> Pairing:
+def pair(
+    gold: Sequence[Summary], pred: Sequence[Summary], by: PairBy | None = None, *, same_graphs: bool = False
+) -> Pairing:
     """Return the pairing, or refuse and name the place.
 
     With `same_graphs`, as for alignments, the gold may be a part of the corpus, and graphs tell repeats apart.
@@ -135,8 +124,21 @@ def pair(gold: Sequence[Mark], pred: Sequence[Mark], by: PairBy | None = None, *
     raise _other_sentences(gold, pred, by_id or in_order, places)
 
 
+class _Side:
+    """A file's summaries, with each id and first sentence as a hash (0 for none), so that millions fit in memory."""
+
+    def __init__(self, summaries: Sequence[Summary]) -> None:
+        self.summaries, self.graphs = summaries, LazyMap(summaries, attrgetter("graph"))
+        self.ids, self.sentences, self.blanks = array("q"), array("q"), array("q")
+        for place, summary in enumerate(summaries):
+            self.ids.append(hash(summary.id))
+            self.sentences.append(hash(summary.sentences[0]) if summary.sentences else 0)
+            if not summary.graph:
+                self.blanks.append(place)
+
+
 def _by_id(gold: _Side, pred: _Side) -> Sequence[int]:
-    """Return no places unless each gold record has an id of its own, which the prediction has once."""
+    """Return the place of each gold id in the prediction, or nothing unless every id is once on each side."""
     if 0 in gold.ids:
         return ()
     import numpy as np
@@ -148,7 +150,7 @@ def _by_id(gold: _Side, pred: _Side) -> Sequence[int]:
     return array("q", order[first].tolist()) if is_one_to_one else ()
 
 
-def _agree(one: Mark, other: Mark) -> bool:
+def _agree(one: Summary, other: Summary) -> bool:
     """Return whether nothing in their sentences speaks against pairing these."""
     ours, theirs = one.sentences, other.sentences
     return not ours or not theirs or any(is_same_sentence(a, b) for a in ours for b in theirs)
@@ -156,13 +158,13 @@ def _agree(one: Mark, other: Mark) -> bool:
 
 def _sentences_agree(gold: _Side, pred: _Side, places: Sequence[int]) -> bool:
     return all(
-        not digest or pred.sentences[place] in (0, digest) or _agree(gold.marks[at], pred.marks[place])
+        not digest or pred.sentences[place] in (0, digest) or _agree(gold.summaries[at], pred.summaries[place])
         for at, (digest, place) in enumerate(zip(gold.sentences, places, strict=True))
     )
 
 
 def _check_order(gold: _Side, pred: _Side) -> None:
-    """Refuse where no sentence vouches for the order, and ids or concepts speak against it."""
+    """Refuse the order where no sentence confirms it, and ids or concepts contradict it."""
     unsure = array(
         "q",
         (
@@ -172,7 +174,7 @@ def _check_order(gold: _Side, pred: _Side) -> None:
         ),
     )
     differing = [at for at in unsure if gold.ids[at] and pred.ids[at]]
-    if differing and not (_is_numbered(pred.marks) and pred.marks[0].id.isdigit()):
+    if differing and not (_is_numbered(pred.summaries) and pred.summaries[0].id.isdigit()):
         _check_ids(gold, pred, differing)
     if 2 * len(unsure) > len(gold.ids):
         _check_concepts(gold, pred)
@@ -187,9 +189,10 @@ def _check_concepts(gold: _Side, pred: _Side) -> None:
     if shift := mismatches.find_shift(gold.graphs, pred.graphs, pred.blanks):
         place, step = shift
         cause = "a line seems to be missing" if step > 0 else "there seems to be a line too many"
+        given, wanted = pred.summaries[place].line, gold.summaries[place + step].line
         raise Disagreement(
-            f"The files part at record {place + 1:,}, where {cause}: the prediction at line {pred.marks[place].line} "
-            f"and those after it answer the gold from line {gold.marks[place + step].line} on"
+            f"The files part at record {place + 1:,}, where {cause}: the prediction at line {given} "
+            f"and those after it answer the gold from line {wanted} on"
         )
     if mismatches.are_unrelated(gold.graphs, pred.graphs):
         raise Disagreement(
@@ -199,27 +202,29 @@ def _check_concepts(gold: _Side, pred: _Side) -> None:
 
 
 def _check_ids(gold: _Side, pred: _Side, differing: list[int]) -> None:
+    """Refuse ids that show another order, or that name other records of the same corpus."""
     shared = (set(gold.ids) & set(pred.ids)) - {0}
     moved = next((at for at in differing if pred.ids[at] in shared), None)
     if moved is not None and 2 * sum(digest in shared for digest in pred.ids) >= len(pred.ids):
         lacking = next((at for at, digest in enumerate(gold.ids) if digest and digest not in shared), None)
-        cause = "some are missing or repeated" if lacking is None else f"it lacks id {gold.marks[lacking].id}"
+        cause = "some are missing or repeated" if lacking is None else f"it lacks id {gold.summaries[lacking].id}"
+        wanted, given = gold.summaries[moved].id, pred.summaries[moved].id
         raise Disagreement(
-            f"Record {moved + 1:,} has id {pred.marks[moved].id} here and {gold.marks[moved].id} in the gold, so the "
+            f"Record {moved + 1:,} has id {given} here and {wanted} in the gold, so the "
             f"order differs; and the ids cannot pair the graphs, since {cause}"
         )
-    for at in () if _is_numbered(pred.marks) else differing:
-        wanted, given = gold.marks[at].id, pred.marks[at].id
+    for at in () if _is_numbered(pred.summaries) else differing:
+        wanted, given = gold.summaries[at].id, pred.summaries[at].id
         if not given.isdigit() and _NUMBER.sub("0", wanted) == _NUMBER.sub("0", given):
             raise Disagreement(
                 f"Record {at + 1:,} has id {given} here and {wanted} in the gold, which name two records of one corpus"
             )
 
 
-def _is_numbered(marks: Sequence[Mark]) -> bool:
-    """A parser's own count, from 0 or from 1, names no gold graph."""
+def _is_numbered(summaries: Sequence[Summary]) -> bool:
+    """Return whether the ids only count the records, from 0 or from 1, as a parser's do."""
     return any(
-        all([*map(int, _NUMBER.findall(mark.id))] == [number] for number, mark in enumerate(marks, start))
+        all([*map(int, _NUMBER.findall(summary.id))] == [number] for number, summary in enumerate(summaries, start))
         for start in (0, 1)
     )
 
@@ -230,12 +235,12 @@ class _Digest(NamedTuple):
     graph: int
 
     @staticmethod
-    def of(mark: Mark) -> "_Digest":
-        keys = dict.fromkeys(filter(None, map(sentence_key, mark.sentences)))
-        return _Digest(hash(mark.id), tuple(map(hash, keys)), hash(mark.graph))
+    def of(summary: Summary) -> "_Digest":
+        keys = dict.fromkeys(filter(None, map(sentence_key, summary.sentences)))
+        return _Digest(hash(summary.id), tuple(map(hash, keys)), hash(summary.graph))
 
 
-def _by_sentence(gold: Sequence[Mark], pred: Sequence[Mark], same_graphs: bool) -> list[int]:
+def _by_sentence(gold: Sequence[Summary], pred: Sequence[Summary], same_graphs: bool) -> list[int]:
     """Return the place of each gold record's sentence, or -1. Repeats go by their ids, and else in turn."""
     wanted, given = (list(map(_Digest.of, side)) for side in (gold, pred))
     places, free = [-1] * len(gold), dict.fromkeys(range(len(pred)))
@@ -260,19 +265,19 @@ def _by_sentence(gold: Sequence[Mark], pred: Sequence[Mark], same_graphs: bool) 
     return places
 
 
-def _pair_leftovers(gold: Sequence[Mark], free: dict[int, Mark], places: list[int]) -> None:
+def _pair_leftovers(gold: Sequence[Summary], free: dict[int, Summary], places: list[int]) -> None:
     """Fill in the places of records that have no sentence, or one that a tokeniser has respelled."""
     with_id: defaultdict[str, list[int]] = defaultdict(list)
-    for place, mark in free.items():
-        with_id[mark.id or str(place + 1)].append(place)
-    keys = {place: sentence_key(mark.sentences[0]) for place, mark in free.items() if mark.sentences}
+    for place, summary in free.items():
+        with_id[summary.id or str(place + 1)].append(place)
+    keys = {place: sentence_key(summary.sentences[0]) for place, summary in free.items() if summary.sentences}
     unpaired = []
     for at in [at for at, place in enumerate(places) if place < 0]:
-        mark = gold[at]
-        found = [place for place in with_id.get(mark.id, ()) if place in free and _agree(mark, free[place])]
-        if not found and mark.sentences and (key := sentence_key(mark.sentences[0])):
+        summary = gold[at]
+        found = [place for place in with_id.get(summary.id, ()) if place in free and _agree(summary, free[place])]
+        if not found and summary.sentences and (key := sentence_key(summary.sentences[0])):
             nearest = process.extract(key, keys, scorer=fuzz.ratio, limit=5)
-            found = [place for other, _, place in nearest if other not in ("", key) and _agree(mark, free[place])]
+            found = [place for other, _, place in nearest if other not in ("", key) and _agree(summary, free[place])]
         if found:
             places[at] = found[0]
             del free[found[0]]
@@ -286,9 +291,9 @@ def _pair_leftovers(gold: Sequence[Mark], free: dict[int, Mark], places: list[in
 
 
 def _other_sentences(
-    gold: Sequence[Mark], pred: Sequence[Mark], tried: Sequence[int], found: list[int]
+    gold: Sequence[Summary], pred: Sequence[Summary], tried: Sequence[int], found: list[int]
 ) -> Disagreement:
-    """Name a pair whose sentences differ: if possible, one whose gold sentence is nowhere in the prediction."""
+    """Return an error that quotes two sentences that differ; if possible, one that the prediction lacks."""
     unpaired = (at for at, place in enumerate(found) if place < 0)
     at = next(at for at in chain(unpaired, range(len(gold))) if not _agree(gold[at], pred[tried[at]]))
     wanted, given = gold[at], pred[tried[at]]
@@ -307,17 +312,18 @@ def _quoted(one: str, other: str) -> list[str]:
     return [f"“{'…' * bool(start)}{text[start:end]}{'…' * (len(text) > end)}”" for text in (one, other)]
 
 
-def _unequal_counts(gold: Sequence[Mark], pred: Sequence[Mark]) -> SemAlignError:
+def _unequal_counts(gold: Sequence[Summary], pred: Sequence[Summary]) -> SemAlignError:
+    """Return an error that says where the two files part."""
     counts = f"The gold has {counted(len(gold), 'record')} and the prediction {len(pred):,}"
-    place, is_vouched, compares_ids = min(len(gold), len(pred)), False, not _is_numbered(pred)
+    place, is_confirmed, compares_ids = min(len(gold), len(pred)), False, not _is_numbered(pred)
     for at, (wanted, given) in enumerate(zip(gold, pred, strict=False)):
         has_ids = compares_ids and bool(wanted.id and given.id)
-        is_vouched = has_ids or bool(wanted.sentences and given.sentences)
+        is_confirmed = has_ids or bool(wanted.sentences and given.sentences)
         if (has_ids and wanted.id != given.id) or (wanted.sentences != given.sentences and not _agree(wanted, given)):
             place = at
             break
-    if not is_vouched:
-        longer, shorter = (View(side, attrgetter("graph")) for side in sorted((gold, pred), key=len, reverse=True))
+    if not is_confirmed:
+        longer, shorter = (LazyMap(side, attrgetter("graph")) for side in sorted((gold, pred), key=len, reverse=True))
         if (gap := mismatches.place_of_gap(longer, shorter)) is not None:
             lines = f"line {gold[gap].line} of the gold and line {pred[gap].line} of the prediction"
             return SemAlignError(f"{counts}. By their concepts, they part at record {gap + 1:,}: {lines}")
@@ -327,6 +333,6 @@ def _unequal_counts(gold: Sequence[Mark], pred: Sequence[Mark]) -> SemAlignError
     )
 
 
-def _described(mark: Mark) -> str:
-    parts = [f"id {mark.id}"] * bool(mark.id) + [_quoted(text, "")[0] for text in mark.sentences[:1]]
-    return f"has {', '.join(parts) or 'a record'} at line {mark.line}"
+def _described(summary: Summary) -> str:
+    parts = [f"id {summary.id}"] * bool(summary.id) + [_quoted(text, "")[0] for text in summary.sentences[:1]]
+    return f"has {', '.join(parts) or 'a record'} at line {summary.line}"

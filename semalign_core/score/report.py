@@ -10,6 +10,7 @@ from typing import Any
 from semalign_core.formats.table import write_csv
 from semalign_core.score.metrics import Counts, Scores
 
+_COLUMNS = ("precision", "recall", "f1", "macro_f1", *Counts._fields, "f1_low", "f1_high", "p_value", "f1_at_most")
 _LATEX = {
     "–": "--",
     "\\": r"\textbackslash{}",
@@ -23,7 +24,7 @@ _LATEX = {
 
 @dataclass
 class Report:
-    """With `confidence`, each F1 gets an interval. Each system after the first is tested against the first."""
+    """Systems' scores, each after the first tested against it. With `confidence`, each F1 gets an interval."""
 
     systems: dict[str, Scores]
     titles: dict[str, str]
@@ -44,18 +45,18 @@ class Report:
 
     @cached_property
     def figures(self) -> dict[str, dict[str, dict[str, Any]]]:
-        """By system and metric, with shares from 0 to 1."""
+        """The figures by system and metric, with shares from 0 to 1."""
         return {
             system: {name: self._figures(scores, name) for name in scores.counts}
             for system, scores in self.systems.items()
         }
 
     def to_data(self, *, per_pair: bool = False) -> dict[str, Any]:
-        """Describe the first system at the top level and, where there are several, all under `systems`."""
+        """Return the first system's figures at the top level and, where there are several, all under `systems`."""
         return self._described(list if per_pair else None)
 
     def json_pieces(self, *, per_pair: bool = False) -> Iterator[str]:
-        """Write `to_data` a pair at a time."""
+        """Yield the JSON of `to_data`, a pair at a time."""
         yield from _json_pieces(self._described(iter if per_pair else None))
         yield "\n"
 
@@ -90,25 +91,12 @@ class Report:
 
     def rows(self) -> list[list[str]]:
         """Return the headings, and a row for each system and metric."""
-        columns = [
-            "precision",
-            "recall",
-            "f1",
-            "macro_f1",
-            "matched",
-            "pred",
-            "gold",
-            "f1_low",
-            "f1_high",
-            "p_value",
-            "f1_at_most",
-        ]
         rows = (
-            [system, name, *(str(figures.get(column, "")) for column in columns), self.signature]
+            [system, name, *(str(figures.get(column, "")) for column in _COLUMNS), self.signature]
             for system, metrics in self.figures.items()
             for name, figures in metrics.items()
         )
-        return [["system", "metric", *columns, "signature"], *rows]
+        return [["system", "metric", *_COLUMNS, "signature"], *rows]
 
     def pair_rows(self) -> Iterator[list[str]]:
         """Yield the headings, and a row for each system, pair and metric."""

@@ -20,7 +20,7 @@ def confidence_interval(counts: list[Counts]) -> tuple[float, float]:
 
 
 def p_value(one: list[Counts], other: list[Counts]) -> float:
-    """Test two systems' micro F1 on the same pairs for a difference, two-sided, by approximate randomisation."""
+    """Return the two-sided p of a difference in two systems' micro F1, by paired approximate randomisation."""
     ours, theirs = _columns(one), _columns(other)
     rng, as_large = np.random.default_rng(SEED), 0
     totals = ours.sum(1, keepdims=True), theirs.sum(1, keepdims=True)

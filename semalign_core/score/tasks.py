@@ -10,7 +10,7 @@ from semalign_core.formats.lines import Text
 from semalign_core.score import alignments, amr, drs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import TIME_LIMIT
-from semalign_core.score.metrics import PLAIN_WORK, Work, without_garbage_collection
+from semalign_core.score.metrics import DEFAULT_RUN, RunOptions, without_garbage_collection
 from semalign_core.score.pairing import PairBy
 from semalign_core.score.report import Report
 
@@ -47,18 +47,18 @@ class Task(StrEnum):
         pair_by: PairBy | None = None,
         needs_readable: bool = False,
         confidence: bool = False,
-        work: Work = PLAIN_WORK,
+        run: RunOptions = DEFAULT_RUN,
     ) -> Report:
         """Score each system. With `needs_readable`, one that has no readable record is an error."""
         if confidence or len(systems) > 1:  # resampling needs every pair
-            work = work._replace(keeps_pairs=True)
+            run = run._replace(keeps_pairs=True)
         if self is not Task.ALIGNMENTS:
             rules = Rules(seconds, pair_by, needs_readable)
-            return Report(score_systems(self._notation, gold, systems, metrics, rules, work), self.titles, confidence)
+            return Report(score_systems(self._notation, gold, systems, metrics, rules, run), self.titles, confidence)
         scores = {}
         for name, pred in systems.items():
             with blaming(name):
-                scores[name] = alignments.score_alignments(gold, pred, metrics, work, name, needs_readable)
+                scores[name] = alignments.score_alignments(gold, pred, metrics, run, name, needs_readable)
         return Report(scores, self.titles, confidence)
 
     @property

@@ -40,7 +40,8 @@ def score(pred, gold, mapping):
 
 def brute_force(pred, gold):
     targets = range(max(len(pred.labels), len(gold.labels)))
-    return max(score(pred, gold, dict(enumerate(order))) for order in itertools.permutations(targets, len(pred.labels)))
+    wanted, orders = facts(gold, lambda v: v), itertools.permutations(targets, len(pred.labels))
+    return max((facts(pred, order.__getitem__) & wanted).total() for order in orders)
 
 
 @pytest.mark.parametrize("steps", [80, 1], ids=["bounds", "integer program"])

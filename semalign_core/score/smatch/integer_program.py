@@ -33,9 +33,9 @@ class _Relaxation(NamedTuple):
 
 
 def is_affordable(problem: Problems, budget: float) -> bool:
-    """Tell whether the first relaxation is likely to be solved; it takes about two iterations a twin."""
-    twin_count = len(problem.pair)
-    return bool(2 * twin_count * (twin_count + len(problem.gain)) * _ITERATION < budget)
+    """Return whether the budget is likely to pay for the first relaxation, at two iterations an edge pair."""
+    edge_pair_count = len(problem.pair)
+    return bool(2 * edge_pair_count * (edge_pair_count + len(problem.gain)) * _ITERATION < budget)
 
 
 def solve(problem: Problems, known: Solution, budget: float) -> Solution:
@@ -88,25 +88,25 @@ def _round(problem: Problems, weights: Array) -> tuple[float, Array]:
 
 def _relax(problem: Problems, allowed: Array, budget: float) -> tuple[_Relaxation | None, float]:
     """Solve the linear program over the cells allowed, and return its cost too. It has no result beyond the budget."""
-    cells, twins, width = np.flatnonzero(allowed), allowed[problem.ends].all(0), problem.columns[0]
-    ends, variables = np.searchsorted(cells, problem.ends[:, twins]), np.arange(len(cells))
-    twin_count, lines = ends.shape[1], problem.rows[0] + width
-    size = len(cells) + twin_count
+    cells, kept, width = np.flatnonzero(allowed), allowed[problem.ends].all(0), problem.columns[0]
+    ends, variables = np.searchsorted(cells, problem.ends[:, kept]), np.arange(len(cells))
+    edge_pair_count, lines = ends.shape[1], problem.rows[0] + width
+    size = len(cells) + edge_pair_count
     iterations = (budget - _SETTING_UP) / (_ITERATION * size)
     if iterations < 1:
         return None, 0
     # Each variable maps once, and a group of rivals earns at most what its cell is chosen.
-    _, first, group = np.unique(problem.rivals[:, twins].ravel(), return_index=True, return_inverse=True)
+    _, first, group = np.unique(problem.rivals[:, kept].ravel(), return_index=True, return_inverse=True)
     blocks = [
         (cells // width, variables, 1),
         (problem.rows[0] + cells % width, variables, 1),
-        (lines + group, len(cells) + np.tile(np.arange(twin_count), 2), 1),
+        (lines + group, len(cells) + np.tile(np.arange(edge_pair_count), 2), 1),
         (lines + np.arange(len(first)), ends.ravel()[first], -1),
     ]
     values = np.concatenate([np.full(len(row), sign) for row, _, sign in blocks])
     places = tuple(np.concatenate([block[part] for block in blocks]) for part in (0, 1))
     result = optimize.linprog(
-        -np.concatenate([problem.gain[cells], np.ones(twin_count)]),
+        -np.concatenate([problem.gain[cells], np.ones(edge_pair_count)]),
         sparse.csr_array((values, places), shape=(lines + len(first), size)),
         np.arange(lines + len(first)) < lines,
         bounds=(0, 1),

@@ -1,8 +1,8 @@
 """Bounds by Lagrangian relaxation.
 
-Split each twin's point between its two cells, and an assignment of the cells is an upper bound; its true score is
-a lower one. Subgradient steps move each split towards the cell that was not chosen, until less than a point
-separates the bounds.
+Split each edge pair's point between its two cells, and the best assignment of cells is an upper bound; the true score
+of that assignment is a lower one. Subgradient steps move each split towards the cell that was not chosen, until less
+than a point separates the bounds.
 """
 
 from dataclasses import dataclass
@@ -14,10 +14,10 @@ from semalign_core.score.smatch.problems import Array, Problems
 
 SLACK = 1e-6  # for rounding
 USUAL_STEPS = 80  # further ones seldom pay
-# Costs of a step in nominal seconds: by itself, by twin and by cell.
-_STEP, _TWIN, _CELL = 3e-4, 1.5e-7, 1.5e-7
+# Costs of a step in nominal seconds: by itself, by edge pair and by cell.
+_STEP, _EDGE_PAIR, _CELL = 3e-4, 1.5e-7, 1.5e-7
 # The next five only decide how soon the bounds meet; they were tuned on the benchmark's pairs.
-_LEAN, _PACE, _SLOWING, _PULL, _POLISHES = 0.45, 1.0, 0.7, 0.3, 2
+_INITIAL_SKEW, _STEP_SIZE, _DECAY, _BONUS, _LOCAL_ROUNDS = 0.45, 1.0, 0.7, 0.3, 2
 _SIDES = (np.array([[False], [True]]), np.array([[True], [False]]))
 _STALLED = 8  # steps without a better bound before steps get shorter
 
@@ -38,7 +38,7 @@ class Bounds:
 
 def step_cost(problems: Problems) -> float:
     """Return the nominal seconds that one step takes."""
-    return _STEP + _TWIN * len(problems.pair) + _CELL * len(problems.gain)
+    return _STEP + _EDGE_PAIR * len(problems.pair) + _CELL * len(problems.gain)
 
 
 def bound(problems: Problems, steps: int) -> Bounds:
@@ -48,8 +48,8 @@ def bound(problems: Problems, steps: int) -> Bounds:
     scratch = np.empty(problems.rivals.max(initial=0) + 1)
     # A cell with no gain of its own is seldom chosen, so a point placed on it seldom loosens the bound.
     at_source, at_target = problems.gain[problems.ends]
-    share = 0.5 + _LEAN * np.sign(at_target - at_source)
-    active, pace, stalled = np.arange(pair_count), np.full(pair_count, _PACE), np.zeros(pair_count, int)
+    share = 0.5 + _INITIAL_SKEW * np.sign(at_target - at_source)
+    active, step_size, stalled = np.arange(pair_count), np.full(pair_count, _STEP_SIZE), np.zeros(pair_count, int)
     for _ in range(steps):
         shares = np.array([share, 1 - share])
         earning = _winners(problems.rivals, shares, scratch)
@@ -65,32 +65,36 @@ def bound(problems: Problems, steps: int) -> Bounds:
             weights = weights[np.repeat(is_open, problems.rows * problems.columns)]
             problems, kept = problems.only(is_open)
             share, shares, chosen = share[kept], shares.compress(kept, 1), chosen.compress(kept, 1)
-            active, pace, stalled, upper = active[is_open], pace[is_open], stalled[is_open], upper[is_open]
-        _polish(problems, weights, chosen, bounds, active)
+            active, step_size, stalled, upper = active[is_open], step_size[is_open], stalled[is_open], upper[is_open]
+        _local_search(problems, weights, chosen, bounds, active)
         if not bounds.is_open[active].any():
             break
 
         # Among equal rivals, credit the one whose other cell was chosen too: there is nothing to correct in it.
         paid = chosen & _winners(problems.rivals, shares + SLACK * chosen[::-1], scratch)
-        slope = paid[0].astype(float) - paid[1]
-        slope[((share == 0) & (slope > 0)) | ((share == 1) & (slope < 0))] = 0
-        pace = np.where(stalled % _STALLED == _STALLED - 1, pace * _SLOWING, pace)
-        step = pace * (upper - bounds.lower[active]) / np.maximum(np.bincount(problems.pair, slope**2, len(active)), 1)
-        share = np.clip(share - step[problems.pair] * slope, 0, 1)
+        gradient = paid[0].astype(float) - paid[1]
+        gradient[((share == 0) & (gradient > 0)) | ((share == 1) & (gradient < 0))] = 0
+        step_size = np.where(stalled % _STALLED == _STALLED - 1, step_size * _DECAY, step_size)
+        step = (
+            step_size
+            * (upper - bounds.lower[active])
+            / np.maximum(np.bincount(problems.pair, gradient**2, len(active)), 1)
+        )
+        share = np.clip(share - step[problems.pair] * gradient, 0, 1)
     return bounds
 
 
-def _polish(problems: Problems, weights: Array, chosen: Array, bounds: Bounds, active: Array) -> None:
-    """Look for a better mapping nearby. The relaxation has many ties, and breaks them without regard to twins."""
-    for turn in range(_POLISHES):
-        # Sources and targets are drawn to each other in turn; moving at once, they would miss.
-        is_drawn = chosen[::-1] & (chosen | _SIDES[turn % 2])
-        pull = np.bincount(problems.ends[is_drawn], minlength=len(weights))
-        *_, chosen = _try_assignment(problems, weights + _PULL * pull, bounds, active)
+def _local_search(problems: Problems, weights: Array, chosen: Array, bounds: Bounds, active: Array) -> None:
+    """Raise the lower bounds with nearby mappings, since the relaxation breaks its ties without regard to edges."""
+    for turn in range(_LOCAL_ROUNDS):
+        # Sources and targets move towards each other in turn; moving at once, they would swap places.
+        is_favoured = chosen[::-1] & (chosen | _SIDES[turn % 2])
+        bonuses = np.bincount(problems.ends[is_favoured], minlength=len(weights))
+        *_, chosen = _try_assignment(problems, weights + _BONUS * bonuses, bounds, active)
 
 
 def _try_assignment(problems: Problems, weights: Array, bounds: Bounds, active: Array) -> tuple[Array, Array, Array]:
-    """Assign by these weights, keeping any better mapping; return its cells, their pairs, the twins' chosen ends."""
+    """Assign by these weights and keep any better mapping; return the cells, their pairs and the chosen ends."""
     cells, sizes = _assign(problems, weights)
     is_chosen = np.zeros(len(weights), bool)
     is_chosen[cells] = True
@@ -108,7 +112,7 @@ def _try_assignment(problems: Problems, weights: Array, bounds: Bounds, active: 
 
 
 def _winners(rivals: Array, shares: Array, scratch: Array) -> Array:
-    """Mark one twin with the largest share in each group of rivals."""
+    """Mark one edge pair with the largest share in each group of rivals."""
     groups = rivals.ravel()
     # Only the order is made strict; the weights use the shares themselves, within far less than the slack.
     values = shares.ravel() + np.arange(len(groups)) * (1e-10 / max(len(groups), 1))

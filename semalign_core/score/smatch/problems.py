@@ -1,7 +1,8 @@
 """Many pairs of graphs as flat arrays, so that numpy works on all of them at once.
 
-A cell stands for mapping one predicted variable to one gold variable; a pair's cells form a matrix, row by row.
-A cell earns its `gain` by itself. A twin is two relations with one role, and earns 1 if both its cells are chosen.
+A cell stands for mapping one predicted variable to one gold variable; a pair's cells form a matrix, row by row. A cell
+earns its `gain` by itself, from concepts and attributes. An edge pair is a predicted and a gold relation with one role,
+and earns 1 if the cells of both its ends are chosen.
 """
 
 from collections import defaultdict
@@ -25,9 +26,9 @@ class Problems:
     rows: Array  # by pair
     columns: Array
     gain: Array  # by cell
-    pair: Array  # by twin
-    ends: Array  # two rows, by twin: the cell of the sources, and the cell of the targets
-    rivals: Array  # as `ends`: twins with one number share a relation and a cell, so at most one of them earns
+    pair: Array  # by edge pair
+    ends: Array  # two rows, by edge pair: the cell of the sources, and the cell of the targets
+    rivals: Array  # as `ends`: edge pairs with one number share a relation and a cell, so at most one of them earns
 
     @cached_property
     def starts(self) -> Array:
@@ -35,7 +36,7 @@ class Problems:
         return _starts(self.rows * self.columns)
 
     def only(self, wanted: Array) -> tuple["Problems", Array]:
-        """Keep the pairs marked as wanted; also return which twins were kept."""
+        """Keep the pairs marked as wanted; also return which edge pairs were kept."""
         kept = wanted[self.pair]
         rows, columns, old_pair = self.rows[wanted], self.columns[wanted], self.pair[kept]
         pair = (wanted.cumsum() - 1)[old_pair]
@@ -57,6 +58,7 @@ class _Side(NamedTuple):
 
 
 def build(pred: Sequence[Triples], gold: Sequence[Triples], with_top: bool) -> Problems:
+    """Return the problems for these pairs. `with_top` adds a triple that matches if the roots are mapped."""
     numbers: defaultdict[Hashable, int] = defaultdict(count(3).__next__, {":mod": 1, ":domain": 2})
     left, right = (_side(graphs, numbers.__getitem__, with_top) for graphs in (pred, gold))
     cell_count = left.sizes * right.sizes
