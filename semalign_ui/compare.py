@@ -10,7 +10,7 @@ from semalign_core.draw.svg import draw
 from semalign_core.model.alignment import Kind, Layer, tokens_by_element
 from semalign_core.model.graph import Node, NodeKind
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.exports import References, find_references
+from semalign_core.project.references import Sample
 from semalign_core.score.metrics import Counts
 from semalign_core.wording import counted
 from semalign_ui.charts import show_f1_bars
@@ -37,8 +37,8 @@ def show_comparison(page: Page, corpus: Corpus) -> None:
     above = st.container()
     on_corpus, on_sentence = st.tabs(["On the corpus", "On a sentence"], key="compare-tabs")
     with above, messages(stop=True):
-        version = (page.gold_version(corpus), page.annotator)
-        references = remembered("references", version, lambda: find_references(page.store, corpus, page.annotator))
+        version = (page.project.team.campaign(corpus).gold_version(), page.annotator)
+        references = remembered("references", version, lambda: page.project.references(corpus, page.annotator).sample())
         title, layers = _choose_reference(references, corpus)
         asked = (corpus, references.labels, settings)
         comparison, order = remembered("aligned", asked, lambda: _align(references, corpus, settings))
@@ -54,7 +54,7 @@ def show_comparison(page: Page, corpus: Corpus) -> None:
         _show_sentence(compared, corpus)
 
 
-def _choose_reference(references: References, corpus: Corpus) -> tuple[str, list[Layer | None]]:
+def _choose_reference(references: Sample, corpus: Corpus) -> tuple[str, list[Layer | None]]:
     """Return a reference's title and layers. Where there are two the user chooses, starting from the larger."""
     offered = {references.gold: references.layers, _FILE: references.from_file}
     sizes = {title: size for title, layers in offered.items() if (size := sum(map(bool, layers)))}
@@ -72,7 +72,7 @@ def _choose_reference(references: References, corpus: Corpus) -> tuple[str, list
     return title, offered[title] if title else references.layers
 
 
-def _align(references: References, corpus: Corpus, settings: Settings) -> tuple[Comparison, list[int]]:
+def _align(references: Sample, corpus: Corpus, settings: Settings) -> tuple[Comparison, list[int]]:
     with progress_bar("Loading the aligners…") as advance:
         comparison = compare(
             references.records,

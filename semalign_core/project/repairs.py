@@ -13,11 +13,20 @@ from semalign_core.formats import jsonl
 from semalign_core.model.record import AnyRecord, BadRecord, Record
 from semalign_core.model.sentence import Sentence
 from semalign_core.project.corpora import Corpus, changing
-from semalign_core.project.decisions import replace_record
 from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows
 from semalign_core.project.names.imports import revise_row
-from semalign_core.project.versions import Cause, Outcome, Stored, Version, outcomes, read_stored, read_versions
+from semalign_core.project.team.accounts import Accounts
+from semalign_core.project.versions import (
+    Cause,
+    Outcome,
+    Stored,
+    Version,
+    outcomes,
+    read_stored,
+    read_versions,
+    replace_record,
+)
 from semalign_core.repair.edit import graph_text, mend, revise, sbn_lines
 from semalign_core.repair.remap import Change
 from semalign_core.store.database import Store
@@ -42,6 +51,11 @@ class Repairer:
 
     def __init__(self, store: Store, corpus: Corpus, author: str, *, is_lead: bool) -> None:
         self._store, self.corpus, self.author, self.is_lead = store, corpus, author, is_lead
+
+    @property
+    def identity(self) -> str:
+        """What the browser keeps the author's unsaved changes under. It outlasts a change of name."""
+        return Accounts(self._store).identity(self.author)
 
     def find(self, name: str) -> Stored:
         """Find a record by its id, or by `#position`."""

@@ -30,7 +30,7 @@ class ExerciseServer(Exchange):
 
     def __init__(self, study: Study, following: Lesson | None = None) -> None:
         self.study, self.following = study, following
-        super().__init__(f"learn:{study.lesson.key}::{study.learner}:")  # no name holds "::"
+        super().__init__(f"learn:{study.lesson.key}::{study.identity}:")  # no name holds "::"
         self.destination: str | None = None
 
     def describe_outage(self, error: StoreUnavailable) -> str:

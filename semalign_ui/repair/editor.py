@@ -144,7 +144,7 @@ def keep_unsaved(repairer: Repairer, editing: Editing) -> None:
     key, (graph, sentence, english) = _key(editing.item), editing.draft
     shown = {"graph": graph, "english": english, "text": editing.typed, "tokens": sentence.words}
     data = {
-        "name": f"semalign-repair {json.dumps([repairer.corpus.uid, editing.item.label, repairer.author])}",
+        "name": f"semalign-repair {json.dumps([repairer.corpus.uid, editing.item.label, repairer.identity])}",
         "draft": {"version": editing.base_version, **shown, "text": sentence.text},
         "editors": {editor: {"part": part, "value": shown[part]} for part, editor in editing.keys.items()},
         "isChanged": editing.is_changed,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from semalign_core.project.corpora import Corpus, list_problems
+from semalign_core.project.corpora import Corpus
 from semalign_ui.display import Link, show_table
 from semalign_ui.files import offer_download
 from semalign_ui.navigation import ADJUDICATE, ALIGN, HOME, NAMES, REPAIR, address
@@ -46,7 +46,7 @@ def _signature(page: Page) -> dict[str, str]:
 
 
 def show_problems(page: Page, corpus: Corpus) -> None:
-    problems = sorted(list_problems(page.store, corpus), key=lambda found: found[1])
+    problems = sorted(page.project.problems(corpus), key=lambda found: found[1])
     rows = (
         [
             problem.line or "",

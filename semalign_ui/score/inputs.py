@@ -11,8 +11,9 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.formats.corpus import Format, write
 from semalign_core.model.record import AnyRecord, Labels
-from semalign_core.project.corpora import Corpus, list_corpora
-from semalign_core.project.exports import What, best_gold, export_records, has_file_links, records_as_imported
+from semalign_core.project.corpora import Corpus
+from semalign_core.project.exports import What
+from semalign_core.project.kinds import AMR, DRS
 from semalign_core.score.tasks import Task
 from semalign_ui.display import literal
 from semalign_ui.files import choose_encoding, read_upload
@@ -20,35 +21,7 @@ from semalign_ui.page import Page
 from semalign_ui.session import remembered
 
 _FILE = "the file's alignments"
-
-
-def kept_uploads(
-    label: str, key: str, place: DeltaGenerator, listing: DeltaGenerator, *, several: bool = False
-) -> list[UploadedFile]:
-    """Show an uploader, and a button that removes each of the files given so far. Return those files."""
-    kept: list[UploadedFile] = st.session_state.setdefault(f"{key}-kept", [])
-    turn = st.session_state.get(f"{key}-turn", 0)
-
-    def take() -> None:
-        if given := st.session_state[f"{key}-{turn}"]:
-            kept[:] = [*kept, *given] if several else [given]
-            st.session_state[f"{key}-turn"] = turn + 1  # a new key empties the uploader
-
-    def remove(file_id: str) -> None:
-        kept[:] = [file for file in kept if file.file_id != file_id]
-
-    place.file_uploader(label, accept_multiple_files=several, key=f"{key}-{turn}", on_change=take)
-    for file in kept:
-        listing.button(
-            literal(file.name),
-            f"{key}-{file.file_id}",
-            help="Remove this file",
-            on_click=remove,
-            args=(file.file_id,),
-            icon=":material/close:",
-            icon_position="right",
-        )
-    return kept
+_KINDS = {Task.AMR: (AMR,), Task.DRS: (DRS,), Task.ALIGNMENTS: (AMR, DRS)}
 
 
 class Input(NamedTuple):
@@ -59,13 +32,13 @@ class Input(NamedTuple):
 
 def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | None, list[Input]]:
     """Return the gold and the systems. All that is chosen here lasts while another view or page is shown."""
-    offered = [corpus for corpus in list_corpora(page.store) if page.is_lead and not corpus.is_names]
-    corpora = {c.name: c for c in offered if task is Task.ALIGNMENTS or c.is_drs == (task is Task.DRS)}
+    kinds = _KINDS[task] if page.is_lead else ()
+    corpora = {corpus.name: corpus for corpus in page.project.corpora() if corpus.kind in kinds}
     sides = st.columns(2, gap="medium")
     left, right = (side.container(horizontal=True, gap="xsmall") for side in sides)
     below_left, below_right = (side.container(horizontal=True, gap="xsmall") for side in sides)
-    gold_files = kept_uploads("Gold", f"gold-{task}", left, below_left)
-    files = kept_uploads("Systems", f"systems-{task}", right, below_right, several=True)
+    gold_files = _kept_uploads("Gold", f"gold-{task}", left, below_left)
+    files = _kept_uploads("Systems", f"systems-{task}", right, below_right, several=True)
     gold_name, names = None, []
     if corpora:
         look: dict[str, Any] = {"label_visibility": "hidden", "width": 210, "persist_state": "session"}
@@ -99,27 +72,56 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
     return gold, [system._replace(name=labels.take(system.name)) for system in systems]
 
 
+def _kept_uploads(
+    label: str, key: str, place: DeltaGenerator, listing: DeltaGenerator, *, several: bool = False
+) -> list[UploadedFile]:
+    """Show an uploader, and a button that removes each of the files given so far. Return those files."""
+    kept: list[UploadedFile] = st.session_state.setdefault(f"{key}-kept", [])
+    turn = st.session_state.get(f"{key}-turn", 0)
+
+    def take() -> None:
+        if given := st.session_state[f"{key}-{turn}"]:
+            kept[:] = [*kept, *given] if several else [given]
+            st.session_state[f"{key}-turn"] = turn + 1  # a new key empties the uploader
+
+    def remove(file_id: str) -> None:
+        kept[:] = [file for file in kept if file.file_id != file_id]
+
+    place.file_uploader(label, accept_multiple_files=several, key=f"{key}-{turn}", on_change=take)
+    for file in kept:
+        listing.button(
+            literal(file.name),
+            f"{key}-{file.file_id}",
+            help="Remove this file",
+            on_click=remove,
+            args=(file.file_id,),
+            icon=":material/close:",
+            icon_position="right",
+        )
+    return kept
+
+
 def _stored(page: Page, corpus: Corpus, task: Task) -> Input:
     """Return a corpus's graphs with its proposals, so that nobody's decisions are mixed in."""
     name = f"{corpus.name} (proposals)" if task is Task.ALIGNMENTS else corpus.name
-    return Input(name, corpus, lambda: _text(export_records(page.store, corpus, "", What.CURRENT)))
+    return Input(name, corpus, lambda: _text(page.project.export(corpus).records(What.CURRENT)))
 
 
 def _stored_reference(page: Page, corpus: Corpus, place: DeltaGenerator) -> Input:
     """Return a corpus's gold or its file's alignments, as the user chooses; failing both, its proposals."""
-    annotator, gold = best_gold(page.store, corpus, page.annotator)
+    references = page.project.references(corpus, page.annotator)
     offered: dict[str, Callable[[], Iterator[AnyRecord]]] = {}
-    if gold:
-        offered[gold] = partial(export_records, page.store, corpus, annotator, What.GOLD)
-    if remembered("has-file-links", corpus, lambda: has_file_links(page.store, corpus)):
-        offered[_FILE] = partial(records_as_imported, page.store, corpus)
+    if references.gold:
+        offered[references.title] = partial(references.gold.records, What.GOLD)
+    if remembered("has-file-links", corpus, references.has_file_links):
+        offered[_FILE] = references.as_imported
     if not offered:
         return _stored(page, corpus, Task.ALIGNMENTS)
     title, *others = offered
     if others:
         look: dict[str, Any] = {"key": f"score-reference-{corpus.id}", "horizontal": True, "persist_state": "session"}
         title = place.radio("Reference", list(offered), format_func=str.capitalize, **look)
-    version = (annotator, page.gold_version(corpus))
+    version = (page.annotator, page.project.team.campaign(corpus).gold_version())
     return Input(f"{corpus.name} ({title})", version, lambda: _text(offered[title]()))
 
 

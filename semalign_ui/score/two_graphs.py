@@ -5,7 +5,7 @@ import streamlit as st
 from semalign_core.draw.svg import draw
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.sbn.entries import read_entry, read_pasted
-from semalign_core.score.differences import Entry, difference, graph_of
+from semalign_core.score.differences import GraphEntry, difference, graph_of
 from semalign_core.score.pairing import Disagreement, PairBy
 from semalign_core.score.report import Report
 from semalign_core.score.tasks import Task
@@ -26,7 +26,7 @@ _EXAMPLES = {
 }
 
 
-def show_difference(gold: Entry, pred: Entry) -> None:
+def show_difference(gold: GraphEntry, pred: GraphEntry) -> None:
     wanted, given = graph_of(gold), graph_of(pred)
     found = difference(wanted, given) if wanted and given else None
     sides = (
@@ -45,7 +45,7 @@ def show_difference(gold: Entry, pred: Entry) -> None:
         st.caption("Green matches. On the left, ? marks gold that is missing; on the right, ✗ marks what is extra.")
 
 
-def two_graphs(task: Task) -> None:
+def show_two_graphs(task: Task) -> None:
     texts = []
     for column, title, example in zip(st.columns(2, gap="medium"), _SIDES, _EXAMPLES[task], strict=True):
         with column:
@@ -68,7 +68,7 @@ def two_graphs(task: Task) -> None:
         show_difference(gold, pred)
 
 
-def _report(task: Task, gold: Entry, pred: Entry) -> Report:
+def _report(task: Task, gold: GraphEntry, pred: GraphEntry) -> Report:
     try:
         return task.report([gold], {"": [pred]}, seconds=_TIME_LIMIT)
     except Disagreement:
@@ -77,11 +77,11 @@ def _report(task: Task, gold: Entry, pred: Entry) -> Report:
     return task.report([gold], {"": [pred]}, seconds=_TIME_LIMIT, pair_by=PairBy.ORDER)
 
 
-def _one_entry(task: Task, side: str, text: str) -> Entry:
+def _one_entry(task: Task, side: str, text: str) -> GraphEntry:
     with blaming(side):
         entries = (read_pasted(text) or [read_entry("", line=1)]) if task is Task.DRS else task.read(text)
         if len(entries) != 1:
             hint = "; score several under Corpora" if entries else ", such as (o / otter)"
             raise SemAlignError(f"Give one graph on each side{hint}")
-    entry: Entry = entries[0]
+    entry: GraphEntry = entries[0]
     return entry

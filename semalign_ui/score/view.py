@@ -23,7 +23,7 @@ from semalign_ui.display import literal, messages, show_heading, show_table, sho
 from semalign_ui.files import offer_download
 from semalign_ui.page import Page
 from semalign_ui.score.inputs import Input, choose_inputs
-from semalign_ui.score.two_graphs import show_difference, two_graphs
+from semalign_ui.score.two_graphs import show_difference, show_two_graphs
 from semalign_ui.session import remembered
 
 _MAIN_METRIC = {Task.AMR: "smatch", Task.DRS: "smatch2", Task.ALIGNMENTS: "span"}
@@ -43,7 +43,18 @@ class _Scored:
     errors: dict[str, Any] = field(default_factory=dict)
 
 
-def score_corpora(page: Page, task: Task, bar: DeltaGenerator) -> None:
+def show_score(page: Page) -> None:
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        task = _TASKS[_switch("What", list(_TASKS))]
+        is_pair = task is not Task.ALIGNMENTS and _switch("How", [_PAIR, _CORPORA]) == _PAIR
+    if is_pair:
+        show_two_graphs(task)
+    else:
+        _show_corpora(page, task, bar)
+
+
+def _show_corpora(page: Page, task: Task, bar: DeltaGenerator) -> None:
     gold, systems = choose_inputs(page, task, bar)
     if not gold or not systems:
         st.info("Choose the gold and at least one system's output, and their scores appear here.")
@@ -67,17 +78,17 @@ def _score_or_ask(task: Task, gold: Input, systems: list[Input]) -> _Scored:
     """Return the scores. Where the files leave a choice, of a table's column or of how to pair, offer it first."""
     asked = (task, [(given.name, given.version) for given in (gold, *systems)])
     key = f"{task}-{hash(repr(asked))}"  # other files are asked about anew
-    outcomes: dict[object, _Scored | SemAlignError] = remembered(f"scored-{task}", asked, dict)
+    results: dict[object, _Scored | SemAlignError] = remembered(f"scored-{task}", asked, dict)
 
     def score(language: str = "", pair_by: PairBy | None = None) -> _Scored:
-        if (language, pair_by) not in outcomes:
+        if (language, pair_by) not in results:
             try:
-                outcomes[language, pair_by] = _score(task, gold, systems, language, pair_by)
+                results[language, pair_by] = _score(task, gold, systems, language, pair_by)
             except (SeveralColumns, Disagreement) as error:
-                outcomes[language, pair_by] = error
-        if isinstance(outcome := outcomes[language, pair_by], SemAlignError):
-            raise outcome.with_traceback(None)
-        return outcome
+                results[language, pair_by] = error
+        if isinstance(result := results[language, pair_by], SemAlignError):
+            raise result.with_traceback(None)
+        return result
 
     look: dict[str, Any] = {"horizontal": True, "persist_state": "session"}
     choices, language = st.container(horizontal=True, gap="large"), ""
@@ -205,17 +216,6 @@ def _show_errors(task: Task, scored: _Scored) -> None:
         with column:
             rows = ((gold or "(none)", pred or "(none)", count) for (gold, pred), count in errors.most_common(50))
             show_table([f"Gold {what}", f"Predicted {what}", "Count"], rows)
-
-
-def show_score(page: Page) -> None:
-    bar = st.container(horizontal=True, vertical_alignment="center")
-    with bar:
-        task = _TASKS[_switch("What", list(_TASKS))]
-        is_pair = task is not Task.ALIGNMENTS and _switch("How", [_PAIR, _CORPORA]) == _PAIR
-    if is_pair:
-        two_graphs(task)
-    else:
-        score_corpora(page, task, bar)
 
 
 def _switch(name: str, options: list[str]) -> str:

@@ -161,6 +161,9 @@ def test_only_what_has_changed_is_indexed_again(store, desk, monkeypatch):
     explorer = Explorer(store)
     first, second = (explorer.view(desk.corpus, "ana", is_lead=True).index for _ in range(2))
     assert (graphs, first) == ([], second)
+    desk.load(desk.text + "\n# ::id e\n# ::snt Owls\n(o / owl :quant 3)\n")
+    explorer.view(desk.corpus, "ana", is_lead=True)
+    graphs.clear()  # the record that was last is stored again, since the file no longer ends there
     desk.load(desk.text + "\n# ::id e\n# ::snt Owls\n(o / owl)\n")
     assert (len(explorer.view(desk.corpus, "ana", is_lead=True).index), graphs) == (4, ["(o / owl)"])
 

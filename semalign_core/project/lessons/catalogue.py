@@ -23,7 +23,7 @@ from semalign_core.model.record import Record
 from semalign_core.project.corpora import Corpus, clean_name
 from semalign_core.project.exports import Decided, What, choose_annotator, decided_items
 from semalign_core.project.lessons.work import Study, read_results
-from semalign_core.project.team.accounts import Role, list_accounts
+from semalign_core.project.team.accounts import Accounts, Role
 from semalign_core.store.database import Store, now
 from semalign_core.store.rows import links_from_text, record_from_text
 from semalign_core.store.schema import assignments, campaigns, corpora, exercise_checks, exercise_work, items
@@ -117,7 +117,7 @@ class Lessons:
 
     def students(self) -> list[str]:
         """List the students, a revoked one only if they have begun; without accounts, all `learners`."""
-        accounts, names = list_accounts(self._store), self.learners()
+        accounts, names = Accounts(self._store).all(), self.learners()
         if accounts:
             students = (one for one in accounts if one.role is Role.STUDENT)
             names = {one.name for one in students if not one.is_revoked or one.name in names}

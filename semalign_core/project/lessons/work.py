@@ -12,6 +12,7 @@ from semalign_core.formats import jsonl
 from semalign_core.lessons.lesson import LONGEST_REPLY, Answer, Lesson, Step, as_marked
 from semalign_core.lessons.marks import Work
 from semalign_core.lessons.report import Result
+from semalign_core.project.team.accounts import Accounts
 from semalign_core.store.database import Store, now, put
 from semalign_core.store.schema import exercise_checks, exercise_work
 
@@ -23,6 +24,11 @@ class Study:
 
     def __init__(self, store: Store, learner: str, lesson: Lesson) -> None:
         self._store, self.learner, self.lesson = store, learner, lesson
+
+    @property
+    def identity(self) -> str:
+        """What the browser keeps the learner's unsent work under. It outlasts a change of name."""
+        return Accounts(self._store).identity(self.learner)
 
     def result(self) -> Result:
         with self._store.reading() as connection:
