@@ -204,10 +204,10 @@ def remap(decision: Decision, change: Change) -> tuple[Decision, tuple[str, ...]
     """Return the decision with its links in the new version, and the doubts. Any doubt flags it, and is in its note."""
     if decision.links is None or decision.shown is None or fits_alike(change.old, change.new):
         return decision, ()
-    links, doubts = change.follow(decision.links, is_gold=decision.status in GOLD)
+    links, doubts = change.remap(decision.links, is_gold=decision.status in GOLD)
     if has_nothing_to_decide(change.new):
         return replace(decision, status=Status.TODO, links=None, shown=None), doubts
-    decision = replace(decision, links=links, shown=change.follow(decision.shown).links)
+    decision = replace(decision, links=links, shown=change.remap(decision.shown).links)
     if doubts:
         note = " ".join(filter(None, [decision.note, "The record has changed.", *(f"{doubt}." for doubt in doubts)]))
         decision = replace(decision, status=Status.FLAGGED, note=note)

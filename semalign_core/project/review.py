@@ -97,7 +97,7 @@ class Overview(NamedTuple):
     cursor: int
 
 
-class Step(NamedTuple):
+class UndoStep(NamedTuple):
     """A decision that can be undone or redone; a batch of them has no item."""
 
     item_id: int | None
@@ -179,7 +179,7 @@ class Review:
 
         return Batch(uid, item_ids, change)
 
-    def undo_and_redo(self) -> tuple[list[Step], list[Step]]:
+    def undo_and_redo(self) -> tuple[list[UndoStep], list[UndoStep]]:
         """Return the steps that can be undone and those that can be redone, each with the next one last."""
         d = decisions.c
         query = select(d.item_id, d.uid, d.action, d.reverses, d.batch)
@@ -187,10 +187,10 @@ class Review:
         query = query.where(~d.stale, d.action != Action.REPAIR, d.batch.is_(None) | (d.batch == d.uid))
         with self.store.reading() as connection:
             rows = connection.execute(query.order_by(d.id.desc()).limit(_UNDO_DEPTH)).all()
-        undo: list[Step] = []
-        redo: list[Step] = []
+        undo: list[UndoStep] = []
+        redo: list[UndoStep] = []
         for item_id, uid, action, reverses, batch in reversed(rows):
-            step = Step(None if batch else item_id, reverses or uid)
+            step = UndoStep(None if batch else item_id, reverses or uid)
             if action in (Action.UNDO, Action.REDO):
                 source, destination = (undo, redo) if action == Action.UNDO else (redo, undo)
                 if step in source:

@@ -175,7 +175,7 @@ class _Remapper:
         """Return the links that someone had when the record last stood like this, and could not have had since."""
         had = next((self._read(row).links for row in history if row.version in self._alike), None)
         back = Change(self._new, self._records[history[0].version]) if had else None
-        return tuple(link for link in had or () if back and not back.follow([link]).links)
+        return tuple(link for link in had or () if back and not back.remap([link]).links)
 
     def _read(self, row: Any) -> Decision:
         return decision_from_row(row, self._records[row.version])

@@ -31,9 +31,8 @@ class Exchange(ABC):
 
     def data(self, request: object) -> Json:
         """Return what the component is given: what it works on, and the reply to the latest request."""
-        is_ours = isinstance(request, dict) and request.get("scope") == self.scope
-        if isinstance(request, dict) and is_ours:
-            is_repeated = request.get("id") == self._reply.get("id")
+        if isinstance(request, dict) and request.get("scope") == self.scope:
+            is_repeated = bool(self._reply) and request.get("id") == self._reply["id"]
             if not is_repeated or "failure" in self._reply:
                 self._reply = {"id": request.get("id"), **self._reply_or_failure(request, is_repeated=is_repeated)}
         return {"scope": self.scope, "reply": self._reply, **self._setting()}

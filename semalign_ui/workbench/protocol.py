@@ -48,9 +48,6 @@ class Request(Struct, Generic[Id]):
     order: Order = Order.FILE
     filter: Filter = Filter.ALL
 
-    def __getitem__(self, name: str) -> Any:  # until the exercise server reads attributes
-        return getattr(self, name)
-
 
 # Decisions
 

@@ -28,7 +28,8 @@ class Server(Exchange):
     request_type = Request[Number]
 
     def __init__(self, review: Review, *, may_repair: bool = False) -> None:
-        super().__init__(":".join([review.corpus.uid, *([review.annotator] if review.author else ()), review.identity]))
+        owner = f"{review.annotator}:{review.identity}" if review.author else review.identity
+        super().__init__(f"{review.corpus.uid}:{owner}")
         self.review, self._may_repair = review, may_repair
         self._sent: dict[int, Json] = {}  # the items that the tab holds, as it was given them
 

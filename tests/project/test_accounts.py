@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.project.lessons.work import list_class
+from semalign_core.project.lessons import Lessons
 from semalign_core.project.team import accounts
 from semalign_core.project.team.accounts import Account, Accounts, Role
 from semalign_core.store import schema
@@ -68,7 +68,7 @@ def test_a_new_role_holds_for_a_sign_in_and_leaves_a_lead(store, keys):
         Accounts(store).set_role("lead", Role.STUDENT)
     Accounts(store).set_role("Ana", Role.LEAD)
     Accounts(store).set_role("lead", Role.STUDENT)
-    assert (Accounts(store).signed_in(token), list_class(store)) == (Account("Ana", Role.LEAD), ["lead"])
+    assert (Accounts(store).signed_in(token), Lessons(store).students()) == (Account("Ana", Role.LEAD), ["lead"])
 
 
 def test_an_annotator_who_tries_a_lesson_does_not_join_the_class(store, keys):
@@ -78,4 +78,4 @@ def test_an_annotator_who_tries_a_lesson_does_not_join_the_class(store, keys):
         connection.execute(schema.exercise_work.insert(), work)
     for name in ("Chen", "Dara"):
         Accounts(store).revoke(name)
-    assert list_class(store) == ["Bo", "Chen"]
+    assert Lessons(store).students() == ["Bo", "Chen"]

@@ -5,7 +5,7 @@ import pytest
 from semalign_core.formats.corpus import Format
 from semalign_core.project.exports import What, export_records
 from semalign_core.project.imports import import_corpus
-from semalign_core.project.lessons.catalogue import hidden_sentences
+from semalign_core.project.lessons import Lessons
 from semalign_core.project.search import Explorer
 from semalign_core.project.team.assignments import Plan
 from semalign_core.project.team.campaign import Campaign
@@ -41,11 +41,14 @@ def test_exports_and_pictures_show_none_of_the_files_links(store, template):
 
 def test_hidden_sentences_follow_the_assignment(store):
     corpus = assigned(store, "boats", HEAD + "(b / boat)")
-    assert (hidden_sentences(store, "ana"), hidden_sentences(store, "bo")) == ({"boatssinkboats"}, set())
+    assert (Lessons(store).hidden_sentences("ana"), Lessons(store).hidden_sentences("bo")) == (
+        {"boatssinkboats"},
+        set(),
+    )
     corpus = assigned(store, "boats", "# ::id b2\n# ::snt Owls!\n(o / owl)")
-    assert hidden_sentences(store, "ana") == {"boatssinkboats", "owls"}
+    assert Lessons(store).hidden_sentences("ana") == {"boatssinkboats", "owls"}
     Campaign(store, corpus).assign(Plan(("ana",)))
-    assert not hidden_sentences(store, "ana")
+    assert not Lessons(store).hidden_sentences("ana")
     Campaign(store, corpus).assign(Plan(("ana",), hides_proposals=True))
     Campaign(store, corpus).end()
-    assert not hidden_sentences(store, "ana")
+    assert not Lessons(store).hidden_sentences("ana")

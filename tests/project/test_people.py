@@ -5,7 +5,7 @@ import pytest
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import FINAL, Action, Decision, Status
 from semalign_core.project.exports import What, export_records
-from semalign_core.project.lessons.work import list_learners
+from semalign_core.project.lessons import Lessons
 from semalign_core.project.review import Review
 from semalign_core.project.team.accounts import Account, Accounts, Role
 from semalign_core.project.team.adjudication import Adjudication
@@ -44,7 +44,10 @@ def test_a_new_name_takes_the_key_the_sign_in_and_all_the_work(store, desk, keys
         assert Accounts(store).signed_in(kept) == Account(name, Role.ANNOTATOR)
     assert credits_of(desk) == ["Lead", f"Chosen by Lead, as {name} had it", f"Agreed by {name}, rui"]
     assert Campaign(store, desk.corpus).plan().annotators == (name, "rui")
-    assert (list(Campaign(store, desk.corpus).progress_by_annotator()), list_learners(store)) == ([name, "rui"], {name})
+    assert (list(Campaign(store, desk.corpus).progress_by_annotator()), Lessons(store).learners()) == (
+        [name, "rui"],
+        {name},
+    )
 
 
 def test_whoever_gets_a_freed_name_gets_none_of_its_work(store, desk, keys):
@@ -53,7 +56,7 @@ def test_whoever_gets_a_freed_name_gets_none_of_its_work(store, desk, keys):
     Accounts(store).add("ana", Role.ANNOTATOR)
     assert Accounts(store).signed_in(token) is None
     assert (desk.item("a").history, Review(store, desk.corpus, "ana").progress().gold_count) == ([], 0)
-    assert (Campaign(store, desk.corpus).share_sizes(), list_learners(store)) == (
+    assert (Campaign(store, desk.corpus).share_sizes(), Lessons(store).learners()) == (
         {"ana (former)": 3, "rui": 3},
         {"ana (former)"},
     )
