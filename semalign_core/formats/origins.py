@@ -107,10 +107,13 @@ def is_unedited(record: Record, original: AnyRecord) -> bool:
     return isinstance(original, Record) and _content(record) == _content(original)
 
 
-def as_it_came(record: _Record, rewrite: Callable[[_Record, str], str], separator: str = "\n\n") -> Passage:
+def as_it_came(
+    record: _Record, rewrite: Callable[[_Record, str], str], separator: str = "\n\n", *, is_converted: bool = False
+) -> Passage:
     """Return a record that has an origin, with the text that stood around it.
 
     `rewrite` gets the record and its text, with line feeds and no last one, and returns the text as it should now be.
+    It is not called for a record that is as it was read, unless that `is_converted` to another notation of links.
     `separator` is what the format needs between two records.
     """
     origin = record.origin
@@ -118,7 +121,8 @@ def as_it_came(record: _Record, rewrite: Callable[[_Record, str], str], separato
     if record.id == origin.label:
         record = replace(record, id="")
     old = with_line_feeds(origin.text)
-    new = rewrite(record, old)
+    is_kept = isinstance(record, Record) and record.is_as_read and not is_converted
+    new = old if is_kept else rewrite(record, old)
     line_end = found[0] if (found := _LINE_END.search(origin.text + origin.after + origin.before)) else "\n"
     text = origin.before + (origin.text if new == old else new.replace("\n", line_end)) + origin.after
     ends = len(_LINE_END.findall(text[len(text.rstrip()) :])) if origin.is_last else len(separator)
@@ -190,7 +194,9 @@ def _content(record: Record) -> object:
 
 
 def _read(read: Callable[[], AnyRecord], origin: Origin) -> AnyRecord:
-    return replace(read(), origin=origin)
+    record = read()
+    vars(record).update(origin=origin, is_as_read=True)  # the record is frozen, but nobody has it yet
+    return record
 
 
 def _own_part(between: str) -> str:

@@ -35,20 +35,6 @@ class ParsedGraph(NamedTuple):
     problems: list[Problem]
 
 
-class _Lexeme(NamedTuple):
-    text: str
-    marker: str | None
-    start: int  # in the text with markers
-    extent: tuple[int, int]  # in the text without them
-
-
-class _Branch(NamedTuple):
-    parent: int
-    role: _Lexeme | None
-    value: _Lexeme
-    variable: _Lexeme | None
-
-
 def read_graph(text: str) -> Graph:
     """Parse one graph.
 
@@ -135,63 +121,114 @@ def new_variables(graph: Graph, prefix: str) -> dict[str, str]:
 
 
 class _Parser:
+    """Cuts the text into lexemes, finds the branches among them, and gives each element an id.
+
+    A lexeme is known by its index in `words` and `matches`; objects for them would double the time.
+    """
+
     def __init__(self, text: str) -> None:
         if len(text) > MAX_GRAPH_CHARACTERS:
             raise SemAlignError(too_long("The graph", MAX_GRAPH_CHARACTERS), line=1)
         self.text = text
         self.problems: list[Problem] = []
-        self.lexemes: list[_Lexeme] = []
-        kept, copied, removed = [], 0, 0
+        words, matches = list[str](), list[re.Match[str]]()
         for match in _LEXEME.finditer(text):
-            word, marker = match.groups()
-            if word is None:
-                continue
+            if word := match[1]:
+                words.append(word)
+                matches.append(match)
+                if word == '"' or len(words) > _MOST_LEXEMES:  # parsing fails by here
+                    break
+        self.words, self.matches = [*words, "", "", "", ""], matches
+        if max(map(len, self.words)) > MAX_LABEL_CHARACTERS:
+            at = next(at for at, word in enumerate(words) if len(word) > MAX_LABEL_CHARACTERS)
+            self._fail(at, too_long(f"The label {words[at][:20]}…", MAX_LABEL_CHARACTERS))
+
+    def run(self) -> ParsedGraph:
+        """Return the graph. An id that is taken gets a number, as in `s :polarity - #2`."""
+        words, branches = self.words, self._branches()
+        definitions = Counter([words[value - 2] for _, _, value in branches if words[value - 1] == "/"])
+        nodes: list[Node] = []
+        edges: list[Edge] = []
+        places: dict[str, int] = {}  # each element's lexeme
+        repeats: dict[str, int] = {}
+
+        def numbered(wanted: str) -> str:
+            repeats[wanted] = repeats.get(wanted, 1) + 1
+            return f"{wanted} #{repeats[wanted]}"
+
+        for parent, role, value in branches:
+            label, variable = words[value], words[value - 2] if words[value - 1] == "/" else ""
+            edge_id = ""
+            if role:
+                source = nodes[parent].id
+                edge_id = f"{source} {words[role]} {variable or label}"
+                edge_id = numbered(edge_id) if edge_id in places else edge_id
+                places[edge_id] = role
+            node_id = variable or f"{edge_id} >"
+            if node_id in places:
+                if variable:
+                    self._doubt(value - 2, f"Variable {variable} is defined twice; read as two nodes")
+                node_id = numbered(node_id)
+            places[node_id] = value
+            nodes.append(Node(node_id, NodeKind.CONCEPT if variable else self._leaf_kind(value, definitions), label))
+            if role:
+                edges.append(Edge(edge_id, source, words[role], node_id))
+        if "~" in self.text:
+            return self._with_markers(nodes, edges, places)
+        extents = {element: self.matches[at].span() for element, at in places.items()}
+        return ParsedGraph(Graph(tuple(nodes), tuple(edges), self.text, extents), {}, self.problems)
+
+    def _with_markers(self, nodes: list[Node], edges: list[Edge], places: dict[str, int]) -> ParsedGraph:
+        """Return the graph with the markers taken out of its text. One on a variable counts for its concept."""
+        text, kept, spans, copied, removed = self.text, [], [], 0, 0
+        for match in self.matches:
             start, end = match.span(1)
-            self.lexemes.append(_Lexeme(word, marker, start, (start - removed, end - removed)))
-            if end - start > MAX_LABEL_CHARACTERS:
-                self._fail(-1, too_long(f"The label {word[:20]}…", MAX_LABEL_CHARACTERS))
-            if word == '"' or len(self.lexemes) > _MOST_LEXEMES:  # parsing fails by here
-                break
-            if marker:
+            spans.append((start - removed, end - removed))
+            if match[2]:
                 gap = " " if _GOES_ON.match(text, match.end()) else ""  # else two words would become one
                 kept.append(text[copied:end] + gap)
                 copied = match.end()
                 removed += copied - end - len(gap)
-        self.bare_text = "".join([*kept, text[copied:]])
-        self.lexemes += [_Lexeme("", None, len(text.rstrip()), (0, 0))] * 4
+        markers: dict[str, list[int]] = {}
+        for element, at in places.items():
+            for marked in (at, at - 2) if self.words[at - 1] == "/" else (at,):
+                if numbers := self.matches[marked][2]:
+                    markers.setdefault(element, []).extend(map(int, numbers.split(",")))
+        extents = {element: spans[at] for element, at in places.items()}
+        graph = Graph(tuple(nodes), tuple(edges), "".join([*kept, text[copied:]]), extents)
+        return ParsedGraph(graph, markers, self.problems)
 
-    def run(self) -> ParsedGraph:
-        return self._identify(self._branches())
-
-    def _branches(self) -> list[_Branch]:
-        lexemes = self.lexemes
-        if lexemes[0].text != "(":
+    def _branches(self) -> list[tuple[int, int, int]]:
+        """Return for each node its parent's number, and the lexemes of its role (0 for the root) and of its label."""
+        words = self.words
+        if words[0] != "(":
             self._fail(0, "The graph does not begin with '('; add the missing bracket")
-        branches = [self._definition(0, -1, None)]
-        open_nodes, at = [0], 4
+        self._check_definition(0)
+        branches, open_nodes, at = [(-1, 0, 3)], [0], 4
         while open_nodes:
-            lexeme = lexemes[at]
-            if lexeme.text == ")":
+            word = words[at]
+            if word == ")":
                 open_nodes.pop()
                 at += 1
                 continue
-            if not lexeme.text.startswith(":") or lexeme.text == ":":
+            if word[:1] != ":" or word == ":":
                 self._fail(at, self._why_no_role(at, len(open_nodes)))
-            value = lexemes[at + 1]
-            if value.text == "(":
-                branches.append(self._definition(at + 1, open_nodes[-1], lexeme))
+            value = words[at + 1]
+            if value == "(":
+                self._check_definition(at + 1)
+                branches.append((open_nodes[-1], at, at + 4))
                 open_nodes.append(len(branches) - 1)
                 at += 5
-            elif value.text in _NOT_A_VALUE or value.text[0] == ":":
+            elif value in _NOT_A_VALUE or value[0] == ":":
                 self._fail(at, self._why_no_value(at))
             else:
-                branches.append(_Branch(open_nodes[-1], lexeme, value, None))
+                branches.append((open_nodes[-1], at, at + 1))
                 at += 2
             if len(open_nodes) > MAX_DEPTH:
                 self._fail(at, f"The graph is nested more than {MAX_DEPTH} deep, which is the limit")
             if len(branches) > MAX_NODES:
                 self._fail(at, f"The graph has more than {MAX_NODES:,} nodes, which is the limit")
-        if surplus := lexemes[at].text:
+        if surplus := words[at]:
             if surplus == ")":
                 self._fail(at, "One ')' too many; remove it")
             if surplus == "(":
@@ -199,25 +236,34 @@ class _Parser:
             self._fail(at, f"The graph is closed before {surplus[:40]}; move the ')' before it to the end")
         return branches
 
-    def _definition(self, at: int, parent: int, role: _Lexeme | None) -> _Branch:
-        variable, slash, concept = self.lexemes[at + 1 : at + 4]
-        if variable.text in _NOT_A_VALUE or variable.text[0] in ':"':
+    def _check_definition(self, at: int) -> None:
+        variable, slash, concept = self.words[at + 1 : at + 4]
+        if variable in _NOT_A_VALUE or variable[0] in ':"':
             self._fail(at, "A node has no variable; write it as (v / concept)")
-        if slash.text != "/":
-            self._fail(at, f"No '/' after ({variable.text[:40]}; write the node as (v / concept)")
-        if concept.text in _NOT_A_VALUE or concept.text[0] == ":":
-            self._fail(at, f"No concept after ({variable.text[:40]} /; add one")
-        return _Branch(parent, role, concept, variable)
+        if slash != "/":
+            self._fail(at, f"No '/' after ({variable[:40]}; write the node as (v / concept)")
+        if concept in _NOT_A_VALUE or concept[0] == ":":
+            self._fail(at, f"No concept after ({variable[:40]} /; add one")
+
+    def _leaf_kind(self, at: int, definitions: Counter[str]) -> NodeKind:
+        value = self.words[at]
+        if definitions.get(value, 0) > 1:
+            self._fail(at, f"Variable {value} is defined twice, so its mention is ambiguous; rename one")
+        if value in definitions:
+            return NodeKind.MENTION
+        if _LOOKS_LIKE_VARIABLE.fullmatch(value):
+            self._doubt(at, f"{value} looks like a variable but is never defined; read as a constant")
+        return NodeKind.CONSTANT
 
     def _why_no_role(self, at: int, unclosed: int) -> str:
-        found, before = self.lexemes[at].text[:40], self.lexemes[at - 1].text[:40]
+        found, before = self.words[at][:40], self.words[at - 1][:40]
         if not found:
             return f"The graph is not closed; add {unclosed} ')' at its end"
         if found == "/":
-            if self.lexemes[at - 1].start + len(before) == self.lexemes[at].start:
-                value = f"{before}/{self.lexemes[at + 1].text[:40]}"
+            if self._start(at - 1) + len(before) == self._start(at):
+                value = f"{before}/{self.words[at + 1][:40]}"
                 return f'{value} has a "/" outside quotes; write "{value}"'
-            if self.lexemes[at - 2].text == "/":
+            if self.words[at - 2] == "/":
                 return f"A second '/' follows the concept {before}; a node has only one concept"
             return f"Unexpected '/' after {before}; a '(' is probably missing before {before}"
         if found[0] == '"':
@@ -231,63 +277,22 @@ class _Parser:
         return f"Unexpected {found} after {before}; add the ':' of a role, or put a value with spaces in quotes"
 
     def _why_no_value(self, at: int) -> str:
-        role, before = self.lexemes[at], self.lexemes[at - 1]
-        if self.lexemes[at + 1].text == '"':
-            return f'The string after {role.text[:40]} is not closed; add a " at its end'
-        if before.start + len(before.text) == role.start and before.text != ")":
-            value = (before.text + role.text)[:40]
+        before, role, following = self.words[at - 1 : at + 2]
+        if following == '"':
+            return f'The string after {role[:40]} is not closed; add a " at its end'
+        if self._start(at - 1) + len(before) == self._start(at) and before != ")":
+            value = (before + role)[:40]
             return f'{value} has a ":" outside quotes; write "{value}"'
-        return f"{role.text[:40]} has no value; add one or remove the role"
+        return f"{role[:40]} has no value; add one or remove the role"
 
-    def _identify(self, branches: list[_Branch]) -> ParsedGraph:
-        definitions = Counter(branch.variable.text for branch in branches if branch.variable)
-        nodes: list[Node] = []
-        edges: list[Edge] = []
-        extents: dict[str, tuple[int, int]] = {}
-        markers: dict[str, list[int]] = {}
-        repeats: dict[str, int] = {}
+    def _start(self, at: int) -> int:
+        return self.matches[at].start() if at < len(self.matches) else len(self.text.rstrip())
 
-        def place(wanted: str, lexeme: _Lexeme) -> str:
-            element = wanted
-            while element in extents:
-                repeats[wanted] = repeats.get(wanted, 1) + 1
-                element = f"{wanted} #{repeats[wanted]}"
-            extents[element] = lexeme.extent
-            if lexeme.marker:
-                markers[element] = [int(number) for number in lexeme.marker.split(",")]
-            return element
+    def _line(self, at: int) -> int:
+        return self.text.count("\n", 0, self._start(at)) + 1
 
-        for parent, role, value, variable in branches:
-            source = nodes[parent].id if role else ""
-            edge_id = place(f"{source} {role.text} {(variable or value).text}", role) if role else ""
-            if variable:
-                if variable.text in extents:
-                    self._doubt(variable, f"Variable {variable.text} is defined twice; read as two nodes")
-                node = Node(place(variable.text, value), NodeKind.CONCEPT, value.text)
-                if variable.marker:
-                    markers.setdefault(node.id, []).extend(map(int, variable.marker.split(",")))
-            else:
-                node = Node(place(f"{edge_id} >", value), self._leaf_kind(value, definitions), value.text)
-            nodes.append(node)
-            if role:
-                edges.append(Edge(edge_id, source, role.text, node.id))
-        return ParsedGraph(Graph(tuple(nodes), tuple(edges), self.bare_text, extents), markers, self.problems)
-
-    def _leaf_kind(self, value: _Lexeme, definitions: Counter[str]) -> NodeKind:
-        if definitions[value.text] > 1:
-            message = f"Variable {value.text} is defined twice, so its mention is ambiguous; rename one"
-            raise SemAlignError(message, line=self._line(value))
-        if value.text in definitions:
-            return NodeKind.MENTION
-        if _LOOKS_LIKE_VARIABLE.fullmatch(value.text):
-            self._doubt(value, f"{value.text} looks like a variable but is never defined; read as a constant")
-        return NodeKind.CONSTANT
-
-    def _line(self, lexeme: _Lexeme) -> int:
-        return self.text.count("\n", 0, lexeme.start) + 1
-
-    def _doubt(self, lexeme: _Lexeme, message: str) -> None:
-        self.problems.append(Problem(message, self._line(lexeme)))
+    def _doubt(self, at: int, message: str) -> None:
+        self.problems.append(Problem(message, self._line(at)))
 
     def _fail(self, at: int, message: str) -> NoReturn:
-        raise SemAlignError(message, line=self._line(self.lexemes[at]))
+        raise SemAlignError(message, line=self._line(at))

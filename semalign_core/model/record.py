@@ -79,6 +79,8 @@ class Record:
     `id` is empty where the file gave none. `header` holds the comment lines as they came, without those
     that carry alignments. `sbn` is a DRS on one line, and is empty for other graphs. `umr` is set where a record
     has lines that only UMR has, and `row` in a names corpus.
+
+    `is_as_read` spares a writer the comparison with the `origin`. A copy made with `replace` loses it.
     """
 
     id: str
@@ -93,6 +95,7 @@ class Record:
     sbn: str = ""
     umr: UmrBlocks | None = None
     row: PairRow | None = None
+    is_as_read: bool = field(default=False, init=False, compare=False, repr=False)
 
     def __post_init__(self, blocks: tuple[tuple[str, str], ...]) -> None:
         if blocks and not isinstance(blocks, _Derived):

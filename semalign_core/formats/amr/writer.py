@@ -1,5 +1,6 @@
 """Write a record as an AMR file holds it, with links in JAMR's, ISI's or IBM's notation."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -17,6 +18,7 @@ from semalign_core.model.alignment import Alignment, Kind, Layer
 from semalign_core.model.record import AnyRecord, BadRecord, Record
 
 NOTATIONS = ("jamr", "isi", "ibm")
+_FIRST_ITEM = re.compile(r"::\s?alignments(?:-bramr)?[^\S\r\n]+(?!::)(\S+)", re.IGNORECASE)
 
 
 class _Written(NamedTuple):
@@ -30,8 +32,10 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss], to: str) -> Itera
     """Yield each record with its links in the notation `to`. One from an AMR file keeps the rest of its text."""
     rewrite = partial(_rewrite, to=to, losses=losses)
     for record in records:
-        is_own = record.origin and record.origin.format in NOTATIONS
-        yield as_it_came(record, rewrite) if is_own else Passage(_write_record(record, to, losses) + "\n\n")
+        if record.origin and record.origin.format in NOTATIONS:
+            yield as_it_came(record, rewrite, is_converted=_may_have_other_notation(record.origin.text, to))
+        else:
+            yield Passage(_write_record(record, to, losses) + "\n\n")
 
 
 def comment_lines(record: Record, to: str, losses: Counter[Loss]) -> list[str]:
@@ -83,6 +87,15 @@ def _rewrite(record: AnyRecord, text: str, to: str, losses: Counter[Loss]) -> st
     now = penman.write_graph(record.graph, markers).split("\n")
     patch.merge([number for number, _ in old.block.graph], before, now, before_graph)
     return patch.text()
+
+
+def _may_have_other_notation(text: str, to: str) -> bool:
+    """Return False where a glance at a record's text shows that all its links are in the notation `to`."""
+    has_node_lines = "node\t" in text.lower()
+    if to == "isi":
+        return "|" in text or has_node_lines
+    firsts = _FIRST_ITEM.findall(text)
+    return "~" in text or any("|" not in item for item in firsts) or (has_node_lines and not firsts and to == "jamr")
 
 
 def _has_notation(lines: LayerLines, old: Reading, to: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,13 +15,15 @@ _LABELS = tomllib.loads((RESOURCES / "sbn.toml").read_text("utf-8"))
 OPENERS, OPERATORS, ROLES, INVERTIBLE, _NUMERIC = (
     frozenset(_LABELS[name].split()) for name in ("openers", "operators", "roles", "invertible", "numeric")
 )
+_WITH_ARGUMENT = ROLES | OPERATORS | OPENERS
+_Offset = tuple[int, int, int, int]  # the numbers of its edge, its token, its concept and its box
 SYNSET = re.compile(r'([^\s"]+)\.([nvar])\.([0-9]+)')
 TOKEN = re.compile(r'"[^"]*"(?!\S)|\S+')
 _OFFSET = re.compile(r"[-+<>][0-9]{1,9}")
 BOX, MEMBER = "box", "member"
 CYCLE, DANGLING = "cycle", "dangling"
 _CONCEPT = r'[^\s"]+\.[nvar]\.\d\d(?!\S)'
-_LABEL = "(?:{})".format("|".join(sorted(ROLES | OPERATORS | OPENERS)))
+_LABEL = "(?:{})".format("|".join(sorted(_WITH_ARGUMENT)))
 # A quotation closes before a space. One that never does ends where the DRS visibly goes on.
 _GOES_ON = rf'\s(?:{_CONCEPT}|{_LABEL}\s+(?:[-+<>]\d|"))'
 _NAME = re.compile(
@@ -77,47 +79,41 @@ def read_drs(text: str) -> Drg:
     if len(tokens) > 2 * MAX_NODES:
         raise SemAlignError(f"The DRS has more than {2 * MAX_NODES:,} tokens, which is the limit")
     drg = Drg()
-    concept_count = box_count = 0
-    pending: list[tuple[int, int, int, int]] = []  # an offset's edge, its token, its concept and its box
+    labels, edges, lines = drg.labels, drg.edges, drg.lines
+    concept, box, concept_count, box_count, at = "", "b0", 0, 0, 0
+    offsets: list[_Offset] = []
     is_release_4 = False
-    for at, token, argument in _steps(tokens):
-        box = f"b{box_count}"
-        if not argument:
-            drg.labels[concept := f"s{concept_count}"] = token
-            drg.edges.append(DrgEdge(box, MEMBER, concept))
-            drg.lines.append((concept, [token]))
-            concept_count += 1
-        elif token in OPENERS:
+    while at < len(tokens):
+        token = tokens[at]
+        if token not in _WITH_ARGUMENT:
+            if not SYNSET.fullmatch(token):
+                hint = "; a name of several words needs quotes" if tokens[at - 2 : at - 1] == ["Name"] else ""
+                raise _fault(tokens, at, f"it is no concept (such as otter.n.01), role, operator or box opener{hint}")
+            labels[concept := f"s{concept_count}"] = token
+            edges.append(DrgEdge(box, MEMBER, concept))
+            lines.append((concept, [token]))
+            concept_count, at = concept_count + 1, at + 1
+            continue
+        argument = _argument(tokens, at)
+        if token in OPENERS:
             if not _OFFSET.fullmatch(argument) or argument[0] not in "<-":
                 raise _fault(tokens, at + 1, f"{token} needs a box index, such as <1")
             box_count, back, is_release_4 = box_count + 1, int(argument[1:]), argument[0] == "-"
+            labels[box := f"b{box_count}"] = BOX
             if back > box_count:
                 drg.flaws.setdefault(DANGLING, _fault(tokens, at + 1, "it reaches before the first box").message)
-            drg.labels[f"b{box_count}"] = BOX
-            drg.edges += [DrgEdge(f"b{box_count - back}", token, f"b{box_count}")] if 0 < back <= box_count else []
-            drg.lines.append((f"b{box_count}", [token, argument]))
-        elif not concept_count:
+            elif back:
+                edges.append(DrgEdge(f"b{box_count - back}", token, box))
+            lines.append((box, [token, argument]))
+        elif not concept:
             raise _fault(tokens, at, "no concept comes before it")
         else:
-            if _OFFSET.fullmatch(argument):
-                pending.append((len(drg.edges), at + 1, concept_count - 1, box_count))
-            drg.edges.append(DrgEdge(f"s{concept_count - 1}", token, _constant(argument), True))
-            drg.lines[-1][1].extend((token, argument))
-    for index, at, concept_number, box_number in pending:
-        source, label, offset, _ = drg.edges[index]
-        to_box = offset[0] in "<>" or (is_release_4 and label == "Proposition")
-        step = int(offset[1:]) * (1 if offset[0] in "+>" else -1)
-        target = f"b{box_number + step}" if to_box else f"s{concept_number + step}"
-        if target in drg.labels:
-            drg.edges[index] = DrgEdge(source, label, target)
-        elif not (offset[0] == "-" and (label in _NUMERIC or drg.labels[source].startswith("quantity."))):
-            drg.flaws.setdefault(
-                DANGLING, _fault(tokens, at, f"it reaches no {'box' if to_box else 'concept'}").message
-            )
-    if cycle := _cycle(drg):
-        drg.flaws[CYCLE] = "The offsets form a cycle through " + ", ".join(
-            drg.labels[variable] for variable in cycle[:8]
-        )
+            if argument[0] in "-+<>" and _OFFSET.fullmatch(argument):
+                offsets.append((len(edges), at + 1, concept_count - 1, box_count))
+            edges.append(DrgEdge(concept, token, _constant(argument), True))
+            lines[-1][1].extend((token, argument))
+        at += 2
+    _resolve_offsets(drg, offsets, tokens, is_release_4)
     return drg
 
 
@@ -137,25 +133,36 @@ def in_release(drg: Drg, release: int) -> str:
     return " ".join(written)
 
 
-def _steps(tokens: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Yield each concept by itself, and each label with its argument."""
-    at = 0
-    while at < len(tokens):
-        token = tokens[at]
-        if token in ROLES or token in OPERATORS or token in OPENERS:
-            argument = tokens[at + 1] if at + 1 < len(tokens) else ""
-            if not argument or argument in ROLES or argument in OPENERS or SYNSET.fullmatch(argument):
-                raise _fault(tokens, at, "its argument is missing")
-            if argument[0] == '"' and (len(argument) < 2 or argument[-1] != '"'):
-                raise _fault(tokens, at + 1, 'the quotation is not closed; add a "')
-            yield at, token, argument
-            at += 2
-        elif SYNSET.fullmatch(token):
-            yield at, token, ""
-            at += 1
-        else:
-            after_name = "; a name of several words needs quotes" if tokens[at - 2 : at - 1] == ["Name"] else ""
-            raise _fault(tokens, at, f"it is no concept (such as otter.n.01), role, operator or box opener{after_name}")
+def _argument(tokens: list[str], at: int) -> str:
+    """Return the argument of the role, operator or opener at this position."""
+    argument = tokens[at + 1] if at + 1 < len(tokens) else ""
+    if not argument or argument in ROLES or argument in OPENERS or ("." in argument and SYNSET.fullmatch(argument)):
+        raise _fault(tokens, at, "its argument is missing")
+    if argument[0] == '"' and (len(argument) < 2 or argument[-1] != '"'):
+        raise _fault(tokens, at + 1, 'the quotation is not closed; add a "')
+    return argument
+
+
+def _resolve_offsets(drg: Drg, offsets: list[_Offset], tokens: list[str], is_release_4: bool) -> None:
+    """Point each offset's edge to the node that it reaches, and note any that dangle or form a cycle."""
+    between_concepts = []
+    for index, at, concept_number, box_number in offsets:
+        source, label, offset, _ = drg.edges[index]
+        to_box = offset[0] in "<>" or (is_release_4 and label == "Proposition")
+        step = int(offset[1:]) if offset[0] in "+>" else -int(offset[1:])
+        target = f"b{box_number + step}" if to_box else f"s{concept_number + step}"
+        if target in drg.labels:
+            drg.edges[index] = DrgEdge(source, label, target)
+            if not to_box:
+                between_concepts.append((source, label, target))
+        elif not (offset[0] == "-" and (label in _NUMERIC or drg.labels[source].startswith("quantity."))):
+            cause = f"it reaches no {'box' if to_box else 'concept'}"
+            drg.flaws.setdefault(DANGLING, _fault(tokens, at, cause).message)
+    # A cycle counts only if it is one both as written and with the invertible roles turned round.
+    cycle = _on_cycles([(source, target) for source, _, target in between_concepts])
+    if cycle and _on_cycles([(t, s) if label in INVERTIBLE else (s, t) for s, label, t in between_concepts]):
+        concepts = [label for variable, label in drg.labels.items() if variable in cycle]
+        drg.flaws[CYCLE] = "The offsets form a cycle through " + ", ".join(concepts[:8])
 
 
 def _constant(argument: str) -> str:
@@ -163,23 +170,14 @@ def _constant(argument: str) -> str:
     return argument[1:-1] if is_quoted else argument
 
 
-def _cycle(drg: Drg) -> list[str]:
-    """List the concepts on a cycle, if there is one both as written and with the invertible roles turned round."""
-    edges = [edge for edge in drg.edges if edge.source[0] == "s" and not edge.to_constant and edge.target[0] == "s"]
-    as_written = _on_cycles([(source, target) for source, _, target, _ in edges])
-    if as_written and _on_cycles([(t, s) if label in INVERTIBLE else (s, t) for s, label, t, _ in edges]):
-        return [variable for variable in drg.labels if variable in as_written]
-    return []
-
-
-def _on_cycles(arrows: list[tuple[str, str]]) -> set[str]:
-    """Peel off arrows that nothing leads to or that lead nowhere, until only cycles are left."""
-    while arrows:
-        sources, targets = map(set, zip(*arrows, strict=True))
-        kept = [arrow for arrow in arrows if arrow[0] in targets and arrow[1] in sources]
-        if len(kept) == len(arrows):
+def _on_cycles(pairs: list[tuple[str, str]]) -> set[str]:
+    """Return the nodes on cycles, by removing edges that nothing leads to or that lead nowhere."""
+    while pairs:
+        sources, targets = map(set, zip(*pairs, strict=True))
+        kept = [pair for pair in pairs if pair[0] in targets and pair[1] in sources]
+        if len(kept) == len(pairs):
             return sources
-        arrows = kept
+        pairs = kept
     return set()
 
 

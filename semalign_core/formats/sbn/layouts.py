@@ -35,6 +35,8 @@ __all__ = ["NOTHING", "OWN_FIELD", "Columns", "Layout", "SbnText", "SeveralColum
 NOTHING = "(none)"  # in blocks, where a blank line would lose a record's place
 OWN_FIELD = re.compile(r"%%% (id|text|tokens|links|outer box): ?(.*)")
 _DRS_COLUMN = re.compile(r"(sbn|drs)(_\w\w)?")
+_MAY_BE_HEADER = re.compile("sbn|drs", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
 _PMB_ID = re.compile(r"p\d\d/d\d{4}")
 _NUMBERED_ID = re.compile(r"[\w./#-]{0,80}\d", re.ASCII)
 _REMARK = re.compile(r"#+(?: |$)|```|% ")
@@ -248,7 +250,7 @@ class _Cutter:
 
     def _header_at(self, index: int) -> table.Header | None:
         line = self.lines[index]
-        if line.shape is not Shape.WORDS or not re.search("sbn|drs", line.text, re.IGNORECASE):
+        if line.shape is not Shape.WORDS or not _MAY_BE_HEADER.search(line.text):
             return None
         header = table.find_header(line.text, lambda names: any(map(_DRS_COLUMN.fullmatch, names)))
         below = [found.text for found in islice(self.lines.starting_at(index + 1), 3)]
@@ -510,7 +512,7 @@ def _columns_of_row(line: SbnLine) -> Columns | None:
 
 
 def _id_shape(line: str) -> str:
-    return re.sub(r"\d+", "0", line.strip())
+    return _DIGITS.sub("0", line.strip())
 
 
 def _id_shapes(lines: list[SbnLine]) -> set[str]:

@@ -13,7 +13,8 @@ from semalign_core.formats.sbn.drs import OPENERS, OPERATORS, ROLES, SYNSET, TOK
 _NODE = rf'(?:[^\s"]+\.[nvar]\.[0-9]+|{"|".join(sorted(OPENERS))})(?!\S)'
 _FIRST_NODE = re.compile(rf"\s*{_NODE}")
 _NODES = re.compile(rf'"[^"]*"|(?<!\S)({_NODE})')
-_HAS_SYNSET = re.compile(r"\S\.[nvar]\.\d\d(?![^\s\",;])")
+_FURTHER_NODE = re.compile(rf'(?:\s++(?!{_NODE})|"[^"]*+"|[^\s"]++|")*+\s')
+_HAS_SYNSET = re.compile(r"\.(?<=\S\.)[nvar]\.\d\d(?![^\s\",;])")
 _CODE = re.compile(r'(?:[^%"]++|"[^"]*"|"|(?<=\S)%|%(?=[^\s%]))*+')
 _OFFSETS = re.compile(r"\[([0-9]{1,5})-([0-9]{1,5})\]")
 _CONCEPT_OFFSET = re.compile(r"[-+][0-9]{1,3}")
@@ -23,6 +24,8 @@ _LONGEST_TIE = 50  # lines
 
 
 class Shape(Enum):
+    """What a line holds."""
+
     HEADER = auto()  # begins with %%%
     NODE = auto()  # one concept or box
     DRS = auto()  # several
@@ -108,8 +111,9 @@ def code_and_comment(line: str) -> tuple[str, str | None]:
     >>> code_and_comment('film.n.01 Name "5 % Fun" % it [0-2]')
     ('film.n.01 Name "5 % Fun" ', ' it [0-2]')
     """
-    end = code.end() if "%" in line and (code := _CODE.match(line)) else len(line)
-    return line[:end], line[end + 1 :] if end < len(line) else None
+    if "%" in line and (code := _CODE.match(line)) and (end := code.end()) < len(line):
+        return line[:end], line[end + 1 :]
+    return line, None
 
 
 def spans_and_remark(comment: str) -> tuple[list[Span], str]:
@@ -180,7 +184,7 @@ def _read_line(number: int, text: str) -> SbnLine:
         return SbnLine(number, text, Shape.HEADER)
     code, comment = code_and_comment(text)
     if first := _FIRST_NODE.match(text):
-        shape = Shape.DRS if any(found[1] for found in _NODES.finditer(code, first.end())) else Shape.NODE
+        shape = Shape.DRS if _FURTHER_NODE.match(code, first.end()) else Shape.NODE
     else:
-        shape = Shape.MIXED if _HAS_SYNSET.search(text) else Shape.WORDS
+        shape = Shape.MIXED if has_concept(text) else Shape.WORDS
     return SbnLine(number, text, shape, code, comment, spans_and_remark(comment)[0] if comment else ())
