@@ -200,32 +200,23 @@ class _Side:
                 self.label[target] += role  # a box is known by its opener
         self.count = Counter(self.label.values())
         self.paired: dict[str, str] = {}
-        self.colour = {
-            concept: hash((label, *sorted(self.constants[concept]))) for concept, label in self.label.items()
-        }
+        self.colour = {c: hash((label, *sorted(self.constants[c]))) for c, label in self.label.items()}
         self.content = self.colour
         for _ in range(_CONTENT_DEPTH):
             self.content = self.refine(self.content, only_down=True)
 
     def refine(self, colours: dict[str, int], *, only_down: bool = False) -> dict[str, int]:
         """Return colours that also hash each concept's neighbours: one round of colour refinement."""
-        return {
-            concept: hash(
-                (
-                    colours[concept],
-                    *sorted((r, down, colours[end]) for r, down, end in neighbours if down or not only_down),
-                )
-            )
-            for concept, neighbours in self.neighbours.items()
-        }
+        refined = {}
+        for concept, neighbours in self.neighbours.items():
+            around = [(n.role, n.is_below, colours[n.concept]) for n in neighbours if n.is_below or not only_down]
+            refined[concept] = hash((colours[concept], *sorted(around)))
+        return refined
 
     def matched_neighbours(self, concept: str) -> set[_Neighbour]:
         """Return the neighbours that are paired, each under its old id."""
-        return {
-            _Neighbour(role, down, self.paired[end])
-            for role, down, end in self.neighbours[concept]
-            if end in self.paired
-        }
+        paired = self.paired
+        return {_Neighbour(role, below, paired[end]) for role, below, end in self.neighbours[concept] if end in paired}
 
     def is_surrounded(self, concept: str) -> bool:
         """Return whether a concept has neighbours, all of them paired, and no constant."""
@@ -317,15 +308,8 @@ class _ConceptMatcher:
     def _pair_duplicates(self) -> bool:
         """Pair concepts that structure cannot tell apart: by variable, or else in written order."""
         if self._keeps_variables():
-            variables = set(self.new.unpaired())
-            same = [(c, c) for c in self.old.unpaired() if c in variables and self.old.label[c] == self.new.label[c]]
-            if self._pair(
-                [
-                    (c, c)
-                    for c, _ in same
-                    if self._unordered_neighbours(self.old, c) & self._unordered_neighbours(self.new, c)
-                ]
-            ):
+            same = [(c, c) for c in self.old.unpaired() if c not in self.new.paired and self._stays(c)]
+            if self._pair(same):
                 return True
         groups = self._groups(
             lambda side, c: [(side.content[c], frozenset(found))] if (found := side.matched_neighbours(c)) else []
@@ -342,13 +326,15 @@ class _ConceptMatcher:
         single = (a for a, b in self.pairs.items() if self.old.count[self.old.label[a]] == 1)
         return not self.is_drg and all(self.pairs[a] == a for a in single)
 
-    @staticmethod
-    def _unordered_neighbours(side: _Side, concept: str) -> set[_Neighbour]:
-        """Return the paired neighbours, with every `:opN` and `:sntN` as one role."""
-        return {
-            _Neighbour(re.sub(r"^:(op|snt)\d+", ":op", role), down, end)
-            for role, down, end in side.matched_neighbours(concept)
-        }
+    def _stays(self, variable: str) -> bool:
+        """Return whether an old variable has its label and a neighbour in the new graph too, `:op` numbers aside."""
+        if self.new.label.get(variable) != self.old.label[variable]:
+            return False
+        before, after = (
+            {n._replace(role=re.sub(r"^:(op|snt)\d+", ":op", n.role)) for n in side.matched_neighbours(variable)}
+            for side in (self.old, self.new)
+        )
+        return not before.isdisjoint(after)
 
     def _is_contested(self, a: str, b: str, keeps_variables: bool) -> bool:
         """Return whether another concept with the same label could as well be `a` or `b`."""
@@ -357,16 +343,10 @@ class _ConceptMatcher:
             return False
         if self._is_named_alike(a, b):
             return False
-        if (
-            keeps_variables
-            and new.label.get(a) == label
-            and self._unordered_neighbours(old, a) & self._unordered_neighbours(new, a)
-        ):
+        if keeps_variables and self._stays(a):
             return True
-        lost, gained = (
-            old.matched_neighbours(a) - new.matched_neighbours(b),
-            new.matched_neighbours(b) - old.matched_neighbours(a),
-        )
+        before, after = old.matched_neighbours(a), new.matched_neighbours(b)
+        lost, gained = before - after, after - before
         return self._went_elsewhere(lost, new, old, new.label[b]) or self._went_elsewhere(gained, old, new, label)
 
     def _is_named_alike(self, a: str, b: str) -> bool:

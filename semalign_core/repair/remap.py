@@ -54,8 +54,6 @@ class Change:
             doubts.append(f"Not yet linked, and new in the graph: {', '.join(map(self.new.graph.name_of, unseen))}")
         return Remapped(in_reading_order(remapped), tuple(doubts))
 
-    follow = remap  # until its callers have switched
-
     def _new_nodes(self) -> list[str]:
         graph, known = self.new.graph, set(self.elements.nodes.values())
         known |= {edge.target for edge in graph.edges if edge.role == ":wiki"}
