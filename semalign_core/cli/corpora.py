@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, make_aligner
+from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, aligner_maker
 from semalign_core.cli import options
 from semalign_core.cli.batches import write_batches, written
 from semalign_core.cli.terminal import Source, warn, write_output
@@ -32,13 +32,12 @@ def import_(
 
     source, settings = Source(file, encoding, lang, leamr), Settings(vectors, encoder, threshold, lemmatiser)
     aligner = options.chosen_aligner(lang, method, settings)
-    is_large = vectors or encoder or lemmatiser is Backend.STANZA
     with Project(create=True) as project, source.progress("Importing") as advance:
         imported = project.imports.add(
             corpus,
             source.pieces(),
             aligner,
-            remake=None if is_large else partial(make_aligner, lang, method, settings),
+            remake=aligner_maker(lang, method, settings),
             processes=processes,
             on_progress=advance,
             report=source.report,

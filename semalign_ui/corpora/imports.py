@@ -9,6 +9,7 @@ from uuid import uuid4
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from semalign_core.align.methods import aligner_maker
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import corpus
 from semalign_core.formats.amr import leamr
@@ -182,7 +183,7 @@ def graph_import_form(page: Page) -> None:
                 pieces = list(corpus.split(text, language))
             records = leamr.attach((piece.read() for piece in pieces), layers) if layers else pieces
             name = name.strip() or (PurePath(file.name).stem if file else "Pasted")
-            aligner, remake = choice.aligner(language), None
+            aligner, remake = choice.aligner(language), aligner_maker(language, choice.method, choice.settings)
             with record_bar(len(pieces)) as on_progress:
                 imported = page.project.imports.add(
                     name, records, aligner, remake=remake, processes=default_processes(), on_progress=on_progress
