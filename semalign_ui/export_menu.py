@@ -10,7 +10,6 @@ from semalign_core.formats.corpus import Format, write
 from semalign_core.model.decision import FINAL
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.exports import Export, What
-from semalign_core.project.review import progress_by_annotator
 from semalign_core.project.team.gold import Standing
 from semalign_core.wording import counted
 from semalign_ui.display import show_text
@@ -18,19 +17,6 @@ from semalign_ui.files import offer_download
 from semalign_ui.page import Page
 
 _WHAT = {What.GOLD: "Gold only", What.CURRENT: "Gold plus proposals"}
-_SBN_LAYOUTS = (Format.SBN_LINES, Format.SBN_BLOCKS, Format.SBN_TSV, Format.SBN_CSV)
-_ONLY_IF_IMPORTED = (Format.IBM, Format.XML, *_SBN_LAYOUTS)
-_FORMATS = {
-    Format.JAMR: "Spans in the header. Hidden subjects, relations and mentions go in extra comment lines.",
-    Format.ISI: "Inline ~e.N markers and a header line. Hidden subjects go in an extra comment line.",
-    Format.IBM: "Spans in ::node lines, by variable, and as JAMR has them.",
-    Format.XML: "AMR-BR's XML, with JAMR's lines above each graph.",
-    Format.LEAMR: "Links only; the second file has the graphs. Leaves out hidden subjects and wiki links.",
-    Format.UMR: "Concepts only. Leaves out constants, hidden subjects, relations and mentions.",
-    Format.SBN: "Multi-line SBN, with each line's words and offsets after %.",
-    **dict.fromkeys(_SBN_LAYOUTS, "Has no room for links. SBN keeps them."),
-    Format.JSONL: "SemAlign's own format. Holds everything, confidences and reasons too.",
-}
 _TABLES = {"corpus": "Corrected corpus", "dictionary": "Dictionary", "corrections": "Corrections"}
 
 
@@ -75,7 +61,7 @@ def _choose_annotator(page: Page, corpus: Corpus) -> str:
     """Return whose gold is wanted. Only a lead has a choice."""
     if not page.is_lead:
         return page.annotator
-    people = list(progress_by_annotator(page.store, corpus))
+    people = list(page.project.team.campaign(corpus).progress_by_annotator())
     if set(people) <= {page.annotator} and not page.project.is_team_work(corpus):
         return page.annotator
     return st.selectbox(
@@ -107,15 +93,15 @@ def _choose_what(page: Page, export: Export, default: What) -> What:
 
 def _graphs_file(page: Page, export: Export) -> _File:
     what, came, default = _choose_what(page, export, What.GOLD), export.source_format, export.format()
-    formats = [to for to in export.corpus.kind.formats if to is came or to not in _ONLY_IF_IMPORTED]
+    formats = export.formats()
     key = f"to-{export.corpus.id}-{default}"
     to = st.radio("Format", formats, formats.index(default), lambda to: to.upper(), key, horizontal=True)
-    st.caption("As it came in, with what was edited. " * (to is came) + _FORMATS[to], width=400)
+    st.caption("As it came in, with what was edited. " * (to is came) + to.codec.summary, width=400)
 
     def file(to: Format, companion: _File | None = None) -> _File:
-        return _File(f"{what}{to.suffix}", lambda: "".join(write(export.records(what), to)), what, companion)
+        return _File(f"{what}{to.codec.suffix}", lambda: "".join(write(export.records(what), to)), what, companion)
 
-    return file(to, file(Format.LEAMR_AMR) if to is Format.LEAMR else None)
+    return file(to, file(Format(to.codec.companion.format)) if to.codec.companion else None)
 
 
 def _table_file(page: Page, export: Export) -> _File:

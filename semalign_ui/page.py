@@ -11,12 +11,8 @@ import streamlit as st
 from semalign_core.errors import SemAlignError
 from semalign_core.project import Project
 from semalign_core.project.corpora import Corpus, clean_name
-from semalign_core.project.queue import recent_corpus_names
 from semalign_core.project.review import Review
-from semalign_core.project.team import accounts
 from semalign_core.project.team.accounts import Role
-from semalign_core.project.team.adjudication import newest_decision
-from semalign_core.project.team.assignments import plan_of, share_sizes
 from semalign_ui import access
 from semalign_ui.display import literal, messages, show_text
 from semalign_ui.navigation import HOME, LEADS, show_links
@@ -28,7 +24,7 @@ _NOTHING_ASSIGNED = "Nothing is assigned to you on this page yet."
 
 
 class Page:
-    """A page's store, annotator and top bar. It stops the page for anyone whose role is not among `roles`.
+    """A page's project, annotator and top bar. It stops the page for anyone whose role is not among `roles`.
 
     Someone alone on a laptop has no `account`, and may do all that a lead may.
     """
@@ -39,8 +35,8 @@ class Page:
         with messages(stop=True):
             self.project = _open_project()
             self.store = self.project.store
-            access.refuse_if_open_to_others(self.store)
-            self.account = access.require_sign_in(self.store) if accounts.has_accounts(self.store) else None
+            access.refuse_if_open_to_others(self.project)
+            self.account = access.require_sign_in(self.project) if self.project.team.accounts.exist() else None
         self.role = self.account.role if self.account else Role.LEAD
         self.is_lead, self._token = self.role is Role.LEAD, access.token()
         with st.container(horizontal=True, vertical_alignment="center", key="top-bar", gap="xsmall"):
@@ -55,13 +51,13 @@ class Page:
 
     def verify(self) -> None:
         """Raise an error if access has been withdrawn since the page was drawn."""
-        if self.account != (accounts.signed_in(self.store, self._token) if self.account else None) or (
-            not self.account and accounts.has_accounts(self.store)
-        ):
+        accounts = self.project.team.accounts
+        is_withdrawn = accounts.signed_in(self._token) != self.account if self.account else accounts.exist()
+        if is_withdrawn:
             raise SignedOut("You are no longer signed in")
 
     def check(self) -> None:
-        """Call this first in a fragment or a dialog, which runs again without the rest of its page."""
+        """Draw the whole page again if access has been withdrawn. Fragments and dialogs, which run alone, call it."""
         with messages(stop=True):
             try:
                 self.verify()
@@ -72,22 +68,23 @@ class Page:
         """List the corpora that this person may open."""
         if self.role is Role.STUDENT:
             return []
-        found = self.project.corpora()
-        return [corpus for corpus in found if self.is_lead or self.annotator in share_sizes(self.store, corpus)]
+        campaign = self.project.team.campaign
+        return [one for one in self.project.corpora() if self.is_lead or self.annotator in campaign(one).share_sizes()]
 
     def review(self, corpus: Corpus) -> Review:
-        return Review(self.store, corpus, self.annotator, assigned_only=not self.is_lead)
+        """Open this person's work on a corpus: for anyone but a lead, on their share of it."""
+        return self.project.review(corpus, self.annotator, assigned_only=not self.is_lead)
 
     def gold_version(self, corpus: Corpus) -> object:
         """Return something that changes whenever anyone's gold in the corpus may have."""
-        return corpus, newest_decision(self.store, corpus), plan_of(self.store, corpus)
+        return self.project.team.campaign(corpus).gold_version()
 
     def choose_corpus(
         self, wanted: Callable[[Corpus], object] = lambda corpus: corpus.reviewable_count and corpus.kind.has_alignments
     ) -> Corpus:
         """Offer the corpora in the top bar, starting at the one in the URL or else the one last worked on."""
         corpora = {corpus.name: corpus for corpus in self.corpora() if wanted(corpus)}
-        recent = (st.session_state.get("last_corpus"), *recent_corpus_names(self.store, self.annotator), *corpora)
+        recent = (st.session_state.get("last_corpus"), *self.project.team.recent_corpus_names(self.annotator), *corpora)
         name = st.query_params.get("corpus") or next((name for name in recent if name in corpora), "")
         if name not in corpora:
             none = "No corpus suits this page yet. Import one first." if self.is_lead else _NOTHING_ASSIGNED
@@ -109,13 +106,13 @@ class Page:
         with st.popover(literal(name), icon=":material/person:", key="account"):
             show_text(f"Signed in as {name}, {self.role}")
             if st.button("Sign out"):
-                access.sign_out(self.store)
+                access.sign_out(self.project)
                 st.rerun()
         return name
 
     def _choose_annotator(self) -> str:
         if "annotator" not in st.session_state:
-            st.session_state["annotator"] = self._first_name()
+            st.session_state["annotator"] = self._initial_annotator()
         name: str = st.session_state["annotator"]
         with st.popover(literal(name), icon=":material/person:", key=f"account-{name}"):  # a new key closes it
             typed = st.text_input("Your name", name, help="Decisions are saved under it. Each name has its own gold.")
@@ -126,8 +123,8 @@ class Page:
                     st.rerun()
         return name
 
-    def _first_name(self) -> str:
-        """The workbench keeps the name in its URL, so that a reload never changes who is deciding."""
+    def _initial_annotator(self) -> str:
+        """Return a new tab's annotator. The workbench keeps the name in its URL, so a reload never changes it."""
         with messages(stop=True):
             return clean_name(st.query_params.get("by") or self.project.last_annotator or _login_name(), "annotator")
 

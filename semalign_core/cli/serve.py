@@ -23,19 +23,18 @@ def serve(
     from streamlit import net_util
     from streamlit.web import cli
 
-    from semalign_core.project.team import accounts
-    from semalign_core.store.database import Store
+    from semalign_core.project import Project
+    from semalign_core.project.team.accounts import is_loopback
 
     host, host_port = _split_address(host, "--host")
     public_name = public_name and _split_address(public_name, "--public-name")[0]
     if host_port:
         raise SemAlignError(f"--host takes no port; write --host {host} --port {host_port}")
-    store = Store()  # a database that cannot be opened is better reported here than on a page
-    warn(f"Work is saved in {store.description}")
-    is_private = accounts.is_loopback(host)
-    if public_name or not is_private:
-        accounts.require_accounts(store)
-    store.close()
+    is_private = is_loopback(host)
+    with Project(create=True, wait=False) as project:  # if it cannot be opened, that is better said here than on a page
+        warn(f"Work is saved in {project.description}")
+        if public_name or not is_private:
+            project.team.accounts.require_any()
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     local = tomllib.loads((APP_FOLDER / ".streamlit" / "config.toml").read_text("utf-8"))["server"]["allowedHosts"]
     if public_name:

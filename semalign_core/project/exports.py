@@ -7,7 +7,7 @@ the stored record. A selection of records keeps the text that stood between the 
 
 import json
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -20,25 +20,27 @@ from sqlalchemy import Connection, exists, or_, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl, metadata
-from semalign_core.formats.corpus import Format, choose_format, source_format
+from semalign_core.formats.corpus import Format, choose_format, formats_for, source_format
 from semalign_core.model.alignment import Layer
 from semalign_core.model.decision import FINAL, FROM_FILE, GOLD, Links, Status
 from semalign_core.model.record import AnyRecord, Origin, Record
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
-from semalign_core.project.review import Learner, progress_by_annotator, progress_of
+from semalign_core.project.review import Learner, progress_of
 from semalign_core.project.team import gold as team_gold
-from semalign_core.project.team.gold import Standing, Verdict, count_standings, verdicts
+from semalign_core.project.team.campaign import Campaign
+from semalign_core.project.team.gold import Standing, Standings, Verdict, verdicts
 from semalign_core.score.alignments import Standing as LayerStanding
 from semalign_core.score.alignments import reference_layers
 from semalign_core.store.database import Store, streamed
 from semalign_core.store.rows import links_from_text, record_from_text
-from semalign_core.store.schema import campaigns, decisions, items, states
+from semalign_core.store.schema import decisions, items, states
 from semalign_core.wording import counted
 
 BATCH_SIZE, LEAST_BATCHES = 1000, 6
 _Made = TypeVar("_Made")
 _FLAG = "# ::flagged"
+_ASIDE_KEYS = ('"before": ', '"is_last": ', r'"after": "\n#', r'"after": "\r\n#')  # as a stored record has them
 _BLANK_START = re.compile(r"\A\s*\n")
 _ITEM = (
     items.c.id,
@@ -63,23 +65,24 @@ class Export:
 
     def __init__(self, store: Store, corpus: Corpus, annotator: str) -> None:
         self._store, self.corpus, self.annotator = store, corpus, annotator
+        self._campaign = Campaign(store, corpus)
 
     @cached_property
-    def standings(self) -> Counter[Standing] | None:
+    def standings(self) -> Standings | None:
         """How far the team has come with the records, unless the decisions are one person's."""
-        return count_standings(self._store, self.corpus) if self.annotator == FINAL else None
+        return self._campaign.standings() if self.annotator == FINAL else None
 
     @cached_property
     def gold_count(self) -> int:
         if self.standings is None:
-            return progress_of(self._store, self.corpus, self.annotator).gold_count
-        return team_gold.gold_count(self.standings)
+            return self._campaign.progress(self.annotator).gold_count
+        return self.standings.gold_count
 
     def describe(self) -> str:
         """Say how much of the corpus is gold."""
         if self.standings is None:
             return f"{self.gold_count:,} of {self.corpus.item_count:,} records have been accepted"
-        return team_gold.describe(self.standings)
+        return self.standings.describe()
 
     @cached_property
     def source_format(self) -> Format:
@@ -87,15 +90,19 @@ class Export:
         query = select(items.c.record).filter_by(corpus_id=self.corpus.id).order_by(items.c.position).limit(1)
         with self._store.reading() as connection:
             first = connection.scalar(query)
-        return source_format(jsonl.read_record(first)) if first else self.corpus.kind.formats[0]
+        return source_format(jsonl.read_record(first)) if first else self.corpus.kind.usual_format
 
     def format(self, named: Format | None = None, path: Path | None = None) -> Format:
         """Return the format that is `named`, else the one that the file's ending names, else the one that came in.
 
         A layout with no room for links is not taken by default once some have been accepted.
         """
-        usual = self.corpus.kind.formats[0]
+        usual = self.corpus.kind.usual_format
         return choose_format(named, path, usual, self.source_format, with_links=self.gold_count > 0)
+
+    def formats(self) -> list[Format]:
+        """List the formats to offer: the usual ones for such graphs, and the one that came in."""
+        return formats_for(self.corpus.kind.usual_format.codec.holds_drs, self.source_format)
 
     def records(self, what: What) -> Iterator[AnyRecord]:
         """Yield the records in file order, from one snapshot."""
@@ -136,10 +143,8 @@ class Decided(NamedTuple):
 
 def is_team_work(store: Store, corpus: Corpus) -> bool:
     """Return whether the corpus has been assigned or adjudicated, or has several annotators."""
-    with store.reading() as connection:
-        is_shared = connection.execute(select(campaigns.c.corpus_id).filter_by(corpus_id=corpus.id)).first()
-    is_adjudicated = bool(progress_of(store, corpus, FINAL).statuses)
-    return bool(is_shared) or is_adjudicated or len(progress_by_annotator(store, corpus)) > 1
+    campaign = Campaign(store, corpus)
+    return bool(campaign.plan() or campaign.progress(FINAL).statuses) or len(campaign.progress_by_annotator()) > 1
 
 
 def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_only: bool = False) -> str:
@@ -147,14 +152,15 @@ def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_on
 
     One of several is never picked silently, and neither are disputed items left out.
     """
-    known = list(progress_by_annotator(store, corpus))
+    campaign = Campaign(store, corpus)
+    known = list(campaign.progress_by_annotator())
     if name:
         if known and clean_name(name, "annotator") not in known:
             raise SemAlignError(f"{name} has no decisions in {corpus.name}. Annotators: {', '.join(known)}")
         return clean_name(name, "annotator")
     if not is_team_work(store, corpus):
         return next(iter(known), "")
-    if not settled_only and (disputed := count_standings(store, corpus)[Standing.DISPUTED]):
+    if not settled_only and (disputed := campaign.standings()[Standing.DISPUTED]):
         raise SemAlignError(
             f"{corpus.name} has {counted(disputed, 'record')} that its annotators ({', '.join(known)}) dispute or "
             "have flagged. Adjudicate on the Agreement page, leave them out with --settled-only, "
@@ -288,7 +294,7 @@ _Entry = tuple[Decided, list[_Aside], list[_Aside]]  # with the asides of absent
 
 def _asides(connection: Connection, corpus: Corpus) -> list[_Aside]:
     """Return the text between a corpus's records, which a selection of them must not lose."""
-    has_text = or_(items.c.position == 1, *(items.c.record.contains(key) for key in ('"before": ', '"is_last": ')))
+    has_text = or_(items.c.position == 1, *(items.c.record.contains(key, autoescape=True) for key in _ASIDE_KEYS))
     query = select(items.c.position, items.c.record).filter_by(corpus_id=corpus.id).where(has_text)
     found = []
     rows: Iterator[Any] = iter(streamed(connection, query.order_by(items.c.position)))
@@ -321,6 +327,10 @@ def _with_asides(chosen: Iterator[Decided], asides: list[_Aside]) -> Iterator[_E
 def _exported(
     decide: Callable[[Record, Decided], Record], finish: Callable[[Iterator[AnyRecord]], _Made], batch: list[_Entry]
 ) -> _Made:
+    def formats(self) -> list[Format]:
+        """List the formats to offer: the usual ones for such graphs, and the one that came in."""
+        return formats_for(self.corpus.kind.usual_format.codec.holds_drs, self.source_format)
+
     def records() -> Iterator[AnyRecord]:
         for decided, above, below in batch:
             record = jsonl.read_record(decided.item.record)

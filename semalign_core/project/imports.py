@@ -23,7 +23,7 @@ from semalign_core.align.corpus import BATCH_SIZE, Aligner, Proposed, propose, p
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.formats.corpus import natural_format, peek
+from semalign_core.formats.corpus import peek
 from semalign_core.formats.lines import Piece
 from semalign_core.model.alignment import Kind, Layer
 from semalign_core.model.decision import FROM_FILE, Links
@@ -95,7 +95,7 @@ class Imports:
                 on_progress(done := done + len(step))
                 yield from (row for row, _ in step)
 
-        kind = DRS if natural_format(first.read()).is_drs else AMR
+        kind = DRS if first.read().is_drs else AMR
         return import_rows(self._store, name, kind, aligner.language.code, rows(), aligner, processes)
 
     def propose_again(self, corpus: Corpus, aligner: Aligner, on_progress: OnProgress = lambda _: None) -> str:

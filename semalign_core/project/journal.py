@@ -30,10 +30,10 @@ from semalign_core.model.record import Record
 from semalign_core.parallel import batched
 from semalign_core.project import releases
 from semalign_core.project.corpora import IS_UNDER_WAY, Stage, changing, last_position, require_live
-from semalign_core.project.decisions import Row, replace_record
+from semalign_core.project.decisions import Row, fits_alike
 from semalign_core.project.releases import Change, Merged
 from semalign_core.project.reports import Tally
-from semalign_core.project.versions import BY_HAND, Cause, fits_alike, stored_from_row
+from semalign_core.project.versions import BY_HAND, Cause, replace_record, stored_from_row
 from semalign_core.store.database import Slices, Store, StoreUnavailable, insert, now, put
 from semalign_core.store.schema import (
     assignments,

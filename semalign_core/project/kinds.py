@@ -17,7 +17,7 @@ from sqlalchemy import Connection, select
 
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.corpus import Format, natural_format
+from semalign_core.formats.corpus import Format
 from semalign_core.formats.sbn.entries import read_entry
 from semalign_core.model.decision import FROM_FILE, Links, Status
 from semalign_core.model.record import AnyRecord, Record
@@ -55,8 +55,8 @@ class CorpusKind(ABC):
     record_word: str
     element_word: str  # what a link is made for
     links_word: str
-    formats: tuple[Format, ...] = ()  # those that it is exported in, the usual one first
-    tables: tuple[str, ...] = ()  # what it is exported as instead, the whole corpus first
+    usual_format: Format  # of its graphs
+    tables: tuple[str, ...] = ()  # what it is exported as in place of graphs, the whole corpus first
     has_alignments: bool  # whether its links join words to nodes, so that aligners, searches and lessons apply
 
     @abstractmethod
@@ -128,13 +128,13 @@ class _Graphs(CorpusKind):
 class _Amr(_Graphs):
     name = "AMR"
     columns = {"is_drs": False, "is_names": False}  # noqa: RUF012
-    formats = (Format.JAMR, Format.ISI, Format.IBM, Format.XML, Format.LEAMR, Format.UMR, Format.JSONL)
+    usual_format = Format.JAMR
 
 
 class _Drs(_Graphs):
     name = "DRS"
     columns = {"is_drs": True, "is_names": False}  # noqa: RUF012
-    formats = (Format.SBN, Format.SBN_LINES, Format.SBN_BLOCKS, Format.SBN_TSV, Format.SBN_CSV, Format.JSONL)
+    usual_format = Format.SBN
 
 
 class _Names(CorpusKind):
@@ -143,6 +143,7 @@ class _Names(CorpusKind):
     name = "names"
     columns = {"is_drs": True, "is_names": True}  # noqa: RUF012
     page, record_word, element_word, links_word = "Names", "row", "name", "Chinese names"
+    usual_format = Format.SBN
     tables = ("corpus", "dictionary", "corrections")
     has_alignments = False
 
@@ -189,7 +190,7 @@ def kind_of(record: AnyRecord) -> CorpusKind:
     """Return the kind of corpus that such a record belongs in."""
     if name_rows.is_row(record) if isinstance(record, Record) else record.notation == name_rows.NOTATION:
         return NAMES
-    return DRS if natural_format(record).is_drs else AMR
+    return DRS if record.is_drs else AMR
 
 
 def stored_kind(row: Any) -> CorpusKind:

@@ -24,10 +24,10 @@ from semalign_core.model.alignment import Layer
 from semalign_core.model.decision import FROM_FILE
 from semalign_core.model.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.parallel import batched
-from semalign_core.project.decisions import Row
+from semalign_core.project.decisions import Row, fits_alike
 from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows as name_rows
-from semalign_core.project.versions import BY_HAND, fits_alike, read_stored, read_versions, stored_from_row
+from semalign_core.project.versions import BY_HAND, read_stored, read_versions, stored_from_row
 from semalign_core.repair.edit import graph_text, revise
 from semalign_core.repair.remap import follow
 from semalign_core.spool import Spool

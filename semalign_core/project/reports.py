@@ -80,7 +80,7 @@ class Imported:
         parts = [f"{counted(total, 'record')} read into {self.corpus.name}"]
         if not self.tally.counts["first"]:
             parts.append(f"{self.added:,} new, {self.unchanged:,} already there, {self.replaced:,} replaced")
-        links = "Chinese names" if self.corpus.is_names else "links"
+        links = self.corpus.kind.links_word
         repairs = "repair" if self.overruled == 1 else "repairs"
         remarks = {
             "kept": "kept as stored, being repaired here or broken in the file",

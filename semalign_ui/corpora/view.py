@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from semalign_core.model.decision import FINAL, Status
+from semalign_core.model.decision import Status
 from semalign_core.names.settings import Method
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.kinds import NAMES
 from semalign_core.project.names.imports import propose_names_again
-from semalign_core.project.review import Progress, progress_of
-from semalign_core.project.team.assignments import share_sizes
+from semalign_core.project.review import Progress
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
 from semalign_ui.corpora.imports import (
@@ -70,7 +69,8 @@ def show_corpora(page: Page, just_imported: Corpus | None) -> None:
 
 
 def _card(page: Page, corpus: Corpus, *, is_new: bool) -> None:
-    own, shares = progress_of(page.store, corpus, page.annotator), share_sizes(page.store, corpus)
+    campaign = page.project.team.campaign(corpus)
+    own, shares = campaign.progress(page.annotator), campaign.share_sizes()
     only_leads = bool(shares) and page.annotator not in shares
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         show_heading(corpus.name)
@@ -86,9 +86,9 @@ def _card(page: Page, corpus: Corpus, *, is_new: bool) -> None:
     if not page.is_lead:
         return
     if page.project.is_team_work(corpus):
-        team = page.project.export(corpus, FINAL)
-        size = team.standings.total() if team.standings and shares else corpus.reviewable_count
-        st.progress(min(team.gold_count / max(size, 1), 1.0), team.describe())
+        standings = campaign.standings()
+        size = standings.total() if shares else corpus.reviewable_count
+        st.progress(min(standings.gold_count / max(size, 1), 1.0), standings.describe())
     if corpus.problem_count:
         title = f"{counted(corpus.problem_count, 'record')} with problems, {corpus.bad_count:,} unreadable"
         with st.expander(title, expanded=is_new, icon=":material/warning:", type="compact"):
