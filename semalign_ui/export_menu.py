@@ -96,7 +96,12 @@ def _graphs_file(page: Page, export: Export) -> _File:
     formats = export.formats()
     key = f"to-{export.corpus.id}-{default}"
     to = st.radio("Format", formats, formats.index(default), lambda to: to.upper(), key, horizontal=True)
-    st.caption("As it came in, with what was edited. " * (to is came) + to.codec.summary, width=400)
+    remark = ""
+    if to is came:
+        remark = "As it came in, with what was edited. "
+    elif to is default:
+        remark = f"The corpus came as {came.upper()}, which has no room for the accepted links. "
+    st.caption(remark + to.codec.summary, width=400)
 
     def file(to: Format, companion: _File | None = None) -> _File:
         return _File(f"{what}{to.codec.suffix}", lambda: "".join(write(export.records(what), to)), what, companion)

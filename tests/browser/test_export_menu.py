@@ -26,3 +26,13 @@ def test_the_menu_offers_the_format_that_came_in_and_leamrs_graphs(store, page, 
     name, graphs = download("LEAMR", "Download the graphs")
     assert (name, "# ::tok Herons wade\n" in graphs) == ("notes.current.leamr.amr", True)
     assert list(json.loads(download("LEAMR", "Download")[1])) == [record.id for record in read(graphs)]
+
+
+def test_the_menu_says_why_it_leaves_a_layout_without_room_for_links(store, page, bench):
+    import_corpus(store, "owls", read("1\nOwls hoot.\nowl.n.01 hoot.v.01 Agent -1\n\n"), aligner_for("en"))
+    bench.open("owls")
+    bench.press("Enter")
+    expect(bench.part("#gold")).to_have_text("1 gold")
+    page.get_by_role("button", name="Export").click()
+    expect(page.get_by_role("radio", name="SBN", exact=True)).to_be_checked()
+    expect(page.get_by_text("came as SBN-BLOCKS, which has no room for the accepted links")).to_be_visible()
