@@ -5,6 +5,7 @@ import unicodedata
 
 from playwright.sync_api import expect
 
+from semalign_core.align.corpus import BATCH_SIZE
 from semalign_core.lessons.lesson_file import shipped_files
 from semalign_core.project.corpora import find_corpus
 from semalign_core.project.exports import What, export_records
@@ -48,6 +49,15 @@ def test_graphs_and_their_links(store, page):
     expect(page.get_by_text("1 record read into lontra")).to_be_in_viewport()
     [record] = export_records(store, find_corpus(store, "lontra"), "ana", What.CURRENT)
     assert (record.id, record.sentence.text, spell(record)) == ("ação", "A lontra não nada", ["A lontra=lontra"])
+
+
+def test_a_large_upload_is_shared_among_processes_that_run_no_page(app, page):
+    page.goto("/")
+    text = "".join(f"# ::snt Owl {n}\n(o / owl)\n\n" for n in range(BATCH_SIZE)) + "# ::snt Go\n(g / go-02))\n"
+    upload(page, "PENMAN", {"owls.amr": text.encode()})
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text(f"{BATCH_SIZE + 1:,} records read into owls; 1 unreadable")).to_be_visible(timeout=300_000)
+    assert "ScriptRunContext" not in app.log.read_text()  # Streamlit's warning where a page runs outside the server
 
 
 def test_pairs_as_a_table_and_as_text_files(store, page):

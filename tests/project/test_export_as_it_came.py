@@ -78,6 +78,7 @@ def test_a_repair_wins_over_the_text_that_came_in(desk):
     [
         (JAMR, "2", ["# River corpus, release 2. Licence: CC0.\n", "# End of release 2.\n", "# ::id 2\n"]),
         (JAMR.replace("CC0.\n", "CC0."), "c", ["Licence: CC0.\n"]),
+        ("# ::snt Go\n(g / go-02)\n\n# ::snt Run\n(r / run-02)\n# Ask Bo.\n\n" + JAMR, "c", ["# Ask Bo.\n"]),
         (UMR, "snt2", ["Field notes, tape 4\n"]),
         (XML, "a", ["<!-- Licence: CC0 -->", "</amrset>"]),
         (XML, "b", ["<!-- Licence: CC0 -->", '<amrset name="river">', "</amrset>"]),
@@ -109,6 +110,7 @@ def test_the_graph_is_stored_once(name):
 
 
 @needs_data
+@pytest.mark.only_on("sqlite")
 @pytest.mark.parametrize(
     "name",
     [

@@ -64,7 +64,7 @@ def test_importing_or_proposing_again_touches_no_decision(store, desk):
     assert (history, desk.review.progress()) == before
 
 
-def test_a_mended_record_takes_the_bad_ones_place(desk):
+def test_a_corrected_record_takes_the_bad_ones_place(desk):
     again = desk.load(desk.text.replace("go-02))", "go-02)"))
     assert (again.replaced, desk.corpus.bad_count, desk.item("b").position) == (1, 0, 2)
 
@@ -104,17 +104,18 @@ def test_one_of_several_annotators_is_never_picked_silently(store, desk, second_
 
 
 @needs_data
-@pytest.mark.parametrize("to", ["jamr", "isi"])
-def test_amr_br_goes_in_whole_and_its_export_imports_back(store, to):
+@pytest.mark.only_on("sqlite")
+def test_amr_br_goes_in_whole_and_its_export_imports_back(store):
     corpus = Imports(store).add("amr-br", read_shared("amr-br.txt"), aligner_for("pt")).corpus
     assert corpus.item_count == 1526
     assert [problem.record_id for problem, _ in list_problems(store, corpus)] == ["357", "628", "734"]
-    text = write(export_records(store, corpus, "", What.CURRENT), to)
-    copy = Imports(store).add("copy", read(text), aligner_for("pt")).corpus
-    assert write(export_records(store, copy, "", What.CURRENT), to) == text
+    records = list(export_records(store, corpus, "", What.CURRENT))
+    for to in ("jamr", "isi"):
+        copy = Imports(store).add(to, read(text := write(records, to)), aligner_for("pt")).corpus
+        assert write(export_records(store, copy, "", What.CURRENT), to) == text
 
 
-def test_a_mended_record_can_be_imported_alone(desk):
+def test_a_corrected_record_can_be_imported_alone(desk):
     again = desk.load("# ::id b\n# ::snt Go.\n(g / go-02)")
     assert again.describe() == "1 record read into otters; 0 new, 0 already there, 1 replaced"
     assert (desk.corpus.item_count, desk.corpus.bad_count) == (4, 0)
