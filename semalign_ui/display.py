@@ -59,7 +59,7 @@ def show_drawing(svg: str, description: str) -> None:
 
 
 def run_script(script: str) -> None:
-    """Do in the browser what Streamlit has no call for. The script is ours alone, never made from users' text."""
+    """Run a script in the browser. It must be ours alone, and never made from users' text."""
     with st.container(key="script"):
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
@@ -77,7 +77,7 @@ def messages(*, stop: bool = False) -> Iterator[None]:
 
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Callable[[str, float], None]]:
-    """Show a bar until the job ends or fails. Give what to call with its step and the share that is done."""
+    """Show a bar until the job ends or fails. Yield what to call with its step and the share that is done."""
     bar = st.progress(0.0, literal(doing))
 
     def advance(step: str, share: float) -> None:

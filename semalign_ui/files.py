@@ -18,13 +18,13 @@ _LONGEST_STEM = 80
 
 
 def choose_encoding(key: str, *, lasts: bool = False) -> str:
-    """Show it under "More options", where messages say that it is. If it `lasts`, it outlives its view."""
+    """Return the chosen encoding. Messages place it under "More options". If it `lasts`, it outlives its view."""
     hint = "For the files that are not UTF-8."
     return st.selectbox("Encoding", _ENCODINGS, key=key, help=hint, persist_state="session" if lasts else None)
 
 
 def read_upload(file: UploadedFile, encoding: str, *, as_written: bool = False) -> str:
-    """Return a file's text, `as_written` with its own line ends. A form's one encoding must not garble UTF-8."""
+    """Return a file's text, `as_written` with its own line ends. The encoding applies only if it is not UTF-8."""
     with blaming(file.name):
         if not (text := _decode(file.getvalue(), encoding, as_written)).strip():
             raise SemAlignError("The file is empty")

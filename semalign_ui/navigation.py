@@ -42,5 +42,5 @@ def open_corpus(corpus: Corpus, path: str = "") -> None:
 
 
 def address(path: str, corpus: Corpus, label: str, more: dict[str, str] | None = None) -> str:
-    """Give the relative URL that opens a record on a page."""
+    """Return the relative URL that opens a record on a page."""
     return f"{PurePosixPath(path).stem}?" + urlencode({"corpus": corpus.name, "item": label} | (more or {}))

@@ -36,6 +36,7 @@ _SENTENCES = {What.CURRENT: "Gold plus proposals", What.GOLD: "Gold only"}
 
 
 def choose_model() -> Model | None:
+    """Offer the models, and return the chosen one, or None if a new one is to be trained."""
     folders = list_models()
     if trained := st.session_state.pop("trained", None):
         st.session_state["model"] = trained
@@ -56,18 +57,9 @@ def choose_model() -> Model | None:
     return model
 
 
-def select_trained(name: str, notice: str) -> None:
-    """Show a model that has just been trained."""
-    st.session_state["trained"] = name
-    finish(notice)
-
-
-def load_parser(model: Model) -> Parser:
-    return _load(model.folder, (model.folder / MANIFEST).stat().st_mtime_ns)
-
-
 @st.cache_resource(max_entries=2, show_spinner="Loading the model…")
 def _load(folder: Path, changed_at: int) -> Parser:
+    """Return the parser in a folder. `changed_at` keeps the cache from serving an older one."""
     return find_model(folder).load()
 
 
@@ -91,6 +83,7 @@ class _Parsed:
 
 
 def parse_sentences(page: Page, model: Model) -> None:
+    """Show the box for sentences, their graphs, and the way to send those for review."""
     typing, graphs = st.columns([2, 3], gap="medium")
     with typing, st.form("sentences", border=False):
         # A widget's own state is dropped while another view of the page is on show.
@@ -112,7 +105,7 @@ def _parse(model: Model, text: str) -> _Parsed:
     sentences = read_sentences(text)
     if len(sentences) > _MOST_SENTENCES:
         raise SemAlignError(f"This page takes {_MOST_SENTENCES} lines at a time; for more, use `semalign parse`")
-    parser = load_parser(model)
+    parser = _load(model.folder, (model.folder / MANIFEST).stat().st_mtime_ns)
     with st.spinner("Parsing…"):
         records = list(parse_lines(parser, sentences))
         return _Parsed(model, sentences, records, [draw(r.graph) if isinstance(r, Record) else "" for r in records])
@@ -161,6 +154,7 @@ def _offer_review(page: Page, parsed: _Parsed) -> None:
 
 
 def offer_training(page: Page) -> None:
+    """Show the form that trains an AMR parser, and the command that trains a DRS parser."""
     if not list_models():
         show_text("There is no model yet. Train one, and it drafts a graph for any sentence you type.", "quiet")
     amr, drs = st.columns(2, gap="medium")
@@ -202,7 +196,8 @@ def _train(page: Page, corpus: Corpus, what: What, name: str) -> None:
     with progress_bar("Reading the corpus…") as advance:
         records = page.project.parsers.training_records(corpus, page.annotator, what)
         trained = train_model(records, corpus.language, folder, on_step)
-    select_trained(name, trained.describe())
+    st.session_state["trained"] = name  # so that it is chosen next
+    finish(trained.describe())
 
 
 def _describe(corpus: Corpus) -> str:

@@ -11,14 +11,14 @@ T = TypeVar("T")
 
 
 def remembered(name: str, depends_on: object, make: Callable[[], T]) -> T:
-    """Make something costly only when what it depends on has changed."""
+    """Return what `make` made for this tab, calling it again only when what it depends on has changed."""
     if name not in st.session_state or st.session_state[name][0] != depends_on:
         st.session_state[name] = depends_on, make()
     return cast(T, st.session_state[name][1])
 
 
 def leave_notice(text: str) -> None:
-    """Have the next page that is drawn say this."""
+    """Leave a message for the next page that is drawn to show."""
     st.session_state["notice"] = text
 
 
@@ -34,7 +34,7 @@ def show_notice() -> None:
 
 
 def form_key(name: str) -> str:
-    """Give a widget a key that lasts until `empty_forms`, so that a failed attempt keeps what was entered."""
+    """Return a widget's key, which lasts until `empty_forms`, so that a failed attempt keeps what was entered."""
     return f"{name}-{st.session_state.get('forms_emptied', 0)}"
 
 

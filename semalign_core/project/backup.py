@@ -29,13 +29,61 @@ _ADVICE_ON_A_DATABASE = ". It is a SQLite database: name it in SEMALIGN_DB, to u
 _NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings", "indexes", "imports"}
 
 
+def back_up(store: Store, file: Path) -> Counter[str]:
+    """Write one snapshot, while people go on working, and count its rows.
+
+    Only an earlier backup of the same project is overwritten.
+    """
+    with store.reading() as connection:
+        has_work = _holds_work(connection)
+        if not has_work and connection.scalar(select(corpora.c.id).limit(1)) is None:
+            raise SemAlignError(f"The database {store.description} is empty; check SEMALIGN_DB")
+    with _explaining(file, "write"):
+        if file.exists() and not (file.is_file() and not file.stat().st_size):
+            _refuse_unless_earlier_backup(store, file, has_work=has_work)
+        with TemporaryDirectory(prefix=".semalign-", dir=file.resolve().parent) as folder:
+            plain = Path(folder, "semalign.db")
+            with closing(Store(plain, description=str(file))) as scratch:
+                counts = _copy(store, scratch)
+                with scratch.writing() as connection:
+                    connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(BACKUP_SIGNATURE)}")
+            _pack(plain, file)
+    return counts
+
+
+def restore(store: Store, file: Path) -> Counter[str]:
+    """Fill a database that holds no work with all of a backup or none of it, and count the rows."""
+
+    def refuse_work(connection: Connection) -> None:
+        if _holds_work(connection):
+            raise SemAlignError(f"The database {store.description} holds work already; name a new one in SEMALIGN_DB")
+
+    with _explaining(file, "read"):
+        if not is_backup(file):
+            advice = _ADVICE_ON_A_DATABASE if is_database(file) else ""
+            raise SemAlignError(f"This is not a file that `semalign backup` wrote{advice}", file=str(file))
+    with _unpacked(file) as scratch:
+        try:
+            return _copy(scratch, store, refuse_work)
+        except IntegrityError:
+            raise SemAlignError("This file is damaged: its tables contradict each other", file=str(file)) from None
+
+
+def describe(counts: Counter[str]) -> str:
+    """Say how many corpora, records and decisions were copied."""
+    corpus_count = f"{counts['corpora']:,} {'corpus' if counts['corpora'] == 1 else 'corpora'}"
+    return f"{corpus_count}, {counted(counts['items'], 'record')} and {counted(counts['decisions'], 'decision')}"
+
+
 class _Part(NamedTuple):
+    """Some rows of a table, and the highest id that it is known to have handed out."""
+
     table: Table
     rows: list[dict[str, Any]]
     last_id: int
 
 
-def copy(source: Store, target: Store, check: Callable[[Connection], None] = lambda _: None) -> Counter[str]:
+def _copy(source: Store, target: Store, check: Callable[[Connection], None] = lambda _: None) -> Counter[str]:
     """Replace all that the target holds with one snapshot of the source, unless `check` raises. Count the rows."""
     counts, last_ids = Counter[str](), Counter[Table]()
     with target.writing() as connection, closing(_parts(source)) as parts:
@@ -64,60 +112,8 @@ def _parts(store: Store) -> Generator[_Part, None, None]:
                     yield _Part(table, list(map(dict, rows)), 0 if counter is None else rows[-1][counter])
 
 
-def back_up(store: Store, file: Path) -> Counter[str]:
-    """Write one snapshot, while people go on working, and count its rows.
-
-    Only an earlier backup of the same project is overwritten.
-    """
-    with store.reading() as connection:
-        has_work = _holds_work(connection)
-        if not has_work and connection.scalar(select(corpora.c.id).limit(1)) is None:
-            raise SemAlignError(f"The database {store.description} is empty; check SEMALIGN_DB")
-    with _explaining(file, "write"):
-        if file.exists() and not (file.is_file() and not file.stat().st_size):
-            if not (file.is_file() and is_backup(file)):
-                raise SemAlignError("This exists and is not a SemAlign backup; name another file", file=str(file))
-            if not has_work:  # a nightly job that has lost SEMALIGN_DB must not replace the last good backup
-                message = f"This backup is kept, since {store.description} holds only the samples; check SEMALIGN_DB"
-                raise SemAlignError(message, file=str(file))
-            with _unpacked(file, file.resolve().parent) as earlier, earlier.reading() as old, store.reading() as new:
-                if lacking := _lacking(old, new):
-                    message = f"This backup is kept, since {store.description} lacks {lacking}; name another file"
-                    raise SemAlignError(message, file=str(file))
-        with TemporaryDirectory(prefix=".semalign-", dir=file.resolve().parent) as folder:
-            plain = Path(folder, "semalign.db")
-            with closing(Store(plain, description=str(file))) as scratch:
-                counts = copy(store, scratch)
-                with scratch.writing() as connection:
-                    connection.exec_driver_sql(f"PRAGMA application_id = {int.from_bytes(BACKUP_SIGNATURE)}")
-            _pack(plain, file)
-    return counts
-
-
-def restore(store: Store, file: Path) -> Counter[str]:
-    """Fill a database that holds no work with all of a backup or none of it, and count the rows."""
-
-    def refuse_work(connection: Connection) -> None:
-        if _holds_work(connection):
-            raise SemAlignError(f"The database {store.description} holds work already; name a new one in SEMALIGN_DB")
-
-    with _explaining(file, "read"):
-        if not is_backup(file):
-            advice = _ADVICE_ON_A_DATABASE if is_database(file) else ""
-            raise SemAlignError(f"This is not a file that `semalign backup` wrote{advice}", file=str(file))
-    with _unpacked(file) as scratch:
-        try:
-            return copy(scratch, store, refuse_work)
-        except IntegrityError:
-            raise SemAlignError("This file is damaged: its tables contradict each other", file=str(file)) from None
-
-
-def describe(counts: Counter[str]) -> str:
-    corpus_count = f"{counts['corpora']:,} {'corpus' if counts['corpora'] == 1 else 'corpora'}"
-    return f"{corpus_count}, {counted(counts['items'], 'record')} and {counted(counts['decisions'], 'decision')}"
-
-
 def _holds_work(connection: Connection) -> bool:
+    """Return whether the project has anything but the untouched samples."""
     tables = (table for table in metadata.sorted_tables if table.name not in _NOT_WORK)
     return not holds_only_samples(connection) or any(connection.execute(select(t).limit(1)).first() for t in tables)
 
@@ -142,8 +138,20 @@ def _unpacked(file: Path, within: Path | None = None) -> Iterator[Store]:
             yield scratch
 
 
+def _refuse_unless_earlier_backup(store: Store, file: Path, *, has_work: bool) -> None:
+    if not (file.is_file() and is_backup(file)):
+        raise SemAlignError("This exists and is not a SemAlign backup; name another file", file=str(file))
+    if not has_work:  # a nightly job that has lost SEMALIGN_DB must not replace the last good backup
+        message = f"This backup is kept, since {store.description} holds only the samples; check SEMALIGN_DB"
+        raise SemAlignError(message, file=str(file))
+    with _unpacked(file, file.resolve().parent) as earlier, earlier.reading() as old, store.reading() as new:
+        if lacking := _lacking(old, new):
+            message = f"This backup is kept, since {store.description} lacks {lacking}; name another file"
+            raise SemAlignError(message, file=str(file))
+
+
 def _lacking(backup: Connection, project: Connection) -> str:
-    """Name what shows that a backup is not of this project's past. A project never loses a corpus or a decision."""
+    """Return what the project lacks of a backup, if anything. A project never loses a corpus or a decision."""
     whole = select(corpora.c.uid).where(corpora.c.loading_at.is_(None))
     if uids := set(backup.scalars(whole)):
         is_same = uids <= set(project.scalars(whole))

@@ -23,7 +23,7 @@ class CorpusRemoved(StoreUnavailable):
 
 
 class Stage(StrEnum):
-    """How far an import has come."""
+    """How far an import has come; see `journal`."""
 
     WAITING = "waiting"  # its changes are being written down, and nothing else has changed
     STORING = "storing"
@@ -38,6 +38,11 @@ IS_UNDER_WAY = imports.c.stage.in_((Stage.STORING, Stage.UNDOING))
 
 @dataclass(frozen=True)
 class Corpus:
+    """A stored corpus as it stood when it was read. `revision` rises whenever its items or proposals change.
+
+    Of its items, the bad ones cannot be read, and the idle ones have nothing to decide, such as a row with no name.
+    """
+
     id: int
     uid: str
     name: str
@@ -72,7 +77,7 @@ SELECT_CORPUS = select(*(corpora.c[field.name] for field in fields(Corpus)))
 
 
 def clean_name(name: str, what: str) -> str:
-    """Tidy the name of a corpus or an annotator, so that one name is never stored two ways."""
+    """Return the name of a corpus or an annotator in the one form in which it is stored, or refuse it."""
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if not name or len(name) > _LONGEST_NAME or "::" in name or not name.isprintable():
         raise SemAlignError(f"The {what} needs a name of 1 to {_LONGEST_NAME} printable characters, without '::'")
@@ -119,7 +124,7 @@ def list_problems(store: Store, corpus: Corpus) -> list[tuple[Problem, bool]]:
 
 @contextmanager
 def changing(connection: Connection, corpus_id: int, item_ids: Collection[int]) -> Iterator[None]:
-    """Keep a corpus's counts and revision true, while these items change and others are added."""
+    """Update a corpus's counts and revision after a block in which these items change and others are added."""
     totals = {
         "item_count": func.count(),
         "bad_count": func.count().filter(~items.c.readable),

@@ -322,19 +322,19 @@ class _Step:
 
     def _write(self, item: Any, merged: Merged, cause: Cause) -> Row:
         """Give an item its new columns by the next `_flush`, and return what the journal keeps of the change."""
-        connection, old, fates = self._connection, item._asdict(), list(merged.fates)
+        connection, old, outcomes = self._connection, item._asdict(), list(merged.outcomes)
         new = {name: value for name, value in merged.columns.items() if value != old[name]}
         if merged.is_version:
             columns = {"proposal": item.proposal} | merged.columns
-            outcomes = replace_record(connection, self._corpus_id, stored_from_row(item), columns, "", cause)
-            if any(outcome.doubts for outcome in outcomes):
-                fates.append("flagged")
-            if any(outcome.before.status not in GOLD and outcome.after.status in GOLD for outcome in outcomes):
-                fates.append("gold_again")
+            remapped = replace_record(connection, self._corpus_id, stored_from_row(item), columns, "", cause)
+            if any(one.doubts for one in remapped):
+                outcomes.append("flagged")
+            if any(one.before.status not in GOLD and one.after.status in GOLD for one in remapped):
+                outcomes.append("gold_again")
         if "label" in new:
             marks = bookmarks.update().filter_by(corpus_id=self._corpus_id, label=item.label)
             connection.execute(marks.values(label=new["label"]))
-        self.tally.add(fates, new.get("label", item.label))
+        self.tally.add(outcomes, new.get("label", item.label))
         if not new:
             return {"version": None, "digest": None, "content": None}
         self._updates.setdefault(tuple(sorted(new)), []).append(new | {"item": item.id})

@@ -57,7 +57,7 @@ class Merged(NamedTuple):
     """An item's new columns, what the report counts it as, and whether its old record is kept as a version."""
 
     columns: Row
-    fates: Sequence[str]
+    outcomes: Sequence[str]
     is_version: bool = False
 
 
@@ -91,7 +91,7 @@ def merge(connection: Connection, item: Any, row: Row) -> Merged:
     """Return what a row makes of its item."""
     if row["record"] == item.record:
         row = row | {"problems": item.problems and row["problems"]}  # those that were dismissed stay so
-        return Merged(row, ["unchanged", *with_proposal(item, row).fates])
+        return Merged(row, ["unchanged", *with_proposal(item, row).outcomes])
     stored, new = stored_from_row(item), jsonl.read_record(row["record"])
     old, label = stored.record, {"label": row["label"]}
     steps = pairwise(read_versions(connection, stored))
@@ -102,14 +102,14 @@ def merge(connection: Connection, item: Any, row: Row) -> Merged:
         note = f"A later file's version was not taken, since it cannot be read: {new.problems[0].message}"
         problems = [(0, message) for message in stored.problems if message != note] + [(0, note)]
         return Merged(label | {"problems": json.dumps(problems)}, ["kept"])
-    fates = ["renamed"] if old.id and new.id != old.id else []
+    outcomes = ["renamed"] if old.id and new.id != old.id else []
     if isinstance(old, Record) and isinstance(new, Record):
-        return _merge_readable(item, old, new, row, repairs, fates)
+        return _merge_readable(item, old, new, row, repairs, outcomes)
     if kind_of(old) is NAMES:
         new = name_rows.with_earlier(old, new)
         row = row | {"record": jsonl.write_record(new)}
     is_version = _differ(old, new)
-    return Merged(row, [*fates, "replaced" if is_version else "unchanged"], is_version)
+    return Merged(row, [*outcomes, "replaced" if is_version else "unchanged"], is_version)
 
 
 def with_proposal(item: Any, columns: Row) -> Merged:
@@ -128,7 +128,7 @@ def taken_back(connection: Connection, item: Any, earlier: Row) -> Merged:
         holder = select(items.c.id).filter_by(corpus_id=item.corpus_id, label=earlier["label"])
         earlier = earlier | {"label": item.label} if connection.scalar(holder) else earlier
     is_version = "record" in earlier and _differ(jsonl.read_record(earlier["record"]), jsonl.read_record(item.record))
-    is_noticeable = is_version or "label" in earlier or with_proposal(item, earlier).fates
+    is_noticeable = is_version or "label" in earlier or with_proposal(item, earlier).outcomes
     return Merged(earlier, ["restored"] if is_noticeable else [], is_version)
 
 
@@ -329,23 +329,23 @@ def _file_id(item: Any) -> str:
 # Merging
 
 
-def _merge_readable(item: Any, old: Record, given: Record, row: Row, repairs: _Repairs, fates: list[str]) -> Merged:
+def _merge_readable(item: Any, old: Record, given: Record, row: Row, repairs: _Repairs, outcomes: list[str]) -> Merged:
     """Return what the file's record, `given`, makes of the stored one, when both can be read."""
     new, row = (given, row) if given.row else _with_repairs(old, given, row, repairs)
     keeps_repair = new is not given
-    new, row, link_fates = _with_earlier_links(item, old, new, row)
-    fates = [*fates, *link_fates]
+    new, row, link_outcomes = _with_earlier_links(item, old, new, row)
+    outcomes = [*outcomes, *link_outcomes]
     if any(part(before) != part(after) == part(old) != part(new) for part in _PARTS for before, after in repairs):
         note = f"A later file has changed what was repaired here; version {item.version + 1} has the repair"
         row = row | {"problems": json.dumps([*json.loads(row["problems"] or "[]"), (0, note)])}
-        fates.append("overruled")
+        outcomes.append("overruled")
     is_alike = fits_alike(old, new) and _english(old) == _english(new)
     if is_alike:
-        fates += ["relinked"] if _given_links(old) != _given_links(new) else with_proposal(item, row).fates
+        outcomes += ["relinked"] if _given_links(old) != _given_links(new) else with_proposal(item, row).outcomes
     is_version = _differ(old, new)
-    is_only_renamed = is_alike and "renamed" in fates and "relinked" not in fates
-    fate = "replaced" if is_version and not is_only_renamed else "kept" if keeps_repair else "unchanged"
-    return Merged(row, [fate, *fates], is_version)
+    is_only_renamed = is_alike and "renamed" in outcomes and "relinked" not in outcomes
+    outcome = "replaced" if is_version and not is_only_renamed else "kept" if keeps_repair else "unchanged"
+    return Merged(row, [outcome, *outcomes], is_version)
 
 
 def _with_surroundings(text: str, stored: str) -> str:
@@ -380,13 +380,13 @@ def _with_repairs(old: Record, new: Record, row: Row, repairs: _Repairs) -> tupl
 
 def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[Record, Row, list[str]]:
     """Return the new record and row with the earlier file's links that stay, and what the report says of them."""
-    fates = []
+    outcomes = []
     if new.row:
         merged = name_rows.with_earlier(old, new)
         keeps_links = name_rows.has_given(merged) and not name_rows.has_given(new)
     else:
         kept, has_lost_gold = _kept_layers(old, new)
-        fates += ["not_gold"] if has_lost_gold else []
+        outcomes += ["not_gold"] if has_lost_gold else []
         layers = (*(layer for layer in kept if layer.gold), *new.layers, *(layer for layer in kept if not layer.gold))
         merged, keeps_links = replace(new, layers=layers) if kept else new, bool(kept)
     if merged is new:
@@ -400,7 +400,7 @@ def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[
             row |= {"proposal": item.proposal, "method_tags": item.method_tags}
         else:
             row |= {"proposal": links_to_text(follow(links_from_text(item.proposal, old), old, merged).links)}
-    return merged, row, [*fates, "links_kept"] if keeps_links else fates
+    return merged, row, [*outcomes, "links_kept"] if keeps_links else outcomes
 
 
 def _kept_layers(old: Record, new: Record) -> tuple[list[Layer], bool]:

@@ -15,21 +15,24 @@ _NAMED = ("flagged", "gold_again", "overruled", "not_gold", "left")  # what some
 
 @dataclass
 class Tally:
-    """How many records met each fate, and the ids of the first few that need a look."""
+    """How many records had each outcome, such as `added` or `flagged`, and the ids of the first few that need a look.
+
+    Two counts are the journal's own: `first` marks the import that made a corpus, and `changed` the items to undo.
+    """
 
     counts: Counter[str] = field(default_factory=Counter)
     labels: dict[str, list[str]] = field(default_factory=dict)
 
-    def add(self, fates: Iterable[str], label: str) -> None:
-        for fate in fates:
-            self.counts[fate] += 1
-            if fate in _NAMED and self.counts[fate] <= _MOST_NAMED:
-                self.labels.setdefault(fate, []).append(label[:60])
+    def add(self, outcomes: Iterable[str], label: str) -> None:
+        for outcome in outcomes:
+            self.counts[outcome] += 1
+            if outcome in _NAMED and self.counts[outcome] <= _MOST_NAMED:
+                self.labels.setdefault(outcome, []).append(label[:60])
 
-    def name(self, fate: str) -> str:
-        """Return the ids in brackets."""
-        labels = self.labels.get(fate, [])
-        return f"({', '.join([*labels, *['…'] * (self.counts[fate] > len(labels))])})"
+    def ids(self, outcome: str) -> str:
+        """Return the ids that had an outcome, in brackets."""
+        labels = self.labels.get(outcome, [])
+        return f"({', '.join([*labels, *['…'] * (self.counts[outcome] > len(labels))])})"
 
     def to_text(self) -> str:
         return json.dumps([self.counts, self.labels], ensure_ascii=False)
@@ -76,7 +79,7 @@ class Imported:
         return bool(self.tally.counts["first"] or self.tally.counts["changed"])
 
     def describe(self) -> str:
-        total, name = self.added + self.unchanged + self.replaced + self.kept, self.tally.name
+        total, ids = self.added + self.unchanged + self.replaced + self.kept, self.tally.ids
         parts = [f"{counted(total, 'record')} read into {self.corpus.name}"]
         if not self.tally.counts["first"]:
             parts.append(f"{self.added:,} new, {self.unchanged:,} already there, {self.replaced:,} replaced")
@@ -88,13 +91,13 @@ class Imported:
             "relinked": f"with other {links} from the file, the earlier record being kept as a version",
             "links_kept": f"with the {links} of an earlier file kept",
             "proposed": "with a new proposal",
-            "not_gold": f"no longer marked gold, since the earlier file's links could not follow {name('not_gold')}",
-            "flagged": f"flagged, since links could not follow {name('flagged')}",
-            "gold_again": f"gold again, since the flagged links fit once more {name('gold_again')}",
-            "overruled": f"{repairs} overruled by the file and listed under problems {name('overruled')}",
+            "not_gold": f"no longer marked gold, since the earlier file's links could not follow {ids('not_gold')}",
+            "flagged": f"flagged, since links could not follow {ids('flagged')}",
+            "gold_again": f"gold again, since the flagged links fit once more {ids('gold_again')}",
+            "overruled": f"{repairs} overruled by the file and listed under problems {ids('overruled')}",
             "unreadable": "unreadable and kept unchanged",
         }
-        parts += [f"{count:,} {remark}" for fate, remark in remarks.items() if (count := self.tally.counts[fate])]
+        parts += [f"{count:,} {remark}" for outcome, remark in remarks.items() if (count := self.tally.counts[outcome])]
         return "; ".join(parts)
 
 
@@ -109,7 +112,7 @@ def describe_undone(corpus: Corpus, tally: Tally) -> str:
     ]
     if left := counts["left"]:
         state = "as it is" if left == 1 else "as they are"
-        parts.append(f"{left:,} left {state}, having been decided on or repaired since {tally.name('left')}")
+        parts.append(f"{left:,} left {state}, having been decided on or repaired since {tally.ids('left')}")
     if counts["flagged"]:
-        parts.append(f"{counts['flagged']:,} still flagged {tally.name('flagged')}")
+        parts.append(f"{counts['flagged']:,} still flagged {tally.ids('flagged')}")
     return "; ".join(parts)

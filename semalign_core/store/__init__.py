@@ -1,1 +1,1 @@
-"""Corpora, proposals and decisions, kept in a database."""
+"""The database: its tables, transactions and migrations, on SQLite or PostgreSQL. It runs no aligner and no scorer."""

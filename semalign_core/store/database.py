@@ -1,4 +1,8 @@
-"""The database: where it is, its transactions, and its migration on opening."""
+"""The database: where it is, its transactions, and its migration on opening.
+
+A `Store` hands out connections for reading from a snapshot, or for writing one at a time. `Slices` spreads a long job
+over short transactions. The functions below them are what queries have in common.
+"""
 
 import os
 import re
@@ -30,44 +34,6 @@ _ALWAYS_THERE = {"alembic_version", "corpora", "items", "decisions"}
 _SECONDS_AT_A_TIME = 0.5
 
 
-def to_url(location: str) -> URL:
-    """Read a URL or a file path. No message repeats the location, which may hold a password."""
-    if "://" not in location and not _MISTYPED_URL.search(location):
-        path = _expanded(location) if location else platformdirs.user_data_path("semalign") / "semalign.db"
-        return URL.create("sqlite", database=str(path))
-    try:
-        url = make_url(location.strip())
-    except (ArgumentError, ValueError):
-        raise SemAlignError(f"SEMALIGN_DB is not a database URL; {_FORMS}") from None
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        if location.count("@") > 1:  # the rest of the password would be taken for the host
-            raise SemAlignError("In SEMALIGN_DB, write an @ in the user's name or password as %40")
-        if "password=" in location.partition("?")[0].lower():
-            raise SemAlignError("In SEMALIGN_DB, options such as password= must follow a ?")
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise SemAlignError(f"The database must be a SQLite file or PostgreSQL; {_FORMS}")
-    return url.set(drivername="sqlite", database=str(_expanded(str(url.database))))
-
-
-def _expanded(path: str) -> Path:
-    try:
-        return Path(path).expanduser()
-    except RuntimeError:
-        raise SemAlignError(f"In SEMALIGN_DB, {Path(path).parts[0]} is nobody's home folder") from None
-
-
-def describe(url: URL) -> str:
-    """Leave out the password, and the options, which can hold one too.
-
-    >>> describe(to_url("postgres://ana:secret@db.example:5433/lab?sslpassword=secret"))
-    'postgresql://ana@db.example:5433/lab'
-    """
-    if url.drivername == "sqlite":
-        return str(url.database)
-    return str(URL.create("postgresql", url.username, None, url.host, url.port, url.database))
-
-
 class StoreUnavailable(SemAlignError):
     """The database cannot be read or written just now."""
 
@@ -80,7 +46,7 @@ class Store:
 
     def __init__(self, location: str | Path = "", *, description: str = "", create: bool = True) -> None:
         url = to_url(str(location) or os.environ.get("SEMALIGN_DB", ""))
-        self.description = description or describe(url)
+        self.description = description or _describe(url)
         self.backend = backend_for(url)
         if not create and self.backend.is_absent(url):
             raise self._no_project()
@@ -94,7 +60,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """Read from one snapshot. A query with many rows should be `streamed`."""
+        """Yield a connection that reads from one snapshot. A query with many rows should be `streamed`."""
         if shared := getattr(self._shared, "connection", None):
             yield shared
         else:
@@ -103,7 +69,7 @@ class Store:
 
     @contextmanager
     def one_snapshot(self) -> Iterator[None]:
-        """Have all of this thread's `reading` share a transaction, which costs more than a small query does."""
+        """Make all of this thread's `reading` share one transaction. Beginning one costs more than a small query."""
         outer = getattr(self._shared, "connection", None)
         with self.reading() as self._shared.connection:
             try:
@@ -113,7 +79,7 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """Hold the write lock from the first read, and commit to disk on leaving."""
+        """Yield a connection that holds the write lock from its first read, and commit to disk on leaving."""
         # Threads queue here, where they hold no connection and are woken at once; SQLite would have them poll.
         if not self._turn.acquire(timeout=PATIENCE_SECONDS):
             raise self._unavailable("it is busy with another change")
@@ -143,6 +109,7 @@ class Store:
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
+        """Turn the driver's errors into `StoreUnavailable`."""
         try:
             yield
         except IntegrityError:
@@ -183,6 +150,29 @@ class Store:
                 command.upgrade(config, "head")
 
 
+class Slices(ExitStack):
+    """A long job's series of short write transactions, between which others can write.
+
+    Leaving commits the last transaction, or on an error rolls it back.
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store, self._deadline = store, 0.0
+        self._connection: Connection | None = None
+
+    def turn(self) -> Connection:
+        """Return the transaction for the next small step. Others may have written since the last."""
+        if self._connection and time.monotonic() >= self._deadline:
+            self.close()
+            self._connection = None
+            _pause()
+        if not self._connection:
+            self._connection = self.enter_context(self._store.writing())
+            self._deadline = time.monotonic() + _SECONDS_AT_A_TIME
+        return self._connection
+
+
 def insert(connection: Connection, table: Table, values: dict[str, Any]) -> int:
     """Insert a row, and return its id. SQLite has RETURNING only from 3.35."""
     key: Any = connection.execute(table.insert(), values).inserted_primary_key
@@ -197,7 +187,7 @@ def put(connection: Connection, table: Table, key: dict[str, Any], values: dict[
 
 
 def streamed(connection: Connection, query: Executable) -> Result[Any]:
-    """Fetch rows as they are used; PostgreSQL would otherwise send them all at once."""
+    """Return rows that are fetched as they are used; PostgreSQL would otherwise send them all at once."""
     return connection.execute(query, execution_options={"yield_per": 200})
 
 
@@ -206,24 +196,42 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
-class Slices(ExitStack):
-    """Leaving commits the last transaction, or on an error rolls it back."""
+def to_url(location: str) -> URL:
+    """Return the URL for a URL or a file path. No message repeats the location, which may hold a password."""
+    if "://" not in location and not _MISTYPED_URL.search(location):
+        path = _expanded(location) if location else platformdirs.user_data_path("semalign") / "semalign.db"
+        return URL.create("sqlite", database=str(path))
+    try:
+        url = make_url(location.strip())
+    except (ArgumentError, ValueError):
+        raise SemAlignError(f"SEMALIGN_DB is not a database URL; {_FORMS}") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        if location.count("@") > 1:  # the rest of the password would be taken for the host
+            raise SemAlignError("In SEMALIGN_DB, write an @ in the user's name or password as %40")
+        if "password=" in location.partition("?")[0].lower():
+            raise SemAlignError("In SEMALIGN_DB, options such as password= must follow a ?")
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise SemAlignError(f"The database must be a SQLite file or PostgreSQL; {_FORMS}")
+    return url.set(drivername="sqlite", database=str(_expanded(str(url.database))))
 
-    def __init__(self, store: Store) -> None:
-        super().__init__()
-        self._store, self._deadline = store, 0.0
-        self._connection: Connection | None = None
 
-    def turn(self) -> Connection:
-        """Give the transaction for the next small step. Others may have written since the last."""
-        if self._connection and time.monotonic() >= self._deadline:
-            self.close()
-            self._connection = None
-            _pause()
-        if not self._connection:
-            self._connection = self.enter_context(self._store.writing())
-            self._deadline = time.monotonic() + _SECONDS_AT_A_TIME
-        return self._connection
+def _describe(url: URL) -> str:
+    """Return where a database is, without the password or the options, which can hold one too.
+
+    >>> _describe(to_url("postgres://ana:secret@db.example:5433/lab?sslpassword=secret"))
+    'postgresql://ana@db.example:5433/lab'
+    """
+    if url.drivername == "sqlite":
+        return str(url.database)
+    return str(URL.create("postgresql", url.username, None, url.host, url.port, url.database))
+
+
+def _expanded(path: str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise SemAlignError(f"In SEMALIGN_DB, {Path(path).parts[0]} is nobody's home folder") from None
 
 
 def _pause() -> None:

@@ -29,7 +29,7 @@ def record_from_text(text: str) -> Record:
 
 
 def decision_from_row(row: Any, record: Record) -> Decision:
-    """Read a decision against the record of its own version."""
+    """Return the decision that a row holds. `record` must be of the version on which it was made."""
     links, shown = (None if text is None else links_from_text(text, record) for text in (row.links, row.shown))
     plain = {name: getattr(row, name) for name in PLAIN_FIELDS}
     return Decision(action=Action(row.action), status=Status(row.status), links=links, shown=shown, **plain)

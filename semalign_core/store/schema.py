@@ -32,7 +32,7 @@ corpora = Table(
     Column("name", Text, nullable=False),
     Column("live_name", Text, unique=True),  # null once removed, which frees the name
     Column("language", Text, nullable=False),
-    Column("is_drs", Boolean, nullable=False),
+    Column("is_drs", Boolean, nullable=False),  # with `is_names`, the kind of corpus
     Column("item_count", Integer, nullable=False),
     Column("bad_count", Integer, nullable=False),
     Column("problem_count", Integer, nullable=False),
@@ -58,9 +58,9 @@ items = Table(
     Column("corpus_id", ForeignKey("corpora.id"), nullable=False),
     Column("position", Integer, nullable=False),  # within a corpus, ids are in the same order
     Column("label", Text, nullable=False),  # unique within a corpus
-    Column("fingerprint", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),  # a hash of the id, words and graph as they were imported
     Column("readable", Boolean, nullable=False),
-    Column("sureness", Float, nullable=False),
+    Column("sureness", Float, nullable=False),  # the proposal's confidence, by which queues are ordered
     Column("method", Text, nullable=False),
     Column("method_tags", Text, nullable=False),
     Column("problems", Text),
@@ -88,7 +88,7 @@ versions = Table(
     Column("made_at", DateTime, nullable=False),
 )
 
-# The journal of imports; `journal.py` says how the next two are used.
+# The journal of imports; `project/journal.py` says how the next two are used.
 imports = Table(
     "imports",
     metadata,

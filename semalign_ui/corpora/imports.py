@@ -52,11 +52,13 @@ def record_bar(total: int) -> Iterator[Callable[[int], None]]:
 
 @contextmanager
 def names_bar() -> Iterator[OnProgress]:
+    """Show a progress bar, and yield what to call with the steps done and their total."""
     with progress_bar("Reading…") as advance:
         yield lambda done, total: advance("Finding the names…" if done < total else "Storing…", done / max(total, 1))
 
 
-def finish_import(imported: Imported) -> NoReturn:
+def _finish_import(imported: Imported) -> NoReturn:
+    """Empty the forms, and draw the page again with the report."""
     empty_forms()
     _report(imported.describe(), imported.corpus, can_undo=imported.can_undo)
 
@@ -99,7 +101,7 @@ def undo_dialog(page: Page, corpus: Corpus, last: LastImport | None) -> None:
 
 @st.fragment
 def _undo_button(page: Page, corpus: Corpus, last: LastImport | None) -> None:
-    """A fragment, since the report is gone when the whole page runs again."""
+    """Offer to undo the import. This is a fragment, since the report is gone when the whole page runs again."""
     if st.button("Undo…", icon=":material/undo:"):
         undo_dialog(page, corpus, last)
 
@@ -110,6 +112,8 @@ def _report(text: str, corpus: Corpus, *, can_undo: bool) -> NoReturn:
 
 
 class NameChoice:
+    """The inputs that say how Chinese names are found: the method, and the files that it may learn from."""
+
     def __init__(self, key: str, methods: list[str]) -> None:
         captions = [_METHODS[method][1] for method in methods]
         self.method = st.radio(
@@ -147,6 +151,7 @@ class NameChoice:
 
 
 def graph_import_form(page: Page) -> None:
+    """Show the form for a file of graphs, and import it when it is sent."""
     with st.form(form_key("import")):
         upload_tab, paste_tab = st.tabs(["Upload", "Paste"])
         file = upload_tab.file_uploader(
@@ -188,7 +193,7 @@ def graph_import_form(page: Page) -> None:
                 imported = page.project.imports.add(
                     name, records, aligner, remake=remake, processes=default_processes(), on_progress=on_progress
                 )
-            finish_import(imported)
+            _finish_import(imported)
 
 
 def _read_links(file: UploadedFile, encoding: str) -> leamr.Entries:
@@ -197,6 +202,7 @@ def _read_links(file: UploadedFile, encoding: str) -> leamr.Entries:
 
 
 def name_import_form(page: Page) -> None:
+    """Show the form for sentence pairs, and import them when it is sent."""
     with st.form(form_key("names-import")):
         table_tab, text_tab = st.tabs(["One table", "Parallel text files"])
         table = table_tab.file_uploader("A table with the columns en, zh and sbn_en", key=form_key("names-table"))
@@ -220,4 +226,4 @@ def name_import_form(page: Page) -> None:
                 imported = import_names(
                     page.store, name, pairs, choices.settings(page), on_progress, keep_given=keep_given
                 )
-            finish_import(imported)
+            _finish_import(imported)

@@ -30,28 +30,23 @@ from semalign_ui.session import finish
 _NOTHING_ASSIGNED = "Nothing is assigned to you yet. Your lead gives you a share; meanwhile, Learn has lessons."
 
 
-@st.dialog("Propose again")
-def propose_again_dialog(page: Page, corpus: Corpus) -> None:
-    page.check()
-    outcome = st.container()
-    st.caption(
-        "Replaces the proposals, also those that came with the file. Decisions stay as they are. "
-        "**More → Undo the last import** brings the proposals back."
+def show_home(page: Page) -> None:
+    show_title(
+        "Which words express which nodes?",
+        "Open a corpus, check each proposed link between sentence and graph, and export the result as gold.",
     )
-    choice = NameChoice(str(corpus.id), list(Method)) if corpus.kind is NAMES else MethodChoice(str(corpus.id))
-    if st.button("Replace the proposals", type="primary"):
-        with outcome, messages():
-            if isinstance(choice, NameChoice):
-                with names_bar() as on_names:
-                    report = propose_names_again(page.store, corpus, choice.settings(page), on_names)
-            else:
-                aligner = choice.aligner(corpus.language)
-                with record_bar(corpus.item_count) as on_progress:
-                    report = page.project.imports.propose_again(corpus, aligner, on_progress)
-            finish(f"{report}.")
+    corpora, importing = st.columns([3, 2], gap="medium")
+    with corpora.container(gap="xsmall"):
+        _show_corpora(page, just_imported=show_report(page))
+    if page.is_lead:
+        graphs, names = importing.tabs(["Import graphs to align", "Import English–Chinese pairs"], key="import-kind")
+        with graphs:
+            graph_import_form(page)
+        with names:
+            name_import_form(page)
 
 
-def show_corpora(page: Page, just_imported: Corpus | None) -> None:
+def _show_corpora(page: Page, just_imported: Corpus | None) -> None:
     corpora = page.corpora()
     if not corpora:
         st.info("No corpora yet. Import one to begin." if page.is_lead else _NOTHING_ASSIGNED)
@@ -69,6 +64,7 @@ def show_corpora(page: Page, just_imported: Corpus | None) -> None:
 
 
 def _card(page: Page, corpus: Corpus, *, is_new: bool) -> None:
+    """Show a corpus's buttons, this person's progress and, to a lead, the team's and the problems."""
     campaign = page.project.team.campaign(corpus)
     own, shares = campaign.progress(page.annotator), campaign.share_sizes()
     only_leads = bool(shares) and page.annotator not in shares
@@ -117,7 +113,7 @@ def _more(page: Page, corpus: Corpus) -> None:
     if action in pages:
         open_corpus(corpus, pages[action])
     elif action == "Propose again":
-        propose_again_dialog(page, corpus)
+        _propose_again_dialog(page, corpus)
     elif action == "Undo the last import":
         undo_dialog(page, corpus, page.project.imports.last(corpus))
     elif action == "Remove":
@@ -125,17 +121,22 @@ def _more(page: Page, corpus: Corpus) -> None:
         finish(f"{corpus.name} is now under Removed corpora, with all its decisions.")
 
 
-def show_home(page: Page) -> None:
-    show_title(
-        "Which words express which nodes?",
-        "Open a corpus, check each proposed link between sentence and graph, and export the result as gold.",
+@st.dialog("Propose again")
+def _propose_again_dialog(page: Page, corpus: Corpus) -> None:
+    page.check()
+    outcome = st.container()
+    st.caption(
+        "Replaces the proposals, also those that came with the file. Decisions stay as they are. "
+        "**More → Undo the last import** brings the proposals back."
     )
-    corpora, importing = st.columns([3, 2], gap="medium")
-    with corpora.container(gap="xsmall"):
-        show_corpora(page, just_imported=show_report(page))
-    if page.is_lead:
-        graphs, names = importing.tabs(["Import graphs to align", "Import English–Chinese pairs"], key="import-kind")
-        with graphs:
-            graph_import_form(page)
-        with names:
-            name_import_form(page)
+    choice = NameChoice(str(corpus.id), list(Method)) if corpus.kind is NAMES else MethodChoice(str(corpus.id))
+    if st.button("Replace the proposals", type="primary"):
+        with outcome, messages():
+            if isinstance(choice, NameChoice):
+                with names_bar() as on_names:
+                    report = propose_names_again(page.store, corpus, choice.settings(page), on_names)
+            else:
+                aligner = choice.aligner(corpus.language)
+                with record_bar(corpus.item_count) as on_progress:
+                    report = page.project.imports.propose_again(corpus, aligner, on_progress)
+            finish(f"{report}.")

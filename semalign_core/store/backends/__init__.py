@@ -24,7 +24,7 @@ class Backend(Protocol):
         """Return the names of the tables and views among which ours would stand."""
 
     def settle(self, engine: Engine) -> None:
-        """Change what the database keeps of its own settings, now that it is known to be ours."""
+        """Change the database's own lasting settings, now that it is known to be ours."""
 
     def last_id(self, connection: Connection, table: Table) -> int:
         """Return the highest id that the table has handed out, whether or not its row is still there."""

@@ -75,7 +75,7 @@ def _set_up(connection: psycopg.Connection[Any], _: object) -> None:
 
 
 class _TextDumper(Dumper):
-    """PostgreSQL's text cannot hold NUL, so U+0001 serves as an escape."""
+    """Writes text with U+0001 as an escape, since PostgreSQL's text cannot hold NUL."""
 
     def dump(self, text: str) -> bytes:
         return text.encode().replace(b"\1", b"\1\3").replace(b"\0", b"\1\2")

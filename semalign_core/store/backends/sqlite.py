@@ -47,7 +47,7 @@ def _unescaped(folder: str) -> str:
 
 
 def _bsd_mounts() -> dict[Path, bool]:
-    """Read lines such as `/dev/disk3s1 on /Volumes/Lab (apfs, local, journaled)`."""
+    """Return whether each mount is local, from lines such as `/dev/disk3s1 on /Volumes/Lab (apfs, local)`."""
     listed = subprocess.run(["/sbin/mount"], capture_output=True, check=True, timeout=10).stdout
     found = re.findall(r" on (/.*) \((.*)\)$", listed.decode(errors="surrogateescape"), re.MULTILINE)
     # macOS shows what is mounted in its data volume at the root too.
