@@ -44,7 +44,7 @@ def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> S
 
 
 class MethodChoice:
-    """The inputs for a method and its settings. A form does not rerun on a change, so it shows all methods' settings."""
+    """The inputs for a method and its settings. A form, which cannot rerun, shows all methods' settings."""
 
     def __init__(self, key: str, *, in_form: bool = False) -> None:
         self.method = st.selectbox("Aligner", list(_METHODS), format_func=_METHODS.__getitem__, key=f"method-{key}")

@@ -1,6 +1,7 @@
 import itertools
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -57,24 +58,40 @@ def postgres():
 
 @pytest.fixture
 def new_database(request, tmp_path):
-    """Make an empty database, and return its path or URL."""
+    """Make a database, empty or as a copy, and return its path or URL."""
     numbers = itertools.count()
 
-    def make(backend):
+    def make(backend, template=None):
         if backend == "sqlite":
-            return tmp_path / f"test{next(numbers) or ''}.db"
+            path = tmp_path / f"test{next(numbers) or ''}.db"
+            return shutil.copy(template, path) if template else path
         server = request.getfixturevalue("postgres")
-        url = server.new_database()
+        url = server.copy(template) if template else server.new_database()
         request.addfinalizer(lambda: server.drop(url))
         return url
 
     return make
 
 
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    path = tmp_path_factory.mktemp("template") / "empty.db"
+    Store(path).close()
+    return path
+
+
+@pytest.fixture(scope="session")
+def postgresql_template(postgres):
+    url = postgres.new_database()
+    Store(url).close()
+    return url
+
+
 @pytest.fixture(autouse=True)
-def database(backend, new_database, monkeypatch):
-    """Keep every test away from the user's own database."""
-    location = new_database(backend)
+def database(request, backend, new_database, monkeypatch):
+    """Keep every test away from the user's own database. One that asks for a `store` gets its tables ready made."""
+    template = request.getfixturevalue(f"{backend}_template") if "store" in request.fixturenames else None
+    location = new_database(backend, template)
     monkeypatch.setenv("SEMALIGN_DB", f"sqlite:///{location}" if backend == "sqlite" else location)
     return location
 

@@ -64,6 +64,12 @@ class Postgres:
         self._execute(f"CREATE DATABASE {name} TEMPLATE template0 STRATEGY file_copy {options}")
         return self.url(name)
 
+    def copy(self, url):
+        """Return the URL of a copy of a database."""
+        name = f"project_{next(self._numbers)}"
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {url.rpartition('/')[2]} STRATEGY file_copy")
+        return self.url(name)
+
     def drop(self, url):
         self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 

@@ -2,14 +2,21 @@
 
 import gc
 import importlib
+import pkgutil
+import re
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import semalign_core
 from semalign_core.project.samples import add_samples_once
 from semalign_core.store.database import Store
 
-for module in ("altair", "pandas", "pyarrow", "pytest", "scipy.optimize", "streamlit.web.cli", "semalign_core.cli"):
+LIBRARIES = """altair pandas pyarrow pytest scipy.optimize streamlit.starlette streamlit.web.bootstrap streamlit.web.cli
+uvicorn.lifespan.on uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto"""
+OWN = (found.name for found in pkgutil.walk_packages(semalign_core.__path__, "semalign_core."))
+
+for module in (*LIBRARIES.split(), *(name for name in OWN if not re.search("neural|migrations|__main__", name))):
     importlib.import_module(module)
 with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder, "samples.db"))) as store:
     add_samples_once(store)

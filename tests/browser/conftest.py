@@ -1,4 +1,3 @@
-import shutil
 from contextlib import ExitStack, closing
 
 import pytest
@@ -7,7 +6,7 @@ from playwright.sync_api import sync_playwright
 from semalign_core.project.imports import import_corpus
 from semalign_core.project.samples import add_samples_once
 from semalign_core.store.database import Store
-from tests.browser.driving import CHROMIUM, LAPTOP, ForkedApp, Workbench, launch
+from tests.browser.driving import CHROMIUM, LAPTOP, ForkedApp, Workbench, launch, watch_reruns
 from tests.support import aligner_for, lacking, read
 
 
@@ -20,20 +19,12 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def template_database(tmp_path_factory):
+def sqlite_template(tmp_path_factory):
     """A database as the app's first page leaves it, with the samples."""
     path = tmp_path_factory.mktemp("template") / "samples.db"
     with closing(Store(path)) as store:
         add_samples_once(store)
     return path
-
-
-@pytest.fixture
-def store(database, backend, template_database):
-    if backend == "sqlite":
-        shutil.copy(template_database, database)
-    with closing(Store()) as opened:
-        yield opened
 
 
 @pytest.fixture
@@ -52,6 +43,7 @@ def new_context(browser, app):
 
         def make():
             opened = contexts.enter_context(browser.new_context(viewport=LAPTOP, base_url=app.url))
+            opened.on("page", watch_reruns)
             opened.on("weberror", lambda error: faults.append(error.error))
             opened.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
             return opened

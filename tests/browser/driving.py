@@ -12,18 +12,29 @@ import urllib.request
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.forks import Fork
 
 expect.set_options(timeout=30_000)
 CHROMIUM = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
+    filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"))), None
+)  # the first has no window to draw, so it takes the least time
 LAPTOP = {"width": 1366, "height": 660}  # what a browser's own bars leave of 1366 by 768
+_UNTIL_STILL = """async () => {
+    let frames = 0;
+    const moved = () => { frames = 0; };
+    addEventListener("scroll", moved, true);
+    while (frames++ < 5) await new Promise(requestAnimationFrame);
+    removeEventListener("scroll", moved, true);
+}"""
 
 
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
+    return playwright.chromium.launch(
+        executable_path=CHROMIUM, args=["--disable-background-networking", "--disable-gpu"]
+    )
 
 
 class App:
@@ -73,10 +84,31 @@ def sign_in(page, key):
     return page
 
 
+def watch_reruns(page):
+    """Keep `page.is_rerunning` true from the moment the browser asks for a rerun until the server has finished it."""
+
+    def sent(frame):
+        page.is_rerunning |= BackMsg.FromString(frame).HasField("rerun_script")
+
+    def received(frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            page.is_rerunning = False
+
+    page.is_rerunning = False
+    page.on("websocket", lambda socket: (socket.on("framesent", sent), socket.on("framereceived", received)))
+
+
 def settle(page):
-    """Wait until the page has answered what was just done."""
-    page.wait_for_timeout(500)
+    """Wait until a watched page has answered what was just done, and has stopped moving."""
+    deadline = time.monotonic() + 60
+    while True:
+        page.evaluate(_UNTIL_STILL)
+        if not page.is_rerunning:
+            break
+        assert time.monotonic() < deadline, "the page did not finish its run"
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    page.evaluate(_UNTIL_STILL)
 
 
 def choose(page, label, option):

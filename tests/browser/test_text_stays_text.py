@@ -9,15 +9,14 @@ import pytest
 from playwright.sync_api import expect
 
 from semalign_core.formats.pairs.reader import read_pairs
-from semalign_core.lessons.marks import Answer
+from semalign_core.lessons.lesson import Answer
 from semalign_core.model.alignment import Alignment
 from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.names.settings import Settings
 from semalign_core.parse.amr.training import train_model
 from semalign_core.project.exports import What, export_records
 from semalign_core.project.imports import import_corpus
-from semalign_core.project.lessons import catalogue
-from semalign_core.project.lessons.work import Study
+from semalign_core.project.lessons import Lessons
 from semalign_core.project.names.imports import import_names
 from semalign_core.project.review import Review
 from semalign_core.project.team import accounts
@@ -83,9 +82,9 @@ def lead_key(store, database, monkeypatch):
     decide(store, corpus, ANA, TEXT, Status.ACCEPTED)
     decide(store, corpus, BO, TEXT, Status.CHANGED, ())
     decide(store, corpus, BO, f"{TEXT}2", Status.FLAGGED, note=TEXT)
-    catalogue.load_lesson(store, LESSON)
-    made = catalogue.add_set(store, TEXT, TEXT, "en", export_records(store, corpus, ANA, What.GOLD))
-    Study(store, STUDENT, made).check(made.steps[0], Answer((Alignment((0,), frozenset("s")),), ()))
+    Lessons(store).load(LESSON)
+    made = Lessons(store).add_set(TEXT, TEXT, "en", export_records(store, corpus, ANA, What.GOLD))
+    Lessons(store).study(STUDENT, made).check(made.steps[0], Answer((Alignment((0,), frozenset("s")),), ()))
     return key
 
 
