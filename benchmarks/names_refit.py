@@ -11,11 +11,11 @@ from dataclasses import replace
 
 from benchmarks.names_references import Labelled, own_labels, pairs_in, reference, tatoeba, written
 from semalign_core.model.pair import Pair
-from semalign_core.names.cooccurrence import companions
-from semalign_core.names.features import read_clues
+from semalign_core.names.contexts import PEOPLE, NameContext, contexts_of
+from semalign_core.names.cooccurrence import find_collocates
+from semalign_core.names.features import sentence_features
 from semalign_core.names.fit import Examples, examples, fit
 from semalign_core.names.fit_sounds import fit_sounds
-from semalign_core.names.mentions import PEOPLE, Mention, mentions_of
 from semalign_core.names.ranking import WEIGHTS_FILE, aligned_characters
 from semalign_core.names.sound import SOUNDS_FILE
 from semalign_core.names.spans import Spans
@@ -34,24 +34,24 @@ Shota_Kondo:近藤翔太
 """
 
 
-def labelled_mentions(rows: Sequence[Labelled]) -> list[tuple[Mention, list[str]]]:
+def labelled_contexts(rows: Sequence[Labelled]) -> list[tuple[NameContext, list[str]]]:
     """List the names, and one in twenty again with a pronoun in its place, since few are absent in the data."""
-    found, chance = [], random.Random(0)
+    found, generator = [], random.Random(0)
     for pair, labels in rows:
-        for at, (mention, right) in enumerate(zip(mentions_of(pair), labels, strict=True)):
+        for at, (context, right) in enumerate(zip(contexts_of(pair), labels, strict=True)):
             if right is not None:
-                found.append((mention, right))
-            if right and chance.random() < 0.05:
-                pronoun = chance.choice(
-                    ["他", "她", "", "那个人"] if mention.kind in PEOPLE else ["那里", "它", "这儿", "那个地方"]
+                found.append((context, right))
+            if right and generator.random() < 0.05:
+                pronoun = generator.choice(
+                    ["他", "她", "", "那个人"] if context.kind in PEOPLE else ["那里", "它", "这儿", "那个地方"]
                 )
-                found.append((mentions_of(replace(pair, zh=pair.zh.replace(max(right, key=len), pronoun)))[at], []))
+                found.append((contexts_of(replace(pair, zh=pair.zh.replace(max(right, key=len), pronoun)))[at], []))
     return found
 
 
 def transplanted(rows: Sequence[Labelled], count: int, stand_ins: dict[str, str], *, people: bool) -> list[Labelled]:
     """Put labelled names in the place of Tatoeba's commonest, so that they meet many more neighbours."""
-    chance = random.Random(0)
+    generator = random.Random(0)
     held_out = {pair.en for pair in pairs_in("paper-test.tsv")} | {row.pair.en for row in reference("extra")}
     frames = [
         (en.replace(english, "\0"), zh.replace(chinese, "\0"))
@@ -60,31 +60,33 @@ def transplanted(rows: Sequence[Labelled], count: int, stand_ins: dict[str, str]
         if en.count(english) == zh.count(chinese) == 1 and not re.search(rf"{english}\w", en) and en not in held_out
     ]
     known = {
-        mention.name: (mention.kind, right)
+        context.name: (context.kind, right)
         for pair, labels in rows
-        for mention, right in zip(mentions_of(pair), labels, strict=True)
-        if right and mention.kind in (PEOPLE if people else PLACES)
+        for context, right in zip(contexts_of(pair), labels, strict=True)
+        if right and context.kind in (PEOPLE if people else PLACES)
     }
     if people:
         entries = (entry.replace("_", " ").split(":") for entry in JAPANESE.split())
         known |= {name: ("person", [spelling]) for name, spelling in entries}
-    names = chance.choices(sorted(known), [3 if len(known[name][1][0]) < 3 else 1 for name in sorted(known)], k=count)
+    names = generator.choices(
+        sorted(known), [3 if len(known[name][1][0]) < 3 else 1 for name in sorted(known)], k=count
+    )
     return [
         Labelled(Pair("", en.replace("\0", name), zh.replace("\0", right[0]), f'{kind}.n.01 Name "{name}"'), [right])
-        for name, (en, zh) in zip(names, chance.sample(frames, count), strict=True)
+        for name, (en, zh) in zip(names, generator.sample(frames, count), strict=True)
         for kind, right in [known[name]]
     ]
 
 
 def in_every_setting(rows: Sequence[Labelled], encoder: str = "") -> Iterator[Examples]:
     """Show each name with and without a corpus, and with and without the lexicon's names."""
-    mentions, right = zip(*labelled_mentions(rows), strict=True)
-    aligned = aligned_characters(mentions, encoder) if encoder else ()
-    own = [(mention.en, mention.zh) for mention in mentions] + [(p.en, p.zh) for p in pairs_in("paper-dev.tsv")]
+    contexts, right = zip(*labelled_contexts(rows), strict=True)
+    aligned = aligned_characters(contexts, encoder) if encoder else ()
+    own = [(context.en, context.zh) for context in contexts] + [(p.en, p.zh) for p in pairs_in("paper-dev.tsv")]
     for corpus, know_names in (([], True), ([], False), (own, False), (own + tatoeba(), True)):
-        found = companions((mention.name for mention in mentions), corpus)
-        clues = read_clues(mentions, found, know_names)
-        yield examples(mentions, Spans(mentions, clues, aligned), right)
+        found = find_collocates((context.name for context in contexts), corpus)
+        features = sentence_features(contexts, found, know_names)
+        yield examples(contexts, Spans(contexts, features, aligned), right)
 
 
 def refit_sounds() -> None:

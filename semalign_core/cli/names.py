@@ -290,7 +290,7 @@ def _write(
     checks: bool,
 ) -> dict[str, Counter[str]]:
     """Write the table, add each batch's word links to `links`, and return the name dictionary."""
-    from semalign_core.names.projection import Job
+    from semalign_core.names.projection import Projector
 
     def lines() -> Iterator[str]:
         layout, write_row = job.layout(), row_writer(output)
@@ -305,7 +305,7 @@ def _write(
 
     dictionary: dict[str, Counter[str]] = {}
     with progress_bar("Checking names" if checks else "Replacing names") as on_progress:
-        job = Job(pieces, settings, on_progress, checks=checks)
+        job = Projector(pieces, settings, on_progress, checks=checks)
         with blaming(file):
             job.require_readable()
         write_output(lines(), output)

@@ -1,8 +1,12 @@
-"""Which strings keep turning up in the Chinese when a name is in the English."""
+"""Find each name's collocates: Chinese strings that keep turning up where the English has the name.
+
+Candidates come from a sample of the name's sentences. They are then counted in the whole corpus, so that a string
+which is common everywhere scores low.
+"""
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -10,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from semalign_core.names.mentions import WORD
+from semalign_core.names.contexts import WORD
 from semalign_core.parallel import batched, mapped
 from semalign_core.spool import Spool
 from semalign_core.text.chinese import fold, unsegmented
@@ -18,58 +22,84 @@ from semalign_core.text.chinese import fold, unsegmented
 _MOST_SENTENCES = 20
 _LONGEST = 12
 _KEPT = 4
-_LEAST_TIE = 0.1
+_LEAST_ASSOCIATION = 0.1
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _ROWS_A_TASK, _NAMES_A_TASK, _CHARACTERS_A_TASK = 20_000, 1000, 1_000_000
 _Index = dict[str, dict[int, dict[tuple[str, ...], list[str]]]]  # names by first word, number of words, and words
 
 
-class Companion(NamedTuple):
-    """`tie` is the geometric mean of two shares: of the name's other sentences that have the string, and the reverse.
+class Collocate(NamedTuple):
+    """A Chinese string that goes with an English name.
 
-    `whole` is the share of its uses in which it is not part of one and the same longer string.
+    `association` is the geometric mean of P(string | name) and P(name | string), with one sentence held out.
+    `independence` is the share of its uses in which it is not part of one and the same longer string.
     """
 
     text: str
-    tie: float
-    whole: float
+    association: float
+    independence: float
 
 
-def companions(
+def find_collocates(
     names: Iterable[str], corpus: Iterable[tuple[str, str]], processes: int = 1
-) -> dict[str, list[Companion]]:
-    """Count over distinct Chinese sentences, so that a repeated row is no evidence. They wait on disk."""
-    by_first_word: _Index = {}
-    for name in set(names):
-        if words := tuple(WORD.findall(name)):
-            by_first_word.setdefault(words[0], {}).setdefault(len(words), {}).setdefault(words, []).append(name)
-    share = partial(mapped, processes=processes, least=10)
+) -> dict[str, list[Collocate]]:
+    """Return each name's strongest collocates. A repeated Chinese sentence counts once, since it is no evidence."""
+    in_parallel = partial(mapped, processes=processes, least=10)
     with Spool[str]() as sentences:
         hashes = array("q")
         rows_with: dict[str, array[int]] = {}
-        for batch in share(partial(_read, by_first_word), batched(corpus, _ROWS_A_TASK)):
+        for batch in in_parallel(partial(_names_by_pair, _index(names)), batched(corpus, _ROWS_A_TASK)):
             for folded, found in batch:
                 for name in found:
                     rows_with.setdefault(name, array("q")).append(len(hashes))
                 hashes.append(hash(folded))
                 sentences.append(folded)
-        _, firsts, kinds = np.unique(hashes, return_index=True, return_inverse=True)
-        distinct = ((name, [*dict.fromkeys(firsts[kinds[rows]].tolist())]) for name, rows in rows_with.items())
-        samples = (
-            (name, len(rows), [sentences[row] for row in rows[:: len(rows) // _MOST_SENTENCES + 1]])
-            for name, rows in distinct
-            if len(rows) > 1
-        )
-        shared = Spool(chain.from_iterable(share(_all_shared, batched(samples, _NAMES_A_TASK))))
-        wanted = sorted({text for _, found, *_ in shared for text in found}, key=len)
-        texts = map("\n".join, batched(map(sentences.__getitem__, np.sort(firsts).data), _CHARACTERS_A_TASK, len))
-        counts = sum(share(partial(_count, _hashes_by_length(wanted)), texts), np.zeros(len(wanted), np.int64))
-    anywhere = dict(zip(wanted, counts.tolist(), strict=True))
-    return {name: _closest(found, sampled, total, anywhere) for name, found, sampled, total in shared}
+        _, first_rows, sentence_of_row = np.unique(hashes, return_index=True, return_inverse=True)
+
+        def samples() -> Iterator[_Sample]:
+            for name, all_rows in rows_with.items():
+                rows = [*dict.fromkeys(first_rows[sentence_of_row[all_rows]].tolist())]
+                if len(rows) > 1:
+                    yield _Sample(
+                        name, len(rows), [sentences[row] for row in rows[:: len(rows) // _MOST_SENTENCES + 1]]
+                    )
+
+        candidates = Spool(chain.from_iterable(in_parallel(_candidates, batched(samples(), _NAMES_A_TASK))))
+        wanted = sorted({text for each in candidates for text in each.strings}, key=len)
+        distinct = map(sentences.__getitem__, np.sort(first_rows).data)
+        texts = map("\n".join, batched(distinct, _CHARACTERS_A_TASK, len))
+        counts = sum(in_parallel(partial(_count, _hashes_by_length(wanted)), texts), np.zeros(len(wanted), np.int64))
+    frequencies = dict(zip(wanted, counts.tolist(), strict=True))
+    return {each.name: _strongest(each, frequencies) for each in candidates}
 
 
-def _read(by_first_word: _Index, pairs: list[tuple[str, str]]) -> list[tuple[str, list[str]]]:
-    """Give each pair's Chinese in comparable form, and the names in its English."""
+class _Sample(NamedTuple):
+    """Some of the `total` Chinese sentences whose English has a name."""
+
+    name: str
+    total: int
+    sentences: list[str]
+
+
+class _Candidates(NamedTuple):
+    """The strings that a sample's sentences share, each with its count and its independence."""
+
+    name: str
+    total: int
+    sampled: int
+    strings: dict[str, tuple[int, float]]
+
+
+def _index(names: Iterable[str]) -> _Index:
+    index: _Index = {}
+    for name in set(names):
+        if words := tuple(WORD.findall(name)):
+            index.setdefault(words[0], {}).setdefault(len(words), {}).setdefault(words, []).append(name)
+    return index
+
+
+def _names_by_pair(by_first_word: _Index, pairs: list[tuple[str, str]]) -> list[tuple[str, list[str]]]:
+    """Return each pair's folded Chinese, and the names in its English."""
 
     def names_in(words: list[str]) -> list[str]:
         return [
@@ -83,18 +113,21 @@ def _read(by_first_word: _Index, pairs: list[tuple[str, str]]) -> list[tuple[str
     return [(fold(unsegmented(zh)), names_in(WORD.findall(en))) for en, zh in pairs]
 
 
-def _all_shared(samples: list[tuple[str, int, list[str]]]) -> list[tuple[str, dict[str, tuple[int, float]], int, int]]:
-    return [(name, _shared_strings(sample), len(sample), total) for name, total, sample in samples]
+def _candidates(samples: list[_Sample]) -> list[_Candidates]:
+    return [_Candidates(name, total, len(sentences), _shared_strings(sentences)) for name, total, sentences in samples]
 
 
 def _shared_strings(sentences: list[str]) -> dict[str, tuple[int, float]]:
-    """Give the count and wholeness of strings in at least two sentences and a fifth of them, growing those that are."""
+    """Return the count and independence of the strings that are in two sentences or more, and in a fifth of them.
+
+    As in the Apriori algorithm, only frequent strings are grown by another character.
+    """
     counts: dict[str, int] = {}
     least = max(2, len(sentences) / 5)
     characters = Counter(chain.from_iterable(map(set, sentences)))
     common = {piece: count for piece, count in characters.items() if count >= least and piece.isalnum()}
     starts = [[at for at, character in enumerate(sentence) if character in common] for sentence in sentences]
-    longer: dict[str, int] = {}
+    longer: dict[str, int] = {}  # the count of each string's commonest extension
     for length in range(2, _LONGEST + 2):
         counts |= common
         pieces = [
@@ -117,6 +150,7 @@ def _shared_strings(sentences: list[str]) -> dict[str, tuple[int, float]]:
 
 
 def _hashes_by_length(wanted: list[str]) -> list[NDArray[np.uint64]]:
+    """Return the rolling hashes of the strings of length 1, of those of length 2, and so on."""
     by_length = []
     for length in range(1, max(map(len, wanted), default=0) + 1):
         strings = [string for string in wanted if len(string) == length]
@@ -128,7 +162,7 @@ def _hashes_by_length(wanted: list[str]) -> list[NDArray[np.uint64]]:
 
 
 def _count(wanted: list[NDArray[np.uint64]], text: str) -> NDArray[np.int64]:
-    """Count strings by sorting the hashes of all the text's strings of that length."""
+    """Return how often the text has each wanted string, found among the sorted hashes of all of that length."""
     codes = _codes(text + "\n" * len(wanted))
     hashes, counts = np.zeros(len(codes), np.uint64), [np.zeros(0, np.int64)]
     for length, sought in enumerate(wanted, 1):
@@ -142,11 +176,11 @@ def _codes(text: str) -> NDArray[np.uint64]:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint64)
 
 
-def _closest(
-    shared: dict[str, tuple[int, float]], sampled: int, total: int, anywhere: dict[str, int]
-) -> list[Companion]:
-    found = [
-        Companion(text, ((count - 1) / sampled * min((count * total / sampled - 1) / anywhere[text], 1)) ** 0.5, whole)
-        for text, (count, whole) in shared.items()
-    ]
-    return sorted((each for each in found if each.tie > _LEAST_TIE), key=lambda each: (-each.tie, each.text))[:_KEPT]
+def _strongest(candidates: _Candidates, frequencies: dict[str, int]) -> list[Collocate]:
+    found, (_, total, sampled, strings) = [], candidates
+    for text, (count, independence) in strings.items():
+        given_name = (count - 1) / sampled
+        given_string = min((count * total / sampled - 1) / frequencies[text], 1)
+        if (association := (given_name * given_string) ** 0.5) > _LEAST_ASSOCIATION:
+            found.append(Collocate(text, association, independence))
+    return sorted(found, key=lambda each: (-each.association, each.text))[:_KEPT]

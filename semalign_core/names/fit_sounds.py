@@ -13,16 +13,19 @@ from semalign_core.text.chinese import fold
 _NAME = re.compile(r"[A-Z][a-z]+")
 _HAN = re.compile(r"[\u4e00-\u9fff]+")
 _ROUNDS = 10
-_Step = tuple[str, str]
+_Step = tuple[str, str]  # a unit, and the chunk that it spells
 
 
 def fit_sounds(ordinary_text: Iterable[str]) -> dict[str, Any]:
-    """Fit by expectation maximisation. `ordinary_text` is Chinese without names, to tell which characters mark one."""
+    """Return the contents of `names-sounds.json`, trained by expectation maximisation.
+
+    `ordinary_text` is Chinese without names, to tell which characters are typical of one.
+    """
     foreign = sorted({pair for pair in name_pairs() if pair[0] != _pinyin(pair[1])})
     syllables = {_pinyin(character): character for word in sorted(lexicon().names) for character in word}
     pairs = foreign + 2 * [pair for pair in syllables.items() if pair[0]]
     letters = Counter("".join(name for name, _ in pairs))
-    chance = {letter: count / letters.total() for letter, count in letters.items()}
+    unigram = {letter: count / letters.total() for letter, count in letters.items()}
     ratios: dict[_Step, float] = {}
 
     def ratio(step: _Step) -> float:
@@ -34,12 +37,12 @@ def fit_sounds(ordinary_text: Iterable[str]) -> dict[str, Any]:
 
     for _ in range(_ROUNDS):
         counts: dict[_Step, float] = defaultdict(float)
-        shares = [_count(name, word, ratio, counts) for name, word in pairs]
+        posteriors = [_add_expected_counts(name, word, ratio, counts) for name, word in pairs]
         totals: dict[str, float] = defaultdict(lambda: 3.0)
         for (unit, _chunk), count in counts.items():
             totals[unit] += count
         ratios = {
-            (unit, chunk): (count - 0.6) / totals[unit] / math.prod(chance[letter] for letter in chunk)
+            (unit, chunk): (count - 0.6) / totals[unit] / math.prod(unigram[letter] for letter in chunk)
             for (unit, chunk), count in counts.items()
             if count > 0.9
         }
@@ -47,16 +50,15 @@ def fit_sounds(ordinary_text: Iterable[str]) -> dict[str, Any]:
     for (unit, chunk), value in sorted(ratios.items()):
         spells.setdefault(unit, {})[chunk] = round(max(math.log(value), unseen_score(len(chunk))), 1)
     ordinary = Counter(fold("".join(ordinary_text)))
-    by_sound = Counter("".join(word for (_, word), share in zip(foreign, shares, strict=False) if share > 0.9))
+    by_sound = Counter(
+        "".join(word for (_, word), posterior in zip(foreign, posteriors, strict=False) if posterior > 0.9)
+    )
     any_name = Counter("".join(word for word in lexicon().names if len(word) <= 4))
     return {"spells": spells, "foreign": _log_odds(by_sound, ordinary), "name": _log_odds(any_name, ordinary)}
 
 
-def _pinyin(word: str) -> str:
-    return "".join(unit for character in word for unit in units(character)).replace("-ih", "i").replace("-", "")
-
-
 def name_pairs() -> Iterable[tuple[str, str]]:
+    """Yield the English letters and the Chinese of each word of the lexicon's names."""
     for word in lexicon().names:
         for translation in lexicon().translations(word):
             english, chinese = translation.split(), re.sub("(?<=..)[州市县省]$", "", word).split("·")
@@ -65,8 +67,12 @@ def name_pairs() -> Iterable[tuple[str, str]]:
                     yield spelling(name)[0], part
 
 
-def _count(name: str, word: str, ratio: Callable[[_Step], float], counts: dict[_Step, float]) -> float:
-    """Add the expected uses of each step, by forward and backward sums; return the chance that the pair is by sound."""
+def _pinyin(word: str) -> str:
+    return "".join(unit for character in word for unit in units(character)).replace("-ih", "i").replace("-", "")
+
+
+def _add_expected_counts(name: str, word: str, ratio: Callable[[_Step], float], counts: dict[_Step, float]) -> float:
+    """Add each step's expected count by forward-backward, and return the posterior of a transliteration."""
     sounds = [unit for character in word for unit in units(character)]
     moves = [
         (at, start, end, step, ratio(step))
@@ -87,7 +93,7 @@ def _count(name: str, word: str, ratio: Callable[[_Step], float], counts: dict[_
 
 
 def _log_odds(inside: Counter[str], outside: Counter[str]) -> dict[str, str]:
-    """Group characters by their score, in halves. A character that is rare on both sides scores 0."""
+    """Return the characters grouped by their log odds, rounded to halves. One that is rare on both sides scores 0."""
     inside_total, outside_total, floor = inside.total(), outside.total(), 1e-4
     grouped: dict[float, str] = defaultdict(str)
     for character in sorted(filter(_HAN.fullmatch, inside | outside)):

@@ -1,4 +1,4 @@
-"""What becomes of single rows, once the corpus has been counted."""
+"""Choose and rate the names of single rows, once their spans are ranked and the corpus is counted."""
 
 import re
 from collections import Counter
@@ -10,17 +10,17 @@ from typing import NamedTuple
 from semalign_core.formats.sbn.drs import find_names, replace_names, written_names
 from semalign_core.model.pair import Fault, Pair, Projection, Reason, Replacement, WordLinks
 from semalign_core.names import paper
-from semalign_core.names.mentions import Mention
+from semalign_core.names.contexts import NameContext
 from semalign_core.names.ranking import Candidate
 from semalign_core.names.settings import Settings
-from semalign_core.names.spellings import assess, choose, linked_to_names, stem
+from semalign_core.names.spellings import assess, base_form, choose, linked_to_names
 from semalign_core.wording import counted
 
 Spellings = dict[str, Counter[str]]  # by English name
 
 
 class Plan(NamedTuple):
-    """With `checks`, a row keeps its own names. Otherwise word links choose them if `by_links`, else their ranks."""
+    """How names are chosen: a row keeps its own if the job `checks`; else `by_links`, or else by their ranks."""
 
     settings: Settings
     checks: bool
@@ -30,28 +30,29 @@ class Plan(NamedTuple):
 def spell(
     plan: Plan,
     pairs: Sequence[Pair],
-    rows: Sequence[Sequence[Mention]],
+    rows: Sequence[Sequence[NameContext]],
     ranked: Sequence[Sequence[Sequence[Candidate]]],
     words: Sequence[WordLinks],
     dictionary: Spellings,
 ) -> list[list[str]]:
-    """Give each name of each row its Chinese."""
+    """Return the spelling of each name of each row."""
     decided = plan.settings.decided
     if plan.checks:
         return [[*find_names(p.sbn_zh), *[""] * len(row)][: len(row)] for p, row in zip(pairs, rows, strict=True)]
     if plan.by_links:
         return paper.replace_by_links(rows, words, decided, dictionary)
     return [
-        [choose(mention, listed, decided.get(mention.name, {})) for mention, listed in zip(*row, strict=True)]
+        [choose(context, listed, decided.get(context.name, {})) for context, listed in zip(*row, strict=True)]
         for row in zip(rows, ranked, strict=True)
     ]
 
 
-def count_stems(rows: Sequence[Sequence[Mention]], chosen: Sequence[Sequence[str]]) -> Spellings:
-    counts: Spellings = {mention.name: Counter() for row in rows for mention in row}
-    for mention, chinese in zip(chain(*rows), chain(*chosen), strict=True):
-        if chinese != mention.name and chinese.strip():
-            counts[mention.name][stem(mention, chinese)] += 1
+def count_base_forms(rows: Sequence[Sequence[NameContext]], chosen: Sequence[Sequence[str]]) -> Spellings:
+    """Return how often each name has each spelling, whatever its script and optional ending."""
+    counts: Spellings = {context.name: Counter() for row in rows for context in row}
+    for context, chinese in zip(chain(*rows), chain(*chosen), strict=True):
+        if chinese != context.name and chinese.strip():
+            counts[context.name][base_form(context, chinese)] += 1
     return counts
 
 
@@ -63,15 +64,15 @@ def rate(
     plan: Plan,
     pair: Pair,
     words: WordLinks,
-    names: Sequence[tuple[Mention, str, Sequence[Candidate]]],
-    stems: Spellings,
+    names: Sequence[tuple[NameContext, str, Sequence[Candidate]]],
+    base_forms: Spellings,
     link_problem: str,
 ) -> Projection:
-    """Give a row's names their risks and reasons. Links that did not choose them are made to show what was chosen."""
+    """Return a row's projection, with risks and reasons. Links that did not choose the names are fitted to them."""
     decided, chosen = plan.settings.decided, [chinese for _, chinese, _ in names]
-    replacements = tuple([assess(m, zh, listed, stems[m.name], decided.get(m.name, {})) for m, zh, listed in names])
+    replacements = tuple([assess(c, zh, spans, base_forms[c.name], decided.get(c.name, {})) for c, zh, spans in names])
     if plan.settings.word_links and not plan.by_links:
-        words = linked_to_names(words, [mention for mention, _, _ in names], chosen)
+        words = linked_to_names(words, [context for context, _, _ in names], chosen)
     drs, pair = chinese_drs(plan, pair, chosen), pair.with_problem(link_problem) if link_problem else pair
     if plan.checks:
         pair, replacements = _checked(pair, replacements)
@@ -79,7 +80,7 @@ def rate(
 
 
 def _checked(pair: Pair, replacements: tuple[Replacement, ...]) -> tuple[Pair, tuple[Replacement, ...]]:
-    """Find what is wrong with a given Chinese DRS as a whole."""
+    """Return the row and its names, marked with whatever is wrong with its given Chinese DRS as a whole."""
     names = written_names(pair.sbn_zh)
     if len(names) != len(replacements) and not pair.problems:
         message = f"The Chinese DRS has {counted(len(names), 'name')}, but the English has {len(replacements)}"
@@ -98,7 +99,10 @@ def _checked(pair: Pair, replacements: tuple[Replacement, ...]) -> tuple[Pair, t
 
 
 def _without_names(sbn: str) -> list[str]:
-    """The paper's own Chinese DRSs also translate other constants, and the ? of a question."""
+    """Return a DRS's tokens with its constants masked.
+
+    The paper's own Chinese DRSs also translate constants other than names, and the ? of a question.
+    """
     return re.sub(r'"[^"]*"|\S*[^\x00-\x7f]\S*|\?', "_", sbn).split()
 
 

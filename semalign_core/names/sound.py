@@ -1,7 +1,8 @@
-"""How much a run of Chinese characters sounds like a name.
+"""A transliteration model: how much a run of Chinese characters sounds like a name.
 
-Each pinyin initial and final spells up to three letters of the name. The score is the log of how much likelier the
-letters are given the characters than by chance. Whole words of the name may go unspelt, as a first name often does.
+Each pinyin initial and final (a unit) spells up to three letters of the name (a chunk). The score is the log ratio of
+the letters' probability given the characters to their unigram probability. Whole words of the name may be left out,
+as a first name often is.
 """
 
 import json
@@ -12,7 +13,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from semalign_core.names.mentions import KNOWLEDGE
+from semalign_core.names.contexts import WORD_LISTS
 from semalign_core.paths import RESOURCES
 from semalign_core.text.chinese import fold
 
@@ -22,17 +23,18 @@ Floats = NDArray[np.float32]
 Integers = NDArray[np.intp]
 _SYLLABLE = re.compile(r"([zcs]h|[^aeiouv]?)(.*)")
 _MOST_LETTERS = 40
-_UNSPELT_WORD = -1.5
+_UNSPELLED_WORD = -1.5
 _IMPOSSIBLE = -50.0
 
 
 def unseen_score(letters: int) -> float:
+    """Return the score of a chunk of this many letters that a unit never spelled in training."""
     return -4.0 - letters / 2
 
 
 @lru_cache(maxsize=100_000)
 def spelling(name: str) -> tuple[str, ...]:
-    """Give the letters of each word, without doubles.
+    """Return the letters of each word of a name, with doubled consonants single.
 
     >>> spelling("Anne-Zoë O'Neill")
     ('ane', 'zoe', 'oneil')
@@ -42,14 +44,14 @@ def spelling(name: str) -> tuple[str, ...]:
 
 @cache
 def units(character: str) -> tuple[str, str]:
-    """Give a character's initial and final. The hum of si or zhi is not the vowel of li.
+    """Return a character's initial and final. The final of si or zhi is not the vowel of li.
 
     >>> units("斯"), units("安")
     (('s-', '-ih'), ('-', '-an'))
     """
     from pypinyin import lazy_pinyin
 
-    syllable = KNOWLEDGE["readings"].get(character) or lazy_pinyin(character)[0]
+    syllable = WORD_LISTS["readings"].get(character) or lazy_pinyin(character)[0]
     match = _SYLLABLE.fullmatch(syllable)
     if not match or syllable == character:
         return "", ""
@@ -57,6 +59,8 @@ def units(character: str) -> tuple[str, str]:
 
 
 class Sounds:
+    """The trained model, from `names-sounds.json`."""
+
     def __init__(self) -> None:
         fitted = json.loads(SOUNDS_FILE.read_text("utf-8"))
         spells: dict[str, dict[str, float]] = fitted["spells"]
@@ -68,13 +72,13 @@ class Sounds:
         self._table = np.array(rows, np.float32)
         self._by_character = np.full((0x110000, 2), -1, np.int8)
         self._chunks_of = lru_cache(maxsize=50_000)(self._cut)
-        # For each code point, how typical it is of names spelt by sound, and of any name.
+        # For each code point, how typical it is of names spelled by sound, and of any name.
         self.foreignness, self.nameness = (self._by_code(fitted[name]) for name in ("foreign", "name"))
 
-    def likeness(
+    def similarity(
         self, names: Sequence[str], owners: Integers, codes: Integers, free: NDArray[np.bool_], longest: int
     ) -> Floats:
-        """Score every run of characters against the name of its sentence, as an array of lengths by starts.
+        """Return the score of every run of characters against the name of its sentence, by length and start.
 
         `owners` gives each character's name, and `free` marks a character that need not spell anything.
         """
@@ -97,7 +101,7 @@ class Sounds:
     def _align(
         self, sounds: Integers, chunks: Integers, breaks: NDArray[np.bool_], free: NDArray[np.bool_], longest: int
     ) -> Floats:
-        """Run Viterbi from every start at once. `best[n, start]` is the score of having spelt n letters."""
+        """Return the Viterbi scores from every start at once. `best[n, start]` is that of having spelled n letters."""
         size, count = chunks.shape[1:]
         rows = sounds.T * self._table.shape[1]
         steps = [(self._table.take(row), self._table.take(row + chunks)) for row in rows]
@@ -109,10 +113,10 @@ class Sounds:
         _skip_words(best, breaks)
         for length in range(longest):
             before = best = best[:, : count - length]
-            for silent, spelt in steps:
+            for silent, spelled in steps:
                 after = best + silent[length:]
                 for letters in range(1, min(LONGEST_CHUNK, size) + 1):
-                    moved = best[:-letters] + spelt[letters - 1, : size + 1 - letters, length:]
+                    moved = best[:-letters] + spelled[letters - 1, : size + 1 - letters, length:]
                     np.maximum(after[letters:], moved, out=after[letters:])
                 best = after
             np.maximum(best, before + passing[length:], out=best)
@@ -122,7 +126,7 @@ class Sounds:
         return scores
 
     def _cut(self, name: str) -> tuple[Integers, NDArray[np.bool_]]:
-        """Number the chunks that start at each letter, and mark where words meet."""
+        """Return the numbers of the chunks that start at each letter, and where the name's words meet."""
         words = spelling(name)
         letters = "".join(words)[:_MOST_LETTERS]
         lengths = range(1, LONGEST_CHUNK + 1)
@@ -140,13 +144,13 @@ class Sounds:
 
 
 def _skip_words(best: Floats, breaks: NDArray[np.bool_]) -> None:
-    """Let the score at each break between words pass on to the next."""
+    """Raise the score at each break between words to that of leaving out the word before it."""
     several = np.flatnonzero(breaks[0])
     scores, breaks = best[:, several], breaks[:, several]
-    carried = scores[0] + _UNSPELT_WORD
+    carried = scores[0] + _UNSPELLED_WORD
     for at in np.flatnonzero(breaks[1:].any(1)) + 1:
         np.maximum(scores[at], carried, out=scores[at], where=breaks[at])
-        carried = np.where(breaks[at], scores[at] + _UNSPELT_WORD, carried)
+        carried = np.where(breaks[at], scores[at] + _UNSPELLED_WORD, carried)
     best[:, several] = scores
 
 

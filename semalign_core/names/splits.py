@@ -18,11 +18,12 @@ class Split(NamedTuple):
 
 
 def split(gold: Sequence[Pair], dev: int, test: int, seed: int = 0, silver: Sequence[Pair] = ()) -> Split:
-    """Drop repeated pairs, and draw dev and test from the gold. Rows that share either sentence stay together.
+    """Return the sets, without repeated pairs. Dev and test are drawn from the gold.
 
-    Sentences are compared without case, script, spaces or punctuation. Rows with problems go to train.
+    Rows that share either sentence stay together; sentences are compared without case, script, spaces or punctuation.
+    Rows with problems go to train.
     """
-    kept: dict[tuple[str, ...], tuple[Pair, bool]] = {}
+    kept: dict[tuple[str, ...], tuple[Pair, bool]] = {}  # each with whether it may be held out
     duplicates = []
     for at, pair in enumerate([*gold, *silver]):
         key = (f"en {_letters(pair.en) or at}", f"zh {_letters(pair.zh) or at}", str(at) if pair.problems else "")
@@ -53,7 +54,7 @@ def _letters(sentence: str) -> str:
 
 
 def _groups(rows: list[tuple[str, ...]]) -> list[list[int]]:
-    """Gather the rows that a chain of shared sentences connects."""
+    """Return the connected components of rows that share a sentence."""
     with_sentence: dict[str, list[int]] = {}
     for at, sentences in enumerate(rows):
         for sentence in sentences:

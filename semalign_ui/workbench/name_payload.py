@@ -8,7 +8,7 @@ from semalign_core.draw.svg import draw
 from semalign_core.formats.sbn.drs import can_be_written
 from semalign_core.model.decision import Decision, Item
 from semalign_core.model.record import Record
-from semalign_core.names.mentions import mentions_of
+from semalign_core.names.contexts import contexts_of
 from semalign_core.project.names import rows
 from semalign_ui.workbench.payload import Json, common_data
 
@@ -24,7 +24,7 @@ def row_data(item: Item, corrected: dict[str, Counter[str]]) -> Json:
     proposed, given = rows.by_element(item.proposal), rows.given_spellings(record)
     shapes = {node.id: f"n{index}" for index, node in enumerate(record.graph.nodes)}
     names, labels = [], {}
-    for (element, english), mention in zip(rows.names_of(record), mentions_of(pair), strict=True):
+    for (element, english), mention in zip(rows.names_of(record), contexts_of(pair), strict=True):
         own = [spelling for spelling, _ in corrected.get(english, Counter()).most_common() if spelling in zh]
         # The page leaves out the spelling that it shows as proposed, which on a decided row may be an earlier one.
         known = [*own, *([proposed[element].spelling] if element in proposed else []), given.get(element, "")]

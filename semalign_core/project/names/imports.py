@@ -12,7 +12,7 @@ from semalign_core.formats.sbn.drs import can_be_written, find_names, replace_na
 from semalign_core.model.decision import FROM_FILE
 from semalign_core.model.pair import Pair, Projection, Replacement
 from semalign_core.model.record import AnyRecord, BadRecord, Record
-from semalign_core.names.projection import Entry, Job, Settings, check, project
+from semalign_core.names.projection import PairOrPiece, Projector, Settings, check, project
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import Row
 from semalign_core.project.imports import import_rows, item_columns, proposal_columns, replace_proposals
@@ -33,7 +33,7 @@ _OWN_DRS = "The row's Chinese DRS differs from the English in more than its name
 def import_names(
     store: Store,
     name: str,
-    pairs: Iterable[Entry],
+    pairs: Iterable[PairOrPiece],
     settings: Settings,
     on_progress: OnProgress | None = None,
     *,
@@ -43,7 +43,7 @@ def import_names(
     """Store the pairs once all are read. With `keep_given`, the file's own `sbn_zh` is what gets reviewed."""
 
     def stored_rows() -> Iterator[Row]:
-        job = Job(pairs, replace(settings, word_links=True), on_progress, checks=keep_given)
+        job = Projector(pairs, replace(settings, word_links=True), on_progress, checks=keep_given)
         job.require_readable()
         for problems, batch in job.finish(partial(_stored_rows, FROM_FILE if keep_given else str(settings.method))):
             report(problems)
