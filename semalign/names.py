@@ -10,8 +10,7 @@ from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.decoding import TextFile, read_text
 from semalign_core.formats.output import write_file
 from semalign_core.formats.pairs import reader
-from semalign_core.formats.pairs.writer import write_projections
-from semalign_core.formats.table import row_writer
+from semalign_core.formats.pairs.writer import table_writer, write_projections
 from semalign_core.model.pair import Pair, Projection
 from semalign_core.names.settings import Settings
 
@@ -57,4 +56,4 @@ def dump_names(projections: Iterable[Projection], path: FileName) -> None:
     sources = {projection.pair.file for projection in listed}
     if target.is_file() and any(file and file.exists() and file.samefile(target) for file in sources):
         raise SemAlignError("It is the input, and is left as it was; write another file", file=str(target))
-    write_file(target, [write_projections(listed, row_writer(target))])
+    write_file(target, [write_projections(listed, table_writer(target))])

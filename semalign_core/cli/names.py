@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -14,13 +13,13 @@ from semalign_core.cli.terminal import keep_apart, progress_bar, warn, write_out
 from semalign_core.errors import Problem, SemAlignError, blaming
 from semalign_core.files import write_whole
 from semalign_core.formats.decoding import TextFile, read_text
-from semalign_core.formats.lines import Piece, Text, with_head
+from semalign_core.formats.lines import Piece, Text, with_ends, with_head
 from semalign_core.formats.pairs import dictionary, reader, writer
 from semalign_core.formats.pairs.dictionary import write_dictionary
 from semalign_core.formats.pairs.reader import require_readable
 from semalign_core.formats.pairs.word_links import write_pharaoh
-from semalign_core.formats.pairs.writer import Columns, Layout
-from semalign_core.formats.table import RowWriter, row_writer
+from semalign_core.formats.pairs.writer import Columns, Layout, table_writer
+from semalign_core.formats.table import RowWriter
 from semalign_core.model.pair import Pair, Projection
 from semalign_core.names.settings import Method, Segmenter, Settings
 from semalign_core.parallel import batched
@@ -55,7 +54,7 @@ def split_pairs(file: TextFile, encoding: str, *others: Path | None) -> Iterator
     """Cut a table into rows, or with `others` the English text, the Chinese text and their files of DRSs."""
     if not any(others):
         with blaming(file.path):
-            yield from reader.split_pairs(filled(file))
+            yield from reader.split_pairs(filled(file, as_written=True))
     elif others[1]:
         from semalign_core.names.parallel_files import split_text_files
 
@@ -65,8 +64,8 @@ def split_pairs(file: TextFile, encoding: str, *others: Path | None) -> Iterator
         raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
 
 
-def filled(file: TextFile) -> Text:
-    head, text = with_head(file)
+def filled(file: TextFile, *, as_written: bool = False) -> Text:
+    head, text = with_head(with_ends(file) if as_written else file)
     if not head.strip():
         raise SemAlignError("The file is empty", file=str(file.path))
     return text
@@ -182,7 +181,7 @@ def project(
     """Write each row with its Chinese DRS, a risk and reasons."""
     if links and method is Method.SEMALIGN:
         raise typer.BadParameter("--method semalign does not use --links")
-    outputs = [output, dictionary_out, links_out]
+    outputs, dictionary_writer = [output, dictionary_out, links_out], table_writer(dictionary_out)
     for at, written in enumerate(outputs):
         keep_apart(written, *outputs[:at], file, links, dictionary, zh, sbn, *(parallel or ()))
     pairs = split_pairs(TextFile(file, encoding), encoding, zh, sbn)
@@ -200,7 +199,7 @@ def project(
     word_links = Spool[str]()
     spellings = _write(pairs, settings, file, output, word_links, checks=False)
     if dictionary_out:
-        write_output([write_dictionary(spellings, row_writer(dictionary_out))], dictionary_out)
+        write_output([write_dictionary(spellings, dictionary_writer)], dictionary_out)
     if links_out:
         write_output(word_links, links_out)
 
@@ -247,8 +246,7 @@ def import_(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Store the rows for review on the Names page."""
-    from semalign_core.project.names.imports import import_names
-    from semalign_core.project.project import open_project
+    from semalign_core.project import Project
 
     if method and (check or (links and method is Method.SEMALIGN)):
         raise typer.BadParameter(f"--method {method} does not go with {'--check' if check else '--links'}")
@@ -263,9 +261,9 @@ def import_(
         hanlp_model=hanlp_model,
         processes=processes,
     )
-    with closing(open_project(create=True)) as store, progress_bar("Importing") as on_progress:
+    with Project(create=True) as opened, progress_bar("Importing") as on_progress:
         report = partial(_report, file)
-        imported = import_names(store, corpus, pairs, settings, on_progress, keep_given=check, report=report)
+        imported = opened.names().add(corpus, pairs, settings, on_progress, keep_given=check, report=report)
     warn(imported.describe())
 
 
@@ -293,8 +291,8 @@ def _write(
     from semalign_core.names.projection import Projector
 
     def lines() -> Iterator[str]:
-        layout, write_row = job.layout(), row_writer(output)
-        yield from map(write_row, layout.head)
+        layout = job.layout()
+        yield layout.write_head(write_row)
         for batch in job.finish(partial(_written, layout, write_row)):
             _report(file, batch.problems)
             for name, counts in batch.spellings.items():
@@ -303,6 +301,7 @@ def _write(
                 links.append(batch.links)
             yield batch.lines
 
+    write_row = table_writer(output)
     dictionary: dict[str, Counter[str]] = {}
     with progress_bar("Checking names" if checks else "Replacing names") as on_progress:
         job = Projector(pieces, settings, on_progress, checks=checks)

@@ -19,7 +19,7 @@ from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
 from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
 from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.pair import Remarks
+from semalign_core.model.pair import PLAIN_STYLE, Remarks, TableStyle
 from semalign_core.model.record import AnyRecord, BadRecord, Origin, PairRow, Record, UmrBlocks
 from semalign_core.model.sentence import Sentence, Token
 
@@ -139,6 +139,7 @@ def _blocks_data(record: Record) -> dict[str, str]:
     blocks = (record.umr._asdict() if record.umr else {}) | {"sbn": record.sbn}
     if row := record.row:
         unused = ["remarks"] * (not any(row.remarks)) + ["sbn_zh", "given"] * (row.given is None)
+        unused += ["style"] * (row.style == PLAIN_STYLE)
         blocks["pair"] = json.dumps({k: v for k, v in row._asdict().items() if k not in unused}, ensure_ascii=False)
     return {name: text for name, text in blocks.items() if text}
 
@@ -150,7 +151,7 @@ def _read_blocks(blocks: Json) -> Json:
     umr, row = UmrBlocks(*(str(blocks.get(name, "")) for name in UmrBlocks._fields)), None
     if "pair" in blocks:
         row = PairRow(**{key: _as_tuples(value) for key, value in json.loads(blocks["pair"]).items()})
-        row = row._replace(remarks=Remarks(*row.remarks))
+        row = row._replace(remarks=Remarks(*row.remarks), style=TableStyle(*row.style))
     return {"sbn": str(blocks.get("sbn", "")), "umr": umr if any(umr) else None, "row": row}
 
 

@@ -10,6 +10,11 @@ from semalign_core.errors import Problem
 Remark = tuple[str, ...]  # the cells of a line that is neither the header nor a row
 
 
+def is_filled(remark: Remark) -> bool:
+    """Return whether a remark says something, as a title or a comment does and a blank line does not."""
+    return any(map(str.strip, remark))
+
+
 class Fault(StrEnum):
     """What can be wrong with a replacement. The first four are Table 1 of Wang, Zhang and Bos (2023)."""
 

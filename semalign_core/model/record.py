@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.model.alignment import Layer
 from semalign_core.model.graph import Graph
-from semalign_core.model.pair import NO_REMARKS, Remarks
+from semalign_core.model.pair import NO_REMARKS, PLAIN_STYLE, Remarks, TableStyle
 from semalign_core.model.sentence import Sentence
 
 
@@ -70,6 +70,7 @@ class PairRow(NamedTuple):
     remarks: Remarks = NO_REMARKS
     sbn_zh: str = ""
     given: tuple[str, ...] | None = None
+    style: TableStyle = PLAIN_STYLE
 
 
 @dataclass(frozen=True)

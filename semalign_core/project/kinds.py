@@ -148,9 +148,9 @@ class _Names(CorpusKind):
     has_alignments = False
 
     def propose(self, connection: Connection, corpus: "Corpus", item: "Stored", record: Record) -> dict[str, Any]:
-        from semalign_core.project.names.imports import other_rows, proposed
+        from semalign_core.project.names.imports import propose_for_row
 
-        return proposed(record, item.method, other_rows(connection, corpus.id, item, record))
+        return propose_for_row(connection, corpus.id, item, record)
 
     def validate(self, record: Record, links: Links, *, is_gold: bool) -> None:
         name_rows.check_links(record, links, is_gold=is_gold)
@@ -165,13 +165,13 @@ class _Names(CorpusKind):
         path: PurePath | None,
         processes: int,
     ) -> Iterator[str]:
-        from semalign_core.formats.table import row_writer
-        from semalign_core.project.names.exports import Part, names_rows
+        from semalign_core.formats.pairs.writer import table_writer
+        from semalign_core.project.names.exports import Part, export_lines
 
-        return map(row_writer(path), names_rows(store, corpus, annotator, Part(part), what, processes))
+        return export_lines(store, corpus, annotator, Part(part), what, table_writer(path), processes)
 
     def _score(self, gold: Sequence[Judged]) -> list[Counter[str]]:
-        gold_drss = [read_entry(name_rows.chinese_drs(one.record, one.links, mend=True)) for one in gold]
+        gold_drss = [read_entry(name_rows.chinese_drs(one.record, one.links, fix=True)) for one in gold]
         proposed_drss = [read_entry(name_rows.chinese_drs(one.record, one.proposal)) for one in gold]
         smatch = score_drs(gold_drss, proposed_drss, ["smatch2"]).counts["smatch2"]
         scores = []

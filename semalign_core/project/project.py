@@ -17,6 +17,7 @@ from semalign_core.store.database import Store
 
 if TYPE_CHECKING:
     from semalign_core.project.lessons import Lessons
+    from semalign_core.project.names.imports import Names
     from semalign_core.project.repairs import Repairer
     from semalign_core.project.search import Explorer
 
@@ -122,6 +123,12 @@ class Project:
     def review(self, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> Review:
         """Open one annotator's work on a corpus; with `assigned_only`, on nothing but their share of it."""
         return Review(self.store, corpus, annotator, assigned_only=assigned_only)
+
+    def names(self) -> "Names":
+        """Return the object that imports sentence pairs and proposes their Chinese names."""
+        from semalign_core.project.names.imports import Names
+
+        return Names(self.store)
 
     def close(self) -> None:
         self.store.close()

@@ -1,25 +1,34 @@
-"""What the workbench is told about a names corpus, besides what it is told about any."""
+"""The server of the Names page: rows as the browser has them, the dictionary, and decisions on many rows at once.
+
+Everything else about a names corpus is answered as for any other. Places in a sentence count code points.
+"""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
+from semalign_core.draw.svg import draw
+from semalign_core.formats.sbn.drs import can_be_written
 from semalign_core.model.decision import Decision, Item
 from semalign_core.model.record import Record
+from semalign_core.names.contexts import contexts_of
 from semalign_core.project.decisions import Batch
-from semalign_core.project.names.review import NameReview
-from semalign_core.project.names.rows import with_proposal
+from semalign_core.project.names import rows
+from semalign_core.project.names.review import NameReview, spelling_options
 from semalign_core.project.queue import Scope
 from semalign_core.project.review import Progress, Review
-from semalign_ui.workbench.name_payload import faults_of, row_data
-from semalign_ui.workbench.payload import Json
+from semalign_ui.workbench import protocol
+from semalign_ui.workbench.payload import common_data, decision_data
+from semalign_ui.workbench.protocol import Json
 from semalign_ui.workbench.server import Server
 
-_MOST_ENTRIES, _MOST_SPELLINGS, _MOST_EXAMPLES = 200, 15, 50
-_MORE_WRONG_THAN_RIGHT = 0.5
+_MOST_ENTRIES, _MOST_EXAMPLES, _MOST_ALTERNATIVES = 200, 50, 8
+_LONGEST_ENGLISH = 20
 
 
 class NameServer(Server):
+    """Serves a names corpus."""
+
     def __init__(self, review: Review, *, may_repair: bool = False) -> None:
         super().__init__(review, may_repair=may_repair)
         self._names = NameReview(review)
@@ -27,56 +36,116 @@ class NameServer(Server):
     def _items_data(self, items: list[Item]) -> list[Json]:
         corrected = self._names.corrected_spellings()
         if self.review.scope is not Scope.DISPUTED:  # an adjudicator's open names are the annotators' spellings
-            items = [replace(one, history=[with_proposal(each, one.proposal) for each in one.history]) for one in items]
-        return [row_data(item, corrected) for item in items]
+            items = [
+                replace(item, history=[rows.with_proposal(decision, item.proposal) for decision in item.history])
+                for item in items
+            ]
+        return [_row_data(item, corrected) for item in items]
 
-    def _saved_data(self, decision: Decision, record: Record) -> Json:
-        return super()._saved_data(decision, record) | {"faults": faults_of(decision, record)}
+    def _receipt(self, decision: Decision) -> Json:
+        return decision_data(decision) | {"faults": _faults(decision, self.review.record(decision.item_id))}
 
     def _scores_data(self, progress: Progress) -> Json:
         scores = {metric: progress.counts(metric).to_data() for metric in ("name", "smatch2")}
         return scores | {"faults": progress.faults}
 
-    def _batch(self, data: Json) -> Batch:
-        if data["batch"] == "spelling" and self.review.scope is not Scope.DISPUTED:
-            return self._names.spelling_everywhere(
-                data["uid"], data["english"], data["spelling"], overrule=data["overrule"]
-            )
-        if data["batch"] == "below":
-            return self._names.acceptance_below(data["uid"], float(data["risk"]))
-        return super()._batch(data)
+    def _batch_of(self, message: protocol.BatchMessage) -> Batch:
+        match message:
+            case protocol.SpellEverywhere(uid, english, spelling, overrule) if self.review.scope is not Scope.DISPUTED:
+                return self._names.spelling_everywhere(uid, english, spelling, overrule=overrule)
+            case protocol.AcceptBelow(uid, risk):
+                return self._names.acceptance_below(uid, risk)
+        return super()._batch_of(message)
 
-    def _look_up(self, kind: str, **details: Any) -> Json:
-        if kind == "dictionary":
-            return self._dictionary(details["search"].strip().casefold())
-        if kind == "entry":
-            return self._entry(details["english"], details["typed"], overrule=details["overrule"])
-        if kind == "below":
-            return {"count": len(self._names.unread_below(details["risk"]))}
-        return super()._look_up(kind, **details)
+    def _answer_to(self, question: protocol.CorpusQuestion) -> Json:
+        match question:
+            case protocol.Dictionary(search):
+                found = self._names.dictionary(search)
+                entries = [vars(one) | {"spellings": one.spellings.most_common(4)} for one in found[:_MOST_ENTRIES]]
+                return {"entries": entries, "total": len(found)}
+            case protocol.Entry(english, typed, overrule):
+                lines = self._names.concordance(english)
+                options = spelling_options(lines, [english, typed], overrule=overrule)
+                examples = [{"label": label, "zh": zh, **one._asdict()} for one, label, zh in lines[:_MOST_EXAMPLES]]
+                return {"spellings": [*map(vars, options)], "examples": examples, "total": len(lines)}
+            case protocol.Below(risk):
+                return {"count": len(self._names.unread_below(risk))}
+        return super()._answer_to(question)
 
-    def _dictionary(self, search: str) -> Json:
-        found = [
-            entry
-            for entry in self._names.entries()
-            if any(search in text.casefold() for text in (entry.english, *entry.spellings))
-        ]
-        found.sort(key=lambda entry: entry.english.casefold() != search)
-        entries = [vars(entry) | {"spellings": entry.spellings.most_common(4)} for entry in found[:_MOST_ENTRIES]]
-        return {"entries": entries, "total": len(found)}
 
-    def _entry(self, english: str, typed: str, *, overrule: bool) -> Json:
-        sightings = self._names.sightings(english)
-        counts = Counter(sighting.occurrence.spelling for sighting in sightings)
-        likely = Counter(found.runner_up for found, _, _ in sightings if found.risk > _MORE_WRONG_THAN_RIGHT)
-        common = (spelling for tally in (counts, likely) for spelling, _ in tally.most_common(_MOST_SPELLINGS))
-        offered = dict.fromkeys([*common, english, typed])
-        spellings = []
-        for spelling in filter(None, offered):
-            reached = [sighting for sighting in sightings if sighting.is_reached_by(spelling, overrule=overrule)]
-            changes = sum(sighting.occurrence.spelling != spelling for sighting in reached)
-            spellings.append(
-                {"spelling": spelling, "count": counts[spelling], "reached": len(reached), "changes": changes}
-            )
-        examples = [{"label": label, "zh": zh, **found._asdict()} for found, label, zh in sightings[:_MOST_EXAMPLES]]
-        return {"spellings": spellings, "examples": examples, "total": len(sightings)}
+def _row_data(item: Item, corrected: dict[str, Counter[str]]) -> Json:
+    """Return a row with its sentences, word links, names and drawing. `corrected` has the annotator's spellings."""
+    en, zh = rows.pair_of(item.record).en, item.record.sentence.text
+    words, names, data = rows.word_links(item.tags), _names_data(item, corrected), common_data(item)
+    for decision, written in zip(item.history, data["history"], strict=True):
+        written["faults"] = _faults(decision, item.record)
+    return data | {
+        "en": en,
+        "zh": zh,
+        "enWords": _places(words.en, en),
+        "zhWords": _places(words.zh, zh),
+        "wordLinks": words.links,
+        "nodes": names,
+        "edges": [],
+        "svg": _drawing(item, {name["id"]: name["short"] for name in names}),
+    }
+
+
+def _names_data(item: Item, corrected: dict[str, Counter[str]]) -> list[Json]:
+    """Return each name with its alternatives, led by the annotator's own corrections where the sentence has them."""
+    record = item.record
+    ranked = {name.element: name.alternatives for name in rows.proposed_names(item.tags)}
+    proposed, given = rows.by_element(item.proposal), rows.given_spellings(record)
+    shapes = {node.id: f"n{index}" for index, node in enumerate(record.graph.nodes)}
+    names = []
+    for (element, english), context in zip(rows.names_of(record), contexts_of(rows.pair_of(record)), strict=True):
+        own = [text for text, _ in corrected.get(english, Counter()).most_common() if text in record.sentence.text]
+        # The page leaves out the spelling that it shows as proposed, which on a decided row may be an earlier one.
+        known = [*own, proposed[element].spelling if element in proposed else "", given.get(element, "")]
+        alternatives = list(dict.fromkeys([*filter(can_be_written, known), *ranked.get(element, ())]))
+        names.append(
+            {
+                "id": element,
+                "english": english,
+                "short": english if len(english) <= _LONGEST_ENGLISH else english[: _LONGEST_ENGLISH - 1] + "…",
+                "place": context.place,
+                "shape": shapes[element],
+                "alternatives": alternatives[: _MOST_ALTERNATIVES + 1],
+                "own": own,
+                "given": given.get(element),
+            }
+        )
+    return names
+
+
+def _drawing(item: Item, english: dict[str, str]) -> str:
+    """Return the DRG as SVG, with room in each name's node for the spelling that the browser writes there."""
+    seen = [*item.proposal, *(link for decision in item.history for link in decision.links or ())]
+    labels, graph = {}, item.record.graph
+    for element, name in english.items():
+        widest = max([3, *(len(link.spelling) for link in seen if element in link.elements)])
+        labels[element] = f"{name} → {'字' * min(widest, 10)}"
+    return draw(
+        replace(graph, nodes=tuple(node._replace(label=labels.get(node.id, node.label)) for node in graph.nodes))
+    )
+
+
+def _faults(decision: Decision, record: Record) -> dict[str, str]:
+    """Return the type of error of each name that a decision corrects."""
+    return {name.element: name.fault for name in rows.corrections(record, decision.links or (), decision.shown or ())}
+
+
+def _places(words: Iterable[str], text: str) -> list[tuple[int, int] | None]:
+    """Return each word's place after the one before, or None for one that a tokeniser has changed beyond finding."""
+    folded = "".join(character.lower()[0] for character in text)
+    places: list[tuple[int, int] | None] = []
+    end = missed = 0
+    for word in words:
+        start = folded.find(word.lower(), end)
+        if start < 0 or sum(map(str.isalnum, text[end:start])) > missed:
+            places.append(None)
+            missed += len(word)
+        else:
+            end, missed = start + len(word), 0
+            places.append((start, end))
+    return places

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.formats.sbn.drs import find_names, replace_names
 from semalign_core.names.settings import Settings
-from semalign_core.project.names.imports import import_names, propose_names_again
+from semalign_core.project.names.imports import Names
 from tests.browser.driving import NamesBench, upload
 from tests.browser.test_gestures import click_twice, hold
 from tests.support import NAMES_DATA, needs_data, rows_of
@@ -107,7 +107,7 @@ def import_given(store, *rows):
 
     lines = [f"{en}\t{zh}\t{drs(names)}\t{drs(given)}\n" for en, zh, names, given in rows]
     pairs = read_pairs("".join(["en\tzh\tsbn_en\tsbn_zh\n", *lines]))
-    return import_names(store, "given", pairs, Settings(), keep_given=True).corpus
+    return Names(store).add("given", pairs, Settings(), keep_given=True).corpus
 
 
 def test_a_half_edited_row_shows_the_new_proposal_for_its_undecided_name(store, page, bench):
@@ -116,7 +116,7 @@ def test_a_half_edited_row_shows_the_new_proposal_for_its_undecided_name(store, 
     bench.part("[data-english=Tom]").click()
     bench.part("[data-spelling=汤姆]").click()
     expect(bench.part("#outcome")).to_contain_text("in 1 row")
-    propose_names_again(store, corpus, Settings())
+    Names(store).propose_again(corpus, Settings())
     bench.open("given").expect_at("1", "Edited")
     assert bench.names() == ["Mary=玛丽", "Tom=汤姆"]
     expect(bench.part(".alternatives button").first).to_have_text("1玛丽见the file's")
@@ -211,7 +211,7 @@ def test_the_chosen_name_of_a_long_sentence_is_in_view_in_both_languages(store, 
 @needs_data
 def test_news_sentences_open_with_their_name_in_view(store, bench):
     pairs = sorted(read_pairs((NAMES_DATA / "pud.tsv").read_text("utf-8")), key=lambda pair: -len(pair.en))
-    import_names(store, "news", pairs[:15], Settings())
+    Names(store).add("news", pairs[:15], Settings())
     bench.open("news")
     for _ in range(15):
         bench.expect_idle()

@@ -2,6 +2,7 @@
 
 from semalign_core.model.pair import Pair
 from semalign_core.names.projection import Settings, check, project
+from semalign_core.project.exports import Export, What
 from tests.support import need
 
 
@@ -26,6 +27,11 @@ def checked(row, **settings):
 
 def faults(replacement):
     return [reason.fault for reason in replacement.reasons]
+
+
+def table_of(store, corpus, annotator, part="corpus"):
+    """Export one of a names corpus's tables, with the proposals."""
+    return "".join(Export(store, corpus, annotator).table(part, What.CURRENT, None))
 
 
 def a3(*entries):

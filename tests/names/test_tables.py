@@ -14,8 +14,9 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.formats.pairs.writer import write_projections
 from semalign_core.names.projection import Settings, check, project
-from semalign_core.project.names.exports import Part, export_names
-from semalign_core.project.names.imports import import_names
+from semalign_core.project.exports import Export, What
+from semalign_core.project.names.imports import Names
+from tests.names.support import table_of
 from tests.support import NAMES_DATA, needs_data
 
 SWIMS = 'female.n.02 Name "{}" swim.v.01 Agent -1'
@@ -42,8 +43,8 @@ def start_of(text, came):
 
 
 def exported(store, text, name="n", *, is_checked=False):
-    corpus = import_names(store, name, read_pairs(text), Settings(), keep_given=is_checked).corpus
-    return export_names(store, corpus, "ana", Part.CORPUS)
+    corpus = Names(store).add(name, read_pairs(text), Settings(), keep_given=is_checked).corpus
+    return table_of(store, corpus, "ana")
 
 
 @pytest.fixture
@@ -95,6 +96,47 @@ def test_titles_and_comments_keep_their_places(names, store):
     came = [["# CC BY 4.0"], ["en", "zh", "sbn_en"], LENA, ["# Weather"], RAIN, ["No DRS.", "没有。", "?"], ["# End"]]
     for written in (names("project pairs", pairs=tsv(came)).stdout, exported(store, tsv(came))):
         assert start_of(written, came) == came
+
+
+SAVED = [[], ["# CC BY 4.0"], [], ["en", "zh", "sbn_en"], [], LENA, ["", "", ""], ["# Weather"], RAIN, [" "], []]
+
+
+@pytest.mark.parametrize("last", [RAIN, ["No DRS.", "没有。", "?"]])
+@pytest.mark.parametrize(("mark", "end"), [("", "\n"), ("", "\r\n"), ("\ufeff", "\r\n")])
+@pytest.mark.parametrize(("ending", "delimiter"), [("tsv", "\t"), ("csv", ",")])
+def test_blank_lines_and_line_ends_come_back(store, tmp_path, ending, delimiter, mark, end, last):
+    came = [last if row is RAIN else row for row in SAVED]
+    table, output = tmp_path / f"in.{ending}", tmp_path / f"out.{ending}"
+    table.write_bytes((mark + "".join(delimiter.join(row) + end for row in came)).encode())
+    api.dump_names(api.project_names(api.load_pairs(table)), output)
+    corpus = Names(store).add("n", api.load_pairs(table), Settings()).corpus
+    export = "".join(Export(store, corpus, "ana").table("corpus", What.CURRENT, output))
+    for written in (output.read_bytes().decode(), export):
+        assert written.startswith(mark + end)
+        lines = written.removeprefix(mark).removesuffix(end).split(end)
+        assert [line.split(delimiter)[:2] if line else [] for line in lines] == [row[:2] for row in came]
+
+
+def test_the_commands_keep_line_ends_and_a_byte_order_mark(names, tmp_path):
+    came = f"\ufeff{tsv(SAVED)}".replace("\n", "\r\n").encode()
+    (tmp_path / "pairs").write_bytes(came)
+    names("project pairs -o out")
+    names("split pairs -o sets --dev 0 --test 0")
+    assert [line.split(b"\t")[:3] for line in (tmp_path / "out").read_bytes().split(b"\r\n")] == [
+        line.split(b"\t") for line in came.split(b"\r\n")
+    ]
+    assert (tmp_path / "sets" / "train.tsv").read_bytes() == came
+
+
+def test_a_blank_line_inside_a_quoted_cell_is_no_remark():
+    [pair] = read_pairs(f'en,zh,sbn_en,note\n{",".join(RAIN)},"one\n\ntwo"\n')
+    assert (pair.cells[-1][1], any(pair.remarks)) == ("one\n\ntwo", False)
+
+
+def test_a_table_is_not_written_under_another_formats_ending(names, tmp_path):
+    done = names("project pairs -o out.json", pairs=tsv(OWN))
+    assert (done.returncode, (tmp_path / "out.json").exists()) == (1, False)
+    assert "choose .tsv or .csv" in done.stderr
 
 
 def test_rows_of_two_tables_share_the_columns_that_are_read(store):

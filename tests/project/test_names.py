@@ -9,12 +9,13 @@ from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.names.settings import Settings
 from semalign_core.project import decisions
 from semalign_core.project.names import rows
-from semalign_core.project.names.exports import Part, export_names
-from semalign_core.project.names.imports import import_names, propose_names_again
-from semalign_core.project.names.review import NameReview, earlier_decisions
+from semalign_core.project.names.exports import Part
+from semalign_core.project.names.imports import Names
+from semalign_core.project.names.review import NameReview
 from semalign_core.project.review import Review
 from semalign_core.project.team.adjudication import agreement_on
 from semalign_core.project.team.assignments import Plan, assign
+from tests.names.support import table_of
 from tests.support import rows_of
 
 SWIMS = 'female.n.02  Name "{}" swim.v.01 Agent -1'
@@ -32,12 +33,12 @@ TABLE = "id\tnote\ten\tzh\tsbn_en\tsbn_zh\n" + "".join(
 
 @pytest.fixture
 def review(store):
-    return Review(store, import_names(store, "n", read_pairs(TABLE), Settings(), keep_given=True).corpus, "ana")
+    return Review(store, Names(store).add("n", read_pairs(TABLE), Settings(), keep_given=True).corpus, "ana")
 
 
 def spell_as(review, label, spelling):
     [item] = review.items([review.queue().find(label)])
-    links = (rows.spelt(rows.names_of(item.record)[0].element, spelling),)
+    links = (rows.chosen_link(rows.names_of(item.record)[0].element, spelling),)
     base = item.current and item.current.uid
     return review.decide(
         Decision(uuid.uuid4().hex, item.id, Action.ACCEPT, Status.ACCEPTED, links, item.proposal, base=base)
@@ -45,7 +46,7 @@ def spell_as(review, label, spelling):
 
 
 def exported(review, part=Part.CORPUS):
-    return rows_of(export_names(review.store, review.corpus, review.annotator, part))
+    return rows_of(table_of(review.store, review.corpus, review.annotator, part))
 
 
 def statuses(review):
@@ -100,7 +101,7 @@ def test_the_dictionary_reaches_a_row_with_another_name_and_never_takes_it_out_o
     drs = 'female.n.02 Name "{}" meet.v.01 Agent -1 Theme +1 male.n.02 Name "{}"'
     row = f"a\tMary met Tom.\t玛丽见了汤姆。\t{drs.format('Mary', 'Tom')}\t{drs.format('玛丽见', '汤姆')}"
     pairs = read_pairs(f"id\ten\tzh\tsbn_en\tsbn_zh\n{row}\n")
-    review = Review(store, import_names(store, "two", pairs, Settings(), keep_given=True).corpus, "ana")
+    review = Review(store, Names(store).add("two", pairs, Settings(), keep_given=True).corpus, "ana")
     names = NameReview(review)
     assert names.unread_below(0.3) == []
     review.decide_many(names.spelling_everywhere("a", "Mary", "玛丽"))
@@ -123,21 +124,21 @@ def test_rows_accepted_unseen_are_gold_but_no_evidence(review):
 
 def test_earlier_decisions_teach_new_proposals_unless_the_corpus_is_shared(review):
     spell_as(review, "other", "丽娜")
-    assert earlier_decisions(review.store, "ana") == {"Lena": {"丽娜": 1}}
+    assert Names(review.store).earlier_spellings("ana") == {"Lena": {"丽娜": 1}}
     assign(review.store, review.corpus, Plan(("ana", "rui")))
-    assert earlier_decisions(review.store, "ana") == {}
+    assert Names(review.store).earlier_spellings("ana") == {}
 
 
 def test_proposing_again_keeps_the_decisions(review):
     spell_as(review, "right", "娜")
-    propose_names_again(review.store, review.corpus, replace(Settings(), decided={"Lena": {"莉娜": 3}}))
+    Names(review.store).propose_again(review.corpus, replace(Settings(), decided={"Lena": {"莉娜": 3}}))
     assert [row["sbn_zh"] for row in exported(review)][:2] == [SWIMS.format("娜"), SWIMS.format("莉娜")]
 
 
 def test_checked_names_and_columns_survive_an_import_without_them(review):
     before = exported(review)
     plain = "".join("\t".join(line.split("\t")[:1] + line.split("\t")[2:5]) + "\n" for line in TABLE.splitlines())
-    import_names(review.store, "n", read_pairs(plain), Settings())
+    Names(review.store).add("n", read_pairs(plain), Settings())
     assert exported(review) == before
     assert [*exported(review)[0]] == [*before[0]]
 
@@ -147,13 +148,13 @@ def test_checked_names_move_into_a_later_files_drs_and_its_cells_are_taken(revie
     later = "id\tnote\ten\tzh\tsbn_en\n"
     later += f"right\tseen\tLena swims.\t莉娜游泳。\t{SWIMS.format('Lena')}\n"
     later += f"long\t=x\tLena is swimming.\t莉娜在游泳。\t{drs.format('Lena')}\n"
-    import_names(review.store, "n", read_pairs(later), Settings())
+    Names(review.store).add("n", read_pairs(later), Settings())
     found = [(row["note"], row["sbn_zh"]) for row in exported(review)[:2]]
     assert found == [("seen", SWIMS.format("莉娜")), ("=x", drs.format("莉娜在"))]
 
 
 def test_checked_names_are_still_exported_after_proposing_again(review):
-    propose_names_again(review.store, review.corpus, Settings())
+    Names(review.store).propose_again(review.corpus, Settings())
     row = exported(review)[1]
     assert (row["sbn_zh"], row.get("sbn_zh_given")) == (SWIMS.format("莉娜"), SWIMS.format("莉娜在"))
 
@@ -162,13 +163,13 @@ def test_the_undecided_names_of_a_half_edited_row_get_the_new_proposal(store):
     drs = 'female.n.02 Name "{}" meet.v.01 Agent -1 Theme +1 male.n.02 Name "{}"'
     row = f"Mary met Tom.\t玛丽见了汤姆。\t{drs.format('Mary', 'Tom')}\t{drs.format('玛丽见', '了汤姆')}"
     pairs = read_pairs(f"en\tzh\tsbn_en\tsbn_zh\n{row}\n")
-    review = Review(store, import_names(store, "two", pairs, Settings(), keep_given=True).corpus, "ana")
+    review = Review(store, Names(store).add("two", pairs, Settings(), keep_given=True).corpus, "ana")
     names = NameReview(review)
     review.decide_many(names.spelling_everywhere("a", "Tom", "汤"))
-    propose_names_again(store, review.corpus, Settings())
+    Names(store).propose_again(review.corpus, Settings())
     assert [(row["sbn_zh"], row["status"]) for row in exported(review)] == [(drs.format("玛丽", "汤"), "edited")]
     assert [(row["proposed"], row["corrected"]) for row in exported(review, Part.CORRECTIONS)] == [("了汤姆", "汤")]
-    assert {entry.english: [*entry.spellings] for entry in names.entries()} == {"Mary": ["玛丽"], "Tom": ["汤"]}
+    assert {entry.english: [*entry.spellings] for entry in names.dictionary()} == {"Mary": ["玛丽"], "Tom": ["汤"]}
     review.decide_many(names.acceptance_below("b", 0.3))
     assert [(row["sbn_zh"], row["status"]) for row in exported(review)] == [
         (drs.format("玛丽", "汤"), "accepted unseen")
@@ -177,14 +178,14 @@ def test_the_undecided_names_of_a_half_edited_row_get_the_new_proposal(store):
 
 def test_a_row_at_the_very_risk_is_not_below_it(store):
     pairs = read_pairs('en\tzh\tsbn_en\nShe is Irish.\t她是爱尔兰人。\tcountry.n.02 Name "ireland"\n')
-    names = NameReview(Review(store, import_names(store, "n", pairs, Settings()).corpus, "ana"))
+    names = NameReview(Review(store, Names(store).add("n", pairs, Settings()).corpus, "ana"))
     assert [len(names.unread_below(percent / 100)) for percent in (10, 11)] == [0, 1]  # a nationality has 10%
 
 
 def test_an_export_tells_nothing_of_a_hidden_proposal(store):
     table = "en\tzh\tsbn_en\tsbn_zh\trisk\treasons\n"
     table += f"Lena swims.\t莉娜游泳。\t{SWIMS.format('Lena')}\t{SWIMS.format('莉')}\t0.9900\tempty: it is 莉娜\n"
-    corpus = import_names(store, "n", read_pairs(table), Settings()).corpus
+    corpus = Names(store).add("n", read_pairs(table), Settings()).corpus
     assign(store, corpus, Plan(("ana",), hides_proposals=True))
     review = Review(store, corpus, "ana")
     spell_as(review, "1", "娜")

@@ -6,8 +6,8 @@ from semalign_core.model.decision import Status
 from semalign_core.model.sentence import Sentence
 from semalign_core.names.settings import Settings
 from semalign_core.project.names import rows
-from semalign_core.project.names.exports import Part, names_table
-from semalign_core.project.names.imports import import_names
+from semalign_core.project.names.imports import Names
+from tests.names.support import table_of
 from tests.project.repairs import Shop
 
 DRS = 'female.n.02 Name "Lena" live.v.01 Theme -1 Location +1 city.n.01 Name "Oslo"'
@@ -19,19 +19,21 @@ b\tTom came.\t\t\tmale.n.02 Name "Tom come.v.01 Theme -1\t
 
 
 def load(shop, table=TABLE, *, keep_given=False):
-    return import_names(shop.store, shop.name, read_pairs(table), Settings(), keep_given=keep_given)
+    return Names(shop.store).add(shop.name, read_pairs(table), Settings(), keep_given=keep_given)
 
 
 def decided(store, *, keep_given=False):
     shop = Shop(store)
     load(shop, keep_given=keep_given)
     names = rows.names_of(shop.item("ana").record)
-    shop.decide("ana", tuple(rows.spelt(name.element, zh) for name, zh in zip(names, ("莉娜", "奥斯陆"), strict=True)))
+    shop.decide(
+        "ana", tuple(rows.chosen_link(name.element, zh) for name, zh in zip(names, ("莉娜", "奥斯陆"), strict=True))
+    )
     return shop
 
 
 def exported(shop, row=1, annotator="ana"):
-    table = names_table(shop.store, shop.corpus, annotator, Part.CORPUS)
+    table = [line.split("\t") for line in table_of(shop.store, shop.corpus, annotator).splitlines()]
     return dict(zip(table[0], table[row], strict=True))
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import takewhile
 
 from semalign_core.errors import Problem, SemAlignError
@@ -20,14 +20,10 @@ _BAD_ROW = "A row needs an English name, its Chinese spelling and a whole number
 _Counts = Mapping[str, Mapping[str, int]]
 
 
-def dictionary_rows(counts: _Counts) -> list[Sequence[str]]:
-    """Return the header, then the names in alphabetical order with the commonest spelling first."""
-    rows = sorted((name, -count, spelling) for name, found in counts.items() for spelling, count in found.items())
-    return [_COLUMNS, *((name, spelling, str(-count)) for name, count, spelling in rows)]
-
-
 def write_dictionary(counts: _Counts, write_row: RowWriter = table.write_row) -> str:
-    return "".join(map(write_row, dictionary_rows(counts)))
+    """Return the table, with the names in alphabetical order and the commonest spelling first."""
+    rows = sorted((name, -count, spelling) for name, found in counts.items() for spelling, count in found.items())
+    return write_row(_COLUMNS) + "".join(write_row((name, spelling, str(-count))) for name, count, spelling in rows)
 
 
 def read_dictionary(text: Text, problems: list[Problem] | None = None) -> dict[str, dict[str, int]]:

@@ -1,7 +1,8 @@
 """Read sentence pairs from a table, Tatoeba's layout or `English ||| Chinese`, with or without their DRSs."""
 
+import math
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from itertools import chain, islice
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import table
-from semalign_core.formats.lines import Piece, Text, composed, numbered, with_head
+from semalign_core.formats.lines import Line, Piece, Text, composed, numbered, with_ends, with_head
 from semalign_core.formats.pairs.rows import (
     NEEDED,
     READ,
@@ -22,7 +23,7 @@ from semalign_core.formats.pairs.rows import (
 from semalign_core.formats.sbn.layouts import has_concept
 from semalign_core.formats.table import unguarded
 from semalign_core.limits import MAX_COLUMNS, MAX_PAIR_CHARACTERS
-from semalign_core.model.pair import NO_REMARKS, Pair, Remark, Remarks
+from semalign_core.model.pair import NO_REMARKS, Pair, Remark, Remarks, TableStyle
 from semalign_core.text.chinese import HAN
 from semalign_core.wording import counted
 
@@ -84,15 +85,19 @@ def read_pairs(text: Text) -> list[Pair]:
 
 
 def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
-    head, text = with_head(text)
+    """Yield the rows of a table, cut into cells but not yet checked."""
+    lines = with_ends(text)
+    first_line = next(lines, "")
+    head, text = with_head(chain([first_line], lines))
     header = table.find_header(head, lambda names: len({*map(column_key, names)} & {"id", *NEEDED}) > 1)
     if header is None:
         raise SemAlignError("A header must name the columns en, zh and sbn_en")
-    *above, top = (_cells(line, header.delimiter) for line in head.split("\n", header.line)[: header.line])
-    title = tuple(
-        tuple(cells) for cells in above if "".join(cells).strip() and not cells[0].startswith(("```", "sep="))
-    )
-    names, keys = top[:MAX_COLUMNS], _checked_keys(top)
+    line_end = "\r\n" if first_line.endswith("\r\n") else "\n"
+    style = TableStyle(header.delimiter != "\t", line_end, first_line.startswith("\ufeff"))
+    *above, top = head.split("\n", header.line)[: header.line]
+    title = tuple(_cells(line, header.delimiter) for line in above if not line.lstrip('"').startswith(("```", "sep=")))
+    headings = [*_cells(top, header.delimiter)]
+    names, keys = headings[:MAX_COLUMNS], _checked_keys(headings)
     named, last_needed = _filled_width(names), max(map(keys.index, NEEDED))
     count = 0
     for count, (number, cells, before, after) in enumerate(_rows(header, text, names[:named], last_needed), 1):
@@ -103,7 +108,7 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
             cells[width - 1 :] = [" ".join(cells[width - 1 :]).rstrip()]
         cells = cells[:width] + [""] * (width - len(cells))
         remarks = Remarks(title, before, after) if title or before or after else NO_REMARKS
-        yield Piece(number, partial(make_pair, names, keys, cells, count, number, fault, remarks))
+        yield Piece(number, partial(make_pair, names, keys, cells, count, number, fault, remarks, style))
     if not count:
         raise SemAlignError("The table has a header but no rows")
 
@@ -126,7 +131,7 @@ def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
     names = [name for name, _ in named_cells(pair)]
     keys = column_keys(names)
     cells = [values.get(key, cell) for key, (_, cell) in zip(keys, named_cells(pair), strict=True)]
-    return replace(make_pair(names, keys, cells, 0, pair.line, remarks=pair.remarks), id=pair.id)
+    return replace(make_pair(names, keys, cells, 0, pair.line, remarks=pair.remarks, style=pair.style), id=pair.id)
 
 
 def require_readable(pairs: Iterable[Pair]) -> None:
@@ -140,13 +145,15 @@ def require_readable(pairs: Iterable[Pair]) -> None:
         raise SemAlignError(f"No row can be used. The first: {first.message}", line=first.line)
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    """Return the cells of the header, or of a line above it."""
+def _cells(line: str, delimiter: str) -> Remark:
+    """Return the cells of a line that is no row: the header, a title or a blank line."""
+    if not line:
+        return ()
     if delimiter != "\t":
-        return [*map(unguarded, table.cells_of(line, delimiter))]
+        return tuple(map(unguarded, table.cells_of(line, delimiter)))
     cells = line.split("\t")
     is_resaved = all(cell[:1] == cell[-1:] == '"' for cell in cells if cell) or '""' in line
-    return table.cells_of(line, delimiter) if is_resaved else cells
+    return tuple(table.cells_of(line, delimiter) if is_resaved else cells)
 
 
 def _checked_keys(names: list[str]) -> list[str]:
@@ -171,17 +178,42 @@ def _filled_width(cells: list[str]) -> int:
 def _rows(
     header: table.Header, text: Text, names: list[str], last_needed: int
 ) -> Iterator[tuple[int, list[str], tuple[Remark, ...], tuple[Remark, ...]]]:
-    """Yield each row's line and cells, with the comments before it and, for the last, those after it."""
-    waiting, comments, stripped = None, list[Remark](), [name.strip() for name in names]
-    for number, _, cells in table.rows(header.body(numbered(text)), header.delimiter, has_concept, line_break="\n"):
-        if header.delimiter != "\t":
-            cells = [*map(unguarded, cells)]
-        if cells[0][:1] == "#" and _filled_width(cells) <= (1 if header.delimiter == "\t" else last_needed):
-            comments.append(tuple(cells))
-        elif cells[0].strip() != stripped[0] or [cell.strip() for cell in cells[: len(names)]] != stripped:
-            # The other rows are the headers of files that were joined end to end.
+    """Yield each row's line and cells, with the remarks before it and, for the last, those after it."""
+    waiting, remarks, headings = None, list[Remark](), [name.strip() for name in names]
+    most_comment_cells = 1 if header.delimiter == "\t" else last_needed
+    for number, cells, is_blank in _lines(header, text):
+        if is_blank or (cells[0][:1] == "#" and _filled_width(cells) <= most_comment_cells):
+            remarks.append(tuple(cells))
+        elif cells[0].strip() == headings[0] and [cell.strip() for cell in cells[: len(names)]] == headings:
+            continue  # the header of a file that was joined to the end of another
+        else:
             if waiting:
                 yield *waiting, ()
-            waiting, comments = (number, cells, tuple(comments)), []
+            waiting, remarks = (number, cells, tuple(remarks)), []
     if waiting:
-        yield *waiting, tuple(comments)
+        yield *waiting, tuple(remarks)
+
+
+def _lines(header: table.Header, text: Text) -> Iterator[tuple[int, list[str], bool]]:
+    """Yield the number and cells of all that stands under the header, and whether it is a blank line."""
+    delimiter, blanks = header.delimiter, deque[Line]()
+
+    def noting_blanks() -> Iterator[Line]:
+        for line in header.body(numbered(text)):
+            if not line[1].strip(f"{delimiter} "):
+                blanks.append(line)
+            yield line
+
+    def blanks_between(last: int, following: float) -> Iterator[tuple[int, list[str], bool]]:
+        while blanks and blanks[0][0] < following:
+            number, line = blanks.popleft()
+            if number > last:  # the others were inside a quoted cell
+                yield number, [*_cells(line, delimiter)], True
+
+    last = 0
+    for number, row, cells in table.rows(noting_blanks(), delimiter, has_concept, line_break="\n"):
+        if blanks:
+            yield from blanks_between(last, number)
+        yield number, cells if delimiter == "\t" else [*map(unguarded, cells)], False
+        last = number + row.count("\n")
+    yield from blanks_between(last, math.inf)

@@ -8,7 +8,7 @@ from semalign_core.formats.decoding import normalise
 from semalign_core.formats.sbn.drs import written_names
 from semalign_core.formats.sbn.layouts import has_concept
 from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
-from semalign_core.model.pair import NO_REMARKS, Pair, Remarks
+from semalign_core.model.pair import NO_REMARKS, PLAIN_STYLE, Pair, Remarks, TableStyle
 from semalign_core.text.chinese import HAN
 
 NEEDED = ("en", "zh", "sbn_en")
@@ -51,6 +51,7 @@ def make_pair(
     line: int,
     fault: str = "",
     remarks: Remarks = NO_REMARKS,
+    style: TableStyle = PLAIN_STYLE,
 ) -> Pair:
     """Return the row, checked. Its `cells` stay as they came."""
     row = dict(zip(keys, cells, strict=False))
@@ -67,6 +68,7 @@ def make_pair(
         tuple(zip(names, cells, strict=False)),
         line,
         remarks=remarks,
+        style=style,
     )
     fault = fault or sentence_fault(pair.en, pair.zh) or _drs_fault(pair)
     return pair.with_problem(fault) if fault else pair

@@ -12,13 +12,16 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain, count
+from pathlib import Path, PurePath
 from typing import NamedTuple, Self
 
+from semalign_core.errors import SemAlignError
 from semalign_core.formats import table
+from semalign_core.formats.output import uncompressed
 from semalign_core.formats.pairs.reader import SEPARATOR
 from semalign_core.formats.pairs.rows import DEFAULT_COLUMNS, as_read, column_keys, named_cells
 from semalign_core.formats.table import RowWriter
-from semalign_core.model.pair import Fault, Pair, Projection, Remark, WordLinks
+from semalign_core.model.pair import PLAIN_STYLE, Fault, Pair, Projection, Remark, TableStyle, WordLinks, is_filled
 
 DRS = "sbn_zh"
 RATING = ("risk", "reasons")
@@ -30,6 +33,7 @@ _RENAMED = re.compile(r"semalign_(\w+?)(?:_\d+)?")
 # A column that is read is known by its key, such as ("en", 0). Any other is the nth of its name, such as ("note", 1).
 _Column = tuple[str, int]
 PROJECTED = (DRS, *RATING)
+_NOT_TABLES = (".json", ".jsonl", ".xml", ".amr", ".umr", ".sbn")
 _UNDECIDED = {"status": "proposed", "decided_by": "", "decided": ""}
 
 
@@ -39,17 +43,32 @@ class _Header(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """The columns of one output. Each `source` is the column to copy, and the key of the value that goes over it."""
+    """The columns of one output. Each source is the column to copy, and the key of the value that goes over it."""
 
     head: list[Sequence[str]]
     sources: list[tuple[_Column | None, str]]
+    style: TableStyle
 
-    def rows(self, pair: Pair, values: Mapping[str, str]) -> list[Sequence[str]]:
-        """Return a pair's cells with SemAlign's `values` put in, between the comment lines that it had."""
+    def write_head(self, write_row: RowWriter) -> str:
+        """Return the title and the header."""
+        mark = "\ufeff" if self.style.has_byte_order_mark and self._is_saved_alike(write_row) else ""
+        return mark + self._write(self.head, write_row)
+
+    def write_pair(self, pair: Pair, values: Mapping[str, str], write_row: RowWriter) -> str:
+        """Return a pair's row with SemAlign's `values` put in, between the remarks that it had."""
         names, texts = zip(*named_cells(pair), strict=True)
         cells: dict[_Column | None, str] = dict(zip(_header(names).columns, texts, strict=True))
         row = [values[key] if key in values else cells.get(column, "") for column, key in self.sources]
-        return [*pair.remarks.before, row, *pair.remarks.after]
+        return self._write([*pair.remarks.before, row, *pair.remarks.after], write_row)
+
+    def _write(self, rows: Iterable[Sequence[str]], write_row: RowWriter) -> str:
+        lines = map(write_row, rows)
+        if self.style != PLAIN_STYLE and self._is_saved_alike(write_row):
+            return "".join([line.rstrip("\r\n") + self.style.line_end for line in lines])
+        return "".join(lines)
+
+    def _is_saved_alike(self, write_row: RowWriter) -> bool:
+        return self.style.is_csv == (write_row is not table.write_row)
 
 
 @dataclass
@@ -60,11 +79,13 @@ class Columns:
     _keys: dict[_Column, str] = field(default_factory=dict)  # of those that are SemAlign's in some row
     _users: set[_Column] = field(default_factory=set)  # those that are not, in some row
     _titles: dict[tuple[Remark, ...], None] = field(default_factory=dict)
+    _styles: Counter[TableStyle] = field(default_factory=Counter)  # the output has that of most rows
 
     @classmethod
     def of(cls, pairs: Iterable[Pair]) -> Self:
         found, seen = cls(), set()
         for pair in pairs:
+            found._styles[pair.style] += 1
             names, own = tuple([name for name, _ in named_cells(pair)]), tuple(own_cells(pair))
             if (kind := (names, own, pair.remarks.title)) not in seen:
                 seen.add(kind)
@@ -78,6 +99,7 @@ class Columns:
         self._keys |= later._keys
         self._users |= later._users
         self._titles |= later._titles
+        self._styles += later._styles
 
     def layout(self, added: Sequence[str] = (), displaced: Collection[str] = ()) -> Layout:
         """Return the layout that has a column for each key in `added`, and copies of the `displaced` as they came."""
@@ -95,8 +117,9 @@ class Columns:
                 sources.append((column, ""))
         # A reader looks for the header in the first lines only, so the titles of further tables become comments.
         title, *others = [*filter(None, self._titles)] or [()]
-        comments = [(f"# {' '.join(remark).strip('# ')}",) for remark in chain(*others)]
-        return Layout([*title, names, *comments], sources)
+        comments = [(f"# {' '.join(remark).strip('# ')}",) for remark in chain(*others) if is_filled(remark)]
+        style = max(self._styles, key=self._styles.__getitem__, default=PLAIN_STYLE)
+        return Layout([*title, names, *comments], sources, style)
 
 
 def own_cells(pair: Pair) -> dict[str, str]:
@@ -173,11 +196,18 @@ def _free_name(name: str, names: Iterable[str]) -> str:
     return next(choice for choice in choices if choice not in taken)
 
 
+def table_writer(path: PurePath | None) -> RowWriter:
+    """Return what writes one row for this file, and refuse an ending that promises something other than a table."""
+    if path and (ending := uncompressed(Path(path)).suffix.lower()) in _NOT_TABLES:
+        raise SemAlignError(f"Names are written as a table, not as {ending}; choose .tsv or .csv", file=str(path))
+    return table.row_writer(path)
+
+
 def write_pairs(pairs: Iterable[Pair], layout: Layout | None = None) -> str:
     """Write the rows as they came, in their own columns unless others are given."""
     found = list(pairs)
     layout = layout or Columns.of(found).layout()
-    return "".join(map(table.write_row, chain(layout.head, *(layout.rows(pair, {}) for pair in found))))
+    return layout.write_head(table.write_row) + "".join(layout.write_pair(pair, {}, table.write_row) for pair in found)
 
 
 def write_tokens(words: Iterable[WordLinks]) -> str:
@@ -189,11 +219,11 @@ def write_projections(projections: Iterable[Projection], write_row: RowWriter = 
     found = list(projections)
     displaced = {key for each in found for key in displaced_by(each.pair, each.sbn_zh)}
     layout = Columns.of(each.pair for each in found).layout(PROJECTED, displaced)
-    return "".join(map(write_row, layout.head)) + projection_lines(found, layout, write_row)
+    return layout.write_head(write_row) + projection_lines(found, layout, write_row)
 
 
 def projection_lines(projections: Iterable[Projection], layout: Layout, write_row: RowWriter) -> str:
-    return "".join([write_row(row) for each in projections for row in layout.rows(each.pair, _values(each))])
+    return "".join([layout.write_pair(each.pair, _values(each), write_row) for each in projections])
 
 
 def displaced_by(pair: Pair, sbn_zh: str) -> set[str]:

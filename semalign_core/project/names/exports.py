@@ -1,13 +1,17 @@
-"""Write a names corpus back out: the corrected rows, the dictionary, or the list of corrections."""
+"""Write a names corpus back out as a table: the corrected rows, the dictionary, or the list of corrections.
+
+The rows are chosen as in every export. Batches of them may be read in other processes.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import StrEnum
+from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from semalign_core.formats import jsonl
-from semalign_core.formats.pairs.dictionary import dictionary_rows
+from semalign_core.formats import jsonl, table
+from semalign_core.formats.pairs.dictionary import write_dictionary
 from semalign_core.formats.pairs.writer import (
     DRS,
     RATING,
@@ -18,7 +22,7 @@ from semalign_core.formats.pairs.writer import (
     own_cells,
     without_last_rating,
 )
-from semalign_core.formats.table import write_row
+from semalign_core.formats.table import RowWriter
 from semalign_core.model.decision import FINAL, FROM_FILE, Links, Status
 from semalign_core.model.pair import Pair
 from semalign_core.model.record import BadRecord, Record
@@ -30,16 +34,18 @@ from semalign_core.spool import Spool
 from semalign_core.store.database import Store
 from semalign_core.store.rows import links_from_text
 
-Table = list[Sequence[str]]
-
 
 class Part(StrEnum):
+    """The tables that a names corpus is exported as."""
+
     CORPUS = "corpus"
     DICTIONARY = "dictionary"
     CORRECTIONS = "corrections"
 
 
 class _Row(NamedTuple):
+    """A stored row, read: its current links, and the proposal that they are compared with."""
+
     decided: Decided
     record: Record | BadRecord
     pair: Pair
@@ -55,35 +61,34 @@ class _Batch(NamedTuple):
     displaced: set[str]
 
 
-def export_names(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> str:
-    """Write a tab-separated table."""
-    return "".join(map(write_row, names_rows(store, corpus, annotator, part, what)))
-
-
-def names_table(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> Table:
-    return list(names_rows(store, corpus, annotator, part, what))
-
-
-def names_rows(
-    store: Store, corpus: Corpus, annotator: str, part: Part, what: What, processes: int = 1
-) -> Iterator[Sequence[str]]:
-    """Yield the headings and the rows. `what` concerns the corpus; the other two hold all that a person has decided."""
+def export_lines(
+    store: Store, corpus: Corpus, annotator: str, part: Part, what: What, write_row: RowWriter, processes: int = 1
+) -> Iterator[str]:
+    """Yield the table's text. `what` concerns the corpus; the other two parts hold all that a person has decided."""
+    in_parallel = partial(mapped, processes=processes, least=LEAST_BATCHES)
     with store.reading() as connection:
         found = decided_items(connection, corpus, annotator, what if part is Part.CORPUS else What.CURRENT)
         batches = batched((decided for decided in found if part is Part.CORPUS or decided.decision), BATCH_SIZE)
-        work: dict[Part, Any] = {
-            Part.CORPUS: _corpus_batch,
-            Part.DICTIONARY: _spellings,
-            Part.CORRECTIONS: _corrections,
-        }
-        made = mapped(work[part], batches, processes, least=LEAST_BATCHES)
         if part is Part.CORPUS:
-            yield from _corpus(made, is_team=annotator == FINAL)
+            yield from _corpus(in_parallel(_corpus_batch, batches), write_row, is_team=annotator == FINAL)
         elif part is Part.DICTIONARY:
-            yield from _dictionary(chain.from_iterable(made))
+            counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+            for english, spelling in chain.from_iterable(in_parallel(_spellings, batches)):
+                counts[english][spelling] += 1
+            yield write_dictionary(counts, write_row)
         else:
-            yield ["id", "english", "proposed", "corrected", "error", "decided_by", "status", "en", "zh"]
-            yield from chain.from_iterable(made)
+            yield write_row(["id", "english", "proposed", "corrected", "error", "decided_by", "status", "en", "zh"])
+            yield from map(write_row, chain.from_iterable(in_parallel(_corrections, batches)))
+
+
+def export_names(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> str:
+    """Return a tab-separated table, until the last callers take `export_lines`."""
+    return "".join(export_lines(store, corpus, annotator, part, what, table.write_row))
+
+
+def names_table(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> list[list[str]]:
+    """Return a table's cells, until the last tests take `Export.table`."""
+    return [line.split("\t") for line in export_names(store, corpus, annotator, part, what).splitlines()]
 
 
 def _read(decided: Decided) -> _Row:
@@ -103,7 +108,7 @@ def _corpus_batch(batch: list[Decided]) -> _Batch:
     found, surveyed, displaced = [], [], set()
     for row in map(_read, batch):
         values, is_blind = _values(row), bool(row.links) and not row.proposal
-        if is_blind:  # they tell of the proposal, which was hidden from this annotator
+        if is_blind:  # a risk and reasons would give away the proposal, which was hidden from this annotator
             values |= dict.fromkeys(RATING, "")
         else:
             is_checked = row.decided.item.method == FROM_FILE and has_drs(row.pair, row.pair.sbn_zh)
@@ -117,7 +122,7 @@ def _corpus_batch(batch: list[Decided]) -> _Batch:
 def _values(row: _Row) -> dict[str, str]:
     """Return the row's Chinese DRS and verdict. Those that it came with stay until there is something to change."""
     decided, record, pair, links, _ = row
-    drs = rows.chinese_drs(record, links, mend=decided.is_gold) if isinstance(record, Record) else pair.sbn_zh
+    drs = rows.chinese_drs(record, links, fix=decided.is_gold) if isinstance(record, Record) else pair.sbn_zh
     by = decided.by if decided.is_gold or _chosen(row) else ""
     values = dict(
         zip(VERDICT, (_status(row), by, str(decided.verdict.standing) if decided.verdict else ""), strict=True)
@@ -128,7 +133,7 @@ def _values(row: _Row) -> dict[str, str]:
     return values | {key: cell for key, cell in own_cells(pair).items() if key == DRS or (is_untouched and cell)}
 
 
-def _corpus(batches: Iterator[_Batch], *, is_team: bool) -> Iterator[Sequence[str]]:
+def _corpus(batches: Iterator[_Batch], write_row: RowWriter, *, is_team: bool) -> Iterator[str]:
     """Yield the table once all rows have been seen, since they may have come with different columns."""
     columns, displaced = Columns(), set[str]()
     with Spool[list[tuple[Pair, dict[str, str]]]]() as waiting:
@@ -137,9 +142,9 @@ def _corpus(batches: Iterator[_Batch], *, is_team: bool) -> Iterator[Sequence[st
             displaced |= batch.displaced
             waiting.append(batch.rows)
         layout = columns.layout((DRS, *(VERDICT if is_team else VERDICT[:-1])), displaced)
-        yield from layout.head
+        yield layout.write_head(write_row)
         for pair, values in chain.from_iterable(waiting):
-            yield from layout.rows(pair, values)
+            yield layout.write_pair(pair, values, write_row)
 
 
 def _status(row: _Row) -> str:
@@ -153,14 +158,15 @@ def _status(row: _Row) -> str:
 
 
 def _chosen(row: _Row) -> Links:
-    """Give the spellings that a person has read or chosen."""
+    """Return the links whose spellings a person has read or chosen."""
     if row.decided.decision is None:
         return ()
-    is_read = row.decided.decision.status in (Status.ACCEPTED, Status.CHANGED)
-    return tuple(link for link in row.links if is_read or link.confidence is None)
+    is_read = row.decided.decision.status in rows.REVIEWED
+    return tuple(link for link in row.links if is_read or rows.Spelling.of(link).is_decided)
 
 
 def _spellings(batch: list[Decided]) -> list[tuple[str, str]]:
+    """Return each English name with its spelling, where a person has read or chosen that."""
     found = []
     for row in map(_read, batch):
         english = dict(rows.names_of(row.record)) if isinstance(row.record, Record) else {}
@@ -168,17 +174,10 @@ def _spellings(batch: list[Decided]) -> list[tuple[str, str]]:
     return found
 
 
-def _dictionary(spellings: Iterator[tuple[str, str]]) -> Table:
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for english, spelling in spellings:
-        counts[english][spelling] += 1
-    return dictionary_rows(counts)
-
-
-def _corrections(batch: list[Decided]) -> Table:
-    table: Table = []
+def _corrections(batch: list[Decided]) -> list[list[str]]:
+    found = []
     for row in map(_read, batch):
         decided, record, pair, links, proposal = row
         for _, *correction in rows.corrections(record, links, proposal) if isinstance(record, Record) else ():
-            table.append([pair.id, *correction, decided.by, _status(row), pair.en, pair.zh])
-    return table
+            found.append([pair.id, *correction, decided.by, _status(row), pair.en, pair.zh])
+    return found

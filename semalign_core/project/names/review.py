@@ -1,183 +1,126 @@
-"""One annotator's work on a names corpus: its dictionary, and decisions on many rows at once."""
+"""One annotator's work on a names corpus as a whole: its dictionary, and decisions on many rows at once.
+
+Single rows are decided through `Review`, as the records of any corpus are. `NameReview` adds the view by name. It
+reads every occurrence of a name from an index in memory, which catches up with the decisions made since its last use.
+"""
 
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import FINAL, Action, Decision, Links, Status
+from semalign_core.model.decision import Action, Decision, Links, Status
+from semalign_core.parallel import batched
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import Batch, Held
 from semalign_core.project.names import rows
-from semalign_core.project.names.rows import UNFINISHED
+from semalign_core.project.names.rows import REVIEWED, UNFINISHED, Spelling
 from semalign_core.project.queue import Scope
 from semalign_core.project.review import Review
-from semalign_core.store.database import Store
-from semalign_core.store.schema import campaigns, corpora, decisions, items, states
+from semalign_core.store.schema import corpora, decisions, items, states
 
-_REVIEWED = (Status.ACCEPTED, Status.CHANGED)
+DECIDED_SPELLINGS = select(items.c.method_tags, decisions.c.links).select_from(
+    states.join(items).join(decisions, decisions.c.id == states.c.decision_id)
+)
 _LATEST_CORRECTIONS = 500
+_MOST_SPELLINGS = 15
+_MORE_WRONG_THAN_RIGHT = 0.5
 _IDS_A_QUERY = 5000
 _ROUNDING = 1e-9  # a risk that shows as 10% is not below 10%, whatever the floats say; name_panels.js has the same
 
 
 class Occurrence(NamedTuple):
+    """A name in one row, with its current spelling. `runner_up` is the likeliest other one."""
+
     item_id: int
     english: str
     spelling: str
     risk: float  # 0 once someone has decided
     is_decided: bool
-    runner_up: str = ""  # the likeliest other spelling
+    runner_up: str = ""
 
 
 @dataclass
-class Entry:
+class DictionaryEntry:
+    """A name with the counts of its spellings, how many occurrences are `undecided`, and their highest `risk`."""
+
     english: str
     spellings: Counter[str] = field(default_factory=Counter)
     undecided: int = 0
-    risk: float = 0.0  # the highest
+    risk: float = 0.0
 
 
-class Dictionary:
-    """Kept in memory, and brought up to date with the decisions made since it was last read."""
-
-    def __init__(self, corpus: Corpus, annotator: str, within: list[ColumnElement[bool]], *, is_blind: bool) -> None:
-        self._corpus, self._annotator, self._within, self._is_blind = corpus, annotator, within, is_blind
-        self._proposed: dict[int, dict[str, Occurrence]] = {}
-        self._current: dict[int, dict[str, Occurrence]] = {}
-        self._revision = self._newest = 0
-
-    def entries(self, connection: Connection) -> list[Entry]:
-        """List the names, those with the riskiest undecided occurrence first."""
-        entries: dict[str, Entry] = {}
-        for occurrence in self.occurrences(connection):
-            entry = entries.get(occurrence.english) or entries.setdefault(occurrence.english, Entry(occurrence.english))
-            entry.spellings[occurrence.spelling] += 1
-            entry.undecided += not occurrence.is_decided
-            entry.risk = max(entry.risk, occurrence.risk)
-        return sorted(entries.values(), key=lambda entry: (-entry.risk, -entry.undecided, entry.english))
-
-    def occurrences(self, connection: Connection) -> list[Occurrence]:
-        self._catch_up(connection)
-        return [occurrence for names in self._current.values() for occurrence in names.values()]
-
-    def _catch_up(self, connection: Connection) -> None:
-        revision = connection.execute(select(corpora.c.revision).filter_by(id=self._corpus.id)).scalar_one()
-        if revision != self._revision:
-            query = select(items.c.id, items.c.method_tags, items.c.proposal).where(*self._within)
-            self._proposed = {row.id: self._proposal(row) for row in connection.execute(query)}
-            self._current, self._revision, self._newest = dict(self._proposed), revision, 0
-        decided = (
-            select(states.c.item_id, states.c.decision_id, states.c.status, decisions.c.links)
-            .join(decisions, decisions.c.id == states.c.decision_id)
-            .where(states.c.corpus_id == self._corpus.id, states.c.annotator == self._annotator)
-        )
-        for row in connection.execute(decided.where(states.c.decision_id > self._newest)):
-            self._newest = max(self._newest, row.decision_id)
-            if row.item_id in self._proposed:
-                self._current[row.item_id] = _overlaid(self._proposed[row.item_id], row.links or "[]", row.status)
-
-    def _proposal(self, row: Any) -> dict[str, Occurrence]:
-        names = json.loads(row.method_tags)["names"]
-        blank = {name["element"]: Occurrence(row.id, name["english"], "", 0.0, False) for name in names}
-        if self._is_blind:
-            return blank
-        runners_up = {name["element"]: next(iter(name["alternatives"]), "") for name in names}
-        hinted = {element: name._replace(runner_up=runners_up[element]) for element, name in blank.items()}
-        return _overlaid(hinted, row.proposal, Status.TODO)
-
-
-def earlier_decisions(store: Store, annotator: str) -> dict[str, Counter[str]]:
-    """Count the spellings that someone has reviewed, for new proposals.
-
-    Corpora that are shared, or that others have decisions in, are left out: proposals are seen by everyone.
-    """
-    other = states.alias()
-    query = (
-        select(items.c.method_tags, decisions.c.links)
-        .select_from(states.join(items).join(decisions, decisions.c.id == states.c.decision_id))
-        .join(corpora, corpora.c.id == states.c.corpus_id)
-        .where(corpora.c.is_names, corpora.c.live_name.is_not(None))
-        .where(states.c.annotator == annotator, states.c.status.in_(_REVIEWED))
-        .where(~exists().where(campaigns.c.corpus_id == corpora.c.id))
-        .where(~exists().where(other.c.corpus_id == corpora.c.id, other.c.annotator.not_in((annotator, FINAL))))
-    )
-    with store.reading() as connection:
-        return count_spellings(connection.execute(query))
-
-
-def count_spellings(rows: Any) -> dict[str, Counter[str]]:
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for tags, links in rows:
-        english = {name["element"]: name["english"] for name in json.loads(tags).get("names", ())}
-        for link in json.loads(links):
-            counts[english[link["elements"][0]]][link["spelling"]] += 1
-    return dict(counts)
-
-
-def _overlaid(names: dict[str, Occurrence], links: str, status: str) -> dict[str, Occurrence]:
-    names = dict(names)
-    for link in json.loads(links):
-        is_decided = status in _REVIEWED or "confidence" not in link
-        risk = 0.0 if is_decided else 1 - link["confidence"]
-        if (name := names.get(link["elements"][0])) and (is_decided or status not in UNFINISHED):
-            names[link["elements"][0]] = name._replace(spelling=link["spelling"], risk=risk, is_decided=is_decided)
-    return names
-
-
-class Sighting(NamedTuple):
+class ConcordanceLine(NamedTuple):
     """An occurrence of a name, with its row's id and Chinese sentence."""
 
     occurrence: Occurrence
     label: str
     zh: str
 
-    def is_reached_by(self, spelling: str, *, overrule: bool) -> bool:
-        """The English fits anywhere; any other spelling needs a sentence that contains it.
+    def takes(self, spelling: str, *, overrule: bool) -> bool:
+        """Return whether a spelling for all of the name's occurrences applies to this one.
 
-        What has been decided stays, unless `overrule` says otherwise.
+        The English fits anywhere, and any other spelling needs a sentence that contains it. What has been decided
+        stays, unless `overrule` says otherwise.
         """
         found = self.occurrence
         fits = bool(spelling) and (spelling == found.english or spelling in self.zh)
         return fits and (not found.is_decided or (overrule and found.spelling != spelling))
 
 
+@dataclass
+class SpellingOption:
+    """A spelling for all of a name's occurrences: how many have it, how many it applies to, and how many it changes."""
+
+    spelling: str
+    count: int
+    reached: int
+    changes: int
+
+
 class NameReview:
+    """The names of the rows that an annotator reviews. Its batches are run by `Review.decide_many`."""
+
     def __init__(self, review: Review) -> None:
         self._review = review
-        self._dictionaries: dict[bool, Dictionary] = {}
+        self._index: _Index | None = None
 
-    def entries(self) -> list[Entry]:
+    def dictionary(self, search: str = "") -> list[DictionaryEntry]:
+        """Return the names that contain a text in either language: an exact match first, and then the riskiest."""
+        entries: dict[str, DictionaryEntry] = {}
         with self._review.store.reading() as connection:
-            return self._dictionary(connection).entries(connection)
+            for occurrence in self._occurrences(connection):
+                name = occurrence.english
+                entry = entries.get(name) or entries.setdefault(name, DictionaryEntry(name))
+                entry.spellings[occurrence.spelling] += 1
+                entry.undecided += not occurrence.is_decided
+                entry.risk = max(entry.risk, occurrence.risk)
+        search = search.strip().casefold()
+        found = (e for e in entries.values() if any(search in text.casefold() for text in (e.english, *e.spellings)))
+        return sorted(found, key=lambda e: (e.english.casefold() != search, -e.risk, -e.undecided, e.english))
 
-    def sightings(self, english: str) -> list[Sighting]:
-        """List a name's occurrences, the riskiest first."""
+    def concordance(self, english: str) -> list[ConcordanceLine]:
+        """Return a name's occurrences, the riskiest first."""
         with self._review.store.reading() as connection:
-            found = [one for one in self._dictionary(connection).occurrences(connection) if one.english == english]
+            found = [one for one in self._occurrences(connection) if one.english == english]
             texts = dict(_sentences(connection, [one.item_id for one in found]))
-        return [Sighting(one, *texts[one.item_id]) for one in sorted(found, key=lambda one: -one.risk)]
+        return [ConcordanceLine(one, *texts[one.item_id]) for one in sorted(found, key=lambda one: -one.risk)]
 
     def corrected_spellings(self) -> dict[str, Counter[str]]:
-        """Count the spellings in this annotator's latest corrected rows."""
+        """Return the counts of the spellings in this annotator's latest corrected rows."""
         review = self._review
-        query = (
-            select(items.c.method_tags, decisions.c.links)
-            .select_from(states.join(items).join(decisions, decisions.c.id == states.c.decision_id))
-            .where(states.c.corpus_id == review.corpus.id, states.c.annotator == review.annotator)
-            .where(states.c.status == Status.CHANGED)
-        )
+        own = states.c.corpus_id == review.corpus.id, states.c.annotator == review.annotator
+        query = DECIDED_SPELLINGS.where(*own, states.c.status == Status.CHANGED).order_by(states.c.decision_id.desc())
         with review.store.reading() as connection:
-            latest = query.order_by(states.c.decision_id.desc()).limit(_LATEST_CORRECTIONS)
-            return count_spellings(connection.execute(latest))
+            return count_spellings(connection.execute(query.limit(_LATEST_CORRECTIONS)))
 
     def spelling_everywhere(self, uid: str, english: str, spelling: str, *, overrule: bool = False) -> Batch:
-        """Give a name one spelling. A row becomes gold unless it has other names that nobody has decided."""
+        """Return the batch that gives a name one spelling. A row becomes gold if no other name is undecided."""
 
         def change(connection: Connection, held: Held) -> Decision | None:
             proposal = () if self._review.is_blind(connection) else held.proposal
@@ -185,25 +128,23 @@ class NameReview:
             shown = proposal if current.shown is None else current.shown
             links = rows.by_element(shown if current.links is None else current.links)
             names = rows.names_of(held.record)
-            is_reviewed = current.status in (Status.ACCEPTED, Status.CHANGED)
-            decided = {element for element, link in links.items() if is_reviewed or link.confidence is None}
+            decided = {e for e, link in links.items() if current.status in REVIEWED or Spelling.of(link).is_decided}
             reached = [e for e, name in names if name == english and (overrule or e not in decided)]
             if not reached:
                 return None
-            links |= {element: rows.spelt(element, spelling) for element in reached}
+            links |= {element: rows.chosen_link(element, spelling) for element in reached}
             is_whole = len(decided | {*reached}) == len(names)
-            status = Status.ACCEPTED if is_whole else Status.DRAFT
-            note = ""
+            status, note = Status.ACCEPTED if is_whole else Status.DRAFT, ""
             if current.status is Status.FLAGGED or (current.status is Status.UNSEEN and not is_whole):
                 status, note = current.status, current.note
             return Decision("", held.id, Action.DICTIONARY, status, tuple(links.values()), shown, note)
 
         rows.check_spelling(spelling, english)
-        reached = (one for one in self.sightings(english) if one.is_reached_by(spelling, overrule=overrule))
-        return Batch(uid, [sighting.occurrence.item_id for sighting in reached], change)
+        lines = (line for line in self.concordance(english) if line.takes(spelling, overrule=overrule))
+        return Batch(uid, [line.occurrence.item_id for line in lines], change)
 
     def unread_below(self, risk: float) -> list[int]:
-        """List the rows that are untouched, or touched by the dictionary alone, and whose open names are this safe."""
+        """Return the rows below a risk that are untouched, or touched by the dictionary alone."""
         review = self._review
         if review.scope is not Scope.ALL:
             raise SemAlignError("Rows that are assigned to you are for you to read, so they cannot be accepted unseen.")
@@ -211,10 +152,11 @@ class NameReview:
         rows_within = select(items.c.id).where(*review.queue().within())
         least = 1 - risk + _ROUNDING
         untouched = rows_within.where(items.c.sureness > least, ~exists().where(*own, states.c.status != Status.TODO))
-        drafts = rows_within.add_columns(decisions.c.links, items.c.proposal).where(
-            *own, decisions.c.id == states.c.decision_id
+        drafts = (
+            rows_within.add_columns(decisions.c.links, items.c.proposal)
+            .where(*own, decisions.c.id == states.c.decision_id)
+            .where(states.c.status == Status.DRAFT, decisions.c.batch.is_not(None))
         )
-        drafts = drafts.where(states.c.status == Status.DRAFT, decisions.c.batch.is_not(None))
         with review.store.reading() as connection:
             return [
                 *connection.scalars(untouched),
@@ -222,7 +164,7 @@ class NameReview:
             ]
 
     def acceptance_below(self, uid: str, risk: float) -> Batch:
-        """Accept, as unseen, each unread row whose risk is lower."""
+        """Return the batch that accepts, as unseen, each unread row whose risk is lower."""
         note = f"Accepted unseen, with all rows below a risk of {100 * risk:g}%"
 
         def change(_: Connection, held: Held) -> Decision | None:
@@ -238,12 +180,83 @@ class NameReview:
 
         return Batch(uid, self.unread_below(risk), change)
 
-    def _dictionary(self, connection: Connection) -> Dictionary:
+    def _occurrences(self, connection: Connection) -> Iterator[Occurrence]:
         review = self._review
-        if (is_blind := review.is_blind(connection)) not in self._dictionaries:
-            within = review.queue().within()
-            self._dictionaries = {is_blind: Dictionary(review.corpus, review.annotator, within, is_blind=is_blind)}
-        return self._dictionaries[is_blind]
+        is_blind = review.is_blind(connection)
+        if self._index is None or self._index.is_blind != is_blind:
+            self._index = _Index(review.corpus, review.annotator, review.queue().within(), is_blind=is_blind)
+        return self._index.occurrences(connection)
+
+
+def spelling_options(
+    concordance: list[ConcordanceLine], others: Iterable[str], *, overrule: bool
+) -> list[SpellingOption]:
+    """Return what a name may be spelled: as it is most often, as its doubtful occurrences may be, or as `others`."""
+    counts = Counter(line.occurrence.spelling for line in concordance)
+    likely = Counter(found.runner_up for found, _, _ in concordance if found.risk > _MORE_WRONG_THAN_RIGHT)
+    common = (spelling for tally in (counts, likely) for spelling, _ in tally.most_common(_MOST_SPELLINGS))
+    options = []
+    for spelling in filter(None, dict.fromkeys([*common, *others])):
+        reached = [line.occurrence for line in concordance if line.takes(spelling, overrule=overrule)]
+        changes = sum(occurrence.spelling != spelling for occurrence in reached)
+        options.append(SpellingOption(spelling, counts[spelling], len(reached), changes))
+    return options
+
+
+def count_spellings(decided: Iterable[Any]) -> dict[str, Counter[str]]:
+    """Return the counts of each English name's spellings in rows of `DECIDED_SPELLINGS`."""
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for tags, links in decided:
+        english = {name.element: name.english for name in rows.proposed_names(json.loads(tags))}
+        for element, spelling in Spelling.stored(links).items():
+            counts[english[element]][spelling.text] += 1
+    return dict(counts)
+
+
+class _Index:
+    """The occurrences in each row, by element: as proposed, and as the annotator's decisions leave them."""
+
+    def __init__(self, corpus: Corpus, annotator: str, within: list[ColumnElement[bool]], *, is_blind: bool) -> None:
+        self._corpus, self._annotator, self._within, self.is_blind = corpus, annotator, within, is_blind
+        self._proposed: dict[int, dict[str, Occurrence]] = {}
+        self._current: dict[int, dict[str, Occurrence]] = {}
+        self._revision = self._newest = 0
+
+    def occurrences(self, connection: Connection) -> Iterator[Occurrence]:
+        """Return all occurrences, once the index has taken in new proposals and decisions."""
+        revision = connection.execute(select(corpora.c.revision).filter_by(id=self._corpus.id)).scalar_one()
+        if revision != self._revision:
+            query = select(items.c.id, items.c.method_tags, items.c.proposal).where(*self._within)
+            self._proposed = {row.id: self._as_proposed(row) for row in connection.execute(query)}
+            self._current, self._revision, self._newest = dict(self._proposed), revision, 0
+        decided = (
+            select(states.c.item_id, states.c.decision_id, states.c.status, decisions.c.links)
+            .join(decisions, decisions.c.id == states.c.decision_id)
+            .where(states.c.corpus_id == self._corpus.id, states.c.annotator == self._annotator)
+        )
+        for row in connection.execute(decided.where(states.c.decision_id > self._newest)):
+            self._newest = max(self._newest, row.decision_id)
+            if row.item_id in self._proposed:
+                self._current[row.item_id] = _with_links(self._proposed[row.item_id], row.links or "[]", row.status)
+        return (occurrence for names in self._current.values() for occurrence in names.values())
+
+    def _as_proposed(self, row: Any) -> dict[str, Occurrence]:
+        names = {}
+        for element, english, alternatives in rows.proposed_names(json.loads(row.method_tags)):
+            runner_up = alternatives[0] if alternatives and not self.is_blind else ""
+            names[element] = Occurrence(row.id, english, "", 0.0, False, runner_up)
+        return names if self.is_blind else _with_links(names, row.proposal, Status.TODO)
+
+
+def _with_links(names: dict[str, Occurrence], links: str, status: str) -> dict[str, Occurrence]:
+    """Return a row's occurrences with the spellings of stored links. In a draft, undecided names stay as proposed."""
+    names = dict(names)
+    for element, spelling in Spelling.stored(links).items():
+        is_decided = status in REVIEWED or spelling.is_decided
+        if element in names and (is_decided or status not in UNFINISHED):
+            risk = 0.0 if is_decided else 1 - spelling.confidence
+            names[element] = names[element]._replace(spelling=spelling.text, risk=risk, is_decided=is_decided)
+    return names
 
 
 def _current(held: Held, proposal: Links) -> Decision:
@@ -251,13 +264,20 @@ def _current(held: Held, proposal: Links) -> Decision:
 
 
 def _confidence(links: str, proposal: str) -> float:
-    """Return the chance that the proposal is right about every name that a draft leaves undecided."""
-    decided = [link["elements"] for link in json.loads(links) if "confidence" not in link]
-    return float(math.prod(link["confidence"] for link in json.loads(proposal) if link["elements"] not in decided))
+    """Return the probability that the proposal is right about every name that a draft leaves undecided."""
+    decided = {element: spelling for element, spelling in Spelling.stored(links).items() if spelling.is_decided}
+    return math.prod(spelling.confidence for spelling in (Spelling.stored(proposal) | decided).values())
 
 
-def _sentences(connection: Connection, item_ids: list[int]) -> Iterable[tuple[int, tuple[str, str]]]:
-    for start in range(0, len(item_ids), _IDS_A_QUERY):
-        query = select(items.c.id, items.c.label, items.c.record)
-        for row in connection.execute(query.where(items.c.id.in_(item_ids[start : start + _IDS_A_QUERY]))):
+def _sentences(connection: Connection, item_ids: list[int]) -> Iterator[tuple[int, tuple[str, str]]]:
+    """Yield each item's id with its label and Chinese sentence."""
+    for some in batched(item_ids, _IDS_A_QUERY):
+        for row in connection.execute(select(items.c.id, items.c.label, items.c.record).where(items.c.id.in_(some))):
             yield row.id, (row.label, json.loads(row.record)["text"])
+
+
+def earlier_decisions(store: Any, annotator: str) -> dict[str, Counter[str]]:
+    """Call `Names.earlier_spellings`, until the last caller takes it from the project."""
+    from semalign_core.project.names.imports import Names
+
+    return Names(store).earlier_spellings(annotator)

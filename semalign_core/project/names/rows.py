@@ -1,10 +1,15 @@
-"""A sentence pair as a stored record: the Chinese sentence, the English DRG, and a link for each name."""
+"""A sentence pair as a stored record, and its names' spellings as links.
+
+The record has the Chinese sentence, the English DRG and the table's `row`. Each `Name` constant of the graph has one
+link of the kind `name`, so decisions, undo and teams work as they do for alignments. `Spelling` reads such a link.
+"""
 
 import json
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, overload
+from itertools import chain
+from typing import Any, NamedTuple, Self, overload
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.reader import read_pairs
@@ -16,24 +21,28 @@ from semalign_core.formats.sbn.drs import can_be_written, find_names, read_drs, 
 from semalign_core.formats.sbn.entries import read_entry
 from semalign_core.limits import MAX_NAME_CHARACTERS
 from semalign_core.model.alignment import Alignment, Kind, in_reading_order
-from semalign_core.model.decision import Decision, Status
+from semalign_core.model.decision import Decision, Links, Status
 from semalign_core.model.graph import Graph
-from semalign_core.model.pair import Fault, Pair, Projection, Remarks
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model.pair import PLAIN_STYLE, Fault, Pair, Projection, WordLinks, is_filled
+from semalign_core.model.record import AnyRecord, BadRecord, PairRow, Record
 from semalign_core.model.sentence import Sentence
 from semalign_core.text.chinese import unsegmented
 
 NOTATION = "pair"
 UNFINISHED = (Status.DRAFT, Status.SKIPPED)  # in these, a name that nobody has decided follows the proposal
-Links = tuple[Alignment, ...]
+REVIEWED = (Status.ACCEPTED, Status.CHANGED)  # in these, a person has read every name
 
 
 class Name(NamedTuple):
+    """A `Name` constant of the English DRG: its node's id, and its text."""
+
     element: str
     english: str
 
 
 class Correction(NamedTuple):
+    """A name whose spelling a person changed, with the type of error that the proposal made."""
+
     element: str
     english: str
     proposed: str
@@ -41,12 +50,48 @@ class Correction(NamedTuple):
     fault: str
 
 
+class Spelling(NamedTuple):
+    """What a link says of one name: its text, whether a person has decided it, and else the proposal's confidence.
+
+    A link stores "decided" by having no confidence, which only this class and `chosen_link` need to know.
+    """
+
+    text: str
+    is_decided: bool
+    confidence: float
+
+    @classmethod
+    def of(cls, link: Alignment) -> Self:
+        return cls._from(link.spelling, link.votes.share if link.votes else link.confidence)
+
+    @classmethod
+    def stored(cls, links: str) -> dict[str, Self]:
+        """Return, by element, the spellings in stored links. It needs no record, so it is quick on a whole corpus."""
+        return {link["elements"][0]: cls._from(link["spelling"], link.get("confidence")) for link in json.loads(links)}
+
+    @classmethod
+    def _from(cls, text: str, confidence: float | None) -> Self:
+        return cls(text, True, 1.0) if confidence is None else cls(text, False, confidence)
+
+
+class ProposedName(NamedTuple):
+    """A name as the tags of its row's proposal have it, with the other likely spans of the Chinese, best first."""
+
+    element: str
+    english: str
+    alternatives: tuple[str, ...]
+
+
+# Pairs and records
+
+
 def is_row(record: Record) -> bool:
-    return NOTATION in dict(record.blocks)
+    """Return whether the record belongs to a names corpus."""
+    return record.row is not None
 
 
 def record_of(projection: Projection, *, is_given: bool) -> AnyRecord:
-    """`is_given` says that the Chinese DRS came with the row, and so is kept as it came until it is corrected."""
+    """Return a projected pair as a record. A Chinese DRS that `is_given` came with the row, and is kept as it came."""
     pair = projection.pair
     try:
         if pair.problems:
@@ -56,50 +101,37 @@ def record_of(projection: Projection, *, is_given: bool) -> AnyRecord:
         names = _locate(find_names(pair.sbn_en), graph)
     except SemAlignError as error:
         cause = error if pair.problems else SemAlignError(f"In the English DRS: {error.message}")
-        return BadRecord.from_error(cause, pair.id, pair.line, write_pairs([pair]).rstrip("\n"), NOTATION)
-    row: dict[str, Any] = {"en": pair.en, "zh": pair.zh, "sbn_en": pair.sbn_en, "cells": pair.cells, "names": names}
-    row |= {"en_tokens": pair.en_tokens, "zh_tokens": pair.zh_tokens}
-    if any(pair.remarks):
-        row["remarks"] = pair.remarks
+        return BadRecord.from_error(cause, pair.id, pair.line, _source(pair), NOTATION)
+    tokens = pair.en_tokens, pair.zh_tokens
+    row = PairRow(pair.en, pair.zh, pair.sbn_en, pair.cells, names, *tokens, pair.remarks, style=pair.style)
     if is_given:
-        row |= {"sbn_zh": pair.sbn_zh, "given": [replacement.chinese for replacement in projection.replacements]}
-    blocks = (("sbn", drg.to_sbn()), (NOTATION, json.dumps(row, ensure_ascii=False)))
-    return Record(pair.id, Sentence(unsegmented(pair.zh)), graph, blocks=blocks, line=pair.line)
-
-
-def proposal_of(projection: Projection, record: Record) -> tuple[Links, dict[str, Any]]:
-    """Return the proposed links, and what else the page shows: each name's alternatives, and the word links."""
-    links, about = [], []
-    for name, replacement in zip(names_of(record), projection.replacements, strict=True):
-        reason = "; ".join(f"{fault}: {explanation}" for fault, explanation in replacement.reasons)
-        is_nationality = any(fault is Fault.NATIONALITY for fault, _ in replacement.reasons)
-        detail, confidence = Fault.NATIONALITY if is_nationality else "", round(1 - replacement.risk, 5)
-        links.append(
-            Alignment((), frozenset([name.element]), Kind.NAME, detail, confidence, reason, replacement.chinese)
-        )
-        about.append(name._asdict() | {"alternatives": replacement.alternatives})
-    return in_reading_order(links), {"names": about, "words": projection.words._asdict()} if about else {}
+        row = row._replace(sbn_zh=pair.sbn_zh, given=tuple(name.chinese for name in projection.replacements))
+    return Record(pair.id, Sentence(unsegmented(pair.zh)), graph, line=pair.line, sbn=drg.to_sbn(), row=row)
 
 
 def pair_of(record: AnyRecord) -> Pair:
+    """Return the pair that a record was made from."""
     if isinstance(record, BadRecord):
         return read_pairs(record.source)[0]
     row = _row(record)
-    tokens = tuple(row["en_tokens"]), tuple(row["zh_tokens"])
-    cells = tuple((name, cell) for name, cell in row["cells"])
-    remarks = Remarks(*(tuple(map(tuple, lines)) for lines in row.get("remarks", ())))
-    return Pair(record.id, row["en"], row["zh"], row["sbn_en"], row.get("sbn_zh", ""), *tokens, cells, remarks=remarks)
+    texts = row.en, row.zh, row.sbn_en, row.sbn_zh
+    return Pair(record.id, *texts, row.en_tokens, row.zh_tokens, row.cells, remarks=row.remarks, style=row.style)
+
+
+def names_of(record: Record) -> list[Name]:
+    """Return the names in written order."""
+    return [Name(*name) for name in _row(record).names]
 
 
 def has_given(record: Record) -> bool:
-    """Say whether the row came with a Chinese DRS to be checked."""
-    return bool(_row(record).get("sbn_zh", "").strip())
+    """Return whether the row came with a Chinese DRS to be checked."""
+    return bool(_row(record).sbn_zh.strip())
 
 
 def given_spellings(record: Record) -> dict[str, str]:
     """Return, by element, the names of the Chinese DRS that came to be checked."""
     row = _row(record)
-    return {element: spelling for (element, _), spelling in zip(row["names"], row.get("given", ()), strict=False)}
+    return {element: spelling for (element, _), spelling in zip(row.names, row.given or (), strict=False)}
 
 
 @overload
@@ -109,33 +141,55 @@ def with_earlier(old: AnyRecord, new: BadRecord) -> BadRecord: ...
 def with_earlier(old: AnyRecord, new: AnyRecord) -> AnyRecord:
     """Return a row's new version with what only the old one has: columns, comments and a Chinese DRS to be checked."""
     earlier, later = pair_of(old), pair_of(new)
-    cells, remarks = joined_cells(earlier, later), later.remarks if any(later.remarks) else earlier.remarks
-    kept: dict[str, Any] = {"cells": cells} if len(cells) > len(named_cells(later)) else {}
-    kept |= {"remarks": remarks} if remarks != later.remarks else {}
+    kept: dict[str, Any] = {}
+    if len(cells := joined_cells(earlier, later)) > len(named_cells(later)):
+        kept["cells"] = cells
+    if _has_comments(earlier) and not _has_comments(later):
+        kept["remarks"] = earlier.remarks
     if isinstance(new, BadRecord):
-        return replace(new, source=write_pairs([replace(later, **kept)]).rstrip("\n")) if kept else new
-    before, row = _row(old) if isinstance(old, Record) else {}, _row(new)
-    is_given_before = isinstance(old, Record) and has_given(old) and not has_given(new)
-    if is_given_before and find_names(earlier.sbn_en) == find_names(later.sbn_en):
-        kept |= {"sbn_zh": before["sbn_zh"], "given": before["given"]}
-        if before["sbn_en"] != row["sbn_en"]:  # the names move into the new DRS
-            names = zip(before["given"], row["names"], strict=True)
-            kept["sbn_zh"] = replace_names(row["sbn_en"], [zh if can_be_written(zh) else en for zh, (_, en) in names])
-    blocks = dict(new.blocks) | {NOTATION: json.dumps(row | kept, ensure_ascii=False)}
-    return replace(new, blocks=tuple(blocks.items())) if kept else new
+        return replace(new, source=_source(replace(later, **kept))) if kept else new
+    given = _row(old).given if isinstance(old, Record) and has_given(old) and not has_given(new) else None
+    if given is not None and find_names(earlier.sbn_en) == find_names(later.sbn_en):
+        is_same_drs = earlier.sbn_en == later.sbn_en
+        kept["given"] = given
+        kept["sbn_zh"] = earlier.sbn_zh if is_same_drs else replace_names(later.sbn_en, _writable(given, new))
+    return replace(new, row=_row(new)._replace(**kept)) if kept else new
 
 
-def names_of(record: Record) -> list[Name]:
-    """List the names in written order."""
-    return [Name(*name) for name in _row(record)["names"]]
+# Proposals and decisions
+
+
+def proposal_of(projection: Projection, record: Record) -> tuple[Links, dict[str, Any]]:
+    """Return the proposed links, and the tags that `proposed_names` and `word_links` read."""
+    links, names = [], []
+    for name, replacement in zip(names_of(record), projection.replacements, strict=True):
+        reason = "; ".join(f"{fault}: {explanation}" for fault, explanation in replacement.reasons)
+        is_nationality = any(fault is Fault.NATIONALITY for fault, _ in replacement.reasons)
+        detail, confidence = Fault.NATIONALITY if is_nationality else "", round(1 - replacement.risk, 5)
+        links.append(
+            Alignment((), frozenset([name.element]), Kind.NAME, detail, confidence, reason, replacement.chinese)
+        )
+        names.append(ProposedName(*name, replacement.alternatives)._asdict())
+    return in_reading_order(links), {"names": names, "words": projection.words._asdict()} if names else {}
+
+
+def proposed_names(tags: Mapping[str, Any]) -> list[ProposedName]:
+    """Return the names in a proposal's tags; a hidden proposal has none."""
+    return [ProposedName(**name) for name in tags.get("names", ())]
+
+
+def word_links(tags: Mapping[str, Any]) -> WordLinks:
+    """Return the words and word links in a proposal's tags."""
+    return WordLinks(**tags.get("words", {}))
 
 
 def by_element(links: Iterable[Alignment]) -> dict[str, Alignment]:
+    """Return the link of each name."""
     return {element: link for link in links for element in link.elements}
 
 
-def spelt(element: str, spelling: str) -> Alignment:
-    """Make the link of a person's choice, which has no confidence."""
+def chosen_link(element: str, spelling: str) -> Alignment:
+    """Return the link for a spelling that a person chose."""
     return Alignment((), frozenset([element]), Kind.NAME, spelling=spelling)
 
 
@@ -148,24 +202,24 @@ def with_proposal(decision: Decision, proposal: Links) -> Decision:
 
 
 def follow_proposal(links: Links, chosen: Links, proposal: Links) -> Links:
-    """Return the links, with the proposal's in place of those that still have a confidence in `chosen`."""
-    undecided = {link.elements for link in chosen if link.confidence is not None}
+    """Return the links, with the proposal's in place of those that are undecided in `chosen`."""
+    undecided = {link.elements for link in chosen if not Spelling.of(link).is_decided}
     latest = {link.elements: link for link in proposal if link.elements in undecided}
     return tuple(latest.get(link.elements, link) for link in links)
 
 
-def chinese_drs(record: Record, links: Links, *, mend: bool = False) -> str:
-    """Write the DRS with these spellings. A given one that is malformed stays so, unless `mend` says otherwise."""
+def chinese_drs(record: Record, links: Links, *, fix: bool = False) -> str:
+    """Return the DRS with these spellings. A given one that is malformed stays so, unless `fix` says otherwise."""
     row, chosen = _row(record), by_element(links)
-    spellings = [chosen[element].spelling if element in chosen else "" for element, _ in row["names"]]
-    if not mend and spellings == row.get("given"):
-        return str(row["sbn_zh"])
-    names = [new if can_be_written(new) else old for new, (_, old) in zip(spellings, row["names"], strict=True)]
-    if len(find_names(given := row.get("sbn_zh", ""))) == len(names):
-        corrected = replace_names(given, names)
+    spellings = tuple(chosen[element].spelling if element in chosen else "" for element, _ in row.names)
+    if not fix and spellings == row.given:
+        return row.sbn_zh
+    names = _writable(spellings, record)
+    if len(find_names(row.sbn_zh)) == len(names):
+        corrected = replace_names(row.sbn_zh, names)
         if read_entry(corrected).drg:
             return corrected
-    return replace_names(row["sbn_en"], names)
+    return replace_names(row.sbn_en, names)
 
 
 def check_links(record: Record, links: Links, *, is_gold: bool) -> None:
@@ -180,12 +234,13 @@ def check_links(record: Record, links: Links, *, is_gold: bool) -> None:
         raise SemAlignError("A row takes one spelling for each of its names, and no other links")
     for element, english in names.items():
         link = chosen.get(element)
-        if not is_gold and (link is None or link.confidence is not None):
+        if not is_gold and (link is None or not Spelling.of(link).is_decided):
             continue
         check_spelling(link.spelling if link else "", english)
 
 
 def check_spelling(spelling: str, english: str) -> None:
+    """Refuse a spelling that is empty, too long, or would break its DRS."""
     if not spelling.strip():
         raise SemAlignError(f"{english} has no spelling yet")
     if spelling != english and (len(spelling) > MAX_NAME_CHARACTERS or not can_be_written(spelling)):
@@ -195,7 +250,7 @@ def check_spelling(spelling: str, english: str) -> None:
 
 
 def corrections(record: Record, links: Links, proposal: Links) -> list[Correction]:
-    """List the names that differ from the proposal, each with the error type recorded, or else the likely one."""
+    """Return the names that differ from the proposal, each with the error type recorded, or else the likely one."""
     chosen, proposed = by_element(links), by_element(proposal)
     found = []
     for element, english in names_of(record):
@@ -218,12 +273,29 @@ def _likely_fault(proposed: Alignment, corrected: str, english: str, record: Rec
     return Fault.DISLOCATION if proposed.spelling in record.sentence.text else Fault.ABSENT
 
 
-def _row(record: Record) -> Any:
-    return json.loads(dict(record.blocks)[NOTATION])
+def _row(record: Record) -> PairRow:
+    assert record.row, "a record of a names corpus"
+    return record.row
 
 
-def _locate(english: list[str], graph: Graph) -> list[Name]:
-    """Find each quoted name's constant. A `Name ?` has a constant too, and is passed over."""
+def _source(pair: Pair) -> str:
+    """Return the table of one row in which an unreadable pair is stored, alike however its file was saved."""
+    text = write_pairs([replace(pair, style=PLAIN_STYLE)])
+    return text if text.endswith("\n\n") else text.removesuffix("\n")
+
+
+def _has_comments(pair: Pair) -> bool:
+    return any(map(is_filled, chain(*pair.remarks)))
+
+
+def _writable(spellings: Iterable[str], record: Record) -> list[str]:
+    """Return the spellings, with the English in place of any that no DRS could hold."""
+    names = zip(spellings, names_of(record), strict=True)
+    return [spelling if can_be_written(spelling) else name.english for spelling, name in names]
+
+
+def _locate(english: list[str], graph: Graph) -> tuple[Name, ...]:
+    """Return each quoted name with its constant. A `Name ?` has a constant too, and is passed over."""
     edges = sorted((edge for edge in graph.edges if edge.role == ":Name"), key=lambda edge: int(edge.source[1:]))
     constants = (graph.node[edge.target] for edge in edges)
     names = []
@@ -232,7 +304,7 @@ def _locate(english: list[str], graph: Graph) -> list[Name]:
         if node is None:
             raise SemAlignError(f"the name {name} has a quotation mark inside it")
         names.append(Name(node.id, name))
-    return names
+    return tuple(names)
 
 
 def _letters(name: str) -> str:
