@@ -271,11 +271,8 @@ def examples(index: Index) -> list[tuple[str, str]]:
     for node in _commonest(nodes["name"], nodes.where("name", bool)):
         found.append(("Name", f"name:{_written(nodes.text('name', node))}"))
     for edge in _commonest(nodes["role"], is_edge):
-        role, source, target = (
-            nodes.text("role", edge).replace(":arg", ":ARG"),
-            label(sources[edge]),
-            label(targets[edge]),
-        )
+        role = nodes.text("role", edge).replace(":arg", ":ARG")
+        source, target = label(sources[edge]), label(targets[edge])
         found += [("Role", role), ("Pattern", f"({source} {role} *)"), ("Inverse role", f"({target} {role}-of *)")]
     if (np.bincount(targets[nodes.where("role", bool)], minlength=1) > 1).any():
         found.append(("Re-entrancy", "(* :* (x / * :*-of *))"))

@@ -138,15 +138,8 @@ def partners_csv(subject: str, partners: list[Partner]) -> bytes:
 
 def inconsistencies_csv(findings: list[Inconsistency]) -> bytes:
     rows = (
-        (
-            one.kind,
-            one.description,
-            round(one.score, 3),
-            one.usual,
-            len(one.hits),
-            " ".join(one.hits.labels[:_MOST_IDS]),
-        )
-        for one in findings
+        (kind, description, round(score, 3), usual, len(hits), " ".join(hits.labels[:_MOST_IDS]))
+        for kind, description, usual, score, hits in findings
     )
     return _csv(["kind", "description", "score", "times_otherwise", "sentences", "ids"], rows)
 

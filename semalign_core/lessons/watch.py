@@ -9,7 +9,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
 from math import exp, isfinite
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.align.default.context import Surroundings
@@ -78,7 +78,7 @@ class Trace(NamedTuple):
 def watch(example: Example, vectors: Settings | None = None) -> Trace:
     """Return the trace of WMD if `vectors` name a file or an encoder, and else of the default aligner."""
     record = example.record
-    distances: _Distances
+    distances: _DefaultDistances | _WmdDistances
     if vectors:
         aligner = make_aligner(example.language, Method.WMD, vectors)
         assert isinstance(aligner, WmdAligner)
@@ -161,14 +161,6 @@ def _fingerprints(record: Record) -> tuple[str, tuple[str, ...]]:
 
 def _fragments(links: Iterable[Alignment]) -> Links:
     return tuple(link for link in links if link.kind is Kind.SUBGRAPH)
-
-
-class _Distances(Protocol):
-    lemmas: list[str]
-    rows: list[Row]
-    usual_threshold: float
-
-    def links_below(self, threshold: float) -> Links: ...
 
 
 class _DefaultDistances(Search):

@@ -66,6 +66,11 @@ class ElementMap:
             if old.node[target := old.edge[before].target].kind is NodeKind.CONSTANT:
                 self.nodes[target] = new.edge[after].target
 
+    def added_nodes(self) -> list[str]:
+        """List the new graph's concepts and constants that have no counterpart in the old."""
+        known = set(self.nodes.values())
+        return [node.id for node in self._new.nodes if node.kind is not NodeKind.MENTION and node.id not in known]
+
     def place(self, node: str) -> str | None:
         """Return the new id of one mention of a re-entrant concept. A mention is identified by the edge above it."""
         concept = self.nodes.get(self._old.resolve(node).id)

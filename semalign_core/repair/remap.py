@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from semalign_core.formats.sbn.drs import find_names
 from semalign_core.model.alignment import Alignment, Kind, in_reading_order
-from semalign_core.model.graph import NodeKind
 from semalign_core.model.record import Record
 from semalign_core.repair.diff import ElementMap, WordMap, is_respelled, stem
 from semalign_core.text.morphology import plain
@@ -55,9 +54,8 @@ class Change:
         return Remapped(in_reading_order(remapped), tuple(doubts))
 
     def _new_nodes(self) -> list[str]:
-        graph, known = self.new.graph, set(self.elements.nodes.values())
-        known |= {edge.target for edge in graph.edges if edge.role == ":wiki"}
-        return [node.id for node in graph.nodes if node.kind is not NodeKind.MENTION and node.id not in known]
+        wiki = {edge.target for edge in self.new.graph.edges if edge.role == ":wiki"}
+        return [node for node in self.elements.added_nodes() if node not in wiki]
 
     def _names(self) -> list[str]:
         """List the new DRS's quoted names; a `Name ?` is not one."""

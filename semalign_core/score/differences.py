@@ -84,9 +84,8 @@ def _triples(entry: GraphEntry) -> Triples | None:
 def _scored_triples(graph: Graph) -> tuple[Triples, Elements]:
     triples, ids = triples_of(graph)
     kept = [index for index, (_, role, _) in enumerate(triples.relations) if role != UNLINKED]
-    return triples._replace(relations=[triples.relations[i] for i in kept]), ids._replace(
-        relations=[ids.relations[i] for i in kept]
-    )
+    relations, edges = [triples.relations[i] for i in kept], [ids.relations[i] for i in kept]
+    return triples._replace(relations=relations), ids._replace(relations=edges)
 
 
 def _facts(graph: Triples, mapping: dict[int, int] | None) -> list[_Fact]:

@@ -12,8 +12,8 @@ from semalign_core.lessons.marks import LinkMark, Marking, ReplyMark, Verdict, W
 from semalign_core.lessons.report import Result
 from semalign_core.lessons.rules import RULES
 from semalign_core.model.decision import Item, Status
+from semalign_core.project import StoreUnavailable
 from semalign_core.project.lessons.work import Study, read_answer
-from semalign_core.store.database import StoreUnavailable
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.exchange import Exchange, or_refusal
 from semalign_ui.workbench.payload import item_data

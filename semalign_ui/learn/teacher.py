@@ -86,9 +86,8 @@ def _show_all_lessons(results: list[Result]) -> None:
 def _result_cell(result: Result) -> str:
     if not result.checked:
         return "–"
-    return f"{result.first_score:.0%}" + (
-        "" if result.is_finished else f" ({result.finished} of {len(result.works)} done)"
-    )
+    done = "" if result.is_finished else f" ({result.finished} of {len(result.works)} done)"
+    return f"{result.first_score:.0%}{done}"
 
 
 def _work_cell(work: Work) -> str:

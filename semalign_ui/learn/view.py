@@ -6,7 +6,7 @@ import streamlit as st
 
 from semalign_core.lessons.lesson import Lesson
 from semalign_core.lessons.report import Result
-from semalign_core.store.database import StoreUnavailable
+from semalign_core.project import StoreUnavailable
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, show_heading, show_text, show_title
 from semalign_ui.learn.server import UNAVAILABLE, ExerciseServer

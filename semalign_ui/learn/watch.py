@@ -19,25 +19,6 @@ from semalign_ui.workbench.payload import item_data
 from semalign_ui.workbench.protocol import Json
 
 
-def watch_data(example: Example, trace: Trace, *, is_wmd: bool) -> Json:
-    return {
-        "item": item_data(Item(0, 0, "", example.record, "", (), [], [])),
-        "text": example.record.sentence.text,
-        "language": example.language,
-        "lemmas": trace.lemmas,
-        "addresses": jamr_addresses(example.record.graph),
-        "rows": [row._asdict() for row in trace.rows],
-        "frames": [
-            {"threshold": threshold, "links": jsonl.write_alignments(links), **(counts.to_data() if counts else {})}
-            for threshold, links, counts in trace.frames
-        ],
-        "usualThreshold": trace.usual_threshold,
-        "reference": None if example.reference is None else jsonl.write_alignments(example.reference),
-        "source": example.source,
-        "isWmd": is_wmd,
-    }
-
-
 def show_watch(page: Page, bar: DeltaGenerator) -> None:
     watchlist = page.project.lessons.watchlist(page.role, page.annotator)
     example = _choose_example(page, watchlist, bar)
@@ -63,7 +44,26 @@ def show_watch(page: Page, bar: DeltaGenerator) -> None:
         raise SemAlignError(
             "The word vectors cannot be loaded. Choose the default aligner, and tell your teacher"
         ) from None
-    mount_watch(watch_data(example, trace, is_wmd=bool(uses_wmd)))
+    mount_watch(_watch_data(example, trace, is_wmd=bool(uses_wmd)))
+
+
+def _watch_data(example: Example, trace: Trace, *, is_wmd: bool) -> Json:
+    return {
+        "item": item_data(Item(0, 0, "", example.record, "", (), [], [])),
+        "text": example.record.sentence.text,
+        "language": example.language,
+        "lemmas": trace.lemmas,
+        "addresses": jamr_addresses(example.record.graph),
+        "rows": [row._asdict() for row in trace.rows],
+        "frames": [
+            {"threshold": threshold, "links": jsonl.write_alignments(links), **(counts.to_data() if counts else {})}
+            for threshold, links, counts in trace.frames
+        ],
+        "usualThreshold": trace.usual_threshold,
+        "reference": None if example.reference is None else jsonl.write_alignments(example.reference),
+        "source": example.source,
+        "isWmd": is_wmd,
+    }
 
 
 def _choose_example(page: Page, watchlist: Watchlist, bar: DeltaGenerator) -> Example:

@@ -128,17 +128,6 @@ class Editing:
         return self._anchor
 
 
-def edited_words(key: str) -> list[str] | None:
-    """Return the tokens of the editor with this key, if it has changed them."""
-    words = st.session_state.get(key, {}).get("words")
-    return None if words is None else [str(word) for word in words]
-
-
-def token_editor(words: list[str], stored: list[str], key: str) -> None:
-    """Show the words; those that are not among the `stored` ones stand out."""
-    _mount_tokens(key=key, data={"key": key, "words": words, "stored": stored}, on_words_change=lambda: None)
-
-
 def keep_unsaved(repairer: Repairer, editing: Editing) -> None:
     """Have the browser keep the draft, or forget it once nothing is changed."""
     key, (graph, sentence, english) = _key(editing.item), editing.draft
@@ -197,8 +186,8 @@ def read_editors(editing: Editing) -> None:
     typed = live_text(editing.typed, keys["text"])
     if typed != editing.typed:
         editing.type(typed)
-    elif words := edited_words(keys["tokens"]):
-        editing.cut(words)
+    elif words := st.session_state.get(keys["tokens"], {}).get("words"):
+        editing.cut([str(word) for word in words])
 
 
 def show_editors(editing: Editing, result: Record | SemAlignError) -> None:
@@ -211,7 +200,8 @@ def show_editors(editing: Editing, result: Record | SemAlignError) -> None:
         live_editor("Chinese", editing.typed, keys["text"], height=_TWO_LINES)
         live_editor("English DRS", draft.graph, keys["graph"], height=_rest(20.5), faulty=faulty)
     else:
-        token_editor(draft.sentence.words, editing.base.sentence.words, keys["tokens"])
+        tokens = {"key": keys["tokens"], "words": draft.sentence.words, "stored": editing.base.sentence.words}
+        _mount_tokens(key=keys["tokens"], data=tokens, on_words_change=lambda: None)
         live_editor("Sentence", editing.typed, keys["text"], height=_TWO_LINES)
         live_editor(
             "DRS" if corpus.kind is DRS else "Graph", draft.graph, keys["graph"], height=_rest(22), faulty=faulty

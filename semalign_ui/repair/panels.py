@@ -10,7 +10,6 @@ from rapidfuzz.distance import Indel
 from semalign_core.draw.svg import Marks, draw
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import FINAL
-from semalign_core.model.graph import NodeKind
 from semalign_core.model.record import AnyRecord, Record
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.repairs import Repairer, draft_of
@@ -60,8 +59,7 @@ def show_graph(editing: Editing, *, is_current: bool) -> None:
         return
     marks: Marks = {}
     if isinstance(old := editing.item.record, Record):
-        known = set(ElementMap(old.graph, graph).nodes.values())
-        marks = {n.id: "new" for n in graph.nodes if n.kind is not NodeKind.MENTION and n.id not in known}
+        marks = dict.fromkeys(ElementMap(old.graph, graph).added_nodes(), "new")
     with st.container(key="drawing" if is_current else "outdated-drawing", horizontal_alignment="center"):
         show_drawing(draw(graph, marks), "The graph")
 
@@ -106,9 +104,8 @@ def show_versions(corpus: Corpus, versions: list[Version], *, is_lead: bool) -> 
 
 def _describe(version: Version) -> str:
     deed = _DEEDS[version.cause].format(version.author) if version.cause else "as imported"
-    return f"Version {version.number + 1}, {deed}" + (
-        f", {version.made_at:%Y-%m-%d %H:%M} UTC" if version.made_at else ""
-    )
+    when = f", {version.made_at:%Y-%m-%d %H:%M} UTC" if version.made_at else ""
+    return f"Version {version.number + 1}, {deed}{when}"
 
 
 def show_change(corpus: Corpus, old: AnyRecord, new: AnyRecord, *, with_links: bool = False) -> None:
@@ -119,13 +116,8 @@ def show_change(corpus: Corpus, old: AnyRecord, new: AnyRecord, *, with_links: b
     changed = [(before, after) for before, after in parts if before != after]
     if with_links and isinstance(old, Record) and isinstance(new, Record):
         changed += [pair for pair in zip(_annotations(old), _annotations(new), strict=True) if pair[0] != pair[1]]
-    st.html(
-        "".join(
-            f'<div class="change">{_marked(before, after)}</div>'
-            for before, after in changed or parts
-            if before or after
-        )
-    )
+    shown = (_marked(before, after) for before, after in changed or parts if before or after)
+    st.html("".join(f'<div class="change">{part}</div>' for part in shown))
 
 
 def _parts(record: AnyRecord, corpus: Corpus) -> list[str]:

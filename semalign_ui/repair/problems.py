@@ -20,10 +20,6 @@ class WayBack(NamedTuple):
     query: dict[str, str]
 
 
-def address_from_home(page: Page, corpus: Corpus, label: str) -> str:
-    return address(REPAIR, corpus, label, {"from": _FROM_HOME} | _signature(page))
-
-
 def way_back(page: Page, corpus: Corpus) -> WayBack:
     came_from, label = st.query_params.get("from"), st.query_params.get("at", st.query_params.get("item"))
     if came_from == _FROM_HOME or not label or not corpus.reviewable_count:
@@ -47,12 +43,13 @@ def _signature(page: Page) -> dict[str, str]:
 
 def show_problems(page: Page, corpus: Corpus) -> None:
     problems = sorted(page.project.problems(corpus), key=lambda found: found[1])
+    query = {"from": _FROM_HOME} | _signature(page)
     rows = (
         [
             problem.line or "",
             problem.record_id,
             problem.message if was_read else f"Unreadable: {problem.message}",
-            Link("Repair", address_from_home(page, corpus, problem.record_id)),
+            Link("Repair", address(REPAIR, corpus, problem.record_id, query)),
         ]
         for problem, was_read in problems[:_MOST_SHOWN]
     )

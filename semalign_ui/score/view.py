@@ -182,15 +182,8 @@ def _show_worst_pairs(task: Task, scored: _Scored) -> None:
     scores = scored.report.systems[system]
     counts = scores.counts[_MAIN_METRIC[task]]
     order = sorted((i for i, c in enumerate(counts) if c.gold), key=lambda i: (counts[i].f1, -counts[i].gold))
-    rows = [
-        (
-            scores.ids[i],
-            round(100 * counts[i].f1, 1),
-            counts[i].gold - counts[i].matched,
-            counts[i].pred - counts[i].matched,
-        )
-        for i in order
-    ]
+    listed = ((scores.ids[i], counts[i]) for i in order)
+    rows = [(label, round(100 * c.f1, 1), c.gold - c.matched, c.pred - c.matched) for label, c in listed]
     table = pd.DataFrame(rows, columns=["Id", "F1", "Missing", "Extra"])
     if task is Task.ALIGNMENTS:
         st.dataframe(table, hide_index=True, width=520)

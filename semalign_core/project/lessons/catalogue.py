@@ -216,10 +216,6 @@ def _records_with(wanted: str, decided: Iterable[Decided]) -> Iterator[Record]:
                 yield replace(record, id=item.label, layers=(Layer(links_from_text(decision.links, record)),))
 
 
-def hidden_sentences(store: Store, annotator: str) -> frozenset[str]:  # until its callers use `Lessons`
-    return Lessons(store).hidden_sentences(annotator)
-
-
 def load_lesson(store: Store, text: str) -> Lesson:  # until its callers use `Lessons`
     return Lessons(store).load(text)
 

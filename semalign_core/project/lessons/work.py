@@ -119,15 +119,3 @@ def _to_text(answer: Answer) -> str:
 
 def _from_text(text: str, step: Step) -> Answer:
     return read_answer(step, **json.loads(text))
-
-
-def list_learners(store: Store) -> set[str]:  # until its callers use `Lessons`
-    from semalign_core.project.lessons import Lessons
-
-    return Lessons(store).learners()
-
-
-def list_class(store: Store) -> list[str]:  # until its callers use `Lessons`
-    from semalign_core.project.lessons import Lessons
-
-    return Lessons(store).students()
