@@ -1,13 +1,39 @@
-// The browser keeps the draft as the server last had it, with the edits that the server has yet to hear of.
+// Keep a repair's draft in the browser: the draft as the server last had it, and the edits that it has yet to hear of.
+
+/** @import { Component } from "../streamlit.js" */
+/**
+ * @typedef {object} Data
+ * @property {string} name The draft's key in storage.
+ * @property {object} draft
+ * @property {Record<string, { part: string, value: string | string[] }>} editors
+ * @property {boolean} isChanged
+ * @property {string} taken The stamp of the stored draft that the server has taken back.
+ */
+/**
+ * @typedef {object} Keeper
+ * @property {Map<string, string | string[]>} edits By editor.
+ * @property {string | null} written What this tab last read from storage or wrote to it.
+ * @property {string | null} awaited The stamp of a stored draft on its way to the server; nothing is written meanwhile.
+ * @property {AbortController} [listening]
+ */
+
+/** @type {WeakMap<ShadowRoot, Keeper>} */
+const keepers = new WeakMap();
+
+/** @param {Component<Data, { found: { stamp: string, text: string } }>} component */
 export default function ({ parentElement, data, setStateValue }) {
   const stored = () => attempt(() => localStorage.getItem(data.name));
-  if (!parentElement.keeper) {
-    const found = stored();
-    parentElement.keeper = { edits: new Map(), written: found, awaited: found && String(Math.random()) };
-    if (found) setStateValue("found", { stamp: parentElement.keeper.awaited, text: found });
-  }
-  const { keeper } = parentElement;
+  const keeper = keepers.get(parentElement) ?? start();
   if (keeper.awaited === data.taken) keeper.awaited = null;
+
+  /** Hand any stored draft to the server. @returns {Keeper} */
+  function start() {
+    const [text, stamp] = [stored(), String(Math.random())];
+    const started = { edits: new Map(), written: text, awaited: text && stamp };
+    keepers.set(parentElement, started);
+    if (text) setStateValue("found", { stamp, text });
+    return started;
+  }
 
   function keep() {
     for (const [key, value] of keeper.edits) {
@@ -24,8 +50,9 @@ export default function ({ parentElement, data, setStateValue }) {
   }
 
   keeper.listening?.abort();
-  const listening = (keeper.listening = new AbortController());
-  const note = ({ detail }) => {
+  const listening = new AbortController();
+  keeper.listening = listening;
+  const note = (/** @type {WindowEventMap["semalign-edit"]} */ { detail }) => {
     keeper.edits.set(detail.key, detail.value);
     keep();
   };
@@ -37,8 +64,10 @@ export default function ({ parentElement, data, setStateValue }) {
   };
 }
 
+/** @param {unknown} one @param {unknown} other */
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
+/** @template T @param {() => T} useStorage */
 function attempt(useStorage) {
   try {
     return useStorage();

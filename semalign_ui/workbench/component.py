@@ -12,30 +12,24 @@ from semalign_ui.session import remembered
 from semalign_ui.workbench.exchange import Exchange
 from semalign_ui.workbench.name_server import NameServer
 from semalign_ui.workbench.server import Server
-from semalign_ui.workbench.sources import FOLDER, scripts, styles
+from semalign_ui.workbench.sources import Program, read_program, read_source
 
-_CODE = {
-    "js": scripts(
-        *("dom", "links", "connection", "session", "selection", "graph", "sentence", "panels", "banners", "dialogs"),
-        *("commands", "gestures", "workbench", "link_bench", "dispute_bench", "pair", "name_panels", "dictionary"),
-        *("name_bench", "notation", "exercise_panels", "exercise_bench", "main"),
-    ),
-    "css": styles("frame", "bars", "links", "sentence", "graph", "dialogs", "disputes", "names", "exercise"),
+_BENCHES = {  # the first whose flag is in the server's setting; with none, the link bench
+    "isNames": "workbench/js/name_bench.js",
+    "isExercise": "learn/js/exercise_bench.js",
+    "isAdjudicating": "workbench/js/dispute_bench.js",
 }
+_SHEETS = ("frame", "bars", "links", "sentence", "graph", "dialogs", "disputes", "names", "exercise")
+_WATCH_SHEETS = ("frame", "links", "sentence", "graph", "exercise")
 _mount = st.components.v2.component(
-    "semalign_workbench", html=(FOLDER / "workbench.html").read_text("utf-8"), js=scripts("loader")
-)
-_LEARN = FOLDER.parent / "learn"
-_mount_watch = st.components.v2.component(
-    "semalign_watch_aligner",
-    html='<div class="workbench watch"></div>',
-    css=styles("frame", "links", "sentence", "graph", "exercise") + styles("watch", folder=_LEARN),
-    js=scripts("dom", "links", "graph", "sentence", "panels", "notation") + scripts("matching", "watch", folder=_LEARN),
+    "semalign_workbench", html='<div id="mount"></div>', js=read_source("workbench/js/loader.js")
 )
 
 
 @st.fragment
 def workbench(page: Page, corpus: Corpus, *, adjudicating: bool = False) -> None:
+    """Show the bench for reviewing or adjudicating a corpus. Each of its requests reruns only this function."""
+
     def serve() -> Server:
         review = Adjudication(page.store, corpus, page.annotator) if adjudicating else page.review(corpus)
         return (NameServer if corpus.is_names else Server)(review, may_repair=page.role in STAFF)
@@ -53,17 +47,32 @@ def workbench(page: Page, corpus: Corpus, *, adjudicating: bool = False) -> None
 
 
 def mount(page: Page, server: Exchange, outage: StoreUnavailable | None) -> None:
-    """In an outage access cannot be checked, so nothing is answered. The bench stays, and its outbox keeps trying."""
+    """Show the server's bench, with the reply to its latest request.
+
+    In an outage access cannot be checked, so nothing is answered. The bench stays, and its outbox keeps trying.
+    """
     request = st.session_state.get("workbench", {}).get("request")
     data = server.data(None if outage else request)
     data["namesAnnotator"] = page.account is None  # where nobody signs in, the URL says who is deciding
     if outage:
         data["reply"] = {"id": request and request["id"], "failure": server.describe_outage(outage)}
-    if not request:  # only a window that has the code makes requests
-        data["code"] = _CODE
+    program = _bench_program(data)
+    data["digest"] = program.digest
+    if not request or request.get("scope") != server.scope:  # only a tab that has this bench's code asks in its scope
+        data["code"] = program.code
     _mount(key="workbench", data=data, on_request_change=lambda: None)
 
 
 def mount_watch(data: dict[str, object]) -> None:
     """Show the aligner's phases on one sentence."""
-    _mount_watch(key="watch", data=data)
+    program = read_program("learn/js/watch.js", "learn/watch.html", (*_paths(_WATCH_SHEETS), "learn/css/watch.css"))
+    _mount(key="watch", data=data | program._asdict())
+
+
+def _bench_program(setting: dict[str, object]) -> Program:
+    entry = next((entry for flag, entry in _BENCHES.items() if setting.get(flag)), "workbench/js/link_bench.js")
+    return read_program(entry, "workbench/workbench.html", _paths(_SHEETS))
+
+
+def _paths(sheets: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"workbench/css/{name}.css" for name in sheets)

@@ -1,90 +1,100 @@
-// The third phase: the heat map, the threshold, and the links and scores that it gives.
+// The aligner's third phase: the heat map, the threshold, and the links and scores that it gives.
+
+/** @import { Frame, Link, Score, Watched } from "../../workbench/js/protocol.js" */
+import { element, fill, svgElement } from "../../workbench/js/dom.js";
+import { GraphView } from "../../workbench/js/graph.js";
+import { linkKey, styleLinks } from "../../workbench/js/links.js";
+import { overlaps } from "../../workbench/js/lists.js";
+import { paintSentence } from "../../workbench/js/sentence.js";
+import { namesOf } from "../../workbench/js/wording.js";
+import { notationLine } from "./notation.js";
+import { VERDICT_LOOKS, VERDICT_SIGNS } from "./verdicts.js";
 
 const FURTHEST = 2;
 const CURVE = { width: 200, height: 56 };
 
-class Matching {
-  constructor(data, threshold) {
+export class Matching {
+  #value = element("div", { id: "value" });
+  #figures = element("div", { id: "figures" });
+  #curve = element("div", { id: "curve" });
+  #map = element("div", { id: "map" });
+  #line = element("div", { id: "line" });
+  #graph = new GraphView(element("div", { id: "graph" }));
+
+  /** @param {Watched} data @param {{ threshold: number }} choice Follows the slider. */
+  constructor(data, choice) {
     this.data = data;
-    const { frames, item } = data;
-    const range = { type: "range", min: 0, max: frames.length - 1, id: "threshold" };
-    this.slider = element("input", range);
-    this.slider.value = frames.findIndex((frame) => frame.threshold === threshold);
-    this.slider.addEventListener("input", () => this.paint());
-    this.parts = Object.fromEntries(
-      ["value", "figures", "curve", "map", "line"].map((id) => [id, element("div", { id })]),
-    );
-    const [sentence, graph] = [element("p", { id: "sentence", lang: data.language }), element("div", { id: "graph" })];
-    const { value, figures, curve, map, line } = this.parts;
-    const dial = [element("label", { for: "threshold" }, value, this.slider), data.reference && [figures, curve]];
+    this.slider = element("input", { type: "range", min: 0, max: data.frames.length - 1, id: "threshold" });
+    this.slider.valueAsNumber = data.frames.findIndex((frame) => frame.threshold === choice.threshold);
+    this.slider.addEventListener("input", () => {
+      choice.threshold = this.frame.threshold;
+      this.paint();
+    });
+    this.sentence = element("p", { id: "sentence", lang: data.language });
+    const label = element("label", { for: "threshold" }, this.#value, this.slider);
     this.panes = [
       element(
         "section",
         { class: "pane scores-pane" },
         element("p", { class: "lead" }, data.isWmd ? WMD_MATCHING : DEFAULT_MATCHING),
-        map,
-        element("div", { class: "dial" }, ...dial),
+        this.#map,
+        element("div", { class: "dial" }, label, data.reference && [this.#figures, this.#curve]),
         element("p", { class: "source" }, data.reference ? `Whole links, against ${data.source}.` : UNMARKED),
       ),
-      element("section", { class: "pane graph-pane" }, sentence, graph, line),
+      element("section", { class: "pane graph-pane" }, this.sentence, this.#graph.pane, this.#line),
     ];
-    this.sentence = new SentenceView(sentence, Function.prototype, Function.prototype);
-    this.graph = new GraphView(graph, Function.prototype);
-    this.item = item;
   }
 
   get frame() {
-    return this.data.frames[this.slider.value];
+    return this.data.frames[this.slider.valueAsNumber];
   }
 
-  // The drawing can only be measured once it is on the page.
   start() {
-    this.graph.show(this.item);
+    this.#graph.show(this.data.item);
     this.paint();
   }
 
   paint() {
-    const { frame, item, parts, data } = this;
-    const wanted = data.reference?.map(linkKey);
-    const links = decorate(frame.links, frame.links, false).map((link, index) => {
+    const { frame } = this;
+    const { item, reference, addresses } = this.data;
+    const wanted = reference?.map(linkKey);
+    const links = styleLinks(frame.links, frame.links, false).map((link, index) => {
       if (!wanted) return { ...link, verdict: "linked", look: "c0 proposed", badge: String(index + 1) };
-      const isRight = wanted.includes(linkKey(link));
-      return {
-        ...link,
-        verdict: isRight ? "right" : "wrong",
-        look: isRight ? "c2 accepted" : "c5 changed",
-        badge: index + 1 + (isRight ? "✓" : "✗"),
-      };
+      const verdict = wanted.includes(linkKey(link)) ? "right" : "wrong";
+      return { ...link, verdict, look: VERDICT_LOOKS[verdict], badge: index + 1 + VERDICT_SIGNS[verdict] };
     });
-    const isLinked = (id) => links.some((link) => link.elements.includes(id));
-    const missing = (data.reference ?? [])
-      .filter((link) => !link.elements.some(isLinked))
-      .map((link) => ({ ...link, look: "c7 doubtful", badge: "?" }));
-    this.sentence.paint(item, links);
-    this.graph.paint([...links, ...missing]);
+    const missing = (reference ?? [])
+      .filter(({ elements }) => !links.some((link) => overlaps(link.elements, elements)))
+      .map((link) => ({ ...link, look: VERDICT_LOOKS.missing, badge: VERDICT_SIGNS.missing }));
+    paintSentence(this.sentence, item, links);
+    this.#graph.paint([...links, ...missing]);
     this.slider.setAttribute("aria-valuetext", frame.threshold.toFixed(2));
-    parts.value.replaceChildren("Threshold ", element("b", {}, frame.threshold.toFixed(2)));
+    fill(this.#value, "Threshold ", element("b", {}, frame.threshold.toFixed(2)));
     if (wanted) {
-      parts.figures.replaceChildren(...figureParts(frame));
-      parts.curve.replaceChildren(...this.curve());
+      fill(this.#figures, figureParts(frame));
+      fill(this.#curve, this.curve());
     }
-    parts.map.replaceChildren(this.heatMap(links));
-    parts.line.replaceChildren(notationLine("jamr", item, links, data.addresses));
+    fill(this.#map, this.heatMap(links));
+    fill(this.#line, notationLine("jamr", item, links, addresses));
   }
 
+  /** Return the table of distances between concepts and words. @param {(Link & { verdict: string })[]} links */
   heatMap(links) {
-    const { item, frame, data } = this;
+    const { frame, data } = this;
+    const { item } = data;
     const heading = item.tokens.map(({ text }, at) =>
       element("th", { scope: "col", title: `${text} (${data.lemmas[at]})` }, element("span", {}, text)),
     );
+    /** @param {Watched["rows"][number]} row */
     const row = ({ nodes, distances }) => {
       const name = namesOf(item, nodes);
       const address = element("small", {}, `${data.addresses[nodes[0]]} `);
       const link = links.find((one) => overlaps(one.elements, nodes));
+      /** @param {number | null} distance @param {number} at */
       const cell = (distance, at) => {
         const isLink = link?.tokens.includes(at);
         const isNear = distance === 0 || (distance !== null && distance < frame.threshold); // WMD always links equal words
-        const looks = [isLink && link.verdict, isNear && "near"];
+        const looks = [isLink && link?.verdict, isNear && "near"];
         const isJoined = isLink && !isNear;
         const said = isJoined ? "linked by a rule" : (distance?.toFixed(2) ?? "not weighed");
         return element(
@@ -103,23 +113,26 @@ class Matching {
     return element("table", { class: isWide && "wide" }, element("tr", {}, element("th"), heading), data.rows.map(row));
   }
 
+  /** Return the plot of F1 against the threshold. */
   curve() {
     const { width, height } = CURVE;
-    const x = ({ threshold }) => (width * threshold) / FURTHEST;
-    const y = ({ f1 }) => height * (1 - f1);
+    const x = (/** @type {Frame} */ { threshold }) => (width * threshold) / FURTHEST;
+    const y = (/** @type {Frame} */ { f1 }) => height * (1 - f1);
     const path = this.data.frames.map((frame, at) => `${at ? "L" : "M"}${x(frame)} ${y(frame)}`).join("");
-    const drawing = element(
+    const drawing = svgElement(
       "svg",
       { viewBox: `-5 -5 ${width + 10} ${height + 10}`, role: "img", "aria-label": "F1 at each threshold" },
-      element("path", { class: "axes", d: `M0 0V${height}H${width}` }),
-      element("path", { class: "f1", d: path }),
-      element("rect", { x: x(this.frame) - 4, y: y(this.frame) - 4, width: 8, height: 8, rx: 4 }),
+      svgElement("path", { class: "axes", d: `M0 0V${height}H${width}` }),
+      svgElement("path", { class: "f1", d: path }),
+      svgElement("rect", { x: x(this.frame) - 4, y: y(this.frame) - 4, width: 8, height: 8, rx: 4 }),
     );
     return [drawing, element("small", {}, "F1 as the threshold goes from 0 to 2")];
   }
 }
 
+/** @param {Score} score */
 function figureParts({ precision, recall, f1, matched, pred, gold }) {
+  /** @param {string} name @param {number} share @param {string} counts */
   const figure = (name, share, counts) =>
     element(
       "div",

@@ -1,7 +1,21 @@
 // Step through the three phases of Anchiêta and Pardo's aligner.
 
-const PHASES = ["Tokens and lemmas", "Addresses", "Matching"];
+/** @import { Component } from "../../streamlit.js" */
+/** @import { Attributes } from "../../workbench/js/dom.js" */
+/** @import { Watched } from "../../workbench/js/protocol.js" */
+import { element, find } from "../../workbench/js/dom.js";
+import { GraphView, legendSamples } from "../../workbench/js/graph.js";
+import { Matching } from "./matching.js";
+import { markAddresses } from "./notation.js";
+import { VERDICT_LEGEND } from "./verdicts.js";
 
+/** @typedef {{ phase: number, threshold: number, isWmd: boolean, content: string }} Choice */
+
+const PHASES = ["Tokens and lemmas", "Addresses", "Matching"];
+/** @type {WeakMap<Element, Choice>} */
+const choices = new WeakMap();
+
+/** @param {string} title @param {string[]} paragraphs */
 const explanation = (title, ...paragraphs) =>
   element(
     "section",
@@ -10,7 +24,9 @@ const explanation = (title, ...paragraphs) =>
     paragraphs.map((text) => element("p", {}, text)),
   );
 
+/** @param {Watched} data */
 function tokenPhase({ item, text, lemmas, language }) {
+  /** @param {{ text: string }} token @param {number} at */
   const card = (token, at) =>
     element(
       "div",
@@ -45,9 +61,13 @@ function tokenPhase({ item, text, lemmas, language }) {
   };
 }
 
+/** @param {Watched} data */
 function addressPhase({ item, addresses }) {
   const drawing = element("div", { id: "graph" });
-  const pieces = item.penman.map(([text, id]) => [text, addresses[id] && element("b", { class: "at" }, addresses[id])]);
+  const pieces = item.penman.map(([text, id]) => [
+    text,
+    id && addresses[id] && element("b", { class: "at" }, addresses[id]),
+  ]);
   const text = explanation(
     "Give every node an address",
     "The second phase looks only at the graph. Links are written with addresses, since two nodes may have one name.",
@@ -58,7 +78,7 @@ function addressPhase({ item, addresses }) {
   return {
     panes: [text, element("section", { class: "pane graph-pane" }, drawing)],
     start() {
-      const graph = new GraphView(drawing, Function.prototype);
+      const graph = new GraphView(drawing);
       graph.show(item);
       graph.paint([]);
       markAddresses(graph, item, addresses);
@@ -66,45 +86,40 @@ function addressPhase({ item, addresses }) {
   };
 }
 
-function showPhase(root, data, phase) {
-  root.phase = phase;
-  const made = [tokenPhase, addressPhase, () => new Matching(data, root.threshold)][phase](data);
-  made.slider?.addEventListener("input", () => (root.threshold = made.frame.threshold));
+/** @param {HTMLElement} root @param {Watched} data @param {Choice} choice */
+function showPhase(root, data, choice) {
+  const { phase } = choice;
+  const made = [tokenPhase, addressPhase, () => new Matching(data, choice)][phase](data);
+  /** @param {number} at @param {string} label @param {Attributes} attributes */
   const button = (at, label, attributes) => {
     const onclick = () => {
-      showPhase(root, data, at);
-      root.querySelector("[aria-current]").focus();
+      choice.phase = at;
+      showPhase(root, data, choice);
+      find(root, "[aria-current]").focus();
     };
     return element("button", { onclick, ...attributes }, label);
   };
-  root.replaceChildren(
-    element(
-      "header",
-      { class: "bar" },
-      PHASES.map((name, at) =>
-        button(at, `${at + 1}. ${name}`, { class: "step", "aria-current": at === phase && "step" }),
-      ),
-      PHASES[phase + 1] && button(phase + 1, "Next phase →", { class: "primary" }),
-      element("span", { class: "spring" }),
-      phase === 2 &&
-        data.reference &&
-        element(
-          "span",
-          { class: "legend" },
-          legendSamples({ "c2 accepted": "✓ right", "c5 changed": "✗ wrong", "c7 doubtful": "? missing" }),
-        ),
+  const header = element(
+    "header",
+    { class: "bar" },
+    PHASES.map((name, at) =>
+      button(at, `${at + 1}. ${name}`, { class: "step", "aria-current": at === phase && "step" }),
     ),
-    element("main", { class: `phase-${phase + 1}` }, made.panes),
+    PHASES[phase + 1] && button(phase + 1, "Next phase →", { class: "primary" }),
+    element("span", { class: "spring" }),
+    phase === 2 && data.reference && element("span", { class: "legend" }, legendSamples(VERDICT_LEGEND)),
   );
-  made.start();
+  root.replaceChildren(header, element("main", { class: `phase-${phase + 1}` }, made.panes));
+  made.start(); // a drawing can only be measured once it is on the page
 }
 
-// The phase and the threshold stay as they were when the sentence changes.
+/** Show a sentence, at the phase and the threshold of the one before. @param {Component<Watched>} component */
 export default function ({ parentElement, data }) {
-  const root = parentElement.querySelector(".watch");
-  const content = JSON.stringify(data);
-  if (root.content === content) return;
-  if (root.isWmd !== data.isWmd) root.threshold = data.usualThreshold;
-  Object.assign(root, { content, isWmd: data.isWmd });
-  showPhase(root, data, root.phase ?? 0);
+  const root = find(parentElement, ".watch");
+  const [before, content] = [choices.get(root), JSON.stringify(data)];
+  if (before?.content === content) return;
+  const threshold = before?.isWmd === data.isWmd ? before.threshold : data.usualThreshold;
+  const choice = { phase: before?.phase ?? 0, threshold, isWmd: data.isWmd, content };
+  choices.set(root, choice);
+  showPhase(root, data, choice);
 }

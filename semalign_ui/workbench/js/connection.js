@@ -1,90 +1,114 @@
-// The outbox. A decision stays in it, and in the browser's storage, until the server has committed it.
-// exchange.py describes the exchange.
+// Send the outbox and the bench's questions to the server.
+// Streamlit drops messages that come faster than it reruns. So one request is in flight at a time, and it is sent
+// again until its reply arrives.
 
+/** @import * as protocol from "./protocol.js" */
+import { Outbox } from "./outbox.js";
+
+/**
+ * @typedef {object} Listener
+ * @property {() => protocol.Situation} situation
+ * @property {(request: protocol.Request, reply: protocol.Reply) => void} replied
+ * @property {() => void} changed Called when the outbox or the trouble may have changed.
+ */
+/** @typedef {{ question: protocol.Question, resolve: (answer: object) => void }} Asked */
+
+export const SILENT = "The server is not answering";
 const RESEND_MS = 1500;
-const BATCH = 50;
-const newUid = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
+const MOST_DECISIONS = 50;
 
-class Connection {
+export const newUid = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("-");
+
+export class Connection {
+  /** Why nothing is being saved; empty while all is well. */
+  trouble = "";
+  /** @type {(request: protocol.Request) => void} */
+  send = () => {};
+  /** @type {Asked[]} */
+  #questions = [];
+  /** @type {{ request: protocol.Request, asked: Asked[] } | null} */
+  #inFlight = null;
+  #hasNews = false;
+  #isClosed = false;
+  #timer = 0;
+
+  /** @param {string} scope @param {Listener} listener */
   constructor(scope, listener) {
-    Object.assign(this, { scope, listener, questions: [], inFlight: null, trouble: "", hasNews: false });
-    this.prefix = `semalign:${scope}:`;
-    this.outbox = this.leftBehind();
+    this.scope = scope;
+    this.listener = listener;
+    this.outbox = new Outbox(scope);
   }
 
-  // Decisions of a tab that was closed or reloaded too soon. Sending one twice is harmless.
-  leftBehind() {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
-    return keys.map((key) => JSON.parse(localStorage[key])).sort((one, other) => one.sequence - other.sequence);
-  }
-
+  /** @param {protocol.Outgoing} decision */
   save(decision) {
-    this.sequence = decision.sequence = Math.max(Date.now(), (this.sequence ?? 0) + 1);
-    this.outbox.push(decision);
-    try {
-      localStorage.setItem(this.prefix + decision.uid, JSON.stringify(decision));
-    } catch {
-      // Storage is full. The decision is still sent, and "Saved" still waits for the server.
-    }
-    this.poke();
+    this.outbox.add(decision);
+    this.sendSoon();
   }
 
-  ask(question) {
+  /**
+   * Return the server's answer, however long it takes.
+   * @template {protocol.Kind} K
+   * @param {K} kind @param {protocol.Fields<K>} fields @returns {Promise<protocol.Answer<K> | protocol.Refused>}
+   */
+  ask(kind, fields) {
     return new Promise((resolve) => {
-      this.questions.push({ question, resolve });
-      this.poke();
+      this.#questions.push({ question: { ...fields, kind }, resolve });
+      this.sendSoon();
     });
   }
 
-  // Sending waits for the current task to end, so that one key makes one request.
-  poke() {
-    this.hasNews = true;
-    setTimeout(() => this.flush());
+  /** Make a request once the current task has ended, so that one key makes one request. */
+  sendSoon() {
+    this.#hasNews = true;
+    setTimeout(() => this.#flush());
   }
 
-  flush() {
-    if (this.inFlight || !this.hasNews || this.closed) return;
-    this.hasNews = false;
-    const asked = this.questions.splice(0);
-    const request = {
-      ...this.listener.situation(),
-      id: newUid(),
-      scope: this.scope,
-      decisions: this.outbox.slice(0, BATCH),
-      questions: asked.map(({ question }) => question),
-    };
-    this.inFlight = { request, asked };
-    this.transmit(0);
-  }
-
-  transmit(attempt) {
-    this.send({ ...this.inFlight.request, attempt });
-    this.timer = setTimeout(() => {
-      if (attempt) this.trouble ||= "The server is not answering";
-      this.listener.changed();
-      this.transmit(attempt + 1);
-    }, RESEND_MS);
-  }
-
+  /** Take in the reply to the request in flight, and ignore any other. @param {protocol.Setting["reply"]} reply */
   receive(reply) {
-    if (!this.inFlight || reply.id !== this.inFlight.request.id) return;
-    this.trouble = reply.failure ?? "";
-    if (!reply.failure) {
-      const { request, asked } = this.inFlight;
-      clearTimeout(this.timer);
-      this.inFlight = null;
-      const finished = reply.results.filter((result) => !result.left).length; // a batch may take several requests
-      for (const { uid } of this.outbox.splice(0, finished)) localStorage.removeItem(this.prefix + uid);
-      this.hasNews ||= this.outbox.length > 0;
+    if (!this.#inFlight || reply.id !== this.#inFlight.request.id) return;
+    if ("failure" in reply) this.trouble = reply.failure;
+    else {
+      const { request, asked } = this.#inFlight;
+      clearTimeout(this.#timer);
+      this.#inFlight = null;
+      this.trouble = "";
+      this.outbox.settle(reply.results);
+      this.#hasNews ||= this.outbox.size > 0;
       this.listener.replied(request, reply);
-      asked.forEach(({ resolve }, index) => resolve(reply.answers[index]));
-      setTimeout(() => this.flush());
+      for (const [index, { resolve }] of asked.entries()) resolve(reply.answers[index]);
+      setTimeout(() => this.#flush());
     }
     this.listener.changed();
   }
 
   close() {
-    this.closed = true;
-    clearTimeout(this.timer);
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+  }
+
+  #flush() {
+    if (this.#inFlight || !this.#hasNews || this.#isClosed) return;
+    this.#hasNews = false;
+    const asked = this.#questions.splice(0);
+    const request = {
+      ...this.listener.situation(),
+      id: newUid(),
+      scope: this.scope,
+      attempt: 0,
+      decisions: this.outbox.decisions.slice(0, MOST_DECISIONS),
+      questions: asked.map(({ question }) => question),
+    };
+    this.#inFlight = { request, asked };
+    this.#transmit(request);
+  }
+
+  /** The timer is set first, since sending closes a bench that has left the page. @param {protocol.Request} request */
+  #transmit(request) {
+    this.#timer = setTimeout(() => {
+      if (request.attempt) this.trouble ||= SILENT;
+      this.listener.changed();
+      this.#transmit({ ...request, attempt: request.attempt + 1 }); // Streamlit reruns only for a new value
+    }, RESEND_MS);
+    this.send(request);
   }
 }

@@ -1,160 +1,178 @@
-// The bench on which a lead settles disputed links. All annotators' versions are on the graph at once; a link is open
-// until a version has been chosen for its dispute, or the lead has linked its nodes by hand.
+// The bench on which a lead rules on disputed links. All annotators' versions are on the graph at once.
+// A link is open until a version has been chosen for its dispute, or the lead has linked its nodes by hand.
 
-const settled = ({ confidence, reason, ...link }) => link;
-const linksInDispute = (options) => options.flatMap((option) => option.links);
-const competes = (one, other) =>
-  ((one.kind === other.kind || (isPlace(one.kind) && isPlace(other.kind))) && overlaps(one.elements, other.elements)) ||
-  (one.kind === "subgraph" && other.kind === "subgraph" && overlaps(one.tokens, other.tokens));
+/** @import { LinkState, StyledLink } from "./links.js" */
+/** @import { Dispute, Link, LinkItem, Setting } from "./protocol.js" */
+import { commandButton } from "./commands.js";
+import { element, fill, nearestData } from "./dom.js";
+import { LinkBench } from "./link_bench.js";
+import { competes, identicalLinks, isOpen, linkKey, sameLinks, styleLinks } from "./links.js";
+import { without } from "./lists.js";
+import { currentOf, disputesOf, linksOf } from "./session.js";
+import { KIND_NAMES, namesOf, Refusal } from "./wording.js";
+import { mounting } from "./workbench.js";
 
-// The links that stand, for now, where this dispute is.
-function linksAt(item, options, links = linksOf(item)) {
-  const disputed = linksInDispute(options);
-  const agreed = withoutAll(item.proposal.filter((link) => !isOpen(link)).map(linkKey), disputed.map(linkKey));
-  return links.filter((link) => !agreed.includes(linkKey(link)) && disputed.some((other) => competes(link, other)));
-}
+const VERSION_COLOURS = 7;
 
-class DisputeBench extends LinkBench {
-  isSameEdit = sameMarks;
+export class DisputeBench extends LinkBench {
+  /** @override */
+  isSameEdit = identicalLinks;
+  /** The index of the dispute on show. */
+  #at = 0;
+  /** @type {{ disputes: Dispute[], openCount: number } | null} */
+  #painted = null;
 
-  constructor(root, data) {
-    super(root, data, ["disputes"]);
+  /** @param {HTMLElement} root @param {Setting} setting */
+  constructor(root, setting) {
+    super(root, setting, ["disputes"]);
   }
 
+  /** The versions of the dispute on show. */
+  get #versions() {
+    return disputesOf(this.session.item)[this.#at] ?? [];
+  }
+
+  /** @override */
   get legend() {
     return { proposed: "agreed", doubtful: "? disputed", accepted: "✓ chosen", changed: "✎ your own" };
   }
 
-  get options() {
-    return disputesOf(this.session.item)[this.at] ?? [];
-  }
-
+  /** The links of the version under the pointer, or else those of the dispute. @override */
   get linksInFocus() {
-    const pointed = this.options[this.hovered?.option]?.links.map(linkKey);
+    const pointed = this.#versions[Number(this.hovered?.option)]?.links.map(linkKey);
     if (pointed) return this.links.filter((link) => pointed.includes(linkKey(link)));
-    const here = linksAt(this.session.item, this.options);
-    return this.selection.elements.length || this.hovered
-      ? []
-      : this.links.filter((link) => here.includes(link.source));
+    if (this.selection.elements.length || this.hovered) return [];
+    const here = linksAt(this.session.item, this.#versions);
+    return this.links.filter((link) => here.includes(link.source));
   }
 
+  /** @override @param {Link[]} links */
   canBeGold(links) {
     return !links.some(isOpen);
   }
 
-  firstOpen(links = linksOf(this.session.item)) {
+  /** @override */
+  show() {
+    super.show();
+    this.#at = 0;
+    this.#painted = null;
+  }
+
+  /** Draw the item, and move to the first open dispute after each choice. @override */
+  paint() {
     const { item } = this.session;
-    return disputesOf(item).findIndex((options) => linksAt(item, options, links).some(isOpen));
-  }
-
-  show(item) {
-    super.show(item);
-    Object.assign(this, { at: 0, painted: null });
-  }
-
-  paint(item) {
-    const openCount = linksOf(item).filter(isOpen).length;
-    const disputes = disputesOf(item);
-    if (this.painted?.disputes !== disputes || this.painted.openCount !== openCount) {
-      this.at = this.firstOpen() >= 0 ? this.firstOpen() : disputes[this.at] ? this.at : 0;
+    const [disputes, openCount] = [disputesOf(item), linksOf(item).filter(isOpen).length];
+    if (this.#painted?.disputes !== disputes || this.#painted.openCount !== openCount) {
+      const first = firstOpenDispute(item);
+      this.#at = first >= 0 ? first : disputes[this.#at] ? this.#at : 0;
     }
-    this.painted = { disputes, openCount };
-    super.paint(item);
-    this.part("dispute").replaceChildren(...this.disputeParts(item));
+    this.#painted = { disputes, openCount };
+    super.paint();
+    fill(this.part("dispute"), disputes.length ? this.#disputePanel() : noDispute(item));
   }
 
-  // Agreed links are plain, so that colour is left for what is in question. A disputed link bears its version's key.
-  decorated(item) {
+  /** Return the links with agreed ones plain, and each disputed one marked with its version's number. @override */
+  styled() {
+    const { item } = this.session;
     const proposed = new Map(item.proposal.map((link) => [linkKey(link), link]));
-    return decorate(linksOf(item), item.proposal, false).map((link) => {
+    return styleLinks(linksOf(item), item.proposal, false).map((link) => {
+      /** @type {(state: LinkState, colour: number, badge: string, reason?: string) => StyledLink} */
+      const as = (state, colour, badge, reason) => {
+        return { ...link, state, look: `c${colour} ${state}`, badge, reason, confidence: undefined };
+      };
       const original = proposed.get(linkKey(link));
-      const number = this.options.findIndex((option) => option.links.some((other) => linkKey(other) === linkKey(link)));
-      const as = (state, colour, badge, reason) => ({ ...link, state, look: `c${colour} ${state}`, badge, reason });
-      const shown = isOpen(link.source)
-        ? as(
-            "doubtful",
-            number < 0 ? 7 : number % 7,
-            number < 0 ? "?" : String(number + 1),
-            `As ${link.source.reason} had it`,
-          )
-        : !original
-          ? as("changed", 6, "✎", "Your link")
-          : isOpen(original)
-            ? as("accepted", 2, "✓", `Chosen; as ${original.reason} had it`)
-            : as("proposed", 9, "", original.reason);
-      return { ...shown, confidence: undefined };
+      if (isOpen(link.source)) {
+        const number = this.#versions.findIndex(({ links }) => links.map(linkKey).includes(linkKey(link)));
+        const reason = `As ${link.source.reason} had it`;
+        if (number < 0) return as("doubtful", VERSION_COLOURS, "?", reason);
+        return as("doubtful", number % VERSION_COLOURS, String(number + 1), reason);
+      }
+      if (!original) return as("changed", 6, "✎", "Your link");
+      if (isOpen(original)) return as("accepted", 2, "✓", `Chosen; as ${original.reason} had it`);
+      return as("proposed", 9, "", original.reason);
     });
   }
 
-  disputeParts(item) {
-    const { length } = disputesOf(item);
-    if (!length) {
-      const why = item.annotators.length
-        ? "No link is in dispute"
-        : "No annotator has gold here, so this is the proposal";
-      return [element("b", {}, `${why}. Change what you like, and accept.`)];
-    }
-    const here = linksAt(item, this.options);
-    const row = ({ annotators, links }, index) =>
-      element(
-        "button",
-        {
-          class: `option c${index % 7}`,
-          "data-option": index,
-          "aria-pressed": String(!here.some(isOpen) && sameLinks(here, links)),
-        },
-        element("span", { class: "badge" }, index + 1),
-        element("span", {}, links.map((link) => this.describeVersion(item, link)).join("; ") || "no link"),
-        element("small", {}, annotators.join(", ")),
-      );
-    const about = namesOf(
-      item,
-      linksInDispute(this.options).flatMap((link) => link.elements),
-    );
-    const news = this.at < currentOf(item).reopening?.new ? " (changed since the ruling)" : "";
-    const title = element("b", {}, `Dispute ${this.at + 1} of ${length}: ${about}${news}`);
-    const heading = element("div", { class: "heading" }, title, length > 1 && commandButton("dispute", "Next"));
-    return [heading, ...this.options.map(row)];
-  }
-
-  describeVersion(item, link) {
-    return describeLink(item, link) + (KIND_NAMES[link.kind] ? ` (${KIND_NAMES[link.kind]})` : "");
-  }
-
-  clickInside(target, adding) {
-    const option = target.closest("[data-option]");
-    if (option) this.act(() => this.choose(Number(option.dataset.option)));
-    else super.clickInside(target, adding);
-  }
-
-  // The last choice makes the item gold, and turns the page.
-  choose(index) {
-    const { item } = this.session;
-    if (!this.options[index]) throw new Refusal(`There is no version ${index + 1} to choose.`);
-    const wasOpen = linksOf(item).some(isOpen);
-    const links = [
-      ...withoutAll(linksOf(item), linksAt(item, this.options)),
-      ...this.options[index].links.map(settled),
-    ];
-    this.selection.clear();
-    return wasOpen && this.canBeGold(links) ? this.session.accept(links) : this.session.edit(links);
-  }
-
-  moveToDispute(step) {
-    const count = disputesOf(this.session.item).length;
-    this.at = count && (this.at + step + count) % count;
-    this.selection.clear();
-    this.redraw();
-  }
-
+  /** @override */
   reveal() {
     super.reveal();
     const [link] = this.linksInFocus;
     if (link) this.graph.reveal(link.elements[0]);
   }
 
+  /** @override @param {HTMLElement} target @param {boolean} adding */
+  clickInside(target, adding) {
+    const option = nearestData(target, "option");
+    if (option) this.act(() => this.choose(Number(option)));
+    else super.clickInside(target, adding);
+  }
+
+  /** Settle the dispute on show. The last choice makes the item gold and turns the page. @param {number} index */
+  choose(index) {
+    const { item } = this.session;
+    const version = this.#versions[index];
+    if (!version) throw new Refusal(`There is no version ${index + 1} to choose.`);
+    const wasOpen = linksOf(item).some(isOpen);
+    const chosen = version.links.map(({ confidence, reason, ...link }) => link);
+    const links = [...without(linksOf(item), linksAt(item, this.#versions)), ...chosen];
+    this.selection.clear();
+    return wasOpen && this.canBeGold(links) ? this.session.accept(links) : this.session.edit(links);
+  }
+
+  /** @param {number} step */
+  moveToDispute(step) {
+    const count = disputesOf(this.session.item).length;
+    this.#at = count && (this.#at + step + count) % count;
+    this.selection.clear();
+    this.redraw();
+  }
+
+  /** @override */
   accept() {
-    if (this.firstOpen() >= 0) throw new Refusal("Choose a version for each dispute first.");
+    if (firstOpenDispute(this.session.item) >= 0) throw new Refusal("Choose a version for each dispute first.");
     return super.accept();
   }
+
+  #disputePanel() {
+    const { item } = this.session;
+    const { length } = disputesOf(item);
+    const here = linksAt(item, this.#versions);
+    const describe = (/** @type {Link} */ link) =>
+      this.describeLink(link) + (KIND_NAMES[link.kind] ? ` (${KIND_NAMES[link.kind]})` : "");
+    const buttons = this.#versions.map(({ annotators, links }, index) => {
+      const isChosen = !here.some(isOpen) && sameLinks(here, links);
+      return element(
+        "button",
+        { class: `option c${index % VERSION_COLOURS}`, "data-option": index, "aria-pressed": String(isChosen) },
+        element("span", { class: "badge" }, index + 1),
+        element("span", {}, links.map(describe).join("; ") || "no link"),
+        element("small", {}, annotators.join(", ")),
+      );
+    });
+    const elements = linksIn(this.#versions).flatMap((link) => link.elements);
+    const news = this.#at < (currentOf(item).reopening?.new ?? 0) ? " (changed since the ruling)" : "";
+    const title = element("b", {}, `Dispute ${this.#at + 1} of ${length}: ${namesOf(item, elements)}${news}`);
+    return [element("div", { class: "heading" }, title, length > 1 && commandButton("dispute", "Next")), buttons];
+  }
 }
+
+/** @param {Dispute} dispute */
+const linksIn = (dispute) => dispute.flatMap((version) => version.links);
+
+/** Return the links that now stand where a dispute is. @param {LinkItem} item @param {Dispute} dispute */
+function linksAt(item, dispute) {
+  const disputed = linksIn(dispute);
+  const agreed = without(item.proposal.filter((link) => !isOpen(link)).map(linkKey), disputed.map(linkKey));
+  return linksOf(item).filter((link) => !agreed.includes(linkKey(link)) && disputed.some((one) => competes(link, one)));
+}
+
+/** @param {LinkItem} item */
+const firstOpenDispute = (item) => disputesOf(item).findIndex((dispute) => linksAt(item, dispute).some(isOpen));
+
+/** @param {LinkItem} item */
+function noDispute({ annotators }) {
+  const why = annotators.length ? "No link is in dispute" : "No annotator has gold here, so this is the proposal";
+  return element("b", {}, `${why}. Change what you like, and accept.`);
+}
+
+export default mounting(DisputeBench);

@@ -1,31 +1,68 @@
-// The drawing: its marks, zoom and pan.
+// The graph's drawing, with its badges, zoom and pan.
+
+/** @import { Style } from "./links.js" */
+/** @import { Drawn, Item } from "./protocol.js" */
+import { element, find, nearestData, svgElement, targetOf } from "./dom.js";
 
 const LARGEST_FIT = 1.9; // pixels a point, so that a graph of two nodes is not huge
 const DRAG_PIXELS = 5;
 
-class GraphView {
-  constructor(pane, onClick) {
+export class GraphView {
+  /** By element; an edge's box is its label's. @type {Map<string, { shape: SVGGElement, box: DOMRect }>} */
+  shapes = new Map();
+  size = { width: 0, height: 0 };
+  /** The point at the pane's centre. */
+  x = 0;
+  y = 0;
+  scale = 1;
+  fitScale = 1;
+  isMoved = false;
+
+  /** @param {HTMLElement} pane @param {(id: string | null | undefined, adding: boolean) => void} onClick */
+  constructor(pane, onClick = () => {}) {
     this.pane = pane;
-    pane.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
-    pane.addEventListener("pointerdown", (event) => event.button === 0 && this.onPress(event, onClick));
-    new ResizeObserver(() => this.svg && (this.isMoved ? this.apply() : this.fit())).observe(pane);
+    this.onClick = onClick;
+    pane.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
+    pane.addEventListener("pointerdown", (event) => event.button === 0 && this.#onPress(event));
+    new ResizeObserver(() => this.shapes.size && (this.isMoved ? this.#apply() : this.fit())).observe(pane);
   }
 
+  /** @returns {SVGSVGElement} */
+  get svg() {
+    return find(this.pane, "svg");
+  }
+
+  /** Return an element's shape and box. @param {string} id */
+  drawn(id) {
+    const found = this.shapes.get(id);
+    if (!found) throw new Error(`The drawing has no ${id}`);
+    return found;
+  }
+
+  /** Add to the drawing, above its arrows. @param {SVGElement} part */
+  overlay(part) {
+    this.svg.firstElementChild?.append(part);
+  }
+
+  /** Draw an item's graph. The pane must be on the page, since the shapes are measured. @param {Item} item */
   show(item) {
     this.pane.innerHTML = item.svg; // made by Graphviz, which escapes every label
-    this.svg = this.pane.firstElementChild;
     const { width, height } = this.svg.viewBox.baseVal;
     this.size = { width, height };
     this.shapes = new Map();
-    for (const part of [...item.nodes, ...item.edges]) {
-      const shape = this.svg.getElementById(part.shape);
+    /** @param {Drawn} part @param {boolean} isEdge */
+    const measure = (part, isEdge) => {
+      const shape = /** @type {SVGGElement} */ (this.svg.getElementById(part.shape));
       shape.dataset.element = part.id;
-      this.shapes.set(part.id, { shape, box: (part.target ? shape.querySelector("text") : shape).getBBox() });
-    }
+      this.shapes.set(part.id, { shape, box: ((isEdge && shape.querySelector("text")) || shape).getBBox() });
+    };
+    for (const node of item.nodes) measure(node, false);
+    for (const edge of item.edges) measure(edge, true);
     this.pane.classList.toggle("drg", !item.edges.length);
     this.fit();
   }
 
+  /** @param {(Style & { elements: string[] })[]} links */
   paint(links) {
     for (const mark of this.svg.querySelectorAll(".mark")) mark.remove();
     for (const [id, { shape, box }] of this.shapes) {
@@ -36,86 +73,97 @@ class GraphView {
       for (const link of own.filter(({ badge }) => badge)) {
         const width = 7 + 6 * link.badge.length;
         const y = isEdge ? box.y : box.y - 7;
-        const mark = element(
+        const mark = svgElement(
           "g",
           { class: `mark ${link.look} ${link.isMinor ? "minor" : ""}` },
-          element("rect", { x, y, width, height: 13, rx: 6.5 }),
-          element("text", { x: x + width / 2, y: y + 9.7 }, link.badge),
+          svgElement("rect", { x, y, width, height: 13, rx: 6.5 }),
+          svgElement("text", { x: x + width / 2, y: y + 9.7 }, link.badge),
         );
-        this.svg.firstElementChild.append(mark); // above the arrows
+        this.overlay(mark);
         x += width + 1;
       }
     }
   }
 
-  // The server leaves room in the node; a text that needs more is squeezed.
+  /** Replace a node's label, squeezed if it needs more room. @param {string} id @param {string} label */
   relabel(id, label) {
-    const { shape, box } = this.shapes.get(id);
-    const text = shape.querySelector("text");
+    const { shape, box } = this.drawn(id);
+    /** @type {SVGTextElement} */
+    const text = find(shape, "text");
     text.textContent = label;
     text.removeAttribute("textLength");
-    if (text.getComputedTextLength() > box.width - 6) text.setAttribute("textLength", box.width - 6);
+    if (text.getComputedTextLength() > box.width - 6) text.setAttribute("textLength", String(box.width - 6));
     text.setAttribute("lengthAdjust", "spacingAndGlyphs");
   }
 
   fit() {
     const { width, height } = this.size;
     const scale = Math.min(this.pane.clientWidth / width, this.pane.clientHeight / height, LARGEST_FIT) || 1;
-    Object.assign(this, { x: width / 2, y: height / 2, scale, fitScale: scale, isMoved: false });
-    this.apply();
+    [this.x, this.y] = [width / 2, height / 2];
+    this.scale = this.fitScale = scale;
+    this.isMoved = false;
+    this.#apply();
   }
 
-  // Zoom about a point given in pixels from the centre of the pane.
+  /** Zoom about a point, given in pixels from the pane's centre. @param {number} factor */
   zoom(factor, dx = 0, dy = 0) {
     const scale = Math.min(Math.max(this.scale * factor, this.fitScale / 2), 6);
     const shift = 1 / this.scale - 1 / scale;
     this.scale = scale;
-    this.moveTo(this.x + dx * shift, this.y + dy * shift);
+    this.#moveTo(this.x + dx * shift, this.y + dy * shift);
   }
 
-  // Bring a node that the keys selected into view.
+  /** Bring an element into view. @param {string} id */
   reveal(id) {
     const pane = this.pane.getBoundingClientRect();
-    const box = this.shapes.get(id).shape.getBoundingClientRect();
+    const box = this.drawn(id).shape.getBoundingClientRect();
     const dx = (box.left + box.right - pane.left - pane.right) / 2;
     const dy = (box.top + box.bottom - pane.top - pane.bottom) / 2;
     if (Math.abs(dx) > pane.width / 2 || Math.abs(dy) > pane.height / 2) {
-      this.moveTo(this.x + dx / this.scale, this.y + dy / this.scale);
+      this.#moveTo(this.x + dx / this.scale, this.y + dy / this.scale);
     }
   }
 
-  moveTo(x, y) {
-    const within = (value, most) => Math.min(Math.max(value, 0), most);
-    Object.assign(this, { x: within(x, this.size.width), y: within(y, this.size.height), isMoved: true });
-    this.apply();
+  /** @param {number} x @param {number} y */
+  #moveTo(x, y) {
+    this.x = Math.min(Math.max(x, 0), this.size.width);
+    this.y = Math.min(Math.max(y, 0), this.size.height);
+    this.isMoved = true;
+    this.#apply();
   }
 
-  apply() {
+  #apply() {
     const [width, height] = [this.pane.clientWidth / this.scale, this.pane.clientHeight / this.scale];
     this.svg.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
   }
 
-  onWheel(event) {
+  /** @param {WheelEvent} event */
+  #onWheel(event) {
     event.preventDefault();
     const { left, top, width, height } = this.pane.getBoundingClientRect();
     const factor = Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.0015)); // a pinch comes with Ctrl
-    if (this.svg) this.zoom(factor, event.clientX - left - width / 2, event.clientY - top - height / 2);
+    if (this.shapes.size) this.zoom(factor, event.clientX - left - width / 2, event.clientY - top - height / 2);
   }
 
-  onPress(press, onClick) {
+  /** Pan while the pointer is dragged, or else report a click. @param {PointerEvent} press */
+  #onPress(press) {
     const { x, y } = this;
-    const id = press.target.closest("[data-element]")?.dataset.element;
+    const id = nearestData(targetOf(press), "element");
     let isDrag = false;
-    const move = (event) => {
+    const move = (/** @type {PointerEvent} */ event) => {
       const [dx, dy] = [event.clientX - press.clientX, event.clientY - press.clientY];
       isDrag ||= Math.hypot(dx, dy) > DRAG_PIXELS;
-      if (isDrag) this.moveTo(x - dx / this.scale, y - dy / this.scale);
+      if (isDrag) this.#moveTo(x - dx / this.scale, y - dy / this.scale);
     };
     window.addEventListener("pointermove", move);
-    const release = (event) => {
+    const release = (/** @type {PointerEvent} */ event) => {
       window.removeEventListener("pointermove", move);
-      if (!isDrag) onClick(id, event.shiftKey);
+      if (!isDrag) this.onClick(id, event.shiftKey);
     };
     window.addEventListener("pointerup", release, { once: true });
   }
 }
+
+/** @param {Record<string, string>} samples The text for each look. */
+export const legendSamples = (samples) =>
+  Object.entries(samples).map(([look, text]) => element("span", { class: `sample ${look}` }, text));

@@ -1,47 +1,80 @@
 // The bench on which words are linked to nodes.
 
-class LinkBench extends Workbench {
+/** @import { StyledLink } from "./links.js" */
+/** @import { Link, LinkItem, LinkScores, Setting } from "./protocol.js" */
+import { fill, findAll, nearestData, targetOf } from "./dom.js";
+import { legendSamples } from "./graph.js";
+import { hintParts, linkRows, penmanPieces, scoreRows } from "./link_panels.js";
+import { styleLinks } from "./links.js";
+import { overlaps, without } from "./lists.js";
+import { Selection } from "./selection.js";
+import { paintSentence, TokenDrag } from "./sentence.js";
+import { currentOf, isGold, linksOf, shownOf } from "./session.js";
+import { describeLink, Refusal } from "./wording.js";
+import { mounting, Workbench } from "./workbench.js";
+
+const HOVERABLE = "[data-element], [data-token], [data-link], [data-option]";
+
+/** @template {LinkItem} [I=LinkItem] @extends {Workbench<I>} */
+export class LinkBench extends Workbench {
+  /** @override */
   mouseHelp =
     "Mouse: click a node, then click or drag its words, or the other way round. That replaces their old links; with Shift it " +
     "adds to them. A click takes a whole fragment or span, and a second click just the one node or word. Click a role for a " +
     "relation link, or a node marked = for a re-entrant mention; those have letters instead of numbers. Drag the graph to pan, and scroll to zoom.";
-  describeLink = describeLink;
-  isSameEdit = sameLinks;
+  /** The links as they are painted. @type {StyledLink[]} */
+  links = [];
+  /** The data attributes of what the pointer is on. @type {DOMStringMap | null} */
+  hovered = null;
+  /** The item that was just accepted once with no links. @type {I | null} */
+  #emptyItem = null;
 
-  constructor(root, data, traits = []) {
-    super(root, data, ["links", ...traits]);
-    Object.assign(this, { hovered: null, links: [], selection: new Selection(this.session) });
-    const selectTokens = (tokens, adding) => this.byMouse(() => this.selection.clickTokens(tokens, adding));
-    this.sentence = new SentenceView(this.part("sentence"), () => this.highlight(), selectTokens);
-    this.part("sentence").lang = data.corpus.language;
-    root.addEventListener("pointerover", ({ target }) =>
-      this.hover(target.closest("[data-element], [data-token], [data-link], [data-option]")),
+  /** @param {HTMLElement} root @param {Setting} setting @param {string[]} traits */
+  constructor(root, setting, traits = []) {
+    super(root, setting, ["links", ...traits]);
+    this.selection = new Selection(this.session);
+    this.drag = new TokenDrag(
+      this.part("sentence"),
+      () => this.highlight(),
+      (tokens, adding) => this.actNow(() => this.selection.clickTokens(tokens, adding)),
     );
-    root.addEventListener("pointerleave", () => this.hover(null));
+    this.part("sentence").lang = setting.corpus.language;
+    root.addEventListener("pointerover", (event) => this.#hover(targetOf(event).closest(HOVERABLE)));
+    root.addEventListener("pointerleave", () => this.#hover(null));
   }
 
-  canBeGold() {
-    return true;
-  }
-
+  /** @override */
   show() {
     this.selection.clear();
+    this.drag.cancel();
     this.hovered = null;
-    this.sentence.show();
-    this.part("links").scrollTop = 0;
+    this.part("sentence").scrollTop = this.part("links").scrollTop = 0;
   }
 
-  paint(item) {
-    this.links = this.decorated(item);
+  /** @override @param {Link} link */
+  describeLink(link) {
+    return describeLink(this.session.item, link);
+  }
+
+  /** The links that are lit although they are neither selected nor pointed at. @returns {StyledLink[]} */
+  get linksInFocus() {
+    return [];
+  }
+
+  /** @override */
+  paint() {
+    const { item } = this.session;
+    this.links = this.styled();
     this.graph.paint(this.links);
-    this.sentence.paint(item, this.links);
-    this.part("links").replaceChildren(...linkRows(item, this.links));
-    this.part("penman").replaceChildren(...penmanPieces(item, this.links));
-    this.part("legend").replaceChildren(...legendSamples(this.legend));
+    paintSentence(this.part("sentence"), item, this.links);
+    fill(this.part("links"), linkRows(item, this.links));
+    fill(this.part("penman"), penmanPieces(item, this.links));
+    fill(this.part("legend"), legendSamples(this.legend));
   }
 
+  /** @returns {Record<string, string>} */
   get legend() {
-    if (this.session.progress.isBlind) return { changed: "✎ your link", unaligned: "unaligned" };
+    if (this.progress.isBlind) return { changed: "✎ your link", unaligned: "unaligned" };
     return {
       proposed: "proposed",
       doubtful: "? doubtful",
@@ -51,34 +84,39 @@ class LinkBench extends Workbench {
     };
   }
 
-  decorated(item) {
-    return decorate(linksOf(item), shownOf(item), isGold(currentOf(item).status));
+  /** @returns {StyledLink[]} */
+  styled() {
+    const { item } = this.session;
+    return styleLinks(linksOf(item), shownOf(item), isGold(currentOf(item).status));
   }
 
-  scoreRows({ scores }) {
-    return scoreRows(scores);
+  /** @override */
+  scoreRows() {
+    return scoreRows(/** @type {LinkScores} */ (this.progress.scores));
   }
 
+  /** @override */
   reveal() {
-    if (this.selection.elements.length) this.graph.reveal(this.selection.elements.at(-1));
+    const last = this.selection.elements.at(-1);
+    if (last) this.graph.reveal(last);
     for (const list of ["#sentence", "#links"]) {
       this.root.querySelector(`${list} .selected`)?.scrollIntoView({ block: "nearest" });
     }
   }
 
+  /** @override @param {HTMLElement} target @param {boolean} adding */
   clickInside(target, adding) {
-    const link = this.links[target.closest("[data-link]")?.dataset.link];
+    const [index, id] = [nearestData(target, "link"), nearestData(target, "element")];
+    const link = index && this.links[Number(index)];
     if (link && target.closest("button")) {
-      this.byMouse(() => this.session.edit(withoutAll(linksOf(this.session.item), [link.source])));
-    } else if (link) {
-      this.byMouse(() => this.selectLink(link));
-    } else if (target.closest("#links, #penman") && target.closest("[data-element]")) {
-      this.clickElement(target.closest("[data-element]").dataset.element, adding);
-    }
+      this.actNow(() => this.session.edit(without(linksOf(this.session.item), [link.source])));
+    } else if (link) this.actNow(() => this.selection.selectLink(link));
+    else if (id && target.closest("#links, #penman")) this.clickElement(id, adding);
   }
 
+  /** @override @param {string | null | undefined} id @param {boolean} adding */
   clickElement(id, adding) {
-    this.byMouse(() => (id ? this.selection.clickElement(id, adding) : this.selection.clear()));
+    this.actNow(() => (id ? this.selection.clickElement(id, adding) : this.selection.clear()));
   }
 
   refuseHalfMadeLink() {
@@ -86,24 +124,30 @@ class LinkBench extends Workbench {
     if (elements.length && tokens.length) throw new Refusal("Press L to make this link, or Esc to drop it.");
   }
 
+  /** @override */
   accept() {
     this.refuseHalfMadeLink();
-    if (this.session.progress.isBlind && !this.links.length && this.emptyItem !== this.session.item) {
-      this.emptyItem = this.session.item;
+    if (this.progress.isBlind && !this.links.length && this.#emptyItem !== this.session.item) {
+      this.#emptyItem = this.session.item;
       throw new Refusal("This sentence has no links yet. Accept again if that is right.");
     }
     return this.session.accept();
   }
 
-  selectLink(link) {
-    if (link) this.selection.selectLink(link);
+  revert() {
+    this.session.edit(shownOf(this.session.item));
+  }
+
+  /** @param {number} index */
+  selectLink(index) {
+    if (this.links[index]) this.selection.selectLink(this.links[index]);
   }
 
   selectDoubtful() {
     const doubtful = this.links.filter((link) => link.state === "doubtful");
     if (!doubtful.length) throw new Refusal("No link here is doubtful.");
     const at = doubtful.findIndex((link) => link.elements === this.selection.elements);
-    this.selectLink(doubtful[(at + 1) % doubtful.length]);
+    this.selection.selectLink(doubtful[(at + 1) % doubtful.length]);
   }
 
   togglePenman() {
@@ -112,48 +156,40 @@ class LinkBench extends Workbench {
     this.part("penman-toggle").setAttribute("aria-pressed", String(!penman.hidden));
   }
 
-  hover(target) {
+  /** @param {HTMLElement | null} target */
+  #hover(target) {
     this.hovered = target && { ...target.dataset };
-    if (this.session.item) this.highlight();
+    if (this.session.hasItem) this.highlight();
   }
 
-  // Light what is pointed at or selected, on the sentence, the graph, the list and the text.
+  /** Light what is pointed at or selected, on the sentence, the graph, the list and the text. @override */
   highlight() {
     const { item } = this.session;
     const { element: id, token, link: index } = this.hovered ?? {};
     const { elements, tokens } = this.selection;
     const pointed = this.links.filter(
-      (link, at) => String(at) === index || link.elements.includes(id) || link.tokens.includes(Number(token)),
+      (link, at) => String(at) === index || (id && link.elements.includes(id)) || link.tokens.includes(Number(token)),
     );
     const chosen = this.links.filter(
       (link) => overlaps(link.elements, elements) || (!elements.length && overlaps(link.tokens, tokens)),
     );
-    const lit = [...pointed, ...chosen, ...(this.linksInFocus ?? [])];
-    const mark = (selector, isLit, isSelected) => {
-      for (const part of this.root.querySelectorAll(selector)) {
-        part.classList.toggle("lit", isLit(part.dataset));
-        part.classList.toggle("selected", isSelected(part.dataset));
+    const lit = [...pointed, ...chosen, ...this.linksInFocus];
+    const selectedTokens = [...tokens, ...this.drag.tokens];
+    /** @param {string} name @param {unknown[]} litValues @param {unknown[]} selectedValues */
+    const mark = (name, litValues, selectedValues) => {
+      const [isLit, isSelected] = [litValues, selectedValues].map((values) => new Set(values.map(String)));
+      for (const part of findAll(this.root, `[data-${name}]`)) {
+        part.classList.toggle("lit", isLit.has(part.dataset[name] ?? ""));
+        part.classList.toggle("selected", isSelected.has(part.dataset[name] ?? ""));
       }
     };
-    const selectedTokens = [...tokens, ...this.sentence.drag.tokens];
-    mark(
-      "[data-element]",
-      (data) => data.element === id || lit.some((link) => link.elements.includes(data.element)),
-      (data) => elements.includes(data.element),
-    );
-    mark(
-      "[data-token]",
-      (data) => lit.some((link) => link.tokens.includes(Number(data.token))),
-      (data) => selectedTokens.includes(Number(data.token)),
-    );
-    mark(
-      "[data-link]",
-      (data) => lit.includes(this.links[data.link]),
-      (data) => chosen.includes(this.links[data.link]),
-    );
-    this.replaceIfChanged(
-      "hint",
-      hintParts(item, this.selection, pointed, chosen, id && namesOf(item, [id])).filter(Boolean),
-    );
+    const indices = (/** @type {StyledLink[]} */ links) => links.map((link) => this.links.indexOf(link));
+    const litTokens = lit.flatMap((link) => link.tokens);
+    mark("element", [...(id ? [id] : []), ...lit.flatMap((link) => link.elements)], elements);
+    mark("token", litTokens, selectedTokens);
+    mark("link", indices(lit), indices(chosen));
+    this.replaceIfChanged("hint", hintParts(item, this.selection, pointed, chosen, id));
   }
 }
+
+export default mounting(LinkBench);

@@ -1,88 +1,134 @@
-// Edits on an item's links. Each returns new links and changes nothing.
+// Compare, edit and number an item's links. An edit returns new links and changes nothing.
+
+/** @import { Link, LinkItem, LinkKind } from "./protocol.js" */
+import { overlaps, union, without } from "./lists.js";
+
+/**
+ * How a link is drawn: its CSS classes and the text of its badge. Links other than subgraph links are minor.
+ * @typedef {{ look: string, badge: string, isMinor?: boolean }} Style
+ * @typedef {"proposed" | "doubtful" | "accepted" | "changed"} LinkState
+ * @typedef {Link & Style & { source: Link, state: LinkState }} StyledLink
+ */
 
 const DOUBTFUL_BELOW = 0.85;
-const KIND_NAMES = { subgraph: "", implicit: "hidden subject", relation: "relation", reentrancy: "mention" };
+export const STATE_SIGNS = { proposed: "", doubtful: "?", accepted: "✓", changed: "✎" };
 
-const linkKey = (link) => JSON.stringify([link.kind, link.tokens, [...link.elements].sort(), link.spelling]);
-const sameLinks = (one, other) => String(one.map(linkKey).sort()) === String(other.map(linkKey).sort());
-const isOpen = (link) => link.confidence !== undefined; // nobody has decided it
-const overlaps = (one, other) => one.some((member) => other.includes(member));
-const union = (one, other) => [...new Set([...one, ...other])];
-const withoutAll = (members, removed) => members.filter((member) => !removed.includes(member));
-const ownLink = (kind, tokens, elements) => ({ kind, tokens: [...tokens].sort((a, b) => a - b), elements });
-const isPlace = (kind) => kind === "subgraph" || kind === "implicit";
+/** Return a text that is the same for equal links, whatever their confidence and reason. @param {Link} link */
+export const linkKey = (link) => JSON.stringify([link.kind, link.tokens, link.elements.toSorted(), link.spelling]);
 
-function naturalKind(item, id) {
+/** Say whether nobody has decided this link yet. @param {Link} link */
+export const isOpen = (link) => link.confidence !== undefined;
+
+/** Say whether links of this kind give a node its words; a node has one such link. @param {LinkKind} kind */
+export const alignsNode = (kind) => kind === "subgraph" || kind === "implicit";
+
+/** @param {Link[]} one @param {Link[]} other */
+export const sameLinks = (one, other) => sameKeys(one, other, linkKey);
+
+/** Compare links together with their details and whether they are open. @param {Link[]} one @param {Link[]} other */
+export const identicalLinks = (one, other) =>
+  sameKeys(one, other, (link) => JSON.stringify([linkKey(link), isOpen(link), link.detail ?? ""]));
+
+/** Say whether two links cannot both stand. @param {Link} one @param {Link} other */
+export const competes = (one, other) =>
+  (excludeOnElements(one, other) && overlaps(one.elements, other.elements)) ||
+  (excludeOnTokens(one, other) && overlaps(one.tokens, other.tokens));
+
+/** @param {LinkKind} kind @param {number[]} tokens @param {string[]} elements @returns {Link} */
+export const newLink = (kind, tokens, elements) => ({ kind, tokens: tokens.toSorted((a, b) => a - b), elements });
+
+/** Return the kind of link that an element takes. @param {LinkItem} item @param {string} id @returns {LinkKind} */
+export function defaultKind(item, id) {
   const node = item.nodes.find((candidate) => candidate.id === id);
   if (!node) return "relation";
   return node.kind === "mention" ? "reentrancy" : "subgraph";
 }
 
-// An element has one link of a kind, and a node is either spoken or hidden. Only subgraph links exclude each
-// other on a token: a verb may also carry a hidden subject, or explain a mention.
-function withLink(links, added) {
+/** Add a link, and take its elements and tokens from those it competes with. @param {Link[]} links @param {Link} added */
+export function withLink(links, added) {
   const kept = links.flatMap((link) => {
-    const competes = link.kind === added.kind || (isPlace(link.kind) && isPlace(added.kind));
-    const elements = competes ? withoutAll(link.elements, added.elements) : link.elements;
-    const sharesLayer = link.kind === "subgraph" && added.kind === "subgraph";
-    const tokens = sharesLayer ? withoutAll(link.tokens, added.tokens) : link.tokens;
-    if (elements.length === link.elements.length && tokens.length === link.tokens.length) return [link];
-    return elements.length && tokens.length ? [ownLink(link.kind, tokens, elements)] : [];
+    if (!competes(link, added)) return [link];
+    const elements = without(link.elements, added.elements);
+    const tokens = excludeOnTokens(link, added) ? without(link.tokens, added.tokens) : link.tokens;
+    return elements.length && tokens.length ? [newLink(link.kind, tokens, elements)] : [];
   });
   return [...kept, added];
 }
 
-// Join the new link with those it touches, rather than replace them. A node taken alone leaves its fragment.
-function withMerged(links, added) {
-  const isTaken = (link) => !withoutAll(link.elements, added.elements).length;
-  const touched = links.filter(
-    (link) => link.kind === added.kind && (isTaken(link) || overlaps(link.tokens, added.tokens)),
-  );
-  const all = (part) => touched.reduce((members, link) => union(members, link[part]), added[part]);
-  return withLink(links, ownLink(added.kind, all("tokens"), all("elements")));
+/**
+ * Add a link, joined with those that it touches. A node that is taken alone leaves its fragment.
+ * @param {Link[]} links @param {Link} added
+ */
+export function withMerged(links, added) {
+  let { tokens, elements } = added;
+  for (const link of links) {
+    const isTouched = !without(link.elements, added.elements).length || overlaps(link.tokens, added.tokens);
+    if (link.kind !== added.kind || !isTouched) continue;
+    tokens = union(tokens, link.tokens);
+    elements = union(elements, link.elements);
+  }
+  return withLink(links, newLink(added.kind, tokens, elements));
 }
 
-function withoutElements(links, removed) {
+/** @param {Link[]} links @param {string[]} removed */
+export function withoutElements(links, removed) {
   return links.flatMap((link) => {
     if (!overlaps(link.elements, removed)) return [link];
-    const elements = withoutAll(link.elements, removed);
-    return elements.length ? [ownLink(link.kind, link.tokens, elements)] : [];
+    const elements = without(link.elements, removed);
+    return elements.length ? [newLink(link.kind, link.tokens, elements)] : [];
   });
 }
 
-function withoutTokens(links, removed) {
+/**
+ * Take tokens out of their subgraph links or, if they have none, out of their other links.
+ * @param {Link[]} links @param {number[]} removed
+ */
+export function withoutTokens(links, removed) {
   const touched = links.filter((link) => overlaps(link.tokens, removed));
-  const main = touched.filter((link) => link.kind === "subgraph");
+  const subgraphs = touched.filter((link) => link.kind === "subgraph");
   return links.flatMap((link) => {
-    if (!(main.length ? main : touched).includes(link)) return [link];
-    const tokens = withoutAll(link.tokens, removed);
-    return tokens.length ? [ownLink(link.kind, tokens, link.elements)] : [];
+    if (!(subgraphs.length ? subgraphs : touched).includes(link)) return [link];
+    const tokens = without(link.tokens, removed);
+    return tokens.length ? [newLink(link.kind, tokens, link.elements)] : [];
   });
 }
 
-// Add what the page shows: a number for each fragment, a letter for other links, a colour and a state.
-function decorate(links, proposal, isGold) {
+/**
+ * Return the links in the sentence's order, each with a colour, a state and a badge.
+ * Subgraph links come first and have numbers; the others have letters.
+ * @template {Link} L
+ * @param {L[]} links @param {Link[]} proposal @param {boolean} isGold @returns {(L & StyledLink)[]}
+ */
+export function styleLinks(links, proposal, isGold) {
   const proposed = new Map(proposal.map((link) => [linkKey(link), link]));
-  const sorted = [...links].sort(
-    (a, b) => (a.kind !== "subgraph") - (b.kind !== "subgraph") || a.tokens[0] - b.tokens[0],
-  );
-  const fragments = links.filter((link) => link.kind === "subgraph").length;
+  const isMinor = (/** @type {Link} */ link) => link.kind !== "subgraph";
+  const sorted = links.toSorted((a, b) => Number(isMinor(a)) - Number(isMinor(b)) || a.tokens[0] - b.tokens[0]);
+  const firstMinor = sorted.findIndex(isMinor);
   return sorted.map((link, index) => {
     const original = proposed.get(linkKey(link));
-    const isDoubtful = original?.confidence < DOUBTFUL_BELOW;
+    const isDoubtful = (original?.confidence ?? 1) < DOUBTFUL_BELOW;
     const state = !original ? "changed" : isGold ? "accepted" : isDoubtful ? "doubtful" : "proposed";
-    const minor = index - fragments;
-    const name =
-      minor < 0 ? String(index + 1) : String.fromCharCode(97 + (minor % 26)).repeat(1 + Math.floor(minor / 26));
     return {
       ...link,
       source: link,
       state,
-      isMinor: minor >= 0,
+      isMinor: isMinor(link),
       look: `c${index % 10} ${state}`,
-      badge: name + { proposed: "", doubtful: "?", accepted: "✓", changed: "✎" }[state],
+      badge: (isMinor(link) ? letter(index - firstMinor) : index + 1) + STATE_SIGNS[state],
       confidence: original?.confidence,
       reason: original ? original.reason : "Your link",
     };
   });
 }
+
+/** Count a to z, then aa to zz. @param {number} index */
+const letter = (index) => String.fromCharCode(97 + (index % 26)).repeat(1 + Math.floor(index / 26));
+
+/** @param {Link[]} one @param {Link[]} other @param {(link: Link) => string} key */
+const sameKeys = (one, other, key) => String(one.map(key).sort()) === String(other.map(key).sort());
+
+/** An element has one link of each kind, and a node is either spoken or hidden. @param {Link} one @param {Link} other */
+const excludeOnElements = (one, other) => one.kind === other.kind || (alignsNode(one.kind) && alignsNode(other.kind));
+
+/** A token has one subgraph link, but may also carry a hidden subject or a mention. @param {Link} one @param {Link} other */
+const excludeOnTokens = (one, other) => one.kind === "subgraph" && other.kind === "subgraph";

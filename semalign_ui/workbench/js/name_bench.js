@@ -1,125 +1,172 @@
-// The bench on which names get their Chinese spellings. Each name has at most one link, except that an adjudicator
-// sees a link for each annotator's spelling until one is chosen.
+// The bench on which names get their Chinese spellings.
+// A name has at most one link, except that an adjudicator sees one for each annotator's spelling until one is chosen.
+
+/** @import { Alternative, StyledName } from "./name_panels.js" */
+/** @import { Item, Link, NameItem, NameScores, Setting } from "./protocol.js" */
+import { askRisk, Dictionary } from "./dictionary.js";
+import { fill, find, findAll, nearestData } from "./dom.js";
+import { legendSamples } from "./graph.js";
+import { identicalLinks, isOpen, STATE_SIGNS } from "./links.js";
+import { range, without } from "./lists.js";
+import { FAULTS, isProposed, nameCard, nameScoreRows, rowRisk } from "./name_panels.js";
+import { PairView, spansOf } from "./pair.js";
+import { currentOf, isGold, linksOf, shownOf } from "./session.js";
+import { Refusal } from "./wording.js";
+import { mounting, Workbench } from "./workbench.js";
 
 const UNWRITABLE = /["\p{Cc}\u2028\u2029]/u;
 const LONGEST_NAME = 200;
+const RISKY_FROM = 0.15;
+const SIGNS = { ...STATE_SIGNS, open: "?" };
+const LEGEND = { proposed: "proposed", doubtful: "? risky", accepted: "✓ accepted", changed: "✎ changed" };
+
+/** @param {Link[]} links @param {string} id */
 const linksFor = (links, id) => links.filter((link) => link.elements[0] === id);
 
-class NameBench extends Workbench {
+/** @extends {Workbench<NameItem>} */
+export class NameBench extends Workbench {
+  /** @override */
   mouseHelp =
     "Mouse: drag over the Chinese characters that spell the name. Click a name, or its node, to work on it. " +
     "Drag the graph to pan, and scroll to zoom.";
-  isSameEdit = sameMarks;
+  /** @override */
+  isSameEdit = identicalLinks;
+  /** @type {StyledName[]} */
+  names = [];
+  /** The index of the name that is being worked on. */
+  at = 0;
+  /** The selected characters. @type {number[]} */
+  selected = [];
+  /** The ends of a selection that is made with the keys. @type {{ anchor: number, cursor: number } | null} */
+  #caret = null;
+  /** The name that was last scrolled into view. @type {StyledName | null} */
+  #revealed = null;
 
-  constructor(root, data) {
-    super(root, data, ["names"]);
+  /** @param {HTMLElement} root @param {Setting} setting */
+  constructor(root, setting) {
+    super(root, setting, ["names"]);
     this.pair = new PairView(this.part("pair"), (characters) => this.act(() => this.take(characters)));
-    this.dictionary = new DictionaryView(this);
   }
 
   get name() {
     return this.names[this.at];
   }
 
-  describeLink(item, link) {
-    return `${item.nodes.find(({ id }) => id === link.elements[0]).english} → ${link.spelling}`;
+  /** @override @param {Link} link */
+  describeLink(link) {
+    return `${this.session.item.nodes.find(({ id }) => id === link.elements[0])?.english} → ${link.spelling}`;
   }
 
-  scoreRows = nameScoreRows;
+  /** @override */
+  scoreRows() {
+    return nameScoreRows(this.progress.counts, /** @type {NameScores} */ (this.progress.scores));
+  }
 
+  /** Say whether every name has one spelling. @override @param {Link[]} links */
   canBeGold(links) {
-    const isSpelt = ([link, other]) =>
-      Boolean(link?.spelling.trim()) && !other && !(this.isAdjudicating && isOpen(link));
-    return this.session.item.nodes.every(({ id }) => isSpelt(linksFor(links, id)));
-  }
-
-  // Add to each name what the page shows of it.
-  decorated(item) {
-    const current = currentOf(item);
-    return item.nodes.map((name, index) => {
-      const [link] = linksFor(linksOf(item), name.id);
-      const [proposed] = linksFor(shownOf(item), name.id);
-      const isDisputed = this.isAdjudicating && Boolean(link) && isOpen(link);
-      const spelling = isDisputed ? "" : (link?.spelling ?? "");
-      const risk = 1 - (proposed?.confidence ?? 1);
-      const isChanged = !linksFor(shownOf(item), name.id).some((other) => other.spelling === spelling);
-      const isDecided = link && (!isOpen(link) || (isGold(current.status) && current.status !== "unseen"));
-      const undecided = !link || isDisputed ? "open" : risk >= RISKY_FROM ? "doubtful" : "proposed";
-      const state = !isDecided ? undecided : isChanged ? "changed" : "accepted";
-      const look = `c${index % 10} ${state === "open" ? "doubtful" : state}`;
-      const reasons = this.isAdjudicating || state === "changed" ? [] : (proposed?.reason?.split("; ") ?? []);
-      const fault = state === "changed" && (link.detail || current.faults?.[name.id]);
-      return { ...name, spelling, risk, state, look, reasons, fault, isDisputed, proposed, hasLink: Boolean(link) };
+    return this.session.item.nodes.every(({ id }) => {
+      const [link, other] = linksFor(links, id);
+      return link?.spelling?.trim() && !other && !(this.isAdjudicating && isOpen(link));
     });
   }
 
-  // The proposal is not among them unless it has been replaced, so that a number always means a change.
-  alternatives(name) {
+  /** Return the item's names, each with what the page shows of it. @returns {StyledName[]} */
+  styled() {
     const { item } = this.session;
-    const proposed = linksFor(item.proposal, name.id);
-    const isNew = (link) => isOpen(link) && !proposed.some(({ spelling }) => spelling === link.spelling);
-    const reopened = linksFor(linksOf(item), name.id).filter(isNew); // an earlier ruling
-    const versions = [...proposed, ...reopened].map(({ spelling, reason }) => ({ spelling, source: reason }));
-    const others = name.alternatives.map((spelling) => ({
-      spelling,
-      source: name.own.includes(spelling) ? "your earlier choice" : spelling === name.given && "the file's",
-    }));
-    const first = this.isAdjudicating
-      ? versions.sort((a, b) => b.source.split(",").length - a.source.split(",").length)
-      : [];
-    const taken = this.isAdjudicating ? versions : [{ spelling: name.proposed?.spelling }];
-    return [...first, ...others.filter((other) => !taken.some(({ spelling }) => spelling === other.spelling))].slice(
-      0,
-      9,
-    );
+    const current = currentOf(item);
+    const wasRead = isGold(current.status) && current.status !== "unseen";
+    return item.nodes.map((name, index) => {
+      const link = linksFor(linksOf(item), name.id).at(0);
+      const shown = linksFor(shownOf(item), name.id);
+      const proposed = shown.at(0);
+      const isDisputed = this.isAdjudicating && link !== undefined && isOpen(link);
+      const spelling = isDisputed ? "" : (link?.spelling ?? "");
+      const risk = 1 - (proposed?.confidence ?? 1);
+      const decided = shown.some((other) => other.spelling === spelling) ? "accepted" : "changed";
+      const undecided = !link || isDisputed ? "open" : risk >= RISKY_FROM ? "doubtful" : "proposed";
+      const state = link && (!isOpen(link) || wasRead) ? decided : undecided;
+      const look = `c${index % 10} ${state === "open" ? "doubtful" : state}`;
+      const reasons = this.isAdjudicating || state === "changed" ? [] : (proposed?.reason?.split("; ") ?? []);
+      const fault = state === "changed" ? link?.detail || current.faults?.[name.id] : undefined;
+      return { ...name, spelling, risk, state, look, reasons, fault, isDisputed, proposed };
+    });
   }
 
-  show(item) {
-    this.pair.show(item);
-    this.names = this.decorated(item);
+  /**
+   * Return the spellings that the number keys choose. An annotator's leave out the proposal, so that a number always
+   * means a change. An adjudicator's begin with the annotators' versions, the commonest first.
+   * @param {StyledName} name @returns {Alternative[]}
+   */
+  alternatives(name) {
+    const versions = this.isAdjudicating ? this.#versions(name) : [];
+    const taken = this.isAdjudicating ? versions.map(({ spelling }) => spelling) : [name.proposed?.spelling];
+    const others = name.alternatives
+      .filter((spelling) => !taken.includes(spelling))
+      .map((spelling) => ({
+        spelling,
+        source: name.own.includes(spelling) ? "your earlier choice" : spelling === name.given ? "the file's" : "",
+      }));
+    return [...versions, ...others].slice(0, 9);
+  }
+
+  /** Return the annotators' spellings, and an earlier ruling's if it has been reopened. @param {StyledName} name */
+  #versions({ id }) {
+    const { item } = this.session;
+    const proposed = linksFor(item.proposal, id);
+    const spellings = proposed.map(({ spelling }) => spelling);
+    const reopened = linksFor(linksOf(item), id).filter((link) => isOpen(link) && !spellings.includes(link.spelling));
+    return [...proposed, ...reopened]
+      .map(({ spelling = "", reason = "" }) => ({ spelling, source: reason }))
+      .sort((one, other) => other.source.split(",").length - one.source.split(",").length);
+  }
+
+  /** @override */
+  show() {
+    this.pair.show(this.session.item);
+    this.names = this.styled();
     this.at = this.riskiest() ?? 0;
-    this.revealed = null;
+    this.#revealed = null;
     this.unselect();
   }
 
+  /** Return the index of the undecided name that most needs a look, if there is one. */
   riskiest() {
-    const weight = ({ state, risk }) => ({ open: 2, doubtful: risk, proposed: risk })[state] ?? -1;
-    const most = Math.max(...this.names.map(weight));
-    return most < 0 ? null : this.names.findIndex((name) => weight(name) === most);
+    const weights = this.names.map((name) => (name.state === "open" ? 2 : isProposed(name) ? name.risk : -1));
+    const most = Math.max(...weights);
+    return most < 0 ? null : weights.indexOf(most);
   }
 
-  paint(item) {
-    this.names = this.decorated(item);
-    const badges = { changed: "✎", accepted: "✓", proposed: "", doubtful: "?", open: "?" };
-    this.graph.paint(this.names.map(({ id, look, state }) => ({ elements: [id], look, badge: badges[state] })));
-    for (const { id, short, spelling } of this.names) this.graph.relabel(id, `${short} → ${spelling || "?"}`);
-    const marks = this.names.map(({ place, spelling, look }) => ({
-      look,
-      en: [place],
-      zh: placesOf(spelling, item.zh),
-    }));
-    this.pair.paint([marks[this.at], ...marks]);
-    const card = (name, index) => {
+  /** @override */
+  paint() {
+    const { zh } = this.session.item;
+    const names = this.styled();
+    this.names = names;
+    this.graph.paint(names.map(({ id, look, state }) => ({ elements: [id], look, badge: SIGNS[state] })));
+    for (const { id, short, spelling } of names) this.graph.relabel(id, `${short} → ${spelling || "?"}`);
+    const painted = names.map(({ place, spelling, look }) => ({ look, en: [place], zh: spansOf(spelling, zh) }));
+    this.pair.paint([painted[this.at], ...painted]);
+    const cards = names.map((name, index) => {
       const asksFault = name.state === "changed" && Boolean(name.proposed) && !this.isAdjudicating;
       return nameCard(name, index, index === this.at, this.alternatives(name), asksFault);
-    };
-    this.part("names").replaceChildren(...(this.isAdjudicating ? [] : rowRisk(this.names)), ...this.names.map(card));
-    const { id, spelling } = this.name;
-    if (this.revealed?.id !== id) {
+    });
+    fill(this.part("names"), !this.isAdjudicating && rowRisk(names), cards);
+    fill(this.part("legend"), legendSamples(LEGEND));
+    if (this.#revealed?.id !== this.name.id) {
       this.pair.revealName();
-      this.root.querySelector("#names .active").scrollIntoView({ block: "nearest" });
-    } else if (this.revealed.spelling !== spelling && !this.pair.showsSpelling()) this.pair.revealName();
-    this.revealed = { id, spelling };
-    const legend = { proposed: "proposed", doubtful: "? risky", accepted: "✓ accepted", changed: "✎ changed" };
-    this.part("legend").replaceChildren(...legendSamples(legend));
+      find(this.root, "#names .active").scrollIntoView({ block: "nearest" });
+    } else if (this.#revealed.spelling !== this.name.spelling && !this.pair.showsSpelling()) this.pair.revealName();
+    this.#revealed = this.name;
   }
 
+  /** @override */
   highlight() {
     this.pair.select(this.selected);
-    for (const [id, { shape }] of this.graph.shapes)
+    for (const [id, { shape }] of this.graph.shapes) {
       shape.classList.toggle("selected", id === this.name.id && this.names.length > 1);
+    }
   }
 
+  /** @override */
   reveal() {
     this.graph.reveal(this.name.id);
     for (const shown of ["#names .active", "#pair .selected"]) {
@@ -127,50 +174,51 @@ class NameBench extends Workbench {
     }
   }
 
-  // The server works out the likely error type.
-  saved(item, { uid, faults }) {
-    const decision = item?.history.find((candidate) => candidate.uid === uid);
-    if (decision) decision.faults = faults;
-    if (decision && item === this.session.item) {
-      for (const button of this.root.querySelectorAll("[data-fault]")) {
-        button.setAttribute("aria-pressed", String(button.dataset.fault === this.decorated(item)[this.at].fault));
-      }
-    }
+  /** Show the error type that the server has worked out. @override @param {Item} item */
+  saved(item) {
+    if (item !== this.session.item) return;
+    const { fault } = this.styled()[this.at];
+    for (const button of findAll(this.root, "[data-fault]"))
+      button.ariaPressed = String(button.dataset.fault === fault);
   }
 
+  /** @override @param {string | null | undefined} id */
   clickElement(id) {
-    const at = this.names?.findIndex((name) => name.id === id);
+    const at = this.names.findIndex((name) => name.id === id);
     if (at >= 0) this.moveToName(at - this.at);
   }
 
+  /** @override @param {HTMLElement} target */
   clickInside(target) {
-    const { alternative, fault } = target.closest("button")?.dataset ?? {};
-    const card = target.closest("[data-name]");
+    const [alternative, fault, card] = ["alternative", "fault", "name"].map((name) => nearestData(target, name));
     if (alternative) this.act(() => this.chooseAlternative(Number(alternative)));
     else if (fault) this.act(() => this.recordFault(fault));
-    else if (card) this.moveToName(Number(card.dataset.name) - this.at);
+    else if (card) this.moveToName(Number(card) - this.at);
   }
 
+  /** @param {number} step */
   moveToName(step) {
     this.at = (this.at + step + this.names.length) % this.names.length;
     this.unselect();
     if (step) this.redraw();
   }
 
+  /** @param {number} step @param {boolean} extending */
   moveInChinese(step, extending) {
     const { zh } = this.session.item;
     const count = [...zh].length;
-    const [place] = placesOf(this.name.spelling, zh);
-    if (this.cursor === null && place)
-      [this.anchor, this.cursor] = [place[0], extending ? place[1] - 1 : place[0] - step];
-    const from = this.cursor ?? (step > 0 ? -1 : count);
-    this.cursor = Math.min(Math.max(from + step, 0), count - 1);
-    this.anchor = extending ? (this.anchor ?? this.cursor) : this.cursor;
-    this.selected = range(this.anchor, this.cursor);
+    const [span] = spansOf(this.name.spelling, zh);
+    if (span) this.#caret ??= { anchor: span[0], cursor: extending ? span[1] - 1 : span[0] - step };
+    const from = this.#caret?.cursor ?? (step > 0 ? -1 : count);
+    const cursor = Math.min(Math.max(from + step, 0), count - 1);
+    const anchor = extending ? (this.#caret?.anchor ?? cursor) : cursor;
+    this.#caret = { anchor, cursor };
+    this.selected = range(anchor, cursor);
   }
 
   unselect() {
-    Object.assign(this, { selected: [], anchor: null, cursor: null });
+    this.selected = [];
+    this.#caret = null;
   }
 
   takeSelection() {
@@ -178,15 +226,25 @@ class NameBench extends Workbench {
     return this.take(this.selected);
   }
 
-  take(places) {
+  /** Spell the name with these characters of the sentence. @param {number[]} indices */
+  take(indices) {
     const characters = [...this.session.item.zh];
-    return this.spell(places.map((at) => characters[at]).join(""));
+    return this.spell(indices.map((at) => characters[at]).join(""));
   }
 
+  /** @param {number} index */
   chooseAlternative(index) {
     const chosen = this.alternatives(this.name)[index];
     if (!chosen) throw new Refusal(`There is no spelling ${index + 1} to choose.`);
     return this.spell(chosen.spelling);
+  }
+
+  openDictionary() {
+    new Dictionary(this).open(this.name.english);
+  }
+
+  acceptBelow() {
+    askRisk(this);
   }
 
   keepEnglish() {
@@ -203,6 +261,7 @@ class NameBench extends Workbench {
     });
   }
 
+  /** Give the name a spelling, and with `detail` an error type. @param {string} text @param {string} [detail] */
   spell(text, detail) {
     const spelling = text.trim();
     if (!spelling) throw new Refusal("A name cannot be empty. E keeps the English.");
@@ -217,25 +276,28 @@ class NameBench extends Workbench {
     if (wasOpen) this.moveToName((this.riskiest() ?? this.at) - this.at);
   }
 
+  /** Return the item's links, with these in place of the name's. @param {Link[]} links */
   withName(links) {
     const all = linksOf(this.session.item);
-    return [...withoutAll(all, linksFor(all, this.name.id)), ...links];
+    return [...without(all, linksFor(all, this.name.id)), ...links];
   }
 
   revert() {
     this.session.edit(this.withName(linksFor(shownOf(this.session.item), this.name.id)));
   }
 
+  /** @param {string} fault */
   recordFault(fault) {
     if (this.name.state !== "changed" || !this.name.proposed) throw new Refusal("Correct the name first.");
     return this.spell(this.name.spelling, fault);
   }
 
   nextFault() {
-    const { fault } = this.decorated(this.session.item)[this.at];
+    const { fault = "" } = this.styled()[this.at];
     return this.recordFault(FAULTS[(FAULTS.indexOf(fault) + 1) % FAULTS.length]);
   }
 
+  /** @override */
   accept() {
     if (this.selected.length) throw new Refusal("Press L to take these characters, or Esc to drop them.");
     const open = this.names.find((name) => !name.spelling.trim());
@@ -246,3 +308,5 @@ class NameBench extends Workbench {
     return this.session.accept();
   }
 }
+
+export default mounting(NameBench);

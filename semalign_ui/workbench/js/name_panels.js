@@ -1,6 +1,22 @@
 // The parts of the names bench that only show state: a card for each name, and the running scores.
 
-const FAULTS = [
+/** @import { Attributes, Child } from "./dom.js" */
+/** @import { LinkState } from "./links.js" */
+/** @import { Link, Name, NameScores, Progress } from "./protocol.js" */
+import { commandButton } from "./commands.js";
+import { element } from "./dom.js";
+import { counted } from "./wording.js";
+
+/**
+ * A name with what the page shows of it. It is "open" while it has no spelling, or several in dispute.
+ * @typedef {Name & {
+ *   spelling: string, risk: number, state: LinkState | "open", look: string, reasons: string[],
+ *   fault: string | undefined, isDisputed: boolean, proposed: Link | undefined
+ * }} StyledName
+ * @typedef {{ spelling: string, source: string }} Alternative
+ */
+
+export const FAULTS = [
   "dislocation",
   "characters left out",
   "characters taken in",
@@ -8,20 +24,30 @@ const FAULTS = [
   "empty",
   "not in the sentence",
 ];
-const RISKY_FROM = 0.15;
-const ROUNDING = 1e-9; // as in store/names/review.py
+/** @type {Record<string, string>} */
+const STANDINGS = { changed: "✎ your choice", accepted: "✓", open: "" };
+const ROUNDING = 1e-9; // as in project/names/review.py
 
-// A risk is rounded down, so that "Accept all below 20%" takes just the rows that show less than 20%.
-function riskText(risk) {
+/** Round a risk down, so that "Accept all below 20%" takes just the rows that show less. @param {number} risk */
+export function riskText(risk) {
   const shown = Math.floor(100 * (risk + ROUNDING));
   return shown < 1 ? "<1%" : `${shown}%`;
 }
 
-const chinese = (text, attributes = {}) => element("span", { lang: "zh", ...attributes }, text);
+/** Say whether a name shows a proposal that nobody has decided. @param {StyledName} name */
+export const isProposed = ({ state }) => state === "proposed" || state === "doubtful";
 
-function nameCard(name, index, isActive, alternatives, asksFault) {
+/** @param {Child} text @param {Attributes} attributes */
+export const chinese = (text, attributes = {}) => element("span", { lang: "zh", ...attributes }, text);
+
+/**
+ * Return a name's card. The active one also has the alternatives and the tools.
+ * @param {StyledName} name @param {number} index @param {boolean} isActive
+ * @param {Alternative[]} alternatives @param {boolean} asksFault
+ */
+export function nameCard(name, index, isActive, alternatives, asksFault) {
   const { english, spelling, risk, state, look, fault, reasons } = name;
-  const standing = { changed: "✎ your choice", accepted: "✓", open: "" }[state] ?? `risk ${riskText(risk)}`;
+  const standing = isProposed(name) ? `risk ${riskText(risk)}` : STANDINGS[state];
   const heading = element(
     "div",
     { class: "heading" },
@@ -41,18 +67,20 @@ function nameCard(name, index, isActive, alternatives, asksFault) {
       { class: "why" },
       reasons.map((reason) => element("li", {}, reason)),
     );
+  /** @param {Alternative} alternative @param {number} at */
   const option = ({ spelling: offered, source }, at) =>
     element(
       "button",
       {
         "data-alternative": at,
-        "aria-pressed": String(offered === spelling && state !== "proposed" && state !== "doubtful"),
+        "aria-pressed": String(offered === spelling && !isProposed(name)),
       },
       element("kbd", {}, at + 1),
       chinese(offered),
       source && element("small", {}, source),
     );
-  const faultButton = (kind) => element("button", { "data-fault": kind, "aria-pressed": String(kind === fault) }, kind);
+  const faultButton = (/** @type {string} */ kind) =>
+    element("button", { "data-fault": kind, "aria-pressed": String(kind === fault) }, kind);
   const tools = [
     element("div", { class: "alternatives" }, alternatives.map(option)),
     element(
@@ -79,27 +107,25 @@ function nameCard(name, index, isActive, alternatives, asksFault) {
   );
 }
 
-// The queue and "Accept all below" go by the row's risk, which is more than any one name's.
-function rowRisk(names) {
-  const open = names.filter(({ state }) => state === "proposed" || state === "doubtful");
+/** Return a line with the risk that any name is wrong, which orders the queue. @param {StyledName[]} names */
+export function rowRisk(names) {
+  const open = names.filter(isProposed);
   const risk = 1 - open.reduce((right, name) => right * (1 - name.risk), 1);
   return open.length > 1 ? [element("p", { id: "row-risk" }, `Risk that any name is wrong: ${riskText(risk)}`)] : [];
 }
 
-function nameScoreRows({ counts, scores: { name, smatch2, faults } }) {
+/** @param {Progress["counts"]} counts @param {NameScores} scores */
+export function nameScoreRows(counts, { name, smatch2, faults }) {
   if (!name.gold) return [];
-  const share = (number) => (100 * number).toFixed(1);
   const errors = Object.entries(faults).map(([kind, count]) => `${kind}: ${counted(count)}`);
-  const figures = {
-    reviewed: ["Rows reviewed", counted((counts.accepted ?? 0) + (counts.changed ?? 0))],
-    errors: ["Errors", counted(name.gold - name.matched)],
-    name: ["Names right", share(name.recall)],
-    smatch2: ["Smatch2", share(smatch2.f1)],
-  };
-  const cells = (tag, part) =>
-    Object.entries(figures).map(([key, figure]) => element(tag, { "data-figure": key }, figure[part]));
+  const figures = [
+    ["reviewed", "Rows reviewed", counted((counts.accepted ?? 0) + (counts.changed ?? 0))],
+    ["errors", "Errors", counted(name.gold - name.matched)],
+    ["name", "Names right", (100 * name.recall).toFixed(1)],
+    ["smatch2", "Smatch2", (100 * smatch2.f1).toFixed(1)],
+  ];
+  const headings = figures.map(([key, heading]) => element("th", { "data-figure": key }, heading));
+  const values = figures.map(([key, , value]) => element("td", { "data-figure": key }, value));
   const byType = element("td", { colspan: 4, id: "faults", title: errors.join(", ") }, errors.join(" · "));
-  return [cells("th", 0), cells("td", 1), errors.length > 0 && [byType]]
-    .filter(Boolean)
-    .map((row) => element("tr", {}, row));
+  return [headings, values, ...(errors.length ? [byType] : [])].map((cells) => element("tr", {}, cells));
 }

@@ -1,12 +1,22 @@
-// The sentence: its tokens, their marks, and dragging across them.
+// The sentence: its tokens, their badges, and dragging across them.
 
-class TokenDrag {
+/** @import { Style } from "./links.js" */
+/** @import { Link, LinkItem } from "./protocol.js" */
+import { element, nearestData, targetOf } from "./dom.js";
+import { range } from "./lists.js";
+
+/** Follows a drag across the parts of a pane that have `data-token`. */
+export class TokenDrag {
+  /** @type {[number, number] | null} */
+  ends = null;
+
+  /** @param {HTMLElement} pane @param {() => void} onDrag @param {(tokens: number[], adding: boolean) => void} onSelect */
   constructor(pane, onDrag, onSelect) {
-    const tokenAt = (event) => event.target.closest?.("[data-token]")?.dataset.token;
+    const tokenAt = (/** @type {Event} */ event) => nearestData(targetOf(event), "token");
     pane.addEventListener("pointerdown", (event) => {
       if (event.button !== 0 || !tokenAt(event)) return;
       this.ends = [Number(tokenAt(event)), Number(tokenAt(event))];
-      const release = ({ shiftKey }) => {
+      const release = (/** @type {PointerEvent} */ { shiftKey }) => {
         const { tokens } = this;
         this.cancel();
         if (tokens.length) onSelect(tokens, shiftKey);
@@ -29,39 +39,31 @@ class TokenDrag {
   }
 }
 
-class SentenceView {
-  constructor(pane, onDrag, onSelect) {
-    Object.assign(this, { pane, drag: new TokenDrag(pane, onDrag, onSelect) });
-  }
-
-  show() {
-    this.drag.cancel();
-    this.pane.scrollTop = 0;
-  }
-
-  paint(item, links) {
-    this.pane.classList.toggle("long", item.tokens.length > 32);
-    const tokens = item.tokens.map(({ text, spaced }, index) => {
-      const own = links.filter((link) => link.tokens.includes(index));
-      const starting = own.filter((link) => link.badge && !link.tokens.includes(index - 1));
-      const look = own.length ? `linked ${own[0].look} ${own[0].isMinor ? "minor-link" : ""}` : "";
-      const runsOn = (step, name) => (own[0]?.tokens.includes(index + step) ? name : "");
-      const width = starting.reduce((sum, link) => sum + 10 + 7 * link.badge.length, -4);
-      return element(
-        "span",
-        {
-          class: `token ${look} ${spaced ? "spaced" : ""} ${runsOn(-1, "continues")} ${runsOn(1, "goes-on")}`,
-          "data-token": index,
-          style: `min-width: ${Math.max(width, 0)}px`,
-        },
-        starting.length > 0 && element("span", { class: "badges" }, starting.map(badge)),
-        text,
-      );
-    });
-    this.pane.replaceChildren(...tokens);
-  }
+/** @param {HTMLElement} pane @param {LinkItem} item @param {(Link & Style)[]} links */
+export function paintSentence(pane, item, links) {
+  pane.classList.toggle("long", item.tokens.length > 32);
+  const tokens = item.tokens.map(({ text, spaced }, index) => {
+    const own = links.filter((link) => link.tokens.includes(index));
+    const starting = own.filter((link) => link.badge && !link.tokens.includes(index - 1));
+    const look = own.length ? `linked ${own[0].look} ${own[0].isMinor ? "minor-link" : ""}` : "";
+    const continues = own[0]?.tokens.includes(index - 1) ? "continues" : "";
+    const goesOn = own[0]?.tokens.includes(index + 1) ? "goes-on" : "";
+    const width = starting.reduce((sum, link) => sum + 10 + 7 * link.badge.length, -4);
+    return element(
+      "span",
+      {
+        class: `token ${look} ${spaced ? "spaced" : ""} ${continues} ${goesOn}`,
+        "data-token": index,
+        style: `min-width: ${Math.max(width, 0)}px`,
+      },
+      starting.length > 0 && element("span", { class: "badges" }, starting.map(badge)),
+      text,
+    );
+  });
+  pane.replaceChildren(...tokens);
 }
 
-function badge(link) {
+/** @param {Style} link */
+export function badge(link) {
   return element("span", { class: `badge ${link.look} ${link.isMinor ? "minor" : ""}` }, link.badge);
 }

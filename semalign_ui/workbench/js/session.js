@@ -1,53 +1,131 @@
-// The queue, the decisions and undo. Items ahead are loaded early and decisions apply at once, so turning a
-// page needs no server trip.
+// An annotator's way through the queue: the items, the decisions and undo.
+// Items ahead are loaded early and decisions apply at once, so turning a page does not wait for the server.
+
+/** @import * as protocol from "./protocol.js" */
+/** @import { Action, Filter, Item, ItemId, Link, Order, Refused, State, Status } from "./protocol.js" */
+import { Connection, newUid, SILENT } from "./connection.js";
+import { identicalLinks, sameLinks } from "./links.js";
+import { counted, plural, Refusal } from "./wording.js";
+
+/**
+ * What a session needs from its bench.
+ * @typedef {object} View
+ * @property {boolean} isAdjudicating
+ * @property {() => void} turnPage Show the session's item afresh.
+ * @property {() => void} redraw
+ * @property {() => void} refreshBars
+ * @property {() => void} decided
+ * @property {(message: string) => void} tell
+ * @property {(message: string) => void} showOnly Replace the bench by a message.
+ * @property {(links: Link[]) => boolean} canBeGold
+ * @property {(one: Link[], other: Link[]) => boolean} isSameEdit
+ * @property {(item: Item) => void} saved
+ */
+/**
+ * One end of the stretch of the queue that is known: whether the queue ends there, and the request for more.
+ * @typedef {{ isReached?: boolean, pending?: Promise<object> }} End
+ */
 
 const AHEAD = 10;
 const BEHIND = 3;
 const PATIENCE_MS = 5000;
 const FIRST_GLANCE_MS = 1500;
+/** @type {State} */
 const UNTOUCHED = { uid: null, status: "todo", links: null, shown: null, note: "" };
 
-const isGold = (status) => ["accepted", "changed", "unseen"].includes(status);
-const currentOf = (item) => item.history.findLast((decision) => !decision.stale) ?? UNTOUCHED;
-const shownOf = (item) => currentOf(item).shown ?? item.proposal;
-const linksOf = (item) => currentOf(item).links ?? item.proposal;
-// A ruling that the annotators have since departed from has disputes of its own.
-const disputesOf = (item) => currentOf(item).reopening?.disputes ?? item.disputes;
+/** @param {Status} status */
+export const isGold = (status) => ["accepted", "changed", "unseen"].includes(status);
+
+/** @param {Item} item @returns {State} */
+export const currentOf = (item) => item.history.findLast((decision) => !decision.stale) ?? UNTOUCHED;
+
+/** Return the proposal as the annotator saw it. @param {Item} item */
+export const shownOf = (item) => currentOf(item).shown ?? item.proposal;
+
+/** @param {Item} item */
+export const linksOf = (item) => currentOf(item).links ?? item.proposal;
+
+/** Return the item's disputes, or those raised since its ruling. @param {Item} item */
+export const disputesOf = (item) => currentOf(item).reopening?.disputes ?? item.disputes;
+
+/** @param {State} one @param {State} other */
 const sameState = (one, other) =>
   one.status === other.status && one.note === other.note && sameLinks(one.links ?? [], other.links ?? []);
-const markKey = (link) => JSON.stringify([linkKey(link), isOpen(link), link.detail ?? ""]);
-const sameMarks = (one, other) => String((one ?? []).map(markKey).sort()) === String((other ?? []).map(markKey).sort());
 
-class Refusal extends Error {}
+/** @template {Item} [I=Item] */
+export class Session {
+  /** @type {Order} */
+  order = "file";
+  /** @type {Filter} */
+  filter = "all";
+  /** @type {protocol.Reply["progress"] | null} */
+  progress = null;
+  /** @type {protocol.UndoStep[]} */
+  undoSteps = [];
+  /** @type {protocol.UndoStep[]} */
+  redoSteps = [];
+  /** The labels of the items that another tab decided first. @type {Map<ItemId, string>} */
+  conflicts = new Map();
+  /** @type {Map<ItemId, { label: string | undefined, why: string }>} */
+  refusals = new Map();
+  isBusy = false;
+  isPastEnd = false;
 
-class Session {
+  /** @type {I | null} */
+  #item = null;
+  /** @type {Map<ItemId, I>} */
+  #held = new Map();
+  /** The known stretch of the queue. Items that stop matching the filter stay, so that Previous finds them. @type {ItemId[]} */
+  #queue = [];
+  /** By side: -1 is before and 1 is after. @type {Record<number, End>} */
+  #ends = {};
+  /** @type {(() => unknown)[]} */
+  #waiting = [];
+  /** @type {{ uid: string, resolve: (result: protocol.Result) => void } | null} */
+  #batch = null;
+  /** @type {protocol.Reply["cursor"]} */
+  #cursor = null;
+  #shownAt = 0;
+  #workedFrom = 0;
+
+  /** @param {string} scope @param {View} view */
   constructor(scope, view) {
-    Object.assign(this, { view, items: new Map(), list: [], index: 0, order: "file", filter: "all", cursor: null });
-    Object.assign(this, { undoSteps: [], redoSteps: [], waiting: [], progress: null });
-    Object.assign(this, { conflicts: new Map(), refusals: new Map() }); // by item
+    this.view = view;
     this.connection = new Connection(scope, this);
   }
 
+  get hasItem() {
+    return this.#item !== null;
+  }
+
+  /** The item on the page. */
+  get item() {
+    if (!this.#item) throw new Error("The first item has not arrived yet");
+    return this.#item;
+  }
+
+  /** Open the item with this label, or else the one where the annotator stopped. @param {string} label */
   async start(label) {
     this.isBusy = true;
-    const answer = await this.connection.ask({ kind: "start", label });
-    Object.assign(this, { order: answer.order, filter: answer.filter, undoSteps: answer.undo, redoSteps: answer.redo });
-    if (!answer.items.length) return this.view.showEmpty();
-    await this.restartAt(answer.items[0]);
+    const answer = await this.connection.ask("start", { label });
+    if ("refused" in answer) return this.view.showOnly(answer.refused);
+    if (!answer.items.length) return this.view.showOnly("There is nothing here to review.");
+    ({ order: this.order, filter: this.filter, undo: this.undoSteps, redo: this.redoSteps } = answer);
+    await this.#restartAt(answer.items[0]);
     if (answer.notice) this.view.tell(answer.notice);
     this.isBusy = false;
   }
 
-  // Run actions one after another, so that a key pressed during a page turn waits for its page.
+  /** Run an action after those before it, so that a key waits for its page. @param {() => unknown} action */
   async inTurn(action) {
-    if (!this.item) return;
-    this.waiting.push(action);
+    if (!this.hasItem) return;
+    this.#waiting.push(action);
     if (this.isBusy) return;
     this.isBusy = true;
     try {
-      while (this.waiting.length) await this.waiting.shift()();
+      while (this.#waiting.length) await this.#waiting.shift()?.();
     } catch (error) {
-      this.waiting = [];
+      this.#waiting = [];
       if (!(error instanceof Refusal)) throw error;
       this.view.tell(error.message);
     } finally {
@@ -55,256 +133,366 @@ class Session {
     }
   }
 
-  // Keys are not kept for long: they would accept sentences that nobody has seen.
-  async patiently(promise) {
-    const giveUp = () => ({ refused: `${this.connection.trouble || "The server is not answering"}.` });
+  /**
+   * Return the server's answer, or throw a Refusal if it refuses or is late.
+   * @template {protocol.Kind} K @param {K} kind @param {protocol.Fields<K>} fields
+   */
+  ask(kind, fields) {
+    return this.inTime(this.connection.ask(kind, fields));
+  }
+
+  /**
+   * Wait a few seconds for an answer. Keys that waited longer would accept sentences that nobody has seen.
+   * @template {object} T @param {Promise<T | Refused>} promise @returns {Promise<T>}
+   */
+  async inTime(promise) {
+    const giveUp = () => ({ refused: `${this.connection.trouble || SILENT}.` });
     const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)).then(giveUp);
     const answer = await Promise.race([promise, late]);
-    if (answer?.refused) throw new Refusal(answer.refused);
+    if ("refused" in answer) throw new Refusal(answer.refused);
     return answer;
   }
 
-  async load(id) {
-    if (!this.items.has(id)) await this.patiently(this.connection.ask({ kind: "load", item: id }));
-    if (!this.items.has(id)) throw new Refusal("That record has been replaced or reassigned. Reload the page.");
-    return this.items.get(id);
-  }
+  // Moving through the queue
 
-  async restartAt(id) {
-    await this.load(id);
-    Object.assign(this, { list: [id], ends: {}, extending: {} });
-    await this.show(0);
-  }
-
-  async show(index) {
-    const id = this.list[index];
-    this.item = await this.load(id);
-    this.index = this.list.indexOf(id);
-    Object.assign(this, { isPastEnd: false, shownAt: performance.now(), workedFrom: performance.now() });
-    this.view.turnTo(this.item);
-    const near = this.list.slice(Math.max(0, this.index - 2 * BEHIND), this.index + 2 * AHEAD);
-    const unsaved = this.connection.outbox.map((decision) => decision.item);
-    for (const held of this.items.keys()) if (!near.includes(held) && !unsaved.includes(held)) this.items.delete(held);
-    if (this.list.length - 1 - this.index < AHEAD) this.extend(1);
-    if (this.index < BEHIND) this.extend(-1);
-    for (const side of [-1, 1]) {
-      const beside = this.list[this.index + side];
-      if (beside && !this.items.has(beside)) this.connection.ask({ kind: "load", item: beside });
-    }
-    this.connection.poke();
-  }
-
-  // Items stay in the list once they stop matching the filter, so that Previous retraces the annotator's steps.
-  extend(side) {
-    const { list, ends, extending, order, filter } = this;
-    if (ends[side]) return null;
-    const limit = side > 0 ? Math.max(1, AHEAD - (list.length - 1 - this.index)) : BEHIND;
-    const question = { kind: "following", item: list.at(side > 0 ? -1 : 0), backwards: side < 0, limit, order, filter };
-    extending[side] ??= this.connection.ask(question).then(({ items }) => {
-      extending[side] = null;
-      ends[side] = items.length < limit;
-      if (side > 0) list.push(...items);
-      else list.unshift(...items.reverse());
-      if (list === this.list) this.index = list.indexOf(this.item.id);
-    });
-    return extending[side];
-  }
-
+  /** @param {number} side */
   async step(side) {
-    if (!this.list[this.index + side]) await this.patiently(this.extend(side));
-    if (this.list[this.index + side]) return this.show(this.index + side);
+    if (!this.#beside(side)) await this.inTime(this.#extend(side));
+    const id = this.#beside(side);
+    if (id) return this.#show(id);
     if (side < 0) return this.view.tell("This is the start of the queue.");
     this.isPastEnd = true;
     this.changed();
   }
 
+  /** @param {string} label */
   async goTo(label) {
-    const { items } = await this.patiently(this.connection.ask({ kind: "find", label }));
+    const { items } = await this.ask("find", { label });
     await this.visit(items[0]);
   }
 
+  /** @param {ItemId} id */
   visit(id) {
-    return this.list.includes(id) ? this.show(this.list.indexOf(id)) : this.restartAt(id);
+    return this.#queue.includes(id) ? this.#show(id) : this.#restartAt(id);
   }
 
+  /** Go through the queue in another order, or with another filter. @param {Order} order @param {Filter} filter */
   async arrange(order, filter) {
-    const question = { kind: "following", item: null, backwards: false, limit: 1, order, filter };
+    const fromTheTop = { item: null, backwards: false, limit: 1, order, filter };
     const staysHere = filter === "all" && (order === this.order || order === "file");
     try {
-      const [first] = staysHere ? [this.item.id] : (await this.patiently(this.connection.ask(question))).items;
+      const [first] = staysHere ? [this.item.id] : (await this.ask("following", fromTheTop)).items;
       if (!first) throw new Refusal(`Nothing is ${filter === "todo" ? "left to review" : filter}.`);
-      Object.assign(this, { order, filter });
-      await this.restartAt(first);
+      [this.order, this.filter] = [order, filter];
+      await this.#restartAt(first);
     } finally {
       this.changed();
     }
   }
 
-  decide(item, action, changes, reverses = null) {
-    this.view.gestures.spend();
-    const before = currentOf(item);
-    const { status, links, shown, note } = { ...before, ...changes };
-    const { reopening } = reverses || action === "restore" ? changes : before;
-    const staysUnseen = status === "unseen" && !["edit", "accept"].includes(action);
-    const settled = isGold(status) && !staysUnseen ? (sameLinks(links, shown) ? "accepted" : "changed") : status;
-    const decision = {
-      uid: newUid(),
-      item: item.id,
-      action,
-      status: settled,
-      links,
-      shown,
-      note,
-      base: before.uid,
-      reverses,
-      version: item.version,
-      seconds: (performance.now() - this.workedFrom) / 1000,
-    };
-    const isNews = !sameState(before, decision) || !sameMarks(before.links, links) || item.isReopened;
-    if (!isNews && action !== "restore" && !reverses) return;
-    item.isReopened = false;
-    this.workedFrom = performance.now();
-    item.history.push({ ...decision, reopening, at: new Date().toISOString() });
-    if (!reverses) {
-      this.undoSteps.push([item.id, decision.uid]);
-      this.redoSteps = [];
-    }
-    this.conflicts.delete(item.id);
-    this.connection.save(decision);
-    this.view.redraw();
+  /** @param {number} side @returns {ItemId | undefined} */
+  #beside(side) {
+    return this.#queue[this.#queue.indexOf(this.item.id) + side];
   }
 
+  /** @param {ItemId} id */
+  async #load(id) {
+    if (!this.#held.has(id)) await this.ask("load", { item: id });
+    const item = this.#held.get(id);
+    if (!item) throw new Refusal("That record has been replaced or reassigned. Reload the page.");
+    return item;
+  }
+
+  /** @param {ItemId} id */
+  async #restartAt(id) {
+    await this.#load(id);
+    this.#queue = [id];
+    this.#ends = { [-1]: {}, 1: {} };
+    await this.#show(id);
+  }
+
+  /** Turn to an item of the queue, load those near it and forget the others. @param {ItemId} id */
+  async #show(id) {
+    this.#item = await this.#load(id);
+    this.isPastEnd = false;
+    this.#shownAt = this.#workedFrom = performance.now();
+    this.view.turnPage();
+    const index = this.#queue.indexOf(id);
+    const near = this.#queue.slice(Math.max(0, index - 2 * BEHIND), index + 2 * AHEAD);
+    for (const held of this.#held.keys()) {
+      if (!near.includes(held) && !this.#unsaved(held).length) this.#held.delete(held);
+    }
+    if (this.#queue.length - 1 - index < AHEAD) this.#extend(1);
+    if (index < BEHIND) this.#extend(-1);
+    for (const beside of [this.#beside(-1), this.#beside(1)]) {
+      if (beside && !this.#held.has(beside)) this.connection.ask("load", { item: beside });
+    }
+    this.connection.sendSoon();
+  }
+
+  /** Ask for more of the queue on one side, unless that is under way. @param {number} side */
+  async #extend(side) {
+    const [queue, end, backwards] = [this.#queue, this.#ends[side], side < 0];
+    if (end.isReached) return {};
+    const ahead = queue.length - 1 - queue.indexOf(this.item.id);
+    const limit = backwards ? BEHIND : Math.max(1, AHEAD - ahead);
+    const fields = { item: queue[backwards ? 0 : queue.length - 1], backwards, limit };
+    const { order, filter } = this;
+    end.pending ??= this.connection.ask("following", { ...fields, order, filter }).then((answer) => {
+      end.pending = undefined;
+      if ("refused" in answer) return answer;
+      end.isReached = answer.items.length < limit;
+      if (backwards) queue.unshift(...answer.items.reverse());
+      else queue.push(...answer.items);
+      return answer;
+    });
+    return end.pending;
+  }
+
+  // Deciding
+
+  /** Change the links. Gold stays gold, and a flag stays. @param {Link[]} links */
   edit(links) {
     const { item } = this;
     const { status, note } = currentOf(item);
     if (this.view.isSameEdit(links, linksOf(item))) return;
     const stays = (isGold(status) && this.view.canBeGold(links)) || status === "flagged";
-    const changes = { status: stays ? status : "draft", note: status === "unseen" ? "" : note };
-    this.decide(item, "edit", { links, shown: shownOf(item), ...changes });
+    const shown = shownOf(item);
+    this.decide("edit", { links, shown, status: stays ? status : "draft", note: status === "unseen" ? "" : note });
   }
 
   accept(links = linksOf(this.item)) {
-    const { item } = this;
-    this.decide(item, "accept", { status: "accepted", links, shown: shownOf(item), note: "" });
+    this.decide("accept", { status: "accepted", links, shown: shownOf(this.item), note: "" });
     return this.step(1);
-  }
-
-  // Decide many items in one step, and give how many that changed. Only the server knows which they are.
-  async decideMany(batch) {
-    const uid = newUid();
-    const started = performance.now();
-    const outcome = await new Promise((resolve) => {
-      this.batch = { uid, resolve };
-      this.connection.save({ ...batch, uid });
-    });
-    if (performance.now() - started > PATIENCE_MS) this.waiting = [];
-    if (outcome.refused) throw new Refusal(outcome.refused);
-    if (outcome.changed && !batch.reverses) {
-      this.undoSteps.push([null, uid]);
-      this.redoSteps = [];
-    }
-    await this.restartAt(this.item.id); // what lay ahead may no longer match the filter
-    return outcome.changed;
   }
 
   skip() {
     const { item } = this;
     const { status } = currentOf(item);
     const isUndisputed = this.view.isAdjudicating && !item.disputes.length && !Object.keys(item.flags).length;
-    if (status === "draft" || (status === "todo" && !isUndisputed)) this.decide(item, "skip", { status: "skipped" });
+    if (status === "draft" || (status === "todo" && !isUndisputed)) this.decide("skip", { status: "skipped" });
     return this.step(1);
   }
 
+  /** @param {string} note */
   flag(note) {
-    this.decide(this.item, "flag", { status: "flagged", note });
+    this.decide("flag", { status: "flagged", note });
     return this.step(1);
   }
 
-  restore(decision) {
-    this.decide(this.item, "restore", decision);
+  /** @param {State} state */
+  restore(state) {
+    this.decide("restore", state);
   }
 
+  /**
+   * Apply a decision to the item on the page and put it in the outbox, unless it changes nothing.
+   * @param {Action} action @param {Partial<State>} changes @param {string | null} reverses
+   */
+  decide(action, changes, reverses = null) {
+    this.view.decided();
+    const { item } = this;
+    const before = currentOf(item);
+    const after = { ...before, ...changes };
+    const { links, shown, note } = after;
+    /** @type {protocol.Decision} */
+    const decision = {
+      uid: newUid(),
+      item: item.id,
+      action,
+      status: statusAfter(action, after),
+      links,
+      shown,
+      note,
+      base: before.uid,
+      reverses,
+      version: item.version,
+      seconds: (performance.now() - this.#workedFrom) / 1000,
+    };
+    const goesBack = action === "restore" || reverses !== null;
+    const isSame = sameState(before, decision) && identicalLinks(before.links ?? [], links ?? []);
+    if (isSame && !goesBack && !item.isReopened) return;
+    item.isReopened = false;
+    this.#workedFrom = performance.now();
+    item.history.push({
+      ...decision,
+      reopening: (goesBack ? changes : before).reopening,
+      at: new Date().toISOString(),
+    });
+    if (!reverses) this.#addUndoStep([item.id, decision.uid]);
+    this.conflicts.delete(item.id);
+    this.connection.save(decision);
+    this.view.redraw();
+  }
+
+  /** Decide many rows in one step, and return how many changed. @param {protocol.Batch} batch */
+  async decideMany(batch) {
+    const [uid, started] = [newUid(), performance.now()];
+    /** @type {protocol.Result} */
+    const { refused, changed = 0 } = await new Promise((resolve) => {
+      this.#batch = { uid, resolve };
+      this.connection.save({ ...batch, uid });
+    });
+    if (performance.now() - started > PATIENCE_MS) this.#waiting = [];
+    if (refused) throw new Refusal(refused);
+    if (changed && !("reverses" in batch)) this.#addUndoStep([null, uid]);
+    await this.#restartAt(this.item.id); // what lay ahead may no longer match the filter
+    return changed;
+  }
+
+  /** Undo or redo the latest step, on its own item. @param {"undo" | "redo"} action */
   async reverse(action) {
-    const [from, to] = action === "undo" ? ["undoSteps", "redoSteps"] : ["redoSteps", "undoSteps"];
-    if (!this[from].length) return this.view.tell(`Nothing to ${action}.`);
-    const [id, uid] = this[from].at(-1);
+    const isUndo = action === "undo";
+    const step = (isUndo ? this.undoSteps : this.redoSteps).at(-1);
+    if (!step) return this.view.tell(`Nothing to ${action}.`);
+    const [id, uid] = step;
     if (id === null) {
       const changed = await this.decideMany({ batch: action, reverses: uid });
-      this[to].push(this[from].pop());
+      this.#dropStep(uid);
+      (isUndo ? this.redoSteps : this.undoSteps).push(step);
       this.changed();
-      return this.view.tell(`${action === "undo" ? "Undone" : "Redone"} on ${plural(changed, "row")}.`);
+      return this.view.tell(`${isUndo ? "Undone" : "Redone"} on ${plural(changed, "row")}.`);
     }
     if (id !== this.item.id) await this.visit(id);
-    const { item } = this;
-    const step = this[from].pop();
-    const done = item.history.find((decision) => decision.uid === uid);
-    const before = item.history.find((decision) => decision.uid === done?.base) ?? UNTOUCHED;
-    const [expected, wanted] = action === "undo" ? [done, before] : [before, done];
-    if (!done || !sameState(currentOf(item), expected)) {
+    this.#dropStep(uid);
+    const { history } = this.item;
+    const done = history.find((decision) => decision.uid === uid);
+    const before = history.find((decision) => decision.uid === done?.base) ?? UNTOUCHED;
+    if (!done || !sameState(currentOf(this.item), isUndo ? done : before)) {
       throw new Refusal(`This has been changed elsewhere since, so there was no ${action}. Press H for its history.`);
     }
-    this[to].push(step);
+    (isUndo ? this.redoSteps : this.undoSteps).push(step);
     this.isPastEnd = false;
-    this.decide(item, action, wanted, uid);
+    this.decide(action, isUndo ? before : done, uid);
   }
 
-  // What the connection needs from us.
-
-  situation() {
-    const { order, filter, cursor } = this;
-    const held = [...this.items.values()].map((item) => [item.id, item.version]);
-    return { order, filter, cursor, held, bookmark: this.item?.label ?? "" };
-  }
-
-  replied(request, reply) {
-    Object.assign(this, { cursor: reply.cursor, progress: reply.progress });
-    const stale = new Set();
-    reply.results.forEach((result, index) => {
-      const { saved, refused } = result;
-      const { uid, item: id, batch } = request.decisions[index];
-      if (batch) return this.batchAnswered(uid, result);
-      if (saved) this.view.saved(this.items.get(id), saved);
-      if (saved) this.refusals.delete(id);
-      if (saved && !saved.stale) return;
-      this.undoSteps = this.undoSteps.filter((step) => step[1] !== uid);
-      stale.add(id);
-      const item = this.items.get(id);
-      if (refused && item) item.history = item.history.filter((decision) => decision.uid !== uid);
-      if (refused) this.refusals.set(id, { label: item?.label, why: refused });
-      if (refused && item && item === this.item) this.view.redraw();
-    });
-    for (const fresh of reply.items) {
-      // The page changes under the annotator's eyes only to show a conflict, a repair or a batch, or just after it
-      // has turned, when the fix made on the page before has improved its proposal.
-      const isShown = fresh.id === this.item?.id;
-      const isFresh = performance.now() - this.shownAt < FIRST_GLANCE_MS && !this.item.history.length;
-      const known = new Set(fresh.history.map((decision) => decision.uid));
-      const unsaved = this.connection.outbox.filter(({ item, uid }) => item === fresh.id && !known.has(uid));
-      const isRepaired = this.items.has(fresh.id) && this.items.get(fresh.id).version !== fresh.version;
-      const mustShow = stale.has(fresh.id) || isRepaired || request.decisions.some(({ batch }) => batch);
-      if (isShown && !mustShow && !(isFresh && !fresh.history.length)) continue;
-      if (unsaved.some((decision) => decision.version !== fresh.version)) continue; // it comes again once they are saved
-      fresh.history.push(...unsaved);
-      this.items.set(fresh.id, Object.assign(this.items.get(fresh.id) ?? {}, fresh));
-      if (stale.has(fresh.id) && fresh.history.at(-1)?.stale) this.conflicts.set(fresh.id, fresh.label);
-      if (isShown && isRepaired) {
-        this.view.turnTo(this.item);
-        this.view.tell("This record has just been repaired.");
-      } else if (isShown) this.view.redraw();
-    }
-  }
-
+  /** @param {ItemId} id */
   dismissRefusal(id) {
     this.refusals.delete(id);
     this.changed();
   }
 
-  batchAnswered(uid, outcome) {
-    if (outcome.left) this.view.tell(`${counted(outcome.changed)} rows done, ${counted(outcome.left)} to go…`);
-    else if (uid === this.batch?.uid) this.batch.resolve(outcome);
+  /** @param {protocol.UndoStep} step */
+  #addUndoStep(step) {
+    this.undoSteps.push(step);
+    this.redoSteps = [];
+  }
+
+  /** @param {string} uid */
+  #dropStep(uid) {
+    this.undoSteps = this.undoSteps.filter((step) => step[1] !== uid);
+    this.redoSteps = this.redoSteps.filter((step) => step[1] !== uid);
+  }
+
+  /** @param {ItemId} id */
+  #unsaved(id) {
+    return this.connection.outbox.decisions.flatMap((one) => ("item" in one && one.item === id ? [one] : []));
+  }
+
+  // Listening to the connection
+
+  /** @returns {protocol.Situation} */
+  situation() {
+    return {
+      order: this.order,
+      filter: this.filter,
+      cursor: this.#cursor,
+      held: [...this.#held.values()].map((item) => [item.id, item.version]),
+      bookmark: this.#item?.label ?? "",
+    };
+  }
+
+  /** @param {protocol.Request} request @param {protocol.Reply} reply */
+  replied(request, reply) {
+    this.#cursor = reply.cursor;
+    this.progress = reply.progress;
+    const rejected = new Set();
+    for (const [index, result] of reply.results.entries()) {
+      const decision = request.decisions[index];
+      if ("batch" in decision) this.#takeBatchResult(decision.uid, result);
+      else if (!this.#takeResult(decision, result)) rejected.add(decision.item);
+    }
+    const hadBatch = request.decisions.some((decision) => "batch" in decision);
+    for (const fresh of reply.items) this.#takeItem(/** @type {I} */ (fresh), rejected.has(fresh.id), hadBatch);
+    for (const change of reply.changes ?? []) this.#takeChange(change);
   }
 
   changed() {
-    if (this.item) this.view.refreshBars();
+    if (this.hasItem) this.view.refreshBars();
   }
+
+  /**
+   * Note what became of a decision, and say whether it counts.
+   * @param {protocol.Decision} decision @param {protocol.Result} result
+   */
+  #takeResult({ uid, item: id }, { saved, refused }) {
+    const item = this.#held.get(id);
+    if (saved) {
+      this.refusals.delete(id);
+      const decision = item?.history.find((candidate) => candidate.uid === uid);
+      if (item && decision) {
+        decision.faults = saved.faults;
+        this.view.saved(item);
+      }
+      if (!saved.stale) return true;
+    }
+    this.#dropStep(uid);
+    if (refused) {
+      this.refusals.set(id, { label: item?.label, why: refused });
+      if (item) item.history = item.history.filter((decision) => decision.uid !== uid);
+      if (item === this.#item) this.view.redraw();
+    }
+    return false;
+  }
+
+  /** @param {string} uid @param {protocol.Result} result */
+  #takeBatchResult(uid, result) {
+    if (result.left) this.view.tell(`${counted(result.changed ?? 0)} rows done, ${counted(result.left)} to go…`);
+    else if (uid === this.#batch?.uid) this.#batch.resolve(result);
+  }
+
+  /**
+   * Hold the server's copy of an item, with the decisions that are still in the outbox on top.
+   *
+   * The item on the page changes only to show a conflict, a repair or a batch, or while it is unread.
+   * @param {I} fresh @param {boolean} wasRejected @param {boolean} hadBatch
+   */
+  #takeItem(fresh, wasRejected, hadBatch) {
+    const old = this.#held.get(fresh.id);
+    const isShown = old === this.#item;
+    const isRepaired = old !== undefined && old.version !== fresh.version;
+    if (isShown && !(wasRejected || isRepaired || hadBatch || (this.#isUnread && !fresh.history.length))) return;
+    const unsaved = this.#unsaved(fresh.id).filter(({ uid }) => !fresh.history.some((known) => known.uid === uid));
+    if (unsaved.some(({ version }) => version !== fresh.version)) return; // it comes again once they are saved
+    fresh.history.push(...unsaved);
+    this.#held.set(fresh.id, Object.assign(old ?? {}, fresh));
+    if (wasRejected && fresh.history.at(-1)?.stale) this.conflicts.set(fresh.id, fresh.label);
+    if (isShown && isRepaired) {
+      this.view.turnPage();
+      this.view.tell("This record has just been repaired.");
+    } else if (isShown) this.view.redraw();
+  }
+
+  /** Update a held item, as after a correction has improved its proposal. @param {protocol.Change} change */
+  #takeChange(change) {
+    const item = this.#held.get(change.id);
+    if (!item || (item === this.#item && !this.#isUnread)) return;
+    Object.assign(item, change);
+    if (item === this.#item) this.view.redraw();
+  }
+
+  /** Whether the page has only just turned, so that its proposal may still change. */
+  get #isUnread() {
+    return performance.now() - this.#shownAt < FIRST_GLANCE_MS && !this.item.history.length;
+  }
+}
+
+/**
+ * Return the status to record. Gold is "changed" where it differs from the proposal that was shown.
+ * @param {Action} action @param {State} state @returns {Status}
+ */
+function statusAfter(action, { status, links, shown }) {
+  const staysUnseen = status === "unseen" && action !== "edit" && action !== "accept";
+  if (!isGold(status) || staysUnseen) return status;
+  return sameLinks(links ?? [], shown ?? []) ? "accepted" : "changed";
 }

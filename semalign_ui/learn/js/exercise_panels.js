@@ -1,8 +1,16 @@
 // The parts of a lesson's page that only show state.
 
-const VERDICT_SIGNS = { right: "✓", wrong: "✗", missing: "?" };
-const VERDICT_LOOKS = { right: "c2 accepted", wrong: "c5 changed", missing: "c7 doubtful" };
-const UNMARKED_COLOURS = [0, 3, 4, 6, 8, 9]; // neither green, red nor amber, which say right, wrong and missing
+/** @import { Attributes } from "../../workbench/js/dom.js" */
+/** @import { StyledLink } from "../../workbench/js/links.js" */
+/** @import { Help, LessonProgress, ReplyMark, Step, Verdict } from "../../workbench/js/protocol.js" */
+import { element, fill, find, findAll } from "../../workbench/js/dom.js";
+import { unlinkButton } from "../../workbench/js/link_panels.js";
+import { badge } from "../../workbench/js/sentence.js";
+import { describeLink, KIND_NAMES, namesOf } from "../../workbench/js/wording.js";
+import { VERDICT_LOOKS, VERDICT_SIGNS } from "./verdicts.js";
+
+/** @typedef {StyledLink & { verdict?: Verdict, why?: string }} MarkedLink */
+
 const STEP_STATES = {
   example: "example",
   open: "exercise",
@@ -11,12 +19,18 @@ const STEP_STATES = {
   shown: "solution shown",
 };
 
-// The server makes this HTML from Markdown, with the lesson's own HTML, links and images turned off.
-const prose = (tag, attributes, html) => Object.assign(element(tag, attributes), { innerHTML: html });
+/**
+ * Return an element with a lesson's text. The server makes the HTML from Markdown, without the lesson's own HTML.
+ * @param {"div" | "span"} tag @param {Attributes} attributes @param {string} html
+ */
+export const prose = (tag, attributes, html) => Object.assign(element(tag, attributes), { innerHTML: html });
+
+/** @param {Verdict} verdict */
 const verdictTag = (verdict) =>
   element("b", { class: `verdict ${VERDICT_LOOKS[verdict]}` }, `${VERDICT_SIGNS[verdict]} ${verdict}`);
 
-function stepButtons(steps, current) {
+/** @param {LessonProgress["steps"]} steps @param {Step} current */
+export function stepButtons(steps, current) {
   return steps.map(({ id, title, state }, index) =>
     element(
       "button",
@@ -32,7 +46,9 @@ function stepButtons(steps, current) {
   );
 }
 
-function markedRows(item, links, isEditable) {
+/** List the links, the wrong and missing ones first. @param {Step} item @param {MarkedLink[]} links @param {boolean} isEditable */
+export function markedRows(item, links, isEditable) {
+  /** @param {MarkedLink} link @param {number} index */
   const row = (link, index) =>
     element(
       "li",
@@ -49,11 +65,12 @@ function markedRows(item, links, isEditable) {
       isEditable && link.tokens.length > 0 && unlinkButton(item, link),
       link.why && prose("div", { class: "explanation" }, link.why),
     );
-  const needsWork = (index) => ["wrong", "missing"].includes(links[index].verdict);
+  const needsWork = (/** @type {number} */ index) => Number(["wrong", "missing"].includes(links[index].verdict ?? ""));
   return [...links.keys()].sort((a, b) => needsWork(b) - needsWork(a)).map((index) => row(links[index], index));
 }
 
-function questionForm({ ask, choices }, index) {
+/** @param {Step["questions"][number]} question @param {number} index */
+export function questionForm({ ask, choices }, index) {
   const field = choices.length
     ? choices.map((choice) => element("button", { "data-choice": choice }, choice))
     : element("input", { maxlength: 100, autocomplete: "off", spellcheck: "false", "aria-labelledby": `ask-${index}` });
@@ -66,18 +83,20 @@ function questionForm({ ask, choices }, index) {
   );
 }
 
-function paintQuestion(form, reply, mark, isEditable) {
-  for (const button of form.querySelectorAll("button")) {
-    button.setAttribute("aria-pressed", String(button.dataset.choice === reply));
-  }
+/** @param {HTMLElement} form @param {string} reply @param {ReplyMark | null} mark @param {boolean} isEditable */
+export function paintQuestion(form, reply, mark, isEditable) {
+  for (const button of findAll(form, "button")) button.ariaPressed = String(button.dataset.choice === reply);
   const input = form.querySelector("input");
   if (input && input.value.trim() !== reply) input.value = reply;
   if (input) input.readOnly = !isEditable;
-  const parts = mark ? [mark.verdict && verdictTag(mark.verdict), " ", prose("span", {}, mark.why)] : [];
-  form.querySelector(".explanation").replaceChildren(...parts.filter(Boolean));
+  fill(
+    find(form, ".explanation"),
+    mark && [mark.verdict && verdictTag(mark.verdict), " ", prose("span", {}, mark.why)],
+  );
 }
 
-const hintBoxes = ({ hints, hintCount }) =>
+/** @param {Help} help */
+export const hintBoxes = ({ hints, hintCount }) =>
   hints.map((hint, at) =>
     element(
       "p",
@@ -87,7 +106,8 @@ const hintBoxes = ({ hints, hintCount }) =>
     ),
   );
 
-function tally(verdicts) {
+/** Count the verdicts, as in "2 right, 1 missing". @param {(Verdict | undefined)[]} verdicts */
+export function tally(verdicts) {
   const counts = Object.keys(VERDICT_SIGNS).map((name) => [verdicts.filter((one) => one === name).length, name]);
   return counts
     .filter(([count]) => count)

@@ -1,0 +1,290 @@
+// Every message between a bench and its server. ../protocol.py validates what the browser sends.
+
+// Links and decisions
+
+export type LinkKind = "subgraph" | "implicit" | "relation" | "reentrancy" | "name";
+export type Status = "todo" | "draft" | "accepted" | "changed" | "unseen" | "skipped" | "flagged";
+export type Action = "accept" | "edit" | "skip" | "flag" | "restore" | "undo" | "redo" | "dictionary" | "repair";
+export type Order = "file" | "least-sure";
+export type Filter = "all" | "picked" | Exclude<Status, "draft">;
+/** A number for a record, and a key for a lesson's step. */
+export type ItemId = number | string;
+
+export interface Link {
+  kind: LinkKind;
+  tokens: number[];
+  elements: string[];
+  /** Only a name link has a spelling. */
+  spelling?: string;
+  detail?: string;
+  /** A link has a confidence until somebody has decided it. */
+  confidence?: number;
+  reason?: string;
+}
+
+/** The whole state that a decision leaves an item in. */
+export interface State {
+  uid: string | null;
+  status: Status;
+  links: Link[] | null;
+  /** The proposal that the annotator saw. */
+  shown: Link[] | null;
+  note: string;
+  /** The disputes that annotators have raised since this ruling; the first `new` of them are new. */
+  reopening?: { disputes: Dispute[]; new: number };
+  /** The likely error type of each corrected name. */
+  faults?: Record<string, string>;
+}
+
+export interface Decision extends State {
+  uid: string;
+  item: ItemId;
+  action: Action;
+  /** The decision that this one was made on. */
+  base: string | null;
+  reverses: string | null;
+  version?: number;
+  seconds?: number;
+}
+
+export interface StoredDecision extends Decision {
+  at?: string | null;
+  author?: string;
+  /** Another tab decided the item first, so this decision is kept but does not count. */
+  stale?: boolean;
+  /** A ruling as it was made, where it has been updated since. */
+  asMade?: StoredDecision | null;
+}
+
+/** A decision on many rows. Only the server knows which rows they are. */
+export type Batch =
+  | { batch: "spelling"; english: string; spelling: string; overrule: boolean }
+  | { batch: "below"; risk: number }
+  | { batch: "undo" | "redo"; reverses: string };
+
+export type Outgoing = Decision | (Batch & { uid: string });
+
+// Items
+
+export type Dispute = { annotators: string[]; links: Link[] }[];
+
+/** A node or an edge, with the id of its shape in the drawing. */
+export interface Drawn {
+  id: string;
+  shape: string;
+}
+
+export interface Item {
+  id: ItemId;
+  version: number;
+  position: number;
+  label: string;
+  annotators: string[];
+  disputes: Dispute[];
+  awaited: string[];
+  flags: Record<string, string>;
+  isReopened: boolean;
+  proposal: Link[];
+  problems: string[];
+  fileNote: string;
+  history: StoredDecision[];
+  svg: string;
+  nodes: Drawn[];
+  edges: Drawn[];
+}
+
+export interface LinkItem extends Item {
+  tokens: { text: string; spaced: boolean }[];
+  nodes: (Drawn & { kind: "concept" | "constant" | "mention"; name: string })[];
+  edges: (Drawn & { name: string; target: string })[];
+  /** In a DRG, the nodes of each line of SBN. */
+  lines: string[][] | null;
+  /** The graph's text in pieces, each with its element if it can be linked. */
+  penman: [string, string | null][];
+}
+
+/** A start and an end, in code points. */
+export type Span = [number, number];
+
+export interface Name extends Drawn {
+  english: string;
+  short: string;
+  place: Span | null;
+  alternatives: string[];
+  /** The alternatives that this annotator chose on other rows. */
+  own: string[];
+  given: string | null;
+}
+
+export interface NameItem extends Item {
+  nodes: Name[];
+  en: string;
+  zh: string;
+  enWords: (Span | null)[];
+  zhWords: (Span | null)[];
+  wordLinks: [number, number][];
+}
+
+export type Notation = "jamr" | "isi";
+export type Verdict = "right" | "wrong" | "missing";
+export type LinkMark = Link & { verdict: Verdict; why: string };
+export type ReplyMark = { reply: string; why: string; verdict?: Verdict };
+export type Marking = { links: LinkMark[]; replies: ReplyMark[] };
+
+export interface Help {
+  hints: string[];
+  hintCount: number;
+  hintRefusal: string;
+  solutionRefusal: string;
+  solution: { links: (Link & { why: string })[]; replies: ReplyMark[] } | null;
+}
+
+/** A lesson's step. Its text, questions, hints and explanations are HTML. */
+export interface Step extends LinkItem {
+  title: string;
+  text: string;
+  language: string;
+  translation: string;
+  isExample: boolean;
+  kinds: LinkKind[];
+  notation: Notation | "" | null;
+  addresses: Record<Notation, Record<string, string>> | null;
+  questions: { ask: string; choices: string[] }[];
+  help: Help;
+  marking: Marking | null;
+}
+
+// Progress
+
+export type Score = Record<"matched" | "pred" | "gold" | "precision" | "recall" | "f1", number>;
+export type LinkScores = { span: Score; link: Score };
+export type NameScores = { name: Score; smatch2: Score; faults: Record<string, number> };
+
+export interface Progress {
+  counts: { all: number } & Partial<Record<Filter, number>>;
+  scores: LinkScores | NameScores | null;
+  isBlind: boolean;
+  isShare: boolean;
+  isOutsideTeam: boolean;
+}
+
+export interface LessonProgress {
+  steps: { id: string; title: string; state: "example" | "open" | "tried" | "solved" | "shown" }[];
+  firstScore: number;
+}
+
+// Questions
+
+/** An item and the decision made on it. A batch has no item. */
+export type UndoStep = [ItemId | null, string];
+export type Refused = { refused: string };
+export type Occurrence = { label: string; zh: string; spelling: string; risk: number; is_decided: boolean };
+export type DictionaryEntry = { english: string; spellings: [string, number][]; undecided: number; risk: number };
+export type SpellingChoice = { spelling: string; count: number; reached: number; changes: number };
+type Found = { items: ItemId[] };
+
+/** For each kind of question, its fields and its answer. The items that an answer names come with the reply. */
+export interface Questions {
+  start: [
+    { label: string },
+    Found & { order: Order; filter: Filter; undo: UndoStep[]; redo: UndoStep[]; notice?: string },
+  ];
+  load: [{ item: ItemId }, Found];
+  find: [{ label: string }, Found];
+  following: [{ item: ItemId | null; backwards: boolean; limit: number; order: Order; filter: Filter }, Found];
+  dictionary: [{ search: string }, { entries: DictionaryEntry[]; total: number }];
+  entry: [
+    { english: string; typed: string; overrule: boolean },
+    { spellings: SpellingChoice[]; examples: Occurrence[]; total: number },
+  ];
+  below: [{ risk: number }, { count: number }];
+  check: [{ item: ItemId; links: Link[]; note: string }, { help: Help; marking: Marking }];
+  hint: [{ item: ItemId; number: number }, { help: Help }];
+  solution: [{ item: ItemId }, { help: Help }];
+  leave: [{ to: string }, object];
+}
+
+export type Kind = keyof Questions;
+export type Fields<K extends Kind> = Questions[K][0];
+export type Answer<K extends Kind> = Questions[K][1];
+export type Question = { kind: Kind } & Fields<Kind>;
+
+// Requests and replies
+
+/** Where a tab stands. Every request repeats it, so that a server that has just started can answer. */
+export interface Situation {
+  order: Order;
+  filter: Filter;
+  /** How far the tab has heard of decisions made elsewhere. */
+  cursor: number | null;
+  /** The items that the tab has, each with its version. */
+  held: [ItemId, number][];
+  bookmark: string;
+}
+
+export interface Request extends Situation {
+  id: string;
+  scope: string;
+  attempt: number;
+  decisions: Outgoing[];
+  questions: Question[];
+}
+
+/** What became of one decision. A batch that has rows `left` is sent again. */
+export interface Result {
+  saved?: Pick<StoredDecision, "uid" | "stale" | "faults">;
+  refused?: string;
+  /** The refusal comes from a bug, so the decision is kept for the next visit. */
+  isOurFault?: true;
+  changed?: number;
+  left?: number;
+}
+
+export type Change = Pick<Item, "id"> & Partial<Omit<Item, "history" | "version">>;
+
+export interface Reply {
+  id: string;
+  results: Result[];
+  answers: (Answer<Kind> | Refused)[];
+  items: Item[];
+  /** The fields that have changed in other items that the tab holds. */
+  changes?: Change[];
+  progress: Progress | LessonProgress;
+  cursor: number | null;
+}
+
+/** Nothing was done, and the request is to be sent again. */
+export type Failure = { id: string | null; failure: string };
+
+/** Who works on what. It comes with every reply. */
+export interface Setting {
+  scope: string;
+  reply: Reply | Failure | { id?: undefined };
+  annotator: string;
+  /** Nobody signs in, so the URL says who is deciding. */
+  namesAnnotator: boolean;
+  corpus: { name: string; language: string; size?: number; title?: string; isSet?: boolean };
+  isAdjudicating?: boolean;
+  mayRepair?: boolean;
+  /** The lesson after this one. */
+  following?: { key: string; title: string } | null;
+}
+
+// Watching the aligner
+
+/** The links that one threshold gives, with their score if there is a reference. */
+export type Frame = { threshold: number; links: Link[] } & Score;
+
+export interface Watched {
+  item: LinkItem;
+  text: string;
+  language: string;
+  lemmas: string[];
+  addresses: Record<string, string>;
+  rows: { nodes: string[]; distances: (number | null)[] }[];
+  frames: Frame[];
+  usualThreshold: number;
+  reference: Link[] | null;
+  source: string;
+  isWmd: boolean;
+}
