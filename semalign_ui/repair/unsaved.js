@@ -1,9 +1,10 @@
 // Keep a repair's draft in the browser: the draft as the server last had it, and the edits that it has yet to hear of.
+// Each tab writes under a key of its own, and begins by offering the server the drafts that earlier tabs left.
 
 /** @import { Component } from "../streamlit.js" */
 /**
  * @typedef {object} Data
- * @property {string} name The draft's key in storage.
+ * @property {string} name How the keys of this record's drafts begin.
  * @property {object} draft
  * @property {Record<string, { part: string, value: string | string[] }>} editors
  * @property {boolean} isChanged
@@ -11,6 +12,8 @@
  */
 /**
  * @typedef {object} Keeper
+ * @property {string} key
+ * @property {string[]} unoffered The keys of earlier tabs' drafts.
  * @property {Map<string, string | string[]>} edits By editor.
  * @property {string | null} written What this tab last read from storage or wrote to it.
  * @property {string | null} awaited The stamp of a stored draft on its way to the server; nothing is written meanwhile.
@@ -22,17 +25,26 @@ const keepers = new WeakMap();
 
 /** @param {Component<Data, { found: { stamp: string, text: string } }>} component */
 export default function ({ parentElement, data, setStateValue }) {
-  const stored = () => attempt(() => localStorage.getItem(data.name));
-  const keeper = keepers.get(parentElement) ?? start();
-  if (keeper.awaited === data.taken) keeper.awaited = null;
+  const known = keepers.get(parentElement);
+  const keeper = known ?? newKeeper(data.name);
+  keepers.set(parentElement, keeper);
+  const stored = () => attempt(() => localStorage.getItem(keeper.key));
+  if (!known) offerNext();
+  else if (keeper.awaited === data.taken) {
+    keeper.awaited = null;
+    if (!data.isChanged) {
+      attempt(() => localStorage.removeItem(keeper.key)); // it has been saved
+      offerNext();
+    }
+  }
 
-  /** Hand any stored draft to the server. @returns {Keeper} */
-  function start() {
+  /** Hand the server the next draft that an earlier tab left or, with none, take a new key. */
+  function offerNext() {
+    keeper.key = keeper.unoffered.pop() ?? `${data.name} ${Math.random()}`;
     const [text, stamp] = [stored(), String(Math.random())];
-    const started = { edits: new Map(), written: text, awaited: text && stamp };
-    keepers.set(parentElement, started);
+    keeper.written = text;
+    keeper.awaited = text && stamp;
     if (text) setStateValue("found", { stamp, text });
-    return started;
   }
 
   function keep() {
@@ -44,8 +56,8 @@ export default function ({ parentElement, data, setStateValue }) {
     const edits = [...keeper.edits].map(([key, value]) => [data.editors[key].part, value]);
     const text = isChanged ? JSON.stringify({ ...data.draft, edits }) : null;
     if (keeper.awaited || text === keeper.written) return;
-    if (text) attempt(() => localStorage.setItem(data.name, text));
-    else if (stored() === keeper.written) localStorage.removeItem(data.name); // otherwise it is another tab's
+    if (text) attempt(() => localStorage.setItem(keeper.key, text));
+    else if (stored() === keeper.written) localStorage.removeItem(keeper.key); // otherwise it is another tab's
     keeper.written = text;
   }
 
@@ -57,11 +69,23 @@ export default function ({ parentElement, data, setStateValue }) {
     keep();
   };
   window.addEventListener("semalign-edit", note, { signal: listening.signal });
+  window.addEventListener("click", dropSecondClick, { capture: true, signal: listening.signal });
   keep();
   return () => {
     listening.abort();
     window.onbeforeunload = null;
   };
+}
+
+/** @param {string} name @returns {Keeper} */
+function newKeeper(name) {
+  const unoffered = attempt(() => Object.keys(localStorage).filter((key) => key.startsWith(name))) ?? [];
+  return { key: name, unoffered, edits: new Map(), written: null, awaited: null };
+}
+
+/** A double click's second half would act on the next record, or on a page that has been left. @param {MouseEvent} event */
+function dropSecondClick(event) {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest(".stButton")) event.stopPropagation();
 }
 
 /** @param {unknown} one @param {unknown} other */
