@@ -1,5 +1,5 @@
 // The bench on which a learner works through a lesson. It knows of a solution only what the server has said.
-// A draft travels as a decision, with the replies to the step's questions in its note.
+// A draft travels as a decision and is saved like one.
 
 /** @import { Fields, LessonProgress, Link, LinkMark, Notation, Setting, Step } from "../../workbench/js/protocol.js" */
 /** @import { MarkedLink } from "./exercise_panels.js" */
@@ -98,11 +98,9 @@ export class ExerciseBench extends LinkBench {
     return !this.session.item.isExample && !this.showsSolution;
   }
 
-  /** @returns {string[]} */
   get replies() {
     const { item } = this.session;
-    const given = JSON.parse(currentOf(item).note || "[]");
-    return item.questions.map((_, index) => given[index] ?? "");
+    return item.questions.map((_, index) => currentOf(item).replies?.[index] ?? "");
   }
 
   /** Each reply's mark, which holds as long as the reply is left as it was checked. */
@@ -288,7 +286,7 @@ export class ExerciseBench extends LinkBench {
   reply(field, text) {
     const { item } = this.session;
     const replies = this.replies.with(Number(nearestData(field, "question")), text);
-    const changes = { links: linksOf(item), shown: shownOf(item), note: JSON.stringify(replies) };
+    const changes = { links: linksOf(item), shown: shownOf(item), replies };
     this.actNow(() => this.session.decide("edit", { ...changes, status: "draft" }));
   }
 
@@ -296,7 +294,7 @@ export class ExerciseBench extends LinkBench {
     const { item } = this.session;
     this.selection.clear();
     item.marking = null;
-    this.session.decide("edit", { status: "draft", links: item.proposal, shown: item.proposal, note: "" });
+    this.session.decide("edit", { status: "draft", links: item.proposal, shown: item.proposal, replies: [] });
     this.redraw();
   }
 
@@ -323,7 +321,7 @@ export class ExerciseBench extends LinkBench {
       throw new Refusal("There is a question to answer too, on the left. A guess will do.");
     }
     this.selection.clear();
-    await this.request("check", { item: item.id, links: linksOf(item), note: currentOf(item).note });
+    await this.request("check", { item: item.id, links: linksOf(item), replies: this.replies });
     this.part("links").scrollTop = 0;
     findAll(this.root, ".question").at(-1)?.scrollIntoView({ block: "nearest" });
   }

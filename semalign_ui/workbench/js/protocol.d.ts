@@ -30,6 +30,8 @@ export interface State {
   /** The proposal that the annotator saw. */
   shown: Link[] | null;
   note: string;
+  /** A learner's answers to a step's questions. */
+  replies?: string[];
   /** The disputes that annotators have raised since this ruling; the first `new` of them are new. */
   reopening?: { disputes: Dispute[]; new: number };
   /** The likely error type of each corrected name. */
@@ -198,7 +200,7 @@ export interface Questions {
     { spellings: SpellingChoice[]; examples: Occurrence[]; total: number },
   ];
   below: [{ risk: number }, { count: number }];
-  check: [{ item: ItemId; links: Link[]; note: string }, { help: Help; marking: Marking }];
+  check: [{ item: ItemId; links: Link[]; replies: string[] }, { help: Help; marking: Marking }];
   hint: [{ item: ItemId; number: number }, { help: Help }];
   solution: [{ item: ItemId }, { help: Help }];
   leave: [{ to: string }, object];

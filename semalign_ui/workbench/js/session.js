@@ -31,7 +31,7 @@ const BEHIND = 3;
 const PATIENCE_MS = 5000;
 const FIRST_GLANCE_MS = 1500;
 /** @type {State} */
-const UNTOUCHED = { uid: null, status: "todo", links: null, shown: null, note: "" };
+const UNTOUCHED = { uid: null, status: "todo", links: null, shown: null, note: "", replies: [] };
 
 /** @param {Status} status */
 export const isGold = (status) => ["accepted", "changed", "unseen"].includes(status);
@@ -50,7 +50,10 @@ export const disputesOf = (item) => currentOf(item).reopening?.disputes ?? item.
 
 /** @param {State} one @param {State} other */
 const sameState = (one, other) =>
-  one.status === other.status && one.note === other.note && sameLinks(one.links ?? [], other.links ?? []);
+  one.status === other.status &&
+  one.note === other.note &&
+  JSON.stringify(one.replies ?? []) === JSON.stringify(other.replies ?? []) &&
+  sameLinks(one.links ?? [], other.links ?? []);
 
 /** @template {Item} [I=Item] */
 export class Session {
@@ -294,7 +297,7 @@ export class Session {
     const { item } = this;
     const before = currentOf(item);
     const after = { ...before, ...changes };
-    const { links, shown, note } = after;
+    const { links, shown, note, replies = [] } = after;
     /** @type {protocol.Decision} */
     const decision = {
       uid: newUid(),
@@ -304,6 +307,7 @@ export class Session {
       links,
       shown,
       note,
+      replies,
       base: before.uid,
       reverses,
       version: item.version,
