@@ -60,7 +60,7 @@ export class Connection {
   /** Make a request once the current task has ended, so that one key makes one request. */
   sendSoon() {
     this.#hasNews = true;
-    setTimeout(() => this.#flush());
+    setTimeout(() => this.#flush(), 0);
   }
 
   /** Take in the reply to the request in flight, and ignore any other. @param {protocol.Setting["reply"]} reply */
@@ -76,7 +76,7 @@ export class Connection {
       this.#hasNews ||= this.outbox.size > 0;
       this.listener.replied(request, reply);
       for (const [index, { resolve }] of asked.entries()) resolve(reply.answers[index]);
-      setTimeout(() => this.#flush());
+      setTimeout(() => this.#flush(), 0);
     }
     this.listener.changed();
   }
