@@ -58,7 +58,7 @@ def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE"
     team = _team()
     team.accounts.set_role(name, Role(role))
     warn(f"The role of {name} is now {role}")
-    if role == Role.STUDENT:
+    if role == "student":
         _warn_of_open_shares(team, name)
 
 

@@ -263,7 +263,7 @@ class Review:
         """Return the conditions on the decisions that change an item in this review."""
         return [decisions.c.corpus_id == self.corpus.id, decisions.c.annotator == self.annotator]
 
-    def _uncounted(self) -> Select[Any]:
+    def _uncounted(self) -> Select[Any, int]:
         """Select, by status, how many items were begun and have since been assigned to others.
 
         Those are only ever edited or skipped ones, since a finished item stays in its annotator's share.

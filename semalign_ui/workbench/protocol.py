@@ -5,7 +5,7 @@ decisions and questions are read one by one, so that a malformed one is refused 
 server sends has the types at the end. Field names are in camel case on the wire.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Generic, Literal, NotRequired, TypedDict, TypeVar
 
 import msgspec
@@ -265,7 +265,7 @@ class Reply(TypedDict):
     """
 
     results: list[Result]
-    answers: list[Json | Result]
+    answers: Sequence[Mapping[str, Any]]
     items: list[Json]
     changes: NotRequired[list[Json]]
     progress: Json

@@ -4,6 +4,7 @@ A decision is one write transaction, which also saves the bookmark. The reply is
 drawing graphs and proposing links keep nobody else from writing. It holds only what the tab lacks or has out of date.
 """
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -46,29 +47,23 @@ class Server(Exchange):
     def _answer(self, request: Request[int]) -> Reply:
         outcomes = self._save_all(request)
         saved = [outcome for outcome in outcomes if isinstance(outcome, Decision)]
-        is_refused = any(isinstance(outcome, dict) and "refused" in outcome for outcome in outcomes)
         held = dict(request.held[:_MOST_ITEMS])
         with self.review.snapshot() as overview:
-            answers = [or_refusal(self._read_and_answer, question) for question in request.questions]
+            answers: list[Mapping[str, Any]] = [or_refusal(self._read_and_answer, one) for one in request.questions]
             wanted = {item_id for answer in answers for item_id in answer.get("items", ())} - held.keys()
-            wanted |= self.review.outdated(held, request.cursor, [one.uid for one in saved])
-            wanted |= {one.item_id for one in saved if one.stale} | set(held if is_refused else ())
-            to_compare = held.keys() - wanted if any(map(_may_change_proposals, saved)) else set()
-            reply: Reply = {
+            wanted |= self.review.outdated(held, request.cursor, [decision.uid for decision in saved])
+            wanted |= {decision.item_id for decision in saved if decision.stale}
+            if any(isinstance(outcome, dict) and "refused" in outcome for outcome in outcomes):
+                wanted |= held.keys()  # the tab shows a decision that was not saved
+            items, changes = self._updates(wanted, set(held), compare=any(map(_may_change_proposals, saved)))
+            return {
                 "results": [{"saved": self._receipt(one)} if isinstance(one, Decision) else one for one in outcomes],
                 "answers": answers,
+                "items": items,
+                "changes": changes,
                 "progress": self._progress_data(overview),
                 "cursor": overview.cursor,
-                "items": [],
-                "changes": [],
             }
-            loaded = self._items_data(self.review.items(wanted | to_compare)) if wanted or to_compare else []
-        for item in loaded:
-            if item["id"] in wanted or item["id"] not in self._sent or _changed_fields(self._sent[item["id"]], item):
-                reply["items"].append(item)
-        self._sent = {item_id: item for item_id, item in self._sent.items() if item_id in held}
-        self._sent |= {item["id"]: item for item in loaded}
-        return reply
 
     # Decisions
 
@@ -152,6 +147,20 @@ class Server(Exchange):
         return self.review.queue(queue.order, wanted).following(None, 1)
 
     # Items and progress
+
+    def _updates(self, wanted: set[int], held: set[int], *, compare: bool) -> tuple[list[Json], list[Json]]:
+        """Return the wanted items whole and, if asked to `compare`, what has changed in the others that are held."""
+        to_load = wanted | held if compare else wanted
+        self._sent = {item_id: item for item_id, item in self._sent.items() if item_id in held}
+        items, changes = [], []
+        for item in self._items_data(self.review.items(to_load)) if to_load else ():
+            sent = self._sent.get(item["id"])
+            if sent is None or item["id"] in wanted:
+                items.append(item)
+            elif changed := _changed_fields(sent, item):
+                changes.append({"id": item["id"], **changed})
+            self._sent[item["id"]] = item
+        return items, changes
 
     def _items_data(self, items: list[Item]) -> list[Json]:
         return [item_data(item) for item in items]

@@ -29,6 +29,8 @@ class Tab:
         reply = json.loads(json.dumps(self.server.data(request | more)["reply"]))
         self.cursor = reply.get("cursor", self.cursor)
         self.items |= {item["label"]: item for item in reply.get("items", ())}
+        for change in reply.get("changes", ()):
+            next(item for item in self.items.values() if item["id"] == change["id"]).update(change)
         return reply
 
     def accept(self, label, **more):
@@ -69,7 +71,8 @@ def test_an_accept_is_one_write_and_one_read_and_sends_no_item_again(store, desk
 
 def test_a_correction_sends_only_the_proposals_that_it_changed(desk, tab):
     reply = tab.send(tab.accept("c;d", links=FIX))
-    assert {item["label"] for item in reply["items"]} <= {"c;d", "a~2"}  # CHANGES
+    changed = {change["id"]: sorted(change) for change in reply["changes"]}
+    assert (reply["items"], changed) == ([], {tab.items[label]["id"]: ["id", "proposal"] for label in ("c;d", "a~2")})
     assert tab.items["a~2"]["proposal"] == Tab(desk.review).items["a~2"]["proposal"]
 
 

@@ -46,7 +46,7 @@ class Adjudication(Review):
             raise SemAlignError(f"The annotators' versions of {label} have just changed. Rule on what is new")
         return stored
 
-    def _uncounted(self) -> Select[Any]:
+    def _uncounted(self) -> Select[Any, int]:
         """Select the rulings that have been reopened, and the skipped items that are no longer disputed."""
         query = select(states.c.status, func.count()).join(items).where(states.c.corpus_id == self.corpus.id)
         return query.where(states.c.annotator == FINAL, REOPENED | ((states.c.status == Status.SKIPPED) & ~DISPUTED))
@@ -81,15 +81,15 @@ class Adjudication(Review):
         """Note on each link who decided it. A ruling that is behind the annotators becomes a draft with its own id."""
         ruling = super()._to_store(connection, state, decision).with_links_mapped(unpack_votes)
         is_stored = connection.scalar(select(decisions.c.id).filter_by(uid=ruling.uid))
-        if ruling.status in GOLD and ruling.links is not None and not is_stored:
-            if any(link.votes for link in ruling.links):
+        if ruling.status in GOLD and (links := ruling.links) is not None and not is_stored:
+            if any(link.votes for link in links):
                 raise SemAlignError("Some links are still in dispute")
             opinions = _opinions(_current_decisions(connection, state.id, state.record, state.version))
-            if reopen(ruling.links, ruling.shown or (), opinions).new:
+            if reopen(links, ruling.shown or (), opinions).new:
                 uid = f"{ruling.uid}-draft"
                 ruling = replace(ruling, uid=uid, action=Action.EDIT, status=Status.DRAFT, reverses=None)
             else:
-                ruling = replace(ruling, links=tuple(_credited(link, opinions, self.author) for link in ruling.links))
+                ruling = replace(ruling, links=tuple(_credited(link, opinions, self.author) for link in links))
         return ruling.with_links_mapped(pack_votes)
 
 
