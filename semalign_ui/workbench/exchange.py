@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.store.database import StoreUnavailable
+from semalign_core.project import StoreUnavailable
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.protocol import Json, Request, Result
 

@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-import msgspec
-
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Action, Decision, Item, Status
 from semalign_core.project.decisions import Batch
@@ -92,19 +90,11 @@ class Server(Exchange):
                 return self.review.reversal(uid, reverses, Action.UNDO)
             case protocol.RedoBatch(uid, reverses):
                 return self.review.reversal(uid, reverses, Action.REDO)
-        if hasattr(self, "_batch"):  # TO DELETE
-            return self._batch(msgspec.to_builtins(message))  # type: ignore[no-any-return]
         raise SemAlignError("That cannot be done on this page")
 
     def _receipt(self, decision: Decision) -> Json:
         """Return what the tab is told of a decision that has been saved."""
-        receipt = {"uid": decision.uid, "item": decision.item_id, "status": decision.status, "stale": decision.stale}
-        if type(self)._saved_data is not Server._saved_data:  # TO DELETE
-            return receipt | self._saved_data(decision, self.review.record(decision.item_id))
-        return receipt
-
-    def _saved_data(self, decision: Decision, record: Any) -> Json:  # TO DELETE
-        return {}
+        return {"uid": decision.uid, "item": decision.item_id, "status": decision.status, "stale": decision.stale}
 
     # Questions
 
@@ -122,8 +112,6 @@ class Server(Exchange):
             case protocol.Following(item_id, limit, backwards, order, wanted):
                 queue = self.review.queue(order, wanted)
                 return {"items": queue.following(item_id, min(limit, _MOST_ITEMS), backwards=backwards)}
-        if hasattr(self, "_look_up"):  # TO DELETE
-            return self._look_up(**msgspec.to_builtins(question))  # type: ignore[no-any-return]
         raise SemAlignError("That cannot be asked on this page")
 
     def _start(self, label: str) -> Json:
