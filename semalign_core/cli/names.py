@@ -1,4 +1,7 @@
-"""`semalign names`: make and check Chinese DRSs, and prepare sentence pairs for other tools."""
+"""`semalign names`: make and check Chinese DRSs, and prepare sentence pairs for other tools.
+
+The job is imported inside the commands, since it takes a second to load and other commands do without it.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,10 +16,9 @@ from semalign_core.cli.terminal import keep_apart, progress_bar, warn, write_out
 from semalign_core.errors import Problem, SemAlignError, blaming
 from semalign_core.files import write_whole
 from semalign_core.formats.decoding import TextFile, read_text
-from semalign_core.formats.lines import Piece, Text, with_ends, with_head
-from semalign_core.formats.pairs import dictionary, reader, writer
-from semalign_core.formats.pairs.dictionary import write_dictionary
-from semalign_core.formats.pairs.reader import require_readable
+from semalign_core.formats.lines import Piece, Text, with_head
+from semalign_core.formats.pairs import reader, writer
+from semalign_core.formats.pairs.dictionary import read_dictionary, write_dictionary
 from semalign_core.formats.pairs.word_links import write_pharaoh
 from semalign_core.formats.pairs.writer import Columns, Layout, table_writer
 from semalign_core.formats.table import RowWriter
@@ -43,123 +45,6 @@ ChineseDrsFile = Annotated[Path | None, typer.Option(help="The Chinese DRSs of p
 app = typer.Typer(no_args_is_help=True, help="Make Chinese DRSs from English ones by replacing their names.")
 
 
-def read_pairs(file: Path, encoding: str, *others: Path | None) -> list[Pair]:
-    pairs = [piece.read() for piece in split_pairs(TextFile(file, encoding), encoding, *others)]
-    with blaming(file):
-        reader.require_readable(pairs)
-    return pairs
-
-
-def split_pairs(file: TextFile, encoding: str, *others: Path | None) -> Iterator[Piece[Pair]]:
-    """Cut a table into rows, or with `others` the English text, the Chinese text and their files of DRSs."""
-    if not any(others):
-        with blaming(file.path):
-            yield from reader.split_pairs(filled(file, as_written=True))
-    elif others[1]:
-        from semalign_core.names.parallel_files import split_text_files
-
-        beside = (filled(TextFile(path, encoding)) if path else "" for path in others)
-        yield from split_text_files(filled(file), *beside)
-    else:
-        raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
-
-
-def filled(file: TextFile, *, as_written: bool = False) -> Text:
-    head, text = with_head(with_ends(file) if as_written else file)
-    if not head.strip():
-        raise SemAlignError("The file is empty", file=str(file.path))
-    return text
-
-
-def read_filled(path: Path | None, encoding: str) -> str:
-    text = read_text(path, encoding) if path else ""
-    if path and not text.strip():
-        raise SemAlignError("The file is empty", file=str(path))
-    return text
-
-
-def iter_parallel(paths: list[Path] | None, encoding: str) -> Iterator[tuple[str, str]]:
-    for path in paths or ():
-        with blaming(path):
-            yield from reader.iter_parallel(filled(TextFile(path, encoding)), partial(_warn_of, path))
-
-
-def report(pairs: Iterable[Pair], file: Path) -> None:
-    for pair in pairs:
-        for problem in pair.problems:
-            _warn_of(file, problem)
-
-
-def read_dictionary(path: Path | None, encoding: str) -> Mapping[str, Mapping[str, int]]:
-    if not path:
-        return {}
-    problems: list[Problem] = []
-    with blaming(path):
-        found = dictionary.read_dictionary(filled(TextFile(path, encoding)), problems)
-    for problem in problems:
-        _warn_of(path, problem)
-    return found
-
-
-def _warn_of(file: Path, problem: Problem) -> None:
-    warn(problem.describe(str(file)))
-
-
-def tokens(
-    file: PairsFile,
-    segmenter: SegmenterName = Segmenter.JIEBA,
-    hanlp_model: HanlpModel = "",
-    zh: ChineseFile = None,
-    sbn: DrsFile = None,
-    output: options.Output = None,
-    encoding: options.Encoding = "utf-8",
-) -> None:
-    """Write each row's tokens as `English ||| Chinese`, for a word aligner of your own."""
-    from semalign_core.names.word_links import cut_words
-
-    keep_apart(output, file, zh, sbn)
-    # Files that part may show it only at their end, and by then nothing must have been written.
-    pieces = split_pairs(TextFile(file, encoding), encoding, zh, sbn)
-    batches = Spool(batched((piece.read() for piece in pieces), 1000))
-    with blaming(file):
-        require_readable(pair for pairs in batches for pair in pairs)
-
-    def lines() -> Iterator[str]:
-        for pairs in batches:
-            report(pairs, file)
-            yield writer.write_tokens(cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model))
-
-    write_output(lines(), output)
-
-
-def split(
-    file: PairsFile,
-    output: Annotated[Path, typer.Option("-o", "--output", help="The folder for train.tsv, dev.tsv and test.tsv.")],
-    dev: Annotated[int, typer.Option(min=0, help="Rows in the dev set.")] = 1000,
-    test: Annotated[int, typer.Option(min=0, help="Rows in the test set.")] = 1000,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same sets.")] = 0,
-    silver: Annotated[Path | None, typer.Option(help="A table of rows that may only go to train.")] = None,
-    zh: ChineseFile = None,
-    sbn: DrsFile = None,
-    encoding: options.Encoding = "utf-8",
-) -> None:
-    """Remove duplicates, and make train, dev and test sets that share no sentence."""
-    from semalign_core.names import splits
-
-    files = {name: output / f"{name}.tsv" for name in ("train", "dev", "test")}
-    if taken := next((path for path in files.values() if path.exists()), None):
-        raise SemAlignError("It exists already; choose another folder", file=str(taken))
-    gold, others = read_pairs(file, encoding, zh, sbn), read_pairs(silver, encoding) if silver else []
-    report(gold, file)
-    report(others, silver or file)
-    found = splits.split(gold, dev, test, seed, others)
-    layout = Columns.of([*gold, *others]).layout()
-    tables = ([writer.write_pairs(rows, layout).encode()] for rows in found)
-    write_whole(dict(zip(files.values(), tables, strict=False)))
-    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(files, found, strict=False))
-    warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")
-
-
 @app.command()
 def project(
     file: PairsFile,
@@ -184,17 +69,17 @@ def project(
     outputs, dictionary_writer = [output, dictionary_out, links_out], table_writer(dictionary_out)
     for at, written in enumerate(outputs):
         keep_apart(written, *outputs[:at], file, links, dictionary, zh, sbn, *(parallel or ()))
-    pairs = split_pairs(TextFile(file, encoding), encoding, zh, sbn)
+    pairs = _split_pairs(file, encoding, zh, sbn)
     settings = Settings(
         method or Method.SEMALIGN,
-        read_filled(links, encoding),
-        Spool(iter_parallel(parallel, encoding)),
+        _read_links(links, encoding),
+        _read_parallel(parallel, encoding),
         encoder,
         Segmenter.HANLP if hanlp_model else segmenter,
-        read_dictionary(dictionary, encoding),
-        bool(links_out),
-        hanlp_model,
-        processes,
+        _read_dictionary(dictionary, encoding),
+        word_links=bool(links_out),
+        hanlp_model=hanlp_model,
+        processes=processes,
     )
     word_links = Spool[str]()
     spellings = _write(pairs, settings, file, output, word_links, checks=False)
@@ -219,10 +104,10 @@ def check(
 ) -> None:
     """Keep each row's sbn_zh, and add a risk and reasons."""
     keep_apart(output, file, dictionary, zh, sbn, sbn_zh, *(parallel or ()))
-    pairs = split_pairs(TextFile(file, encoding), encoding, zh, sbn, sbn_zh)
-    decided = read_dictionary(dictionary, encoding)
+    pairs = _split_pairs(file, encoding, zh, sbn, sbn_zh)
+    decided = _read_dictionary(dictionary, encoding)
     settings = Settings(
-        parallel=Spool(iter_parallel(parallel, encoding)), encoder=encoder, decided=decided, processes=processes
+        parallel=_read_parallel(parallel, encoding), encoder=encoder, decided=decided, processes=processes
     )
     _write(pairs, settings, file, output, checks=True)
 
@@ -250,14 +135,14 @@ def import_(
 
     if method and (check or (links and method is Method.SEMALIGN)):
         raise typer.BadParameter(f"--method {method} does not go with {'--check' if check else '--links'}")
-    pairs = split_pairs(TextFile(file, encoding), encoding, zh, sbn, sbn_zh)
+    pairs = _split_pairs(file, encoding, zh, sbn, sbn_zh)
     settings = Settings(
         Method.PAPER if links else method or Method.SEMALIGN,
-        read_filled(links, encoding),
-        Spool(iter_parallel(parallel, encoding)),
+        _read_links(links, encoding),
+        _read_parallel(parallel, encoding),
         encoder,
         Segmenter.HANLP if hanlp_model else segmenter,
-        read_dictionary(dictionary, encoding),
+        _read_dictionary(dictionary, encoding),
         hanlp_model=hanlp_model,
         processes=processes,
     )
@@ -267,11 +152,66 @@ def import_(
     warn(imported.describe())
 
 
-app.command()(tokens)
-app.command()(split)
+@app.command()
+def tokens(
+    file: PairsFile,
+    segmenter: SegmenterName = Segmenter.JIEBA,
+    hanlp_model: HanlpModel = "",
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    output: options.Output = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Write each row's tokens as `English ||| Chinese`, for a word aligner of your own."""
+    from semalign_core.names.word_links import cut_words
+
+    keep_apart(output, file, zh, sbn)
+    # Files that are out of step may show it only at their end, and by then nothing must have been written.
+    pieces = _split_pairs(file, encoding, zh, sbn)
+    batches = Spool(batched((piece.read() for piece in pieces), 1000))
+    with blaming(file):
+        reader.require_readable(pair for pairs in batches for pair in pairs)
+
+    def lines() -> Iterator[str]:
+        for pairs in batches:
+            _report(file, _problems(pairs))
+            yield writer.write_tokens(cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model))
+
+    write_output(lines(), output)
+
+
+@app.command()
+def split(
+    file: PairsFile,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The folder for train.tsv, dev.tsv and test.tsv.")],
+    dev: Annotated[int, typer.Option(min=0, help="Rows in the dev set.")] = 1000,
+    test: Annotated[int, typer.Option(min=0, help="Rows in the test set.")] = 1000,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same sets.")] = 0,
+    silver: Annotated[Path | None, typer.Option(help="A table of rows that may only go to train.")] = None,
+    zh: ChineseFile = None,
+    sbn: DrsFile = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Remove duplicates, and make train, dev and test sets that share no sentence."""
+    from semalign_core.names import splits
+
+    files = {name: output / f"{name}.tsv" for name in ("train", "dev", "test")}
+    if taken := next((path for path in files.values() if path.exists()), None):
+        raise SemAlignError("It exists already; choose another folder", file=str(taken))
+    gold, others = _read_pairs(file, encoding, zh, sbn), _read_pairs(silver, encoding) if silver else []
+    _report(file, _problems(gold))
+    _report(silver or file, _problems(others))
+    found = splits.split(gold, dev, test, seed, others)
+    layout = Columns.of([*gold, *others]).layout()
+    tables = ([writer.write_pairs(rows, layout).encode()] for rows in found)
+    write_whole(dict(zip(files.values(), tables, strict=False)))
+    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(files, found, strict=False))
+    warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")
 
 
 class _Written(NamedTuple):
+    """What one batch adds to each output."""
+
     lines: str
     problems: list[Problem]
     spellings: dict[str, Counter[str]]
@@ -288,15 +228,14 @@ def _write(
     checks: bool,
 ) -> dict[str, Counter[str]]:
     """Write the table, add each batch's word links to `links`, and return the name dictionary."""
-    from semalign_core.names.projection import Projector
+    from semalign_core.names.projection import Projector, add_spellings
 
     def lines() -> Iterator[str]:
-        layout = job.layout()
+        layout = projector.layout()
         yield layout.write_head(write_row)
-        for batch in job.finish(partial(_written, layout, write_row)):
+        for batch in projector.finish(partial(_written, layout, write_row)):
             _report(file, batch.problems)
-            for name, counts in batch.spellings.items():
-                dictionary.setdefault(name, Counter()).update(counts)
+            add_spellings(dictionary, batch.spellings)
             if links is not None:
                 links.append(batch.links)
             yield batch.lines
@@ -304,9 +243,9 @@ def _write(
     write_row = table_writer(output)
     dictionary: dict[str, Counter[str]] = {}
     with progress_bar("Checking names" if checks else "Replacing names") as on_progress:
-        job = Projector(pieces, settings, on_progress, checks=checks)
+        projector = Projector(pieces, settings, on_progress, checks=checks)
         with blaming(file):
-            job.require_readable()
+            projector.require_readable()
         write_output(lines(), output)
     return dictionary
 
@@ -316,12 +255,68 @@ def _written(layout: Layout, write_row: RowWriter, projections: list[Projection]
 
     return _Written(
         writer.projection_lines(projections, layout, write_row),
-        [problem for projection in projections for problem in projection.pair.problems],
+        _problems(projection.pair for projection in projections),
         name_dictionary(projections),
         write_pharaoh(projection.words.links for projection in projections),
     )
 
 
-def _report(file: Path, problems: list[Problem]) -> None:
+def _split_pairs(file: Path, encoding: str, *others: Path | None) -> Iterator[Piece[Pair]]:
+    """Yield a table's rows, or with `others` those of the English text, the Chinese text and their files of DRSs."""
+    if not any(others):
+        with blaming(file):
+            yield from reader.split_pairs(_filled(file, TextFile(file, encoding).with_ends()))
+    elif others[1]:
+        from semalign_core.names.parallel_files import split_text_files
+
+        yield from split_text_files(
+            *(_filled(path, TextFile(path, encoding)) if path else "" for path in (file, *others))
+        )
+    else:
+        raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
+
+
+def _read_pairs(file: Path, encoding: str, *others: Path | None) -> list[Pair]:
+    pairs = [piece.read() for piece in _split_pairs(file, encoding, *others)]
+    with blaming(file):
+        reader.require_readable(pairs)
+    return pairs
+
+
+def _read_links(path: Path | None, encoding: str) -> str:
+    return str(_filled(path, read_text(path, encoding))) if path else ""
+
+
+def _read_parallel(paths: list[Path] | None, encoding: str) -> Spool[tuple[str, str]]:
+    def pairs_in(path: Path) -> Iterator[tuple[str, str]]:
+        with blaming(path):
+            yield from reader.iter_parallel(_filled(path, TextFile(path, encoding)), lambda one: _report(path, [one]))
+
+    return Spool(pair for path in paths or () for pair in pairs_in(path))
+
+
+def _read_dictionary(path: Path | None, encoding: str) -> Mapping[str, Mapping[str, int]]:
+    if not path:
+        return {}
+    problems: list[Problem] = []
+    with blaming(path):
+        found = read_dictionary(_filled(path, TextFile(path, encoding)), problems)
+    _report(path, problems)
+    return found
+
+
+def _filled(path: Path, text: Text) -> Text:
+    """Return a file's text, and refuse one that is blank."""
+    head, text = with_head(text)
+    if not head.strip():
+        raise SemAlignError("The file is empty", file=str(path))
+    return text
+
+
+def _problems(pairs: Iterable[Pair]) -> list[Problem]:
+    return [problem for pair in pairs for problem in pair.problems]
+
+
+def _report(file: Path, problems: Iterable[Problem]) -> None:
     for problem in problems:
         warn(problem.describe(str(file)))

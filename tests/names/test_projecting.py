@@ -163,6 +163,7 @@ def test_no_name_is_emptied_and_the_rest_of_the_drs_is_kept(method, generated):
         assert 0 <= projection.risk <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", Method)
 def test_batches_in_several_processes_give_the_result_of_one(monkeypatch, method):
     spellings = ["莉娜", "莉娜", "丽娜", "莉娜", "莉娜", "莉娜"]
@@ -182,7 +183,7 @@ def test_a_chinese_drs_may_differ_from_the_english_in_its_names_alone(rest, is_f
     assert (projection.risk == 1) is is_flagged
 
 
-def test_a_corpus_that_is_linked_in_stretches_keeps_each_row_with_its_own_words(monkeypatch):
+def test_a_corpus_that_is_linked_in_parts_keeps_each_row_with_its_own_words(monkeypatch):
     monkeypatch.setattr("semalign_core.names.projection._BATCH_SIZE", 2)
     monkeypatch.setattr("semalign_core.names.projection._LINKED_TOGETHER", 4)
     rows = [pair(f"Lena saw {n}", f"莉娜看见{n}", "Lena") for n in range(9)]

@@ -27,9 +27,10 @@ def write_dictionary(counts: _Counts, write_row: RowWriter = table.write_row) ->
 
 
 def read_dictionary(text: Text, problems: list[Problem] | None = None) -> dict[str, dict[str, int]]:
-    """Read a table whose header and counts may be left out. A bad row is added to `problems`, if given, or refused.
+    """Return the counts of each name's spellings, from a table whose header and counts may be left out.
 
-    A table with bad rows only is refused in any case, and so is a count that can be read in two ways.
+    A bad row is added to `problems`, if given, or refused. A table with bad rows only is refused in any case, and so is
+    a count that can be read in two ways.
 
     >>> read_dictionary("english\\tchinese\\tcount\\nLena\\t莉娜\\t3\\nLena\\t丽娜")
     {'Lena': {'莉娜': 3, '丽娜': 1}}

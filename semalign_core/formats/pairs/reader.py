@@ -1,4 +1,8 @@
-"""Read sentence pairs from a table, Tatoeba's layout or `English ||| Chinese`, with or without their DRSs."""
+"""Read sentence pairs: a table with their DRSs, or parallel text without.
+
+Parallel text is a table, Tatoeba's layout or `English ||| Chinese`. A table's title, comments and blank lines are kept
+with its rows as remarks, so that they can be written again.
+"""
 
 import math
 import re
@@ -28,55 +32,6 @@ from semalign_core.text.chinese import HAN
 from semalign_core.wording import counted
 
 SEPARATOR = "|||"
-
-
-def iter_parallel(text: Text, report: Callable[[Problem], None]) -> Iterator[tuple[str, str]]:
-    """Yield the English and the Chinese of each line. One that lacks a side keeps its place, and is reported."""
-    head, text = with_head(composed(text))
-    lines, start = numbered(text), head.split("\n")[:200]
-    header = table.find_header(head, lambda names: {"en", "zh"} <= {*map(column_key, names)})
-    if not header and sum(SEPARATOR in line for line in start) > sum("\t" in line for line in start):
-        rows = ((number, line.split(SEPARATOR)) for number, line in lines if line.strip())
-    else:
-        body = header.body(lines) if header else lines
-        delimiter = header.delimiter if header else table.find_delimiter(head, _is_parallel)
-        rows = ((number, cells) for number, _, cells in table.rows(body, delimiter, has_concept))
-    keys, first = column_keys(header.names) if header else [], list(islice(rows, 200))
-    en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in first])
-    has_pair = False
-    for number, cells in chain(first, rows):
-        english, chinese = (cells[column].strip() if column < len(cells) else "" for column in (en, zh))
-        if fault := sentence_fault(english, chinese):
-            english, chinese = (side if len(side) <= MAX_PAIR_CHARACTERS else "" for side in (english, chinese))
-            report(Problem(fault, number))
-        has_pair = has_pair or not fault
-        yield english, chinese
-    if not has_pair:
-        raise SemAlignError("No line has an English and a Chinese sentence that can be used")
-
-
-def _is_english(cell: str) -> bool:
-    is_text = not HAN.search(cell) and not cell.lstrip().startswith(("CC-BY", "CC0"))
-    return is_text and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
-
-
-def _is_parallel(cells: list[str]) -> bool:
-    return any(map(HAN.search, cells)) and any(map(_is_english, cells))
-
-
-def _language_columns(rows: list[list[str]]) -> tuple[int, int]:
-    """Tell the columns of a table with no header by their script; Tatoeba's also has numbers and attributions."""
-    han, latin = Counter[int](), Counter[int]()
-    for cells in rows:
-        for column, cell in enumerate(cells[:MAX_COLUMNS]):
-            han[column] += bool(HAN.search(cell))
-            latin[column] += _is_english(cell)
-    zh = max(han, key=han.__getitem__, default=0)
-    del latin[zh]
-    english = [column for column, count in latin.items() if 2 * count > max(latin.values())]
-    if not han[zh] or not english:
-        raise SemAlignError("Parallel text needs an English and a Chinese sentence a line, with a tab or ||| between")
-    return english[0], zh
 
 
 def read_pairs(text: Text) -> list[Pair]:
@@ -114,20 +69,12 @@ def split_pairs(text: Text) -> Iterator[Piece[Pair]]:
 
 
 def is_pair_table(text: str) -> bool:
+    """Return whether a text's header names the columns `en`, `zh` and `sbn_en`."""
     return table.find_header(with_head(text)[0], lambda names: {*NEEDED} <= {*map(column_key, names)}) is not None
 
 
-def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tuple[str, str]]:
-    """Read all of a parallel text. A line that lacks a side keeps its place, and is added to `problems`.
-
-    >>> read_parallel("Lin came||| 小林 来 了")
-    [('Lin came', '小林 来 了')]
-    """
-    return list(iter_parallel(text, (problems if problems is not None else []).append))
-
-
 def with_cells(pair: Pair, values: dict[str, str]) -> Pair:
-    """Put values in those of the columns that the row has, whatever the file calls them, and check it again."""
+    """Return the row with new values in the columns that it has, whatever the file calls them, checked again."""
     names = [name for name, _ in named_cells(pair)]
     keys = column_keys(names)
     cells = [values.get(key, cell) for key, (_, cell) in zip(keys, named_cells(pair), strict=True)]
@@ -145,6 +92,67 @@ def require_readable(pairs: Iterable[Pair]) -> None:
         raise SemAlignError(f"No row can be used. The first: {first.message}", line=first.line)
 
 
+def read_parallel(text: Text, problems: list[Problem] | None = None) -> list[tuple[str, str]]:
+    """Read all of a parallel text. A line that lacks a side keeps its place, and is added to `problems`.
+
+    >>> read_parallel("Lin came||| 小林 来 了")
+    [('Lin came', '小林 来 了')]
+    """
+    return list(iter_parallel(text, (problems if problems is not None else []).append))
+
+
+def iter_parallel(text: Text, report: Callable[[Problem], None]) -> Iterator[tuple[str, str]]:
+    """Yield the English and the Chinese of each line. One that lacks a side keeps its place, and is reported."""
+    head, text = with_head(composed(text))
+    lines, start = numbered(text), head.split("\n")[:200]
+    header = table.find_header(head, lambda names: {"en", "zh"} <= {*map(column_key, names)})
+    if not header and sum(SEPARATOR in line for line in start) > sum("\t" in line for line in start):
+        rows = ((number, line.split(SEPARATOR)) for number, line in lines if line.strip())
+    else:
+        body = header.body(lines) if header else lines
+        delimiter = header.delimiter if header else table.find_delimiter(head, _is_parallel)
+        rows = ((number, cells) for number, _, cells in table.rows(body, delimiter, has_concept))
+    keys, first = column_keys(header.names) if header else [], list(islice(rows, 200))
+    en, zh = (keys.index("en"), keys.index("zh")) if header else _language_columns([cells for _, cells in first])
+    has_pair = False
+    for number, cells in chain(first, rows):
+        english, chinese = (cells[column].strip() if column < len(cells) else "" for column in (en, zh))
+        if fault := sentence_fault(english, chinese):
+            english, chinese = (side if len(side) <= MAX_PAIR_CHARACTERS else "" for side in (english, chinese))
+            report(Problem(fault, number))
+        has_pair = has_pair or not fault
+        yield english, chinese
+    if not has_pair:
+        raise SemAlignError("No line has an English and a Chinese sentence that can be used")
+
+
+def _is_english(cell: str) -> bool:
+    is_text = not HAN.search(cell) and not cell.lstrip().startswith(("CC-BY", "CC0"))
+    return is_text and bool(re.search(r"[A-Za-z][ .!?]|[A-Z][a-z]", cell))
+
+
+def _is_parallel(cells: list[str]) -> bool:
+    return any(map(HAN.search, cells)) and any(map(_is_english, cells))
+
+
+def _language_columns(rows: list[list[str]]) -> tuple[int, int]:
+    """Return the English and the Chinese column of a table with no header, told by their script.
+
+    Tatoeba's layout also has columns of numbers and attributions.
+    """
+    han, latin = Counter[int](), Counter[int]()
+    for cells in rows:
+        for column, cell in enumerate(cells[:MAX_COLUMNS]):
+            han[column] += bool(HAN.search(cell))
+            latin[column] += _is_english(cell)
+    zh = max(han, key=han.__getitem__, default=0)
+    del latin[zh]
+    english = [column for column, count in latin.items() if 2 * count > max(latin.values())]
+    if not han[zh] or not english:
+        raise SemAlignError("Parallel text needs an English and a Chinese sentence a line, with a tab or ||| between")
+    return english[0], zh
+
+
 def _cells(line: str, delimiter: str) -> Remark:
     """Return the cells of a line that is no row: the header, a title or a blank line."""
     if not line:
@@ -157,6 +165,7 @@ def _cells(line: str, delimiter: str) -> Remark:
 
 
 def _checked_keys(names: list[str]) -> list[str]:
+    """Return what each column is read as, and refuse a header that lacks or repeats a needed one."""
     if _filled_width(names) > MAX_COLUMNS:
         raise SemAlignError(f"The table has more than {MAX_COLUMNS} columns, which is the limit")
     keys = column_keys(names[:MAX_COLUMNS])
@@ -169,6 +178,7 @@ def _checked_keys(names: list[str]) -> list[str]:
 
 
 def _filled_width(cells: list[str]) -> int:
+    """Return the number of cells up to the last that is not blank."""
     width = len(cells)
     while width and not cells[width - 1].strip():
         width -= 1

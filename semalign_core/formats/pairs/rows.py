@@ -25,6 +25,7 @@ _OTHER_NAMES = {
 
 
 def column_key(name: str) -> str:
+    """Return a column's name in SemAlign's spelling, such as `en` for English."""
     return _OTHER_NAMES.get(_plain(name), _plain(name))
 
 
@@ -40,6 +41,7 @@ def column_keys(names: Sequence[str]) -> list[str]:
 
 
 def named_cells(pair: Pair) -> tuple[tuple[str, str], ...]:
+    """Return the row's cells with their columns' names. A pair that a program made has the default columns."""
     return pair.cells or (("id", pair.id), ("en", pair.en), ("zh", pair.zh), ("sbn_en", pair.sbn_en))
 
 
@@ -81,6 +83,7 @@ def as_read(key: str, cell: str) -> str:
 
 
 def sentence_fault(en: str, zh: str) -> str:
+    """Return why two sentences cannot be used as a pair, or nothing."""
     if not en or not zh:
         return f"The {'Chinese' if en else 'English'} sentence is empty"
     if max(len(en), len(zh)) > MAX_PAIR_CHARACTERS:
@@ -95,6 +98,7 @@ def _plain(name: str) -> str:
 
 
 def _drs_fault(pair: Pair) -> str:
+    """Return why the row's DRSs or tokens cannot be used, or nothing."""
     if max(len(pair.sbn_en), len(pair.sbn_zh)) > MAX_GRAPH_CHARACTERS:
         return f"A DRS has more than {MAX_GRAPH_CHARACTERS:,} characters, which is the limit"
     if max(len(pair.en_tokens), len(pair.zh_tokens)) > MAX_PAIR_CHARACTERS:

@@ -20,7 +20,10 @@ _TOO_MANY = f"the pair is over the limit of {MAX_PAIR_CHARACTERS:,} words a side
 
 
 class LinkedPair(NamedTuple):
-    """Links are (source, target) positions from 0. A Pharaoh file has no words. `fault` says why it is unreadable."""
+    """One entry of a file of links, as (source, target) positions from 0.
+
+    A Pharaoh file has no words. `fault` says why an entry is unreadable.
+    """
 
     line: int
     links: Links = ()
@@ -30,6 +33,7 @@ class LinkedPair(NamedTuple):
 
 
 def is_a3(text: str) -> bool:
+    """Return whether the text has a header of GIZA++'s `A3.final`."""
     return bool(_A3_HEADER.search(text))
 
 
@@ -43,6 +47,7 @@ def read_links(text: Text) -> list[LinkedPair]:
 
 
 def iter_links(text: Text) -> Iterator[LinkedPair]:
+    """Yield an entry for each sentence pair, and refuse a file of neither format."""
     head, text = with_head(composed(text))
     if is_a3(head):
         return starmap(_read_a3, _in_corpus_order(_a3_blocks(text)))
@@ -54,6 +59,7 @@ def iter_links(text: Text) -> Iterator[LinkedPair]:
 
 
 def write_pharaoh(all_links: Iterable[Links]) -> str:
+    """Return a line such as `0-0 1-2` for each pair."""
     return "".join(" ".join(f"{source}-{target}" for source, target in links) + "\n" for links in all_links)
 
 
@@ -83,7 +89,10 @@ def _a3_blocks(text: Text) -> Iterator[tuple[int, int, str]]:
 
 
 def _in_corpus_order(blocks: Iterable[tuple[int, int, str]]) -> Iterator[tuple[int, str]]:
-    """MGIZA's threads each write a part, which people join end to end. SQLite sorts them in a temporary file."""
+    """Yield the blocks in the order of their pairs' numbers, sorted by SQLite in a temporary file.
+
+    MGIZA's threads each write a part, which people join end to end.
+    """
     with closing(sqlite3.connect("", check_same_thread=False)) as sorter:
         try:
             sorter.execute("CREATE TABLE blocks (number, line, body)")

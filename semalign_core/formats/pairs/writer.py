@@ -37,11 +37,6 @@ _NOT_TABLES = (".json", ".jsonl", ".xml", ".amr", ".umr", ".sbn")
 _UNDECIDED = {"status": "proposed", "decided_by": "", "decided": ""}
 
 
-class _Header(NamedTuple):
-    columns: tuple[_Column, ...]
-    places: dict[str, int]  # by key, of the columns that may be SemAlign's
-
-
 class Layout(NamedTuple):
     """The columns of one output. Each source is the column to copy, and the key of the value that goes over it."""
 
@@ -73,7 +68,10 @@ class Layout(NamedTuple):
 
 @dataclass
 class Columns:
-    """What must be known of all rows before the first is written; they may have come from several tables."""
+    """The columns, titles and style of all rows, which may have come from several tables.
+
+    They must be known before the first row is written.
+    """
 
     _names: dict[_Column, str] = field(default_factory=dict)
     _keys: dict[_Column, str] = field(default_factory=dict)  # of those that are SemAlign's in some row
@@ -83,18 +81,21 @@ class Columns:
 
     @classmethod
     def of(cls, pairs: Iterable[Pair]) -> Self:
+        """Return the columns that these rows have."""
         found, seen = cls(), set()
         for pair in pairs:
             found._styles[pair.style] += 1
             names, own = tuple([name for name, _ in named_cells(pair)]), tuple(own_cells(pair))
-            if (kind := (names, own, pair.remarks.title)) not in seen:
-                seen.add(kind)
+            if (shape := (names, own, pair.remarks.title)) not in seen:
+                seen.add(shape)
                 columns, places = _header(names)
                 keys = {columns[places[key]]: key for key in own}
-                found.update(cls(dict(zip(columns, names, strict=True)), keys, {*columns} - {*keys}, {kind[2]: None}))
+                named = dict(zip(columns, names, strict=True))
+                found.update(cls(named, keys, {*columns} - {*keys}, {pair.remarks.title: None}))
         return found
 
     def update(self, later: "Columns") -> None:
+        """Add the columns of later rows."""
         self._names |= {column: name for column, name in later._names.items() if column not in self._names}
         self._keys |= later._keys
         self._users |= later._users
@@ -122,6 +123,43 @@ class Columns:
         return Layout([*title, names, *comments], sources, style)
 
 
+def table_writer(path: PurePath | None) -> RowWriter:
+    """Return what writes one row for this file, and refuse an ending that promises something other than a table."""
+    if path and (ending := uncompressed(Path(path)).suffix.lower()) in _NOT_TABLES:
+        raise SemAlignError(f"Names are written as a table, not as {ending}; choose .tsv or .csv", file=str(path))
+    return table.row_writer(path)
+
+
+def write_pairs(pairs: Iterable[Pair], layout: Layout | None = None) -> str:
+    """Return the table of the rows as they came, in their own columns unless others are given."""
+    found = list(pairs)
+    layout = layout or Columns.of(found).layout()
+    return layout.write_head(table.write_row) + "".join(layout.write_pair(pair, {}, table.write_row) for pair in found)
+
+
+def write_tokens(words: Iterable[WordLinks]) -> str:
+    """Return a line of `English ||| Chinese` tokens for each pair."""
+    return "".join(f"{' '.join(each.en)} {SEPARATOR} {' '.join(each.zh)}\n" for each in words)
+
+
+def write_projections(projections: Iterable[Projection], write_row: RowWriter = table.write_row) -> str:
+    """Return the table with the columns that came, and `sbn_zh`, `risk` and `reasons`."""
+    found = list(projections)
+    displaced = {key for each in found for key in displaced_by(each.pair, each.sbn_zh)}
+    layout = Columns.of(each.pair for each in found).layout(PROJECTED, displaced)
+    return layout.write_head(write_row) + projection_lines(found, layout, write_row)
+
+
+def projection_lines(projections: Iterable[Projection], layout: Layout, write_row: RowWriter) -> str:
+    """Return the rows of such a table, without its head."""
+    return "".join([layout.write_pair(each.pair, _values(each), write_row) for each in projections])
+
+
+def displaced_by(pair: Pair, sbn_zh: str) -> set[str]:
+    """Return the keys of the columns in which this Chinese DRS would erase people's work."""
+    return displaced_keys(pair, values) if (values := _drs_values(pair, sbn_zh)) else set()
+
+
 def own_cells(pair: Pair) -> dict[str, str]:
     """Return, by key, the row's `sbn_zh` and the cells that an earlier run of SemAlign wrote."""
     cells = {key: pair.cells[at][1] for key, at in _header(tuple([name for name, _ in pair.cells])).places.items()}
@@ -133,7 +171,7 @@ def own_cells(pair: Pair) -> dict[str, str]:
 
 
 def has_drs(pair: Pair, sbn_zh: str) -> bool:
-    """Say whether the row has a cell `sbn_zh` that holds this DRS already."""
+    """Return whether the row has a cell `sbn_zh` that holds this DRS already."""
     cell = own_cells(pair).get(DRS)
     return cell is not None and sbn_zh in (cell, as_read(DRS, cell))
 
@@ -169,8 +207,14 @@ def joined_cells(earlier: Pair, later: Pair) -> tuple[tuple[str, str], ...]:
     return tuple((old | new if old.keys() - new.keys() else new).values())
 
 
+class _Header(NamedTuple):
+    columns: tuple[_Column, ...]
+    places: dict[str, int]  # by key, of the columns that may be SemAlign's
+
+
 @lru_cache(maxsize=100)
 def _header(names: tuple[str, ...]) -> _Header:
+    """Return a table's columns, and the places of those that SemAlign may have written."""
     keys, seen, columns = column_keys(names), Counter[str](), []
     for name, key in zip(names, keys, strict=True):
         seen[name] += 1
@@ -186,6 +230,7 @@ def _header(names: tuple[str, ...]) -> _Header:
 
 
 def _is_rating(risk: str, reasons: str, pair: Pair) -> bool:
+    """Return whether a `risk` and `reasons` look as SemAlign writes them."""
     is_about_the_row = risk == "1.0000" or bool(pair.problems)
     return bool(_RISK.fullmatch(risk)) and (not reasons or reasons.startswith(_FAULTS) or is_about_the_row)
 
@@ -196,43 +241,11 @@ def _free_name(name: str, names: Iterable[str]) -> str:
     return next(choice for choice in choices if choice not in taken)
 
 
-def table_writer(path: PurePath | None) -> RowWriter:
-    """Return what writes one row for this file, and refuse an ending that promises something other than a table."""
-    if path and (ending := uncompressed(Path(path)).suffix.lower()) in _NOT_TABLES:
-        raise SemAlignError(f"Names are written as a table, not as {ending}; choose .tsv or .csv", file=str(path))
-    return table.row_writer(path)
-
-
-def write_pairs(pairs: Iterable[Pair], layout: Layout | None = None) -> str:
-    """Write the rows as they came, in their own columns unless others are given."""
-    found = list(pairs)
-    layout = layout or Columns.of(found).layout()
-    return layout.write_head(table.write_row) + "".join(layout.write_pair(pair, {}, table.write_row) for pair in found)
-
-
-def write_tokens(words: Iterable[WordLinks]) -> str:
-    return "".join(f"{' '.join(each.en)} {SEPARATOR} {' '.join(each.zh)}\n" for each in words)
-
-
-def write_projections(projections: Iterable[Projection], write_row: RowWriter = table.write_row) -> str:
-    """Write the columns that came, with `sbn_zh`, `risk` and `reasons`."""
-    found = list(projections)
-    displaced = {key for each in found for key in displaced_by(each.pair, each.sbn_zh)}
-    layout = Columns.of(each.pair for each in found).layout(PROJECTED, displaced)
-    return layout.write_head(write_row) + projection_lines(found, layout, write_row)
-
-
-def projection_lines(projections: Iterable[Projection], layout: Layout, write_row: RowWriter) -> str:
-    return "".join([layout.write_pair(each.pair, _values(each), write_row) for each in projections])
-
-
-def displaced_by(pair: Pair, sbn_zh: str) -> set[str]:
-    """Return the keys of the columns in which this Chinese DRS would erase people's work."""
-    return displaced_keys(pair, values) if (values := _drs_values(pair, sbn_zh)) else set()
-
-
 def _drs_values(pair: Pair, sbn_zh: str) -> dict[str, str]:
-    """Return nothing for the DRS that the row's cell has. An exported review's verdict was about that one."""
+    """Return the cells that a new Chinese DRS sets, or none if the row has it already.
+
+    An exported review's verdict was about the old DRS, so it is reset.
+    """
     return {} if has_drs(pair, sbn_zh) else {DRS: sbn_zh, **_UNDECIDED}
 
 
