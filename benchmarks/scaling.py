@@ -20,7 +20,7 @@ from benchmarks import large_inputs, scaling_turns
 from benchmarks.measuring import Cost, semalign
 from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.review import Review
 from semalign_core.store.database import Store
 from tests.support import aligner_for, read
@@ -104,7 +104,7 @@ def _beside_an_annotator(arguments: list, waits: list[float]) -> Cost:
             waits.append(time.perf_counter() - started)
 
     with closing(Store()) as store:
-        small = import_corpus(store, "small", read("# ::snt Rain.\n(r / rain-01)"), aligner_for("en")).corpus
+        small = Imports(store).add("small", read("# ::snt Rain.\n(r / rain-01)"), aligner_for("en")).corpus
         review, finished = Review(store, small, "ana"), threading.Event()
         [item_id] = review.queue().following(None, 1)
         annotator = threading.Thread(target=annotate)

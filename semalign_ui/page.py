@@ -75,10 +75,6 @@ class Page:
         """Open this person's work on a corpus: for anyone but a lead, on their share of it."""
         return self.project.review(corpus, self.annotator, assigned_only=not self.is_lead)
 
-    def gold_version(self, corpus: Corpus) -> object:
-        """Return something that changes whenever anyone's gold in the corpus may have."""
-        return self.project.team.campaign(corpus).gold_version()
-
     def choose_corpus(
         self, wanted: Callable[[Corpus], object] = lambda corpus: corpus.reviewable_count and corpus.kind.has_alignments
     ) -> Corpus:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from semalign_core.project.team.accounts import Role, add_account
+from semalign_core.project.team.accounts import Accounts, Role
 
 # Run apart, since Streamlit's settings are global. Nothing here opens a socket.
 PROBE = """
@@ -49,7 +49,7 @@ def serve(tmp_path, monkeypatch):
     [("lab.example:8443", "lab.example:8443"), ("https://Lab.example/", "lab.example"), ("[::1]:8443", "[::1]:8443")],
 )
 def test_a_public_name_may_have_a_port_or_be_a_url(store, serve, name, host):
-    add_account(store, "lead", Role.LEAD)
+    Accounts(store).add("lead", Role.LEAD)
     through_proxy = [(f"https://{host}", host), (f"https://{host}", "127.0.0.1:8501")]
     assert serve(f"--public-name {name}", through_proxy + STRANGERS)["allowed"] == [True, True, False, False]
 
@@ -63,7 +63,7 @@ def test_ipv6_loopback_is_this_machine(serve, options):
 
 @pytest.mark.parametrize("options", ["", "--host 0.0.0.0"])
 def test_no_outside_service_is_asked_for_the_address(store, serve, options):
-    add_account(store, "lead", Role.LEAD)
+    Accounts(store).add("lead", Role.LEAD)
     assert serve(options, STRANGERS)["asked"] == []
 
 

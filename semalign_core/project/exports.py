@@ -9,10 +9,11 @@ import json
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property, partial
-from itertools import chain, islice, pairwise, takewhile
+from importlib import import_module
+from itertools import chain, pairwise, takewhile
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,14 +27,11 @@ from semalign_core.model.decision import FINAL, FROM_FILE, GOLD, Links, Status
 from semalign_core.model.record import AnyRecord, Origin, Record
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
-from semalign_core.project.review import Learner, progress_of
-from semalign_core.project.team import gold as team_gold
+from semalign_core.project.review import Learner
 from semalign_core.project.team.campaign import Campaign
 from semalign_core.project.team.gold import Standing, Standings, Verdict, verdicts
-from semalign_core.score.alignments import Standing as LayerStanding
-from semalign_core.score.alignments import reference_layers
 from semalign_core.store.database import Store, streamed
-from semalign_core.store.rows import links_from_text, record_from_text
+from semalign_core.store.rows import links_from_text
 from semalign_core.store.schema import decisions, items, states
 from semalign_core.wording import counted
 
@@ -52,7 +50,6 @@ _ITEM = (
     items.c.proposal,
 )
 _DECISION = (decisions.c.status, decisions.c.links, decisions.c.shown, decisions.c.note)
-MOST_RECORDS = 2000
 
 
 class What(StrEnum):
@@ -349,48 +346,5 @@ def _amid(origin: Origin, above: list[_Aside], below: list[_Aside]) -> Origin:
     )
 
 
-@dataclass(frozen=True)
-class References:
-    """Parallel lists. The `layers` are the `gold` that is named, if there is any; others came `from_file`."""
-
-    labels: list[str]
-    records: list[Record]
-    layers: list[Layer | None]
-    gold: str
-    from_file: list[Layer | None]
-
-
-def best_gold(store: Store, corpus: Corpus, annotator: str) -> tuple[str, str]:
-    """Say whose gold should judge a method, and what to call it; both are empty where there is none."""
-    if is_team_work(store, corpus):
-        has_gold = team_gold.gold_count(team_gold.count_standings(store, corpus))
-        return (FINAL, "the team's gold") if has_gold else ("", "")
-    return (annotator, "your gold") if progress_of(store, corpus, annotator).gold_count else ("", "")
-
-
-def find_references(store: Store, corpus: Corpus, annotator: str) -> References:
-    """Take the gold first, and fill up with the start of the corpus."""
-    owner, title = best_gold(store, corpus, annotator)
-    start = select(items.c.label, items.c.record).filter_by(corpus_id=corpus.id, readable=True)
-    with store.reading() as connection:
-        gold = list(islice(decided_items(connection, corpus, owner, What.GOLD), MOST_RECORDS))
-        others = connection.execute(start.order_by(items.c.position).limit(MOST_RECORDS)).all()
-    texts = {row.label: row.record for row in (*(decided.item for decided in gold), *others)}
-    records = {label: record_from_text(text) for label, text in islice(texts.items(), MOST_RECORDS)}
-    decided = {item.label: Layer(links_from_text(decision.links, records[item.label])) for item, decision, _, _ in gold}
-    from_file = reference_layers(list(records.values()), least=LayerStanding.UNMARKED)
-    return References(list(records), list(records.values()), list(map(decided.get, records)), title, from_file)
-
-
-def has_file_links(store: Store, corpus: Corpus) -> bool:
-    """Return whether one of the first records came with alignments that are not SemAlign's own."""
-    return any(reference_layers(list(records_as_imported(store, corpus, MOST_RECORDS)), least=LayerStanding.UNMARKED))
-
-
-def records_as_imported(store: Store, corpus: Corpus, limit: int | None = None) -> Iterator[AnyRecord]:
-    """Yield the records with their file's alignments, and without anyone's decisions."""
-    query = select(items.c.label, items.c.record).filter_by(corpus_id=corpus.id).order_by(items.c.position)
-    with store.reading() as connection:
-        for row in streamed(connection, query.limit(limit)):
-            record = jsonl.read_record(row.record)
-            yield replace(record, id=record.id or row.label)
+def find_references(store: Store, corpus: Corpus, annotator: str) -> Any:
+    return import_module("semalign_core.project.references").References(store, corpus, annotator).sample()

@@ -2,14 +2,14 @@ import json
 
 from playwright.sync_api import expect
 
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from tests.browser.driving import settle
 from tests.formats.kept import UMR
 from tests.support import aligner_for, read
 
 
 def test_the_menu_offers_the_format_that_came_in_and_leamrs_graphs(store, page, bench):
-    import_corpus(store, "notes", read(UMR), aligner_for("en"))
+    Imports(store).add("notes", read(UMR), aligner_for("en"))
     bench.open("notes")
     page.get_by_role("button", name="Export").click()
     menu = page.get_by_test_id("stPopoverBody")
@@ -29,7 +29,7 @@ def test_the_menu_offers_the_format_that_came_in_and_leamrs_graphs(store, page, 
 
 
 def test_the_menu_says_why_it_leaves_a_layout_without_room_for_links(store, page, bench):
-    import_corpus(store, "owls", read("1\nOwls hoot.\nowl.n.01 hoot.v.01 Agent -1\n\n"), aligner_for("en"))
+    Imports(store).add("owls", read("1\nOwls hoot.\nowl.n.01 hoot.v.01 Agent -1\n\n"), aligner_for("en"))
     bench.open("owls")
     bench.press("Enter")
     expect(bench.part("#gold")).to_have_text("1 gold")

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from semalign_core.errors import SemAlignError
 from semalign_core.project import journal
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.imports import import_corpus
-from semalign_core.project.review import progress_by_annotator
+from semalign_core.project.imports import Imports
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import App, upload
 from tests.support import AMR_DATA, ROOT, aligner_for, needs_data, read
 
@@ -29,7 +29,7 @@ def test_one_click_to_aligning_under_ones_own_name(store, page, bench):
     page.keyboard.press("a")
     card.get_by_role("button", name="Continue").click()
     bench.expect_at("pt-2", "To review")
-    assert list(progress_by_annotator(store, find_corpus(store, "Portuguese sample"))) == ["Ana *Lima*"]
+    assert list(Campaign(store, find_corpus(store, "Portuguese sample")).progress_by_annotator()) == ["Ana *Lima*"]
 
 
 def test_paste_reports_a_bad_record(page):
@@ -91,7 +91,7 @@ def test_the_app_finishes_an_import_that_was_stopped(store, counting, page, monk
     card_says("0 of 60 sentences")
     monkeypatch.setattr(journal, "_finish", Mock(side_effect=KeyboardInterrupt))
     with pytest.raises(SemAlignError, match="finishes by itself"):
-        import_corpus(store, "counting", read("# ::snt Rain.\n(r / rain-01)"), aligner_for("en"))
+        Imports(store).add("counting", read("# ::snt Rain.\n(r / rain-01)"), aligner_for("en"))
     monkeypatch.setattr(journal, "_STALLED_SECONDS", 120)  # so this process only waits
     journal.finish_imports(store)
     card_says("0 of 61 sentences")

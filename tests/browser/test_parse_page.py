@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from semalign_core.parse.amr.training import train_model
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.team import accounts
+from semalign_core.project.team.accounts import Accounts
 from tests.browser.driving import choose, settle, sign_in
 from tests.parse.amr_corpus import TRAINING, as_corpus
 from tests.support import aligner_for, read
@@ -23,7 +24,7 @@ def parse(page, text):
 
 
 def test_train_parse_and_send_for_review(store, page, bench):
-    import_corpus(store, "tiny", read(as_corpus(TRAINING)), aligner_for("pt"))
+    Imports(store).add("tiny", read(as_corpus(TRAINING)), aligner_for("pt"))
     page.goto("/Parse")
     expect(page.get_by_text("There is no model yet")).to_be_visible()
     expect(page.get_by_text("semalign train drs")).to_be_visible()
@@ -92,7 +93,7 @@ def test_a_model_in_another_folder(page, tmp_path):
 
 
 def test_only_a_lead_gets_the_page(store, new_page):
-    keys = {role: accounts.add_account(store, str(role), role) for role in accounts.Role}
+    keys = {role: Accounts(store).add(str(role), role) for role in accounts.Role}
     for role, key in keys.items():
         page = sign_in(new_page(), key)
         page.goto("/Parse")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from semalign_core.align.corpus import BATCH_SIZE
 from semalign_core.lessons.lesson_file import shipped_files
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.exports import What, export_records
+from semalign_core.project.exports import Export, What
 from semalign_core.project.names.exports import Part, export_names
 from tests.browser.driving import choose, settle, upload
 from tests.support import rows_of, spell
@@ -47,7 +47,7 @@ def test_graphs_and_their_links(store, page):
     name_encoding(page, "links.json", "windows-1252")
     submit.click()
     expect(page.get_by_text("1 record read into lontra")).to_be_in_viewport()
-    [record] = export_records(store, find_corpus(store, "lontra"), "ana", What.CURRENT)
+    [record] = Export(store, find_corpus(store, "lontra"), "ana").records(What.CURRENT)
     assert (record.id, record.sentence.text, spell(record)) == ("ação", "A lontra não nada", ["A lontra=lontra"])
 
 

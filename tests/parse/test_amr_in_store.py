@@ -1,8 +1,8 @@
 import pytest
 
 from semalign_core.errors import SemAlignError
-from semalign_core.project.exports import What, export_records
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.exports import Export, What
+from semalign_core.project.imports import Imports
 from semalign_core.project.parsers import Parsers, list_models, models_folder, new_model_folder
 from tests.support import aligner_for, read
 
@@ -11,24 +11,24 @@ DRAFTS = "# ::id 1\n# ::snt O gato dorme .\n(g / gato)\n\n# ::id 2\n# ::snt O ga
 
 
 def test_a_draft_never_takes_the_place_of_a_stored_graph(store):
-    import_corpus(store, "mine", read(STORED), aligner_for("pt"))
+    Imports(store).add("mine", read(STORED), aligner_for("pt"))
     sent = Parsers(store).send_for_review(" mine", read(DRAFTS), "pt")
     assert sent.describe() == "1 sentence added to mine; 1 already there and left as stored"
     assert Parsers(store).send_for_review("mine", read(DRAFTS.replace("/ gato", "/ pato")), "pt")[1:] == (0, 2, "1")
-    first, _, draft = export_records(store, sent.corpus, "", What.CURRENT)
+    first, _, draft = Export(store, sent.corpus, "").records(What.CURRENT)
     assert (first.graph.root.label, draft.graph.root.label) == ("dormir-01", "gato")
     assert draft.id.startswith("parsed-")
     assert draft.layer().alignments[0].tokens == (1,)
 
 
 def test_drafts_go_only_to_a_corpus_of_their_language(store):
-    import_corpus(store, "mine", read(STORED), aligner_for("pt"))
+    Imports(store).add("mine", read(STORED), aligner_for("pt"))
     with pytest.raises(SemAlignError, match="in another language"):
         Parsers(store).send_for_review("mine", read("# ::snt Cats\n(c / cat)"), "en")
 
 
 def test_training_takes_proposals_only_when_asked_to(store):
-    corpus = import_corpus(store, "mine", read(STORED), aligner_for("pt")).corpus
+    corpus = Imports(store).add("mine", read(STORED), aligner_for("pt")).corpus
     assert len(Parsers(store).training_records(corpus, "ana", What.CURRENT)[0].layer().alignments) == 2
     with pytest.raises(SemAlignError, match="no accepted sentences"):
         Parsers(store).training_records(corpus, "ana", What.GOLD)

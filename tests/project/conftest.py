@@ -4,7 +4,7 @@ import pytest
 
 from semalign_core.model.alignment import Alignment
 from semalign_core.model.decision import Action, Decision, Status
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.queue import Queue
 from semalign_core.project.review import Review
 from tests.support import aligner_for, read
@@ -37,7 +37,7 @@ class Desk:
         self.load(TEXT)
 
     def load(self, text):
-        imported = import_corpus(self.store, "otters", read(text), aligner_for("en"))
+        imported = Imports(self.store).add("otters", read(text), aligner_for("en"))
         self.corpus = imported.corpus
         self.review = Review(self.store, self.corpus, self.annotator)
         return imported

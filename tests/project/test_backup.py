@@ -14,11 +14,11 @@ from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Action, Status
 from semalign_core.project.backup import back_up, restore
 from semalign_core.project.corpora import find_corpus, list_corpora, remove_corpus
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.queue import Queue
 from semalign_core.project.review import Review
 from semalign_core.project.samples import add_samples_once
-from semalign_core.project.team.accounts import Account, Role, add_account, sign_in, signed_in
+from semalign_core.project.team.accounts import Account, Accounts, Role
 from semalign_core.store.database import Store
 from semalign_core.store.schema import items, metadata
 from tests.support import aligner_for, read
@@ -60,7 +60,7 @@ def test_every_table_comes_back_in_either_database(store, desk, second_desk, fil
     desk.decide("a", links={"s": 0})
     desk.decide("a", Status.FLAGGED, action=Action.FLAG, note="só\0 isto")
     second_desk.decide("c")
-    remove_corpus(store, import_corpus(store, "removed", read(desk.text), aligner_for("en")).corpus)
+    remove_corpus(store, Imports(store).add("removed", read(desk.text), aligner_for("en")).corpus)
     fill_empty_tables(store)
     back_up(store, file)
     with closing(Store(new_database(into))) as restored:
@@ -78,7 +78,7 @@ def test_work_goes_on_after_a_restore_and_no_id_is_used_again(store, desk, file,
     back_up(store, file)
     with closing(Store(new_database(into))) as restored:
         restore(restored, file)
-        other = import_corpus(restored, "more", read(desk.text), aligner_for("en")).corpus
+        other = Imports(restored).add("more", read(desk.text), aligner_for("en")).corpus
         assert Queue(restored, other, "ana").find("a") > last
         review = Review(restored, find_corpus(restored, "otters"), "ana")
         _, cursor = review.decided_since(None, [])
@@ -88,12 +88,12 @@ def test_work_goes_on_after_a_restore_and_no_id_is_used_again(store, desk, file,
 
 
 def test_keys_work_after_a_restore_and_sign_ins_do_not(store, file, empty):
-    key = add_account(store, "ana", Role.LEAD)
-    token = sign_in(store, key)
+    key = Accounts(store).add("ana", Role.LEAD)
+    token = Accounts(store).sign_in(key)
     back_up(store, file)
     restore(empty, file)
-    assert signed_in(empty, token) is None
-    assert signed_in(empty, sign_in(empty, key)) == Account("ana", Role.LEAD)
+    assert Accounts(empty).signed_in(token) is None
+    assert Accounts(empty).signed_in(Accounts(empty).sign_in(key)) == Account("ana", Role.LEAD)
     plain = gzip.decompress(file.read_bytes())
     assert key.encode() not in plain and sha256(token.encode()).hexdigest().encode() not in plain
 
@@ -123,7 +123,7 @@ def test_untouched_samples_make_way(store, desk, file, empty):
 @pytest.mark.parametrize("work", ["a corpus", "a removed corpus", "a decision", "an addition to a sample"])
 def test_work_is_never_restored_over(store, desk, file, empty, work):
     back_up(store, file)
-    corpus = import_corpus(empty, "otters", read(desk.text), aligner_for("en")).corpus
+    corpus = Imports(empty).add("otters", read(desk.text), aligner_for("en")).corpus
     if work == "a removed corpus":
         remove_corpus(empty, corpus)
     if work in ("a decision", "an addition to a sample"):
@@ -131,7 +131,7 @@ def test_work_is_never_restored_over(store, desk, file, empty, work):
     if work == "a decision":
         Review(empty, corpus, "ana").decide(desk.decision("a"))
     if work == "an addition to a sample":
-        import_corpus(empty, "otters", read("# ::snt Rain.\n(r / rain-01)"), aligner_for("en"))
+        Imports(empty).add("otters", read("# ::snt Rain.\n(r / rain-01)"), aligner_for("en"))
     before = contents(empty)
     with pytest.raises(SemAlignError, match="holds work already"):
         restore(empty, file)
@@ -220,7 +220,7 @@ def test_a_backup_replaces_only_an_earlier_one_of_the_same_project(store, desk, 
     back_up(store, file)
     age(file)
     kept = file.read_bytes()
-    import_corpus(empty, "otters", read(desk.text), aligner_for("en"))
+    Imports(empty).add("otters", read(desk.text), aligner_for("en"))
     with pytest.raises(SemAlignError, match="another project"):
         back_up(empty, file)
     assert file.read_bytes() == kept
@@ -241,7 +241,7 @@ def test_a_project_that_was_set_back_does_not_replace_its_later_backup(store, de
 @pytest.mark.only_on("sqlite")
 def test_projects_that_have_only_accounts_are_told_apart(store, file, empty):
     for project in (store, empty):
-        add_account(project, "ana", Role.LEAD)
+        Accounts(project).add("ana", Role.LEAD)
     back_up(store, file), back_up(store, file)
     with pytest.raises(SemAlignError, match="another project"):
         back_up(empty, file)

@@ -10,7 +10,7 @@ import pytest
 import semalign as api
 from semalign_core.formats import jsonl
 from semalign_core.model.decision import Status
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.repairs import Repairer
 from semalign_core.project.review import Review
 from semalign_core.repair.edit import revise
@@ -21,9 +21,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*cannot hold")
 
 
 def load(desk, text):
-    desk.corpus = import_corpus(
-        desk.store, "kept", read(text) if isinstance(text, str) else text, aligner_for("en")
-    ).corpus
+    desk.corpus = (
+        Imports(desk.store).add("kept", read(text) if isinstance(text, str) else text, aligner_for("en")).corpus
+    )
     desk.review = Review(desk.store, desk.corpus, desk.annotator)
 
 

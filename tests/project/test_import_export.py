@@ -5,13 +5,13 @@ import pytest
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Status
 from semalign_core.project.corpora import list_corpora, list_problems
-from semalign_core.project.exports import What, choose_annotator, export_records
+from semalign_core.project.exports import Export, What, choose_annotator
 from semalign_core.project.imports import Imports
 from tests.support import aligner_for, needs_data, read, read_shared, spell, write
 
 
 def exported(desk, what):
-    return list(export_records(desk.store, desk.corpus, desk.annotator, what))
+    return list(Export(desk.store, desk.corpus, desk.annotator).records(what))
 
 
 def test_bad_records_are_reported_and_kept(store, desk):
@@ -39,7 +39,7 @@ def test_an_export_imports_back_identically(store, desk, what, to):
     desk.decide("c", links={"d": 6})
     text = write(exported(desk, what), to)
     copy = Imports(store).add("copy", read(text), aligner_for("en")).corpus
-    assert write(export_records(store, copy, "", What.CURRENT), to) == text
+    assert write(Export(store, copy, "").records(What.CURRENT), to) == text
 
 
 def test_alignments_in_the_file_become_rated_proposals(desk):
@@ -109,10 +109,10 @@ def test_amr_br_goes_in_whole_and_its_export_imports_back(store):
     corpus = Imports(store).add("amr-br", read_shared("amr-br.txt"), aligner_for("pt")).corpus
     assert corpus.item_count == 1526
     assert [problem.record_id for problem, _ in list_problems(store, corpus)] == ["357", "628", "734"]
-    records = list(export_records(store, corpus, "", What.CURRENT))
+    records = list(Export(store, corpus, "").records(What.CURRENT))
     for to in ("jamr", "isi"):
         copy = Imports(store).add(to, read(text := write(records, to)), aligner_for("pt")).corpus
-        assert write(export_records(store, copy, "", What.CURRENT), to) == text
+        assert write(Export(store, copy, "").records(What.CURRENT), to) == text
 
 
 def test_a_corrected_record_can_be_imported_alone(desk):

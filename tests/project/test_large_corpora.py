@@ -11,11 +11,12 @@ from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Status
 from semalign_core.project import Project, imports, journal, queue, search
 from semalign_core.project.corpora import list_corpora
-from semalign_core.project.exports import What, export_records
+from semalign_core.project.exports import Export, What
 from semalign_core.project.imports import Imports
 from semalign_core.project.queue import Filter, Order, Queue, Scope
 from semalign_core.project.search import Explorer
-from semalign_core.project.team.assignments import Plan, assign
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from semalign_core.store import database
 from semalign_core.store.schema import corpora, import_changes, indexes, items
 from tests.support import aligner_for, read, write
@@ -100,7 +101,7 @@ def test_half_an_import_is_not_exported_and_says_that_it_finishes(store, in_paus
     with pytest.raises(SemAlignError, match="finishes by itself"):
         load(store, "owls", owls(4))
     with pytest.raises(SemAlignError, match="is changing owls"):
-        list(export_records(store, corpus, "", What.CURRENT))
+        list(Export(store, corpus, "").records(What.CURRENT))
 
 
 def test_an_import_that_fails_halfway_is_taken_back(store, in_pause, monkeypatch):
@@ -108,12 +109,12 @@ def test_an_import_that_fails_halfway_is_taken_back(store, in_pause, monkeypatch
         return 1 / 0 if item.label == "o2" else merge(connection, item, row)
 
     corpus, merge = load(store, "owls", owls(3)).corpus, journal.releases.merge
-    before = write(export_records(store, corpus, "", What.CURRENT))
+    before = write(Export(store, corpus, "").records(What.CURRENT))
     in_pause()
     monkeypatch.setattr(journal.releases, "merge", fail_on_the_last)
     with pytest.raises(ZeroDivisionError):
         load(store, "owls", owls(1, start=7) + owls(3).replace("o / owl", "x / owl"))
-    assert write(export_records(store, corpus, "", What.CURRENT)) == before
+    assert write(Export(store, corpus, "").records(What.CURRENT)) == before
 
 
 @pytest.mark.parametrize(("exists", "pause"), [(False, 2), (True, 2), (True, 6)])
@@ -151,7 +152,7 @@ def test_a_sparse_queue_has_the_same_order_either_way(store, desk, monkeypatch, 
     for label in ("a", "c;d", "a~2", "o2", "o5"):
         desk.decide(label, Status.FLAGGED)
     if scope is Scope.ASSIGNED:
-        assign(store, desk.corpus, Plan(("ana", "rui"), overlap=0))
+        Campaign(store, desk.corpus).assign(Plan(("ana", "rui"), overlap=0))
     everything = Queue(store, desk.corpus, "ana").following(None, 20)
     nearby = walks()
     monkeypatch.setattr(queue, "_NEARBY", 0)

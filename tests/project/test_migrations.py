@@ -19,7 +19,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.project.backup import restore
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.queue import Queue
 from semalign_core.project.review import Review
 from semalign_core.store.backends import backend_for
@@ -101,7 +101,7 @@ def test_old_states_and_tallies_become_what_deciding_now_gives(upgraded, new_dat
     with upgraded.reading() as connection:
         made = connection.execute(select(decisions).order_by(decisions.c.id)).all()
     with closing(Store(new_database("sqlite"))) as fresh:
-        again = import_corpus(fresh, "otters", read(TEXT), aligner_for("en")).corpus
+        again = Imports(fresh).add("otters", read(TEXT), aligner_for("en")).corpus
         for row in made:
             [item] = Review(upgraded, corpus, row.annotator).items([row.item_id])
             Review(fresh, again, row.annotator).decide(next(d for d in item.history if d.uid == row.uid))

@@ -12,11 +12,12 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.names.settings import Settings
 from semalign_core.project.corpora import list_corpora
-from semalign_core.project.exports import What, export_records
+from semalign_core.project.exports import Export, What
 from semalign_core.project.imports import Imports
 from semalign_core.project.names.exports import Part, export_names
 from semalign_core.project.names.imports import import_names
-from semalign_core.project.team.assignments import Plan, assign, share_sizes
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from semalign_core.store.schema import items
 from tests.project.repairs import EAT, TEXT, WHOLE, Shop
 from tests.support import aligner_for, read, spell, write
@@ -43,7 +44,7 @@ def shop(store):
 
 
 def exported(shop, annotator=""):
-    return list(export_records(shop.store, shop.corpus, annotator, What.CURRENT))
+    return list(Export(shop.store, shop.corpus, annotator).records(What.CURRENT))
 
 
 def rows(shop):
@@ -178,7 +179,7 @@ def test_a_release_that_makes_a_flagged_record_gold_again_says_so(shop):
 
 def test_undoing_imports_puts_back_each_state_in_turn(shop):
     shop.load()
-    assign(shop.store, shop.corpus, Plan(("ana",)))
+    Campaign(shop.store, shop.corpus).assign(Plan(("ana",)))
     shop.decide("ana", WHOLE)
     states, gold = [], shop.state("ana")
     releases = [
@@ -188,12 +189,13 @@ def test_undoing_imports_puts_back_each_state_in_turn(shop):
     for release in releases:
         states.append(rows(shop))
         shop.load(release)
-        assign(shop.store, shop.corpus, Plan(("ana",)))
+        Campaign(shop.store, shop.corpus).assign(Plan(("ana",)))
     assert undo(shop).startswith("Undone in otters: 0 records taken out, 10 put back")
     assert (rows(shop), shop.state("ana")[0]) == (states[1], "flagged")
     assert undo(shop).startswith("Undone in otters: 6 records taken out")
     assert (rows(shop), shop.state("ana")) == (states[0], gold)
-    assert (shop.corpus.item_count, shop.corpus.bad_count, share_sizes(shop.store, shop.corpus)) == (4, 1, {"ana": 3})
+    assert (shop.corpus.item_count, shop.corpus.bad_count) == (4, 1)
+    assert Campaign(shop.store, shop.corpus).share_sizes() == {"ana": 3}
     assert shop.load(releases[0]).replaced == 2
 
 
@@ -314,4 +316,4 @@ def test_an_id_of_any_length_is_stored_and_found(shop):
     shop.load(numbered(long_id, ANIMALS[:2]))
     shop.decide("ana", {"x": (1,)}, long_id + "2")
     assert shop.load(numbered(long_id, ANIMALS[:3])).added == 1
-    assert [record.id for record in export_records(shop.store, shop.corpus, "ana", What.GOLD)] == [long_id + "2"]
+    assert [record.id for record in Export(shop.store, shop.corpus, "ana").records(What.GOLD)] == [long_id + "2"]

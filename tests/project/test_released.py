@@ -10,9 +10,9 @@ from semalign_core.model.decision import FINAL
 from semalign_core.model.record import BadRecord
 from semalign_core.project.backup import back_up, restore
 from semalign_core.project.corpora import list_corpora
-from semalign_core.project.exports import What, export_records, is_team_work
+from semalign_core.project.exports import Export, What, is_team_work
 from semalign_core.project.names.exports import Part, names_table
-from semalign_core.project.review import progress_by_annotator
+from semalign_core.project.team.campaign import Campaign
 from tests.support import SHARED, needs_data
 
 TABLES = ("corpora", "items", "decisions", "states", "versions", "assignments", "accounts", "exercise_checks")
@@ -25,7 +25,7 @@ RELEASED = {
 
 def exported(store, corpus, annotator, what):
     """Give what an export says, apart from its layout and from proposals, which a better aligner may change."""
-    if corpus.is_names:
+    if corpus.kind.tables:
         headings, *rows = names_table(store, corpus, annotator, Part.CORPUS, what)
         return [[row[headings.index(name)] for name in ("en", "zh", "sbn_en", "sbn_zh", "decided_by")] for row in rows]
     return [
@@ -38,14 +38,14 @@ def exported(store, corpus, annotator, what):
             r.header,
             [write_alignments(y.alignments) for y in r.layers if y.gold],
         ]
-        for r in export_records(store, corpus, annotator, what)
+        for r in Export(store, corpus, annotator).records(what)
     ]
 
 
 def digest(store):
     found = []
     for corpus in list_corpora(store) + list_corpora(store, removed=True):
-        annotators = sorted(progress_by_annotator(store, corpus)) + [FINAL] * is_team_work(store, corpus)
+        annotators = sorted(Campaign(store, corpus).progress_by_annotator()) + [FINAL] * is_team_work(store, corpus)
         found += [corpus.name, exported(store, corpus, "", What.CURRENT)]
         found += [[name, exported(store, corpus, name, What.GOLD)] for name in annotators]
     return sha256(json.dumps(found).encode()).hexdigest()[:16]
