@@ -13,13 +13,14 @@ _Entry = TypeVar("_Entry")
 
 
 def loaded(entries: Iterable[_Entry], loader: str = "load") -> Iterable[_Entry]:
-    """A string can be iterated too, so no other error would say that a file's name was given."""
+    """Return the entries, or refuse a file's name in their place, which could be iterated too."""
     if isinstance(entries, str | PathLike):
         raise SemAlignError(f"This takes what semalign.{loader} returns, not a file's name or text")
     return entries
 
 
 def choose(choices: type[_Choice], name: str) -> _Choice:
+    """Return the choice of that name, or raise an error that lists them all."""
     try:
         return choices(name.lower())
     except ValueError:

@@ -1,4 +1,4 @@
-"""Hand a corpus to other processes a batch at a time, and write what they make of it."""
+"""Batches of a corpus: aligned or converted by several processes, and written in order by one."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -30,6 +30,7 @@ class Written(NamedTuple):
 
 
 def written(to: Format, records: Iterable[AnyRecord]) -> Written:
+    """Return a batch as text, if its format can be written in batches, and else as records."""
     losses = Counter[Loss]()
     if to.codec.in_batches:
         return Written(list(corpus.passages(records, to, losses)), losses, [])
@@ -70,7 +71,7 @@ def write_batches(
 
 
 def reported(source: Source, doing: str, batches: Iterable[tuple[list[Problem], _Made]]) -> Iterator[_Made]:
-    """Show each batch's problems, and the progress."""
+    """Yield each batch, and show its problems and the progress."""
     with source.progress(doing) as advance:
         for problems, made in batches:
             source.report(problems)
@@ -85,7 +86,10 @@ def aligned(
     finish: Callable[[Iterator[Proposed]], _Made],
     processes: int,
 ) -> Iterator[tuple[list[Problem], _Made]]:
-    """Vectors, an encoder and Stanza are too large to load once a core, so they stay in this process."""
+    """Yield what `finish` makes of each batch's proposals, with the batch's problems.
+
+    Vectors, an encoder and Stanza are too large to load once a core, so with them one process does all the work.
+    """
     settings = chosen[2]
     is_large = settings.vectors or settings.encoder or settings.lemmatiser is Backend.STANZA
     remake = None if is_large else partial(make_aligner, *chosen)

@@ -1,4 +1,4 @@
-"""Commands from one file to another."""
+"""The commands `align` and `convert`, which make one file from another."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -70,7 +70,7 @@ def convert(
 
 
 def _chosen_format(source: Source, named: Format | None, output: Path | None, *, with_links: bool) -> Format:
-    """The input's own ending asks for no other format."""
+    """Return the format to write. In place, the input's own ending asks for no other than the one that came in."""
     came = source_format(source.first)
     if is_in_place(source.path, output) and not named and (came.codec.holds_links or not with_links):
         return came

@@ -53,10 +53,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares fr
 
 
 def chosen_format(named: Format | None, output: Path | None, natural: Format) -> Format:
+    """Return the format that is `named`, else the one that the file's ending names, else the `natural` one."""
     return choose_format(named, output, natural)
 
 
 def chosen_aligner(language: str, method: Method, settings: Settings) -> Aligner:
+    """Return the aligner, or refuse an option that its method does not use."""
     if unused := settings.unused_by(method):
         raise typer.BadParameter(f"--method {method} does not use --{unused[0]}")
     return make_aligner(language, method, settings)

@@ -23,7 +23,7 @@ from semalign_core.formats.replacement import check_replacement
 from semalign_core.model.record import AnyRecord
 
 
-def is_same_file(one: Path | None, other: Path | None) -> bool:
+def _is_same_file(one: Path | None, other: Path | None) -> bool:
     if not one or not other or one == STANDARD_STREAM or (one.exists() and not one.is_file()):  # a device holds nothing
         return False
     return one.samefile(other) if one.exists() and other.exists() else os.path.realpath(one) == os.path.realpath(other)
@@ -34,15 +34,17 @@ def is_in_place(file: Path, output: Path | None) -> bool:
     if file == STANDARD_STREAM and output and output.is_file():
         with suppress(OSError, ValueError):
             return os.path.samestat(os.fstat(sys.stdin.fileno()), output.stat())
-    return is_same_file(file, output)
+    return _is_same_file(file, output)
 
 
 def keep_apart(output: Path | None, *others: Path | None) -> None:
+    """Refuse an output that is also one of the command's other files."""
     if any(other and output != STANDARD_STREAM and is_in_place(other, output) for other in others):
         raise typer.BadParameter(f"{output} is named twice, and writing it would replace what it holds")
 
 
 def warn(message: str) -> None:
+    """Write a line to standard error."""
     print(message, file=sys.stderr)
 
 
@@ -83,6 +85,7 @@ class Source:
             yield record
 
     def pieces(self) -> Iterator[Piece[AnyRecord]]:
+        """Yield the records unparsed."""
         with blaming(self.path):
             yield from corpus.some_readable(self._pieces)
 
@@ -93,19 +96,20 @@ class Source:
             check_replacement(((record, record) for record in originals), TextFile(new), self._language)
 
     def report(self, problems: Iterable[Problem]) -> None:
+        """Write problems to standard error, with the file's name."""
         for problem in problems:
             warn(problem.describe(str(self.path)))
 
     @contextmanager
     def progress(self, doing: str) -> Iterator[Callable[[object], None]]:
-        """Call what this yields with each finished record or batch; the bar shows the bytes read."""
+        """Show a bar of the bytes read. Call what this yields with each finished record or batch."""
         size = self._file.size
         with progress_bar(doing) as update:
             yield lambda _: update(self._file.position, size)
 
 
 def aligned_table(rows: list[list[str]]) -> str:
-    """Set the first column to the left, and the others to the right."""
+    """Return a table as text, with its first column set to the left and the others to the right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:

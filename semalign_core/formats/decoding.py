@@ -45,6 +45,7 @@ class TextFile:
             yield from decode_lines(self._bytes(), self._encoding)
 
     def with_ends(self) -> Iterator[str]:
+        """Yield the lines as they are written, each with its end."""
         with blaming(self.path):
             yield from _as_written(self._bytes(), self._encoding)
 
@@ -69,12 +70,13 @@ class TextFile:
 
 
 def decode(data: bytes, encoding: str = "utf-8") -> str:
-    """Decode as the byte-order mark says, else as `encoding`. Lines end in a line feed."""
+    """Return the text, decoded as its byte-order mark says, else as `encoding`. Lines end in a line feed."""
     _check_size(len(data), MAX_WHOLE_FILE_MEGABYTES)
     return "".join(_decoded(_unpacked([data], MAX_WHOLE_FILE_MEGABYTES), encoding))
 
 
 def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8", errors: str = "strict") -> Iterator[str]:
+    """Yield decoded lines without their ends."""
     count, unfinished = 0, ""
     for text in _decoded(chunks, encoding, errors):
         lines = (unfinished + text).split("\n")
@@ -107,19 +109,19 @@ def _as_written(remaining: Iterator[bytes], encoding: str) -> Iterator[str]:
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
-    """Decode a whole file."""
+    """Return a whole file, decoded."""
     return TextFile(path, encoding, megabytes=MAX_WHOLE_FILE_MEGABYTES).read()
 
 
 def normalise(text: str) -> str:
-    """Compose accents and end lines with a line feed."""
+    """Return text with its accents composed and its lines ended by line feeds."""
     if not unicodedata.is_normalized("NFC", text):
         text = "".join([unicodedata.normalize("NFC", part) for part in _RUN_OF_MARKS.split(text)])
     return with_line_feeds(text)
 
 
 def with_line_feeds(text: str) -> str:
-    """End lines with a line feed, and drop the byte-order marks that joined files have at the start of one."""
+    """Return text with line feeds as line ends, and without the byte-order marks that joined files have."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.replace("\n\ufeff", "\n").removeprefix("\ufeff")

@@ -29,6 +29,7 @@ Json = dict[str, Any]
 
 
 def looks_like_jsonl(text: str) -> bool:
+    """Return whether a file begins with records of SemAlign's JSON Lines."""
     head = text[:100_000]
     return '"semalign"' in head and bool(re.search(r'^\{.*"semalign"\s*:', head, re.MULTILINE))
 
@@ -44,10 +45,11 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passa
     """Yield a line for each record. Nothing of a record is lost."""
     for record in records:
         is_own = record.origin and record.origin.format == "jsonl"
-        yield as_it_came(record, _rewrite, "\n") if is_own else Passage(write_line(record) + "\n")
+        yield as_it_came(record, _rewrite, "\n") if is_own else Passage(_write_line(record) + "\n")
 
 
 def read_record(line: str, number: int = 0, *, with_origin: bool = True) -> AnyRecord:
+    """Return the record on one line, or a bad record that says what is wrong with the line."""
     record_id = ""
     try:
         data = json.loads(line)
@@ -68,13 +70,13 @@ def read_record(line: str, number: int = 0, *, with_origin: bool = True) -> AnyR
 
 
 def refuse_broken_characters(text: str) -> None:
-    """JSON can spell NUL and half of a surrogate pair, which neither a text file nor the store can hold."""
+    """Refuse JSON that spells NUL or half of a surrogate pair, which no text file or database can hold."""
     if "\\u" in text and any(escape[1] for escape in _ESCAPE.finditer(text)):
         raise SemAlignError("A \\u escape stands for NUL or for half of a character; remove it")
 
 
 def _read_foreign(line: str, number: int) -> AnyRecord:
-    """Check what need not be checked in a record from the store."""
+    """Return a record from a user's file, with the checks that a stored one does not need."""
     record: AnyRecord | None = None
     try:
         refuse_broken_characters(line)
@@ -94,14 +96,14 @@ def _check_drs(sbn: str, graph: Graph) -> None:
 def write_record(record: AnyRecord) -> str:
     """Return a record as the store keeps it, with its origin."""
     if not (origin := record.origin):
-        return write_line(record)
+        return _write_line(record)
     data = _record_data(record)
-    if origin.format == "jsonl" and origin.text == write_line(record):
+    if origin.format == "jsonl" and origin.text == _write_line(record):
         origin = origin._replace(text="")  # `_rewrite` gives it back
     return json.dumps(data | {"origin": _origin_data(origin, _known_lines(data))}, ensure_ascii=False)
 
 
-def write_line(record: AnyRecord) -> str:
+def _write_line(record: AnyRecord) -> str:
     """Return a record as a file has it. Its origin stays out, since that may show links which the record hides."""
     if isinstance(record, BadRecord) and record.notation == "jsonl":
         return record.source
@@ -111,10 +113,10 @@ def write_line(record: AnyRecord) -> str:
 def _rewrite(record: AnyRecord, text: str) -> str:
     """Return the line that a record came from, with its edits. Keys that are not ours stay."""
     original = read_record(normalise(text), with_origin=False)
-    if text and (isinstance(record, BadRecord) or write_line(original) == write_line(record)):
+    if text and (isinstance(record, BadRecord) or _write_line(original) == _write_line(record)):
         return text
     if isinstance(original, BadRecord):
-        return write_line(record)
+        return _write_line(record)
     old, new = _record_data(original), _record_data(record)
     kept = {key: value for key, value in json.loads(text).items() if key in new or key not in {*old, "origin"}}
     return json.dumps(kept | {key: value for key, value in new.items() if value != old.get(key)}, ensure_ascii=False)
@@ -166,6 +168,7 @@ def origin_of(line: str) -> Origin | None:
 
 
 def write_alignments(alignments: Iterable[Alignment]) -> list[Json]:
+    """Return links as JSON, without their empty fields."""
     written = []
     for alignment in alignments:
         data: Json = {"kind": alignment.kind, "tokens": alignment.tokens, "elements": sorted(alignment.elements)}
@@ -176,7 +179,7 @@ def write_alignments(alignments: Iterable[Alignment]) -> list[Json]:
 
 
 def read_alignments(items: Iterable[Json], sentence: Sentence, graph: Graph) -> tuple[Alignment, ...]:
-    """Read links, and refuse any that points outside the sentence or the graph."""
+    """Return the links in JSON, and refuse any that points outside the sentence or the graph."""
     alignments = []
     for item in items:
         kind, elements = Kind(item["kind"]), frozenset(item["elements"])
@@ -197,6 +200,7 @@ def read_alignments(items: Iterable[Json], sentence: Sentence, graph: Graph) -> 
 
 
 def checked_tokens(indices: list[Any], token_count: int) -> tuple[int, ...]:
+    """Return a link's tokens in order, or refuse any outside the sentence."""
     if not indices or not all(type(index) is int and 0 <= index < token_count for index in indices):
         raise SemAlignError(f"A link's tokens must be numbers from 0 to {token_count - 1}")
     return tuple(sorted(set(indices)))
@@ -250,6 +254,7 @@ def _record(data: Json, record_id: str, number: int, origin: Origin | None) -> A
 
 
 def _known_lines(data: Json) -> list[str]:
+    """Return the lines that a stored record has anyway, and that its origin therefore only refers to."""
     parts = [*data.get("header", ()), data.get("graph") or data["source"], *data.get("blocks", {}).values()]
     return "\n".join(parts).split("\n")
 

@@ -39,7 +39,7 @@ class Piece(NamedTuple, Generic[_Read]):
 
 
 def numbered(text: Text) -> Iterator[Line]:
-    """Number the lines, and drop their ends and the byte-order marks that joined files have in the middle.
+    """Yield numbered lines, without their ends and the byte-order marks that joined files have in the middle.
 
     >>> list(numbered("one\\r\\n\\r\\n\\ufeffthree\\r\\n"))
     [(1, 'one'), (2, ''), (3, 'three')]
@@ -74,7 +74,7 @@ def with_ends(text: Text) -> Iterator[str]:
 
 
 def composed(text: Text) -> Text:
-    """Join accents to their letters."""
+    """Return the text with accents joined to their letters."""
     return normalise(text) if isinstance(text, str) else map(normalise, text)
 
 
@@ -98,5 +98,5 @@ def with_head(text: Text) -> tuple[str, Text]:
 
 
 def overlong_record(line: int) -> SemAlignError:
-    """A record is held whole, so one that never ends stops the reading."""
+    """Return the error for a record that never ends. It stops the reading, since a record is kept whole in memory."""
     return SemAlignError(too_long("The record that starts here", MAX_RECORD_CHARACTERS), line=line)

@@ -9,6 +9,8 @@ _IN_COMMENT = "kept in ::{} lines, which other tools ignore"
 
 
 class Loss(Enum):
+    """Something that a format cannot hold, and what becomes of it."""
+
     IMPLICIT_IN_COMMENT = ("hidden subjects", _IN_COMMENT.format("implicit"))
     RELATION_IN_COMMENT = ("relation links", _IN_COMMENT.format("relations"))
     REENTRANCY_IN_COMMENT = ("re-entrancy links", _IN_COMMENT.format("reentrancies"))
@@ -47,6 +49,7 @@ def count_common_losses(record: Record, losses: Counter[Loss]) -> None:
 
 
 def describe(losses: Counter[Loss], format_name: str) -> list[str]:
+    """Return a line for each kind of loss, with its count."""
     return [
         f"{format_name} cannot hold {loss.value[0]}: {count:,} {loss.value[1]}"
         for loss in Loss

@@ -9,7 +9,7 @@ _RUNS_TO_END_OF_LINE = re.compile(r"(snt|tok|sent|tokens|note|node|edge|root)([-
 
 
 def fields(line: str) -> list[tuple[str, str]]:
-    """Split a comment line into its fields. A sentence runs to the end of its line.
+    """Return a comment line's keys and values. A sentence runs to the end of its line.
 
     >>> fields("# ::id 7 ::snt Type :: or std::sort")
     [('id', '7'), ('snt', 'Type :: or std::sort')]
@@ -25,6 +25,7 @@ def fields(line: str) -> list[tuple[str, str]]:
 
 
 def comment(pairs: Iterable[tuple[str, str]]) -> str:
+    """Return a comment line with these keys and values."""
     return "# " + " ".join(f"::{key} {one_line(value)}".rstrip() for key, value in pairs)
 
 
@@ -34,7 +35,7 @@ def commented_out(text: str) -> list[str]:
 
 
 def values(header: Iterable[str]) -> dict[str, str]:
-    """Map each key to its first value that is not empty."""
+    """Return each key's first value that is not empty."""
     found: dict[str, str] = {}
     for line in header:
         for key, value in fields(line):
@@ -52,4 +53,5 @@ def json_list(value: str) -> list[str]:
 
 
 def one_line(text: str) -> str:
+    """Return text with spaces for its line breaks."""
     return re.sub(r"[\r\n]+", " ", text)

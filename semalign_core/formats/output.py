@@ -21,6 +21,7 @@ def write_file(path: Path, pieces: Iterable[str], check: Callable[[Path], None] 
 
 
 def encoded(pieces: Iterable[str]) -> Iterator[bytes]:
+    """Yield text as UTF-8."""
     return (piece.encode(errors="surrogateescape") for piece in pieces)  # a file's name may be in no encoding
 
 

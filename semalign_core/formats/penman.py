@@ -17,7 +17,8 @@ from semalign_core.model.graph import Edge, Graph, Node, NodeKind, Tree
 _LEXEME = re.compile(
     r"""(?: (?<!/)(?<!/[ \t])(?<!/[ \t]{2})\# | \#(?!\S) )[^\n]*  # a comment, but not the concept in (x / #Rcp)
       | (?P<text>"(?:[^"\\\n]++|\\.)*+" | :?[^\s"()/:~]+ | \S)
-        (?:~(?:[A-Za-z]\.?)?(?P<marker>[0-9]{1,9}(?:,[0-9]{1,9})*+))?""",
+        (?:~(?:[A-Za-z]\.?)?(?P<marker>[0-9]{1,9}(?:,[0-9]{1,9})*+))?
+        \s*+""",
     re.VERBOSE,
 )
 _MOST_LEXEMES = 6 * (MAX_NODES + 2)  # a node is at most :role ( v / concept )
@@ -36,7 +37,7 @@ class ParsedGraph(NamedTuple):
 
 
 def read_graph(text: str) -> Graph:
-    """Parse one graph.
+    """Return the graph that a text has, or raise an error that gives the line and a likely fix.
 
     >>> [node.label for node in read_graph("(s / swim-01 :ARG0 (o / otter) :polarity -)").nodes]
     ['swim-01', 'otter', '-']
@@ -46,7 +47,7 @@ def read_graph(text: str) -> Graph:
 
 @lru_cache(maxsize=2)  # a writer reads the text that a record came from again
 def parse(text: str) -> ParsedGraph:
-    """Parse one graph with its markers, or raise an error that gives the line and a likely mend."""
+    """Return a graph with its markers and any doubts about it, or raise an error as `read_graph` does."""
     return _Parser(text).run()
 
 
@@ -100,11 +101,11 @@ def write_tree(tree: Tree, indent: int) -> str:
     """Write a graph with a line for each branch, indented by so many spaces a level."""
     import penman  # here, since most commands lay out no graph
 
-    return penman.format(penman.Tree(tree), indent=indent)
+    return str(penman.format(penman.Tree(tree), indent=indent))
 
 
 def new_variables(graph: Graph, prefix: str) -> dict[str, str]:
-    """Name each concept with the prefix, a letter and perhaps a number. A variable of that form keeps its end."""
+    """Return a variable for each concept: the prefix, a letter and perhaps a number. One of that form keeps its end."""
     taken = {node.label for node in graph.nodes if node.kind is NodeKind.CONSTANT} | {f"{prefix}s0"}
     concepts = [node for node in graph.nodes if node.kind is NodeKind.CONCEPT]
     names = {}
@@ -175,7 +176,7 @@ class _Parser:
                 edges.append(Edge(edge_id, source, words[role], node_id))
         if "~" in self.text:
             return self._with_markers(nodes, edges, places)
-        extents = {element: self.matches[at].span() for element, at in places.items()}
+        extents = {element: self.matches[at].span(1) for element, at in places.items()}
         return ParsedGraph(Graph(tuple(nodes), tuple(edges), self.text, extents), {}, self.problems)
 
     def _with_markers(self, nodes: list[Node], edges: list[Edge], places: dict[str, int]) -> ParsedGraph:
@@ -185,9 +186,9 @@ class _Parser:
             start, end = match.span(1)
             spans.append((start - removed, end - removed))
             if match[2]:
-                gap = " " if _GOES_ON.match(text, match.end()) else ""  # else two words would become one
+                gap = " " if _GOES_ON.match(text, match.end(2)) else ""  # else two words would become one
                 kept.append(text[copied:end] + gap)
-                copied = match.end()
+                copied = match.end(2)
                 removed += copied - end - len(gap)
         markers: dict[str, list[int]] = {}
         for element, at in places.items():

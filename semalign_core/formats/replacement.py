@@ -55,7 +55,7 @@ def _as_far_as_readable(text: Text, language: str) -> Iterator[AnyRecord]:
 
 
 def _lost_content(old: AnyRecord, new: AnyRecord) -> str:
-    """Name the first part of a record that the new one lacks."""
+    """Return the name of the first part of a record that the new one lacks."""
     if isinstance(old, BadRecord):
         return ""
     if isinstance(new, BadRecord):
@@ -80,7 +80,7 @@ def _links(layer: Layer) -> object:
 
 
 def _lost_words(old: AnyRecord, new: AnyRecord) -> str:
-    """Name the first word that only the old text holds: one that a record written from nothing would lack."""
+    """Return a description of the first word that only the old text has, and no record holds."""
     unheld = _words(_text(old))
     if isinstance(old, Record):
         unheld -= _words("".join(corpus.write([replace(old, origin=None)], corpus.source_format(old))))

@@ -1,21 +1,26 @@
-"""Refuse a record that is over a limit, before the work that it would take is done."""
+"""The limits on a record's size, checked before the work that it would take is done."""
 
 from semalign_core.errors import SemAlignError
 from semalign_core.limits import MAX_LAYERS, MAX_LINKS, MAX_SENTENCE_CHARACTERS, too_long
 
 
 def check_sentence(text: str, token_count: int = 0) -> None:
+    """Refuse a sentence with too many characters or tokens."""
     if max(len(text), token_count) > MAX_SENTENCE_CHARACTERS:
         raise SemAlignError(too_long("The sentence", MAX_SENTENCE_CHARACTERS))
 
 
 def check_layers(count: int) -> None:
+    """Refuse a record with too many layers."""
     if count > MAX_LAYERS:
         raise SemAlignError(f"The record has more than {MAX_LAYERS} layers of alignments, which is the limit")
 
 
 class LinkCounter:
-    """A few characters, such as `0-5000|0`, can link thousands of tokens, so length alone does not bound a record."""
+    """Counts a record's links of a token to an element, and refuses too many.
+
+    A few characters, such as `0-5000|0`, can link thousands of tokens, so length alone does not bound a record.
+    """
 
     def __init__(self) -> None:
         self._count = 0

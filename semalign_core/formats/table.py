@@ -20,6 +20,8 @@ _FORMULA = re.compile(r"(?![-+]\d+(?:\.\d+)?\Z)'*[-=+@\t\r]")
 
 
 class Header(NamedTuple):
+    """A table's column names, what separates them, and the number of their line."""
+
     names: list[str]
     delimiter: str
     line: int
@@ -29,11 +31,12 @@ class Header(NamedTuple):
         return [name.lower() for name in self.names]
 
     def body(self, lines: Iterable[Line]) -> Iterator[Line]:
+        """Yield the lines below the header."""
         return islice(lines, self.line, None)
 
 
 def find_header(head: str, is_header: Callable[[list[str]], bool]) -> Header | None:
-    """Look in the first lines for one whose lower-cased cells pass the test."""
+    """Return the first of the opening lines whose lower-cased cells pass the test."""
     filled = ((number, line) for number, line in enumerate(head.split("\n"), 1) if line.strip("\t,; "))
     for number, line in islice(filled, 10):
         for delimiter in "\t,;":
@@ -44,13 +47,13 @@ def find_header(head: str, is_header: Callable[[list[str]], bool]) -> Header | N
 
 
 def find_delimiter(head: str, is_row: Callable[[list[str]], bool]) -> str:
-    """Find what separates the cells of a table with no header: that which gives the most lines that pass the test."""
+    """Return what separates the cells of a table with no header: that which lets most lines pass the test."""
     lines = head.split("\n")[:200]
     return max("\t;,", key=lambda delimiter: sum(is_row(cells_of(line, delimiter)) for line in lines))
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:
-    """Read one line as a spreadsheet writes it."""
+    """Return the cells of one line as a spreadsheet writes it."""
     try:
         return next(csv.reader([line], delimiter=delimiter))
     except csv.Error:  # a cell is too long for csv, and so for every use: the row will be reported
@@ -110,10 +113,12 @@ def further_lines(line: str, following: Iterable[str], delimiter: str) -> int:
 
 
 def write_row(cells: Iterable[str]) -> str:
+    """Return a row of tab-separated cells, with spaces for any tabs and line breaks in them."""
     return "\t".join([cell.replace("\t", " ") for cell in cells]).replace("\r", " ").replace("\n", " ") + "\n"
 
 
 def _is_resaved(cells: list[str], never_quoted: Callable[[str], bool]) -> bool:
+    """Return whether a spreadsheet has saved this row of tabs, and so put quotes in it."""
     opened = [cell for cell in cells if cell[:1] == '"']
     whole = [cell for cell in opened if _QUOTED.fullmatch(cell)]
     return len(whole) == len(cells) > 1 or any(map(never_quoted, opened)) or any('""' in cell[1:-1] for cell in whole)
@@ -150,7 +155,7 @@ def row_writer(path: PurePath | None) -> RowWriter:
 
 
 def write_csv(rows: Iterable[Iterable[object]]) -> str:
-    """Write text so that it is never taken for a formula.
+    """Return CSV in which no text is taken for a formula.
 
     >>> write_csv([["=1+1", -2]])
     "'=1+1,-2\\r\\n"

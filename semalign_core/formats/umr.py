@@ -1,4 +1,7 @@
-"""UMR files: for each sentence its words, graph, alignment block and document-level annotation."""
+"""UMR files: for each sentence its words, graph, alignment block and document-level annotation.
+
+A sentence that came from a UMR file is read again on writing, and only its edited lines change.
+"""
 
 import re
 from collections import Counter
@@ -39,10 +42,12 @@ class _Block:
 
 
 def looks_like_umr(head: str) -> bool:
+    """Return whether a file begins with comment lines that only UMR has."""
     return bool(_ONLY_IN_UMR.search("\n" + head))
 
 
 def read(text: Text) -> Iterator[AnyRecord]:
+    """Yield every sentence as a record, good or bad, without its origin."""
     return (piece.read() for piece in split(text))
 
 
@@ -77,7 +82,7 @@ def _write_bad_record(record: BadRecord, number: int) -> str:
 
 
 def _write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
-    """Write a sentence, which is that `number` in its file. A graph from another format gets UMR's variables."""
+    """Return a sentence, which is that `number` in its file. A graph from another format gets UMR's variables."""
     blocks, graph = record.umr or UmrBlocks(), record.graph
     named = [f"# meta-info :: sent_id = {record.id}"] if record.id else []
     names = {} if is_umr(record) else penman.new_variables(graph, f"s{number}")
@@ -226,7 +231,7 @@ def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
 
 
 def _parts(block: _Block) -> dict[str, list[Line]]:
-    """Sort the lines outside the graph and the alignment block by what they hold."""
+    """Return the lines outside the graph and the alignment block, sorted by what they hold."""
     parts: dict[str, list[Line]] = {name: [] for name in ("head", "header", "index", "words", "glosses")}
     for number, line in block.sections["head"]:
         if line.startswith("#"):
@@ -300,7 +305,7 @@ def _word_lines(record: Record) -> list[str]:
 
 
 def _variables(graph: Graph, names: dict[str, str]) -> list[str]:
-    """A variable defined twice, unless it is renamed, has one line, which is read as the first definition's."""
+    """Return the variables that get an alignment line. One defined twice, and not renamed, gets only the first's."""
     return [node.id for node in graph.nodes if node.kind is NodeKind.CONCEPT and " " not in names.get(node.id, node.id)]
 
 

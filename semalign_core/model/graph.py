@@ -15,6 +15,8 @@ UNLINKED = ":unlinked"  # holds in the tree a DRS box that nothing links to
 
 
 class NodeKind(StrEnum):
+    """What a node is: a concept, a constant, or a further mention of a concept's variable."""
+
     CONCEPT = "concept"
     CONSTANT = "constant"
     MENTION = "mention"
@@ -129,7 +131,7 @@ class Graph:
         return self.node[node.label] if node.kind is NodeKind.MENTION else node
 
     def in_order(self, elements: frozenset[str]) -> list[str]:
-        """Sort node and edge ids as they are written."""
+        """Return node and edge ids in written order."""
         return sorted(elements, key=self.extents.__getitem__)
 
     def name_of(self, element: str) -> str:

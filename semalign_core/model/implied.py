@@ -16,7 +16,7 @@ PRIMARY = "primary"
 
 
 def with_implied(alignments: Iterable[Alignment], graph: Graph) -> tuple[Alignment, ...]:
-    """Add every implied relation and primary link."""
+    """Return the links together with every implied relation and primary link."""
     given = list(alignments)
     stated = tokens_by_element(a for a in given if a.kind is Kind.RELATION)
     relations = _implied_relations(given, graph) | stated
@@ -26,7 +26,7 @@ def with_implied(alignments: Iterable[Alignment], graph: Graph) -> tuple[Alignme
 
 
 def without_implied(alignments: Iterable[Alignment], graph: Graph) -> tuple[Alignment, ...]:
-    """Drop the links that `with_implied` would put back."""
+    """Return the links without those that `with_implied` would put back."""
     given = list(alignments)
     implied = _implied_relations(given, graph)
     stated = tokens_by_element(a for a in given if a.kind is Kind.RELATION)

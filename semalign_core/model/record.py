@@ -160,6 +160,7 @@ class BadRecord:
 
     @classmethod
     def from_error(cls, error: SemAlignError, record_id: str, line: int, source: str, notation: str) -> Self:
+        """Return the bad record that an error in this text leaves."""
         return cls(record_id, (Problem(error.message, error.line or line, record_id),), line, source, notation)
 
 
@@ -179,6 +180,7 @@ class Labels:
         self._repeats: dict[str, int] = {}
 
     def take(self, record_id: str) -> str:
+        """Return a name that no earlier record has."""
         label = wanted = record_id or str(len(self._taken) + 1)
         while label in self._taken:
             self._repeats[wanted] = self._repeats.get(wanted, 1) + 1

@@ -8,6 +8,8 @@ from typing import NamedTuple, Self
 
 
 class Token(NamedTuple):
+    """A word with its character offsets; `end` is excluded."""
+
     text: str
     start: int
     end: int
@@ -25,7 +27,7 @@ class Sentence:
 
     @classmethod
     def from_words(cls, words: Iterable[str], text: str = "") -> Self:
-        """Find the words in the text, or join them into one where the text does not hold them all.
+        """Return the text with these words found in it, or the words joined if the text does not have them all.
 
         >>> Sentence.from_words(["Oi", "!"], "Oi!").tokens
         (Token(text='Oi', start=0, end=2), Token(text='!', start=2, end=3))
@@ -49,6 +51,7 @@ class Sentence:
         return [token.text for token in self.tokens]
 
     def quote(self, indices: Iterable[int]) -> str:
+        """Return these tokens, joined by spaces."""
         return " ".join([self.tokens[index].text for index in indices])
 
 

@@ -28,15 +28,18 @@ class Elements(NamedTuple):
 
 
 def is_inverse(role: str) -> bool:
+    """Return whether a role is the `-of` form of another. `:consist-of` is not."""
     return role.endswith("-of") and role not in _NOT_INVERSE
 
 
 def unquoted(label: str) -> str:
+    """Return a label without its quotes."""
     return label[1:-1] if label[0] == '"' else label
 
 
 def triples_of(graph: Graph) -> tuple[Triples, Elements]:
-    """
+    """Return a graph's triples, and the element behind each.
+
     >>> from semalign_core.formats.penman import read_graph
     >>> triples_of(read_graph('(o / otter :ARG0-of (s / swim-01) :wiki "Lutra")'))[0]
     Triples(labels=['otter', 'swim-01'], attributes=[(0, (':wiki', 'lutra'))], relations=[(1, ':arg0', 0)])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.amr.addresses import isi_addresses, jamr_addresses
 from semalign_core.formats.penman import parse, read_graph, write_graph
-from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drg import to_graph, to_penman
 from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.model.graph import Graph, NodeKind
 from tests.strategies import drs_texts, graph_texts
@@ -41,6 +41,13 @@ def test_a_graph_goes_to_the_penman_library_and_back(text):
 def test_a_drg_goes_to_the_penman_library_and_back(sbn):
     graph = read_graph(to_penman(read_drs(sbn)))
     assert set(Graph.from_penman(graph.to_penman()).to_penman().triples) == set(reference.decode(graph.text).triples)
+
+
+@given(drs_texts(), st.sampled_from(["", ' Name "a \\ :Name" Name "a \\ :Name"', ' Name "b0" EQU s0']))
+def test_a_drg_is_built_as_its_text_is_read(sbn, ending):
+    drg = read_drs(f"{sbn} otter.n.01{ending}")
+    built, read = to_graph(drg), read_graph(to_penman(drg))
+    assert (built, built.text, built.extents) == (read, read.text, read.extents)
 
 
 def test_a_graph_from_penman_that_is_in_pieces_is_refused():

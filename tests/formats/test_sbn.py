@@ -206,17 +206,17 @@ def test_penman_equals_the_released_tools():
 @pytest.mark.parametrize("delimiter", "\t,")
 def test_a_line_break_in_a_quoted_cell_shifts_no_rows(delimiter):
     rows = ["id|text|sbn", 'a|"Mo\nswims."|"otter.n.01\nName ""Mo"""', "b|Rain.|rain.n.01"]
-    entries = layouts.split("\n".join(rows).replace("|", delimiter))
+    entries = list(layouts.iter_split("\n".join(rows).replace("|", delimiter)))
     assert [entry[:3] for entry in entries] == [("a", "Mo swims.", 'otter.n.01 Name "Mo"'), ("b", "Rain.", "rain.n.01")]
 
 
 def test_a_stray_quote_in_a_table_swallows_no_rows():
-    entries = layouts.split('id\ttext\tsbn\na\t"Mo\nb\tRain."\train.n.01\n```')
+    entries = list(layouts.iter_split('id\ttext\tsbn\na\t"Mo\nb\tRain."\train.n.01\n```'))
     assert [entry.id for entry in entries] == ["a", "b"]
 
 
 def test_no_break_spaces_in_headers_are_spaces():
-    [entry] = layouts.split("%%% id: a\n%%% text: It rains.\nrain.v.01 % rains [3-8]".replace(" ", "\xa0"))
+    [entry] = layouts.iter_split("%%% id: a\n%%% text: It rains.\nrain.v.01 % rains [3-8]".replace(" ", "\xa0"))
     assert entry[:3] == ("a", "It rains.", "rain.v.01")
 
 

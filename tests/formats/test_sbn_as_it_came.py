@@ -224,7 +224,7 @@ def test_a_file_with_slips_in_it_is_written_as_it_came(name, title, slips):
     text = f"{title}{text}"
     assume(layouts.looks_like_sbn(text))
     records = read(text)
-    assume(len({entry.place.format for entry in layouts.split(text)}) == 1)
+    assume(len({entry.place.format for entry in layouts.iter_split(text)}) == 1)
     assert write(records, records[0].origin.format) == text
 
 

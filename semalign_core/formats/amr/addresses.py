@@ -4,7 +4,7 @@ from semalign_core.model.graph import Graph, NodeKind
 
 
 def jamr_addresses(graph: Graph) -> dict[str, str]:
-    """Number concepts and constants from 0; mentions and roles have no address."""
+    """Return JAMR's address of each concept and constant, counted from 0. Mentions and roles have none."""
     addresses = {graph.root.id: "0"}
     children: dict[str, int] = {}
     for edge, node in zip(graph.edges, graph.nodes[1:], strict=True):
@@ -15,7 +15,7 @@ def jamr_addresses(graph: Graph) -> dict[str, str]:
 
 
 def isi_addresses(graph: Graph) -> dict[str, str]:
-    """Number every branch from 1, mentions too; a role is its target's address plus `.r`."""
+    """Return ISI's address of each element, counted from 1. A role's is its target's address plus `.r`."""
     addresses = {graph.root.id: "1"}
     children: dict[str, int] = {}
     for edge in graph.edges:
@@ -26,4 +26,5 @@ def isi_addresses(graph: Graph) -> dict[str, str]:
 
 
 def elements_at(addresses: dict[str, str]) -> dict[str, str]:
+    """Return the element at each address."""
     return {address: element for element, address in addresses.items()}

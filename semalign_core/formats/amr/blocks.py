@@ -1,4 +1,4 @@
-"""Cut an AMR file into records before any is parsed, so that a broken one cannot swallow the next."""
+"""The blocks of an AMR file, cut apart before any is parsed, so that a broken one cannot swallow the next."""
 
 import re
 from collections.abc import Iterator
@@ -49,7 +49,10 @@ def split(text: Text) -> Iterator[Block]:
 
 
 def _apart_if_unfinished(block: Block) -> Iterator[Block]:
-    """A line that ends in a role takes the next as its value, unless that leaves brackets open: then it was cut off."""
+    """Yield the graphs of a block with no header.
+
+    A line that ends in a role takes the next as its value, unless that leaves brackets open: then it was cut off.
+    """
     starts = [at for at, (_, line) in enumerate(block.graph) if line[0] == "(" and at]
     cuts = starts if starts and _Brackets().left_open(block) > 0 else []
     return (Block([], block.graph[start:end]) for start, end in pairwise([0, *cuts, len(block.graph)]))
@@ -101,7 +104,7 @@ def _blocks(text: Text) -> Iterator[Block]:
 
 
 class _Brackets:
-    """Counts only when asked, since most records end at the next header whatever their brackets say."""
+    """Counts a block's open brackets, but only when asked: most records end at the next header anyway."""
 
     def __init__(self) -> None:
         self._block, self._counted, self._depth = Block(), 0, 0
@@ -117,16 +120,17 @@ class _Brackets:
 
 
 def _ends_header(found: set[str], keys: set[str]) -> bool:
-    """Tell a title, or a record with no graph, from a header that has blank lines in it."""
+    """Return whether a comment below a blank line begins a record, and is not more of the header above."""
     return not keys or "id" in found
 
 
 def _is_wrapped(block: Block, keys: set[str]) -> bool:
-    """Tell a sentence that ran on to further lines from the start of a graph."""
+    """Return whether the block's graph lines so far are only a sentence that ran on."""
     return bool(keys) and len(block.graph) < 20 and not any("/" in text for _, text in block.graph)
 
 
 def _starts_graph(line: str, block: Block, keys: set[str], depth: int, after_blank: bool) -> bool:
+    """Return whether this line begins another graph, with `depth` brackets open in the block's own."""
     if not line.lstrip().startswith("("):  # perhaps a failed parse
         return depth <= 0
     if _is_wrapped(block, keys) or _ENDS_IN_ROLE.search(block.graph[-1][1][-200:]):

@@ -14,7 +14,7 @@ _XML_TAG = r'@?</?[A-Za-z][\w-]*(?: [\w:-]+="[^"<>]*")*(?: ?/)?>@?(?!\S)'  # @ m
 
 
 def numbered_tokens(sentence: Sentence, *, from_first_tag: bool = False) -> list[range]:
-    """List the tokens behind each ISI token number: an XML tag is one, and by default none if it comes first."""
+    """Return the tokens behind each ISI number. An XML tag has one number, and by default none if it comes first."""
     text = " ".join(sentence.words)
     groups, first = [], 0
     for match in re.finditer(rf"({_XML_TAG})|\S+", text):
@@ -26,6 +26,7 @@ def numbered_tokens(sentence: Sentence, *, from_first_tag: bool = False) -> list
 
 
 def opens_with_tag(sentence: Sentence) -> bool:
+    """Return whether the sentence begins with an XML tag."""
     return bool(sentence.tokens and "<" in sentence.words[0] and re.match(_XML_TAG, " ".join(sentence.words)))
 
 
@@ -65,7 +66,7 @@ def natural_kind(element: str, graph: Graph) -> Kind:
 
 
 def to_alignments(tokens_of: dict[str, set[int]], graph: Graph, extras: Iterable[Alignment] = ()) -> list[Alignment]:
-    """Group marked elements by their tokens, but as `extras` group and type them where those agree with the markers."""
+    """Return marked elements grouped by their tokens, or as `extras` group them where those agree with the markers."""
     kinds = {element: natural_kind(element, graph) for element in tokens_of}
     alignments = []
     for extra in extras:
@@ -93,6 +94,7 @@ def to_markers(
 
 
 def write_items(markers: dict[str, list[int]], graph: Graph) -> list[str]:
+    """Return the items of an `::alignments` line, such as `3-1.2`."""
     addresses = isi_addresses(graph)
     pairs = [(number, addresses[element]) for element, numbers in markers.items() for number in numbers]
     return [f"{number}-{address}" for number, address in sorted(pairs)]

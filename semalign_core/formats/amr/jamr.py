@@ -17,7 +17,7 @@ _ITEM = re.compile(r"(\*?)([0-9]{1,9})-([0-9]{1,9})\|([^\s|]+)(?:\|(\S+))?")
 
 
 def read_item(item: str, elements: dict[str, str], token_count: int, kind: Kind) -> Alignment:
-    """Read one item; a leading `*` makes it a re-entrancy, and in our own lines a type may follow."""
+    """Return the link of one item. A leading `*` makes it a re-entrancy, and in our own lines a type may follow."""
     match = _ITEM.fullmatch(item)
     if not match:
         raise SemAlignError("it is not of the form 2-3|0.1")
@@ -35,7 +35,7 @@ def read_item(item: str, elements: dict[str, str], token_count: int, kind: Kind)
 
 
 def join_split_spans(alignments: Iterable[Alignment]) -> list[Alignment]:
-    """Make one alignment of a fragment that is listed with spans apart, as in *put* it *out*."""
+    """Return one link for a fragment that is listed with spans apart, as in *put* it *out*."""
     joined: list[Alignment] = []
     latest: dict[tuple[Kind, frozenset[str]], int] = {}
     for alignment in sorted(set(alignments), key=lambda a: a.tokens):
@@ -49,6 +49,7 @@ def join_split_spans(alignments: Iterable[Alignment]) -> list[Alignment]:
 
 
 def write_items(alignments: Iterable[Alignment], graph: Graph, addresses: dict[str, str]) -> list[str]:
+    """Return the items of an `::alignments` line, with one for each span of a link."""
     items = []
     for alignment in alignments:
         fragment = "+".join([addresses[element] for element in graph.in_order(alignment.elements)])
@@ -70,7 +71,7 @@ def part_wikis(alignments: Iterable[Alignment], graph: Graph) -> tuple[list[Alig
 
 
 def join_wikis(alignments: list[Alignment], wikis: Iterable[Alignment], graph: Graph) -> list[Alignment]:
-    """Put each `:wiki` value back in the fragment of its entity that has its tokens."""
+    """Return the links with each `:wiki` value back in the fragment of its entity that has its tokens."""
     joined = list(alignments)
     for tokens, value in {(wiki.tokens, value) for wiki in wikis for value in wiki.elements & graph.incoming.keys()}:
         entity = _entity_of(value, graph)
@@ -120,7 +121,7 @@ def nodes_by_id(rows: dict[str, list[Row]], graph: Graph) -> dict[str, str]:
 
 
 def items_of_node_lines(rows: dict[str, list[Row]], graph: Graph) -> list[str]:
-    """Recover items from `::node` lines. A line that fits no node gives an item of its own, which points nowhere."""
+    """Return the items that `::node` lines give. A line that fits no node gives one that points nowhere."""
     if not rows["node"]:
         return []
     addresses, nodes = jamr_addresses(graph), nodes_by_id(rows, graph)
@@ -140,9 +141,10 @@ def first_spans(alignments: Iterable[Alignment]) -> dict[str, str]:
 
 
 def node_lines(alignments: Iterable[Alignment], graph: Graph, *, with_variables: bool = False) -> list[str]:
-    """List nodes, root and edges as CAMR and AMREager expect: sorted as strings, a tab after each edge.
+    """Return the `::node`, `::root` and `::edge` lines as CAMR and AMREager expect them.
 
-    IBM's tools name concepts by their variables, and number the other nodes.
+    They are sorted as strings, and each edge ends in a tab. IBM's tools name concepts by their variables, and number
+    the other nodes.
     """
     ids, spans = jamr_addresses(graph), first_spans(alignments)
     if with_variables:

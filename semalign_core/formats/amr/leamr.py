@@ -53,6 +53,7 @@ def refuse(text: Text, language: str = "") -> NoReturn:
 
 
 def read(text: str) -> Entries:
+    """Return the links of a LEAMR file by sentence id, not yet checked against any graph."""
     refuse_broken_characters(text)
     try:
         entries = json.loads(normalise(text))
@@ -184,7 +185,7 @@ def _quoted(entry: Any) -> str:
 
 
 def _tokenised(record: Record, label: str, entries: list[Any]) -> Sentence:
-    """Find the tokens that the links count. Our own files name each link's words, which tells how they were cut."""
+    """Return the sentence with the tokens that the links count. Our own files name each link's words, which tells."""
     given = record.sentence
     spaced = given if given.tokens else Sentence.from_words(given.text.split(), given.text)
     counted = (e for e in entries if {type(token) for token in _listed(e, "tokens")} == {int})
@@ -200,6 +201,8 @@ def _tokenised(record: Record, label: str, entries: list[Any]) -> Sentence:
 
 
 class _Resolver:
+    """Turns one record's LEAMR entries into links."""
+
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.nodes = {a: e for a, e in elements_at(isi_addresses(graph)).items() if e in graph.node}
@@ -231,7 +234,7 @@ class _Resolver:
         return self.graph.resolve(self.nodes[address]).id
 
     def _edge(self, kind: Kind, source: str, role: str | None, target: str) -> Edge:
-        """Released files give no role, so two edges between the same nodes are taken in turn."""
+        """Return the edge between two addresses. Released files give no role, so parallel edges are taken in turn."""
         edges = self.edges.get((self._node(source), role, self._node(target)))
         if not edges:
             raise SemAlignError(f"the graph has no edge from {source} to {target}")
@@ -241,6 +244,7 @@ class _Resolver:
 
 
 def _entries(links: list[Alignment], graph: Graph, losses: Counter[Loss]) -> Iterator[dict[str, Any]]:
+    """Yield links as the entries of LEAMR's JSON."""
     address, spans = isi_addresses(graph), set()
 
     def entry(name: str, tokens: list[int], nodes: list[str], edges: list[Edge]) -> dict[str, Any]:

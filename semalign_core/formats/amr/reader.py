@@ -53,7 +53,7 @@ class LayerLines:
         return any("|" in item for item in self.items)
 
 
-class LayerReader:
+class _LayerReader:
     """Resolves addresses and token numbers, and collects the items that point nowhere."""
 
     def __init__(self, parsed: ParsedGraph, sentence: Sentence) -> None:
@@ -65,7 +65,7 @@ class LayerReader:
         self.counts_first_tag = False
 
     def read(self, written: list[LayerLines]) -> tuple[Layer, ...]:
-        """Read every layer. Markers stand for the last ISI header line, which they repeat."""
+        """Return every layer. Markers stand for the last ISI header line, which they repeat."""
         check_layers(len(written))
         marked = next((lines for lines in reversed(written) if not lines.is_jamr), None) if self.markers else None
         return tuple(self._layer(lines, lines is marked) for lines in written)
@@ -161,6 +161,7 @@ class Header:
     row_numbers: list[int] = field(default_factory=list)
 
     def add(self, number: int, line: str) -> None:
+        """Sort the fields of one comment line into the header, the layers and the `::node` rows."""
         pairs = metadata.fields(line)
         kept, layer = [], None
         for key, value in pairs:
@@ -184,7 +185,7 @@ class Header:
             self.numbers.append(number)
 
     def text(self, key: str, language: str) -> str:
-        """Find `::tok`, or else `::tok-pt` and the like."""
+        """Return `::tok`, or else `::tok-pt` and the like."""
         variants = (value for name, value in self.values.items() if name.startswith(f"{key}-"))
         return self.values.get(key) or self.values.get(f"{key}-{language}") or next(variants, "")
 
@@ -203,16 +204,16 @@ class Reading(NamedTuple):
 def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
     """Yield each block as an unparsed record."""
     head, text = with_head(text)
-    notation = link_notation(head)
+    notation = _link_notation(head)
     for block in blocks.split(composed(text)):
         place = Place(notation, block.line, block.last_line, layout=language)
         yield Piece(block.line, partial(read_block, block, language), place)
 
 
-def link_notation(head: str) -> str:
+def _link_notation(head: str) -> str:
     """Return the notation of the links in a file that begins with `head`, which is JAMR's if it has none.
 
-    >>> link_notation("# ::tok Otters\\n(o / otter~e.0)")
+    >>> _link_notation("# ::tok Otters\\n(o / otter~e.0)")
     'isi'
     """
     if _IBM_ROOT.search(head) or ("::node\t" in head and "::alignments" not in head):
@@ -222,6 +223,7 @@ def link_notation(head: str) -> str:
 
 
 def read_block(block: Block, language: str = "") -> AnyRecord:
+    """Return a block's record, or a bad record that says why it cannot be read."""
     header = _header_of(block)
     try:
         return _read(block, header, language).record
@@ -230,7 +232,7 @@ def read_block(block: Block, language: str = "") -> AnyRecord:
 
 
 def read_again(given: Iterable[Block], record: Record) -> Reading | None:
-    """Read the text that a record came from, unless it was that of a bad record."""
+    """Return the reading of the text that a record came from, or None if that was a bad record's."""
     assert record.origin
     try:
         found = list(given)
@@ -240,7 +242,7 @@ def read_again(given: Iterable[Block], record: Record) -> Reading | None:
 
 
 def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
-    """Parse a graph from numbered lines, and report faults by those numbers."""
+    """Return the graph on these numbered lines, and report faults by those numbers."""
     text = "\n".join(line for _, line in lines).lstrip()
     try:
         parsed = penman.parse(text)
@@ -250,11 +252,12 @@ def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
 
 
 def check_length(sentence: Sentence) -> None:
+    """Refuse a sentence that is over the limit."""
     check_sentence(sentence.text, len(sentence.tokens))
 
 
 def sentence_of(words: list[str], text: str) -> Sentence:
-    """Find the words in the text, unless there is too much of either."""
+    """Return the sentence with these words found in its text, or refuse one that is over the limit."""
     check_sentence(text, len(words))
     sentence = Sentence.from_words(words, text)
     check_length(sentence)
@@ -269,7 +272,7 @@ def _header_of(block: Block) -> Header:
 
 
 def _read(block: Block, header: Header, language: str, known: Graph | None = None) -> Reading:
-    """A graph with the text of the `known` one is not parsed again."""
+    """Return a block's record with the lines of its parts. A graph with the `known` one's text is not parsed again."""
     if not block.graph:
         raise SemAlignError("No graph follows this header")
     if not set("(/") & set(block.graph[0][1]):
@@ -294,7 +297,7 @@ def _read(block: Block, header: Header, language: str, known: Graph | None = Non
     if not words and (written or _is_tokenised(text)):  # token numbers can only count the words between spaces
         words = text.split()
     sentence = sentence_of(words, text)
-    reader = LayerReader(parsed, sentence)
+    reader = _LayerReader(parsed, sentence)
     layers = reader.read(written)
     problems = tuple(replace(problem, record_id=record_id) for problem in parsed.problems + reader.problems)
     record = Record(record_id, sentence, parsed.graph, layers, tuple(header.lines), problems=problems, line=block.line)

@@ -52,12 +52,12 @@ class _Converted(Block):
 
 
 def read_entries(text: Text, language: str = "") -> list[AmrEntry]:
-    """Read every graph. They need no sentences."""
+    """Return every graph of a file as triples. They need no sentences."""
     return list(map(read_block, split(text, language)))
 
 
 def split(text: Text, language: str = "") -> Iterator[Block]:
-    """Cut a file into its graphs without parsing them."""
+    """Yield a file's graphs unparsed, from PENMAN or any other format that holds AMR."""
     head, text = with_head(composed(text))
     reader = recognise(head)
     if reader.split_graphs:
@@ -68,6 +68,7 @@ def split(text: Text, language: str = "") -> Iterator[Block]:
 
 
 def read_block(block: Block) -> AmrEntry:
+    """Return a block's graph as triples, or with the reason why it has none."""
     comments, lines = block.comments, block.graph
     has_document_level = isinstance(block, _Converted) and block.has_document_level
     if len(comments) == len(lines) == 1 and (plain := scan(lines[0][1])):  # as parsers write

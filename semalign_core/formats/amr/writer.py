@@ -1,4 +1,8 @@
-"""Write a record as an AMR file holds it, with links in JAMR's, ISI's or IBM's notation."""
+"""The writer of AMR files, with links in JAMR's, ISI's or IBM's notation.
+
+A record that came from such a file is read again, and its header, layers, `::node` lines and graph are each merged
+into the old text, so that only edited lines change. Any other record is written anew.
+"""
 
 import re
 from collections import Counter
@@ -99,6 +103,7 @@ def _may_have_other_notation(text: str, to: str) -> bool:
 
 
 def _has_notation(lines: LayerLines, old: Reading, to: str) -> bool:
+    """Return whether a layer's lines are already in the notation `to`."""
     if to == "isi":
         return not lines.is_jamr
     if lines.is_jamr:
@@ -121,7 +126,10 @@ def _shares_lines(old: Reading) -> bool:
 
 
 def _merge_header(patch: Patch, old: Reading, record: Record, *, needs_tokens: bool) -> int:
-    """A line that the header did without is added only if it has changed, or if new links count its tokens."""
+    """Merge the header, and return the number of its last line.
+
+    A line that the header did without is added only if it has changed, or if new links count its tokens.
+    """
     numbers, lines = list(old.header.numbers), list(old.header.lines)
     if not needs_tokens:
         implied = _header(old.record)[len(lines) :]
@@ -163,7 +171,7 @@ def _merge_layers(
 
 
 def _merge_node_lines(patch: Patch, old: Reading, record: Record, to: str, after: int) -> None:
-    """While the graph is the same, only the spans of the lines change."""
+    """Merge the `::node` lines. While the graph is the same, only their spans change."""
     numbers, rows = old.header.row_numbers, old.header.rows
     if not numbers or record.graph != old.record.graph or (to == "jamr" and not jamr.has_addresses(rows["node"])):
         patch.merge(numbers, [normalise(patch.line(number)) for number in numbers], _node_lines(record, to), after)
@@ -178,7 +186,7 @@ def _merge_node_lines(patch: Patch, old: Reading, record: Record, to: str, after
 
 
 def _header(record: Record) -> list[str]:
-    """Keep the header, and add the id, sentence and tokens where it lacks them."""
+    """Return the header, with the id, sentence and tokens added where it lacks them."""
     lines, given = list(record.header), metadata.values(record.header)
     if record.id and "id" not in given:
         lines.insert(0, metadata.comment([("id", record.id)]))

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, takewhile
 from typing import NamedTuple
-from xml.sax.saxutils import escape, quoteattr
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.amr.blocks import Block
@@ -33,6 +32,7 @@ _XML_LINE = re.compile(r"^[^\S\n]*<(?:\?xml|!doctype|amrset|sntamr|sentence)[\s>
 _UNFINISHED_TAG = re.compile(r"<(?:sentence|amr)(?:\s[^<>]*+)?$", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _REFERENCE = re.compile(r"&(?:\w{1,32}|#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8});")
+_escape = partial(html.escape, quote=False)
 _Position = tuple[int, int]  # a line and a column
 
 
@@ -123,14 +123,16 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passa
 
 
 def _write_record(record: AnyRecord, losses: Counter[Loss]) -> str:
+    from xml.sax.saxutils import quoteattr  # here, since it loads urllib
+
     if isinstance(record, BadRecord):
         text, lines = "", commented_out(record.source)
     else:
         text = record.sentence.text
         in_tags = (comment([("id", record.id)]), comment([("snt", text)]))
         lines = [*(line for line in comment_lines(record, "jamr", losses) if line not in in_tags), record.graph.text]
-    name, content = f" id={quoteattr(record.id)}" * bool(record.id), escape("\n".join(lines))
-    return f"<sntamr>\n<sentence{name}>{escape(text)}</sentence>\n<amr>\n{content}\n</amr>\n</sntamr>"
+    name, content = f" id={quoteattr(record.id)}" * bool(record.id), _escape("\n".join(lines))
+    return f"<sntamr>\n<sentence{name}>{_escape(text)}</sentence>\n<amr>\n{content}\n</amr>\n</sntamr>"
 
 
 def _rewrite(record: AnyRecord, text: str, losses: Counter[Loss]) -> str:
@@ -150,24 +152,24 @@ def _rewrite(record: AnyRecord, text: str, losses: Counter[Loss]) -> str:
     lines = [line for line in comment_lines(record, "jamr", losses) if line not in in_tags]
     offsets = [0, 0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     a, b, c, d = (offsets[n] + column for n, column in (sentence.tag.end, sentence.end, amr.tag.end, amr.end))
-    words = text[a:b] if new_text == old_text else escape(record.sentence.text)
+    words = text[a:b] if new_text == old_text else _escape(record.sentence.text)
     return text[:a] + words + text[b:c] + _with_edits(text[c:d], lines, record) + text[d:]
 
 
 def _with_edits(content: str, comments: list[str], record: Record) -> str:
     """Return what `<amr>` holds, with new comment lines and the record's graph."""
     if "<" in content:  # CDATA or a comment of XML's
-        return escape("\n".join(["", *comments, record.graph.text, ""]))
+        return _escape("\n".join(["", *comments, record.graph.text, ""]))
     filled = [(number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip()]
     count = len(list(takewhile(lambda line: _is_comment(line[1]), filled)))
     first, graph_line = filled[count]
     indent = graph_line.removesuffix(graph_line.lstrip())
     old = [normalise(_unescaped(line)).rstrip() for _, line in filled]
     patch, numbers = Patch(content), [number for number, _ in filled]
-    new = [escape(indent + line) for line in comments]
-    patch.merge(numbers[:count], [escape(line) for line in old[:count]], new, first - 1)
+    new = [_escape(indent + line) for line in comments]
+    patch.merge(numbers[:count], [_escape(line) for line in old[:count]], new, first - 1)
     patch.merge(
-        numbers[count:], [escape(line) for line in old[count:]], escape(indent + record.graph.text).split("\n"), 0
+        numbers[count:], [_escape(line) for line in old[count:]], _escape(indent + record.graph.text).split("\n"), 0
     )
     return patch.text()
 

@@ -62,11 +62,12 @@ class Drg:
         return [tokens[0] for variable, tokens in self.lines if variable[0] == "b"]
 
     def to_sbn(self) -> str:
+        """Return the DRS on one line."""
         return " ".join(token for _, tokens in self.lines for token in tokens)
 
 
 def read_drs(text: str) -> Drg:
-    """Parse a DRS, or raise an error that gives the token's position and the cause.
+    """Return a DRS's graph, or raise an error that gives the token's position and the cause.
 
     >>> [edge[:3] for edge in read_drs("otter.n.01 NEGATION <1 sink.v.01 Theme -1").edges]
     [('b0', 'member', 's0'), ('b0', 'NEGATION', 'b1'), ('b1', 'member', 's1'), ('s1', 'Theme', 's0')]
@@ -118,7 +119,7 @@ def read_drs(text: str) -> Drg:
 
 
 def in_release(drg: Drg, release: int) -> str:
-    """Write a DRS with box indices as that release has them: `NEGATION -1` in 4, `NEGATION <1` in 5."""
+    """Return a DRS with box indices as that release has them: `NEGATION -1` in 4, `NEGATION <1` in 5."""
     signs = str.maketrans("<>", "-+") if release == 4 else str.maketrans("-+", "<>")
     to_boxes = {
         edge.source
@@ -196,6 +197,7 @@ class WrittenName(NamedTuple):
 
 
 def written_names(sbn: str) -> list[WrittenName]:
+    """Return each quoted `Name` with its place, even in an ill-formed DRS."""
     if '"' not in sbn:
         return []
     names, concept, at = [], "", 0
@@ -207,7 +209,7 @@ def written_names(sbn: str) -> list[WrittenName]:
 
 
 def find_names(sbn: str) -> list[str]:
-    """List each quoted `Name` in written order.
+    """Return each quoted `Name` in written order.
 
     >>> find_names('city.n.01 Name "New York" group.n.01 Name ? male.n.02 Name "小林 Time -1')
     ['New York', '小林']
@@ -216,11 +218,12 @@ def find_names(sbn: str) -> list[str]:
 
 
 def can_be_written(name: str) -> bool:
+    """Return whether a name can stand between quotes in a DRS, and be read back the same."""
     return bool(name.strip()) and not _UNWRITABLE.search(name) and not (" " in name and re.search(_GOES_ON, name))
 
 
 def replace_names(sbn: str, names: Sequence[str]) -> str:
-    """Put other names in place of a DRS's own, closing a quotation that was left open.
+    """Return a DRS with other names in place of its own. A quotation that was left open is closed.
 
     >>> replace_names('city.n.01  Name "New York"', ["纽约"])
     'city.n.01  Name "纽约"'

@@ -1,4 +1,4 @@
-"""Read an SBN file for scoring, where the DRSs need no sentences."""
+"""DRSs as the scorer needs them, with no sentences or links."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -30,6 +30,7 @@ class DrsEntry(NamedTuple):
 
 
 def read_entries(text: Text, language: str = "") -> list[DrsEntry]:
+    """Return every DRS of a file, parsed."""
     return list(map(read_block, split(text, language)))
 
 
@@ -50,7 +51,7 @@ def read_pasted(text: str) -> list[DrsEntry]:
 
 
 def split(text: Text, language: str = "") -> Iterator[SbnText]:
-    """Cut a file into its DRSs without parsing them."""
+    """Yield a file's DRSs unparsed, from SBN or any other format that holds them."""
     head, text = with_head(composed(text))
     reader = recognise(head)
     if Format.SBN not in (formats := formats_read_by(reader)):
@@ -63,12 +64,14 @@ def split(text: Text, language: str = "") -> Iterator[SbnText]:
 
 
 def read_block(block: SbnText) -> DrsEntry:
+    """Return one DRS of a file, parsed. A blank line has no problem yet."""
     entry = read_entry(block.sbn, block.id, block.line, block.text)
     # Whether a blank line is a fault shows only beside the other file.
     return entry._replace(problems=()) if entry.is_blank and not entry.text else entry
 
 
 def read_entry(sbn: str, record_id: str = "", line: int = 0, text: str = "") -> DrsEntry:
+    """Return a DRS with its graph, or with the reason why it has none."""
     try:
         drg = read_drs(sbn)
     except SemAlignError as error:

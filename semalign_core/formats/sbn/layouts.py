@@ -1,7 +1,9 @@
-"""Cut an SBN file into its DRSs. Nothing is parsed yet.
+"""The layouts of SBN files, and the splitter that cuts a file into its DRSs without parsing them.
 
-Files are often joined, so the layout is settled anew at each record. It stays as it was unless the lines at hand
-clearly have another: a parser's ill-formed output must never pass for an id or a sentence, and shift the DRSs below it.
+A DRS stands on one line, in a block under its id and sentence, in a row of a table, or on several lines with a
+concept on each. Files are often joined, so the layout is decided anew at each record. It stays as it was unless the
+next lines clearly have another: a parser's ill-formed output must never pass for an id or a sentence, and so shift the
+DRSs below it. Finding where a multi-line DRS ends is a subject of its own, in `_Splitter._end_of_drs`.
 """
 
 import re
@@ -23,14 +25,12 @@ from semalign_core.formats.sbn.lines import (
     Span,
     begins_as_drs,
     code_and_comment,
-    has_concept,
     is_tied,
     reach,
     spans_and_remark,
 )
+from semalign_core.formats.sbn.lines import has_concept as has_concept
 from semalign_core.limits import MAX_NODES, MAX_RECORD_CHARACTERS
-
-__all__ = ["NOTHING", "OWN_FIELD", "Columns", "Layout", "SbnText", "SeveralColumns", "has_concept", "iter_split"]
 
 NOTHING = "(none)"  # in blocks, where a blank line would lose a record's place
 OWN_FIELD = re.compile(r"%%% (id|text|tokens|links|outer box): ?(.*)")
@@ -45,6 +45,8 @@ _SAMPLE = 30  # lines
 
 
 class Layout(StrEnum):
+    """A way to lay DRSs out in a file, by the name of its format."""
+
     MULTI_LINE = "sbn"
     LINES = "sbn-lines"
     BLOCKS = "sbn-blocks"
@@ -71,10 +73,12 @@ class SbnText(NamedTuple):
 
     @property
     def outer_box(self) -> list[Span]:
+        """The words that are linked to the first box, which has no line."""
         return spans_and_remark(dict(self.fields).get("outer box", ""))[0]
 
     @property
     def spans(self) -> list[Span]:
+        """All the words that the comments link."""
         return [*self.outer_box, *(span for line in self.body for span in line.spans)]
 
 
@@ -91,6 +95,7 @@ class Columns(NamedTuple):
 
     @classmethod
     def parse(cls, written: str) -> Self:
+        """Return the columns that `str` wrote for an origin's layout."""
         return cls(written[0], *map(int, written[1:].split()))
 
     def parts(self, row: str) -> list[str]:
@@ -112,19 +117,16 @@ class SeveralColumns(SemAlignError):
 
 
 def looks_like_sbn(text: str) -> bool:
+    """Return whether a file begins with concepts such as `otter.n.01`, and is not PENMAN."""
     start = text[:5000]
     return has_concept(start) and not re.search(r"^\s*\(\S+ ?/", start, re.MULTILINE)
 
 
-def split(text: str, language: str = "") -> list[SbnText]:
-    return list(iter_split(text, language))
-
-
 def iter_split(text: Text, language: str = "") -> Iterator[SbnText]:
     """Yield the DRSs of a file. `language` chooses between columns such as `sbn_en` and `sbn_zh`."""
-    cutter = _Cutter(Lookahead(text), language)
-    cutter.skip_title()  # at once, so that a table with no usable column is refused before any work
-    return cutter.records()
+    splitter = _Splitter(Lookahead(text), language)
+    splitter.skip_title()  # at once, so that a table with no usable column is refused before any work
+    return splitter.records()
 
 
 def as_multi_line(text: str) -> SbnText:
@@ -141,23 +143,27 @@ def without_remark(line: str) -> str:
 
 
 def is_quoted(line: str) -> bool:
-    """No DRS begins with a quote, unless a spreadsheet has saved it."""
+    """Return whether a spreadsheet has saved the line, since no DRS begins with a quote."""
     return line[:1] == line[-1:] == '"'
 
 
 def one_line_drs(line: str) -> str:
+    """Return the DRS on a line, without its comment or a spreadsheet's quotes."""
     return " ".join(table.cells_of(line, "\t")) if is_quoted(line) else without_remark(line)
 
 
-class _Cutter:
+class _Splitter:
+    """Takes records off the front of `lines`. An index counts filled lines from the first that is not yet taken."""
+
     def __init__(self, lines: Lookahead, language: str) -> None:
         self.lines, self.language = lines, language
         self.layout: Layout | None = None
         self.header: table.Header | None = None
-        self.heading, self.named, self.columns = "", Columns("\t", -1, -1, -1), Columns("\t", -1, -1, -1)
-        self.id_shapes: set[str] = set()
+        self.heading = ""  # the header as it is written
+        self.named = self.columns = Columns("\t", -1, -1, -1)  # as the header has them, and as the last row does
+        self.id_shapes: set[str] = set()  # the blocks' ids so far, with 0 for each number
         self.done = 0  # the last line taken
-        self.plain_until = 0  # up to this line, those with one node are known to be whole DRSs
+        self.plain_until = 0  # up to this line, each line with one node is known to be a DRS of its own
 
     def skip_title(self) -> None:
         """Pass over what stands above the first record, and take in a table's header."""
@@ -174,6 +180,7 @@ class _Cutter:
             self._take(self._title_length(size))
 
     def records(self) -> Iterator[SbnText]:
+        """Yield each DRS, in the layout that its own lines have."""
         lines = self.lines
         while lines[0].shape is not Shape.END:
             if self._is_remark():
@@ -189,6 +196,7 @@ class _Cutter:
             yield from self._blank_predictions()
 
     def _title_length(self, size: int) -> int:
+        """Return how many of the first `size` lines, which have no concept, are a title. This may settle the layout."""
         lines, following = self.lines, self.lines[size]
         if columns := _columns_of_row(following):
             if columns.delimiter == "\t" or size < 2 or _columns_of_row(lines[size + 1]):
@@ -205,6 +213,7 @@ class _Cutter:
         return 0
 
     def _layout_here(self) -> Layout:
+        """Return the layout of the record that begins at the next line."""
         lines, line = self.lines, self.lines[0]
         if line.shape is Shape.HEADER:
             return Layout.MULTI_LINE
@@ -223,6 +232,7 @@ class _Cutter:
         return self.layout or Layout.LINES
 
     def _record(self, layout: Layout) -> SbnText | None:
+        """Take the next record. A `%%%` header that has no DRS and no id is none."""
         if layout is Layout.LINES:
             [(number, text, *_)] = self._take()
             return SbnText("", "", one_line_drs(text), number, text, Place(layout, number, number))
@@ -243,12 +253,14 @@ class _Cutter:
         return line.shape is Shape.WORDS and bool(_REMARK.match(line.text)) and not self._header_at(0)
 
     def _blank_predictions(self) -> Iterator[SbnText]:
+        """Yield an empty DRS for each blank line above the next: with one DRS a line, those are failed parses."""
         numbers = range(self.done + 1, self.lines[0].number) if self.layout or not self.done else ()
         return (SbnText("", "", "", number, "", Place(Layout.LINES, number, number)) for number in numbers)
 
     # Tables
 
     def _header_at(self, index: int) -> table.Header | None:
+        """Return the table header on this line, if it names a column of DRSs."""
         line = self.lines[index]
         if line.shape is not Shape.WORDS or not _MAY_BE_HEADER.search(line.text):
             return None
@@ -257,6 +269,7 @@ class _Cutter:
         return header if header and (not below or any(header.delimiter in text for text in below)) else None
 
     def _take_header(self) -> bool:
+        """Take the next line if it is a table's header, and return whether it was."""
         if header := self._header_at(0):
             self.layout, self.header, self.heading = Layout.TABLE, header, self._take()[0].text
             self.named = self.columns = _named_columns(header, self.language)
@@ -282,6 +295,7 @@ class _Cutter:
         return known if is_damaged_row and not (line.is_code and line.spans) else None
 
     def _row(self) -> SbnText:
+        """Take a table's row, with any further lines of its quoted cells."""
         following = (line.text for line in self.lines.starting_at(1))
         taken = self._take(1 + table.further_lines(self.lines[0].text, following, self.columns.delimiter))
         row, first = " ".join(line.text for line in taken), taken[0].number
@@ -325,7 +339,7 @@ class _Cutter:
         if (
             line.shape is Shape.NODE
             and not lines.gap_before(end)
-            and (self._is_multi_line(size) or self._is_tied(size))
+            and (self._is_multi_line(size) or self._is_one_drs(size))
         ):
             end = self._end_of_drs(size, is_named=False)
         if size == 1 and not self.id_shapes:
@@ -339,6 +353,7 @@ class _Cutter:
         return block_record(taken, parts)
 
     def _is_head_line(self, index: int) -> bool:
+        """Return whether this line of a block is its id or its sentence."""
         line = self.lines[index]
         if line.shape is Shape.MIXED:  # a sentence may hold what looks like a concept
             return index == 1 and self.lines[2].is_code and not self.lines.gap_before(2)
@@ -355,7 +370,7 @@ class _Cutter:
             return False
         run = lines.run_of_nodes(index)
         bare = list(takewhile(lambda found: found.comment is None, run))
-        if len(bare) < len(run) and self._is_tied(index):
+        if len(bare) < len(run) and self._is_one_drs(index):
             return True
         end = index + len(bare)
         is_paragraph = self.layout is Layout.MULTI_LINE or (lines.gap_before(end) and lines[end].shape is not Shape.END)
@@ -364,19 +379,20 @@ class _Cutter:
         # With no comments, only padded columns, an opener by itself or offsets tell it from DRSs of one concept.
         if len(bare) > 1 and (
             any("  " in found.text or found.text.split()[0] in OPENERS for found in bare)
-            or (is_paragraph and self._is_tied(index))
+            or (is_paragraph and self._is_one_drs(index))
         ):
-            return self.layout is not Layout.LINES or self._is_tied(index)
+            return self.layout is not Layout.LINES or self._is_one_drs(index)
         self.plain_until = bare[-1].number if len(bare) == len(run) else 0
         return False
 
-    def _is_tied(self, index: int) -> bool:
+    def _is_one_drs(self, index: int) -> bool:
         """Return whether the lines of one node from here on are a whole DRS only together."""
         run = self.lines.run_of_nodes(index)
         is_whole = not any(reach(run)) or self.lines[index + len(run)].shape is Shape.NODE
         return len(run) > 1 and is_whole and is_tied(self.lines, index, index + 1)
 
     def _multi_line(self) -> SbnText | None:
+        """Take any `%%%` lines, and the DRS under them."""
         lines, size, characters, is_named = self.lines, 0, 0, False
         while (line := lines[size]).shape is Shape.HEADER and not (is_named and line.text.startswith("%%% id:")):
             is_named |= line.text.startswith("%%% id:")
@@ -402,7 +418,11 @@ class _Cutter:
         return line.shape in (Shape.HEADER, Shape.END) or (bool(_columns_of_row(line)) and not line.spans)
 
     def _end_of_drs(self, first: int, *, is_named: bool) -> int:
-        """Return the index past the last line of the DRS that begins at `first`."""
+        """Return the index past the last line of the DRS that begins at `first`.
+
+        It ends where another record begins, at a blank line or a one-line DRS that nothing ties to it, or where the
+        words in its comments begin to spell another sentence.
+        """
         lines, end, size = self.lines, first + 1, 0
         sentence, is_one_sentence = Characters(), True
         sentence.add(lines[first].spans)
@@ -410,25 +430,23 @@ class _Cutter:
         is_all_commented = bool(sentence.end) and not any(OWN_FIELD.match(lines[at].text) for at in range(first))
         spacings = {lines.gap_before(at) for at in range(1, end)}
         while not self._begins_another(end):
-            line, gap, spans = lines[end], lines.gap_before(end), lines[end].spans
+            line, gap = lines[end], lines.gap_before(end)
             if (size := size + len(line.text) + 1) > MAX_RECORD_CHARACTERS:
                 raise overlong_record(lines[0].number)
             if gap and spacings != {gap}:  # unless every line is followed by a blank one
-                reads_on = bool(spans) and 0 < sentence.end <= spans[0].start
-                is_fresh = bool(spans) and not spans[0].start
-                if not first or not (reads_on or (not is_fresh and self._may_go_on(first, end, is_named))):
+                if not self._crosses_gap(first, end, is_named, sentence):
                     break
-            elif (Shape.DRS in (line.shape, lines[end - 1].shape) and not spans) and not (
-                self._may_go_on(first, end, is_named) or self._opens_box(first, end, sentence)
+            elif (
+                not line.spans
+                and Shape.DRS in (line.shape, lines[end - 1].shape)
+                and not (self._may_go_on(first, end, is_named) or self._opens_box(first, end, sentence))
             ):
                 return self._before_bare_lines(first, end) if sentence.end else end
-            elif (
-                is_all_commented and line.shape is Shape.NODE and line.comment is None and self._is_bare_drs(first, end)
-            ):
+            elif is_all_commented and self._is_bare_drs(first, end):
                 break
             is_all_commented &= line.comment is not None
-            is_repeat = bool(spans) and line.text == lines[first].text
-            if is_one_sentence and (not sentence.add(spans) or is_repeat) and end - first <= MAX_NODES:
+            is_repeat = bool(line.spans) and line.text == lines[first].text
+            if is_one_sentence and (not sentence.add(line.spans) or is_repeat) and end - first <= MAX_NODES:
                 cuts = range(end, end - 1 if is_repeat else first, -1)
                 if cut := next((at for at in cuts if not is_tied(lines, first, at)), None):
                     return cut
@@ -437,24 +455,39 @@ class _Cutter:
             end += 1
         return end
 
+    def _crosses_gap(self, first: int, index: int, is_named: bool, sentence: Characters) -> bool:
+        """Return whether a DRS with a header goes on below a blank line. Its words, if it has any there, decide."""
+        if not first:
+            return False
+        if spans := self.lines[index].spans:
+            if not spans[0].start:
+                return False
+            if 0 < sentence.end <= spans[0].start:
+                return True
+        return self._may_go_on(first, index, is_named)
+
     def _may_go_on(self, first: int, index: int, is_named: bool) -> bool:
+        """Return whether this line can belong to the DRS that begins at `first`."""
         line = self.lines[index]
         if line.shape is Shape.WORDS:
             return reach([line])[0] or not self.lines.gap_before(index)
         return (is_named or line.shape is Shape.NODE) and is_tied(self.lines, first, index)
 
     def _is_bare_drs(self, first: int, index: int) -> bool:
+        """Return whether a DRS with no comments begins here, apart from the one that begins at `first`."""
+        if self.lines[index].shape is not Shape.NODE or self.lines[index].comment is not None:
+            return False
         is_bare = all(line.comment is None for line in self.lines.run_of_nodes(index))
-        return is_bare and self._is_tied(index) and not is_tied(self.lines, first, index)
+        return is_bare and self._is_one_drs(index) and not is_tied(self.lines, first, index)
 
     def _opens_box(self, first: int, index: int, sentence: Characters) -> bool:
-        """People write an opener and the box's first concept on one line."""
+        """Return whether the line has an opener and its box's first concept, as people type them."""
         line, above = self.lines[index], self.lines[index - 1]
         is_opener = line.text.split()[0] in OPENERS and above.shape is Shape.NODE
         return bool(first) and is_opener and not sentence.end
 
     def _before_bare_lines(self, first: int, end: int) -> int:
-        """Lines with no comment, between a commented DRS and DRSs of one line, are DRSs of one concept."""
+        """Return `end` moved up past lines with no comment, which are then DRSs of one concept each."""
         while end - 1 > first and self.lines[end - 1].comment is None and not is_tied(self.lines, first, end - 1):
             end -= 1
         return end
@@ -489,6 +522,7 @@ def _multi_line_record(lines: list[SbnLine]) -> SbnText:
 
 
 def _named_columns(header: table.Header, language: str) -> Columns:
+    """Return the columns that a header names. `language` chooses between several with DRSs."""
     names = header.keys
     candidates = [name for name in names if _DRS_COLUMN.fullmatch(name)]
     chosen = [name for name in candidates if name[4:] == language] or candidates
@@ -516,7 +550,7 @@ def _id_shape(line: str) -> str:
 
 
 def _id_shapes(lines: list[SbnLine]) -> set[str]:
-    """Return how the whole blocks number their ids, by which a block that lacks a line tells which one it has."""
+    """Return the patterns of the ids in whole blocks, which tell whether a block's only head line is an id."""
     heads = zip(lines, lines[1:], lines[2:], strict=False)
     ids = (first.text for first, text, sbn in heads if sbn.is_code and first.shape is text.shape is Shape.WORDS)
     return {shape for shape in map(_id_shape, ids) if "0" in shape}

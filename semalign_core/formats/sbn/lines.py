@@ -54,6 +54,7 @@ class SbnLine(NamedTuple):
 
     @property
     def is_code(self) -> bool:
+        """Whether the line begins as a DRS does."""
         return self.shape is Shape.NODE or self.shape is Shape.DRS
 
 
@@ -73,6 +74,7 @@ class Lookahead:
         return self._held[index]
 
     def starting_at(self, index: int) -> Iterator[SbnLine]:
+        """Yield the lines from this one to the last."""
         return takewhile(lambda line: line.shape is not Shape.END, map(self.__getitem__, count(index)))
 
     def gap_before(self, index: int) -> int:
@@ -89,19 +91,22 @@ class Lookahead:
         return run
 
     def take(self, size: int = 1) -> list[SbnLine]:
+        """Remove the first lines, and return them."""
         return [self._held.popleft() for _ in range(size)]
 
 
 def has_concept(text: str) -> bool:
+    """Return whether the text has a concept such as `otter.n.01` anywhere."""
     return bool(_HAS_SYNSET.search(text))
 
 
 def begins_as_drs(text: str) -> bool:
+    """Return whether the text begins with a concept or a box opener."""
     return bool(_FIRST_NODE.match(text))
 
 
 def node_count(code: str) -> int:
-    """Count the concepts and boxes that a line introduces."""
+    """Return the number of concepts and boxes that a line introduces."""
     return sum(map(bool, _NODES.findall(code)))
 
 
@@ -136,7 +141,7 @@ def spans_and_remark(comment: str) -> tuple[list[Span], str]:
 
 
 class Characters:
-    """The sentence, as far as comments have spelled it."""
+    """The characters of a sentence, as far as the words in comments give them."""
 
     def __init__(self) -> None:
         self._known: dict[int, str] = {}

@@ -1,4 +1,9 @@
-"""Write a DRS with a line for each node: anew, or as its file had it but for the lines that an edit concerns."""
+"""The multi-line layout of SBN: a line for each node, with its words and their offsets after a `%`.
+
+`write` lays a record out anew. `rewrite` starts from the text that the record came from. It groups that text's lines
+by the node that begins them, matches the groups to the record's nodes, and changes only those that differ, in the
+column widths that the other lines have.
+"""
 
 import re
 from collections import Counter
@@ -19,7 +24,7 @@ from semalign_core.model.record import Record
 from semalign_core.model.sentence import Sentence
 
 _WIDEST_COLUMN = 100
-_SAID_OTHERWISE = {"id", "snt", "text", "tok", "tokens", "links"}
+_OWN_KEYS = {"id", "snt", "text", "tok", "tokens", "links"}
 
 
 class Node(NamedTuple):
@@ -69,20 +74,22 @@ def rewrite(record: Record, sbn: str, text: str, language: str, losses: Counter[
         for line, node in zip(old.body, nodes, strict=True)
     )
     body = body if is_unedited else revised(body, nodes, comments)
-    said, wanted = dict(old.fields), {"links": _signature(record.layer())}
+    written, wanted = dict(old.fields), {"links": _signature(record.layer())}
     wanted |= {"id": record.id} if record.id != old.id else {}
     if not comments.give(old.outer_box, box.linked):
         wanted["outer box"] = _comment(box.linked, sentence)
-    head = _with_fields(head, wanted, said)
+    head = _with_fields(head, wanted, written)
     new = old if head + body == lines else _entry("\n".join(head + body))
     wanted = {} if text_of(new).rstrip() == metadata.one_line(sentence.text).rstrip() else {"text": sentence.text}
     if sentence.tokens:
-        words = said.get("tokens", "").split() or tokenised(sentence.text, new.spans, language).words
+        words = written.get("tokens", "").split() or tokenised(sentence.text, new.spans, language).words
         wanted |= {"tokens": " ".join(sentence.words)} if words != sentence.words else {}
-    return "\n".join(_with_fields(head, wanted, said) + body)
+    return "\n".join(_with_fields(head, wanted, written) + body)
 
 
 class _Comments(NamedTuple):
+    """The sentence that the `%` comments must agree with, and whether it is the one they were written for."""
+
     sentence: Sentence
     is_same_text: bool
 
@@ -98,11 +105,11 @@ def revised(lines: list[str], nodes: list[Node], comments: _Comments | None = No
     first = next((at for at, line in enumerate(lines) if code_and_comment(line)[0].strip()), len(lines))
     groups = [lines[start:end] for start, end in pairwise([*sorted({first, *starts} - {len(lines)}), len(lines)])]
     old = [nodes_of(" ".join(plain(code_and_comment(line)[0]) for line in group)) for group in groups]
-    shares = _shared_out(old, nodes)
+    matched = _nodes_by_group(old, nodes)
     if not groups:
-        groups, old, shares = [[]], [[]], [nodes]
+        groups, old, matched = [[]], [[]], [nodes]
     result, widths = lines[:first], _widths_of(lines)
-    for group, before, after in zip(groups, old, shares, strict=True):
+    for group, before, after in zip(groups, old, matched, strict=True):
         is_same = [node.code for node in before] == [node.code for node in after]
         if is_same and all(_still_linked(group, after, comments)):
             result += group
@@ -151,21 +158,17 @@ def _linked_nodes(record: Record, sbn: str, losses: Counter[Loss]) -> list[Node]
     return linked
 
 
-def _shared_out(old: list[list[Node]], new: list[Node]) -> list[list[Node]]:
+def _nodes_by_group(old: list[list[Node]], new: list[Node]) -> list[list[Node]]:
     """Return the new nodes that belong to each group of old ones. An inserted node joins the group above it."""
     owners = [at for at, group in enumerate(old) for _ in group]
     before, after = [node.code[0] for group in old for node in group], [node.code[0] for node in new]
-    is_same = before == after
-    steps = (
-        [("equal", 0, len(before), 0, len(after))]
-        if is_same
-        else SequenceMatcher(None, before, after, False).get_opcodes()
-    )
-    shares: list[list[Node]] = [[] for _ in old]
+    whole = [("equal", 0, len(before), 0, len(after))]  # spares the matcher's quadratic time
+    steps = whole if before == after else SequenceMatcher(None, before, after, False).get_opcodes()
+    matched: list[list[Node]] = [[] for _ in old]
     for _, start, end, new_start, new_end in steps if owners else ():
         for step, node in enumerate(new[new_start:new_end]):
-            shares[owners[max(min(start + step, end - 1), 0)]].append(node)
-    return shares
+            matched[owners[max(min(start + step, end - 1), 0)]].append(node)
+    return matched
 
 
 def _revised_group(
@@ -173,31 +176,33 @@ def _revised_group(
 ) -> Iterator[str]:
     """Yield new lines for a line that begins with a node and those below it that do not."""
     parts = [code_and_comment(line) for line in group] or [("", None)]
-    (first_code, comment), holds = parts[0], _still_linked(group, after, comments)
-    heir = next((at for at, node in enumerate(after) if before and node.code[0] == before[0].code[0]), 0)
+    (first_code, comment), is_linked = parts[0], _still_linked(group, after, comments)
+    # The node that takes the place of the group's first gets its remark.
+    successor = next((at for at, node in enumerate(after) if before and node.code[0] == before[0].code[0]), 0)
 
     def comment_for(at: int) -> str | None:
-        if at == heir and holds[at]:
+        if at == successor and is_linked[at]:
             return comment
-        remark = spans_and_remark(comment or "")[1] if at == heir else ""
+        remark = spans_and_remark(comment or "")[1] if at == successor else ""
         words = _comment(after[at].linked, comments.sentence, widths.offsets - widths.comment - 2) if comments else ""
         return "".join(f" {part}" for part in (words, remark) if part) or (" " if widths.has_bare_marks else None)
 
     counts, tokens = [len(TOKEN.findall(code)) for code, _ in parts], [token for node in after for token in node.code]
-    if len(before) == len(after) and (len(after) == 1 or all(holds)) and sum(counts) == len(tokens):
+    # With as many tokens as before, each takes the place of an old one, and the line breaks stay.
+    if len(before) == len(after) and (len(after) == 1 or all(is_linked)) and sum(counts) == len(tokens):
         remaining = iter(tokens)
-        for at, (code, said) in enumerate(parts):
-            yield _with_comment(respelled(code, remaining), said if at else comment_for(0), code, said, widths)
+        for at, (code, written) in enumerate(parts):
+            yield _with_comment(respelled(code, remaining), written if at else comment_for(0), code, written, widths)
         return
-    if len(before) > 1 and after and all(holds):  # several nodes that shared a line and its words still do
+    if len(before) > 1 and after and all(is_linked):  # several nodes that shared a line and its words still do
         yield _with_comment(" ".join(tokens), comment, first_code, comment, widths)
     else:
         for at, node in enumerate(after):
-            is_kept = at == heir and counts[0] == len(node.code)
+            is_kept = at == successor and counts[0] == len(node.code)
             code = respelled(first_code, node.code) if is_kept else _line(node, "", widths)
             yield _with_comment(code, comment_for(at), *(parts[0] if is_kept else ("", None)), widths)
-    for line, (code, said) in zip(group[1:], parts[1:], strict=True):  # only blank lines and remarks are left
-        if said is not None or not code.strip():
+    for line, (code, written) in zip(group[1:], parts[1:], strict=True):  # only blank lines and remarks are left
+        if written is not None or not code.strip():
             yield line[len(code) if code.strip() else 0 :]
 
 
@@ -208,6 +213,7 @@ def _still_linked(group: list[str], nodes: list[Node], comments: _Comments | Non
 
 
 def _with_comment(code: str, comment: str | None, old_code: str, old_comment: str | None, widths: _Widths) -> str:
+    """Return a line of code and comment, with the `%` in its column if the code has changed."""
     if comment is None:
         return code if old_comment is None else code.rstrip()
     if code != old_code or old_comment is None:
@@ -230,23 +236,29 @@ def _widths_of(lines: list[str]) -> _Widths:
 
 
 def _split(node: Node) -> tuple[str, str]:
+    """Return a node's concept and its roles. An opener is written among the roles."""
     return ("", " ".join(node.code)) if node.code[0] in OPENERS else (node.code[0], " ".join(node.code[1:]))
 
 
 def _line(node: Node, comment: str, widths: _Widths) -> str:
-    """The PMB's reader looks for a `%` between two spaces, so a line with no words has none: editors strip its end."""
+    """Return a node's line.
+
+    One with no words has no `%`: the PMB's reader needs a space after it, and editors strip that.
+    """
     concept, roles = _split(node)
     code = (f"{concept} " if concept else "").ljust(widths.roles) + roles
     return f"{code} ".ljust(widths.comment) + f"% {comment}" if comment else code.rstrip()
 
 
 def _comment(linked: frozenset[int], sentence: Sentence, width: int = 0) -> str:
+    """Return the linked words with their offsets, as in `sea otter [4-13]`."""
     ends = ((sentence.tokens[start].start, sentence.tokens[end - 1].end) for start, end in runs(sorted(linked)))
     spans = (Span(metadata.one_line(sentence.text[start:end]), start, end) for start, end in ends)
     return " ".join(f"{words} ".ljust(width) + f"[{start}-{end}]" for words, start, end in spans)
 
 
 def _signature(layer: Layer | None) -> str:
+    """Return who made the links, as the `%%% links:` line says it."""
     if layer is None:
         return ""
     return " ".join(filter(None, [layer.annotator, metadata.comment(layer.tags)[2:], "(gold)" * layer.gold]))
@@ -257,9 +269,10 @@ def _field(key: str, value: str) -> str:
 
 
 def _header_lines(header: Iterable[str]) -> Iterator[str]:
+    """Yield a record's comment lines as `%%%` lines, apart from the fields that SemAlign writes itself."""
     for line in header:
         if line.startswith("# ::"):
-            yield from (_field(key, value) for key, value in metadata.fields(line) if key not in _SAID_OTHERWISE)
+            yield from (_field(key, value) for key, value in metadata.fields(line) if key not in _OWN_KEYS)
         else:
             yield f"%%%{line[1:]}"
 
@@ -277,9 +290,9 @@ def _with_header(head: list[str], header: tuple[str, ...]) -> list[str]:
     return [*kept, *_header_lines(wanted.elements())]
 
 
-def _with_fields(head: list[str], wanted: dict[str, str], said: dict[str, str]) -> list[str]:
+def _with_fields(head: list[str], wanted: dict[str, str], written: dict[str, str]) -> list[str]:
     """Return the `%%%` lines with SemAlign's own changed, added or, where they are empty, removed."""
-    changed = {key: value for key, value in wanted.items() if value != said.get(key, "")}
+    changed = {key: value for key, value in wanted.items() if value != written.get(key, "")}
     if not changed:
         return head
     keys = [found[1] if (found := OWN_FIELD.match(plain(line).strip(" "))) else "" for line in head]

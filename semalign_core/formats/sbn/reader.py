@@ -11,8 +11,7 @@ from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata
 from semalign_core.formats.amr.reader import sentence_of
 from semalign_core.formats.lines import Piece, Text, composed
-from semalign_core.formats.penman import read_graph
-from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drg import to_graph
 from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.formats.sbn.layouts import Layout, SbnText, iter_split
 from semalign_core.formats.sbn.lines import Characters, Shape, Span, node_count
@@ -31,10 +30,12 @@ _FIELD = re.compile(r"%%% ([a-z][\w-]*):(?: (.*))?")
 
 
 def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
+    """Yield every DRS as a record, good or bad, without its origin."""
     return (piece.read() for piece in split(text, language))
 
 
 def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
+    """Yield each DRS as an unparsed record. Where the first DRSs have sentences, all need one."""
     entries, language = iter_split(composed(text), language), language or "en"
     first = list(islice(entries, 100))
     needs_text = any(entry.text for entry in first)
@@ -51,6 +52,7 @@ def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
 
 
 def read_entry(entry: SbnText, language: str, *, needs_text: bool = False) -> AnyRecord:
+    """Return the record of one DRS, with any links that its comments give."""
     try:
         record = _record(entry, language)
     except SemAlignError as error:
@@ -59,7 +61,7 @@ def read_entry(entry: SbnText, language: str, *, needs_text: bool = False) -> An
 
 
 def without_text(record: Record) -> BadRecord:
-    """Return a DRS that has no sentence, among others that have one, as a record that waits to be mended."""
+    """Return a DRS that has no sentence, among others that have one, as a record that waits to be fixed."""
     source = f"%%% id: {record.id}".rstrip() + "\n" + record.sbn
     problem = Problem("The DRS has no text", record.line, record.id)
     return BadRecord(record.id, (problem,), record.line, source, "sbn", record.origin)
@@ -107,11 +109,12 @@ def covered(span: Span, sentence: Sentence) -> range:
 
 
 def _lacks_room(layout: str, joined: set[str]) -> bool:
+    """Return whether a layout cannot hold what the others in a joined file do."""
     return (layout == Layout.LINES and len(joined) > 1) or (layout == Layout.BLOCKS and Layout.MULTI_LINE in joined)
 
 
 def _bad_source(entry: SbnText) -> str:
-    """Keep a bad record in the multi-line layout, from which every other can be written."""
+    """Return a bad record's text in the multi-line layout, from which every other can be written."""
     if entry.source.startswith("%%%"):
         return entry.source
     body = entry.source if entry.body else entry.sbn
@@ -120,7 +123,7 @@ def _bad_source(entry: SbnText) -> str:
 
 def _record(entry: SbnText, language: str) -> Record:
     drg, fields = read_drs(entry.sbn), dict(entry.fields)
-    graph = read_graph(to_penman(drg))
+    graph = to_graph(drg)
     variables = (variable for variable, _ in drg.lines)
     spans: dict[str, Sequence[Span]] = {OUTER_BOX: entry.outer_box}
     counter = LinkCounter()

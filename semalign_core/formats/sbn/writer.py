@@ -1,4 +1,7 @@
-"""Write DRSs in any layout of SBN, or in a Penman form. In the layout that a record came in, only its edits show."""
+"""The writer of DRSs, in any layout of SBN or in a PENMAN form.
+
+A record that came in the same layout is rewritten, so that only its edits show. Any other is written anew.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -36,8 +39,6 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss], to: str) -> Itera
             yield _in_other_table(record, origin, to, losses)
         elif not origin or origin.format != to or origin.layout == JOINED:
             yield Passage(_anew(record, number, to, losses) + separator, _HEADINGS.get(to, ""))
-        elif isinstance(record, BadRecord):
-            yield as_it_came(record, lambda _, text: text, separator)
         else:
             yield as_it_came(record, partial(_rewritten, origin, losses), separator)
 
@@ -52,13 +53,14 @@ def count_left_out(origin: Origin, to: str, losses: Counter[Loss]) -> None:
 
 
 def for_release(record: AnyRecord, release: int) -> AnyRecord:
-    """Rewrite a record's box indices as that release of the PMB has them."""
+    """Return the record with its box indices as that release of the PMB has them."""
     if isinstance(record, BadRecord):
         return record
     return replace(record, sbn=in_release(drg_of(record), release))
 
 
 def text_and_drs(record: AnyRecord) -> tuple[str, str]:
+    """Return a record's sentence and DRS, each on one line, even if the record is bad."""
     if isinstance(record, Record):
         return " ".join(record.sentence.text.split()), " ".join(TOKEN.findall(_sbn_of(record)))
     entry = layouts.as_multi_line(_source_of(record))
@@ -66,6 +68,7 @@ def text_and_drs(record: AnyRecord) -> tuple[str, str]:
 
 
 def drg_of(record: Record) -> Drg:
+    """Return the parsed DRS of a record, or refuse one that has none."""
     return read_drs(_sbn_of(record))
 
 
@@ -108,8 +111,7 @@ def _row(cells: Iterable[str], to: str) -> str:
 def _in_other_table(record: AnyRecord, origin: Origin, to: str, losses: Counter[Loss]) -> Passage:
     """Return a row of tabs as CSV, or the other way round, with all its columns."""
     delimiter, row = Columns.parse(origin.layout).delimiter, with_line_feeds(origin.text)
-    if isinstance(record, Record):
-        row = _rewritten(origin, losses, replace(record, id="") if record.id == origin.label else record, row)
+    row = _rewritten(origin, losses, replace(record, id="") if record.id == origin.label else record, row)
 
     def converted(line: str) -> str:
         cells = table.cells_in(line, delimiter, has_concept)
@@ -118,7 +120,10 @@ def _in_other_table(record: AnyRecord, origin: Origin, to: str, losses: Counter[
     return Passage(converted(row) + "\n", origin.heading and converted(origin.heading))
 
 
-def _rewritten(origin: Origin, losses: Counter[Loss], record: Record, source: str) -> str:
+def _rewritten(origin: Origin, losses: Counter[Loss], record: AnyRecord, source: str) -> str:
+    """Return the text that a record came from, with its edits."""
+    if isinstance(record, BadRecord):
+        return source
     if origin.format == Layout.MULTI_LINE:
         return multi_line.rewrite(record, _sbn_of(record), source, origin.layout or "en", losses)
     text, sbn = text_and_drs(record)
@@ -126,15 +131,23 @@ def _rewritten(origin: Origin, losses: Counter[Loss], record: Record, source: st
         return _rewritten_block(source, origin.layout.split(), record.id, text, sbn)
     if origin.format == Layout.LINES:
         losses[Loss.TEXT] += bool(text or record.id)
-        if layouts.is_quoted(source.strip()):
-            is_same = TOKEN.findall(layouts.one_line_drs(plain(source).strip())) == TOKEN.findall(sbn)
-            return source if is_same else table.with_cells(source.strip(), ",", has_concept, {0: sbn})
+        return _rewritten_line(source, sbn)
+    return _rewritten_row(source, origin, record.id, text, sbn, losses)
+
+
+def _rewritten_line(source: str, sbn: str) -> str:
+    if not layouts.is_quoted(source.strip()):
         return _with_drs(source, sbn)
+    is_same = TOKEN.findall(layouts.one_line_drs(plain(source).strip())) == TOKEN.findall(sbn)
+    return source if is_same else table.with_cells(source.strip(), ",", has_concept, {0: sbn})
+
+
+def _rewritten_row(source: str, origin: Origin, record_id: str, text: str, sbn: str, losses: Counter[Loss]) -> str:
     columns = Columns.parse(origin.layout)
     old_id, old_text, old_sbn = columns.parts(plain(source).replace("\n", " ").strip(" "))
-    changed = {columns.id: record.id} if record.id != old_id else {}
+    changed = {columns.id: record_id} if record_id != old_id else {}
     changed |= {columns.text: text} if text.split() != old_text.split() else {}
-    losses[Loss.TEXT] += changed.pop(-1, None) is not None
+    losses[Loss.TEXT] += changed.pop(-1, None) is not None  # the table has no column for it
     changed |= {columns.sbn: sbn} if TOKEN.findall(sbn) != TOKEN.findall(old_sbn) else {}
     if origin.format == Layout.CSV:  # so that a spreadsheet takes no sentence for a formula
         changed = {at: table.cells_of(table.write_csv([[cell]]), ",")[0] for at, cell in changed.items()}
@@ -142,6 +155,7 @@ def _rewritten(origin: Origin, losses: Counter[Loss], record: Record, source: st
 
 
 def _rewritten_block(source: str, parts: list[str], record_id: str, text: str, sbn: str) -> str:
+    """Return a block with its edits. `parts` names the lines that it has above the DRS."""
     lines = source.split("\n")
     filled = [at for at, line in enumerate(lines) if line.strip()]
     places = dict(zip(parts, filled, strict=False))
