@@ -47,22 +47,21 @@ class Corpus:
     uid: str
     name: str
     language: str
-    is_drs: bool
+    kind: CorpusKind
     item_count: int
     bad_count: int
     problem_count: int
     revision: int
-    is_names: bool
     idle_count: int
 
     @classmethod
     def from_row(cls, row: Any) -> Self:
-        """Return the corpus that a row of `SELECT_CORPUS` describes."""
-        return cls(*row)
+        """Return the corpus that a row of the table `corpora` describes."""
+        return cls(kind=stored_kind(row), **{name: getattr(row, name) for name in _STORED_FIELDS})
 
     @property
-    def kind(self) -> CorpusKind:
-        return stored_kind(self)
+    def is_names(self) -> bool:
+        return self.kind.columns["is_names"]
 
     @property
     def readable_count(self) -> int:
@@ -73,7 +72,7 @@ class Corpus:
         return self.readable_count - self.idle_count
 
 
-SELECT_CORPUS = select(*(corpora.c[field.name] for field in fields(Corpus)))
+_STORED_FIELDS = [field.name for field in fields(Corpus) if field.name != "kind"]
 
 
 def clean_name(name: str, what: str) -> str:
@@ -86,7 +85,7 @@ def clean_name(name: str, what: str) -> str:
 
 def list_corpora(store: Store, *, removed: bool = False) -> list[Corpus]:
     """List corpora, the newest first."""
-    query = SELECT_CORPUS.where(corpora.c.live_name.is_(None) == removed, corpora.c.loading_at.is_(None))
+    query = select(corpora).where(corpora.c.live_name.is_(None) == removed, corpora.c.loading_at.is_(None))
     with store.reading() as connection:
         return [Corpus.from_row(row) for row in connection.execute(query.order_by(corpora.c.id.desc()))]
 

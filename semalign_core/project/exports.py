@@ -61,7 +61,7 @@ class Export:
     """A corpus with the decisions of an `annotator`, who is `FINAL` for the team's gold and empty for nobody."""
 
     def __init__(self, store: Store, corpus: Corpus, annotator: str) -> None:
-        self._store, self.corpus, self.annotator = store, corpus, annotator
+        self.store, self.corpus, self.annotator = store, corpus, annotator
         self._campaign = Campaign(store, corpus)
 
     @cached_property
@@ -85,7 +85,7 @@ class Export:
     def source_format(self) -> Format:
         """The format in which the first record was imported."""
         query = select(items.c.record).filter_by(corpus_id=self.corpus.id).order_by(items.c.position).limit(1)
-        with self._store.reading() as connection:
+        with self.store.reading() as connection:
             first = connection.scalar(query)
         return source_format(jsonl.read_record(first)) if first else self.corpus.kind.usual_format
 
@@ -110,7 +110,7 @@ class Export:
     ) -> Iterator[_Made]:
         """Yield what `finish` makes of each batch of the records. It may run in other processes."""
         corpus, annotator = self.corpus, self.annotator
-        with self._store.reading() as connection:
+        with self.store.reading() as connection:
             learner = Learner(connection, corpus, annotator) if what is What.CURRENT and annotator != FINAL else None
             if learner:
                 learner.catch_up(connection)
@@ -122,7 +122,7 @@ class Export:
 
     def table(self, part: str, what: What, path: PurePath | None, processes: int = 1) -> Iterator[str]:
         """Yield the lines of one of the kind's `tables`, as CSV if the ending of `path` asks for that."""
-        return self.corpus.kind.write_table(self._store, self.corpus, self.annotator, part, what, path, processes)
+        return self.corpus.kind.write_table(self, part, what, path, processes)
 
 
 class Decided(NamedTuple):

@@ -30,15 +30,7 @@ from semalign_core.model.decision import FROM_FILE, Links
 from semalign_core.model.record import AnyRecord, BadRecord, Labels, Record
 from semalign_core.parallel import batched
 from semalign_core.project import journal, releases
-from semalign_core.project.corpora import (
-    SELECT_CORPUS,
-    Corpus,
-    changing,
-    clean_name,
-    is_changing,
-    last_position,
-    require_live,
-)
+from semalign_core.project.corpora import Corpus, changing, clean_name, is_changing, last_position, require_live
 from semalign_core.project.decisions import Row
 from semalign_core.project.journal import ImportKind
 from semalign_core.project.kinds import AMR, DRS, CorpusKind
@@ -274,7 +266,7 @@ class _Target(NamedTuple):
 
     def find(self, connection: Connection) -> Corpus | None:
         """Return the corpus of this name, and refuse one that holds something else."""
-        if not (row := connection.execute(SELECT_CORPUS.where(corpora.c.live_name == self.name)).first()):
+        if not (row := connection.execute(select(corpora).where(corpora.c.live_name == self.name)).first()):
             return None
         corpus = Corpus.from_row(row)
         if corpus.kind is not self.kind:
@@ -320,7 +312,7 @@ def _create(store: Store, target: _Target, rows: Sequence[Row], unreadable: int,
 
 def _imported(store: Store, corpus_id: int, tally: Tally) -> Imported:
     with store.reading() as connection:
-        return Imported(Corpus.from_row(connection.execute(SELECT_CORPUS.filter_by(id=corpus_id)).one()), tally)
+        return Imported(Corpus.from_row(connection.execute(select(corpora).filter_by(id=corpus_id)).one()), tally)
 
 
 def _erase_abandoned(store: Store) -> None:

@@ -19,22 +19,23 @@ from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.corpus import Format
 from semalign_core.formats.sbn.entries import read_entry
+from semalign_core.model.alignment import Kind
 from semalign_core.model.decision import FROM_FILE, Links, Status
 from semalign_core.model.record import AnyRecord, Record
 from semalign_core.project.names import rows as name_rows
 from semalign_core.score.alignments import count
 from semalign_core.score.drs import score_drs
 from semalign_core.score.metrics import Counts
-from semalign_core.store.database import Store
 from semalign_core.store.schema import knowledge
 from semalign_core.text.language import load_language
 
 if TYPE_CHECKING:
     from semalign_core.project.corpora import Corpus
-    from semalign_core.project.exports import What
+    from semalign_core.project.exports import Export, What
     from semalign_core.project.versions import Stored
 
 FAULT = "fault:"  # opens the key under which a tally counts one type of error
+_Lines = Iterator[str]
 
 
 class Judged(NamedTuple):
@@ -79,18 +80,9 @@ class CorpusKind(ABC):
             tallies[at].update(counts)
         return tallies
 
-    def write_table(
-        self,
-        store: Store,
-        corpus: "Corpus",
-        annotator: str,
-        part: str,
-        what: "What",
-        path: PurePath | None,
-        processes: int,
-    ) -> Iterator[str]:
+    def write_table(self, export: "Export", part: str, what: "What", path: PurePath | None, processes: int) -> _Lines:
         """Yield the lines of one of the `tables`."""
-        raise SemAlignError(f"{corpus.name} holds {self.name}, which is not exported as a table")
+        raise SemAlignError(f"{export.corpus.name} holds {self.name}, which is not exported as a table")
 
     def __reduce__(self) -> str:
         """Return the name of the one instance, which copies and other processes then share."""
@@ -116,7 +108,8 @@ class _Graphs(CorpusKind):
         return columns
 
     def validate(self, record: Record, links: Links, *, is_gold: bool) -> None:
-        name_rows.check_links(record, links, is_gold=is_gold)
+        if any(link.kind is Kind.NAME for link in links):
+            raise SemAlignError("Only the rows of a names corpus take spellings")
 
     def _score(self, gold: Sequence[Judged]) -> list[Counter[str]]:
         return [
@@ -155,19 +148,11 @@ class _Names(CorpusKind):
     def validate(self, record: Record, links: Links, *, is_gold: bool) -> None:
         name_rows.check_links(record, links, is_gold=is_gold)
 
-    def write_table(
-        self,
-        store: Store,
-        corpus: "Corpus",
-        annotator: str,
-        part: str,
-        what: "What",
-        path: PurePath | None,
-        processes: int,
-    ) -> Iterator[str]:
+    def write_table(self, export: "Export", part: str, what: "What", path: PurePath | None, processes: int) -> _Lines:
         from semalign_core.formats.pairs.writer import table_writer
         from semalign_core.project.names.exports import Part, export_lines
 
+        store, corpus, annotator = export.store, export.corpus, export.annotator
         return export_lines(store, corpus, annotator, Part(part), what, table_writer(path), processes)
 
     def _score(self, gold: Sequence[Judged]) -> list[Counter[str]]:
@@ -188,7 +173,7 @@ AMR, DRS, NAMES = KINDS = (_Amr(), _Drs(), _Names())
 
 def kind_of(record: AnyRecord) -> CorpusKind:
     """Return the kind of corpus that such a record belongs in."""
-    if name_rows.is_row(record) if isinstance(record, Record) else record.notation == name_rows.NOTATION:
+    if record.row if isinstance(record, Record) else record.notation == name_rows.NOTATION:
         return NAMES
     return DRS if record.is_drs else AMR
 

@@ -1,4 +1,8 @@
-"""The one way in to stored data: an open project, and the objects that it hands out."""
+"""The one way in to stored data: an open project, and the objects that it hands out.
+
+A `Project` finds corpora, and has an object for each thing that users do with them: `imports`, `export`, `review`,
+`team`, `names`, `repairs`, `explorer`, `lessons` and `parsers`. Those that few commands need are imported on first use.
+"""
 
 from functools import cached_property
 from pathlib import Path
@@ -81,19 +85,37 @@ class Project:
         """Return what methods can be judged against in the corpus, for this person."""
         return References(self.store, corpus, annotator)
 
+    @cached_property
+    def team(self) -> Team:
+        """The accounts, and each corpus's assignment, progress, agreement, adjudication and gold."""
+        return Team(self.store)
+
+    def review(self, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> Review:
+        """Open one annotator's work on a corpus; with `assigned_only`, on nothing but their share of it."""
+        return Review(self.store, corpus, annotator, assigned_only=assigned_only)
+
+    def names(self) -> "Names":
+        """Return the object that imports sentence pairs and proposes their Chinese names."""
+        from semalign_core.project.names.imports import Names
+
+        return Names(self.store)
+
     def repairs(self, corpus: Corpus, author: str, *, is_lead: bool) -> "Repairer":
+        """Open one person's repairs to a corpus; anyone but a lead reaches only their share."""
         from semalign_core.project.repairs import Repairer
 
         return Repairer(self.store, corpus, author, is_lead=is_lead)
 
     @cached_property
     def explorer(self) -> "Explorer":
+        """Searches the corpora, and keeps their indexes in memory."""
         from semalign_core.project.search import Explorer
 
         return Explorer(self.store)
 
     @cached_property
     def lessons(self) -> "Lessons":
+        """The lessons, and the learners' work on them."""
         from semalign_core.project.lessons import Lessons
 
         return Lessons(self.store)
@@ -115,21 +137,6 @@ class Project:
         """Fill a project that holds no work from a backup, and say how much that is."""
         return backup.describe(backup.restore(self.store, file))
 
-    @cached_property
-    def team(self) -> Team:
-        """The accounts, and each corpus's assignment, progress, agreement, adjudication and gold."""
-        return Team(self.store)
-
-    def review(self, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> Review:
-        """Open one annotator's work on a corpus; with `assigned_only`, on nothing but their share of it."""
-        return Review(self.store, corpus, annotator, assigned_only=assigned_only)
-
-    def names(self) -> "Names":
-        """Return the object that imports sentence pairs and proposes their Chinese names."""
-        from semalign_core.project.names.imports import Names
-
-        return Names(self.store)
-
     def close(self) -> None:
         self.store.close()
 
@@ -138,8 +145,3 @@ class Project:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def open_project(location: str | Path = "", *, create: bool = False) -> Store:
-    """Return the store of a `Project`, until its last callers take the project itself."""
-    return Project(location, create=create).store

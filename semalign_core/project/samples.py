@@ -9,7 +9,7 @@ from semalign_core.names.settings import Settings
 from semalign_core.paths import RESOURCES
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.imports import Imports
-from semalign_core.project.names.imports import import_names
+from semalign_core.project.names.imports import Names
 from semalign_core.store.database import Store
 from semalign_core.store.schema import corpora, settings
 from semalign_core.text.language import load_language
@@ -24,7 +24,7 @@ def add_samples_once(store: Store) -> None:
             records = corpus.read(path.read_text("utf-8"))
             uids.append(Imports(store).add(f"{language.name} sample", records, DefaultAligner(language)).corpus.uid)
         pairs = read_pairs((RESOURCES / "zh" / "names-sample.tsv").read_text("utf-8"))
-        uids.append(import_names(store, "Names sample", pairs, Settings(), keep_given=True).corpus.uid)
+        uids.append(Names(store).add("Names sample", pairs, Settings(), keep_given=True).corpus.uid)
         store.set_setting("samples", " ".join(uids))
 
 

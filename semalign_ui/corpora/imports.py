@@ -20,8 +20,7 @@ from semalign_core.names.settings import Method, Segmenter, Settings
 from semalign_core.parallel import default_processes
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.imports import LastImport
-from semalign_core.project.names.imports import OnProgress, import_names
-from semalign_core.project.names.review import earlier_decisions
+from semalign_core.project.names.imports import OnProgress
 from semalign_core.project.reports import Imported
 from semalign_core.text.language import language_codes, load_language
 from semalign_core.text.tokeniser import likely_language
@@ -134,11 +133,11 @@ class NameChoice:
             segmenter = st.radio("Chinese words", list(Segmenter), horizontal=True, key=f"names-words-{key}")
         self._segmenter = str(segmenter)
 
-    def text(self, file: UploadedFile | None) -> str:
-        return read_upload(file, self._encoding) if file else ""
+    def text(self, file: UploadedFile | None, *, as_written: bool = False) -> str:
+        return read_upload(file, self._encoding, as_written=as_written) if file else ""
 
     def settings(self, page: Page) -> Settings:
-        decided = earlier_decisions(page.store, page.annotator)
+        decided = page.project.names().earlier_spellings(page.annotator)
         parallel = []
         for file in self._parallel:
             with blaming(file.name):
@@ -218,12 +217,12 @@ def name_import_form(page: Page) -> None:
                 raise SemAlignError("Upload either one table, or the files of sentences and their English DRSs")
             if table:
                 with blaming(table.name):
-                    pairs = read_pairs(choices.text(table))
+                    pairs = read_pairs(choices.text(table, as_written=True))
             else:
                 pairs = read_text_files(*map(choices.text, files))
             name, keep_given = name.strip() or PurePath(first.name).stem, choices.method == GIVEN
             with names_bar() as on_progress:
-                imported = import_names(
-                    page.store, name, pairs, choices.settings(page), on_progress, keep_given=keep_given
+                imported = page.project.names().add(
+                    name, pairs, choices.settings(page), on_progress, keep_given=keep_given
                 )
             _finish_import(imported)

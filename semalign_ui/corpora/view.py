@@ -6,7 +6,6 @@ from semalign_core.model.decision import Status
 from semalign_core.names.settings import Method
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.kinds import NAMES
-from semalign_core.project.names.imports import propose_names_again
 from semalign_core.project.review import Progress
 from semalign_core.text.language import load_language
 from semalign_core.wording import counted
@@ -134,7 +133,7 @@ def _propose_again_dialog(page: Page, corpus: Corpus) -> None:
         with outcome, messages():
             if isinstance(choice, NameChoice):
                 with names_bar() as on_names:
-                    report = propose_names_again(page.store, corpus, choice.settings(page), on_names)
+                    report = page.project.names().propose_again(corpus, choice.settings(page), on_names)
             else:
                 aligner = choice.aligner(corpus.language)
                 with record_bar(corpus.item_count) as on_progress:

@@ -9,8 +9,8 @@ from semalign_core.align.corpus import BATCH_SIZE
 from semalign_core.lessons.lesson_file import shipped_files
 from semalign_core.project.corpora import find_corpus
 from semalign_core.project.exports import Export, What
-from semalign_core.project.names.exports import Part, export_names
 from tests.browser.driving import choose, settle, upload
+from tests.names.support import table_of
 from tests.support import rows_of, spell
 
 AMR = "# ::id ação\n# ::tok A lontra não nada\n(n / nadar-01 :polarity - :ARG0 (l / lontra))\n"
@@ -63,7 +63,7 @@ def test_a_large_upload_is_shared_among_processes_that_run_no_page(app, page):
 def test_pairs_as_a_table_and_as_text_files(store, page):
     def expect_imported(name):
         expect(page.get_by_text(f"read into {name}")).to_be_in_viewport()
-        table = export_names(store, find_corpus(store, name), "ana", Part.CORPUS, What.CURRENT)
+        table = table_of(store, find_corpus(store, name), "ana")
         [row] = rows_of(table.removeprefix("My pairs\t\t\t\n"))
         # A table is written back as it came.
         row = {column.lower(): unicodedata.normalize("NFC", cell) for column, cell in row.items()}

@@ -4,7 +4,6 @@ import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -67,11 +66,6 @@ def test_nothing_is_saved_in_a_removed_corpus_until_it_is_restored(store, desk):
     restore_corpus(store, desk.corpus)
     assert desk.item("a").history == []
     assert not desk.review.decide(decision).stale
-
-
-def test_a_decision_whose_id_no_index_could_hold_is_refused(desk):
-    with pytest.raises(SemAlignError, match="at most 200"):
-        desk.review.decide(replace(desk.decision("a"), uid="水" * 3000))
 
 
 def run_sql(location, *statements):

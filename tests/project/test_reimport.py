@@ -14,11 +14,11 @@ from semalign_core.names.settings import Settings
 from semalign_core.project.corpora import list_corpora
 from semalign_core.project.exports import Export, What
 from semalign_core.project.imports import Imports
-from semalign_core.project.names.exports import Part, export_names
-from semalign_core.project.names.imports import import_names
+from semalign_core.project.names.imports import Names
 from semalign_core.project.team.assignments import Plan
 from semalign_core.project.team.campaign import Campaign
 from semalign_core.store.schema import items
+from tests.names.support import table_of
 from tests.project.repairs import EAT, TEXT, WHOLE, Shop
 from tests.support import aligner_for, read, spell, write
 
@@ -103,14 +103,14 @@ def test_what_a_later_file_replaces_is_kept_as_a_version(shop, later):
 def test_checked_names_stay_when_a_later_file_has_none(store):
     table = 'id\ten\tzh\tsbn_en{}\nr\tLena sang.\t莉娜唱了歌。\tfemale.n.02 Name "Lena" sing.v.01 Agent -1{}\n'
     checked = table.format("\tsbn_zh", '\tfemale.n.02 Name "蕾娜" sing.v.01 Agent -1')
-    import_names(store, "songs", read_pairs(checked), Settings(), keep_given=True)
-    later = import_names(store, "songs", read_pairs(table.format("", "")), Settings())
-    assert '"蕾娜"' in export_names(store, later.corpus, "", Part.CORPUS)
+    Names(store).add("songs", read_pairs(checked), Settings(), keep_given=True)
+    later = Names(store).add("songs", read_pairs(table.format("", "")), Settings())
+    assert '"蕾娜"' in table_of(store, later.corpus, "")
     assert "1 with the Chinese names of an earlier file kept" in later.describe()
-    other = import_names(store, "songs", read_pairs(checked.replace("蕾", "丽")), Settings(), keep_given=True)
-    assert (other.replaced, '"丽娜"' in export_names(store, other.corpus, "", Part.CORPUS)) == (1, True)
+    other = Names(store).add("songs", read_pairs(checked.replace("蕾", "丽")), Settings(), keep_given=True)
+    assert (other.replaced, '"丽娜"' in table_of(store, other.corpus, "")) == (1, True)
     Imports(store).undo(other.corpus)
-    assert '"蕾娜"' in export_names(store, other.corpus, "", Part.CORPUS)
+    assert '"蕾娜"' in table_of(store, other.corpus, "")
 
 
 def test_records_under_new_ids_are_matched_by_sentence(shop):

@@ -1,17 +1,19 @@
 """Three projects that people made with 0.1.0 open whole. The counts and digests are those that 0.1.0 gives."""
 
+import csv
 import json
 from hashlib import sha256
+from pathlib import PurePath
 
 import pytest
 
 from semalign_core.formats.jsonl import write_alignments
+from semalign_core.formats.table import unguarded
 from semalign_core.model.decision import FINAL
 from semalign_core.model.record import BadRecord
 from semalign_core.project.backup import back_up, restore
 from semalign_core.project.corpora import list_corpora
 from semalign_core.project.exports import Export, What, is_team_work
-from semalign_core.project.names.exports import Part, names_table
 from semalign_core.project.team.campaign import Campaign
 from tests.support import SHARED, needs_data
 
@@ -26,8 +28,8 @@ RELEASED = {
 def exported(store, corpus, annotator, what):
     """Give what an export says, apart from its layout and from proposals, which a better aligner may change."""
     if corpus.kind.tables:
-        headings, *rows = names_table(store, corpus, annotator, Part.CORPUS, what)
-        return [[row[headings.index(name)] for name in ("en", "zh", "sbn_en", "sbn_zh", "decided_by")] for row in rows]
+        rows = csv.DictReader(Export(store, corpus, annotator).table("corpus", what, PurePath("names.csv")))
+        return [[unguarded(row[name]) for name in ("en", "zh", "sbn_en", "sbn_zh", "decided_by")] for row in rows]
     return [
         r.source
         if isinstance(r, BadRecord)
