@@ -212,11 +212,8 @@ class Format(StrEnum):
         return self in amr_writer.NOTATIONS
 
     @property
-    def suffix(self) -> str:
-        return self.codec.suffix
-
-    @property
     def is_drs(self) -> bool:
+        """Whether it is a format for DRSs alone."""
         return not self.codec.holds_amr
 
 

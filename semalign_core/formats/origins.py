@@ -130,9 +130,9 @@ def as_it_came(
 
 
 def count_text_between(origin: Origin, to: str, losses: Counter[Loss]) -> None:
-    """Count a title or comment beside a record, which only the record's own format keeps."""
-    words = (origin.before + origin.after).strip("\ufeff").split()
-    losses[Loss.BETWEEN] += words not in ([], origin.heading.split())
+    """Count the titles and comments beside a record, which only the record's own format keeps."""
+    for text in (origin.before, origin.after):
+        losses[Loss.BETWEEN] += text.strip("\ufeff").split() not in ([], origin.heading.split())
 
 
 def joined(passages: Iterable[Passage]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """One entry of a corpus: a `Record`, or a `BadRecord` if it could not be read."""
 
 from collections.abc import Iterable
-from dataclasses import InitVar, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -89,7 +89,6 @@ class Record:
     graph: Graph
     layers: tuple[Layer, ...] = ()
     header: tuple[str, ...] = ()
-    blocks: InitVar[tuple[tuple[str, str], ...]] = ()
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     line: int = field(default=0, compare=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
@@ -97,13 +96,6 @@ class Record:
     umr: UmrBlocks | None = None
     row: PairRow | None = None
     is_as_read: bool = field(default=False, init=False, compare=False, repr=False)
-
-    def __post_init__(self, blocks: tuple[tuple[str, str], ...]) -> None:
-        if blocks and not isinstance(blocks, _Derived):
-            from semalign_core.formats.jsonl import _read_blocks
-
-            for name, value in _read_blocks(dict(blocks)).items():
-                object.__setattr__(self, name, value)
 
     @property
     def is_drs(self) -> bool:
@@ -128,19 +120,6 @@ class Record:
     def _repr_svg_(self) -> str:
         """Show the picture in a notebook."""
         return self.picture().decode()
-
-
-class _Derived(tuple[tuple[str, str], ...]):
-    pass
-
-
-def _blocks(record: Record) -> _Derived:
-    from semalign_core.formats.jsonl import _blocks_data
-
-    return _Derived(_blocks_data(record).items())
-
-
-Record.blocks = property(_blocks)  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,15 @@ def test_a_file_is_written_back_byte_for_byte(tmp_path, name, saved):
     assert (tmp_path / "out").read_bytes() == data
 
 
+@pytest.mark.parametrize("to", ["jamr", "isi", "ibm"])
+def test_a_record_straight_from_the_reader_is_written_as_a_copy_of_it_is(to):
+    only_nodes = "# ::tok Owls\n# ::alignments\n# ::node\t0\towl\t0-1\n(o / owl)\n"
+    found = read("\n".join([JAMR, ISI, IBM, only_nodes, "# ::tok Owls\n# ::alignments 0-1\n(o / owl)\n"]))
+    copies = list(map(replace, found))
+    assert (found[0].is_as_read, copies[0].is_as_read) == (True, False)
+    assert write(found, to) == write(copies, to)
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_convert_defaults_to_the_format_that_came_in(semalign, tmp_path, name):
     (tmp_path / "in.txt").write_text(FILES[name], "utf-8")

@@ -47,7 +47,7 @@ TABLE = (
 
 
 def rewritten(text, edit=lambda record: record, language="en"):
-    first, *others = corpus.read(text, language)
+    first, *others = map(replace, corpus.read(text, language))  # copies, which the writer must compare with their text
     return write([edit(first), *others], first.origin.format)
 
 
