@@ -30,6 +30,12 @@ def stored(store, corpus):
     return Review(store, corpus, annotator).items(Queue(store, corpus, annotator).following(None, 100))
 
 
+def wait_until_quiet(bench):
+    """Wait until the bench has the items ahead, and nothing more to ask."""
+    bench.expect_idle()
+    bench.page.wait_for_function("window.semalignWorkbench.session.connection.isIdle")
+
+
 def test_fix_accept_restart_and_export(store, app, bench):
     import_corpus(store, "lontras", read(WRONG), aligner_for("pt"))
     bench.open("lontras")
@@ -143,3 +149,15 @@ def test_a_reload_keeps_the_item_the_draft_and_undo(counting, bench):
     bench.expect_at("s1", "To review")
     bench.press("y")
     bench.expect_at("s1", "Accepted")
+
+
+def test_an_accept_that_a_new_release_turns_into_a_flag_is_told(store, bench):
+    import_corpus(store, "lontras", read(WRONG), aligner_for("pt"))
+    wait_until_quiet(bench.open("lontras", "two"))
+    release = WRONG.replace("chover-01 :polarity -", "chover-01 :mod (n / nunca)")
+    import_corpus(store, "lontras", read(release), aligner_for("pt"))
+    bench.press("Enter")
+    expect(bench.part(".conflict")).to_contain_text("two changed meanwhile, so it is flagged")
+    bench.expect_saved()
+    bench.page.get_by_role("button", name="Go back to two").click()
+    bench.expect_at("two", "Flagged")

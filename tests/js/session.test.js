@@ -91,9 +91,10 @@ test("a refused decision is taken back, and stays on show until the item is save
   const { session, server, press } = await startSession(t);
   t.mock.method(server, "decide", () => ({ refused: "Not yours" }), { times: 1 });
   await press(() => session.edit(FIXED));
-  assert.deepEqual([session.item.history, [...session.refusals]], [[], [[1, { label: "s1", why: "Not yours" }]]]);
+  assert.deepEqual(session.item.history, []);
+  assert.deepEqual(session.setbacks.get(1), { label: "s1", message: "Not saved: Not yours", isSaved: false });
   await press(() => session.edit(FIXED));
-  assert.equal(session.refusals.size, 0);
+  assert.equal(session.setbacks.size, 0);
 });
 
 test("a refused question drops the keys that waited behind it", async (t) => {

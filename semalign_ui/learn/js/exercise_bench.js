@@ -3,7 +3,7 @@
 
 /** @import { Fields, LessonProgress, Link, LinkMark, Notation, Setting, Step } from "../../workbench/js/protocol.js" */
 /** @import { MarkedLink } from "./exercise_panels.js" */
-import { refreshSaved, refusalBanners } from "../../workbench/js/bars.js";
+import { refreshSaved, setbackBanners } from "../../workbench/js/bars.js";
 import { COMMANDS, commandButton } from "../../workbench/js/commands.js";
 import { buttonRow } from "../../workbench/js/dialogs.js";
 import { element, fill, find, findAll, nearestData } from "../../workbench/js/dom.js";
@@ -233,7 +233,7 @@ export class ExerciseBench extends LinkBench {
     }
     const trouble = `${connection.trouble}. Your links are kept in this browser, and are saved as soon as it is back.`;
     const outage = connection.trouble ? [element("div", { class: "banner" }, trouble)] : [];
-    this.replaceIfChanged("banners", [...refusalBanners(this), ...outage]);
+    this.replaceIfChanged("banners", [...setbackBanners(this), ...outage]);
     this.replaceIfChanged("steps", stepButtons(steps, item));
   }
 

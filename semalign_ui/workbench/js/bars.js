@@ -63,7 +63,7 @@ export function refreshReviewBars(bench) {
   button("redo").toggleAttribute("disabled", !session.redoSteps.length);
   button("acceptBelow").hidden = !bench.commands.acceptBelow || progress.isShare;
   fill(bench.part("scores"), progress.scores && bench.scoreRows());
-  const banners = [refusalBanners(bench), troubleBanners(bench), conflictBanners(bench), endBanners(bench, counts)];
+  const banners = [setbackBanners(bench), troubleBanners(bench), conflictBanners(bench), endBanners(bench, counts)];
   bench.replaceIfChanged("banners", [...banners.flat(), ...noteBanners(bench)], item.id);
 }
 
@@ -71,18 +71,22 @@ export function refreshReviewBars(bench) {
 export function refreshSaved(bench) {
   const { trouble, outbox } = bench.session.connection;
   if (trouble) closeConnectionDialog();
-  const unsaved = (trouble ? outbox.size : 0) + bench.session.refusals.size;
+  const refused = [...bench.session.setbacks.values()].filter(({ isSaved }) => !isSaved);
+  const unsaved = (trouble ? outbox.size : 0) + refused.length;
   bench.setText("saved", unsaved ? `${unsaved} not saved` : outbox.size ? "Saving…" : "✓ Saved");
   bench.part("saved").className = unsaved ? "late" : "";
 }
 
-/** A refusal usually comes after the page has turned, so its banner stays on every page. @param {Workbench} bench */
-export function refusalBanners(bench) {
+/** A setback usually comes after the page has turned, so its banner stays on every page. @param {Workbench} bench */
+export function setbackBanners(bench) {
   const { session } = bench;
-  return [...session.refusals].map(([id, { label, why }]) => {
+  return [...session.setbacks].map(([id, { label, message, isSaved }]) => {
     /** @type {Button[]} */
     const back = label && id !== session.item.id ? [[`Go back to ${label}`, () => session.visit(id)]] : [];
-    return banner(bench, "trouble", `Not saved: ${why}`, ...back, ["Dismiss", () => session.dismissRefusal(id)]);
+    return banner(bench, isSaved ? "conflict" : "trouble", message, ...back, [
+      "Dismiss",
+      () => session.dismissSetback(id),
+    ]);
   });
 }
 

@@ -39,6 +39,11 @@ export class Connection {
     this.outbox = new Outbox(scope);
   }
 
+  /** Whether everything has been sent and answered. */
+  get isIdle() {
+    return !this.#inFlight && !this.#hasNews;
+  }
+
   /** @param {protocol.Outgoing} decision */
   save(decision) {
     this.outbox.add(decision);

@@ -234,7 +234,7 @@ export interface Request extends Situation {
 
 /** What became of one decision. A batch that has rows `left` is sent again. */
 export interface Result {
-  saved?: Pick<StoredDecision, "uid" | "stale" | "faults">;
+  saved?: Partial<Pick<StoredDecision, "status" | "stale" | "faults">>;
   refused?: string;
   /** The refusal comes from a bug, so the decision is kept for the next visit. */
   isOurFault?: true;

@@ -25,6 +25,7 @@ import { counted, plural, Refusal } from "./wording.js";
  * One end of the stretch of the queue that is known: whether the queue ends there, and the request for more.
  * @typedef {{ isReached?: boolean, pending?: Promise<object> }} End
  */
+/** @typedef {{ label: string | undefined, message: string, isSaved: boolean }} Setback */
 
 const AHEAD = 10;
 const BEHIND = 3;
@@ -69,8 +70,8 @@ export class Session {
   redoSteps = [];
   /** The labels of the items that another tab decided first. @type {Map<ItemId, string>} */
   conflicts = new Map();
-  /** @type {Map<ItemId, { label: string | undefined, why: string }>} */
-  refusals = new Map();
+  /** The decisions that were refused, or saved as something else. @type {Map<ItemId, Setback>} */
+  setbacks = new Map();
   isBusy = false;
   isPastEnd = false;
 
@@ -371,8 +372,8 @@ export class Session {
   }
 
   /** @param {ItemId} id */
-  dismissRefusal(id) {
-    this.refusals.delete(id);
+  dismissSetback(id) {
+    this.setbacks.delete(id);
     this.changed();
   }
 
@@ -429,10 +430,15 @@ export class Session {
    * Note what became of a decision, and say whether it counts.
    * @param {protocol.Decision} decision @param {protocol.Result} result
    */
-  #takeResult({ uid, item: id }, { saved, refused }) {
+  #takeResult({ uid, item: id, status }, { saved, refused }) {
     const item = this.#held.get(id);
+    const label = item?.label;
     if (saved) {
-      this.refusals.delete(id);
+      this.setbacks.delete(id);
+      if (saved.status === "flagged" && status !== "flagged") {
+        const message = `${label ?? "A record"} changed meanwhile, so it is flagged for another look.`;
+        this.setbacks.set(id, { label, message, isSaved: true });
+      }
       const decision = item?.history.find((candidate) => candidate.uid === uid);
       if (item && decision) {
         decision.faults = saved.faults;
@@ -442,7 +448,7 @@ export class Session {
     }
     this.#dropStep(uid);
     if (refused) {
-      this.refusals.set(id, { label: item?.label, why: refused });
+      this.setbacks.set(id, { label, message: `Not saved: ${refused}`, isSaved: false });
       if (item) item.history = item.history.filter((decision) => decision.uid !== uid);
       if (item === this.#item) this.view.redraw();
     }
