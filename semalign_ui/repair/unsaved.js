@@ -83,7 +83,10 @@ function newKeeper(name) {
   return { key: name, unoffered, edits: new Map(), written: null, awaited: null };
 }
 
-/** A double click's second half would act on the next record, or on a page that has been left. @param {MouseEvent} event */
+/**
+ * A double click's second half would act on the next record, or on a page that has been left.
+ * @param {MouseEvent} event
+ */
 function dropSecondClick(event) {
   if (event.detail > 1 && event.target instanceof Element && event.target.closest(".stButton")) event.stopPropagation();
 }

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.team.adjudication import Adjudication
+from semalign_core.project.kinds import NAMES
 from semalign_core.store.database import StoreUnavailable
 from semalign_ui.display import messages
 from semalign_ui.navigation import STAFF
@@ -31,8 +31,9 @@ def workbench(page: Page, corpus: Corpus, *, adjudicating: bool = False) -> None
     """Show the bench for reviewing or adjudicating a corpus. Each of its requests reruns only this function."""
 
     def serve() -> Server:
-        review = Adjudication(page.store, corpus, page.annotator) if adjudicating else page.review(corpus)
-        return (NameServer if corpus.is_names else Server)(review, may_repair=page.role in STAFF)
+        campaign = page.project.team.campaign(corpus)
+        review = campaign.adjudication(page.annotator) if adjudicating else page.review(corpus)
+        return (NameServer if corpus.kind is NAMES else Server)(review, may_repair=page.role in STAFF)
 
     outage = None
     try:

@@ -46,7 +46,10 @@ export function stepButtons(steps, current) {
   );
 }
 
-/** List the links, the wrong and missing ones first. @param {Step} item @param {MarkedLink[]} links @param {boolean} isEditable */
+/**
+ * List the links, the wrong and missing ones first.
+ * @param {Step} item @param {MarkedLink[]} links @param {boolean} isEditable
+ */
 export function markedRows(item, links, isEditable) {
   /** @param {MarkedLink} link @param {number} index */
   const row = (link, index) =>

@@ -93,7 +93,7 @@ export class Matching {
       /** @param {number | null} distance @param {number} at */
       const cell = (distance, at) => {
         const isLink = link?.tokens.includes(at);
-        const isNear = distance === 0 || (distance !== null && distance < frame.threshold); // WMD always links equal words
+        const isNear = distance === 0 || (distance ?? Infinity) < frame.threshold; // WMD always links equal words
         const looks = [isLink && link?.verdict, isNear && "near"];
         const isJoined = isLink && !isNear;
         const said = isJoined ? "linked by a rule" : (distance?.toFixed(2) ?? "not weighed");
@@ -151,8 +151,11 @@ function figureParts({ precision, recall, f1, matched, pred, gold }) {
 const UNMARKED = "Nothing is marked right or wrong. For marks and scores, give the right links under Your own.";
 const THRESHOLD_ADVICE = "Move the threshold: too low loses right links, and too high lets wrong ones in.";
 const WMD_MATCHING =
-  "Each number is the Word Mover's Distance between a concept and a lemma. The nearest pairs are linked first, if they " +
-  `are below the threshold; the paper's is 1.5. An empty cell has no vector, or is left to a word list; a + is a link made by rule. ${THRESHOLD_ADVICE}`;
+  "Each number is the Word Mover's Distance between a concept and a lemma. The nearest pairs are linked first, if " +
+  "they are below the threshold; the paper's is 1.5. An empty cell has no vector, or is left to a word list; a + is" +
+  " a link made by rule. " +
+  THRESHOLD_ADVICE;
 const DEFAULT_MATCHING =
-  "Each number is a concept's distance from a word, by the default aligner's score; its own threshold is 1. A word goes " +
-  `to one link only. Empty cells are never weighed, and a + marks a node that joins its neighbour's link. ${THRESHOLD_ADVICE}`;
+  "Each number is a concept's distance from a word, by the default aligner's score; its own threshold is 1. A word " +
+  "goes to one link only. Empty cells are never weighed, and a + marks a node that joins its neighbour's link. " +
+  THRESHOLD_ADVICE;

@@ -5,7 +5,10 @@
 /** @import { Link, LinkItem, Notation } from "../../workbench/js/protocol.js" */
 import { element, svgElement } from "../../workbench/js/dom.js";
 
-/** Each notation writes a link from its tokens and its nodes' addresses. @type {Record<Notation, (tokens: number[], nodes: string[]) => string[]>} */
+/**
+ * Each notation writes a link from its tokens and its nodes' addresses.
+ * @type {Record<Notation, (tokens: number[], nodes: string[]) => string[]>}
+ */
 const NOTATIONS = {
   jamr(tokens, nodes) {
     const starts = tokens.filter((token) => !tokens.includes(token - 1));
@@ -17,7 +20,8 @@ const NOTATIONS = {
 
 /**
  * Return a line with the subgraph links in a notation.
- * @param {Notation} name @param {LinkItem} item @param {(Link & Style)[]} links @param {Record<string, string>} addresses
+ * @param {Notation} name @param {LinkItem} item
+ * @param {(Link & Style)[]} links @param {Record<string, string>} addresses
  */
 export function notationLine(name, item, links, addresses) {
   const pieces = links.map(({ kind, tokens, elements, look }, index) => {
@@ -29,7 +33,10 @@ export function notationLine(name, item, links, addresses) {
   return element("div", { class: "notation" }, element("b", {}, `${name.toUpperCase()} `), pieces);
 }
 
-/** Write each node's address below it. @param {GraphView} graph @param {LinkItem} item @param {Record<string, string>} addresses */
+/**
+ * Write each node's address below it.
+ * @param {GraphView} graph @param {LinkItem} item @param {Record<string, string>} addresses
+ */
 export function markAddresses(graph, item, addresses) {
   for (const { id } of item.nodes.filter((node) => addresses[node.id])) {
     const { box } = graph.drawn(id);

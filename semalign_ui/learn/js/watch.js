@@ -45,9 +45,10 @@ function tokenPhase({ item, text, lemmas, language }) {
       explanation(
         "Cut the sentence into words",
         "The aligner of Anchiêta and Pardo (2020) works in three phases. The first looks only at the sentence.",
-        "The sentence is cut into tokens, numbered from 0. Punctuation is split off. So are Portuguese clitics, as in " +
-          "ouvi-la, but compounds such as segunda-feira stay whole.",
-        "Each token then gets its lemma, or dictionary form, since that is how concepts are spelled. The coloured ones changed.",
+        "The sentence is cut into tokens, numbered from 0. Punctuation is split off. So are Portuguese clitics, as " +
+          "in ouvi-la, but compounds such as segunda-feira stay whole.",
+        "Each token then gets its lemma, or dictionary form, since that is how concepts are spelled. The coloured " +
+          "ones changed.",
         "Lemmas are guessed, and can be wrong.",
       ),
       element(

@@ -48,7 +48,10 @@ export class Dialogs {
     return element("button", { type: "button", onclick: () => this.close() }, label);
   }
 
-  /** Open a form, whose action runs when it is sent. @param {string} title @param {HTMLFormElement} form @param {() => unknown} action */
+  /**
+   * Open a form, whose action runs when it is sent.
+   * @param {string} title @param {HTMLFormElement} form @param {() => unknown} action
+   */
   openForm(title, form, action) {
     form.addEventListener("submit", (event) => {
       event.preventDefault();

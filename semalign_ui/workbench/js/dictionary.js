@@ -183,7 +183,10 @@ export function askRisk(bench) {
   countRows();
 }
 
-/** Return an input that reports a change once typing pauses. @param {Attributes} attributes @param {() => void} onChange */
+/**
+ * Return an input that reports a change once typing pauses.
+ * @param {Attributes} attributes @param {() => void} onChange
+ */
 function input(attributes, onChange) {
   let timer = 0;
   const oninput = () => {

@@ -19,9 +19,10 @@ const HOVERABLE = "[data-element], [data-token], [data-link], [data-option]";
 export class LinkBench extends Workbench {
   /** @override */
   mouseHelp =
-    "Mouse: click a node, then click or drag its words, or the other way round. That replaces their old links; with Shift it " +
-    "adds to them. A click takes a whole fragment or span, and a second click just the one node or word. Click a role for a " +
-    "relation link, or a node marked = for a re-entrant mention; those have letters instead of numbers. Drag the graph to pan, and scroll to zoom.";
+    "Mouse: click a node, then click or drag its words, or the other way round. That replaces their old links; with" +
+    " Shift it adds to them. A click takes a whole fragment or span, and a second click just the one node or word. " +
+    "Click a role for a relation link, or a node marked = for a re-entrant mention; those have letters instead of " +
+    "numbers. Drag the graph to pan, and scroll to zoom.";
   /** The links as they are painted. @type {StyledLink[]} */
   links = [];
   /** The data attributes of what the pointer is on. @type {DOMStringMap | null} */

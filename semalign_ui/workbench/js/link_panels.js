@@ -27,7 +27,10 @@ function explainLink(link) {
   ];
 }
 
-/** List the subgraph links, the unaligned nodes and then the other links. @param {LinkItem} item @param {StyledLink[]} links */
+/**
+ * List the subgraph links, the unaligned nodes and then the other links.
+ * @param {LinkItem} item @param {StyledLink[]} links
+ */
 export function linkRows(item, links) {
   /** @param {StyledLink} link @param {number} index */
   const row = (link, index) =>

@@ -44,7 +44,10 @@ export function defaultKind(item, id) {
   return node.kind === "mention" ? "reentrancy" : "subgraph";
 }
 
-/** Add a link, and take its elements and tokens from those it competes with. @param {Link[]} links @param {Link} added */
+/**
+ * Add a link, and take its elements and tokens from those it competes with.
+ * @param {Link[]} links @param {Link} added
+ */
 export function withLink(links, added) {
   const kept = links.flatMap((link) => {
     if (!competes(link, added)) return [link];
@@ -127,8 +130,14 @@ const letter = (index) => String.fromCharCode(97 + (index % 26)).repeat(1 + Math
 /** @param {Link[]} one @param {Link[]} other @param {(link: Link) => string} key */
 const sameKeys = (one, other, key) => String(one.map(key).sort()) === String(other.map(key).sort());
 
-/** An element has one link of each kind, and a node is either spoken or hidden. @param {Link} one @param {Link} other */
+/**
+ * An element has one link of each kind, and a node is either spoken or hidden.
+ * @param {Link} one @param {Link} other
+ */
 const excludeOnElements = (one, other) => one.kind === other.kind || (alignsNode(one.kind) && alignsNode(other.kind));
 
-/** A token has one subgraph link, but may also carry a hidden subject or a mention. @param {Link} one @param {Link} other */
+/**
+ * A token has one subgraph link, but may also carry a hidden subject or a mention.
+ * @param {Link} one @param {Link} other
+ */
 const excludeOnTokens = (one, other) => one.kind === "subgraph" && other.kind === "subgraph";

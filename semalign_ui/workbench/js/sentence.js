@@ -10,7 +10,9 @@ export class TokenDrag {
   /** @type {[number, number] | null} */
   ends = null;
 
-  /** @param {HTMLElement} pane @param {() => void} onDrag @param {(tokens: number[], adding: boolean) => void} onSelect */
+  /**
+   * @param {HTMLElement} pane @param {() => void} onDrag @param {(tokens: number[], adding: boolean) => void} onSelect
+   */
   constructor(pane, onDrag, onSelect) {
     const tokenAt = (/** @type {Event} */ event) => nearestData(targetOf(event), "token");
     pane.addEventListener("pointerdown", (event) => {

@@ -79,7 +79,10 @@ export class Session {
   #item = null;
   /** @type {Map<ItemId, I>} */
   #held = new Map();
-  /** The known stretch of the queue. Items that stop matching the filter stay, so that Previous finds them. @type {ItemId[]} */
+  /**
+   * The known stretch of the queue. Items that stop matching the filter stay, so that Previous finds them.
+   * @type {ItemId[]}
+   */
   #queue = [];
   /** By side: -1 is before and 1 is after. @type {Record<number, End>} */
   #ends = {};

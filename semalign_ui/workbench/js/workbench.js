@@ -267,7 +267,10 @@ export class Workbench {
     return find(this.root, `#${id}`);
   }
 
-  /** Change a part's text if it differs; a screen reader would announce it again. @param {string} id @param {string} text */
+  /**
+   * Change a part's text if it differs; a screen reader would announce it again.
+   * @param {string} id @param {string} text
+   */
   setText(id, text) {
     if (this.part(id).textContent !== text) this.part(id).textContent = text;
   }
