@@ -4,6 +4,7 @@ import signal
 from playwright.sync_api import expect
 
 from semalign_core.project.imports import import_corpus
+from tests.browser.waiting import wait_until_quiet
 from tests.support import aligner_for, read
 
 LIT = re.compile(r"\blit\b")
@@ -70,7 +71,7 @@ def test_least_sure_first_starts_at_a_doubtful_link(bench):
     expect(bench.part("#links .doubtful").first).to_be_visible()
     bench.expect_saved()
     label = bench.part("#label").inner_text()
-    bench.page.wait_for_timeout(500)
+    wait_until_quiet(bench)
     bench.open("English sample").expect_at(label)
     expect(bench.part("#order")).to_have_value("least-sure")
 
@@ -79,7 +80,7 @@ def test_hover_selection_and_zoom_need_no_server(app, bench):
     bench.open("English sample", "en-30")
     for part in ("#sentence", "#graph", "footer"):
         expect(bench.part(f".workbench {part}")).to_be_in_viewport(ratio=1)
-    bench.page.wait_for_timeout(1000)
+    wait_until_quiet(bench)
     app.process.send_signal(signal.SIGSTOP)
     bench.node("f").hover()
     expect(bench.token(2)).to_have_class(LIT)
@@ -116,8 +117,10 @@ def test_a_fix_reaches_the_next_proposal(store, bench):
 def test_a_reply_does_not_carry_the_workbenchs_code(counting, bench):
     frames = []
     bench.page.on("websocket", lambda socket: socket.on("framereceived", lambda data: frames.append(data)))
-    bench.open("counting").press("Enter", "Enter", pause=0.5)
+    bench.open("counting").press("Enter", "Enter")
     expect(bench.part("#gold")).to_have_text("2 gold")
+    assert sum(b"class Session" in frame for frame in frames) == 1
+    assert not any(b"class NameBench" in frame for frame in frames)
     assert sum(b'"results"' in frame for frame in frames) > 1
     assert not any(b'"results"' in frame and b"class Session" in frame for frame in frames)
 

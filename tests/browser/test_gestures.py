@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from semalign_core.model.decision import FINAL
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.review import progress_of
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import NamesBench
 from tests.browser.teams import annotate
 
@@ -57,7 +57,7 @@ def test_a_double_click_decides_one_record_and_separate_clicks_each_count(store,
     expect_rest_at(bench, "s7")
     click_twice(bench.part("#links button").first, 0.1)
     assert bench.links() == ["see=see-01", "7=7", "otters=otter"]
-    assert progress_of(store, counting, "ana").gold_count == 3
+    assert Campaign(store, counting).progress("ana").gold_count == 3
 
 
 def test_a_click_that_waited_for_the_server_does_not_decide_the_next_record(app, counting, bench):
@@ -92,7 +92,7 @@ def test_a_double_click_on_a_version_makes_one_ruling(store, counting, page, ben
     page.goto("/Adjudicate?corpus=counting")
     click_twice(bench.part(".option").first, 0.1)
     expect_rest_at(bench, "s2")
-    assert progress_of(store, counting, FINAL).gold_count == 1
+    assert Campaign(store, counting).progress(FINAL).gold_count == 1
 
 
 def test_a_double_click_accepts_one_row_of_names(store, page):
@@ -101,7 +101,7 @@ def test_a_double_click_accepts_one_row_of_names(store, page):
     bench.expect_idle()
     click_twice(bench.part("footer .primary"), 0.1)
     expect_rest_at(bench, "names-05")
-    assert progress_of(store, find_corpus(store, "Names sample"), "ana").gold_count == 1
+    assert Campaign(store, find_corpus(store, "Names sample")).progress("ana").gold_count == 1
 
 
 def test_a_double_click_on_check_leaves_its_outcome_in_sight(page, bench):

@@ -1,13 +1,16 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from semalign_core.project.corpora import remove_corpus, restore_corpus
 from semalign_core.project.exports import What, export_records
 from semalign_core.project.imports import import_corpus
 from semalign_core.project.queue import Queue
-from semalign_core.project.review import Review, progress_by_annotator
+from semalign_core.project.review import Review
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import Workbench
+from tests.browser.waiting import wait_until_quiet
 from tests.support import aligner_for, read, spell
 
 WRONG = """# ::id one
@@ -23,17 +26,15 @@ WRONG = """# ::id one
 # ::tok Corujas piam
 (p / piar-01 :ARG0 (c / coruja))
 """
+NOTE_DIALOG = """() => {
+  const note = () => (window.hadDialog ||= Boolean(document.querySelector("[role=dialog]")));
+  new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+}"""
 
 
 def stored(store, corpus):
-    [annotator] = progress_by_annotator(store, corpus)
+    [annotator] = Campaign(store, corpus).progress_by_annotator()
     return Review(store, corpus, annotator).items(Queue(store, corpus, annotator).following(None, 100))
-
-
-def wait_until_quiet(bench):
-    """Wait until the bench has the items ahead, and nothing more to ask."""
-    bench.expect_idle()
-    bench.page.wait_for_function("window.semalignWorkbench.session.connection.isIdle")
 
 
 def test_fix_accept_restart_and_export(store, app, bench):
@@ -75,12 +76,21 @@ def test_keys_faster_than_the_server_wait_for_their_page(store, counting, bench)
 
 
 def test_decisions_made_while_the_server_is_down_are_saved_when_it_returns(store, app, counting, bench):
-    bench.open("counting").press("Enter", pause=1)
+    bench.page.clock.install()
+    bench.open("counting").press("Enter")
+    wait_until_quiet(bench)
     bench.expect_saved()
+    bench.page.evaluate(NOTE_DIALOG)
     app.kill()
     bench.press("Enter", "Enter")
     expect(bench.part("#saved")).to_have_text("2 not saved")
-    bench.page.wait_for_timeout(12_000)  # long enough for Streamlit to raise its own dialog
+    for _ in range(200):  # Streamlit raises its own dialog after several tries to connect
+        bench.page.clock.fast_forward(2000)
+        if bench.page.evaluate("window.hadDialog"):
+            break
+    else:
+        pytest.fail("Streamlit raised no dialog")
+    expect(bench.page.get_by_role("dialog")).to_have_count(0)
     bench.press("Enter")
     expect(bench.part("#saved")).to_have_text("3 not saved")
     app.start()
@@ -96,14 +106,15 @@ def test_a_decision_on_a_removed_corpus_is_not_saved_until_it_is_restored(store,
     expect(bench.part(".trouble")).to_contain_text("counting has been removed")
     bench.press("Enter")
     expect(bench.part("#saved")).to_have_text("1 not saved")
-    assert progress_by_annotator(store, counting) == {}
+    assert Campaign(store, counting).progress_by_annotator() == {}
     restore_corpus(store, counting)
     bench.expect_saved()
     assert [len(item.history) for item in stored(store, counting)[:3]] == [1, 0, 0]
 
 
 def test_unsaved_decisions_outlive_their_tab(store, app, context, counting, bench):
-    bench.open("counting").press("n", pause=1)
+    bench.open("counting").press("n")
+    wait_until_quiet(bench)
     app.kill()
     bench.press("Enter")
     bench.expect_at("s3")
@@ -112,7 +123,7 @@ def test_unsaved_decisions_outlive_their_tab(store, app, context, counting, benc
     reopened = Workbench(context.new_page()).open("counting", "s2")
     reopened.expect_at("s2", "Accepted")
     reopened.expect_saved()
-    [annotator] = progress_by_annotator(store, counting)
+    [annotator] = Campaign(store, counting).progress_by_annotator()
     assert [record.id for record in export_records(store, counting, annotator, What.GOLD)] == ["s2"]
 
 
@@ -161,3 +172,24 @@ def test_an_accept_that_a_new_release_turns_into_a_flag_is_told(store, bench):
     bench.expect_saved()
     bench.page.get_by_role("button", name="Go back to two").click()
     bench.expect_at("two", "Flagged")
+
+
+def test_a_tab_reloads_after_an_upgrade_and_keeps_its_decision(store, counting, bench):
+    digests = []  # the tab's own, and then a later version's
+
+    def relay(socket):
+        def to_tab(frame):
+            if not digests and (found := re.search(rb'"digest": ?"(\w+)"', frame)):
+                digests.append(found[1])
+            socket.send(frame.replace(digests[0], digests[-1]) if digests else frame)
+
+        socket.connect_to_server().on_message(to_tab)
+
+    bench.page.route_web_socket(re.compile("stream"), relay)
+    wait_until_quiet(bench.open("counting"))
+    digests.append(b"0" * len(digests[0]))
+    with bench.page.expect_event("load"):
+        bench.press("Enter")
+    expect(bench.part("#gold")).to_have_text("1 gold")
+    bench.expect_saved()
+    assert [len(item.history) for item in stored(store, counting)[:2]] == [1, 0]
