@@ -206,6 +206,33 @@ def test_an_unsaved_edit_survives_a_closed_tab_and_meets_what_was_saved_meanwhil
     expect_nothing_kept(page)
 
 
+def test_a_save_in_one_tab_leaves_the_unsaved_edit_of_another(shop, context, page):
+    other = context.new_page()
+    for tab in (page, other):
+        open_repair(tab)
+        expect(box(tab, "Graph")).to_have_value(EAT)
+    box(other, "Sentence").fill(mine := "Sea ot ters eat fish daily")
+    expect_said(other, "Ready to save")
+    other.close()
+    box(page, "Graph").fill(saved := EAT.replace("fish", "crab"))
+    page.get_by_role("button", name="Save and go back").click()
+    page.wait_for_url("**/Align?*")
+    open_repair(page)
+    expect(box(page, "Sentence")).to_have_value(mine)
+    expect(box(page, "Graph")).to_have_value(saved)
+
+
+def test_a_double_click_saves_and_goes_back_once(shop, page, bench):
+    bench.open("otters", "a").press("Shift+R")
+    box(page, "Graph").fill(EAT.replace("fish", "crab"))
+    expect_said(page, "Ready to save")
+    button = page.get_by_role("button", name="Save and go back")
+    button.evaluate("button => { window.clicks = 0; button.addEventListener('click', () => window.clicks++) }")
+    button.dblclick()
+    bench.expect_at("a")
+    assert (page.evaluate("window.clicks"), shop.repairer().find("a").version) == (1, 1)
+
+
 def test_an_unsaved_edit_survives_turning_to_another_record_at_once(shop, page):
     open_repair(page, "b")
     box(page, "The record as it came").fill(mine := "# ::id b\n# ::snt Go on.\n(g / go-02)")
