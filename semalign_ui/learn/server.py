@@ -1,6 +1,5 @@
 """Answer the exercise bench in the workbench's protocol. The browser learns of a solution only what has been earned."""
 
-import json
 from typing import cast
 
 from semalign_core.errors import SemAlignError
@@ -113,7 +112,7 @@ class ExerciseServer(Exchange):
 
 def _read_answer(step: Step, message: protocol.Draft | protocol.Check) -> Answer:
     links = step.start if message.links is None else protocol.to_links(message.links)
-    return read_answer(step, jsonl.write_alignments(links), message.replies or json.loads(message.note or "[]"))
+    return read_answer(step, jsonl.write_alignments(links), message.replies)
 
 
 def _step_data(work: Work, position: int) -> Json:
@@ -172,8 +171,8 @@ def _history(work: Work) -> list[Json]:
     if work.draft is None:
         return []
     links, shown = map(jsonl.write_alignments, (work.draft.links, work.step.start))
-    draft = {"uid": "draft", "status": Status.DRAFT, "links": links, "shown": shown, "replies": work.draft.replies}
-    return [draft | {"note": json.dumps(work.draft.replies)}]
+    draft = {"links": links, "shown": shown, "replies": work.draft.replies}
+    return [{"uid": "draft", "status": Status.DRAFT, "note": "", **draft}]
 
 
 def _solution_data(step: Step) -> Json:

@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 
 from semalign_core.project.imports import import_corpus
 from semalign_core.project.review import Review
-from semalign_core.project.team import accounts
-from semalign_core.project.team.accounts import Role
-from semalign_core.project.team.assignments import Plan, assign
+from semalign_core.project.team.accounts import Accounts, Role
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import sign_in
 from tests.support import aligner_for, read
 
@@ -105,9 +105,9 @@ def test_pictures_download_and_text_stays_text(rain, page):
 
 
 def test_an_annotator_explores_only_their_share_and_no_hidden_proposal(store, rain, page):
-    accounts.add_account(store, "lead", Role.LEAD)
-    key = accounts.add_account(store, "ana", Role.ANNOTATOR)
-    assign(store, rain, Plan(("ana",), sample=3, hides_proposals=True))
+    Accounts(store).add("lead", Role.LEAD)
+    key = Accounts(store).add("ana", Role.ANNOTATOR)
+    Campaign(store, rain).assign(Plan(("ana",), sample=3, hides_proposals=True))
     review = Review(store, rain, "ana")
     share = [item.label for item in review.items(review.queue().following(None, 9))]
 
@@ -125,7 +125,7 @@ def test_an_annotator_explores_only_their_share_and_no_hidden_proposal(store, ra
     turn_to(page, "Search")
     expect(page.get_by_text("3 sentences in your share")).to_be_visible()
 
-    accounts.revoke(store, "ana")
+    Accounts(store).revoke("ana")
     look_for(page, "rain")
     expect(page.get_by_label("Your key")).to_be_visible()
     expect_hits(page)

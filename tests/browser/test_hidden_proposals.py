@@ -9,8 +9,9 @@ from semalign_core.project.corpora import find_corpus
 from semalign_core.project.imports import import_corpus
 from semalign_core.project.lessons import Lessons
 from semalign_core.project.samples import add_samples_once
-from semalign_core.project.team.accounts import Role, add_account
-from semalign_core.project.team.assignments import Plan, assign, unassign
+from semalign_core.project.team.accounts import Accounts, Role
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import sign_in
 from tests.browser.test_learn_page import type_specimen
 from tests.support import aligner_for, read
@@ -40,7 +41,7 @@ hints = ["One link."]
 
 @pytest.fixture
 def keys(store):
-    return {"lead": add_account(store, "lead", Role.LEAD), "ana": add_account(store, "ana", Role.ANNOTATOR)}
+    return {"lead": Accounts(store).add("lead", Role.LEAD), "ana": Accounts(store).add("ana", Role.ANNOTATOR)}
 
 
 @pytest.fixture
@@ -60,10 +61,10 @@ def test_a_sample_with_hidden_proposals_cannot_be_watched(store, keys, page, nam
     add_samples_once(store)
     sample = find_corpus(store, "English sample")
     sentence = read((RESOURCES / "en" / "samples.amr").read_text("utf-8"))[0].sentence.text
-    assign(store, sample, Plan((name,), hides_proposals=True))
+    Campaign(store, sample).assign(Plan((name,), hides_proposals=True))
     sign_in(page, keys[name]).goto("/Learn?view=watch")
     expect(search_sentences(page, sentence)).to_contain_text("No results")
-    unassign(store, sample)
+    Campaign(store, sample).end()
     page.reload()
     expect(search_sentences(page, sentence)).to_contain_text(sentence)
 
@@ -74,7 +75,7 @@ def test_a_sentence_typed_before_it_was_assigned_is_withdrawn(store, boats, keys
     type_specimen(page, "the boat sank", BOAT)
     expect(page.locator(".tokens p")).to_have_text("the boat sank")
     expect(page.get_by_role("dialog")).to_have_count(0)
-    assign(store, boats, Plan((name,), hides_proposals=True))
+    Campaign(store, boats).assign(Plan((name,), hides_proposals=True))
     dialog = type_specimen(page, "The boat sank!", BOAT)
     expect(dialog).to_contain_text("While proposals are hidden from you")
     expect(page.locator(".tokens p")).to_contain_text("Two kids")
@@ -84,7 +85,7 @@ def test_a_lesson_that_solves_an_assigned_sentence_is_not_offered(store, boats, 
     Lessons(store).load(LESSON)
     sign_in(page, keys["ana"]).goto("/Learn")
     expect(page.locator(".st-key-lesson-boats")).to_be_visible()
-    assign(store, boats, Plan(("ana",), hides_proposals=True))
+    Campaign(store, boats).assign(Plan(("ana",), hides_proposals=True))
     page.goto("/Learn?lesson=boats")
     expect(page.get_by_text("That lesson is not open")).to_be_visible()
     expect(page.locator("[class*=st-key-lesson-]")).to_have_count(len(shipped_files()))

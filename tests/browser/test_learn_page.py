@@ -11,7 +11,7 @@ from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.model.graph import NodeKind
 from semalign_core.project.lessons import Lessons
 from semalign_core.project.review import Review
-from semalign_core.project.team.accounts import Role, add_account, revoke
+from semalign_core.project.team.accounts import Accounts, Role
 from tests.browser.driving import LAPTOP, Workbench, sign_in
 
 READING = read_lesson(shipped_files()["reading"])
@@ -37,7 +37,10 @@ class LessonBench(Workbench):
             self.node(node).click(modifiers=["Shift"] if index else [])
         if link.kind is Kind.IMPLICIT:
             self.page.get_by_role("button", name="Hidden subject").click()
-        self.drag(link.tokens[0], link.tokens[-1])
+        if len(link.tokens) == 1:
+            self.token(link.tokens[0]).click()
+        else:
+            self.drag(link.tokens[0], link.tokens[-1])
 
     def solve(self, step):
         self.expect_step(step)
@@ -66,7 +69,7 @@ def bench(page):
 
 @pytest.fixture
 def keys(store):
-    return {"teacher": add_account(store, "teacher", Role.LEAD), "ana": add_account(store, "ana", Role.STUDENT)}
+    return {"teacher": Accounts(store).add("teacher", Role.LEAD), "ana": Accounts(store).add("ana", Role.STUDENT)}
 
 
 @pytest.fixture
@@ -193,7 +196,7 @@ def test_a_student_has_no_teachers_view_and_loses_what_is_closed_or_revoked(stor
     expect(page.get_by_text("That lesson is not open")).to_be_visible()
     expect(page.locator(".st-key-lesson-names")).to_have_count(0)
     bench.open("reading", 2).node("b").click()
-    revoke(store, "ana")
+    Accounts(store).revoke("ana")
     bench.token(1).click()
     expect(page.get_by_text("Sign in to SemAlign")).to_be_visible()
     assert Lessons(store).study("ana", READING).work(READING.exercises[0]).draft is None

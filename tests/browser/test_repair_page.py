@@ -3,8 +3,9 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from semalign_core.project.team.accounts import Role, add_account, revoke
-from semalign_core.project.team.assignments import Plan, assign
+from semalign_core.project.team.accounts import Accounts, Role
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import NamesBench
 from tests.project.repairs import EAT, TEXT, WHOLE, Shop
 from tests.support import write
@@ -142,9 +143,9 @@ def test_a_row_of_names_is_repaired(page):
 
 
 def test_an_annotator_repairs_their_share_alone_while_their_key_holds(store, shop, page):
-    add_account(store, "lead", Role.LEAD)
-    key = add_account(store, "ana", Role.ANNOTATOR)
-    assign(store, shop.corpus, Plan(("ana",), hides_proposals=True))
+    Accounts(store).add("lead", Role.LEAD)
+    key = Accounts(store).add("ana", Role.ANNOTATOR)
+    Campaign(store, shop.corpus).assign(Plan(("ana",), hides_proposals=True))
     shop.decide("ana", {"e": (3,)})
     shop.decide("rui", WHOLE)
     open_repair(page, "b")
@@ -154,15 +155,15 @@ def test_an_annotator_repairs_their_share_alone_while_their_key_holds(store, sho
     box(page, "Graph").fill("(e / eat-01)")
     expect(page.locator(".st-key-effects")).to_contain_text("These follow whole: your links.")
     expect(page.get_by_text("rui’s")).to_have_count(0)
-    revoke(store, "ana")
+    Accounts(store).revoke("ana")
     click(page, "Save")
     expect(page.get_by_text("Sign in to SemAlign")).to_be_visible()
     assert shop.repairer().find("a").version == 0
 
 
 def test_a_student_is_turned_away(store, shop, page):
-    add_account(store, "lead", Role.LEAD)
-    key = add_account(store, "sam", Role.STUDENT)
+    Accounts(store).add("lead", Role.LEAD)
+    key = Accounts(store).add("sam", Role.STUDENT)
     open_repair(page)
     sign_in(page, key)
     expect(page.get_by_text("This page is for leads and annotators")).to_be_visible()

@@ -17,7 +17,8 @@ from semalign_core.project.review import Review
 from semalign_core.project.samples import add_samples_once
 from semalign_core.project.search import Explorer, Source
 from semalign_core.project.team.adjudication import Adjudication
-from semalign_core.project.team.assignments import Plan, assign, unassign
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from semalign_core.store.database import Store
 from semalign_core.store.schema import indexes
 from tests.project.repairs import Shop
@@ -89,9 +90,9 @@ def test_a_repair_shows_in_the_next_search_of_proposals_and_of_gold(store, desk,
 def test_the_teams_gold_follows_agreement_and_adjudication(store, desk, second_desk, look):
     desk.decide("a", links={"o": 0})
     assert found(look(Source.TEAM_GOLD), "otter = otters") == ["a"]
-    assign(store, desk.corpus, Plan(("ana", "rui"), overlap=1))
+    Campaign(store, desk.corpus).assign(Plan(("ana", "rui"), overlap=1))
     assert found(look(Source.TEAM_GOLD)) == []  # it waits for rui
-    unassign(store, desk.corpus)
+    Campaign(store, desk.corpus).end()
     assert found(look(Source.TEAM_GOLD)) == ["a"]
     second_desk.decide("a", links={"o": 1})
     assert found(look(Source.TEAM_GOLD)) == []
@@ -109,7 +110,7 @@ def test_someone_with_a_share_sees_what_the_workbench_shows_them(store, desk, se
     desk.review.decide(replace(desk.decision("c", Status.SKIPPED, action=Action.SKIP), links=None, shown=None))
     assert found(look()) == ALL
     hidden = desk.item("a~2").id
-    assign(store, desk.corpus, Plan(("ana", "rui"), overlap=0, hides_proposals=hides))
+    Campaign(store, desk.corpus).assign(Plan(("ana", "rui"), overlap=0, hides_proposals=hides))
 
     view, review = look(is_lead=is_lead), Review(store, desk.corpus, "ana", assigned_only=not is_lead)
     in_review = {item.label: item.current.links or item.proposal for item in review.items([1, 2, 3, 4])}
@@ -123,7 +124,7 @@ def test_someone_with_a_share_sees_what_the_workbench_shows_them(store, desk, se
 
 @pytest.mark.parametrize(("hides", "counted"), [(True, ["a"]), (False, ALL)])
 def test_a_sentence_whose_links_are_hidden_is_not_counted_as_unaligned(store, desk, hides, counted):
-    assign(store, desk.corpus, Plan(("ana",), hides_proposals=hides))
+    Campaign(store, desk.corpus).assign(Plan(("ana",), hides_proposals=hides))
     desk.decide("a", Status.DRAFT, {"o": 0}, Action.EDIT)
     searched, counting = (Explorer(store).view(desk.corpus, "ana", is_lead=False, to_count=c) for c in (False, True))
     assert (found(searched), found(counting)) == (ALL, counted)
@@ -131,13 +132,13 @@ def test_a_sentence_whose_links_are_hidden_is_not_counted_as_unaligned(store, de
 
 
 def test_an_annotator_sees_nothing_without_a_share_and_never_the_teams_gold(store, desk, look):
-    assign(store, desk.corpus, Plan(("ana",)))
+    Campaign(store, desk.corpus).assign(Plan(("ana",)))
     desk.decide("a")
     assert found(look(Source.GOLD, is_lead=False)) == ["a"]
     for source in (Source.TEAM_GOLD, Source.PROPOSALS):
         with pytest.raises(SemAlignError, match="Only a lead"):
             look(source, is_lead=False)
-    unassign(store, desk.corpus)
+    Campaign(store, desk.corpus).end()
     assert found(look(is_lead=False)) == found(look(Source.GOLD, is_lead=False)) == []
 
 
@@ -151,7 +152,7 @@ def test_hits_become_the_queue_as_far_as_they_are_in_the_share(store, desk, seco
     assert queued() == (Filter.PICKED, 2, ["c;d", "a~2"])
     second_desk.decide("c")
     desk.decide("a~2")
-    assign(store, desk.corpus, Plan(("ana", "rui"), overlap=0))
+    Campaign(store, desk.corpus).assign(Plan(("ana", "rui"), overlap=0))
     assert queued() == (Filter.PICKED, 1, ["a~2"])
 
 

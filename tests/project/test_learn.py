@@ -21,7 +21,7 @@ from semalign_core.model.decision import Action, Status
 from semalign_core.project.backup import back_up, restore
 from semalign_core.project.lessons import Lessons
 from semalign_core.project.lessons.work import MOST_CHECKS
-from semalign_core.project.team.accounts import Role, add_account, add_accounts, revoke
+from semalign_core.project.team.accounts import Accounts, Role
 from semalign_core.store.database import Store
 from semalign_core.store.schema import decisions, states, tallies
 from semalign_ui.learn.server import ExerciseServer
@@ -261,9 +261,9 @@ def test_a_sample_in_an_unfinished_set_cannot_be_watched(store):
 
 
 def test_the_class_its_scores_and_its_commonest_mistakes(store):
-    add_account(store, "teacher", Role.LEAD)
-    add_accounts(store, ["=ana", "Bia", "caio", "gone"], Role.STUDENT)
-    revoke(store, "gone")
+    Accounts(store).add("teacher", Role.LEAD)
+    Accounts(store).add_all(["=ana", "Bia", "caio", "gone"], Role.STUDENT)
+    Accounts(store).revoke("gone")
     for learner in ("=ana", "Bia", "teacher"):
         study, step = study_of(store, learner)
         study.check(step, SLIP)

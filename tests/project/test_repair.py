@@ -8,10 +8,11 @@ from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import FINAL, Status
 from semalign_core.model.record import BadRecord
 from semalign_core.project.corpora import list_problems
-from semalign_core.project.decisions import Overtaken
 from semalign_core.project.exports import What, export_records
-from semalign_core.project.team.assignments import Plan, assign, unassign
-from semalign_core.project.team.gold import Standing, count_standings
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
+from semalign_core.project.team.gold import Standing
+from semalign_core.project.versions import Overtaken
 from tests.project.repairs import EAT, WHOLE, Shop
 from tests.support import needs_data, read, read_shared, spell, write
 
@@ -75,9 +76,9 @@ def test_a_repair_does_not_settle_a_reopened_dispute(shop):
     shop.decide(FINAL, WHOLE)
     shop.decide("ana", {"f": (4,)})
     shop.repair(tokens=MERGED)
-    assert count_standings(shop.store, shop.corpus) == {Standing.DISPUTED: 1}
+    assert Campaign(shop.store, shop.corpus).standings() == {Standing.DISPUTED: 1}
     shop.restore(0)
-    assert count_standings(shop.store, shop.corpus) == {Standing.DISPUTED: 1}
+    assert Campaign(shop.store, shop.corpus).standings() == {Standing.DISPUTED: 1}
 
 
 @pytest.mark.parametrize(
@@ -139,7 +140,7 @@ def test_a_drs_is_edited_a_line_a_concept(store):
 def test_the_files_links_follow_and_leave_no_trace_that_a_blind_annotator_could_read(store):
     shop = Shop(store)
     shop.load(f"# ::id a\n# ::tok Sea ot ters eat fish\n# ::alignments 1-2|0.0 4-5|0.1 ::gold\n{EAT}")
-    assign(store, shop.corpus, Plan(("ana",), hides_proposals=True))
+    Campaign(store, shop.corpus).assign(Plan(("ana",), hides_proposals=True))
     edit = shop.edited(tokens=MERGED)
     assert [len(shop.repairer(name).file_doubts(*edit)) for name in ("lead", "ana")] == [1, 0]
     shop.repair(by="ana", tokens=MERGED)
@@ -149,7 +150,7 @@ def test_the_files_links_follow_and_leave_no_trace_that_a_blind_annotator_could_
 
 def test_an_annotator_reaches_their_share_and_their_own_links_alone(shop):
     shop.repair("b", graph="# ::id b\n# ::snt Go.\n(g / go-02)")
-    assign(shop.store, shop.corpus, Plan(("ana", "rui"), overlap=1))
+    Campaign(shop.store, shop.corpus).assign(Plan(("ana", "rui"), overlap=1))
     for name in ("ana", "rui", FINAL):
         shop.decide(name, WHOLE)
     ana, edit = shop.repairer("ana"), shop.edited(graph="(e / eat-01)")
@@ -157,7 +158,7 @@ def test_an_annotator_reaches_their_share_and_their_own_links_alone(shop):
     assert shop.state("rui")[0] == "flagged"
     assert [version.number for version in ana.versions(ana.find("b"))] == [1]
     edit = shop.edited(tokens=MERGED)
-    unassign(shop.store, shop.corpus)
+    Campaign(shop.store, shop.corpus).end()
     for attempt in (lambda: ana.find("#1"), lambda: ana.preview(*edit), lambda: ana.save(*edit)):
         with pytest.raises(SemAlignError, match=r"Your share|no longer assigned"):
             attempt()

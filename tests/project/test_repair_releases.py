@@ -5,7 +5,8 @@ import pytest
 from semalign_core.model.decision import Status
 from semalign_core.project.corpora import list_problems
 from semalign_core.project.queue import Filter
-from semalign_core.project.team.assignments import Plan, assign
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.project.repairs import EAT, TEXT, WHOLE, Shop
 
 GO = "# ::id b\n# ::snt Go.\n(g / go-02)"
@@ -25,7 +26,7 @@ def stored(shop, label="a"):
 
 
 def test_a_release_keeps_decisions_assignments_and_picks(shop):
-    assign(shop.store, shop.corpus, Plan(("ana",)))
+    Campaign(shop.store, shop.corpus).assign(Plan(("ana",)))
     shop.decide("ana", WHOLE)
     shop.decide("ana", {"o": (0,)}, "c")
     shop.decide("ana", {"h": (0,), "w": (1,)}, "d")

@@ -214,11 +214,3 @@ def _records_with(wanted: str, decided: Iterable[Decided]) -> Iterator[Record]:
             record = record_from_text(item.record)
             if wanted in item.label.casefold() or wanted in record.sentence.text.casefold():
                 yield replace(record, id=item.label, layers=(Layer(links_from_text(decision.links, record)),))
-
-
-def load_lesson(store: Store, text: str) -> Lesson:  # until its callers use `Lessons`
-    return Lessons(store).load(text)
-
-
-def add_set(store: Store, title: str, summary: str, language: str, records: Iterable[Record]) -> Lesson:  # likewise
-    return Lessons(store).add_set(title, summary, language, records)
