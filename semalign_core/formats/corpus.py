@@ -1,6 +1,6 @@
 """A corpus as a whole: read in whatever format it has, and written in the one asked for.
 
-Nothing here knows a particular format; each is an entry in the table of `codecs`.
+How each format is recognised, read and written is in the table of `codecs`.
 """
 
 from collections import Counter

@@ -3,7 +3,7 @@
 A DRS stands on one line, in a block under its id and sentence, in a row of a table, or on several lines with a
 concept on each. Files are often joined, so the layout is decided anew at each record. It stays as it was unless the
 next lines clearly have another: a parser's ill-formed output must never pass for an id or a sentence, and so shift the
-DRSs below it. Finding where a multi-line DRS ends is a subject of its own, in `_Splitter._end_of_drs`.
+DRSs below it.
 """
 
 import re
