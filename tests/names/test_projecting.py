@@ -142,6 +142,7 @@ def test_progress_rises_to_its_total():
     assert (shares[0], shares, shares[-1]) == (0, sorted(shares), 1)
 
 
+@pytest.mark.slow
 def test_an_encoder_from_a_folder_changes_the_risk(tmp_path):
     row = pair("Lena is in Oslo.", "莉娜在奥斯陆。" + "好" * 600, "Lena", "city:Oslo")
     found = replaced(row, encoder=tiny_bert(tmp_path / "bert", row.zh))

@@ -7,14 +7,13 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.names.settings import Settings
-from semalign_core.project import decisions
 from semalign_core.project.names import rows
 from semalign_core.project.names.exports import Part
 from semalign_core.project.names.imports import Names
 from semalign_core.project.names.review import NameReview
 from semalign_core.project.review import Review
-from semalign_core.project.team.adjudication import agreement_on
-from semalign_core.project.team.assignments import Plan, assign
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.names.support import table_of
 from tests.support import rows_of
 
@@ -85,7 +84,7 @@ def test_a_batch_reaches_the_rows_with_that_spelling_once_and_is_undone_whole(re
         assert review.decide_many(NameReview(review).spelling_everywhere("b", "Lena", "莉娜")) == (2, 0)
     assert statuses(review)[:3] == ["accepted", "corrected", "proposed"]
     assert review.undo_and_redo() == ([(None, "b")], [])
-    review.decide_many(decisions.reversal(review.store, "ana", "u", "b", Action.UNDO))
+    review.decide_many(review.reversal("u", "b", Action.UNDO))
     assert (statuses(review)[:3], review.undo_and_redo()) == (["proposed"] * 3, ([], [(None, "b")]))
 
 
@@ -93,7 +92,7 @@ def test_a_batch_and_its_undoing_leave_single_decisions_alone(review):
     spell_as(review, "long", "娜")
     assert review.decide_many(NameReview(review).spelling_everywhere("b", "Lena", "莉娜")).changed == 1
     spell_as(review, "right", "莉")
-    assert review.decide_many(decisions.reversal(review.store, "ana", "u", "b", Action.UNDO)).changed == 0
+    assert review.decide_many(review.reversal("u", "b", Action.UNDO)).changed == 0
     assert [row["corrected"] for row in exported(review, Part.CORRECTIONS)] == ["莉", "娜"]
 
 
@@ -119,13 +118,13 @@ def test_rows_accepted_unseen_are_gold_but_no_evidence(review):
     spell_as(other, "right", "莉娜")
     review.decide_many(NameReview(review).acceptance_below("b", 0.5))
     assert statuses(review)[:2] == ["accepted unseen", "proposed"]
-    assert (review.progress().counts("name").gold, agreement_on(review.store, review.corpus).items) == (0, 0)
+    assert (review.progress().counts("name").gold, Campaign(review.store, review.corpus).agreement().items) == (0, 0)
 
 
 def test_earlier_decisions_teach_new_proposals_unless_the_corpus_is_shared(review):
     spell_as(review, "other", "丽娜")
     assert Names(review.store).earlier_spellings("ana") == {"Lena": {"丽娜": 1}}
-    assign(review.store, review.corpus, Plan(("ana", "rui")))
+    Campaign(review.store, review.corpus).assign(Plan(("ana", "rui")))
     assert Names(review.store).earlier_spellings("ana") == {}
 
 
@@ -186,7 +185,7 @@ def test_an_export_tells_nothing_of_a_hidden_proposal(store):
     table = "en\tzh\tsbn_en\tsbn_zh\trisk\treasons\n"
     table += f"Lena swims.\t莉娜游泳。\t{SWIMS.format('Lena')}\t{SWIMS.format('莉')}\t0.9900\tempty: it is 莉娜\n"
     corpus = Names(store).add("n", read_pairs(table), Settings()).corpus
-    assign(store, corpus, Plan(("ana",), hides_proposals=True))
+    Campaign(store, corpus).assign(Plan(("ana",), hides_proposals=True))
     review = Review(store, corpus, "ana")
     spell_as(review, "1", "娜")
     assert [*exported(review)[0].values()][3:] == [SWIMS.format("娜"), "", "", "accepted", "ana"]
