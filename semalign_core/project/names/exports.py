@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from semalign_core.formats import jsonl, table
+from semalign_core.formats import jsonl
 from semalign_core.formats.pairs.dictionary import write_dictionary
 from semalign_core.formats.pairs.writer import (
     DRS,
@@ -79,16 +79,6 @@ def export_lines(
         else:
             yield write_row(["id", "english", "proposed", "corrected", "error", "decided_by", "status", "en", "zh"])
             yield from map(write_row, chain.from_iterable(in_parallel(_corrections, batches)))
-
-
-def export_names(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> str:
-    """Return a tab-separated table, until the last callers take `export_lines`."""
-    return "".join(export_lines(store, corpus, annotator, part, what, table.write_row))
-
-
-def names_table(store: Store, corpus: Corpus, annotator: str, part: Part, what: What = What.CURRENT) -> list[list[str]]:
-    """Return a table's cells, until the last tests take `Export.table`."""
-    return [line.split("\t") for line in export_names(store, corpus, annotator, part, what).splitlines()]
 
 
 def _read(decided: Decided) -> _Row:

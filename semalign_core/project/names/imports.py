@@ -99,11 +99,6 @@ def import_names(store: Store, *arguments: Any, **options: Any) -> Imported:
     return Names(store).add(*arguments, **options)
 
 
-def propose_names_again(store: Store, *arguments: Any) -> str:
-    """Call `Names.propose_again`, until the last callers take it from the project."""
-    return Names(store).propose_again(*arguments)
-
-
 def revise_row(record: AnyRecord, en: str, zh: str, drs: str) -> Record:
     """Return a row with its sentences and English DRS edited.
 

@@ -274,10 +274,3 @@ def _sentences(connection: Connection, item_ids: list[int]) -> Iterator[tuple[in
     for some in batched(item_ids, _IDS_A_QUERY):
         for row in connection.execute(select(items.c.id, items.c.label, items.c.record).where(items.c.id.in_(some))):
             yield row.id, (row.label, json.loads(row.record)["text"])
-
-
-def earlier_decisions(store: Any, annotator: str) -> dict[str, Counter[str]]:
-    """Call `Names.earlier_spellings`, until the last caller takes it from the project."""
-    from semalign_core.project.names.imports import Names
-
-    return Names(store).earlier_spellings(annotator)
