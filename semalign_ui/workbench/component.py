@@ -3,7 +3,6 @@
 import streamlit as st
 
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.kinds import NAMES
 from semalign_core.store.database import StoreUnavailable
 from semalign_ui.display import messages
 from semalign_ui.navigation import STAFF
@@ -33,7 +32,7 @@ def workbench(page: Page, corpus: Corpus, *, adjudicating: bool = False) -> None
     def serve() -> Server:
         campaign = page.project.team.campaign(corpus)
         review = campaign.adjudication(page.annotator) if adjudicating else page.review(corpus)
-        return (NameServer if corpus.kind is NAMES else Server)(review, may_repair=page.role in STAFF)
+        return (Server if corpus.kind.has_alignments else NameServer)(review, may_repair=page.role in STAFF)
 
     outage = None
     try:
