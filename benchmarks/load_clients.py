@@ -38,6 +38,13 @@ class Tab:
             if found == kind:
                 return getattr(delta.new_element, kind), delta.fragment_id
 
+    async def next_workbench(self):
+        """Wait for the workbench, passing over other components such as the one that keeps the cookie."""
+        while True:
+            component, fragment = await self.next("bidi_component")
+            if component.component_name == "semalign_workbench":
+                return component, fragment
+
 
 @asynccontextmanager
 async def open_tab(port, page="", token=""):
@@ -88,7 +95,7 @@ class Annotator:
         while True:
             with suppress(OSError, WebSocketException):
                 async with open_tab(self._port, "Align", self._token) as tab:
-                    component, fragment = await tab.next("bidi_component")
+                    component, fragment = await tab.next_workbench()
                     self.connected_at = time.monotonic()
                     while True:
                         await self._exchange(tab, component, fragment)
@@ -134,7 +141,7 @@ class Annotator:
                 async with asyncio.timeout(RESEND_SECONDS):
                     reply = {}
                     while reply.get("id") != self._request["id"] or "failure" in reply:
-                        reply = json.loads((await tab.next("bidi_component"))[0].json)["reply"]
+                        reply = json.loads((await tab.next_workbench())[0].json)["reply"]
                 break
         if self._is_lost(reply):
             raise ConnectionResetError
