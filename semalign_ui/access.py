@@ -72,17 +72,3 @@ def _start_afresh(new_token: str) -> None:
     """Clear the session, so that nothing of the person before is kept."""
     st.session_state.clear()
     st.session_state["token"] = new_token
-
-
-# TO DELETE once page.py passes its project.
-def _as_project(act):  # type: ignore[no-untyped-def]
-    from types import SimpleNamespace
-
-    from semalign_core.project.team.campaign import Team
-
-    return lambda given: act(given if hasattr(given, "team") else SimpleNamespace(team=Team(given)))
-
-
-refuse_if_open_to_others, require_sign_in, sign_out = map(
-    _as_project, (refuse_if_open_to_others, require_sign_in, sign_out)
-)

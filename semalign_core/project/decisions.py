@@ -272,25 +272,9 @@ def run_batch(store: Store, corpus_id: int, annotator: str, batch: Batch) -> Bat
 
 
 # TO DELETE once the callers have switched.
-def reversal(store: Store, annotator: str, uid: str, reverses: str, action: Action) -> Batch:
-    from types import SimpleNamespace
-
-    from semalign_core.project.review import Review
-
-    return Review.reversal(SimpleNamespace(store=store, annotator=annotator), uid, reverses, action)  # type: ignore[arg-type]
-
-
 def hold(connection: Connection, corpus_id: int, annotator: str, item_ids: Iterable[int]) -> list[Held]:
     return DecisionLog(connection, corpus_id, annotator).load(item_ids)
 
 
 def append_all(connection: Connection, corpus_id: int, annotator: str, made: Any) -> list[Decision]:
     return DecisionLog(connection, corpus_id, annotator).append_all(made)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("replace_record", "Overtaken"):
-        raise AttributeError(name)
-    from semalign_core.project import versions as moved
-
-    return getattr(moved, name)

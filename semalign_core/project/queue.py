@@ -236,10 +236,3 @@ class Queue:
         if self.filter is Filter.PICKED:
             return [select(picks).filter_by(**self._own, item_id=items.c.id).exists()]
         return [] if self.filter is Filter.ALL else [exists().where(*own, states.c.status == self.filter)]
-
-
-# TO DELETE once the callers have switched.
-def recent_corpus_names(store: Store, annotator: str) -> list[str]:
-    from semalign_core.project.team.campaign import Team
-
-    return Team(store).recent_corpus_names(annotator)

@@ -346,16 +346,3 @@ class Learner:
         if method == DefaultAligner.name and self._aligner.was_corrected_on(record):
             return self._aligner.align(record).alignments
         return links_from_text(stored, record)
-
-
-# TO DELETE once the callers have switched.
-def progress_of(store: Store, corpus: Corpus, annotator: str) -> Progress:
-    from semalign_core.project.team.campaign import Campaign
-
-    return Campaign(store, corpus).progress(annotator)
-
-
-def progress_by_annotator(store: Store, corpus: Corpus) -> dict[str, Progress]:
-    from semalign_core.project.team.campaign import Campaign
-
-    return Campaign(store, corpus).progress_by_annotator()

@@ -19,8 +19,7 @@ from semalign_core.model.alignment import in_reading_order
 from semalign_core.model.decision import FINAL, GOLD, Action, Decision, Links, Status
 from semalign_core.model.record import AnyRecord, Record
 from semalign_core.project.corpora import require_live
-from semalign_core.project.decisions import DecisionLog, Row, has_nothing_to_decide, remap
-from semalign_core.project.decisions import fits_alike as fits_alike  # TO DELETE the alias
+from semalign_core.project.decisions import DecisionLog, Row, fits_alike, has_nothing_to_decide, remap
 from semalign_core.project.decisions import read_decision as read_decision  # TO DELETE
 from semalign_core.repair.remap import Change
 from semalign_core.store.database import now

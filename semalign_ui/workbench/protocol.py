@@ -125,7 +125,6 @@ class Draft(Struct):
     item: str
     links: list[Link] | None
     replies: list[str] = []
-    note: str = ""
 
 
 # Questions
@@ -190,7 +189,6 @@ class Check(_Question):
     item: str
     links: list[Link] | None
     replies: list[str] = []
-    note: str = ""
 
 
 class Hint(_Question):

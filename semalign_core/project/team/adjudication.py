@@ -125,15 +125,3 @@ def _credited(link: Alignment, opinions: dict[str, Links], adjudicator: str) -> 
     if len(names) == len(opinions):
         return replace(link, reason=f"Agreed by {', '.join(names)}")
     return replace(link, reason=f"Chosen by {adjudicator}, as {', '.join(names)} had it")
-
-
-# TO DELETE once the callers have switched.
-def agreement_on(store: Store, corpus: Corpus) -> Any:
-    from semalign_core.project.team.campaign import Campaign
-
-    return Campaign(store, corpus).agreement()
-
-
-def newest_decision(store: Store, corpus: Corpus) -> int:
-    with store.reading() as connection:
-        return connection.scalar(select(func.max(states.c.decision_id)).filter_by(corpus_id=corpus.id)) or 0

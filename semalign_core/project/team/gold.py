@@ -9,7 +9,6 @@ from sqlalchemy import Connection, select
 from semalign_core.model.decision import FINAL, GOLD, Action, Status
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.queue import UNSETTLED, WORKABLE, is_opinion
-from semalign_core.store.database import Store
 from semalign_core.store.schema import assignments, decisions, items, states
 
 
@@ -89,17 +88,3 @@ def _adjudicators(connection: Connection, corpus: Corpus) -> dict[int, str]:
     rulings = select(decisions.c.item_id, decisions.c.author).filter_by(corpus_id=corpus.id, annotator=FINAL)
     rulings = rulings.where(~decisions.c.stale, decisions.c.action != Action.REPAIR).order_by(decisions.c.id)
     return dict(connection.execute(rulings).all())
-
-
-# TO DELETE once the callers have switched.
-def count_standings(store: Store, corpus: Corpus) -> Standings:
-    with store.reading() as connection:
-        return Standings(verdict.standing for verdict in verdicts(connection, corpus).values())
-
-
-def gold_count(standings: Counter[Standing]) -> int:
-    return Standings(standings).gold_count
-
-
-def describe(standings: Counter[Standing]) -> str:
-    return Standings(standings).describe()
