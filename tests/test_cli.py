@@ -61,6 +61,7 @@ def test_failures_have_a_status_and_a_cause(semalign, command, status, cause):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_compare_prints_a_row_a_method(semalign, tmp_path):
     (tmp_path / "vectors").write_text("lontra 1 0\n")
     proposed = semalign("align in.amr --lang pt").stdout

@@ -78,6 +78,7 @@ def test_damaged_text(name, changes):
     assert outcome(reader, damaged(text, changes)) == "read" or changes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text"),
     [
