@@ -34,7 +34,6 @@ class Page:
         st.html(_STYLE)
         with messages(stop=True):
             self.project = _open_project()
-            self.store = self.project.store
             access.refuse_if_open_to_others(self.project)
             self.account = access.require_sign_in(self.project) if self.project.team.accounts.exist() else None
         self.role = self.account.role if self.account else Role.LEAD

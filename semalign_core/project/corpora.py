@@ -60,10 +60,6 @@ class Corpus:
         return cls(kind=stored_kind(row), **{name: getattr(row, name) for name in _STORED_FIELDS})
 
     @property
-    def is_names(self) -> bool:
-        return self.kind.columns["is_names"]
-
-    @property
     def readable_count(self) -> int:
         return self.item_count - self.bad_count
 

@@ -324,10 +324,6 @@ def _with_asides(chosen: Iterator[Decided], asides: list[_Aside]) -> Iterator[_E
 def _exported(
     decide: Callable[[Record, Decided], Record], finish: Callable[[Iterator[AnyRecord]], _Made], batch: list[_Entry]
 ) -> _Made:
-    def formats(self) -> list[Format]:
-        """List the formats to offer: the usual ones for such graphs, and the one that came in."""
-        return formats_for(self.corpus.kind.usual_format.codec.holds_drs, self.source_format)
-
     def records() -> Iterator[AnyRecord]:
         for decided, above, below in batch:
             record = jsonl.read_record(decided.item.record)

@@ -34,111 +34,111 @@ class Project:
     """
 
     def __init__(self, location: str | Path = "", *, create: bool = False, wait: bool = True) -> None:
-        self.store = Store(location, create=create)
-        self.description = self.store.description  # where it is, without any password
-        self.imports, self.parsers = Imports(self.store), Parsers(self.store)
+        self._store = Store(location, create=create)
+        self.description = self._store.description  # where it is, without any password
+        self.imports, self.parsers = Imports(self._store), Parsers(self._store)
         try:
             if wait:
-                journal.finish_imports(self.store)
+                journal.finish_imports(self._store)
         except BaseException:
             self.close()
             raise
 
     def prepare_for_app(self) -> None:
         """Add the samples to a new project, and from now on finish interrupted imports in the background."""
-        samples.add_samples_once(self.store)
-        journal.keep_finishing(self.store)
+        samples.add_samples_once(self._store)
+        journal.keep_finishing(self._store)
 
     def corpora(self, *, removed: bool = False) -> list[Corpus]:
         """List the corpora in use, or the removed ones: the newest first, and the samples last."""
-        return samples.samples_last(self.store, corpora.list_corpora(self.store, removed=removed))
+        return samples.samples_last(self._store, corpora.list_corpora(self._store, removed=removed))
 
     def corpus(self, name: str) -> Corpus:
         """Return the corpus of this name, or raise an error that lists the stored ones."""
-        return corpora.find_corpus(self.store, name)
+        return corpora.find_corpus(self._store, name)
 
     def problems(self, corpus: Corpus) -> list[tuple[Problem, bool]]:
         """List what was wrong in the imported files, each with whether its record was read all the same."""
-        return corpora.list_problems(self.store, corpus)
+        return corpora.list_problems(self._store, corpus)
 
     def remove(self, corpus: Corpus) -> None:
         """Hide a corpus, and erase nothing."""
-        corpora.remove_corpus(self.store, corpus)
+        corpora.remove_corpus(self._store, corpus)
 
     def bring_back(self, corpus: Corpus) -> None:
         """Restore a removed corpus."""
-        corpora.restore_corpus(self.store, corpus)
+        corpora.restore_corpus(self._store, corpus)
 
     def is_team_work(self, corpus: Corpus) -> bool:
         """Return whether the corpus has been assigned or adjudicated, or has several annotators."""
-        return exports.is_team_work(self.store, corpus)
+        return exports.is_team_work(self._store, corpus)
 
     def export(self, corpus: Corpus, annotator: str = "") -> Export:
         """Return the corpus with one annotator's decisions, with the team's gold (`FINAL`), or with nobody's."""
-        return Export(self.store, corpus, annotator)
+        return Export(self._store, corpus, annotator)
 
     def export_gold(self, corpus: Corpus, annotator: str = "", *, settled_only: bool = False) -> Export:
         """Return the corpus with the decisions of a known annotator, else of its only one, else with the team's."""
-        return self.export(corpus, exports.choose_annotator(self.store, corpus, annotator, settled_only=settled_only))
+        return self.export(corpus, exports.choose_annotator(self._store, corpus, annotator, settled_only=settled_only))
 
     def references(self, corpus: Corpus, annotator: str) -> References:
         """Return what methods can be judged against in the corpus, for this person."""
-        return References(self.store, corpus, annotator)
+        return References(self._store, corpus, annotator)
 
     @cached_property
     def team(self) -> Team:
         """The accounts, and each corpus's assignment, progress, agreement, adjudication and gold."""
-        return Team(self.store)
+        return Team(self._store)
 
     def review(self, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> Review:
         """Open one annotator's work on a corpus; with `assigned_only`, on nothing but their share of it."""
-        return Review(self.store, corpus, annotator, assigned_only=assigned_only)
+        return Review(self._store, corpus, annotator, assigned_only=assigned_only)
 
     def names(self) -> "Names":
         """Return the object that imports sentence pairs and proposes their Chinese names."""
         from semalign_core.project.names.imports import Names
 
-        return Names(self.store)
+        return Names(self._store)
 
     def repairs(self, corpus: Corpus, author: str, *, is_lead: bool) -> "Repairer":
         """Open one person's repairs to a corpus; anyone but a lead reaches only their share."""
         from semalign_core.project.repairs import Repairer
 
-        return Repairer(self.store, corpus, author, is_lead=is_lead)
+        return Repairer(self._store, corpus, author, is_lead=is_lead)
 
     @cached_property
     def explorer(self) -> "Explorer":
         """Searches the corpora, and keeps their indexes in memory."""
         from semalign_core.project.search import Explorer
 
-        return Explorer(self.store)
+        return Explorer(self._store)
 
     @cached_property
     def lessons(self) -> "Lessons":
         """The lessons, and the learners' work on them."""
         from semalign_core.project.lessons import Lessons
 
-        return Lessons(self.store)
+        return Lessons(self._store)
 
     @property
     def last_annotator(self) -> str:
         """The name that was last chosen in a project without accounts, or nothing."""
-        return self.store.setting("annotator") or ""
+        return self._store.setting("annotator") or ""
 
     @last_annotator.setter
     def last_annotator(self, name: str) -> None:
-        self.store.set_setting("annotator", name)
+        self._store.set_setting("annotator", name)
 
     def back_up(self, file: Path) -> str:
         """Write the whole project to one file, and say how much that is."""
-        return backup.describe(backup.back_up(self.store, file))
+        return backup.describe(backup.back_up(self._store, file))
 
     def restore(self, file: Path) -> str:
         """Fill a project that holds no work from a backup, and say how much that is."""
-        return backup.describe(backup.restore(self.store, file))
+        return backup.describe(backup.restore(self._store, file))
 
     def close(self) -> None:
-        self.store.close()
+        self._store.close()
 
     def __enter__(self) -> Self:
         return self

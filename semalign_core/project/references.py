@@ -38,7 +38,8 @@ class References:
         self._store, self._corpus = store, corpus
         owner, title = (FINAL, "the team's gold") if is_team_work(store, corpus) else (annotator, "your gold")
         export = Export(store, corpus, owner)
-        self.gold, self.title = (export, title) if export.gold_count else (None, "")
+        self.gold = export if export.gold_count else None
+        self.title = title if self.gold else ""
 
     def sample(self) -> Sample:
         """Return up to `MOST_RECORDS` readable records: those with gold, and then the first of the others."""

@@ -81,9 +81,10 @@ def test_work_goes_on_after_a_restore_and_no_id_is_used_again(store, desk, file,
         other = Imports(restored).add("more", read(desk.text), aligner_for("en")).corpus
         assert Queue(restored, other, "ana").find("a") > last
         review = Review(restored, find_corpus(restored, "otters"), "ana")
-        _, cursor = review.decided_since(None, [])
+        with review.snapshot() as overview:
+            cursor = overview.cursor
         decision = review.decide(desk.decision("c"))
-        assert review.decided_since(cursor, [decision.item_id])[0] == {decision.item_id}
+        assert review.outdated({decision.item_id: 0}, cursor) == {decision.item_id}
         assert review.progress().gold_count == 2
 
 
