@@ -87,10 +87,11 @@ def accept(store: Store, corpus, item_ids: list[int]) -> None:
     for start in range(0, len(item_ids), 2000):
         with store.writing() as connection:
             made = []
-            for held in decisions.hold(connection, corpus.id, "reader", item_ids[start : start + 2000]):
+            log = decisions.DecisionLog(connection, corpus.id, "reader")
+            for held in log.load(item_ids[start : start + 2000]):
                 state = (Status.ACCEPTED, held.proposal, held.proposal)
                 made.append((held, Decision(uuid.uuid4().hex, held.id, Action.ACCEPT, *state)))
-            decisions.append_all(connection, corpus.id, "reader", made)
+            log.append_all(made)
 
 
 def measure(records: list[Record], database: Path) -> None:

@@ -27,8 +27,8 @@ from semalign_core.model.alignment import Alignment, Kind, Layer
 from semalign_core.model.decision import FINAL, GOLD
 from semalign_core.model.record import Record
 from semalign_core.parallel import batched, mapped
-from semalign_core.project import versions
 from semalign_core.project.corpora import Corpus, last_position
+from semalign_core.project.decisions import read_decision
 from semalign_core.project.queue import Queue
 from semalign_core.project.team.gold import verdicts
 from semalign_core.store.database import Store, StoreUnavailable, put, streamed
@@ -86,7 +86,7 @@ class View:
             item = connection.execute(select(items).filter_by(id=item_id)).one()
             record = record_from_text(item.record)
             row = connection.execute(select(decisions).filter_by(id=decision_id)).first()
-            decision = versions.read_decision(connection, row, record, item.version) if row else None
+            decision = read_decision(connection, row, record, item.version) if row else None
         if row and decision and decision.links is not None:
             layers = [Layer(decision.links, row.annotator, gold=decision.status in GOLD)]
         elif self.reach.is_blind and self.source in OWN_SOURCES:
@@ -347,6 +347,6 @@ def _sentence(row: Any, written_links: str, stamp: int) -> AlignedSentence:
 def _decided(connection: Connection, row: Any, stamp: int) -> AlignedSentence:
     links, status = row.links, row.status
     if links is not None and row.version != row.latest:
-        decision = versions.read_decision(connection, row, record_from_text(row.record), row.latest)
+        decision = read_decision(connection, row, record_from_text(row.record), row.latest)
         links, status = links_to_text(decision.links or ()), decision.status
     return _sentence(row, links or "[]", stamp)._replace(is_gold=status in GOLD, is_decided=links is not None)
