@@ -19,14 +19,16 @@ DRSS = [f"owl.n.01 Quantity {n} see.v.01 Experiencer -1" for n in range(40)]
 PAIRS = "id\ten\tzh\tsbn_en\n" + "".join(
     f'{n}\tLena saw {n}.\t{"莉娜看见了" * (n != 5)}{n if n != 5 else ""}\tfemale.n.02 Name "Lena"\n' for n in range(12)
 )
+pytestmark = pytest.mark.slow
 SIZES = {
     "align.corpus.BATCH_SIZE": 3,
     "cli.files._BATCH_SIZE": 3,
-    "names.job._BATCH_SIZE": 3,
+    "names.projection._BATCH_SIZE": 3,
     "score.alignments._BATCH_SIZE": 3,
     "score.graph_files._BATCH_CHARACTERS": 200,
-    "store.exporting.BATCH_SIZE": 2,
-    "store.names.exporting.BATCH_SIZE": 2,
+    "project.exports.BATCH_SIZE": 2,
+    "project.imports.BATCH_SIZE": 3,
+    "project.names.exports.BATCH_SIZE": 2,
 }
 
 
