@@ -28,6 +28,7 @@ async function load({ entry, modules, css, html }) {
     const linked = source.replace(/"semalign:(.+?)"/g, (_, imported) => `"${urls[imported]}"`);
     urls[path] = URL.createObjectURL(new Blob([linked, `//# sourceURL=${path}`], { type: "text/javascript" }));
   }
+  await Promise.all(Object.values(urls).map((url) => import(url))); // together, rather than level by level
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   return { show: (await import(urls[entry])).default, sheet, html };
