@@ -32,18 +32,21 @@ def model(tmp_path_factory):
     return saved
 
 
+@pytest.mark.slow
 def test_the_papers_method_links_hanlps_words(model):
     [projection] = project([PAIR], Settings(Method.PAPER, segmenter="hanlp", hanlp_model=model))
     assert projection.words.zh == WORDS != chinese_words([PAIR.zh], "jieba")[0]
     assert projection.sbn_zh == 'female.n.02 Name "莉娜"'
 
 
+@pytest.mark.slow
 def test_unknown_characters_and_long_sentences_lose_nothing(model):
     sentences = ["Lena 住在 New York 𠮷。", PAIR.zh * 100, "。"]
     found = chinese_words(sentences, "hanlp", model)
     assert ["".join(words) for words in found] == [sentence.replace(" ", "") for sentence in sentences]
 
 
+@pytest.mark.slow
 def test_a_folder_without_a_model_is_named(tmp_path):
     need("hanlp")
     with pytest.raises(SemAlignError, match=r"HanLP cannot load .*; choose another model, or jieba"):
