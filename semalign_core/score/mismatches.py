@@ -10,8 +10,6 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
-from math import sqrt
-from statistics import fmean, pstdev
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -133,15 +131,17 @@ def are_unrelated(gold: Sequence[str], pred: Sequence[str]) -> bool:
     sides, size = _Sides(gold, pred), len(pred)
     places = [place for place in range(0, size, size // _LARGEST_SAMPLE + 1) if sides.pred_concepts(place)]
     own = [sides.similarity(place, place) for place in places]
-    if len(places) < _SMALLEST_SAMPLE or fmean(own) > _POOR_FIT:
+    if len(places) < _SMALLEST_SAMPLE or sum(own) / len(own) > _POOR_FIT:
         return False
+    from statistics import fmean, pstdev  # here, since it would slow the start of every command
+
     offsets = [size * rival // (_RIVALS + 1) for rival in range(1, _RIVALS + 1)]
     margins = [
         similarity - fmean(sides.similarity((place + offset) % size, place) for offset in offsets)
         for place, similarity in zip(places, own, strict=True)
     ]
     is_varied = 2 * len(set(map(sides.pred_concepts, places))) > len(places)
-    return is_varied and fmean(margins) < _STANDARD_ERRORS * pstdev(margins) / sqrt(len(margins))
+    return is_varied and fmean(margins) < _STANDARD_ERRORS * pstdev(margins) / len(margins) ** 0.5
 
 
 def place_of_gap(longer: Sequence[str], shorter: Sequence[str]) -> int | None:

@@ -111,7 +111,8 @@ def pair(
         return Pairing(by_id, "id|checked:no")
     if by_id and _sentences_agree(wanted, given, by_id):
         if 2 * _count_without_sentence(wanted, given) > len(gold) and not is_part and _is_numbered(pred):
-            _check_concepts(wanted, _Side(Selection(pred, by_id)))  # a lost record shifts a parser's count too
+            # A lost record shifts a parser's count too, so such ids confirm nothing.
+            _check_concepts(wanted, given if given.ids == wanted.ids else _Side(Selection(pred, by_id)))
         return Pairing(by_id, "id")
     if not by_id and not is_part and _sentences_agree(wanted, given, in_order):
         _check_order(wanted, given)
