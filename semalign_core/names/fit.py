@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semalign_core import logit
-from semalign_core.names.mentions import Mention
+from semalign_core.names.contexts import NameContext
 from semalign_core.names.spans import Spans
 
 _L2_PENALTY = 0.6
@@ -22,11 +22,11 @@ class Examples(NamedTuple):
     firsts: NDArray[np.intp]
 
 
-def examples(mentions: Sequence[Mention], spans: Spans, right: Sequence[Sequence[str]]) -> Examples:
+def examples(contexts: Sequence[NameContext], spans: Spans, right: Sequence[Sequence[str]]) -> Examples:
     """Return the spans' features, and which are right. A name with no accepted spelling in `right` is absent."""
     columns = dict(spans.features())
     places = zip(spans.owner, *spans.offsets(np.arange(len(spans.owner))), strict=True)
-    is_right = np.array([mentions[owner].zh[start:end] in (right[owner] or [""]) for owner, start, end in places])
+    is_right = np.array([contexts[owner].zh[start:end] in (right[owner] or [""]) for owner, start, end in places])
     return Examples([*columns], np.stack([*columns.values()], 1, dtype=np.float32), is_right, spans.firsts)
 
 

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import jsonl, umr
 from semalign_core.formats.decoding import normalise, read_text
-from semalign_core.formats.sbn.layouts import has_concept
+from semalign_core.formats.sbn.lines import has_concept
 from semalign_core.model.record import AnyRecord
 from semalign_core.text.language import load_language
 

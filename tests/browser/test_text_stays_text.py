@@ -17,11 +17,11 @@ from semalign_core.parse.amr.training import train_model
 from semalign_core.project.exports import What, export_records
 from semalign_core.project.imports import import_corpus
 from semalign_core.project.lessons import Lessons
-from semalign_core.project.names.imports import import_names
+from semalign_core.project.names.imports import Names
 from semalign_core.project.review import Review
-from semalign_core.project.team import accounts
-from semalign_core.project.team.accounts import Role
-from semalign_core.project.team.assignments import Plan, assign
+from semalign_core.project.team.accounts import Accounts, Role
+from semalign_core.project.team.assignments import Plan
+from semalign_core.project.team.campaign import Campaign
 from tests.browser.driving import settle, sign_in, upload
 from tests.parse.amr_corpus import TRAINING, as_corpus
 from tests.support import ROOT, aligner_for, read
@@ -74,11 +74,11 @@ def lead_key(store, database, monkeypatch):
     monkeypatch.delenv("SEMALIGN_MODELS", raising=False)
     train_model(read(as_corpus(TRAINING)), "pt", database.parent / "models" / "tiny")
     corpus = import_corpus(store, TEXT, read(AMR), aligner_for("en")).corpus
-    import_names(store, NAMES, read_pairs(PAIRS), Settings())
-    key = accounts.add_account(store, LEAD, Role.LEAD)
-    accounts.add_accounts(store, [ANA, BO], Role.ANNOTATOR)
-    accounts.add_account(store, STUDENT, Role.STUDENT)
-    assign(store, corpus, Plan((ANA, BO), overlap=1))
+    Names(store).add(NAMES, read_pairs(PAIRS), Settings())
+    key = Accounts(store).add(LEAD, Role.LEAD)
+    Accounts(store).add_all([ANA, BO], Role.ANNOTATOR)
+    Accounts(store).add(STUDENT, Role.STUDENT)
+    Campaign(store, corpus).assign(Plan((ANA, BO), overlap=1))
     decide(store, corpus, ANA, TEXT, Status.ACCEPTED)
     decide(store, corpus, BO, TEXT, Status.CHANGED, ())
     decide(store, corpus, BO, f"{TEXT}2", Status.FLAGGED, note=TEXT)

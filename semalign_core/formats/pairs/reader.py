@@ -24,7 +24,7 @@ from semalign_core.formats.pairs.rows import (
     named_cells,
     sentence_fault,
 )
-from semalign_core.formats.sbn.layouts import has_concept
+from semalign_core.formats.sbn.lines import has_concept
 from semalign_core.formats.table import unguarded
 from semalign_core.limits import MAX_COLUMNS, MAX_PAIR_CHARACTERS
 from semalign_core.model.pair import NO_REMARKS, Pair, Remark, Remarks, TableStyle

@@ -1,8 +1,7 @@
 """What a parser returns for a sentence."""
 
 from semalign_core.errors import Problem
-from semalign_core.formats.penman import read_graph
-from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drg import to_graph
 from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.model.record import BadRecord, Record
 from semalign_core.model.sentence import Sentence
@@ -10,7 +9,7 @@ from semalign_core.model.sentence import Sentence
 
 def parsed(text: str, sbn: str) -> Record:
     """Return the record of a sentence and the SBN written for it."""
-    return Record("", Sentence(text), read_graph(to_penman(read_drs(sbn))), sbn=sbn)
+    return Record("", Sentence(text), to_graph(read_drs(sbn)), sbn=sbn)
 
 
 def refused(text: str, reason: str) -> BadRecord:

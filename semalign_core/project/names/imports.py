@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from sqlalchemy import Connection, exists, or_, select
 
@@ -92,11 +91,6 @@ class Names:
         )
         with self._store.reading() as connection:
             return count_spellings(connection.execute(query))
-
-
-def import_names(store: Store, *arguments: Any, **options: Any) -> Imported:
-    """Call `Names.add`, until the last callers take it from the project."""
-    return Names(store).add(*arguments, **options)
 
 
 def revise_row(record: AnyRecord, en: str, zh: str, drs: str) -> Record:

@@ -15,8 +15,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.formats.pairs.rows import named_cells
 from semalign_core.formats.pairs.writer import joined_cells, write_pairs
-from semalign_core.formats.penman import read_graph
-from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drg import to_graph
 from semalign_core.formats.sbn.drs import can_be_written, find_names, read_drs, replace_names
 from semalign_core.formats.sbn.entries import read_entry
 from semalign_core.limits import MAX_NAME_CHARACTERS
@@ -97,7 +96,7 @@ def record_of(projection: Projection, *, is_given: bool) -> AnyRecord:
         if pair.problems:
             raise SemAlignError(pair.problems[0].message)
         drg = read_drs(pair.sbn_en)
-        graph = read_graph(to_penman(drg))
+        graph = to_graph(drg)
         names = _locate(find_names(pair.sbn_en), graph)
     except SemAlignError as error:
         cause = error if pair.problems else SemAlignError(f"In the English DRS: {error.message}")
