@@ -269,12 +269,3 @@ def run_batch(store: Store, corpus_id: int, annotator: str, batch: Batch) -> Bat
         del waiting[:_SLICE]
         if not waiting or (made and time.monotonic() > deadline):
             return BatchResult(count + len(made), len(waiting))
-
-
-# TO DELETE once the callers have switched.
-def hold(connection: Connection, corpus_id: int, annotator: str, item_ids: Iterable[int]) -> list[Held]:
-    return DecisionLog(connection, corpus_id, annotator).load(item_ids)
-
-
-def append_all(connection: Connection, corpus_id: int, annotator: str, made: Any) -> list[Decision]:
-    return DecisionLog(connection, corpus_id, annotator).append_all(made)

@@ -246,11 +246,6 @@ class Review:
         """Say whether the proposals are hidden from this annotator."""
         return self.scope is Scope.ASSIGNED and bool(connection.scalar(select(self._hides_proposals())))
 
-    # TO DELETE once the callers have switched.
-    def decided_since(self, cursor: int | None, item_ids: Iterable[int]) -> tuple[set[int], int]:
-        with self.snapshot() as overview:
-            return self.outdated({item.id: item.version for item in self.items(item_ids)}, cursor), overview.cursor
-
     # What an adjudication does differently
 
     def _completed(self, connection: Connection, item: Item) -> Item:

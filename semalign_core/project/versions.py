@@ -20,7 +20,6 @@ from semalign_core.model.decision import FINAL, GOLD, Action, Decision, Links, S
 from semalign_core.model.record import AnyRecord, Record
 from semalign_core.project.corpora import require_live
 from semalign_core.project.decisions import DecisionLog, Row, fits_alike, has_nothing_to_decide, remap
-from semalign_core.project.decisions import read_decision as read_decision  # TO DELETE
 from semalign_core.repair.remap import Change
 from semalign_core.store.database import now
 from semalign_core.store.rows import decision_from_row, links_from_text

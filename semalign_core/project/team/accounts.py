@@ -286,17 +286,3 @@ def _rename_in_rulings(connection: Connection, old: str, new: str) -> None:
                 link["reason"] = mention.sub(lambda found: found[1] + new, link["reason"])
             written = json.dumps(links, ensure_ascii=False)
             connection.execute(decisions.update().filter_by(id=decision_id).values({column: written}))
-
-
-# TO DELETE once the callers have switched.
-def _old(method: str) -> Any:
-    return lambda store, *given: getattr(Accounts(store), method)(*given)
-
-
-has_accounts, list_accounts, add_account, add_accounts = _old("exist"), _old("all"), _old("add"), _old("add_all")
-renew_key, revoke, sign_in, signed_in = _old("renew_key"), _old("revoke"), _old("sign_in"), _old("signed_in")
-sign_out = _old("sign_out")
-
-
-def require_accounts(store: Store) -> None:
-    Accounts(store).require_any()

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.project.corpora import Corpus
@@ -78,16 +77,3 @@ def deal(order: list[int], plan: Plan, begun: Holders, earlier: Holders) -> Hold
 
 def describe_shares(shares: Counter[str]) -> str:
     return "Assigned: " + ", ".join(f"{count:,} to {name}" for name, count in sorted(shares.items()))
-
-
-# TO DELETE once the callers have switched.
-def _old(method: str) -> Any:
-    def call(store: Any, corpus: Corpus, *given: Any) -> Any:
-        from semalign_core.project.team.campaign import Campaign
-
-        return getattr(Campaign(store, corpus), method)(*given)
-
-    return call
-
-
-assign, unassign, plan_of, share_sizes = _old("assign"), _old("end"), _old("plan"), _old("share_sizes")
