@@ -64,7 +64,7 @@ def test_pairs_as_a_table_and_as_text_files(store, page):
     def expect_imported(name):
         expect(page.get_by_text(f"read into {name}")).to_be_in_viewport()
         table = table_of(store, find_corpus(store, name), "ana")
-        [row] = rows_of(table.removeprefix("My pairs\t\t\t\n"))
+        [row] = rows_of(table.removeprefix("My pairs\t\t\t\n\t\t\t\n").removesuffix("\n\t\t\t\n"))
         # A table is written back as it came.
         row = {column.lower(): unicodedata.normalize("NFC", cell) for column, cell in row.items()}
         assert (row["en"], row["zh"], row["sbn_zh"]) == (EN, ZH, SBN.replace("Zoë", "佐伊"))
