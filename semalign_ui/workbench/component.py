@@ -1,5 +1,7 @@
 """Mount the workbench, and pass its requests to the server side."""
 
+from uuid import uuid4
+
 import streamlit as st
 
 from semalign_core.project.corpora import Corpus
@@ -52,7 +54,9 @@ def mount(page: Page, server: Exchange, outage: StoreUnavailable | None) -> None
     In an outage access cannot be checked, so nothing is answered. The bench stays, and its outbox keeps trying.
     """
     request = st.session_state.get("workbench", {}).get("request")
-    data = server.data(None if outage else request)
+    opening = None if request or outage else _opening_request(server)
+    data = server.data(None if outage else request or opening)
+    data["opening"] = opening and opening["questions"]
     data["namesAnnotator"] = page.account is None  # where nobody signs in, the URL says who is deciding
     if outage:
         data["reply"] = {"id": request and request["id"], "failure": server.describe_outage(outage)}
@@ -67,6 +71,12 @@ def mount_watch(data: dict[str, object]) -> None:
     """Show the aligner's phases on one sentence."""
     program = read_program("learn/js/watch.js", "learn/watch.html", (*_paths(_WATCH_SHEETS), "learn/css/watch.css"))
     _mount(key="watch", data=data | program._asdict())
+
+
+def _opening_request(server: Exchange) -> dict[str, object]:
+    """Return the request that a new tab will make first. Its reply goes with the code, which saves a round trip."""
+    start = {"kind": "start", "label": st.query_params.get("item", "")}
+    return {"id": uuid4().hex, "scope": server.scope, "decisions": [], "questions": [start], "held": []}
 
 
 def _bench_program(setting: dict[str, object]) -> Program:

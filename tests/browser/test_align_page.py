@@ -121,8 +121,9 @@ def test_a_reply_does_not_carry_the_workbenchs_code(counting, bench):
     expect(bench.part("#gold")).to_have_text("2 gold")
     assert sum(b"class Session" in frame for frame in frames) == 1
     assert not any(b"class NameBench" in frame for frame in frames)
-    assert sum(b'"results"' in frame for frame in frames) > 1
-    assert not any(b'"results"' in frame and b"class Session" in frame for frame in frames)
+    opening, *replies = (frame for frame in frames if b'"results"' in frame)
+    assert b"class Session" in opening
+    assert len(replies) > 1
 
 
 def test_the_workbench_fits_a_small_laptop_whatever_the_name(counting, store, bench):

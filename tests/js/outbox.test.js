@@ -114,3 +114,18 @@ test("a connection that is closed as it sends stops sending", async (t) => {
   await wait(10_000);
   assert.equal(connection.send.mock.callCount(), 1);
 });
+
+test("the reply that came with the page is used only for the same question, with nothing to save", async (t) => {
+  const { wait } = fakeBrowser(t);
+  const requestsFor = async (label) => {
+    const { connection, sent } = connect();
+    connection.foresee({ opening: [{ kind: "start", label: "s1" }], reply: { results: [], answers: [{}] } });
+    connection.ask("start", { label });
+    await wait();
+    return [sent.length, connection.isIdle];
+  };
+  assert.deepEqual(await requestsFor("s1"), [0, true]);
+  assert.deepEqual(await requestsFor("s2"), [1, false]);
+  filled("c:ana", "left behind");
+  assert.deepEqual(await requestsFor("s1"), [1, false]);
+});

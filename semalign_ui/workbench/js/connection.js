@@ -28,6 +28,8 @@ export class Connection {
   #questions = [];
   /** @type {{ request: protocol.Request, asked: Asked[] } | null} */
   #inFlight = null;
+  /** @type {{ opening: protocol.Question[], reply: protocol.Reply } | null} */
+  #foreseen = null;
   #hasNews = false;
   #isClosed = false;
   #timer = 0;
@@ -57,9 +59,17 @@ export class Connection {
    */
   ask(kind, fields) {
     return new Promise((resolve) => {
-      this.#questions.push({ question: { ...fields, kind }, resolve });
+      this.#questions.push({ question: { kind, ...fields }, resolve });
       this.sendSoon();
     });
+  }
+
+  /**
+   * Keep the reply that came with the page. It answers the first request, if that asks the same and saves nothing.
+   * @param {Pick<protocol.Setting, "opening" | "reply">} setting
+   */
+  foresee({ opening, reply }) {
+    if (opening && "results" in reply) this.#foreseen = { opening, reply };
   }
 
   /** Make a request once the current task has ended, so that one key makes one request. */
@@ -104,7 +114,11 @@ export class Connection {
       questions: asked.map(({ question }) => question),
     };
     this.#inFlight = { request, asked };
-    this.#transmit(request);
+    const foreseen = this.#foreseen;
+    this.#foreseen = null;
+    const isAnswered = !this.outbox.size && JSON.stringify(foreseen?.opening) === JSON.stringify(request.questions);
+    if (foreseen && isAnswered) this.receive({ ...foreseen.reply, id: request.id });
+    else this.#transmit(request);
   }
 
   /** The timer is set first, since sending closes a bench that has left the page. @param {protocol.Request} request */

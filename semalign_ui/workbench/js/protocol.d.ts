@@ -262,6 +262,8 @@ export type Failure = { id: string | null; failure: string };
 export interface Setting {
   scope: string;
   reply: Reply | Failure | { id?: undefined };
+  /** The questions that `reply` answers before a new tab has asked them. */
+  opening: Question[] | null;
   annotator: string;
   /** Nobody signs in, so the URL says who is deciding. */
   namesAnnotator: boolean;

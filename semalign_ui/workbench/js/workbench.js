@@ -98,6 +98,7 @@ export class Workbench {
     this.root.focus({ preventScroll: true });
     const url = new URLSearchParams(location.search);
     const isThisCorpus = [null, this.setting.corpus.name].includes(url.get("corpus"));
+    this.session.connection.foresee(this.setting);
     this.session.start(isThisCorpus ? (url.get("item") ?? "") : "");
   }
 
