@@ -32,6 +32,8 @@ def name_encoding(page, file, encoding):
     expect(page.get_by_role("alert").filter(has_text=file)).to_contain_text("under More options")
     if not page.get_by_role("combobox", name="Encoding").count():
         page.get_by_text("More options", exact=True).locator("visible=true").click()
+        # An expander has a height of its own for as long as it is unfolding.
+        page.wait_for_function("[...document.querySelectorAll('details')].every(one => !one.style.height)")
     choose(page, "Encoding", encoding)
 
 
