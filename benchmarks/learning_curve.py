@@ -26,7 +26,7 @@ def curve(records: list[Record], language: str, steps: list[int]) -> list[float]
         for step, (done, wanted) in enumerate(zip([0, *steps], steps, strict=False)):
             for record in queue[done:wanted]:
                 shown, decided = aligner.align(record).alignments, record.layer().of_kind(Kind.SUBGRAPH)
-                aligner.knowledge.lessons.add(aligner.lessons(record, shown, decided))
+                aligner.knowledge.corrections.add(aligner.corrections(record, shown, decided))
             for record in unseen:
                 totals[step] += count("span", record.layer().alignments, aligner.align(record).alignments, record.graph)
     return [100 * total.f1 for total in totals]

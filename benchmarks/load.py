@@ -26,7 +26,7 @@ from benchmarks.load_audit import audit, audit_backup
 from benchmarks.load_clients import AHEAD, Annotator, click_plain_page
 from semalign_core.formats.decoding import read_text
 from semalign_core.project.backup import restore
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.team.accounts import Accounts, Role
 from semalign_core.project.team.assignments import Plan
 from semalign_core.project.team.campaign import Campaign
@@ -69,7 +69,7 @@ def set_up(store: Store, records, language: str, people: int, each: int) -> dict
     """Share a corpus that has enough work for everyone, and return their tokens."""
     size = int((each + AHEAD) * people / (1 + OVERLAP)) + people
     repeated = itertools.islice(itertools.cycle(records), size)
-    corpus = import_corpus(store, "corpus", repeated, aligner_for(language)).corpus
+    corpus = Imports(store).add("corpus", repeated, aligner_for(language)).corpus
     store.set_setting("samples", "")
     Accounts(store).add("lead", Role.LEAD)
     names = tuple(f"annotator {number}" for number in range(1, people + 1))

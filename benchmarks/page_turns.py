@@ -15,7 +15,7 @@ from pathlib import Path
 from playwright.sync_api import Page, expect, sync_playwright
 
 from semalign_core.formats.decoding import read_text
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.store.database import Store
 from tests.browser.driving import LAPTOP, App, Workbench, launch
 from tests.support import aligner_for, read
@@ -89,9 +89,7 @@ def main(path: Path, kept: Path | None = None) -> None:
 
         for size in (len(records),) if kept else (len(records), 60_000):
             database = Path(folder, f"{size}.db")
-            import_corpus(
-                Store(database), "corpus", itertools.islice(itertools.cycle(records), size), aligner_for("pt")
-            )
+            Imports(Store(database)).add("corpus", itertools.islice(itertools.cycle(records), size), aligner_for("pt"))
             run(f"{size:,} sentences", App(database), measure)
         if kept:
             run(str(kept), App(kept.resolve()), lambda page: measure(page, "large"))

@@ -27,7 +27,7 @@ from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.model.record import Record
 from semalign_core.project import decisions
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.repairs import Repairer
 from semalign_core.project.search import Explorer, Source, index_corpus
 from semalign_core.repair.edit import revise
@@ -96,7 +96,7 @@ def accept(store: Store, corpus, item_ids: list[int]) -> None:
 
 def measure(records: list[Record], database: Path) -> None:
     store = Store(database)
-    timed("import", lambda: import_corpus(store, "corpus", records, aligner_for("pt")).describe())
+    timed("import", lambda: Imports(store).add("corpus", records, aligner_for("pt")).describe())
     corpus, explorer = find_corpus(store, "corpus"), Explorer(store)
     with store.writing() as connection:
         connection.execute(indexes.delete())

@@ -5,7 +5,7 @@ import pytest
 import semalign
 from semalign_core.parse.amr.training import train_model
 from semalign_core.paths import RESOURCES
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from tests.support import CLI_TEXT, ROOT, aligner_for, spell
 
 SAMPLES = RESOURCES / "pt" / "samples.amr"
@@ -66,7 +66,7 @@ def test_search_gives_the_records_themselves():
 
 
 def test_stored_records_are_exported(store):
-    import_corpus(store, "mine", semalign.loads(CLI_TEXT), aligner_for("pt"))
+    Imports(store).add("mine", semalign.loads(CLI_TEXT), aligner_for("pt"))
     assert semalign.export("mine") == []
     assert spell(semalign.export("mine", "current")[1]) == ["lontra=lontra", "não=-", "nada=nadar-01"]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import semalign as api
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from tests.formats.kept import IBM, ISI, JAMR, UMR, XML, changes
 from tests.support import CLI_TEXT, aligner_for, read, write
 
@@ -27,7 +27,7 @@ PAIRS = 'en\tzh\tsbn_en\nLena sings.\t莉娜唱歌。\tfemale.n.02 Name "Lena"\n
     ],
 )
 def test_files_are_left_as_they_were(semalign, store, tmp_path, command, code, message):
-    import_corpus(store, "mine", read(CLI_TEXT), aligner_for("pt"))
+    Imports(store).add("mine", read(CLI_TEXT), aligner_for("pt"))
     store.close()
     (tmp_path / "pairs.tsv").write_text(PAIRS, "utf-8")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}

@@ -11,7 +11,7 @@ from semalign_core.formats.penman import read_graph
 from semalign_core.model.alignment import Alignment, Kind
 from semalign_core.model.graph import NodeKind
 from semalign_core.model.sentence import Sentence
-from semalign_core.repair.remap import follow
+from semalign_core.repair.remap import remap_links
 from tests.strategies import WORDS, drs_texts, graph_texts, records
 from tests.support import spell
 
@@ -43,7 +43,7 @@ def link(tokens, *elements, kind=Kind.SUBGRAPH):
     ],
 )
 def test_links_follow_their_characters(before, tokens, after, expected):
-    links, doubts = follow([link(tokens, "x")], record(before, "(x / thing)"), record(after, "(x / thing)"))
+    links, doubts = remap_links([link(tokens, "x")], record(before, "(x / thing)"), record(after, "(x / thing)"))
     assert (links, len(doubts)) == (((link(expected, "x"),), 0) if expected else ((), 1))
 
 
@@ -66,7 +66,7 @@ TWO = "(s / see-01 :ARG0 (o / otter :mod (b / big)) :ARG1 (o2 / otter))"
     ],
 )
 def test_links_follow_their_nodes(before, after, expected, doubts):
-    followed = follow([link([0], "o")], record("lontra come", before), record("lontra come", after))
+    followed = remap_links([link([0], "o")], record("lontra come", before), record("lontra come", after))
     assert (followed.links, len(followed.doubts)) == ((link([0], expected),) if expected else (), doubts)
 
 
@@ -74,7 +74,7 @@ def test_a_twin_put_first_in_a_list_does_not_take_the_others_links():
     old = record("x y", "(a / and :op1 (o / otter) :op2 (o2 / otter))")
     new = record("x y", "(a / and :op1 (o3 / otter) :op2 (o / otter) :op3 (o2 / otter))")
     links = [link([0], "o"), link([1], "o2")]
-    followed = follow(links, old, new)
+    followed = remap_links(links, old, new)
     assert set(followed.links) <= set(links)
     assert len(followed.links) + len(followed.doubts) == 2
 
@@ -83,21 +83,21 @@ def test_people_keep_their_links_when_their_roles_are_swapped():
     graph = '(s / see-01 :{} (p / person :name (n / name :op1 "Ana")) :{} (p2 / person :name (n2 / name :op1 "Rui")))'
     old, new = record("Ana Rui", graph.format("ARG0", "ARG1")), record("Ana Rui", graph.format("ARG1", "ARG0"))
     links = (link([0], "p", "n", 'n :op1 "Ana" >'), link([1], "p2", "n2", 'n2 :op1 "Rui" >'))
-    assert follow(links, old, new) == (links, ())
+    assert remap_links(links, old, new) == (links, ())
 
 
 def test_relations_and_reentrancies_follow_their_edges():
     old = record("she wants to go", "(w / want-01 :ARG0 (s / she) :ARG1 (g / go-02 :ARG0 s))")
     links = [link([1], "g :ARG0 s >", kind=Kind.REENTRANCY), link([2], "w :ARG1 g", kind=Kind.RELATION)]
     moved = record("she wants to go", "(w / want-01 :ARG1 (g / go-02 :ARG0 (x / she)) :ARG0 x)")
-    assert follow(links, old, moved) == ((links[1], link([1], "x", kind=Kind.REENTRANCY)), ())
+    assert remap_links(links, old, moved) == ((links[1], link([1], "x", kind=Kind.REENTRANCY)), ())
     inverted = record("she wants to go", "(g / go-02 :ARG0 (s / she) :ARG1-of (w / want-01 :ARG0 s))")
-    assert follow(links, old, inverted).links[0] == link([2], "g :ARG1-of w", kind=Kind.RELATION)
+    assert remap_links(links, old, inverted).links[0] == link([2], "g :ARG1-of w", kind=Kind.RELATION)
 
 
 def test_a_fragment_keeps_what_is_left_of_it_and_its_other_fields():
     old, new = record("unwise", "(w / wise :polarity -)"), record("unwise", "(x / wise)")
-    [kept], doubts = follow([replace(link([0], "w", "w :polarity - >"), reason="why")], old, new)
+    [kept], doubts = remap_links([replace(link([0], "w", "w :polarity - >"), reason="why")], old, new)
     assert (kept, kept.reason) == (link([0], "x"), "why")
     assert doubts == ("“unwise” → wise - lost -: the graph has no clear counterpart",)
 
@@ -112,7 +112,7 @@ def test_a_line_inserted_in_a_drs_renumbers_its_links():
     new = drs('male.n.02 male.n.02 Name "Tom" Of -1 NEGATION <1 see.v.01 Agent -1 Theme +1 male.n.02')
     links = [link([0], "s0"), link([1], "s1"), link([2], "s2"), link([], 's0 :Name "Tom" >')]
     expected = {link([0], "s1"), link([1], "s2"), link([2], "s3"), link([], 's1 :Name "Tom" >')}
-    followed = follow(links, old, new)
+    followed = remap_links(links, old, new)
     assert (set(followed.links), followed.doubts) == (expected, ())
 
 
@@ -139,7 +139,7 @@ def path(graph, node):
 @given(records(), st.randoms(use_true_random=False))
 def test_every_link_follows_a_graph_written_another_way(old, random):
     new = replace(old, graph=rewritten(old.graph, random)[0])
-    links, doubts = follow(old.layer().alignments, old, new)
+    links, doubts = remap_links(old.layer().alignments, old, new)
 
     def places(graph, found):
         ends = [(a, graph.edge[e].target if e in graph.edge else e) for a in found for e in a.elements]
@@ -155,7 +155,7 @@ def test_no_link_lands_elsewhere_when_a_leaf_is_removed(text, random, data):
     leaves = [n.id for n in old.graph.nodes[1:] if not old.graph.outgoing[n.id] and n.id not in mentioned]
     graph, names = rewritten(old.graph, random, data.draw(st.sampled_from([*leaves, None])))
     for variable in names:
-        links, doubts = follow([link([0], variable)], old, replace(old, graph=graph))
+        links, doubts = remap_links([link([0], variable)], old, replace(old, graph=graph))
         assert doubts or path(graph, *links[0].elements) == path(old.graph, variable)
 
 
@@ -172,14 +172,14 @@ def test_after_any_new_segmentation_a_link_has_the_same_characters_or_a_doubt(ol
     for before in old.layer().alignments:
         wanted = offsets(old, before.tokens)
         fits = all(at in cuts for at in range(len(characters)) if (at in wanted) != (at - 1 in wanted))
-        links, doubts = follow([before], old, new)
+        links, doubts = remap_links([before], old, new)
         assert ([offsets(new, after.tokens) for after in links], len(doubts)) == (([wanted], 0) if fits else ([], 1))
 
 
 @given(records(), st.one_of(records(), drs_texts().map(drs)), st.lists(st.sampled_from(WORDS), max_size=3))
 def test_links_fit_the_new_record_whatever_it_is(old, other, inserted):
     new = replace(other, sentence=Sentence.from_words([*inserted, *old.sentence.words]))
-    links, doubts = follow(old.layer().alignments, old, new)
+    links, doubts = remap_links(old.layer().alignments, old, new)
     assert jsonl.read_alignments(jsonl.write_alignments(links), new.sentence, new.graph) == links
     assert len(links) + len(doubts) >= len(old.layer().alignments)
     said = [{words.split("=")[0] for words in spell(r, found)} for r, found in ((old, None), (new, links))]

@@ -18,7 +18,7 @@ from semalign_core.formats.pairs.reader import is_pair_table, read_pairs
 from semalign_core.formats.table import row_writer
 from semalign_core.model.record import Labels, Record
 from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, agree_on_links, agree_on_names
-from semalign_core.score.alignments import Standing, reference_layers
+from semalign_core.score.alignments import Authority, reference_layers
 from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.metrics import Counts, RunOptions, choose_metrics
 from semalign_core.score.pairing import Disagreement, PairBy
@@ -134,7 +134,7 @@ def compare(
     if (form := "json" if as_json else form_of(output)) == "latex":
         raise typer.BadParameter("compare writes text, JSON, CSV or TSV, but no LaTeX", param_hint="-o")
     records = [record for record in Source(reference, encoding, lang, leamr) if isinstance(record, Record)]
-    layers = reference_layers(records, least=Standing.UNMARKED)
+    layers = reference_layers(records, least=Authority.UNMARKED)
     labelled = [record for record, layer in zip(records, layers, strict=True) if layer]
     unlabelled = [record for record, layer in zip(records, layers, strict=True) if not layer]
     if not labelled:

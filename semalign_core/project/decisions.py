@@ -34,7 +34,7 @@ _SECONDS_AT_A_TIME = 0.7
 Row = dict[str, Any]
 
 
-class Held(NamedTuple):
+class ItemState(NamedTuple):
     """An item as it stands for one annotator. `counts` are what its current decision adds to their tally."""
 
     id: int
@@ -61,7 +61,7 @@ class DecisionLog:
         if self._corpus.live_name is None:
             require_live(self._connection, self._corpus_id)
 
-    def load(self, item_ids: Iterable[int], *conditions: ColumnElement[bool]) -> list[Held]:
+    def load(self, item_ids: Iterable[int], *conditions: ColumnElement[bool]) -> list[ItemState]:
         """Return those of the items that are in the corpus and meet the conditions, in the order of their ids."""
         item = (items.c.id.label("item"), items.c.record, items.c.version.label("latest"), items.c.proposal)
         query = (
@@ -76,10 +76,10 @@ class DecisionLog:
             record = record_from_text(row.record)
             current = read_decision(self._connection, row, record, row.latest) if row.uid else None
             proposal = links_from_text(row.proposal, record)
-            loaded.append(Held(row.item, record, row.latest, proposal, current, json.loads(row.counts or "{}")))
+            loaded.append(ItemState(row.item, record, row.latest, proposal, current, json.loads(row.counts or "{}")))
         return loaded
 
-    def append(self, state: Held, decision: Decision) -> Decision:
+    def append(self, state: ItemState, decision: Decision) -> Decision:
         """Store a decision, made on any version of its record, unless it is there already; return it as stored."""
         if repeated := self._connection.execute(select(decisions).filter_by(uid=decision.uid)).first():
             if (repeated.item_id, repeated.annotator) != (state.id, self._annotator):
@@ -91,7 +91,7 @@ class DecisionLog:
             decision, _ = remap(_fitted(decision, earlier), Change(earlier, state.record))
         return self.append_all([(state, decision)])[0]
 
-    def append_all(self, made: list[tuple[Held, Decision]]) -> list[Decision]:
+    def append_all(self, made: list[tuple[ItemState, Decision]]) -> list[Decision]:
         """Store new decisions, one an item, each on its record's latest version, and return them as stored."""
         if not made:
             return []
@@ -102,7 +102,7 @@ class DecisionLog:
         put(self._connection, tallies, self._owner, {"counts": json.dumps(+self._tally)})
         return [decision for _, decision in made]
 
-    def _checked(self, state: Held, decision: Decision) -> Decision:
+    def _checked(self, state: ItemState, decision: Decision) -> Decision:
         """Return the decision as it is stored: accepted or changed as its links say, and stale if it came too late."""
         decision = _fitted(decision, state.record)
         links, shown, status = decision.links, decision.shown, decision.status
@@ -132,7 +132,7 @@ class DecisionLog:
         inserted = select(decisions.c.item_id, decisions.c.id).where(decisions.c.uid.in_([one.uid for one in made]))
         return dict(self._connection.execute(inserted).all())
 
-    def _set_states(self, made: list[tuple[Held, Decision]], decision_ids: dict[int, int]) -> None:
+    def _set_states(self, made: list[tuple[ItemState, Decision]], decision_ids: dict[int, int]) -> None:
         """Make the decisions their items' current ones, and count them in the tally in place of those before."""
         rows = []
         for (state, decision), counts in zip(made, self._kind.tally([self._judged(*one) for one in made]), strict=True):
@@ -147,7 +147,7 @@ class DecisionLog:
         if rows:
             self._connection.execute(states.insert(), rows)
 
-    def _judged(self, state: Held, decision: Decision) -> Judged:
+    def _judged(self, state: ItemState, decision: Decision) -> Judged:
         """Pair a decision with the proposal that was shown or, if none of the aligner's was, with the stored one."""
         saw_none = self._annotator == FINAL or (decision.shown == () and self._corpus.is_assigned)
         proposal = state.proposal if saw_none else decision.shown or ()
@@ -240,7 +240,7 @@ class Batch(NamedTuple):
 
     uid: str
     item_ids: list[int]
-    change: Callable[[Connection, Held], Decision | None]
+    change: Callable[[Connection, ItemState], Decision | None]
 
 
 class BatchResult(NamedTuple):
@@ -259,7 +259,7 @@ def run_batch(store: Store, corpus_id: int, annotator: str, batch: Batch) -> Bat
             log.require_live()
             count, last = connection.execute(so_far).one()
             waiting = [item_id for item_id in waiting if item_id > (last or 0)]
-            made: list[tuple[Held, Decision]] = []
+            made: list[tuple[ItemState, Decision]] = []
             for state in log.load(waiting[:_SLICE]):
                 if decision := batch.change(connection, state):
                     uid = f"{batch.uid}:{state.id}" if count or made else batch.uid  # the first stands for them all

@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property, partial
-from importlib import import_module
 from itertools import chain, pairwise, takewhile
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
@@ -164,10 +163,6 @@ def choose_annotator(store: Store, corpus: Corpus, name: str = "", *, settled_on
             "or choose one with --annotator"
         )
     return FINAL
-
-
-def export_records(store: Store, corpus: Corpus, annotator: str, what: What) -> Iterator[AnyRecord]:
-    return Export(store, corpus, annotator).records(what)
 
 
 def decided_items(connection: Connection, corpus: Corpus, annotator: str, what: What) -> Iterator[Decided]:
@@ -340,7 +335,3 @@ def _amid(origin: Origin, above: list[_Aside], below: list[_Aside]) -> Origin:
     return origin._replace(
         before=before + origin.before, after=origin.after + after, is_last=origin.is_last or bool(after)
     )
-
-
-def find_references(store: Store, corpus: Corpus, annotator: str) -> Any:
-    return import_module("semalign_core.project.references").References(store, corpus, annotator).sample()

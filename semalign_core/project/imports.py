@@ -338,11 +338,3 @@ def _last_import(connection: Connection, corpus: Corpus) -> LastImport | None:
     if is_first and connection.scalar(select(decisions.c.id).filter_by(corpus_id=corpus.id).limit(1)):
         obstacle = f"That import made {corpus.name}, and decisions have been made in it since"
     return LastImport(entry.id, entry.made_at, report, is_first, obstacle)
-
-
-def import_corpus(store: Store, name: str, records: Iterable[AnyRecord], aligner: Aligner) -> Imported:
-    return Imports(store).add(name, records, aligner)
-
-
-def propose_again(store: Store, corpus: Corpus, aligner: Aligner) -> str:
-    return Imports(store).propose_again(corpus, aligner)

@@ -97,10 +97,6 @@ def new_model_folder(name: str) -> Path:
     return models_folder() / name
 
 
-def send_for_review(store: Store, name: str, records: Iterable[AnyRecord], language: str) -> Sent:
-    return Parsers(store).send_for_review(name, records, language)
-
-
 def _draft_id(text: str) -> str:
     """Return an id that follows from the sentence, since an import takes records with one id for one record."""
     return "parsed-" + hashlib.sha256("".join(text.split()).encode()).hexdigest()[:10]

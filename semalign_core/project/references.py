@@ -12,7 +12,7 @@ from semalign_core.model.decision import FINAL
 from semalign_core.model.record import AnyRecord, Record
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.exports import Export, What, decided_items, is_team_work
-from semalign_core.score.alignments import Standing, reference_layers
+from semalign_core.score.alignments import Authority, reference_layers
 from semalign_core.store.database import Store, streamed
 from semalign_core.store.rows import links_from_text, record_from_text
 from semalign_core.store.schema import items
@@ -51,12 +51,12 @@ class References:
         texts = {row.label: row.record for row in (*(decided.item for decided in gold), *others)}
         records = {label: record_from_text(text) for label, text in islice(texts.items(), MOST_RECORDS)}
         layers = {item.label: Layer(links_from_text(found.links, records[item.label])) for item, found, _, _ in gold}
-        from_file = reference_layers(list(records.values()), least=Standing.UNMARKED)
+        from_file = reference_layers(list(records.values()), least=Authority.UNMARKED)
         return Sample(list(records), list(records.values()), list(map(layers.get, records)), self.title, from_file)
 
     def has_file_links(self) -> bool:
         """Return whether one of the first records came with alignments that are not SemAlign's own."""
-        return any(reference_layers(list(self.as_imported(MOST_RECORDS)), least=Standing.UNMARKED))
+        return any(reference_layers(list(self.as_imported(MOST_RECORDS)), least=Authority.UNMARKED))
 
     def as_imported(self, limit: int | None = None) -> Iterator[AnyRecord]:
         """Yield the records with their file's alignments, and without anyone's decisions."""

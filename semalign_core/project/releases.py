@@ -29,7 +29,7 @@ from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows as name_rows
 from semalign_core.project.versions import BY_HAND, read_stored, read_versions, stored_from_row
 from semalign_core.repair.edit import graph_text, revise
-from semalign_core.repair.remap import follow
+from semalign_core.repair.remap import remap_links
 from semalign_core.spool import Spool
 from semalign_core.store.database import streamed
 from semalign_core.store.rows import links_from_text, links_to_text
@@ -373,7 +373,7 @@ def _with_repairs(old: Record, new: Record, row: Row, repairs: _Repairs) -> tupl
     problems = [(0, problem.message) for problem in merged.problems]
     return merged, row | {
         "record": jsonl.write_record(merged),
-        "proposal": links_to_text(follow(links_from_text(row["proposal"], new), new, merged).links),
+        "proposal": links_to_text(remap_links(links_from_text(row["proposal"], new), new, merged).links),
         "problems": json.dumps(problems) if problems else None,
     }
 
@@ -399,7 +399,7 @@ def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[
         if fits_alike(old, new):
             row |= {"proposal": item.proposal, "method_tags": item.method_tags}
         else:
-            row |= {"proposal": links_to_text(follow(links_from_text(item.proposal, old), old, merged).links)}
+            row |= {"proposal": links_to_text(remap_links(links_from_text(item.proposal, old), old, merged).links)}
     return merged, row, [*outcomes, "links_kept"] if keeps_links else outcomes
 
 
@@ -414,7 +414,7 @@ def _kept_layers(old: Record, new: Record) -> tuple[list[Layer], bool]:
         if brings_gold if layer.gold else brought:
             continue
         if not fits_alike(old, new):
-            links, doubts = follow(layer.alignments, old, new, is_gold=layer.gold)
+            links, doubts = remap_links(layer.alignments, old, new, is_gold=layer.gold)
             has_lost_gold |= layer.gold and bool(doubts)
             layer = replace(layer, alignments=links, gold=layer.gold and not doubts)
         kept.append(layer)

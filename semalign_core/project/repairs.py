@@ -27,7 +27,7 @@ from semalign_core.project.versions import (
     read_versions,
     replace_record,
 )
-from semalign_core.repair.edit import graph_text, mend, revise, sbn_lines
+from semalign_core.repair.edit import graph_text, reread, revise, sbn_lines
 from semalign_core.repair.remap import Change
 from semalign_core.store.database import Store
 from semalign_core.store.schema import assignments, campaigns, items
@@ -155,7 +155,7 @@ def build(draft: Draft, record: AnyRecord, corpus: Corpus) -> Record:
     if corpus.kind is NAMES:
         return revise_row(record, draft.english, draft.sentence.text, draft.graph)
     if isinstance(record, BadRecord):
-        return with_tokens(mend(record, draft.graph, corpus.language), load_language(corpus.language))
+        return with_tokens(reread(record, draft.graph, corpus.language), load_language(corpus.language))
     return revise(record, draft.sentence, draft.graph)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import ColumnElement, Connection, Select, exists, false, func, select
 
 from semalign_core.align.default.aligner import DefaultAligner
-from semalign_core.align.default.online import Lesson
+from semalign_core.align.default.online import Correction
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import GOLD, Action, Decision, Item, Links, Status
 from semalign_core.model.record import Record
@@ -19,7 +19,7 @@ from semalign_core.project.decisions import (
     Batch,
     BatchResult,
     DecisionLog,
-    Held,
+    ItemState,
     among,
     decision_rows,
     read_decision,
@@ -166,7 +166,7 @@ class Review:
             query = select(decisions.c.item_id).filter_by(annotator=self.annotator, batch=reverses)
             item_ids = list(connection.scalars(query))
 
-        def change(connection: Connection, state: Held) -> Decision | None:
+        def change(connection: Connection, state: ItemState) -> Decision | None:
             rows = decision_rows(connection, self.annotator, [state.id])[state.id]
             history = [read_decision(connection, row, state.record, state.version) for row in rows]
             untouched = Decision("", state.id, action, Status.TODO)
@@ -251,7 +251,7 @@ class Review:
     def _completed(self, connection: Connection, item: Item) -> Item:
         return item
 
-    def _to_store(self, connection: Connection, state: Held, decision: Decision) -> Decision:
+    def _to_store(self, connection: Connection, state: ItemState, decision: Decision) -> Decision:
         return replace(decision, author=self.author)
 
     def _watched_decisions(self) -> list[ColumnElement[bool]]:
@@ -305,7 +305,7 @@ class Learner:
         self._aligner = DefaultAligner(load_language(corpus.language))
         if learnt := connection.scalar(select(knowledge.c.learnt).filter_by(corpus_id=corpus.id)):
             self._aligner.knowledge.load_corpus_data(json.loads(learnt))
-        self._taught_by: dict[int, list[Lesson]] = {}
+        self._corrections_of: dict[int, list[Correction]] = {}
         self._newest = 0
 
     def catch_up(self, connection: Connection) -> None:
@@ -326,15 +326,15 @@ class Learner:
             .where(states.c.corpus_id == self._corpus.id, states.c.annotator == self._annotator)
             .where(states.c.decision_id > self._newest)
         )
-        lessons = self._aligner.knowledge.lessons
+        corrections = self._aligner.knowledge.corrections
         for row in connection.execute(query.order_by(states.c.decision_id.desc()).limit(_MOST_DECISIONS)):
             self._newest = max(self._newest, row.decision_id)
-            lessons.add(self._taught_by.pop(row.item_id, ()), -1)
+            corrections.add(self._corrections_of.pop(row.item_id, ()), -1)
             if row.status in GOLD:
                 record = record_from_text(row.record)
                 shown, decided = links_from_text(row.shown, record), links_from_text(row.links, record)
-                self._taught_by[row.item_id] = self._aligner.lessons(record, shown, decided)
-                lessons.add(self._taught_by[row.item_id])
+                self._corrections_of[row.item_id] = self._aligner.corrections(record, shown, decided)
+                corrections.add(self._corrections_of[row.item_id])
 
     def proposal(self, record: Record, method: str, stored: str) -> Links:
         """Return the stored proposal, or a new one where a correction concerns this graph."""

@@ -12,9 +12,8 @@ from semalign_core.formats import jsonl, metadata, umr
 from semalign_core.formats.amr import blocks
 from semalign_core.formats.amr.reader import check_length, parse_lines, read_block
 from semalign_core.formats.decoding import normalise
-from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn import layouts, reader
-from semalign_core.formats.sbn.drg import to_penman
+from semalign_core.formats.sbn.drg import to_graph
 from semalign_core.formats.sbn.drs import OPENERS, SYNSET, TOKEN, Drg, read_drs
 from semalign_core.limits import MAX_GRAPH_CHARACTERS
 from semalign_core.model.alignment import Layer
@@ -71,7 +70,7 @@ def revise(record: Record, sentence: Sentence | None = None, graph: str | None =
     return replace(new, layers=tuple(layers), header=header, umr=umr_blocks, problems=problems)
 
 
-def mend(bad: BadRecord, source: str, language: str) -> Record:
+def reread(bad: BadRecord, source: str, language: str) -> Record:
     """Return the record in the edited text of an unreadable one. An error has the number of its line in `source`."""
     source, found = _within_limit(source), list[AnyRecord]()
     if bad.notation == "sbn":
@@ -119,7 +118,7 @@ def _with_graph(record: Record, text: str) -> Record:
     if record.sbn:
         drg = read_edited_drs(text)
         flaws = tuple(Problem(flaw, _line_of_token(flaw, text), record.id) for flaw in drg.flaws.values())
-        return replace(record, graph=read_graph(to_penman(drg)), sbn=drg.to_sbn(), problems=flaws)
+        return replace(record, graph=to_graph(drg), sbn=drg.to_sbn(), problems=flaws)
     text = _within_limit(text)
     lines = [(number, line.rstrip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines:

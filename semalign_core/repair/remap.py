@@ -21,7 +21,7 @@ class Remapped(NamedTuple):
     doubts: tuple[str, ...]
 
 
-def follow(links: Iterable[Alignment], old: Record, new: Record, *, is_gold: bool = False) -> Remapped:
+def remap_links(links: Iterable[Alignment], old: Record, new: Record, *, is_gold: bool = False) -> Remapped:
     """Return the links of `old` in `new`. Gold is also in doubt where the graph has gained something to link.
 
     >>> from semalign_core.formats.corpus import read

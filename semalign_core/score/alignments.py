@@ -37,7 +37,7 @@ _Source = AnyRecord | Piece[AnyRecord]  # a record, or the text to read it from
 _BATCH_SIZE = 1000
 
 
-class Standing(IntEnum):
+class Authority(IntEnum):
     """How far a layer can serve as a reference. Only a file's highest counts."""
 
     PROPOSAL = 0  # by one of SemAlign's aligners, or flagged by the annotator
@@ -45,17 +45,17 @@ class Standing(IntEnum):
     GOLD = 2
 
     @staticmethod
-    def of(layer: Layer, record: AnyRecord) -> "Standing":
+    def of(layer: Layer, record: AnyRecord) -> "Authority":
         if layer.gold:
-            return Standing.GOLD
+            return Authority.GOLD
         is_flagged = isinstance(record, Record) and any(line.startswith("# ::flagged") for line in record.header)
-        return Standing.PROPOSAL if layer.is_proposal or is_flagged else Standing.UNMARKED
+        return Authority.PROPOSAL if layer.is_proposal or is_flagged else Authority.UNMARKED
 
 
-def reference_layers(records: Sequence[AnyRecord], least: Standing = Standing.PROPOSAL) -> list[Layer | None]:
+def reference_layers(records: Sequence[AnyRecord], least: Authority = Authority.PROPOSAL) -> list[Layer | None]:
     """Return each record's layer, or None where it ranks below `least` or below another record's."""
     layers = [record.layer() if isinstance(record, Record) else None for record in records]
-    ranked = [(layer, Standing.of(layer, r) if layer else -1) for layer, r in zip(layers, records, strict=True)]
+    ranked = [(layer, Authority.of(layer, r) if layer else -1) for layer, r in zip(layers, records, strict=True)]
     highest = max((rank for layer, rank in ranked if layer and _is_aligned(layer) and rank >= least), default=None)
     return [layer if rank == highest else None for layer, rank in ranked]
 
@@ -160,7 +160,7 @@ class _Tally:
 
 
 class _Counted(NamedTuple):
-    tallies: dict[Standing, _Tally]
+    tallies: dict[Authority, _Tally]
     gold_problems: list[Problem]
     pred_problems: list[Problem]
     readable: Counter[str]  # by side
@@ -180,7 +180,7 @@ def _score(
     paired_by: str | None,
 ) -> Scores:
     """Return the scores against the most authoritative gold. Without `paired_by`, the order is checked on the way."""
-    tallies, readable = defaultdict[Standing, _Tally](_Tally), Counter[str]()
+    tallies, readable = defaultdict[Authority, _Tally](_Tally), Counter[str]()
     problems, batches = Spool[tuple[str | None, Problem]](), batched(zip(gold, answers, strict=True), _BATCH_SIZE)
     for part in mapped(partial(_count, names or list(METRICS), not paired_by), batches, run.processes):
         for authority, later in part.tallies.items():
@@ -202,10 +202,10 @@ def _score(
     scores.signature = f"alignments|pairing:{paired_by or 'order'}|pairs:{best.pairs}|semalign:{VERSION}"
     scores.counts = {name: counts for name, counts in scores.counts.items() if names or name in best.kinds}
     labelled = sum(tallies[authority].pairs for authority in authorities)
-    if authority is Standing.PROPOSAL:
+    if authority is Authority.PROPOSAL:
         scores.notes.append("The gold holds only an aligner's proposals, so this is agreement and not accuracy")
     if lower := labelled - best.pairs:
-        is_marked = authority is Standing.GOLD
+        is_marked = authority is Authority.GOLD
         why = "not marked ::gold, as others are" if is_marked else "with only an aligner's proposals, or a flag"
         scores.notes.append(f"Not scored: {counted(lower, 'record')} of the gold file {why}")
     if left_out := len(gold) - labelled:
@@ -225,7 +225,7 @@ def _count(names: list[str], checks_order: bool, pairs: list[tuple[_Source, _Sou
         found.readable["pred"] += isinstance(answer, Record)
         if not isinstance(reference, Record) or not (wanted := reference.layer()):
             continue
-        given, tally = comparable(_answer(reference, answer), reference), found.tallies[Standing.of(wanted, reference)]
+        given, tally = comparable(_answer(reference, answer), reference), found.tallies[Authority.of(wanted, reference)]
         tally.pairs += 1
         tally.is_aligned |= _is_aligned(wanted)
         tally.scores.ids.append(reference.id)

@@ -228,7 +228,7 @@ def test_a_corrected_relation_word_is_learnt():
     aligner, record = aligner_for("en"), aligned("en", "Swim around dusk", graph)
     shown = record.layer().alignments
     fixed = [*shown, Alignment((1,), frozenset({"s :time d"}), Kind.RELATION)]
-    aligner.knowledge.lessons.add(aligner.lessons(record, shown, fixed))
+    aligner.knowledge.corrections.add(aligner.corrections(record, shown, fixed))
     other = aligned("en", "Hunt around dawn", "(h / hunt-01 :time (d / dawn))")
     assert spell(other, kind=Kind.RELATION) == []
     assert spell(other, aligner.align(other).alignments, Kind.RELATION) == ["around=:time"]
@@ -274,7 +274,7 @@ def taught(sentence, graph, links):
     """Return an aligner that has seen one sentence corrected to these links."""
     aligner, record = aligner_for("pt"), aligned("pt", sentence, graph)
     decided = [Alignment(tokens, frozenset({node})) for node, tokens in links.items()]
-    aligner.knowledge.lessons.add(aligner.lessons(record, record.layer().alignments, decided))
+    aligner.knowledge.corrections.add(aligner.corrections(record, record.layer().alignments, decided))
     return aligner
 
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 import pytest
 from playwright.sync_api import sync_playwright
 
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.samples import add_samples_once
 from semalign_core.store.database import Store
 from tests.browser.driving import CHROMIUM, LAPTOP, ForkedApp, Workbench, launch, watch_reruns
@@ -80,4 +80,4 @@ def counting(store):
         f"# ::id s{n}\n# ::tok I see {n} otters\n(s / see-01 :ARG0 (i / i) :ARG1 (o / otter :quant {n}))\n"
         for n in range(1, 61)
     )
-    return import_corpus(store, "counting", read(text), aligner_for("en")).corpus
+    return Imports(store).add("counting", read(text), aligner_for("en")).corpus

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from semalign_core.model.decision import FINAL
-from semalign_core.project.exports import What, export_records
+from semalign_core.project.exports import Export, What
 from semalign_core.project.team.campaign import Campaign
 from tests.browser.teams import annotate
 from tests.support import spell
@@ -15,7 +15,7 @@ def bench(bench):
 
 
 def gold(store, corpus):
-    return [spell(record) for record in export_records(store, corpus, FINAL, What.GOLD)]
+    return [spell(record) for record in Export(store, corpus, FINAL).records(What.GOLD)]
 
 
 def expect_open(bench, title, backers):

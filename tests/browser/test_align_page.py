@@ -3,7 +3,7 @@ import signal
 
 from playwright.sync_api import expect
 
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from tests.browser.waiting import wait_until_quiet
 from tests.support import aligner_for, read
 
@@ -102,7 +102,7 @@ def test_hover_selection_and_zoom_need_no_server(app, bench):
 def test_a_fix_reaches_the_next_proposal(store, bench):
     text = "# ::id otter\n# ::tok The otter , they say , perished today\n(d / die-01 :ARG1 (o / otter))\n"
     text += "# ::id owl\n# ::tok Owls , we hear , perish\n(d / die-01 :ARG1 (o / owl))"
-    import_corpus(store, "learning", read(text), aligner_for("en"))
+    Imports(store).add("learning", read(text), aligner_for("en"))
     bench.open("learning", "owl")
     assert bench.links() == ["Owls=owl"]
     bench.press("p")

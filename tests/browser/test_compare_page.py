@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from tests.browser.driving import choose, settle
 from tests.support import aligner_for, read
 
@@ -11,7 +11,7 @@ TEXT = """# ::id one
 
 
 def test_methods_side_by_side_on_a_corpus_and_a_sentence(store, page, tmp_path):
-    import_corpus(store, "labelled", read(TEXT), aligner_for("pt"))
+    Imports(store).add("labelled", read(TEXT), aligner_for("pt"))
     (tmp_path / "vectors.txt").write_text("responder 1 0\nreplicar 1 0.1\n")
     page.goto("/Compare?corpus=labelled")
     expect(page.get_by_role("row", name="JAMR-style").first.get_by_role("cell").nth(2)).to_have_text("33.3")
@@ -34,7 +34,7 @@ def test_methods_side_by_side_on_a_corpus_and_a_sentence(store, page, tmp_path):
 
 
 def test_the_reference_is_chosen_once_there_is_gold_too(store, page, bench):
-    import_corpus(store, "labelled", read(f"{TEXT}\n\n{TEXT.replace('one', 'two')}"), aligner_for("pt"))
+    Imports(store).add("labelled", read(f"{TEXT}\n\n{TEXT.replace('one', 'two')}"), aligner_for("pt"))
     bench.open("labelled").press("Enter")
     expect(bench.part("#gold")).to_have_text("1 gold")
     bench.expect_saved()
@@ -55,7 +55,7 @@ def test_the_reference_is_chosen_once_there_is_gold_too(store, page, bench):
 
 def test_the_open_tab_stays_open(store, page):
     text = f"{TEXT}\n\n{TEXT.replace('one', 'two').replace('Mas', 'Porém')}"
-    import_corpus(store, "labelled", read(text), aligner_for("pt"))
+    Imports(store).add("labelled", read(text), aligner_for("pt"))
     page.goto("/Compare?corpus=labelled")
     expect(page.get_by_role("row", name="JAMR-style").first).to_be_visible()
     page.get_by_role("tab", name="On a sentence").click()

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.review import Review
 from semalign_core.project.team.accounts import Accounts, Role
 from semalign_core.project.team.assignments import Plan
@@ -28,7 +28,7 @@ def rain(store):
         for n, link in enumerate(links, 1)
     )
     text += f"# ::id m\n# ::tok {MARKUP}\n# ::alignments 0-1|0\n(c / 猫)"
-    return import_corpus(store, "rain", read(text), aligner_for("en")).corpus
+    return Imports(store).add("rain", read(text), aligner_for("en")).corpus
 
 
 def look_for(page, query):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from semalign_core.lessons.lesson_file import shipped_files
 from semalign_core.paths import RESOURCES
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.lessons import Lessons
 from semalign_core.project.samples import add_samples_once
 from semalign_core.project.team.accounts import Accounts, Role
@@ -46,7 +46,7 @@ def keys(store):
 
 @pytest.fixture
 def boats(store):
-    return import_corpus(store, "boats", read(f"# ::id b1\n# ::tok The boat sank .\n{BOAT}"), aligner_for("en")).corpus
+    return Imports(store).add("boats", read(f"# ::id b1\n# ::tok The boat sank .\n{BOAT}"), aligner_for("en")).corpus
 
 
 def search_sentences(page, text):

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from semalign_core.project.corpora import remove_corpus, restore_corpus
-from semalign_core.project.exports import What, export_records
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.exports import Export, What
+from semalign_core.project.imports import Imports
 from semalign_core.project.queue import Queue
 from semalign_core.project.review import Review
 from semalign_core.project.team.campaign import Campaign
@@ -38,7 +38,7 @@ def stored(store, corpus):
 
 
 def test_fix_accept_restart_and_export(store, app, bench):
-    import_corpus(store, "lontras", read(WRONG), aligner_for("pt"))
+    Imports(store).add("lontras", read(WRONG), aligner_for("pt"))
     bench.open("lontras")
     assert bench.links() == ["Lontras=peixe", "comem=comer-01"]
     for node, token in (("p", 2), ("l", 0)):
@@ -124,7 +124,7 @@ def test_unsaved_decisions_outlive_their_tab(store, app, context, counting, benc
     reopened.expect_at("s2", "Accepted")
     reopened.expect_saved()
     [annotator] = Campaign(store, counting).progress_by_annotator()
-    assert [record.id for record in export_records(store, counting, annotator, What.GOLD)] == ["s2"]
+    assert [record.id for record in Export(store, counting, annotator).records(What.GOLD)] == ["s2"]
 
 
 def test_a_stale_tab_is_told_and_both_versions_are_kept(store, context, counting, bench):
@@ -163,10 +163,10 @@ def test_a_reload_keeps_the_item_the_draft_and_undo(counting, bench):
 
 
 def test_an_accept_that_a_new_release_turns_into_a_flag_is_told(store, bench):
-    import_corpus(store, "lontras", read(WRONG), aligner_for("pt"))
+    Imports(store).add("lontras", read(WRONG), aligner_for("pt"))
     wait_until_quiet(bench.open("lontras", "two"))
     release = WRONG.replace("chover-01 :polarity -", "chover-01 :mod (n / nunca)")
-    import_corpus(store, "lontras", read(release), aligner_for("pt"))
+    Imports(store).add("lontras", read(release), aligner_for("pt"))
     bench.press("Enter")
     expect(bench.part(".conflict")).to_contain_text("two changed meanwhile, so it is flagged")
     bench.expect_saved()

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.score.tasks import Task
 from tests.browser.driving import choose, settle, upload
 from tests.score.test_pairing import UMR
@@ -89,7 +89,7 @@ def test_a_tables_column_is_asked_for_and_other_sentences_are_refused(page):
 
 
 def test_unscored_document_relations_are_named(store, page):
-    import_corpus(store, "story", read(UMR), aligner_for("en"))
+    Imports(store).add("story", read(UMR), aligner_for("en"))
     page.goto("/Score")
     switch(page, "Corpora")
     choose(page, "Stored gold", "story")
@@ -125,7 +125,7 @@ def test_several_systems_worst_pairs_errors_and_downloads(page):
 
 
 def test_a_drs_corpus_is_reviewed_exported_and_its_proposals_scored(store, page, bench):
-    import_corpus(store, "boxes", read(GOLD.replace("Agent -1", 'Agent -1 Name "x"', 1)), aligner_for("en"))
+    Imports(store).add("boxes", read(GOLD.replace("Agent -1", 'Agent -1 Name "x"', 1)), aligner_for("en"))
     bench.open("boxes")
     expect(bench.part("#graph .edge path[stroke-dasharray]")).to_have_count(2)
     bench.node("s1").click()

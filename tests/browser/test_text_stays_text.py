@@ -14,8 +14,8 @@ from semalign_core.model.alignment import Alignment
 from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.names.settings import Settings
 from semalign_core.parse.amr.training import train_model
-from semalign_core.project.exports import What, export_records
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.exports import Export, What
+from semalign_core.project.imports import Imports
 from semalign_core.project.lessons import Lessons
 from semalign_core.project.names.imports import Names
 from semalign_core.project.review import Review
@@ -73,7 +73,7 @@ def decide(store, corpus, annotator, label, status, links=None, note=""):
 def lead_key(store, database, monkeypatch):
     monkeypatch.delenv("SEMALIGN_MODELS", raising=False)
     train_model(read(as_corpus(TRAINING)), "pt", database.parent / "models" / "tiny")
-    corpus = import_corpus(store, TEXT, read(AMR), aligner_for("en")).corpus
+    corpus = Imports(store).add(TEXT, read(AMR), aligner_for("en")).corpus
     Names(store).add(NAMES, read_pairs(PAIRS), Settings())
     key = Accounts(store).add(LEAD, Role.LEAD)
     Accounts(store).add_all([ANA, BO], Role.ANNOTATOR)
@@ -83,7 +83,7 @@ def lead_key(store, database, monkeypatch):
     decide(store, corpus, BO, TEXT, Status.CHANGED, ())
     decide(store, corpus, BO, f"{TEXT}2", Status.FLAGGED, note=TEXT)
     Lessons(store).load(LESSON)
-    made = Lessons(store).add_set(TEXT, TEXT, "en", export_records(store, corpus, ANA, What.GOLD))
+    made = Lessons(store).add_set(TEXT, TEXT, "en", Export(store, corpus, ANA).records(What.GOLD))
     Lessons(store).study(STUDENT, made).check(made.steps[0], Answer((Alignment((0,), frozenset("s")),), ()))
     return key
 

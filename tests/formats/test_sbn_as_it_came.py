@@ -16,9 +16,9 @@ from semalign_core.formats.sbn.drs import OPENERS, OPERATORS, ROLES, SYNSET
 from semalign_core.formats.sbn.writer import for_release, text_and_drs
 from semalign_core.model.alignment import Alignment, Layer, tokens_by_element
 from semalign_core.model.sentence import Sentence
-from semalign_core.project.exports import What, export_records
-from semalign_core.project.imports import import_corpus
-from semalign_core.repair.edit import graph_text, mend, revise
+from semalign_core.project.exports import Export, What
+from semalign_core.project.imports import Imports
+from semalign_core.repair.edit import graph_text, reread, revise
 from semalign_core.text.tokeniser import recut
 from tests.formats.test_sbn_joined import FILES
 from tests.strategies import drs_texts
@@ -142,10 +142,11 @@ def test_a_repaired_drs_changes_its_lines_alone():
 
 def test_a_mended_record_keeps_its_place_its_comments_and_its_links():
     broken = PMB.replace("Agent", "Agnet")
-    assert rewritten(broken, lambda bad: mend(bad, bad.source.replace("Agnet", "Agent"), "en")) == PMB
+    assert rewritten(broken, lambda bad: reread(bad, bad.source.replace("Agnet", "Agent"), "en")) == PMB
     headless = broken.split("\n", 2)[2]
     assert (
-        rewritten(headless, lambda bad: mend(bad, bad.source.replace("Agnet", "Agent"), "en")) == PMB.split("\n", 2)[2]
+        rewritten(headless, lambda bad: reread(bad, bad.source.replace("Agnet", "Agent"), "en"))
+        == PMB.split("\n", 2)[2]
     )
 
 
@@ -242,8 +243,8 @@ def test_the_start_of_every_real_file_is_imported_and_exported_unchanged(store):
         start = "".join(r.origin.before + r.origin.text + r.origin.after for r in records)
         assert path.read_text("utf-8").startswith(start)
         if records[0].origin.format != "sbn" or records[0].layers:  # else the proposals are added
-            stored = import_corpus(store, f"c{number}", records, aligner_for("en")).corpus
-            assert write(export_records(store, stored, "", What.CURRENT), records[0].origin.format) == start, path
+            stored = Imports(store).add(f"c{number}", records, aligner_for("en")).corpus
+            assert write(Export(store, stored, "").records(What.CURRENT), records[0].origin.format) == start, path
     assert len(paths) > 10
 
 

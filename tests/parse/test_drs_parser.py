@@ -24,7 +24,7 @@ from semalign_core.model.record import BadRecord, Record
 from semalign_core.parse.drs.parser import load
 from semalign_core.parse.drs.settings import Sample, Settings
 from semalign_core.parse.drs.translation import translate
-from semalign_core.project.parsers import send_for_review
+from semalign_core.project.parsers import Parsers
 from tests.names.support import tiny_bert
 from tests.support import need
 
@@ -149,7 +149,7 @@ def test_blank_and_overlong_sentences_keep_their_places(models):
 
 def test_drafts_can_be_sent_for_review(models, store):
     records = load(models / "zh").parse(["安在游泳。", "", "我看见了莉。"])
-    _, added, known, _ = send_for_review(store, "Drafts", records, "zh")
+    _, added, known, _ = Parsers(store).send_for_review("Drafts", records, "zh")
     assert (added, known) == (2, 0)
 
 

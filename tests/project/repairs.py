@@ -5,7 +5,7 @@ import uuid
 from semalign_core.model.alignment import Alignment
 from semalign_core.model.decision import FINAL, Action, Decision, Status
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.imports import Imports
 from semalign_core.project.repairs import Repairer, build, draft_of
 from semalign_core.project.review import Review
 from semalign_core.project.team.adjudication import Adjudication
@@ -41,7 +41,7 @@ class Shop:
         return find_corpus(self.store, self.name)
 
     def load(self, text=TEXT):
-        return import_corpus(self.store, self.name, read(text), aligner_for("en"))
+        return Imports(self.store).add(self.name, read(text), aligner_for("en"))
 
     def repairer(self, name="lead"):
         return Repairer(self.store, self.corpus, name, is_lead=name == "lead")

@@ -11,7 +11,7 @@ from semalign_core.project import search as exploring
 from semalign_core.project import search as indexing
 from semalign_core.project.backup import back_up, restore
 from semalign_core.project.corpora import find_corpus
-from semalign_core.project.imports import propose_again
+from semalign_core.project.imports import Imports
 from semalign_core.project.queue import Filter
 from semalign_core.project.review import Review
 from semalign_core.project.samples import add_samples_once
@@ -70,7 +70,7 @@ def test_new_proposals_show_but_leave_decisions_alone(store, desk, look):
     desk.load("".join(f"# ::id {name}\n# ::tok a heron\n# ::alignments 0-1|0\n(h / heron)\n\n" for name in "xy"))
     desk.decide("x")
     assert found(look(), "heron = a") == ["x", "y"]
-    propose_again(store, desk.corpus, aligner_for("en"))
+    Imports(store).propose_again(desk.corpus, aligner_for("en"))
     assert (found(look(), "heron = a"), found(look(), "heron = heron")) == (["x"], ["y"])
 
 

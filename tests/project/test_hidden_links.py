@@ -3,8 +3,8 @@
 import pytest
 
 from semalign_core.formats.corpus import Format
-from semalign_core.project.exports import What, export_records
-from semalign_core.project.imports import import_corpus
+from semalign_core.project.exports import Export, What
+from semalign_core.project.imports import Imports
 from semalign_core.project.lessons import Lessons
 from semalign_core.project.search import Explorer
 from semalign_core.project.team.assignments import Plan
@@ -20,7 +20,7 @@ FILES = {
 
 
 def assigned(store, name, text):
-    corpus = import_corpus(store, name, read(text), aligner_for("en")).corpus
+    corpus = Imports(store).add(name, read(text), aligner_for("en")).corpus
     Campaign(store, corpus).assign(Plan(("ana",), hides_proposals=True))
     return corpus
 
@@ -34,7 +34,7 @@ def test_exports_and_pictures_show_none_of_the_files_links(store, template):
         got = {"picture": view.record(int(view.index.sentences["item"][0])).picture()}
         annotate(store, corpus, "b1", ana={"s": 1})
         for to in (to for to in Format if not to.is_drs):
-            got[to] = write(export_records(store, corpus, "ana", What.GOLD), to)
+            got[to] = write(Export(store, corpus, "ana").records(What.GOLD), to)
         seen.append(got)
     assert seen[0] == seen[1]
 

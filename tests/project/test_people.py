@@ -4,7 +4,7 @@ import pytest
 
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import FINAL, Action, Decision, Status
-from semalign_core.project.exports import What, export_records
+from semalign_core.project.exports import Export, What
 from semalign_core.project.lessons import Lessons
 from semalign_core.project.review import Review
 from semalign_core.project.team.accounts import Account, Accounts, Role
@@ -32,7 +32,7 @@ def keys(store, desk, second_desk):
 
 
 def credits_of(desk):
-    [record] = export_records(desk.store, desk.corpus, FINAL, What.GOLD)
+    [record] = Export(desk.store, desk.corpus, FINAL).records(What.GOLD)
     return [record.layer().annotator, *(link.reason for link in record.layer().alignments)]
 
 

@@ -8,7 +8,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import FINAL, Status
 from semalign_core.model.record import BadRecord
 from semalign_core.project.corpora import list_problems
-from semalign_core.project.exports import What, export_records
+from semalign_core.project.exports import Export, What
 from semalign_core.project.team.assignments import Plan
 from semalign_core.project.team.campaign import Campaign
 from semalign_core.project.team.gold import Standing
@@ -35,7 +35,7 @@ def test_links_follow_or_are_flagged_for_everyone(shop):
     assert shop.state("rui") == ("flagged", ["fish=fish"])
     assert "“ot” → otter is dropped" in shop.item("rui").current.note
     assert +shop.review("rui").progress().statuses == {"flagged": 1}
-    [gold] = export_records(shop.store, shop.corpus, FINAL, What.GOLD)
+    [gold] = Export(shop.store, shop.corpus, FINAL).records(What.GOLD)
     assert (spell(gold), gold.header[1]) == (["Sea otters=otter"], f"# ::tok {MERGED}")
 
 
@@ -144,7 +144,7 @@ def test_the_files_links_follow_and_leave_no_trace_that_a_blind_annotator_could_
     edit = shop.edited(tokens=MERGED)
     assert [len(shop.repairer(name).file_doubts(*edit)) for name in ("lead", "ana")] == [1, 0]
     shop.repair(by="ana", tokens=MERGED)
-    [record] = export_records(store, shop.corpus, "", What.CURRENT)
+    [record] = Export(store, shop.corpus, "").records(What.CURRENT)
     assert (spell(record), record.layer().gold, shop.item("ana").problems) == (["fish=fish"], False, [])
 
 
@@ -207,5 +207,5 @@ def test_real_records_take_a_repair_and_are_read_back(store, name):
             first, second, *rest = shop.repairer().find(f"#{position}").record.sentence.words
             wanted.append(([first + second, *rest], record.graph))
             shop.repair(f"#{position}", tokens=" ".join(wanted[-1][0]))
-    again = read(write(export_records(store, shop.corpus, "", What.CURRENT), to))
+    again = read(write(Export(store, shop.corpus, "").records(What.CURRENT), to))
     assert [(r.sentence.words, r.graph) for r in again if not isinstance(r, BadRecord)] == wanted

@@ -5,8 +5,9 @@ import pytest
 
 from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import FINAL, Action, Decision, Status
-from semalign_core.project.exports import What, choose_annotator, export_records, find_references
+from semalign_core.project.exports import Export, What, choose_annotator
 from semalign_core.project.queue import Filter, Order
+from semalign_core.project.references import References
 from semalign_core.project.review import Review
 from semalign_core.project.team.adjudication import Adjudication
 from semalign_core.project.team.assignments import Plan
@@ -50,7 +51,7 @@ def open_nodes(item):
 
 
 def team_gold(desk):
-    return list(export_records(desk.store, desk.corpus, FINAL, What.GOLD))
+    return list(Export(desk.store, desk.corpus, FINAL).records(What.GOLD))
 
 
 def test_an_annotator_can_neither_load_nor_decide_what_is_not_theirs(desks):
@@ -107,7 +108,7 @@ def test_export_waits_for_adjudication_and_records_who_decided(desk, lead):
         "Chosen by lead, as ana had it",
         "Agreed by ana, rui",
     ]
-    references = find_references(desk.store, desk.corpus, "lead")
+    references = References(desk.store, desk.corpus, "lead").sample()
     assert (references.gold, [bool(layer) for layer in references.layers]) == ("the team's gold", [True, False, False])
 
 

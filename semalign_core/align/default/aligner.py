@@ -6,7 +6,7 @@ from functools import cache
 
 from semalign_core.align.default.fragments import find_fragments, to_alignment
 from semalign_core.align.default.matches import Analysis, targets_of
-from semalign_core.align.default.online import Lesson, find_corrections
+from semalign_core.align.default.online import Correction, find_corrections
 from semalign_core.align.default.options import Knowledge
 from semalign_core.align.default.relations import find_hidden_subjects, find_reentrancies, find_relations
 from semalign_core.align.default.search import Search
@@ -73,14 +73,14 @@ class DefaultAligner:
         """Align one tokenised record with what is known so far."""
         return self._layer(Analysis(record, self.language))
 
-    def lessons(self, record: Record, shown: Iterable[Alignment], decided: Iterable[Alignment]) -> list[Lesson]:
+    def corrections(self, record: Record, shown: Iterable[Alignment], decided: Iterable[Alignment]) -> list[Correction]:
         """Return the corrections that a decision makes to the proposal that was shown."""
         return find_corrections(self._keys(record), Tokens(record.sentence, self.language), shown, decided)
 
     def was_corrected_on(self, record: Record) -> bool:
         """Say whether any correction so far concerns a concept or a role of this graph."""
-        lessons = self.knowledge.lessons
-        return bool(lessons) and any(map(lessons.about, self._keys(record).values()))
+        corrections = self.knowledge.corrections
+        return bool(corrections) and any(map(corrections.about, self._keys(record).values()))
 
     def _keys(self, record: Record) -> dict[str, str]:
         targets = targets_of(record.graph, self.language)

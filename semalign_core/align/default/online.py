@@ -48,7 +48,7 @@ class Cooccurrence:
         return counts
 
 
-Lesson = tuple[str, Phrase, str]  # a concept or a role, its words, and "added", "removed" or "kept"
+Correction = tuple[str, Phrase, str]  # a concept or a role, its words, and "added", "removed" or "kept"
 
 
 class Corrections:
@@ -60,7 +60,7 @@ class Corrections:
     def __bool__(self) -> bool:
         return bool(self._counts)
 
-    def add(self, corrections: Iterable[Lesson], times: int = 1) -> None:
+    def add(self, corrections: Iterable[Correction], times: int = 1) -> None:
         """Count corrections, or with `times=-1` take them back."""
         for concept, phrase, verdict in corrections:
             self._counts.setdefault(concept, {}).setdefault(phrase, Counter())[verdict] += times
@@ -77,7 +77,7 @@ class Corrections:
 
 def find_corrections(
     keys: dict[str, str], tokens: Tokens, shown: Iterable[Alignment], decided: Iterable[Alignment]
-) -> list[Lesson]:
+) -> list[Correction]:
     """Return how a decision differs from its proposal. `keys` names the concept or the role of each element."""
 
     def phrases(alignments: Iterable[Alignment]) -> dict[str, Phrase]:
@@ -85,7 +85,7 @@ def find_corrections(
         return {e: tokens.lemmas((a.tokens[0], a.tokens[-1] + 1)) for a in links for e in a.elements}
 
     before, after = phrases(shown), phrases(decided)
-    corrections: list[Lesson] = []
+    corrections: list[Correction] = []
     for element, key in keys.items():
         old, new = before.get(element), after.get(element)
         if old and set(old).isdisjoint(new or ()):  # a span made wider or narrower still has its word

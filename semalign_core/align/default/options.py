@@ -116,7 +116,7 @@ class Knowledge:
 
     weights: dict[str, float]
     cooccurrence: Cooccurrence = field(default_factory=Cooccurrence)
-    lessons: Corrections = field(default_factory=Corrections)
+    corrections: Corrections = field(default_factory=Corrections)
     similarity: dict[tuple[str, str], float] = field(default_factory=dict)  # of a concept and a word, by an encoder
 
     def corpus_data(self) -> dict[str, Any]:
@@ -155,7 +155,7 @@ class SearchState:
         self.morphology = morphology_of(self.tokens.language)
         self.places: Places = [None] * len(self.targets)
         self.chosen: dict[int, Option] = {}
-        self.ratings = [knowledge.lessons.about(target.key) for target in self.targets]
+        self.ratings = [knowledge.corrections.about(target.key) for target in self.targets]
         self.settled_tokens: set[int] = set()
         self.holder: dict[int, Target] = {}  # who took each other token in the round before
 

@@ -84,7 +84,7 @@ def find_relations(search: Search, graph: Graph, taken: set[int]) -> Iterator[Al
         introduced: Target | None = target
         if not cues and target.role.endswith("-of"):
             cues, introduced = _cues(tokens.language).get(target.role[:-3], []), target.parent
-        ratings = search.knowledge.lessons.about(target.role)
+        ratings = search.knowledge.corrections.about(target.role)
         cues = [*cues, *(Cue(phrase, True) for phrase, rating in ratings.items() if rating > 0)]
         found = [  # one removal drops a weak cue, and two a strong one
             (span, cue)

@@ -25,11 +25,11 @@ from semalign_core.formats.sbn.lines import (
     Span,
     begins_as_drs,
     code_and_comment,
+    has_concept,
     is_tied,
     reach,
     spans_and_remark,
 )
-from semalign_core.formats.sbn.lines import has_concept as has_concept
 from semalign_core.limits import MAX_NODES, MAX_RECORD_CHARACTERS
 
 NOTHING = "(none)"  # in blocks, where a blank line would lose a record's place

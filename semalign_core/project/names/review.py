@@ -17,7 +17,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.model.decision import Action, Decision, Links, Status
 from semalign_core.parallel import batched
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.decisions import Batch, Held
+from semalign_core.project.decisions import Batch, ItemState
 from semalign_core.project.names import rows
 from semalign_core.project.names.rows import REVIEWED, UNFINISHED, Spelling
 from semalign_core.project.queue import Scope
@@ -122,7 +122,7 @@ class NameReview:
     def spelling_everywhere(self, uid: str, english: str, spelling: str, *, overrule: bool = False) -> Batch:
         """Return the batch that gives a name one spelling. A row becomes gold if no other name is undecided."""
 
-        def change(connection: Connection, held: Held) -> Decision | None:
+        def change(connection: Connection, held: ItemState) -> Decision | None:
             proposal = () if self._review.is_blind(connection) else held.proposal
             current = _current(held, proposal)
             shown = proposal if current.shown is None else current.shown
@@ -167,7 +167,7 @@ class NameReview:
         """Return the batch that accepts, as unseen, each unread row whose risk is lower."""
         note = f"Accepted unseen, with all rows below a risk of {100 * risk:g}%"
 
-        def change(_: Connection, held: Held) -> Decision | None:
+        def change(_: Connection, held: ItemState) -> Decision | None:
             current = _current(held, held.proposal)
             if current.status is not Status.TODO and not (current.status is Status.DRAFT and current.batch):
                 return None
@@ -259,7 +259,7 @@ def _with_links(names: dict[str, Occurrence], links: str, status: str) -> dict[s
     return names
 
 
-def _current(held: Held, proposal: Links) -> Decision:
+def _current(held: ItemState, proposal: Links) -> Decision:
     return rows.with_proposal(held.current or Decision("", held.id, Action.EDIT, Status.TODO), proposal)
 
 

@@ -14,7 +14,7 @@ from semalign_core.model.alignment import Alignment
 from semalign_core.model.decision import FINAL, GOLD, Action, Decision, Item, Links, Status
 from semalign_core.model.record import Record
 from semalign_core.project.corpora import Corpus
-from semalign_core.project.decisions import Held, read_decision
+from semalign_core.project.decisions import ItemState, read_decision
 from semalign_core.project.queue import DISPUTED, REOPENED, Bookmark, Scope, is_opinion
 from semalign_core.project.review import Review
 from semalign_core.score.disputes import Reopening, backers, overlay, pack_votes, reopen, unpack_votes
@@ -77,7 +77,7 @@ class Adjudication(Review):
             is_reopened=is_reopened,
         )
 
-    def _to_store(self, connection: Connection, state: Held, decision: Decision) -> Decision:
+    def _to_store(self, connection: Connection, state: ItemState, decision: Decision) -> Decision:
         """Note on each link who decided it. A ruling that is behind the annotators becomes a draft with its own id."""
         ruling = super()._to_store(connection, state, decision).with_links_mapped(unpack_votes)
         is_stored = connection.scalar(select(decisions.c.id).filter_by(uid=ruling.uid))
