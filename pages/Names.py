@@ -1,6 +1,6 @@
 """Review the Chinese names that replace a DRS's English ones."""
 
-from semalign_core.project.kinds import NAMES
+from semalign_core.project import NAMES
 from semalign_ui.export_menu import export_menu
 from semalign_ui.navigation import STAFF
 from semalign_ui.page import Page

@@ -5,13 +5,20 @@ from semalign.names import check_names, dump_names, load_pairs, project_names
 from semalign.parsers import load_parser
 from semalign.scores import score_alignments, score_amr, score_drs
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.model.alignment import Alignment, Kind, Layer
-from semalign_core.model.graph import Graph
-from semalign_core.model.pair import Pair, Projection, Replacement
-from semalign_core.model.record import BadRecord, Record
-from semalign_core.model.sentence import Sentence
-from semalign_core.parse.models import Parser
-from semalign_core.score.metrics import Counts, Scores
+from semalign_core.model import (
+    Alignment,
+    BadRecord,
+    Graph,
+    Kind,
+    Layer,
+    Pair,
+    Projection,
+    Record,
+    Replacement,
+    Sentence,
+)
+from semalign_core.parse import Parser
+from semalign_core.score import Counts, Scores
 from semalign_core.version import VERSION
 
 __version__ = VERSION

@@ -9,17 +9,13 @@ from pathlib import Path
 from typing import Literal
 
 from semalign.arguments import FileName, choose, loaded
+from semalign_core.align import THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.align import corpus as aligning
-from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import corpus
-from semalign_core.formats.corpus import Format
-from semalign_core.formats.decoding import TextFile
-from semalign_core.formats.losses import EXPECTED, Loss, describe
+from semalign_core.formats import EXPECTED, Format, Loss, TextFile, corpus, describe
 from semalign_core.formats.replacement import check_replacement, check_text_kept
-from semalign_core.model.record import AnyRecord, Loaded, Record
-from semalign_core.text.language import load_language
-from semalign_core.text.tokeniser import with_tokens
+from semalign_core.model import AnyRecord, Loaded, Record
+from semalign_core.text import load_language, with_tokens
 
 
 def load(path: FileName, *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
@@ -59,7 +55,7 @@ def align(
 
 def search(records: Iterable[AnyRecord], query: str, lang: str) -> list[AnyRecord]:
     """Return the records that match a query, as on the Explore page."""
-    from semalign_core.explore.index import Index
+    from semalign_core.explore import Index
     from semalign_core.explore.search import search as find
 
     listed, language = list(loaded(records)), load_language(lang)
@@ -71,8 +67,7 @@ def export(
     name: str, what: Literal["gold", "current"] = "gold", *, annotator: str = "", database: FileName = ""
 ) -> list[AnyRecord]:
     """Read a stored corpus's accepted records or, with `current`, all. The database is by default the app's."""
-    from semalign_core.project import Project
-    from semalign_core.project.exports import What
+    from semalign_core.project import Project, What
 
     with Project(str(database)) as project:
         found = project.corpus(name)

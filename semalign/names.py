@@ -7,12 +7,11 @@ from typing import Literal
 
 from semalign.arguments import FileName, loaded
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats.decoding import TextFile, read_text
-from semalign_core.formats.output import write_file
+from semalign_core.formats import TextFile, read_text, write_file
 from semalign_core.formats.pairs import reader
 from semalign_core.formats.pairs.writer import table_writer, write_projections
-from semalign_core.model.pair import Pair, Projection
-from semalign_core.names.settings import Settings
+from semalign_core.model import Pair, Projection
+from semalign_core.names import Settings
 
 
 def load_pairs(path: FileName, *, encoding: str = "utf-8") -> list[Pair]:

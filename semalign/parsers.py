@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from semalign.arguments import FileName
-from semalign_core.parse.models import Parser, find_model
+from semalign_core.parse import Parser, find_model
 
 
 def load_parser(folder: FileName) -> Parser:

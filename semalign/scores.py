@@ -8,12 +8,9 @@ from typing import Any, Literal
 
 from semalign.arguments import FileName
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import jsonl
-from semalign_core.formats.decoding import TextFile
-from semalign_core.model.record import AnyRecord
-from semalign_core.score.metrics import RunOptions, Scores
-from semalign_core.score.pairing import Disagreement, PairBy
-from semalign_core.score.tasks import Task
+from semalign_core.formats import TextFile, jsonl
+from semalign_core.model import AnyRecord
+from semalign_core.score import Disagreement, PairBy, RunOptions, Scores, Task
 
 Side = FileName | Iterable[AnyRecord] | Iterable[str]
 By = Literal["id", "order"] | None

@@ -5,8 +5,7 @@ from typing import NoReturn
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.project import Project
-from semalign_core.project.team.accounts import Account, is_loopback
+from semalign_core.project import Account, Project, is_loopback
 from semalign_ui import cookie
 from semalign_ui.display import literal, run_script
 

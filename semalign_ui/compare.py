@@ -4,14 +4,12 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from semalign_core.align import Settings
 from semalign_core.align.comparison import DEFAULT, Comparison, compare
-from semalign_core.align.methods import Settings
-from semalign_core.draw.svg import draw
-from semalign_core.model.alignment import Kind, Layer, tokens_by_element
-from semalign_core.model.graph import Node, NodeKind
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.references import Sample
-from semalign_core.score.metrics import Counts
+from semalign_core.draw import draw
+from semalign_core.model import Kind, Layer, Node, NodeKind, tokens_by_element
+from semalign_core.project import Corpus, Sample
+from semalign_core.score import Counts
 from semalign_core.wording import counted
 from semalign_ui.charts import show_f1_bars
 from semalign_ui.display import messages, progress_bar, show_drawing, show_table, show_text

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from semalign_core.project.team.accounts import SIGN_IN_LASTS
+from semalign_core.project import SIGN_IN_LASTS
 
 _SECONDS = int(SIGN_IN_LASTS.total_seconds())
 _SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from semalign_core.draw.svg import themed
+from semalign_core.draw import themed
 from semalign_core.errors import SemAlignError
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")

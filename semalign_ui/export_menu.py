@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from semalign_core.formats.corpus import Format, write
-from semalign_core.model.decision import FINAL
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.exports import Export, What
-from semalign_core.project.team.gold import Standing
+from semalign_core.formats import Format, write
+from semalign_core.model import FINAL
+from semalign_core.project import Corpus, Export, Standing, What
 from semalign_core.wording import counted
 from semalign_ui.display import show_text
 from semalign_ui.files import offer_download

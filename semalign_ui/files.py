@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats.decoding import decode, decode_as_written
+from semalign_core.formats import decode, decode_as_written
 from semalign_ui.page import Page
 
 _ENCODINGS = ["utf-8", "windows-1252", "gb18030", "big5", "macintosh", "utf-16le"]

@@ -5,8 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from semalign_core.align.corpus import Aligner
-from semalign_core.align.methods import SETTINGS_USED, THRESHOLD, Backend, Method, Settings, make_aligner
+from semalign_core.align import SETTINGS_USED, THRESHOLD, Aligner, Backend, Method, Settings, make_aligner
 from semalign_core.paths import typed_path
 from semalign_core.text.encoder import SUGGESTED_ENCODER
 

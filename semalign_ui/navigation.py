@@ -5,8 +5,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.team.accounts import Role
+from semalign_core.project import Corpus, Role
 
 LEADS, STAFF, EVERYONE = (Role.LEAD,), (Role.LEAD, Role.ANNOTATOR), tuple(Role)
 HOME, ALIGN, NAMES, REPAIR = "app.py", "pages/Align.py", "pages/Names.py", "pages/Repair.py"

@@ -9,10 +9,7 @@ from typing import Any
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.project import Project
-from semalign_core.project.corpora import Corpus, clean_name
-from semalign_core.project.review import Review
-from semalign_core.project.team.accounts import Role
+from semalign_core.project import Corpus, Project, Review, Role, clean_name
 from semalign_ui import access
 from semalign_ui.display import literal, messages, show_text
 from semalign_ui.navigation import HOME, LEADS, show_links

@@ -7,20 +7,16 @@ from threading import Lock
 
 import streamlit as st
 
-from semalign_core.draw.svg import draw
+from semalign_core.draw import draw
 from semalign_core.errors import SemAlignError
 from semalign_core.extras import install_command
 from semalign_core.formats import corpus
 from semalign_core.formats.sbn.writer import text_and_drs
-from semalign_core.model.record import AnyRecord, Record
-from semalign_core.parse.models import MANIFEST, Model, Parser, find_model, parse_lines, read_sentences
+from semalign_core.model import AnyRecord, Record
+from semalign_core.parse import MANIFEST, Model, Parser, find_model, parse_lines, read_sentences
 from semalign_core.paths import typed_path
-from semalign_core.project import Project
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.exports import What
-from semalign_core.project.kinds import AMR, DRS
-from semalign_core.project.parsers import Sent, list_models, models_folder, new_model_folder
-from semalign_core.text.language import load_language
+from semalign_core.project import AMR, DRS, Corpus, Project, Sent, What, list_models, models_folder, new_model_folder
+from semalign_core.text import load_language
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, progress_bar, show_drawing, show_heading, show_text
 from semalign_ui.files import offer_download

@@ -5,12 +5,9 @@ from dataclasses import dataclass, replace
 
 from semalign_core.align.corpus import Aligner, propose
 from semalign_core.align.methods import Method, Settings, make_aligner
-from semalign_core.model.alignment import Layer
-from semalign_core.model.record import Record
-from semalign_core.score.alignments import comparable, count
-from semalign_core.score.metrics import Counts
-from semalign_core.text.language import load_language
-from semalign_core.text.tokeniser import with_tokens
+from semalign_core.model import Layer, Record
+from semalign_core.score import Counts, comparable, count
+from semalign_core.text import load_language, with_tokens
 
 DEFAULT = "SemAlign"
 

@@ -7,12 +7,11 @@ from operator import attrgetter
 from typing import Any, Protocol, TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.lines import Piece
+from semalign_core.formats import Piece
 from semalign_core.formats.sbn.reader import without_text
-from semalign_core.model.alignment import Alignment, Kind, Layer
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.model import Alignment, AnyRecord, Kind, Layer, Record
 from semalign_core.parallel import Ask, batched, mapped
-from semalign_core.text.language import Language
+from semalign_core.text import Language
 
 BATCH_SIZE = 5000  # enough to learn from, and small enough to keep memory flat
 OnRecord = Callable[[AnyRecord], None]

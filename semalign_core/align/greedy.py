@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from semalign_core.align import amr
-from semalign_core.model.alignment import Alignment, Layer, in_reading_order
-from semalign_core.model.graph import Node, NodeKind
-from semalign_core.model.record import Record
-from semalign_core.text.language import Language
+from semalign_core.model import Alignment, Layer, Node, NodeKind, Record, in_reading_order
+from semalign_core.text import Language
 
 
 class GreedyLinks:

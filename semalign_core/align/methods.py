@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from semalign_core.align.corpus import Aligner
 from semalign_core.errors import SemAlignError
+from semalign_core.text import Language, load_language
 from semalign_core.text.encoder import SUGGESTED_ENCODER, load_encoder
-from semalign_core.text.language import Language, load_language
 
 if TYPE_CHECKING:
     from semalign_core.text.vectors import WordVectors

@@ -7,10 +7,9 @@ from rapidfuzz.distance import Prefix
 
 from semalign_core.align import amr
 from semalign_core.align.greedy import GreedyLinks
-from semalign_core.model.alignment import Layer
-from semalign_core.model.record import Record
+from semalign_core.model import Layer, Record
+from semalign_core.text import morphology_of
 from semalign_core.text.lemmatisers import Lemmatiser
-from semalign_core.text.morphology import morphology_of
 from semalign_core.text.numbers import month_numbers
 from semalign_core.text.vectors import WordVectors
 

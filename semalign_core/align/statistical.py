@@ -10,11 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from semalign_core.align import amr
-from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.record import Record
+from semalign_core.model import Alignment, Graph, Kind, Layer, NodeKind, Record, in_reading_order
+from semalign_core.text import plain
 from semalign_core.text.lemmatisers import Lemmatiser
-from semalign_core.text.morphology import plain
 
 _MODEL_1_STEPS = _MODEL_2_STEPS = 5
 _BINS = 9  # of the difference between relative positions

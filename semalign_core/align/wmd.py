@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 from semalign_core.align import amr
 from semalign_core.align.greedy import GreedyLinks
-from semalign_core.model.alignment import Layer
-from semalign_core.model.graph import Node
-from semalign_core.model.record import Record
+from semalign_core.model import Layer, Node, Record
 from semalign_core.text.lemmatisers import Lemmatiser
 from semalign_core.text.vectors import WordVectors
 

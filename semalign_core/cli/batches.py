@@ -7,16 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from semalign_core.align.corpus import Aligner, Proposed, propose_in_batches
-from semalign_core.align.methods import Backend, Method, Settings, make_aligner
+from semalign_core.align import Aligner, Backend, Method, Proposed, Settings, make_aligner, propose_in_batches
 from semalign_core.cli.terminal import Source, is_in_place, keep_apart, warn, write_output
 from semalign_core.errors import Problem
-from semalign_core.formats import corpus
-from semalign_core.formats.corpus import Format
-from semalign_core.formats.decoding import STANDARD_STREAM
-from semalign_core.formats.losses import Loss, describe
+from semalign_core.formats import STANDARD_STREAM, Format, Loss, corpus, describe
 from semalign_core.formats.origins import Passage, joined
-from semalign_core.model.record import AnyRecord
+from semalign_core.model import AnyRecord
 
 _Made = TypeVar("_Made")
 

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings, aligner_maker
+from semalign_core.align import THRESHOLD, Backend, Method, Settings, aligner_maker
 from semalign_core.cli import options
 from semalign_core.cli.batches import write_batches, written
 from semalign_core.cli.terminal import Source, warn, write_output
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.losses import EXPECTED
+from semalign_core.formats import EXPECTED
 
 
 def import_(
@@ -71,8 +71,7 @@ def export(
     output: options.Output = None,
 ) -> None:
     """Write a stored corpus with its alignments or its Chinese names."""
-    from semalign_core.project import Project
-    from semalign_core.project.exports import What
+    from semalign_core.project import Project, What
 
     with Project() as project:
         corpus = project.corpus(name)

@@ -7,18 +7,14 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.align.corpus import Proposed, with_proposal
-from semalign_core.align.methods import THRESHOLD, Backend, Method, Settings
+from semalign_core.align import THRESHOLD, Backend, Method, Proposed, Settings, with_proposal
 from semalign_core.cli import options
 from semalign_core.cli.batches import Written, aligned, reported, write_batches, written
 from semalign_core.cli.terminal import Source, is_in_place, keep_apart
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats.corpus import Format, choose_format, source_format
-from semalign_core.formats.lines import Piece
-from semalign_core.formats.losses import EXPECTED
+from semalign_core.formats import EXPECTED, Format, Piece, choose_format, source_format
 from semalign_core.formats.sbn.writer import for_release
-from semalign_core.model.alignment import Layer
-from semalign_core.model.record import AnyRecord
+from semalign_core.model import AnyRecord, Layer
 from semalign_core.parallel import batched, mapped
 
 _BATCH_SIZE = 1000

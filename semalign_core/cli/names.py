@@ -15,15 +15,14 @@ from semalign_core.cli import options
 from semalign_core.cli.terminal import keep_apart, progress_bar, warn, write_output
 from semalign_core.errors import Problem, SemAlignError, blaming
 from semalign_core.files import write_whole
-from semalign_core.formats.decoding import TextFile, read_text
-from semalign_core.formats.lines import Piece, Text, with_head
+from semalign_core.formats import Piece, Text, TextFile, read_text, with_head
 from semalign_core.formats.pairs import reader, writer
 from semalign_core.formats.pairs.dictionary import read_dictionary, write_dictionary
 from semalign_core.formats.pairs.word_links import write_pharaoh
 from semalign_core.formats.pairs.writer import Columns, Layout, table_writer
 from semalign_core.formats.table import RowWriter
-from semalign_core.model.pair import Pair, Projection
-from semalign_core.names.settings import Method, Segmenter, Settings
+from semalign_core.model import Pair, Projection
+from semalign_core.names import Method, Segmenter, Settings
 from semalign_core.parallel import batched
 from semalign_core.spool import Spool
 from semalign_core.wording import counted

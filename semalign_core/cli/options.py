@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.align.corpus import Aligner
-from semalign_core.align.methods import Backend, Method, Settings, make_aligner
+from semalign_core.align import Aligner, Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.corpus import Format, choose_format
+from semalign_core.formats import Format, choose_format
 from semalign_core.parallel import default_processes
-from semalign_core.text.language import language_codes, load_language
+from semalign_core.text import language_codes, load_language
 
 
 def _known_language(code: str) -> str:

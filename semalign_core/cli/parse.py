@@ -10,20 +10,19 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from semalign_core.align.methods import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings
+from semalign_core.align import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings
 from semalign_core.cli import options
 from semalign_core.cli.batches import write_batches, written
 from semalign_core.cli.terminal import Source, aligned_table, keep_apart, progress_bar, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats.corpus import Format
-from semalign_core.formats.decoding import normalise, read_text
-from semalign_core.model.record import AnyRecord
+from semalign_core.formats import Format, normalise, read_text
+from semalign_core.model import AnyRecord
 from semalign_core.parallel import batched
+from semalign_core.parse import find_model, is_part_of_a_model, parse_lines, read_sentences
 from semalign_core.parse.drs.parser import require_neural
 from semalign_core.parse.drs.settings import ENCODER, EPOCHS, Sample, every_sentence, samples_of, to_train_on
 from semalign_core.parse.drs.settings import Settings as DrsSettings
 from semalign_core.parse.drs.translation import translate, with_originals
-from semalign_core.parse.models import find_model, is_part_of_a_model, parse_lines, read_sentences
 from semalign_core.wording import counted
 
 TrainingFile = Annotated[Path, typer.Argument(metavar="TRAIN", help="Sentences with their AMR graphs.")]

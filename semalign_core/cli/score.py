@@ -7,22 +7,29 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from semalign_core.align import comparison
-from semalign_core.align.methods import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings
+from semalign_core.align import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings, comparison
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, aligned_table, keep_apart, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats.corpus import read
-from semalign_core.formats.decoding import TextFile, read_text
+from semalign_core.formats import TextFile, read, read_text
 from semalign_core.formats.pairs.reader import is_pair_table, read_pairs
 from semalign_core.formats.table import row_writer
-from semalign_core.model.record import Labels, Record
-from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, agree_on_links, agree_on_names
-from semalign_core.score.alignments import Authority, reference_layers
-from semalign_core.score.graphs import TIME_LIMIT
-from semalign_core.score.metrics import Counts, RunOptions, choose_metrics
-from semalign_core.score.pairing import Disagreement, PairBy
-from semalign_core.score.tasks import Task
+from semalign_core.model import Labels, Record
+from semalign_core.score import (
+    PAIR_HEADINGS,
+    TIME_LIMIT,
+    Agreement,
+    Authority,
+    Counts,
+    Disagreement,
+    PairBy,
+    RunOptions,
+    Task,
+    agree_on_links,
+    agree_on_names,
+    choose_metrics,
+    reference_layers,
+)
 from semalign_core.spool import Spool
 from semalign_core.version import VERSION
 from semalign_core.wording import counted

@@ -23,8 +23,7 @@ def serve(
     from streamlit import net_util
     from streamlit.web import cli
 
-    from semalign_core.project import Project
-    from semalign_core.project.team.accounts import is_loopback
+    from semalign_core.project import Project, is_loopback
 
     host, host_port = _split_address(host, "--host")
     public_name = public_name and _split_address(public_name, "--public-name")[0]

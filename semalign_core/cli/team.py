@@ -7,7 +7,7 @@ import typer
 from semalign_core.cli.terminal import aligned_table, warn, write_output
 
 if TYPE_CHECKING:
-    from semalign_core.project.team.campaign import Campaign, Team
+    from semalign_core.project import Campaign, Team
 
 accounts_app = typer.Typer(no_args_is_help=True, help="Let several people sign in. With none, nobody has to.")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name, under which decisions are saved.")]
@@ -19,7 +19,7 @@ _SHOWN_ONCE = "This is {}'s key. It is not stored, so pass it on now:"
 @accounts_app.command()
 def add(name: Name, role: Annotated[RoleName, typer.Option(help="The first is a lead.")] = "annotator") -> None:
     """Make an account, and print its key."""
-    from semalign_core.project.team.accounts import Role
+    from semalign_core.project import Role
 
     key = _team(create=True).accounts.add(name, Role(role))
     warn(_SHOWN_ONCE.format(name))
@@ -53,7 +53,7 @@ def revoke(name: Name) -> None:
 @accounts_app.command("role")
 def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE", help="The new role.")]) -> None:
     """Make someone an annotator, a lead or a student. Their key and their work stay."""
-    from semalign_core.project.team.accounts import Role
+    from semalign_core.project import Role
 
     team = _team()
     team.accounts.set_role(name, Role(role))
@@ -71,7 +71,7 @@ def rename(name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW", he
 @accounts_app.command()
 def remove(name: Name) -> None:
     """Delete an account and free its name. Its work stays, under "NAME (former)"."""
-    from semalign_core.project.team.accounts import describe_removal
+    from semalign_core.project import describe_removal
 
     team = _team()
     former = team.accounts.remove(name)
@@ -90,7 +90,7 @@ def assign(
     leave_out: Annotated[list[str] | None, typer.Option(help="Stop counting an earlier annotator's work.")] = None,
 ) -> None:
     """Share a corpus among annotators. Work that has begun stays with whoever began it."""
-    from semalign_core.project.team.assignments import Plan, describe_shares
+    from semalign_core.project import Plan, describe_shares
 
     plan = Plan(tuple(to), sample, seed, overlap, copies, hide_proposals, tuple(leave_out or ()))
     warn(describe_shares(_campaign(name).assign(plan)))

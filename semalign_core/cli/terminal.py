@@ -14,13 +14,10 @@ from rich.console import Console
 from rich.progress import Progress
 
 from semalign_core.errors import Problem, SemAlignError, blaming
-from semalign_core.formats import corpus
+from semalign_core.formats import STANDARD_STREAM, Piece, TextFile, corpus, encoded, read_text, write_file
 from semalign_core.formats.amr import leamr
-from semalign_core.formats.decoding import STANDARD_STREAM, TextFile, read_text
-from semalign_core.formats.lines import Piece
-from semalign_core.formats.output import encoded, write_file
 from semalign_core.formats.replacement import check_replacement
-from semalign_core.model.record import AnyRecord
+from semalign_core.model import AnyRecord
 
 
 def _is_same_file(one: Path | None, other: Path | None) -> bool:

@@ -12,9 +12,7 @@ import typst
 
 from semalign_core.draw.layout import Arrow, Point, lay_out, printable
 from semalign_core.errors import SemAlignError
-from semalign_core.model.alignment import Alignment, Kind
-from semalign_core.model.graph import UNLINKED, Edge, Graph, Node, NodeKind
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import UNLINKED, Alignment, Edge, Graph, Kind, Node, NodeKind, Sentence
 
 PictureFormat = Literal["svg", "png", "pdf"]
 PICTURE_FORMATS: tuple[PictureFormat, ...] = get_args(PictureFormat)

@@ -6,7 +6,7 @@ from typing import Literal
 import graphviz
 
 from semalign_core.draw.layout import printable, run_dot
-from semalign_core.model.graph import UNLINKED, Graph, NodeKind
+from semalign_core.model import UNLINKED, Graph, NodeKind
 
 _LONGEST_LABEL = 36
 _PANE = (600, 400)  # points; the shape of the space that a drawing gets on a laptop

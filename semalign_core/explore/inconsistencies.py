@@ -10,7 +10,7 @@ import numpy as np
 from semalign_core.explore.columns import Ints, Mask, matching, spread
 from semalign_core.explore.index import Index
 from semalign_core.explore.search import Hits
-from semalign_core.model.alignment import Kind
+from semalign_core.model import Kind
 
 _LEAST_SHARE = 2 / 3  # of the usual choice
 _MOST_SHARE_IF_RARE = 0.1

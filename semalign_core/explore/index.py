@@ -14,12 +14,19 @@ from numpy.lib.npyio import NpzFile
 
 from semalign_core.explore.columns import Ints, Mask, Table
 from semalign_core.formats.sbn.drs import BOX, INVERTIBLE
-from semalign_core.model.alignment import Alignment, Kind
-from semalign_core.model.graph import UNLINKED, Graph, Node, NodeKind
-from semalign_core.model.record import AnyRecord, Record
-from semalign_core.model.triples import is_inverse, unquoted
-from semalign_core.text.language import Language
-from semalign_core.text.morphology import morphology_of
+from semalign_core.model import (
+    UNLINKED,
+    Alignment,
+    AnyRecord,
+    Graph,
+    Kind,
+    Node,
+    NodeKind,
+    Record,
+    is_inverse,
+    unquoted,
+)
+from semalign_core.text import Language, morphology_of
 
 FORMAT = 1  # raise it whenever the tables or their contents change, so that saved indexes are built again
 LINK_CODE = {kind: code for code, kind in enumerate(Kind)}

@@ -12,8 +12,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.explore.columns import Ints, Mask
 from semalign_core.explore.index import Index, fold, plain_role
 from semalign_core.limits import MAX_QUERY_CHARACTERS, MAX_QUERY_PARTS
-from semalign_core.model.alignment import Kind
-from semalign_core.model.graph import NodeKind
+from semalign_core.model import Kind, NodeKind
 
 FIELDS = ("word", "concept", "role", "name", "id")
 _LEXEME = re.compile(r'"(?:[^"\\]|\\.)*"|[()/="]|:[^\s()/=":]*|(?:[^\s()/=":]|(?<=\d):(?=\d))+:?')

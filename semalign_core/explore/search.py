@@ -10,8 +10,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.explore.columns import Ints, Mask, matching, spread
 from semalign_core.explore.index import LINK_CODE, Index, fold
 from semalign_core.explore.query import Lookup, Pairing, Pattern, Role, Target, Term, Text, Unaligned, read_query
-from semalign_core.model.alignment import Kind
-from semalign_core.model.graph import NodeKind
+from semalign_core.model import Kind, NodeKind
 
 _HAN = "\u3400-\u9fff\U00020000-\U0003134f"
 _PIECE = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+|\S")

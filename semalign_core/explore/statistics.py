@@ -11,8 +11,7 @@ from semalign_core.explore.index import LINK_CODE, Index, fold
 from semalign_core.explore.query import Text
 from semalign_core.explore.search import Hits, find_words
 from semalign_core.formats.table import write_csv
-from semalign_core.model.alignment import Kind
-from semalign_core.model.graph import NodeKind
+from semalign_core.model import Kind, NodeKind
 
 UNALIGNED = "unaligned"
 _NOTES = {Kind.SUBGRAPH: "", Kind.IMPLICIT: "hidden subject", Kind.RELATION: "relation", Kind.REENTRANCY: "re-entrancy"}

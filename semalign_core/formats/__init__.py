@@ -4,3 +4,43 @@
 the formats themselves. `decoding`, `lines`, `table`, `metadata` and `penman` are what their readers share, and
 `origins`, `losses`, `output` and `replacement` see to it that writing loses nothing unnoticed.
 """
+
+from semalign_core.formats.corpus import Format, choose_format, formats_for, peek, read, source_format, write
+from semalign_core.formats.decoding import (
+    STANDARD_STREAM,
+    TextFile,
+    decode,
+    decode_as_written,
+    decode_lines,
+    normalise,
+    read_text,
+)
+from semalign_core.formats.lines import Piece, Text, numbered, with_head
+from semalign_core.formats.losses import EXPECTED, Loss, describe
+from semalign_core.formats.output import encoded, write_file
+
+__all__ = [
+    "EXPECTED",
+    "STANDARD_STREAM",
+    "Format",
+    "Loss",
+    "Piece",
+    "Text",
+    "TextFile",
+    "choose_format",
+    "decode",
+    "decode_as_written",
+    "decode_lines",
+    "describe",
+    "encoded",
+    "formats_for",
+    "normalise",
+    "numbered",
+    "peek",
+    "read",
+    "read_text",
+    "source_format",
+    "with_head",
+    "write",
+    "write_file",
+]

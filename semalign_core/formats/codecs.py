@@ -23,7 +23,7 @@ from semalign_core.formats.origins import Passage, count_text_between
 from semalign_core.formats.sbn import layouts
 from semalign_core.formats.sbn import reader as sbn_reader
 from semalign_core.formats.sbn import writer as sbn_writer
-from semalign_core.model.record import AnyRecord, Origin
+from semalign_core.model import AnyRecord, Origin
 
 
 class Reader(NamedTuple):

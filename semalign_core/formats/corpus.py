@@ -17,7 +17,7 @@ from semalign_core.formats.decoding import read_text
 from semalign_core.formats.lines import Piece, Text, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, joined, with_origins
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model import AnyRecord, BadRecord, Record
 from semalign_core.spool import Spool
 
 __all__ = ["Format"]

@@ -17,11 +17,25 @@ from semalign_core.formats.origins import Passage, as_it_came
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
-from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.pair import PLAIN_STYLE, Remarks, TableStyle
-from semalign_core.model.record import AnyRecord, BadRecord, Origin, PairRow, Record, UmrBlocks
-from semalign_core.model.sentence import Sentence, Token
+from semalign_core.model import (
+    PLAIN_STYLE,
+    Alignment,
+    AnyRecord,
+    BadRecord,
+    Graph,
+    Kind,
+    Layer,
+    NodeKind,
+    Origin,
+    PairRow,
+    Record,
+    Remarks,
+    Sentence,
+    TableStyle,
+    Token,
+    UmrBlocks,
+    in_reading_order,
+)
 
 VERSION = 1
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(u0000|ud[89a-f])|.)", re.IGNORECASE)

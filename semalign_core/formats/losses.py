@@ -3,7 +3,7 @@
 from collections import Counter
 from enum import Enum
 
-from semalign_core.model.record import Record
+from semalign_core.model import Record
 
 _IN_COMMENT = "kept in ::{} lines, which other tools ignore"
 

@@ -18,7 +18,7 @@ from semalign_core.formats.decoding import normalise, with_line_feeds
 from semalign_core.formats.lines import Piece, Place, Text, with_ends
 from semalign_core.formats.losses import Loss
 from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
-from semalign_core.model.record import AnyRecord, Origin, Record
+from semalign_core.model import AnyRecord, Origin, Record
 
 _Record = TypeVar("_Record", bound=AnyRecord)
 _BLANK_LINE = r"[^\S\r\n]*+(?>\r\n?|\n)"

@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.limits import MAX_DEPTH, MAX_GRAPH_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_NODES, too_long
-from semalign_core.model.graph import Edge, Graph, Node, NodeKind, Tree
+from semalign_core.model import Edge, Graph, Node, NodeKind, Tree
 
 _LEXEME = re.compile(
     r"""(?: (?<!/)(?<!/[ \t])(?<!/[ \t]{2})\# | \#(?!\S) )[^\n]*  # a comment, but not the concept in (x / #Rcp)

@@ -13,8 +13,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.lines import Text
-from semalign_core.model.alignment import Layer
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model import AnyRecord, BadRecord, Layer, Record
 
 _WORD = re.compile(r"\w+(?:[.|+-]\w+)*")
 

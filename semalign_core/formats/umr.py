@@ -18,9 +18,20 @@ from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, Patch, as_it_came, is_unedited
 from semalign_core.formats.sizes import LinkCounter
 from semalign_core.limits import MAX_RECORD_CHARACTERS
-from semalign_core.model.alignment import Kind, Layer, group_by_tokens, in_reading_order, runs, tokens_by_element
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.record import AnyRecord, BadRecord, Record, UmrBlocks
+from semalign_core.model import (
+    AnyRecord,
+    BadRecord,
+    Graph,
+    Kind,
+    Layer,
+    NodeKind,
+    Record,
+    UmrBlocks,
+    group_by_tokens,
+    in_reading_order,
+    runs,
+    tokens_by_element,
+)
 
 _RULE = "#" * 80
 _SEPARATOR = "\n\n\n"  # two blank lines end a sentence

@@ -12,13 +12,8 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import penman
 from semalign_core.formats.sbn.drg import to_penman
 from semalign_core.formats.sbn.drs import read_drs
-from semalign_core.model.alignment import Alignment, Kind, in_reading_order
-from semalign_core.model.decision import Links
-from semalign_core.model.graph import Graph
-from semalign_core.model.record import Record
-from semalign_core.model.sentence import Sentence
-from semalign_core.text.language import load_language
-from semalign_core.text.tokeniser import with_tokens
+from semalign_core.model import Alignment, Graph, Kind, Links, Record, Sentence, in_reading_order
+from semalign_core.text import load_language, with_tokens
 
 ALWAYS_MARKED = frozenset({Kind.SUBGRAPH, Kind.IMPLICIT})
 MOST_STEPS = 100

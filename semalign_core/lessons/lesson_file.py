@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.decoding import normalise
+from semalign_core.formats import normalise
 from semalign_core.formats.sbn.reader import fragment
 from semalign_core.lessons.lesson import (
     ALWAYS_MARKED,
@@ -27,11 +27,8 @@ from semalign_core.lessons.lesson import (
     typed_record,
 )
 from semalign_core.lessons.rules import FOLDER, RULES, rule_for
-from semalign_core.model.alignment import Alignment, Kind, in_reading_order
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.record import Record
-from semalign_core.model.sentence import Sentence
-from semalign_core.text.language import load_language
+from semalign_core.model import Alignment, Graph, Kind, NodeKind, Record, Sentence, in_reading_order
+from semalign_core.text import load_language
 
 _Found = TypeVar("_Found")
 MOST_KILOBYTES = 300

@@ -8,9 +8,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from semalign_core.lessons.lesson import Answer, Question, Step, as_marked
-from semalign_core.model.alignment import Alignment, Kind
-from semalign_core.model.graph import NodeKind
-from semalign_core.score.metrics import Counts
+from semalign_core.model import Alignment, Kind, NodeKind
+from semalign_core.score import Counts
 
 
 class Verdict(StrEnum):

@@ -4,8 +4,7 @@ import tomllib
 from typing import NamedTuple
 
 from semalign_core.align import amr
-from semalign_core.model.alignment import Alignment, Kind
-from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model import Alignment, Graph, Kind, NodeKind
 from semalign_core.paths import RESOURCES
 
 FOLDER = RESOURCES / "lessons"

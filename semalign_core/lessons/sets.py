@@ -12,9 +12,7 @@ from semalign_core.formats.amr.isi import natural_kind
 from semalign_core.formats.sbn.reader import fragment
 from semalign_core.lessons.lesson import ALWAYS_MARKED, MOST_STEPS, Explanation, Lesson, Step, as_marked, find_clash
 from semalign_core.lessons.rules import RULES, rule_for
-from semalign_core.model.alignment import TOKEN_KINDS, Kind, Layer
-from semalign_core.model.graph import NodeKind
-from semalign_core.model.record import Record
+from semalign_core.model import TOKEN_KINDS, Kind, Layer, NodeKind, Record
 from semalign_core.wording import counted
 
 _TASK = "Link each node to the words that express it, if any do."

@@ -11,6 +11,7 @@ from functools import cache
 from math import exp, isfinite
 from typing import NamedTuple
 
+from semalign_core.align import THRESHOLD, Method, Settings, make_aligner
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.align.default.context import Surroundings
 from semalign_core.align.default.fragments import find_fragments
@@ -20,7 +21,6 @@ from semalign_core.align.default.search import Search
 from semalign_core.align.default.targets import Target
 from semalign_core.align.default.tokens import Span
 from semalign_core.align.greedy import GreedyLinks
-from semalign_core.align.methods import THRESHOLD, Method, Settings, make_aligner
 from semalign_core.align.wmd import WmdAligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
@@ -29,14 +29,10 @@ from semalign_core.formats.amr.addresses import elements_at, jamr_addresses
 from semalign_core.lessons.lesson import letters, typed_record
 from semalign_core.lessons.report import Result
 from semalign_core.lessons.rules import FOLDER
-from semalign_core.model.alignment import Alignment, Kind, Layer
-from semalign_core.model.decision import Links
-from semalign_core.model.graph import Node, NodeKind
-from semalign_core.model.record import Record
+from semalign_core.model import Alignment, Kind, Layer, Links, Node, NodeKind, Record
 from semalign_core.paths import RESOURCES
-from semalign_core.score.alignments import count
-from semalign_core.score.metrics import Counts
-from semalign_core.text.language import load_language
+from semalign_core.score import Counts, count
+from semalign_core.text import load_language
 
 _SPREAD = 5  # of scores; it only spaces the distances out, and changes neither their order nor which are below 1
 THRESHOLDS = tuple(step / 20 for step in range(41))

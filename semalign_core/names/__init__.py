@@ -5,3 +5,7 @@
 (`cooccurrence`). A log-linear model ranks the spans (`ranking`), and `spellings` chooses one and rates its risk.
 The method of Wang, Zhang and Bos (2023) chooses by word alignment instead (`paper`, `word_links`, `word_aligner`).
 """
+
+from semalign_core.names.settings import Method, Segmenter, Settings
+
+__all__ = ["Method", "Segmenter", "Settings"]

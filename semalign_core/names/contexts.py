@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from semalign_core.formats.sbn.drs import written_names
-from semalign_core.model.pair import Pair
+from semalign_core.model import Pair
 from semalign_core.paths import RESOURCES
 from semalign_core.text.chinese import fold, unsegmented
 

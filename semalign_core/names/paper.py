@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from semalign_core.formats.sbn.drs import can_be_written
-from semalign_core.model.pair import WordLinks
+from semalign_core.model import WordLinks
 from semalign_core.names.contexts import NameContext, find_words
 from semalign_core.text.chinese import close_up, fold
 

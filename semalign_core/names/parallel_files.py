@@ -15,12 +15,12 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.lines import Piece, Text, numbered, with_head
+from semalign_core.formats import Piece, Text, numbered, with_head
 from semalign_core.formats.pairs.reader import SEPARATOR
 from semalign_core.formats.pairs.rows import make_pair
 from semalign_core.formats.sbn import layouts
 from semalign_core.limits import MAX_PAIR_CHARACTERS
-from semalign_core.model.pair import Pair
+from semalign_core.model import Pair
 from semalign_core.names.contexts import WORD
 from semalign_core.names.lexicon import lexicon, stems, word_stems
 from semalign_core.text.chinese import HAN, fold

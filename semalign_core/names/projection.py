@@ -15,11 +15,11 @@ from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.lines import Piece
+from semalign_core.formats import Piece
 from semalign_core.formats.pairs.reader import require_readable
 from semalign_core.formats.pairs.writer import PROJECTED, Columns, Layout, displaced_by
 from semalign_core.formats.sbn.drs import can_be_written
-from semalign_core.model.pair import Pair, Projection, WordLinks
+from semalign_core.model import Pair, Projection, WordLinks
 from semalign_core.names import paper, word_links
 from semalign_core.names.contexts import NameContext, contexts_of
 from semalign_core.names.cooccurrence import Collocate, find_collocates

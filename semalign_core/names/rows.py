@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from semalign_core.formats.sbn.drs import find_names, replace_names, written_names
-from semalign_core.model.pair import Fault, Pair, Projection, Reason, Replacement, WordLinks
+from semalign_core.model import Fault, Pair, Projection, Reason, Replacement, WordLinks
 from semalign_core.names import paper
 from semalign_core.names.contexts import NameContext
 from semalign_core.names.ranking import Candidate

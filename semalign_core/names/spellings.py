@@ -7,7 +7,7 @@ from itertools import compress
 from rapidfuzz.distance import LCSseq
 
 from semalign_core.formats.sbn.drs import can_be_written
-from semalign_core.model.pair import Fault, Reason, Replacement, WordLinks
+from semalign_core.model import Fault, Reason, Replacement, WordLinks
 from semalign_core.names.contexts import NameContext, find_words, optional_endings
 from semalign_core.names.paper import english_positions
 from semalign_core.names.ranking import Candidate, likeliest

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.pair import Pair
+from semalign_core.model import Pair
 from semalign_core.text.chinese import fold
 from semalign_core.wording import counted
 

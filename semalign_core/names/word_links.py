@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.word_links import LinkedPair, Links, is_a3, read_links
-from semalign_core.model.pair import Pair, WordLinks
+from semalign_core.model import Pair, WordLinks
 from semalign_core.names.parallel_files import REACH, Drift, are_translations
 from semalign_core.names.word_aligner import align_words
 from semalign_core.text.chinese import fold

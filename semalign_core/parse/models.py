@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import jsonl, umr
-from semalign_core.formats.decoding import normalise, read_text
+from semalign_core.formats import jsonl, normalise, read_text, umr
 from semalign_core.formats.sbn.lines import has_concept
-from semalign_core.model.record import AnyRecord
-from semalign_core.text.language import load_language
+from semalign_core.model import AnyRecord
+from semalign_core.text import load_language
 
 MANIFEST, FORMAT = "model.json", 1
 # The module that has each kind's `load`. It is imported only for a model of that kind.

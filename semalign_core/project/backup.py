@@ -19,7 +19,7 @@ from sqlalchemy.exc import IntegrityError
 from semalign_core.errors import SemAlignError
 from semalign_core.files import BACKUP_SIGNATURE, is_backup, is_database, written_whole
 from semalign_core.project.samples import holds_only_samples
-from semalign_core.store.database import Store, streamed
+from semalign_core.store import Store, streamed
 from semalign_core.store.schema import accounts, corpora, decisions, exercise_checks, metadata
 from semalign_core.wording import counted
 

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.project.kinds import CorpusKind, stored_kind
-from semalign_core.store.database import Store, StoreUnavailable
+from semalign_core.store import Store, StoreUnavailable
 from semalign_core.store.schema import corpora, imports, items
 
 _LONGEST_NAME = 100

@@ -19,14 +19,21 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.model.decision import FINAL, GOLD, PLAIN_FIELDS, Action, Decision, Links, Status
-from semalign_core.model.record import Record
+from semalign_core.model import FINAL, GOLD, PLAIN_FIELDS, Action, Decision, Links, Record, Status
 from semalign_core.project.corpora import require_live
 from semalign_core.project.kinds import Judged, stored_kind
 from semalign_core.project.names import rows as name_rows
-from semalign_core.repair.remap import Change
-from semalign_core.store.database import Store, insert, now, put
-from semalign_core.store.rows import decision_from_row, links_from_text, links_to_text, record_from_text
+from semalign_core.repair import Change
+from semalign_core.store import (
+    Store,
+    decision_from_row,
+    insert,
+    links_from_text,
+    links_to_text,
+    now,
+    put,
+    record_from_text,
+)
 from semalign_core.store.schema import campaigns, corpora, decisions, items, states, tallies, versions
 
 _SLICE = 200

@@ -19,18 +19,14 @@ from typing import Any, NamedTuple, TypeVar
 from sqlalchemy import Connection, exists, or_, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import jsonl, metadata
-from semalign_core.formats.corpus import Format, choose_format, formats_for, source_format
-from semalign_core.model.alignment import Layer
-from semalign_core.model.decision import FINAL, FROM_FILE, GOLD, Links, Status
-from semalign_core.model.record import AnyRecord, Origin, Record
+from semalign_core.formats import Format, choose_format, formats_for, jsonl, metadata, source_format
+from semalign_core.model import FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Links, Origin, Record, Status
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
 from semalign_core.project.review import Learner
 from semalign_core.project.team.campaign import Campaign
 from semalign_core.project.team.gold import Standing, Standings, Verdict, verdicts
-from semalign_core.store.database import Store, streamed
-from semalign_core.store.rows import links_from_text
+from semalign_core.store import Store, links_from_text, streamed
 from semalign_core.store.schema import decisions, items, states
 from semalign_core.wording import counted
 

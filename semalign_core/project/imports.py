@@ -19,15 +19,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from semalign_core.align.corpus import BATCH_SIZE, Aligner, Proposed, propose, propose_in_batches, rate
+from semalign_core.align import BATCH_SIZE, Aligner, Proposed, propose, propose_in_batches, rate
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import jsonl
-from semalign_core.formats.corpus import peek
-from semalign_core.formats.lines import Piece
-from semalign_core.model.alignment import Kind, Layer
-from semalign_core.model.decision import FROM_FILE, Links
-from semalign_core.model.record import AnyRecord, BadRecord, Labels, Record
+from semalign_core.formats import Piece, jsonl, peek
+from semalign_core.model import FROM_FILE, AnyRecord, BadRecord, Kind, Labels, Layer, Links, Record
 from semalign_core.parallel import batched
 from semalign_core.project import journal, releases
 from semalign_core.project.corpora import Corpus, changing, clean_name, is_changing, last_position, require_live
@@ -38,8 +34,7 @@ from semalign_core.project.releases import Change
 from semalign_core.project.reports import Imported, Tally, describe_proposed, describe_undone
 from semalign_core.project.search import index_corpus
 from semalign_core.spool import Spool
-from semalign_core.store.database import Slices, Store, insert, now, streamed
-from semalign_core.store.rows import links_to_text
+from semalign_core.store import Slices, Store, insert, links_to_text, now, streamed
 from semalign_core.store.schema import corpora, decisions, items
 
 OnProgress = Callable[[int], None]  # is told how many records have been aligned

@@ -25,8 +25,7 @@ from sqlalchemy import Connection, bindparam, exists, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.model.decision import GOLD, Action
-from semalign_core.model.record import Record
+from semalign_core.model import GOLD, Action, Record
 from semalign_core.parallel import batched
 from semalign_core.project import releases
 from semalign_core.project.corpora import IS_UNDER_WAY, Stage, changing, last_position, require_live
@@ -34,7 +33,7 @@ from semalign_core.project.decisions import Row, fits_alike
 from semalign_core.project.releases import Change, Merged
 from semalign_core.project.reports import Tally
 from semalign_core.project.versions import BY_HAND, Cause, replace_record, stored_from_row
-from semalign_core.store.database import Slices, Store, StoreUnavailable, insert, now, put
+from semalign_core.store import Slices, Store, StoreUnavailable, insert, now, put
 from semalign_core.store.schema import (
     assignments,
     bookmarks,

@@ -17,17 +17,14 @@ from sqlalchemy import Connection, select
 
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.corpus import Format
+from semalign_core.formats import Format
 from semalign_core.formats.sbn.entries import read_entry
-from semalign_core.model.alignment import Kind
-from semalign_core.model.decision import FROM_FILE, Links, Status
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.model import FROM_FILE, AnyRecord, Kind, Links, Record, Status
 from semalign_core.project.names import rows as name_rows
-from semalign_core.score.alignments import count
+from semalign_core.score import Counts, count
 from semalign_core.score.drs import score_drs
-from semalign_core.score.metrics import Counts
 from semalign_core.store.schema import knowledge
-from semalign_core.text.language import load_language
+from semalign_core.text import load_language
 
 if TYPE_CHECKING:
     from semalign_core.project.corpora import Corpus

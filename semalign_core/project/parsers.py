@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from semalign_core.align.methods import make_aligner
+from semalign_core.align import make_aligner
 from semalign_core.errors import SemAlignError
-from semalign_core.model.record import AnyRecord, Record
-from semalign_core.parse.models import MANIFEST
+from semalign_core.model import AnyRecord, Record
+from semalign_core.parse import MANIFEST
 from semalign_core.paths import typed_path
 from semalign_core.project.corpora import Corpus, clean_name, list_corpora
 from semalign_core.project.exports import Export, What
 from semalign_core.project.imports import Imports
 from semalign_core.project.references import References
-from semalign_core.store.database import Store, to_url
+from semalign_core.store import Store, to_url
 from semalign_core.store.schema import items
 from semalign_core.wording import counted
 

@@ -17,7 +17,7 @@ from semalign_core.project.parsers import Parsers
 from semalign_core.project.references import References
 from semalign_core.project.review import Review
 from semalign_core.project.team.campaign import Team
-from semalign_core.store.database import Store
+from semalign_core.store import Store
 
 if TYPE_CHECKING:
     from semalign_core.project.lessons import Lessons

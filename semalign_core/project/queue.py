@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, Subquery, exists, func, select, true, tuple_
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import FINAL, GOLD, Action, Status
+from semalign_core.model import FINAL, GOLD, Action, Status
 from semalign_core.project.corpora import Corpus
-from semalign_core.store.database import Store, now, put
+from semalign_core.store import Store, now, put
 from semalign_core.store.schema import assignments, bookmarks, campaigns, decisions, items, picks, states
 
 WORKABLE = (items.c.readable, items.c.has_work)

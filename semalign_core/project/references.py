@@ -7,14 +7,11 @@ from itertools import islice
 from sqlalchemy import select
 
 from semalign_core.formats import jsonl
-from semalign_core.model.alignment import Layer
-from semalign_core.model.decision import FINAL
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.model import FINAL, AnyRecord, Layer, Record
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.exports import Export, What, decided_items, is_team_work
-from semalign_core.score.alignments import Authority, reference_layers
-from semalign_core.store.database import Store, streamed
-from semalign_core.store.rows import links_from_text, record_from_text
+from semalign_core.score import Authority, reference_layers
+from semalign_core.store import Store, links_from_text, record_from_text, streamed
 from semalign_core.store.schema import items
 
 MOST_RECORDS = 2000

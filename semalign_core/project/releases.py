@@ -20,21 +20,17 @@ from rapidfuzz import fuzz
 from sqlalchemy import Connection, select
 
 from semalign_core.formats import jsonl
-from semalign_core.model.alignment import Layer
-from semalign_core.model.decision import FROM_FILE
-from semalign_core.model.record import AnyRecord, BadRecord, Labels, Record
+from semalign_core.model import FROM_FILE, AnyRecord, BadRecord, Labels, Layer, Record
 from semalign_core.parallel import batched
 from semalign_core.project.decisions import Row, fits_alike
 from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows as name_rows
 from semalign_core.project.versions import BY_HAND, read_stored, read_versions, stored_from_row
-from semalign_core.repair.edit import graph_text, revise
-from semalign_core.repair.remap import remap_links
+from semalign_core.repair import graph_text, remap_links, revise
 from semalign_core.spool import Spool
-from semalign_core.store.database import streamed
-from semalign_core.store.rows import links_from_text, links_to_text
+from semalign_core.store import links_from_text, links_to_text, streamed
 from semalign_core.store.schema import items, versions
-from semalign_core.text.morphology import plain
+from semalign_core.text import plain
 
 _MOST_DUPLICATE_IDS = 5  # stored items with one id that are checked for being an earlier version
 _SIMILAR, _NEARLY_EQUAL = 75, 95  # similarity of two texts, out of 100

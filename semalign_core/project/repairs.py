@@ -10,8 +10,7 @@ from sqlalchemy import Connection, Select, exists, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.model.record import AnyRecord, BadRecord, Record
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import AnyRecord, BadRecord, Record, Sentence
 from semalign_core.project.corpora import Corpus, changing
 from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows
@@ -27,12 +26,10 @@ from semalign_core.project.versions import (
     read_versions,
     replace_record,
 )
-from semalign_core.repair.edit import graph_text, reread, revise, sbn_lines
-from semalign_core.repair.remap import Change
-from semalign_core.store.database import Store
+from semalign_core.repair import Change, graph_text, reread, revise, sbn_lines
+from semalign_core.store import Store
 from semalign_core.store.schema import assignments, campaigns, items
-from semalign_core.text.language import load_language
-from semalign_core.text.tokeniser import with_tokens
+from semalign_core.text import load_language, with_tokens
 
 
 class Draft(NamedTuple):

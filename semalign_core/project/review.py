@@ -12,8 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Select, exists, false, func, s
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.align.default.online import Correction
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import GOLD, Action, Decision, Item, Links, Status
-from semalign_core.model.record import Record
+from semalign_core.model import GOLD, Action, Decision, Item, Links, Record, Status
 from semalign_core.project.corpora import Corpus, clean_name, require_live
 from semalign_core.project.decisions import (
     Batch,
@@ -28,9 +27,8 @@ from semalign_core.project.decisions import (
 from semalign_core.project.kinds import FAULT
 from semalign_core.project.queue import Bookmark, Filter, Order, Queue, Scope
 from semalign_core.project.team.accounts import Accounts
-from semalign_core.score.metrics import Counts
-from semalign_core.store.database import Store
-from semalign_core.store.rows import links_from_text, record_from_text
+from semalign_core.score import Counts
+from semalign_core.store import Store, links_from_text, record_from_text
 from semalign_core.store.schema import (
     assignments,
     campaigns,
@@ -42,7 +40,7 @@ from semalign_core.store.schema import (
     states,
     tallies,
 )
-from semalign_core.text.language import load_language
+from semalign_core.text import load_language
 
 _MOST_DECISIONS = 2000  # learnt from on opening, so that a long campaign opens as fast as a short one
 _UNDO_DEPTH = 500

@@ -5,14 +5,14 @@ from sqlalchemy import Connection, select
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.formats import corpus
 from semalign_core.formats.pairs.reader import read_pairs
-from semalign_core.names.settings import Settings
+from semalign_core.names import Settings
 from semalign_core.paths import RESOURCES
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.imports import Imports
 from semalign_core.project.names.imports import Names
-from semalign_core.store.database import Store
+from semalign_core.store import Store
 from semalign_core.store.schema import corpora, settings
-from semalign_core.text.language import load_language
+from semalign_core.text import load_language
 
 
 def add_samples_once(store: Store) -> None:

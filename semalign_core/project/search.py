@@ -20,21 +20,17 @@ import numpy as np
 from sqlalchemy import Connection, Select, func, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.explore.columns import Ints, Table
-from semalign_core.explore.index import FORMAT, AlignedSentence, Index
+from semalign_core.explore import FORMAT, AlignedSentence, Index, Ints, Table
 from semalign_core.formats.penman import read_graph
-from semalign_core.model.alignment import Alignment, Kind, Layer
-from semalign_core.model.decision import FINAL, GOLD
-from semalign_core.model.record import Record
+from semalign_core.model import FINAL, GOLD, Alignment, Kind, Layer, Record
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, last_position
 from semalign_core.project.decisions import read_decision
 from semalign_core.project.queue import Queue
 from semalign_core.project.team.gold import verdicts
-from semalign_core.store.database import Store, StoreUnavailable, put, streamed
-from semalign_core.store.rows import links_from_text, links_to_text, record_from_text
+from semalign_core.store import Store, StoreUnavailable, links_from_text, links_to_text, put, record_from_text, streamed
 from semalign_core.store.schema import assignments, campaigns, corpora, decisions, indexes, items, states
-from semalign_core.text.language import load_language
+from semalign_core.text import load_language
 from semalign_core.version import VERSION
 
 _PROPOSALS = ""  # the owner of the index that holds every sentence; no annotator has this name

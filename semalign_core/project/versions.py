@@ -15,14 +15,11 @@ from sqlalchemy import Connection, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.model.alignment import in_reading_order
-from semalign_core.model.decision import FINAL, GOLD, Action, Decision, Links, Status
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.model import FINAL, GOLD, Action, AnyRecord, Decision, Links, Record, Status, in_reading_order
 from semalign_core.project.corpora import require_live
 from semalign_core.project.decisions import DecisionLog, Row, fits_alike, has_nothing_to_decide, remap
-from semalign_core.repair.remap import Change
-from semalign_core.store.database import now
-from semalign_core.store.rows import decision_from_row, links_from_text
+from semalign_core.repair import Change
+from semalign_core.store import decision_from_row, links_from_text, now
 from semalign_core.store.schema import decisions, items, states, versions
 
 

@@ -13,10 +13,8 @@ from typing import NamedTuple, TypeVar
 
 from rapidfuzz.distance import OSA, LCSseq
 
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.sentence import Sentence
-from semalign_core.model.triples import is_inverse
-from semalign_core.text.morphology import plain
+from semalign_core.model import Graph, NodeKind, Sentence, is_inverse
+from semalign_core.text import plain
 
 _Block = tuple[range, range]  # old tokens, and the new ones that cover the same characters
 _WIDEST_GAP = 8  # tokens; in a longer rewritten stretch, similar spellings are chance

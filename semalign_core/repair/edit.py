@@ -8,17 +8,14 @@ import re
 from dataclasses import replace
 
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import jsonl, metadata, umr
+from semalign_core.formats import jsonl, metadata, normalise, umr
 from semalign_core.formats.amr import blocks
 from semalign_core.formats.amr.reader import check_length, parse_lines, read_block
-from semalign_core.formats.decoding import normalise
 from semalign_core.formats.sbn import layouts, reader
 from semalign_core.formats.sbn.drg import to_graph
 from semalign_core.formats.sbn.drs import OPENERS, SYNSET, TOKEN, Drg, read_drs
 from semalign_core.limits import MAX_GRAPH_CHARACTERS
-from semalign_core.model.alignment import Layer
-from semalign_core.model.record import AnyRecord, BadRecord, Record, UmrBlocks
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import AnyRecord, BadRecord, Layer, Record, Sentence, UmrBlocks
 from semalign_core.repair.diff import WordMap
 from semalign_core.repair.remap import Change
 

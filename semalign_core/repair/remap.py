@@ -8,10 +8,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from semalign_core.formats.sbn.drs import find_names
-from semalign_core.model.alignment import Alignment, Kind, in_reading_order
-from semalign_core.model.record import Record
+from semalign_core.model import Alignment, Kind, Record, in_reading_order
 from semalign_core.repair.diff import ElementMap, WordMap, is_respelled, stem
-from semalign_core.text.morphology import plain
+from semalign_core.text import plain
 
 
 class Remapped(NamedTuple):

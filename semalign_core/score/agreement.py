@@ -10,11 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.writer import status_of
 from semalign_core.formats.sbn.drs import find_names
-from semalign_core.model.alignment import Kind, tokens_by_element
-from semalign_core.model.decision import Links
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.pair import Pair
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.model import AnyRecord, Graph, Kind, Links, NodeKind, Pair, Record, tokens_by_element
 from semalign_core.score.alignments import METRICS, comparable, in_terms_of, reference_layers
 from semalign_core.score.metrics import Counts
 from semalign_core.score.mismatches import sentence_key

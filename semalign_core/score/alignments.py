@@ -10,12 +10,20 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import Piece
 from semalign_core.formats.amr.triples import sentences_and_graph
-from semalign_core.formats.lines import Piece
-from semalign_core.model.alignment import Alignment, Kind, Layer, runs
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.implied import with_implied
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model import (
+    Alignment,
+    AnyRecord,
+    BadRecord,
+    Graph,
+    Kind,
+    Layer,
+    NodeKind,
+    Record,
+    runs,
+    with_implied,
+)
 from semalign_core.parallel import batched, mapped
 from semalign_core.score.metrics import (
     DEFAULT_RUN,

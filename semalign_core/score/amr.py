@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
+from semalign_core.formats import Text
 from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.triples import AmrEntry, read_block, sentences_and_graph
-from semalign_core.formats.lines import Text
-from semalign_core.model.triples import Triples
+from semalign_core.model import Triples
 from semalign_core.score import blank_lines, graphs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import Bag, Direct, Matching, Metric, owners_of, subgraph

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+from semalign_core.formats import Text, numbered, with_head
 from semalign_core.formats.amr import triples
 from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.triples import AmrEntry
-from semalign_core.formats.lines import Text, numbered, with_head
 from semalign_core.formats.sbn.layouts import SbnText
 from semalign_core.score.pairing import Selection
 from semalign_core.spool import Spool

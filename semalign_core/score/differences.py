@@ -5,15 +5,14 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from semalign_core.draw.svg import ROOT, Marks
+from semalign_core.draw import ROOT, Marks
 from semalign_core.formats.amr import blocks
 from semalign_core.formats.amr.reader import parse_lines
 from semalign_core.formats.amr.triples import AmrEntry
 from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn.drg import to_penman
 from semalign_core.formats.sbn.entries import DrsEntry
-from semalign_core.model.graph import UNLINKED, Graph, NodeKind
-from semalign_core.model.triples import Elements, Triples, triples_of
+from semalign_core.model import UNLINKED, Elements, Graph, NodeKind, Triples, triples_of
 from semalign_core.score import drs
 from semalign_core.score.amr import Amr, with_domain_inverted
 from semalign_core.score.graphs import TIME_LIMIT

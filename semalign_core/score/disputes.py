@@ -10,8 +10,7 @@ from dataclasses import replace
 from math import isclose
 from typing import NamedTuple
 
-from semalign_core.model.alignment import Alignment, Kind, Votes, in_reading_order
-from semalign_core.model.decision import Links
+from semalign_core.model import Alignment, Kind, Links, Votes, in_reading_order
 
 RULING = "the ruling so far"  # stands among the annotators of a version
 

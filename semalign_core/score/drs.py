@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
-from semalign_core.formats.lines import Text
+from semalign_core.formats import Text
 from semalign_core.formats.sbn import entries
 from semalign_core.formats.sbn.drs import BOX, DANGLING, INVERTIBLE, MEMBER, OPENERS, OPERATORS, ROLES, Drg
 from semalign_core.formats.sbn.entries import DrsEntry, read_block
 from semalign_core.formats.sbn.layouts import SbnText
-from semalign_core.model.triples import Triples
+from semalign_core.model import Triples
 from semalign_core.score import blank_lines, graphs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import FIRST, Bag, Matching, Metric, owners_of, subgraph

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError, blaming
-from semalign_core.formats.lines import Text
+from semalign_core.formats import Text
 from semalign_core.parallel import batched, mapped
 from semalign_core.score.blank_lines import is_blank, without_blanks
 from semalign_core.score.graphs import TIME_LIMIT, Metric, add_metric

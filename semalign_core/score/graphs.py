@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from semalign_core.model.triples import Triples
+from semalign_core.model import Triples
 from semalign_core.score.metrics import Counts, Scores
 
 TIME_LIMIT = 10.0  # nominal seconds of work on one pair; only graphs of a hundred nodes come near it

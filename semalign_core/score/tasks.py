@@ -5,8 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from semalign_core.errors import blaming
-from semalign_core.formats import corpus
-from semalign_core.formats.lines import Text
+from semalign_core.formats import Text, corpus
 from semalign_core.score import alignments, amr, drs
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import TIME_LIMIT

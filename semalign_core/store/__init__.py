@@ -1,1 +1,19 @@
 """The database: its tables, transactions and migrations, on SQLite or PostgreSQL. It runs no aligner and no scorer."""
+
+from semalign_core.store.database import Slices, Store, StoreUnavailable, insert, now, put, streamed, to_url
+from semalign_core.store.rows import decision_from_row, links_from_text, links_to_text, record_from_text
+
+__all__ = [
+    "Slices",
+    "Store",
+    "StoreUnavailable",
+    "decision_from_row",
+    "insert",
+    "links_from_text",
+    "links_to_text",
+    "now",
+    "put",
+    "record_from_text",
+    "streamed",
+    "to_url",
+]

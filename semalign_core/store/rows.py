@@ -7,9 +7,7 @@ from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.model.alignment import Alignment
-from semalign_core.model.decision import PLAIN_FIELDS, Action, Decision, Links, Status
-from semalign_core.model.record import Record
+from semalign_core.model import PLAIN_FIELDS, Action, Alignment, Decision, Links, Record, Status
 
 
 def links_to_text(links: Iterable[Alignment]) -> str:

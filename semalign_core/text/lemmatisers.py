@@ -6,8 +6,7 @@ from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.extras import import_extra
-from semalign_core.model.record import Record
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import Record, Sentence
 from semalign_core.text.language import Language
 from semalign_core.text.morphology import morphology_of
 from semalign_core.text.tokeniser import with_tokens

@@ -10,8 +10,7 @@ from itertools import accumulate, islice, pairwise
 from rapidfuzz.distance import Levenshtein
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.record import AnyRecord, Record
-from semalign_core.model.sentence import Sentence, Token
+from semalign_core.model import AnyRecord, Record, Sentence, Token
 from semalign_core.text.language import Language, language_codes, load_language
 
 _UNBREAKABLE = r"""(?:https?://|www\.)\S*[\w/] | (?<![\w.+-])[\w.+-]{1,64}@\w[\w.-]*\w | (?:[^\W\d_]\.){2,}

@@ -11,7 +11,7 @@ from typing import Any
 
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.extras import import_extra
-from semalign_core.formats.decoding import decode_lines, normalise
+from semalign_core.formats import decode_lines, normalise
 from semalign_core.text.encoder import Encoder
 from semalign_core.wording import counted
 

@@ -9,21 +9,18 @@ from uuid import uuid4
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from semalign_core.align.methods import aligner_maker
+from semalign_core.align import aligner_maker
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import corpus
 from semalign_core.formats.amr import leamr
 from semalign_core.formats.pairs.dictionary import read_dictionary
 from semalign_core.formats.pairs.reader import read_pairs, read_parallel
+from semalign_core.names import Method, Segmenter, Settings
 from semalign_core.names.parallel_files import read_text_files
-from semalign_core.names.settings import Method, Segmenter, Settings
 from semalign_core.parallel import default_processes
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.imports import LastImport
+from semalign_core.project import Corpus, Imported, LastImport
 from semalign_core.project.names.imports import OnProgress
-from semalign_core.project.reports import Imported
-from semalign_core.text.language import language_codes, load_language
-from semalign_core.text.tokeniser import likely_language
+from semalign_core.text import language_codes, likely_language, load_language
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, progress_bar, run_script, show_text
 from semalign_ui.files import choose_encoding, read_upload

@@ -2,12 +2,10 @@
 
 import streamlit as st
 
-from semalign_core.model.decision import Status
-from semalign_core.names.settings import Method
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.kinds import NAMES
-from semalign_core.project.review import Progress
-from semalign_core.text.language import load_language
+from semalign_core.model import Status
+from semalign_core.names import Method
+from semalign_core.project import NAMES, Corpus, Progress
+from semalign_core.text import load_language
 from semalign_core.wording import counted
 from semalign_ui.corpora.imports import (
     NameChoice,

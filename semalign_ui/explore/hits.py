@@ -10,13 +10,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from semalign_core.draw.picture import PICTURE_FORMATS
-from semalign_core.explore.query import examples
-from semalign_core.explore.search import Hits, search
-from semalign_core.explore.statistics import sentences_csv
-from semalign_core.model.alignment import Layer
-from semalign_core.model.decision import FROM_FILE
-from semalign_core.model.record import Record
-from semalign_core.model.sentence import Sentence
+from semalign_core.explore import Hits, examples, sentences_csv
+from semalign_core.explore.search import search
+from semalign_core.model import FROM_FILE, Layer, Record, Sentence
 from semalign_core.project.search import Source, View
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages

@@ -5,8 +5,7 @@ from functools import lru_cache
 import pandas as pd
 import streamlit as st
 
-from semalign_core.explore.inconsistencies import inconsistencies
-from semalign_core.explore.statistics import (
+from semalign_core.explore import (
     UNALIGNED,
     Covered,
     Partner,
@@ -19,6 +18,7 @@ from semalign_core.explore.statistics import (
     partners_csv,
     words_of,
 )
+from semalign_core.explore.inconsistencies import inconsistencies
 from semalign_core.project.search import View
 from semalign_core.wording import counted
 from semalign_ui.display import literal

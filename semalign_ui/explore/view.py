@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from semalign_core.project.corpora import Corpus
+from semalign_core.project import Corpus
 from semalign_core.project.search import OWN_SOURCES, Source, View
 from semalign_core.wording import counted
 from semalign_ui.display import messages

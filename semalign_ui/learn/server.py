@@ -5,12 +5,22 @@ from typing import cast
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.amr.addresses import isi_addresses, jamr_addresses
-from semalign_core.lessons.lesson import Answer, Lesson, Step
-from semalign_core.lessons.markdown import to_html, to_inline_html
-from semalign_core.lessons.marks import LinkMark, Marking, ReplyMark, Verdict, Work, mark
-from semalign_core.lessons.report import Result
-from semalign_core.lessons.rules import RULES
-from semalign_core.model.decision import Item, Status
+from semalign_core.lessons import (
+    RULES,
+    Answer,
+    Lesson,
+    LinkMark,
+    Marking,
+    ReplyMark,
+    Result,
+    Step,
+    Verdict,
+    Work,
+    mark,
+    to_html,
+    to_inline_html,
+)
+from semalign_core.model import Item, Status
 from semalign_core.project import StoreUnavailable
 from semalign_core.project.lessons.work import Study, read_answer
 from semalign_ui.workbench import protocol

@@ -4,14 +4,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats.decoding import decode
-from semalign_core.lessons import report
-from semalign_core.lessons.lesson import MOST_STEPS
-from semalign_core.lessons.marks import Work
-from semalign_core.lessons.report import Result
-from semalign_core.lessons.sets import why_unfit
-from semalign_core.model.record import Record
-from semalign_core.project.corpora import Corpus
+from semalign_core.formats import decode
+from semalign_core.lessons import MOST_STEPS, Result, Work, report, why_unfit
+from semalign_core.model import Record
+from semalign_core.project import Corpus
 from semalign_core.project.lessons import MOST_OFFERED, Listing
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, show_heading, show_table, show_text

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from semalign_core.lessons.lesson import Lesson
-from semalign_core.lessons.report import Result
+from semalign_core.lessons import Lesson, Result
 from semalign_core.project import StoreUnavailable
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, show_heading, show_text, show_title

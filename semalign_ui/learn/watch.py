@@ -3,13 +3,14 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from semalign_core.align.methods import Settings
+from semalign_core.align import Settings
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.formats.amr.addresses import jamr_addresses
-from semalign_core.lessons.watch import Example, Trace, Watchlist, typed_example, watch
-from semalign_core.model.decision import Item
-from semalign_core.text.language import language_codes, load_language
+from semalign_core.lessons import Example, Trace, Watchlist, typed_example
+from semalign_core.lessons.watch import watch
+from semalign_core.model import Item
+from semalign_core.text import language_codes, load_language
 from semalign_ui.display import messages, show_text
 from semalign_ui.method_settings import settings_inputs
 from semalign_ui.page import Page

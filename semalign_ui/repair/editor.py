@@ -11,15 +11,11 @@ import streamlit as st
 
 from semalign_core.errors import SemAlignError
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
-from semalign_core.model.record import AnyRecord, BadRecord, Record
-from semalign_core.model.sentence import Sentence
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.kinds import DRS, NAMES
+from semalign_core.model import AnyRecord, BadRecord, Record, Sentence
+from semalign_core.project import DRS, NAMES, Cause, Corpus, Stored
 from semalign_core.project.repairs import Draft, Repairer, build, combine, draft_of
-from semalign_core.project.versions import Cause, Stored
-from semalign_core.repair.edit import as_kept
-from semalign_core.text.language import load_language
-from semalign_core.text.tokeniser import recut, retype
+from semalign_core.repair import as_kept
+from semalign_core.text import load_language, recut, retype
 from semalign_ui.live_editor import live_editor, live_text
 
 _mount_tokens = st.components.v2.component(

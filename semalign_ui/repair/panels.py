@@ -7,14 +7,12 @@ from html import escape
 import streamlit as st
 from rapidfuzz.distance import Indel
 
-from semalign_core.draw.svg import Marks, draw
+from semalign_core.draw import Marks, draw
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import FINAL
-from semalign_core.model.record import AnyRecord, Record
-from semalign_core.project.corpora import Corpus
+from semalign_core.model import FINAL, AnyRecord, Record
+from semalign_core.project import Cause, Corpus, Outcome, Version
 from semalign_core.project.repairs import Repairer, draft_of
-from semalign_core.project.versions import Cause, Outcome, Version
-from semalign_core.repair.diff import ElementMap
+from semalign_core.repair import ElementMap
 from semalign_ui.display import literal, show_drawing, show_text
 from semalign_ui.repair.editor import Editing
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from semalign_core.project.corpora import Corpus
+from semalign_core.project import Corpus
 from semalign_ui.display import Link, show_table
 from semalign_ui.files import offer_download
 from semalign_ui.navigation import ADJUDICATE, ALIGN, HOME, NAMES, REPAIR, address

@@ -6,10 +6,9 @@ from typing import NoReturn
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.record import BadRecord, Record
-from semalign_core.project.corpora import Corpus
+from semalign_core.model import BadRecord, Record
+from semalign_core.project import Corpus, Outcome, Overtaken, Stored
 from semalign_core.project.repairs import Repairer
-from semalign_core.project.versions import Outcome, Overtaken, Stored
 from semalign_ui.display import literal, messages, show_text
 from semalign_ui.navigation import HOME
 from semalign_ui.page import Page

@@ -9,12 +9,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from semalign_core.formats.corpus import Format, write
-from semalign_core.model.record import AnyRecord, Labels
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.exports import What
-from semalign_core.project.kinds import AMR, DRS
-from semalign_core.score.tasks import Task
+from semalign_core.formats import Format, write
+from semalign_core.model import AnyRecord, Labels
+from semalign_core.project import AMR, DRS, Corpus, What
+from semalign_core.score import Task
 from semalign_ui.display import literal
 from semalign_ui.files import choose_encoding, read_upload
 from semalign_ui.page import Page

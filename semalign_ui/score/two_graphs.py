@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from semalign_core.draw.svg import draw
+from semalign_core.draw import draw
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.sbn.entries import read_entry, read_pasted
+from semalign_core.score import Disagreement, PairBy, Report, Task
 from semalign_core.score.differences import GraphEntry, difference, graph_of
-from semalign_core.score.pairing import Disagreement, PairBy
-from semalign_core.score.report import Report
-from semalign_core.score.tasks import Task
 from semalign_ui.display import literal, messages, show_drawing, show_text
 from semalign_ui.live_editor import live_editor
 

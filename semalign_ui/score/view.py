@@ -13,10 +13,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.sbn.layouts import SeveralColumns
+from semalign_core.score import Disagreement, PairBy, Report, Task
 from semalign_core.score.differences import frequent_errors, paired
-from semalign_core.score.pairing import Disagreement, PairBy
-from semalign_core.score.report import Report
-from semalign_core.score.tasks import Task
 from semalign_core.wording import counted
 from semalign_ui.charts import show_f1_bars
 from semalign_ui.display import literal, messages, show_heading, show_table, show_text

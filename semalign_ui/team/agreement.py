@@ -5,10 +5,8 @@ import json
 import streamlit as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.queue import Queue
-from semalign_core.project.team.gold import Standing, Standings
-from semalign_core.score.agreement import PAIR_HEADINGS, Agreement, f1_text
+from semalign_core.project import Corpus, Queue, Standing, Standings
+from semalign_core.score import PAIR_HEADINGS, Agreement, f1_text
 from semalign_core.wording import counted
 from semalign_ui.display import Link, messages, show_heading, show_table, show_text
 from semalign_ui.files import offer_download

@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from semalign_core.project.corpora import Corpus
-from semalign_core.project.team.accounts import Role
-from semalign_core.project.team.assignments import Plan, describe_shares
+from semalign_core.project import Corpus, Plan, Role, describe_shares
 from semalign_ui.display import messages, show_heading, show_table
 from semalign_ui.navigation import AGREEMENT
 from semalign_ui.page import Page

@@ -5,7 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from semalign_core.formats.table import write_csv
-from semalign_core.project.team.accounts import Account, Role, describe_removal
+from semalign_core.project import Account, Role, describe_removal
 from semalign_ui import access
 from semalign_ui.display import literal, messages, show_heading, show_text
 from semalign_ui.files import offer_download

@@ -7,16 +7,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from semalign_core.draw.svg import draw
+from semalign_core.draw import draw
 from semalign_core.formats.sbn.drs import can_be_written
-from semalign_core.model.decision import Decision, Item
-from semalign_core.model.record import Record
+from semalign_core.model import Decision, Item, Record
 from semalign_core.names.contexts import contexts_of
-from semalign_core.project.decisions import Batch
+from semalign_core.project import Batch, Progress, Review, Scope
 from semalign_core.project.names import rows
 from semalign_core.project.names.review import NameReview, spelling_options
-from semalign_core.project.queue import Scope
-from semalign_core.project.review import Progress, Review
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.payload import common_data, decision_data
 from semalign_ui.workbench.protocol import Json

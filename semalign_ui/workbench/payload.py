@@ -3,13 +3,12 @@
 from functools import lru_cache
 from typing import Any
 
-from semalign_core.draw.svg import draw
+from semalign_core.draw import draw
 from semalign_core.formats import jsonl, metadata
 from semalign_core.formats.sbn.reader import fragment
-from semalign_core.model.decision import Decision, Item, Links
-from semalign_core.model.graph import Graph, Node, NodeKind
-from semalign_core.project.team.adjudication import Ruling
-from semalign_core.score.disputes import Option, pack_votes, split
+from semalign_core.model import Decision, Graph, Item, Links, Node, NodeKind
+from semalign_core.project import Ruling
+from semalign_core.score import Option, pack_votes, split
 
 Json = dict[str, Any]
 _drawing = lru_cache(maxsize=1000)(draw)  # after a correction, a tab's items are built again to see what changed

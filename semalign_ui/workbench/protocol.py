@@ -12,9 +12,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.alignment import Alignment, Kind
-from semalign_core.model.decision import Action, Decision, Links, Status
-from semalign_core.project.queue import Filter, Order
+from semalign_core.model import Action, Alignment, Decision, Kind, Links, Status
+from semalign_core.project import Filter, Order
 
 Json = dict[str, Any]
 Number = Annotated[int, Meta(ge=0, lt=2**31)]  # what a database column holds

@@ -9,10 +9,8 @@ from functools import partial
 from typing import Any
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import Action, Decision, Item, Status
-from semalign_core.project.decisions import Batch
-from semalign_core.project.queue import Bookmark, Filter, Queue, Scope
-from semalign_core.project.review import Overview, Progress, Review
+from semalign_core.model import Action, Decision, Item, Status
+from semalign_core.project import Batch, Bookmark, Filter, Overview, Progress, Queue, Review, Scope
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.exchange import Exchange, or_refusal
 from semalign_ui.workbench.payload import item_data

@@ -12,12 +12,10 @@ from semalign_core.align.default.relations import find_hidden_subjects, find_ree
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.targets import Category
 from semalign_core.align.default.tokens import Tokens
-from semalign_core.model.alignment import Alignment, Layer, in_reading_order
-from semalign_core.model.record import Record
+from semalign_core.model import Alignment, Layer, Record, in_reading_order
 from semalign_core.paths import RESOURCES
+from semalign_core.text import Language, with_tokens
 from semalign_core.text.encoder import Encoder
-from semalign_core.text.language import Language
-from semalign_core.text.tokeniser import with_tokens
 
 _LEAST_SIMILARITY = 0.3
 WEIGHTS_FILE = RESOURCES / "aligner" / "weights.json"

@@ -18,10 +18,9 @@ from semalign_core.align.default.fragments import confidence_features, find_frag
 from semalign_core.align.default.options import Knowledge
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.spelling import Features
-from semalign_core.model.alignment import Alignment, Kind
-from semalign_core.model.record import Record
+from semalign_core.model import Alignment, Kind, Record
+from semalign_core.text import Language
 from semalign_core.text.encoder import load_encoder
-from semalign_core.text.language import Language
 
 _L2_PENALTY = 0.6
 _ROUNDS = 2

@@ -8,7 +8,7 @@ from semalign_core.align.default.search import Search
 from semalign_core.align.default.spelling import Features
 from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
-from semalign_core.model.alignment import Alignment
+from semalign_core.model import Alignment
 
 _WELL_CONFIRMED = 0.6  # two corrections, or one that has been kept once
 _AFTER_ONE_CORRECTION = 0.7

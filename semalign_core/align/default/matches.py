@@ -11,10 +11,8 @@ from semalign_core.align import amr
 from semalign_core.align.default.spelling import Evidence, Spelling, spelling_of
 from semalign_core.align.default.targets import Category, Target, find_drg_targets, find_targets
 from semalign_core.align.default.tokens import SEPARATORS, Span, Tokens
-from semalign_core.model.graph import Graph
-from semalign_core.model.record import Record
-from semalign_core.text.language import Language, read_cues
-from semalign_core.text.morphology import plain
+from semalign_core.model import Graph, Record
+from semalign_core.text import Language, plain, read_cues
 from semalign_core.text.numbers import month_numbers
 
 Matches = dict[Span, Evidence]

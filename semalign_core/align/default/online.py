@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, Self
 
 from semalign_core.align.default.tokens import Tokens
-from semalign_core.model.alignment import Alignment, Kind
+from semalign_core.model import Alignment, Kind
 
 Phrase = tuple[str, ...]
 _MOST_PAIRS_A_SENTENCE = 400

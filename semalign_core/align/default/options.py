@@ -11,7 +11,7 @@ from semalign_core.align.default.online import Cooccurrence, Corrections
 from semalign_core.align.default.spelling import Features, spelling_of
 from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
-from semalign_core.text.morphology import Morphology, Word, morphology_of
+from semalign_core.text import Morphology, Word, morphology_of
 
 WordOf = Callable[[Target], Word | None]
 _MOST_OPTIONS = 24  # the nearest, so that work grows in step with very long sentences

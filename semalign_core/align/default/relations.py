@@ -8,9 +8,8 @@ from semalign_core.align.default.search import Search, assign
 from semalign_core.align.default.spelling import spelling_of
 from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import PAUSES, Span
-from semalign_core.model.alignment import Alignment, Kind
-from semalign_core.model.graph import Graph
-from semalign_core.text.language import Cue, Language
+from semalign_core.model import Alignment, Graph, Kind
+from semalign_core.text import Cue, Language
 
 _LIKELY_SUBJECTS = (":ARG0", ":domain")
 _POSSIBLE_SUBJECTS = (*_LIKELY_SUBJECTS, ":ARG1", ":ARG2")

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Prefix
 
-from semalign_core.text.language import Cue, Language, read_cues
-from semalign_core.text.morphology import Word, morphology_of, plain
+from semalign_core.text import Cue, Language, Word, morphology_of, plain, read_cues
 
 Features = list[tuple[str, float]]
 

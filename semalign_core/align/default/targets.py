@@ -7,7 +7,7 @@ import re
 from enum import StrEnum
 
 from semalign_core.align import amr
-from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model import Graph, NodeKind
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?|\d+/[1-9]\d*")
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")

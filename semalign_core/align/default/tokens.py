@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from semalign_core.model.sentence import Sentence
-from semalign_core.text.language import Language
-from semalign_core.text.morphology import morphology_of
+from semalign_core.model import Sentence
+from semalign_core.text import Language, morphology_of
 from semalign_core.text.numbers import Number, find_numbers
 
 Span = tuple[int, int]

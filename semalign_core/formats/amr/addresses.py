@@ -1,6 +1,6 @@
 """Positions in a written graph, as JAMR and ISI number them."""
 
-from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model import Graph, NodeKind
 
 
 def jamr_addresses(graph: Graph) -> dict[str, str]:

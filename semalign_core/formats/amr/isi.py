@@ -5,9 +5,16 @@ from collections.abc import Iterable
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.amr.addresses import isi_addresses
-from semalign_core.model.alignment import TOKEN_KINDS, Alignment, Kind, group_by_tokens, tokens_by_element
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import (
+    TOKEN_KINDS,
+    Alignment,
+    Graph,
+    Kind,
+    NodeKind,
+    Sentence,
+    group_by_tokens,
+    tokens_by_element,
+)
 
 _ITEM = re.compile(r"([0-9]{1,9})-([0-9.]+r?)")
 _XML_TAG = r'@?</?[A-Za-z][\w-]*(?: [\w:-]+="[^"<>]*")*(?: ?/)?>@?(?!\S)'  # @ marks where there was no space

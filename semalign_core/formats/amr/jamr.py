@@ -8,8 +8,7 @@ from itertools import count
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.amr.addresses import elements_at, jamr_addresses
-from semalign_core.model.alignment import Alignment, Kind, runs, tokens_by_element
-from semalign_core.model.graph import Graph, NodeKind
+from semalign_core.model import Alignment, Graph, Kind, NodeKind, runs, tokens_by_element
 
 Row = list[str]
 _ADDRESS = re.compile(r"0(?:\.[0-9]+)*")

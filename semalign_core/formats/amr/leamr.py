@@ -20,13 +20,22 @@ from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage
 from semalign_core.formats.output import uncompressed
 from semalign_core.formats.sizes import LinkCounter
-from semalign_core.model.alignment import Alignment, Kind, Layer
-from semalign_core.model.graph import Edge, Graph, NodeKind
-from semalign_core.model.implied import with_implied, without_implied
-from semalign_core.model.record import AnyRecord, BadRecord, Labels, Record
-from semalign_core.model.sentence import Sentence
-from semalign_core.text.language import language_codes, load_language
-from semalign_core.text.tokeniser import with_tokens
+from semalign_core.model import (
+    Alignment,
+    AnyRecord,
+    BadRecord,
+    Edge,
+    Graph,
+    Kind,
+    Labels,
+    Layer,
+    NodeKind,
+    Record,
+    Sentence,
+    with_implied,
+    without_implied,
+)
+from semalign_core.text import language_codes, load_language, with_tokens
 
 LAYERS = (Kind.SUBGRAPH, Kind.RELATION, Kind.REENTRANCY)
 Entries = dict[str, list[Any]]

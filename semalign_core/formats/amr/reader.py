@@ -16,10 +16,7 @@ from semalign_core.formats.jsonl import refuse_broken_characters
 from semalign_core.formats.lines import Piece, Place, Text, composed, with_head
 from semalign_core.formats.penman import ParsedGraph
 from semalign_core.formats.sizes import LinkCounter, check_layers, check_sentence
-from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
-from semalign_core.model.graph import Graph
-from semalign_core.model.record import AnyRecord, BadRecord, Record
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import Alignment, AnyRecord, BadRecord, Graph, Kind, Layer, Record, Sentence, in_reading_order
 
 ALIGNMENT_KEYS = ("alignments", "alignments-bramr")
 # Lines of our own for what JAMR or ISI cannot hold; each belongs to the `::alignments` line above it.

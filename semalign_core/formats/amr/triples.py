@@ -18,8 +18,7 @@ from semalign_core.formats.amr.reader import parse_lines
 from semalign_core.formats.codecs import formats_read_by, recognise
 from semalign_core.formats.lines import Text, composed, with_head
 from semalign_core.limits import MAX_DEPTH
-from semalign_core.model.record import AnyRecord, BadRecord
-from semalign_core.model.triples import Triples, is_inverse, triples_of
+from semalign_core.model import AnyRecord, BadRecord, Triples, is_inverse, triples_of
 
 _LONGEST_PLAIN_GRAPH = 50_000
 # Spaces are listed, since a class with \s in it takes twice as long.

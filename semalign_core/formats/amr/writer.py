@@ -18,8 +18,7 @@ from semalign_core.formats.amr.reader import EXTRA_KEYS, WIKI_KEY, LayerLines, R
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.losses import Loss, count_common_losses
 from semalign_core.formats.origins import Passage, Patch, as_it_came, is_unedited
-from semalign_core.model.alignment import Alignment, Kind, Layer
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model import Alignment, AnyRecord, BadRecord, Kind, Layer, Record
 
 NOTATIONS = ("jamr", "isi", "ibm")
 _FIRST_ITEM = re.compile(r"::\s?alignments(?:-bramr)?[^\S\r\n]+(?!::)(\S+)", re.IGNORECASE)

@@ -23,7 +23,7 @@ from semalign_core.formats.losses import Loss
 from semalign_core.formats.metadata import comment, commented_out
 from semalign_core.formats.origins import Passage, Patch, as_it_came, is_unedited
 from semalign_core.limits import MAX_RECORD_CHARACTERS
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model import AnyRecord, BadRecord, Record
 
 _ROOT = "<amrset>"
 _TAG = re.compile(r"""<(/?)(sentence|amr|sntamr|amrset)(?=[\s/>])((?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)>""", re.IGNORECASE)

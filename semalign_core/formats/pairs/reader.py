@@ -27,7 +27,7 @@ from semalign_core.formats.pairs.rows import (
 from semalign_core.formats.sbn.lines import has_concept
 from semalign_core.formats.table import unguarded
 from semalign_core.limits import MAX_COLUMNS, MAX_PAIR_CHARACTERS
-from semalign_core.model.pair import NO_REMARKS, Pair, Remark, Remarks, TableStyle
+from semalign_core.model import NO_REMARKS, Pair, Remark, Remarks, TableStyle
 from semalign_core.text.chinese import HAN
 from semalign_core.wording import counted
 

@@ -8,7 +8,7 @@ from semalign_core.formats.decoding import normalise
 from semalign_core.formats.sbn.drs import written_names
 from semalign_core.formats.sbn.lines import has_concept
 from semalign_core.limits import MAX_GRAPH_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAMES, MAX_PAIR_CHARACTERS
-from semalign_core.model.pair import NO_REMARKS, PLAIN_STYLE, Pair, Remarks, TableStyle
+from semalign_core.model import NO_REMARKS, PLAIN_STYLE, Pair, Remarks, TableStyle
 from semalign_core.text.chinese import HAN
 
 NEEDED = ("en", "zh", "sbn_en")

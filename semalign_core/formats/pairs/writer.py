@@ -21,7 +21,7 @@ from semalign_core.formats.output import uncompressed
 from semalign_core.formats.pairs.reader import SEPARATOR
 from semalign_core.formats.pairs.rows import DEFAULT_COLUMNS, as_read, column_keys, named_cells
 from semalign_core.formats.table import RowWriter
-from semalign_core.model.pair import PLAIN_STYLE, Fault, Pair, Projection, Remark, TableStyle, WordLinks, is_filled
+from semalign_core.model import PLAIN_STYLE, Fault, Pair, Projection, Remark, TableStyle, WordLinks, is_filled
 
 DRS = "sbn_zh"
 RATING = ("risk", "reasons")

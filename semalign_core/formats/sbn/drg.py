@@ -4,7 +4,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.penman import quoted, read_graph, write_tree
 from semalign_core.formats.sbn.drs import INVERTIBLE, SYNSET, Drg, DrgEdge
 from semalign_core.limits import MAX_DEPTH, MAX_GRAPH_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_NODES
-from semalign_core.model.graph import UNLINKED, Edge, Graph, Node, NodeKind, Tree
+from semalign_core.model import UNLINKED, Edge, Graph, Node, NodeKind, Tree
 
 _INDENT = 3
 

@@ -19,9 +19,7 @@ from semalign_core.formats.sbn.drs import OPENERS, SYNSET, TOKEN
 from semalign_core.formats.sbn.layouts import OWN_FIELD, SbnText, as_multi_line
 from semalign_core.formats.sbn.lines import Span, begins_as_drs, code_and_comment, spans_and_remark
 from semalign_core.formats.sbn.reader import OUTER_BOX, covered, fragment, header_comment, text_of, tokenised
-from semalign_core.model.alignment import Kind, Layer, runs, tokens_by_element
-from semalign_core.model.record import Record
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import Kind, Layer, Record, Sentence, runs, tokens_by_element
 
 _WIDEST_COLUMN = 100
 _OWN_KEYS = {"id", "snt", "text", "tok", "tokens", "links"}

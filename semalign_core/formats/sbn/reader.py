@@ -16,12 +16,20 @@ from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.formats.sbn.layouts import Layout, SbnText, iter_split
 from semalign_core.formats.sbn.lines import Characters, Shape, Span, node_count
 from semalign_core.formats.sizes import LinkCounter
-from semalign_core.model.alignment import Kind, Layer, group_by_tokens, in_reading_order
-from semalign_core.model.graph import Graph, NodeKind
-from semalign_core.model.record import AnyRecord, BadRecord, Record
-from semalign_core.model.sentence import Sentence, Token
-from semalign_core.text.language import load_language
-from semalign_core.text.tokeniser import tokenise
+from semalign_core.model import (
+    AnyRecord,
+    BadRecord,
+    Graph,
+    Kind,
+    Layer,
+    NodeKind,
+    Record,
+    Sentence,
+    Token,
+    group_by_tokens,
+    in_reading_order,
+)
+from semalign_core.text import load_language, tokenise
 
 OUTER_BOX = "b0"
 JOINED = "joined"  # the layout of an origin whose text is not of its format

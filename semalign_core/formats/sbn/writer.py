@@ -20,8 +20,7 @@ from semalign_core.formats.sbn.layouts import NOTHING, Columns, Layout
 from semalign_core.formats.sbn.lines import has_concept
 from semalign_core.formats.sbn.multi_line import nodes_of, plain, respelled
 from semalign_core.formats.sbn.reader import JOINED
-from semalign_core.model.graph import UNLINKED
-from semalign_core.model.record import AnyRecord, BadRecord, Origin, Record
+from semalign_core.model import UNLINKED, AnyRecord, BadRecord, Origin, Record
 
 _HEADINGS: dict[str, str] = {Layout.TABLE: "id\ttext\tsbn", Layout.CSV: "id,text,sbn"}
 _NOT_A_DRS = "These graphs are not DRSs; only one that was read from SBN has this format"

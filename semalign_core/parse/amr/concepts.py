@@ -25,7 +25,7 @@ from semalign_core.parse.amr.fragments import (
 )
 from semalign_core.parse.amr.lexicon import LONGEST_PHRASE, Lexicon, keys_of, read_fragment
 from semalign_core.parse.amr.words import Word, opens_sentence, word_at
-from semalign_core.text.language import Language
+from semalign_core.text import Language
 
 Pattern = tuple[str, Fragment]  # a gap, and a fragment that has it
 _FOLDS = 10

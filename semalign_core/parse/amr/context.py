@@ -8,7 +8,7 @@ from semalign_core.parse.amr.concepts import folds
 from semalign_core.parse.amr.examples import Analysis
 from semalign_core.parse.amr.fragments import Piece, is_frame, without_sense
 from semalign_core.parse.amr.words import Word, word_at
-from semalign_core.text.language import Language
+from semalign_core.text import Language
 
 Facts = dict[str, object]
 _FOLDS = 5

@@ -4,13 +4,11 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from semalign_core.model.alignment import Kind, Layer, runs
-from semalign_core.model.graph import Edge, Graph, NodeKind
-from semalign_core.model.record import Record
+from semalign_core.model import Edge, Graph, Kind, Layer, NodeKind, Record, runs
 from semalign_core.parse.amr.fragments import Fragment, Part, Piece
 from semalign_core.parse.amr.trees import ROOT
 from semalign_core.parse.amr.words import Word, analyse
-from semalign_core.text.language import Language
+from semalign_core.text import Language
 
 LATER_OPERAND = ":op+"  # :op2 and on, which are numbered when the graph is built
 _UNDEFINED_VARIABLE = re.compile(r"[a-z]\d*")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from babel.numbers import get_decimal_symbol
 
 from semalign_core.parse.amr.words import Word, opens_sentence
-from semalign_core.text.language import Language
+from semalign_core.text import Language
 from semalign_core.text.numbers import Number, find_numbers
 
 _SENSE = re.compile(r"(?<=[^\W\d])-\d{2,3}$")

@@ -15,7 +15,7 @@ from semalign_core.files import write_whole
 from semalign_core.formats import metadata
 from semalign_core.formats.penman import read_graph, write_tree
 from semalign_core.limits import MAX_SENTENCE_CHARACTERS
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model import AnyRecord, BadRecord, Record
 from semalign_core.parse.amr.choice import Chooser
 from semalign_core.parse.amr.concepts import Concepts
 from semalign_core.parse.amr.context import describe
@@ -26,9 +26,7 @@ from semalign_core.parse.amr.reentrancies import Extras
 from semalign_core.parse.amr.trees import ROOT
 from semalign_core.parse.amr.words import analyse
 from semalign_core.parse.models import FORMAT, MANIFEST, find_model
-from semalign_core.text.language import Language, load_language
-from semalign_core.text.morphology import plain
-from semalign_core.text.tokeniser import tokenise
+from semalign_core.text import Language, load_language, plain, tokenise
 from semalign_core.version import VERSION
 
 MAX_TOKENS = 200

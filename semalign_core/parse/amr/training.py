@@ -6,24 +6,19 @@ from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
 
+from semalign_core.align import Settings, make_aligner, propose
 from semalign_core.align.comparison import DEFAULT, compare
-from semalign_core.align.corpus import propose
-from semalign_core.align.methods import Settings, make_aligner
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import corpus
-from semalign_core.model.alignment import Alignment, Kind, Layer, in_reading_order
-from semalign_core.model.graph import Edge, Graph
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.model import Alignment, AnyRecord, Edge, Graph, Kind, Layer, Record, in_reading_order
 from semalign_core.parse.amr.concepts import Concepts
 from semalign_core.parse.amr.context import learn_classes
 from semalign_core.parse.amr.edges import Pairs, learn_heads, learn_roles
 from semalign_core.parse.amr.examples import example_of
 from semalign_core.parse.amr.parser import MAX_TOKENS, AmrParser, check_destination, save
 from semalign_core.parse.amr.reentrancies import Extras
-from semalign_core.score.report import Report
-from semalign_core.score.tasks import Task
-from semalign_core.text.language import load_language
-from semalign_core.text.tokeniser import with_tokens
+from semalign_core.score import Report, Task
+from semalign_core.text import load_language, with_tokens
 from semalign_core.wording import counted
 
 MOST_TOKENS = 100_000  # beyond this, weights are fitted on a sample, which bounds time and memory

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import simplemma
 
-from semalign_core.text.language import Language
-from semalign_core.text.morphology import morphology_of
+from semalign_core.text import Language, morphology_of
 
 
 class Word(NamedTuple):

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from semalign_core.formats.sbn.drs import can_be_written
 from semalign_core.names.lexicon import lexicon, stems
 from semalign_core.parse.drs.phrases import Phrases, Span
-from semalign_core.text.language import load_language
-from semalign_core.text.morphology import morphology_of
+from semalign_core.text import load_language, morphology_of
 from semalign_core.text.numbers import find_numbers
 
 _LEAST_STRENGTH = 0.12

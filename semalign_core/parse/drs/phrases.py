@@ -3,12 +3,9 @@
 import re
 from functools import cached_property
 
-from semalign_core.model.sentence import Token
-from semalign_core.names.lexicon import lexicon
+from semalign_core.model import Token
+from semalign_core.text import Language, morphology_of, tokenise
 from semalign_core.text.chinese import HAN, fold
-from semalign_core.text.language import Language
-from semalign_core.text.morphology import morphology_of
-from semalign_core.text.tokeniser import tokenise
 
 MAX_TOKENS = 120
 _WORD = re.compile(r"[0-9]+(?:[.,:][0-9]+)*|[^\W0-9_\u3400-\u9fff]+|\S")
@@ -55,6 +52,8 @@ class Phrases:
     @cached_property
     def entries(self) -> dict[Span, str]:
         """The words that the Chinese dictionary has, overlapping ones included."""
+        from semalign_core.names.lexicon import lexicon  # here, since every command loads this module
+
         folded = fold(self.text)
         found = lexicon().words_in(folded) if HAN.search(folded) else []
         return {span: folded[start:end] for start, end, _ in found if (span := self._span(start, end))}

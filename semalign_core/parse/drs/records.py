@@ -3,8 +3,7 @@
 from semalign_core.errors import Problem
 from semalign_core.formats.sbn.drg import to_graph
 from semalign_core.formats.sbn.drs import read_drs
-from semalign_core.model.record import BadRecord, Record
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import BadRecord, Record, Sentence
 
 
 def parsed(text: str, sbn: str) -> Record:

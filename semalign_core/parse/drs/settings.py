@@ -9,7 +9,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.sbn.entries import read_entries
 from semalign_core.formats.sbn.writer import text_and_drs
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.model import AnyRecord, Record
 from semalign_core.parse.drs.phrases import letters
 
 _NO_SENTENCES = "It has no DRS with its sentence; give a layout that has both"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from semalign_core.errors import Problem
 from semalign_core.extras import import_extra
 from semalign_core.formats.sbn.writer import text_and_drs
-from semalign_core.model.record import AnyRecord, Record
+from semalign_core.model import AnyRecord, Record
 from semalign_core.parse.drs.records import parsed, refused
 from semalign_core.text.encoder import loading
 

@@ -11,21 +11,25 @@ from typing import NamedTuple
 
 from sqlalchemy import Select, func, select
 
-from semalign_core.align.methods import Method, Settings, make_aligner
+from semalign_core.align import Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
-from semalign_core.lessons.lesson import Lesson, Step, letters
-from semalign_core.lessons.lesson_file import read_lesson, shipped_files
-from semalign_core.lessons.report import Result
-from semalign_core.lessons.sets import read_set, write_set
-from semalign_core.lessons.watch import Watchlist
-from semalign_core.model.alignment import Layer
-from semalign_core.model.record import Record
+from semalign_core.lessons import (
+    Lesson,
+    Result,
+    Step,
+    Watchlist,
+    letters,
+    read_lesson,
+    read_set,
+    shipped_files,
+    write_set,
+)
+from semalign_core.model import Layer, Record
 from semalign_core.project.corpora import Corpus, clean_name
 from semalign_core.project.exports import Decided, What, choose_annotator, decided_items
 from semalign_core.project.lessons.work import Study, read_results
 from semalign_core.project.team.accounts import Accounts, Role
-from semalign_core.store.database import Store, now
-from semalign_core.store.rows import links_from_text, record_from_text
+from semalign_core.store import Store, links_from_text, now, record_from_text
 from semalign_core.store.schema import assignments, campaigns, corpora, exercise_checks, exercise_work, items
 from semalign_core.store.schema import lessons as lesson_rows
 

@@ -9,11 +9,9 @@ from sqlalchemy import Connection, Select, Table, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.lessons.lesson import LONGEST_REPLY, Answer, Lesson, Step, as_marked
-from semalign_core.lessons.marks import Work
-from semalign_core.lessons.report import Result
+from semalign_core.lessons import LONGEST_REPLY, Answer, Lesson, Result, Step, Work, as_marked
 from semalign_core.project.team.accounts import Accounts
-from semalign_core.store.database import Store, now, put
+from semalign_core.store import Store, now, put
 from semalign_core.store.schema import exercise_checks, exercise_work
 
 MOST_CHECKS = 50

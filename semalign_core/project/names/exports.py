@@ -23,16 +23,13 @@ from semalign_core.formats.pairs.writer import (
     without_last_rating,
 )
 from semalign_core.formats.table import RowWriter
-from semalign_core.model.decision import FINAL, FROM_FILE, Links, Status
-from semalign_core.model.pair import Pair
-from semalign_core.model.record import BadRecord, Record
+from semalign_core.model import FINAL, FROM_FILE, BadRecord, Links, Pair, Record, Status
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.exports import BATCH_SIZE, LEAST_BATCHES, Decided, What, decided_items
 from semalign_core.project.names import rows
 from semalign_core.spool import Spool
-from semalign_core.store.database import Store
-from semalign_core.store.rows import links_from_text
+from semalign_core.store import Store, links_from_text
 
 
 class Part(StrEnum):

@@ -13,9 +13,7 @@ from sqlalchemy import Connection, exists, or_, select
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats.pairs.reader import with_cells
 from semalign_core.formats.sbn.drs import can_be_written, find_names, replace_names
-from semalign_core.model.decision import FINAL, FROM_FILE
-from semalign_core.model.pair import Pair, Projection, Replacement
-from semalign_core.model.record import AnyRecord, BadRecord, Record
+from semalign_core.model import FINAL, FROM_FILE, AnyRecord, BadRecord, Pair, Projection, Record, Replacement
 from semalign_core.names.projection import PairOrPiece, Projector, Settings, check, project
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import Row
@@ -25,9 +23,8 @@ from semalign_core.project.names import rows
 from semalign_core.project.names.review import DECIDED_SPELLINGS, count_spellings
 from semalign_core.project.reports import Imported
 from semalign_core.project.versions import Stored
-from semalign_core.repair.edit import read_edited_drs, sbn_lines
-from semalign_core.store.database import Store
-from semalign_core.store.rows import record_from_text
+from semalign_core.repair import read_edited_drs, sbn_lines
+from semalign_core.store import Store, record_from_text
 from semalign_core.store.schema import campaigns, corpora, items, states
 
 OnProgress = Callable[[int, int], None]

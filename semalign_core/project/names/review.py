@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, exists, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import Action, Decision, Links, Status
+from semalign_core.model import Action, Decision, Links, Status
 from semalign_core.parallel import batched
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import Batch, ItemState

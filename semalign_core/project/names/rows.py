@@ -19,12 +19,26 @@ from semalign_core.formats.sbn.drg import to_graph
 from semalign_core.formats.sbn.drs import can_be_written, find_names, read_drs, replace_names
 from semalign_core.formats.sbn.entries import read_entry
 from semalign_core.limits import MAX_NAME_CHARACTERS
-from semalign_core.model.alignment import Alignment, Kind, in_reading_order
-from semalign_core.model.decision import Decision, Links, Status
-from semalign_core.model.graph import Graph
-from semalign_core.model.pair import PLAIN_STYLE, Fault, Pair, Projection, WordLinks, is_filled
-from semalign_core.model.record import AnyRecord, BadRecord, PairRow, Record
-from semalign_core.model.sentence import Sentence
+from semalign_core.model import (
+    PLAIN_STYLE,
+    Alignment,
+    AnyRecord,
+    BadRecord,
+    Decision,
+    Fault,
+    Graph,
+    Kind,
+    Links,
+    Pair,
+    PairRow,
+    Projection,
+    Record,
+    Sentence,
+    Status,
+    WordLinks,
+    in_reading_order,
+    is_filled,
+)
 from semalign_core.text.chinese import unsegmented
 
 NOTATION = "pair"

@@ -19,9 +19,9 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import FINAL
+from semalign_core.model import FINAL
 from semalign_core.project.corpora import clean_name
-from semalign_core.store.database import Store, now, put
+from semalign_core.store import Store, now, put
 from semalign_core.store.schema import (
     accounts,
     campaigns,

@@ -10,15 +10,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.alignment import Alignment
-from semalign_core.model.decision import FINAL, GOLD, Action, Decision, Item, Links, Status
-from semalign_core.model.record import Record
+from semalign_core.model import FINAL, GOLD, Action, Alignment, Decision, Item, Links, Record, Status
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import ItemState, read_decision
 from semalign_core.project.queue import DISPUTED, REOPENED, Bookmark, Scope, is_opinion
 from semalign_core.project.review import Review
-from semalign_core.score.disputes import Reopening, backers, overlay, pack_votes, reopen, unpack_votes
-from semalign_core.store.database import Store
+from semalign_core.score import Reopening, backers, overlay, pack_votes, reopen, unpack_votes
+from semalign_core.store import Store
 from semalign_core.store.schema import assignments, decisions, items, states
 
 

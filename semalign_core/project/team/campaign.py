@@ -13,8 +13,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, func, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import FINAL, GOLD, Links, Status
-from semalign_core.model.record import Record
+from semalign_core.model import FINAL, GOLD, Links, Record, Status
 from semalign_core.project.corpora import Corpus, clean_name, require_live
 from semalign_core.project.decisions import read_decision
 from semalign_core.project.names import rows as name_rows
@@ -24,9 +23,9 @@ from semalign_core.project.team.accounts import Accounts, Role
 from semalign_core.project.team.adjudication import Adjudication
 from semalign_core.project.team.assignments import Holders, Plan, deal, draw
 from semalign_core.project.team.gold import Standings, verdicts
-from semalign_core.score.agreement import Agreement, Judgement, agreement, judge_links, judge_names
-from semalign_core.store.database import Store, put, streamed
-from semalign_core.store.rows import record_from_text
+from semalign_core.score import Agreement, Judgement, judge_links, judge_names
+from semalign_core.score.agreement import agreement
+from semalign_core.store import Store, put, record_from_text, streamed
 from semalign_core.store.schema import (
     accounts,
     assignments,

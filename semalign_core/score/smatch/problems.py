@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semalign_core.model.triples import Triples
+from semalign_core.model import Triples
 
 Array = np.ndarray
 _LOOP = 1 << 24  # added to a role's number; no batch has that many different texts

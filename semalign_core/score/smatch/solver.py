@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semalign_core.model.triples import Triples
+from semalign_core.model import Triples
 from semalign_core.score.smatch import integer_program, lagrangian, problems
 from semalign_core.score.smatch.integer_program import Solution
 

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.files import write_whole
-from semalign_core.formats.decoding import read_text
-from semalign_core.model.record import AnyRecord
+from semalign_core.formats import read_text
+from semalign_core.model import AnyRecord
 from semalign_core.parse.drs.neural.decoding import Decoder
 from semalign_core.parse.drs.neural.encoder import FrozenEncoder, best_device
 from semalign_core.parse.drs.neural.examples import Tensoriser
@@ -18,7 +18,7 @@ from semalign_core.parse.drs.phrases import Phrases
 from semalign_core.parse.drs.records import parsed, refused
 from semalign_core.parse.drs.vocabulary import Vocabulary
 from semalign_core.parse.models import FORMAT, MANIFEST, find_model
-from semalign_core.text.language import load_language
+from semalign_core.text import load_language
 
 _WEIGHTS, _VOCABULARY = "weights.safetensors", "vocabulary.json"
 FILES = (_WEIGHTS, _VOCABULARY, MANIFEST)

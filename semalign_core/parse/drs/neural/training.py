@@ -24,7 +24,7 @@ from semalign_core.parse.drs.settings import Sample, Settings, pace, plan
 from semalign_core.parse.drs.vocabulary import TrainingSentence, Vocabulary
 from semalign_core.parse.models import MANIFEST
 from semalign_core.score.drs import score_drs
-from semalign_core.text.language import load_language
+from semalign_core.text import load_language
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
