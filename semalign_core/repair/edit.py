@@ -1,6 +1,6 @@
 """Make a new version of a record from edited text.
 
-`revise` takes a readable record's new sentence or graph, and `mend` the whole text of one that could not be read.
+`revise` takes a readable record's new sentence or graph, and `reread` the whole text of one that could not be read.
 """
 
 import json

@@ -4,8 +4,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from semalign_core.project import StoreUnavailable
-from semalign_core.project.corpora import Corpus
+from semalign_core.project import Corpus, StoreUnavailable
 from semalign_ui.display import messages
 from semalign_ui.navigation import STAFF
 from semalign_ui.page import Page, SignedOut
