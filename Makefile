@@ -15,12 +15,12 @@ test-quick: .venv/installed-dev
 	npm test
 	$(BIN)/pytest -n auto --dist worksteal -m "not slow and not installed"
 
-# The quick tests, on the lowest version of each dependency that pyproject.toml allows.
+# The tests that need no browser and no real data, on the lowest version of each dependency.
 test-lowest:
 	$(PYTHON) -m venv $(LOWEST)
 	$(PYTHON) tests/lowest_versions.py > $(LOWEST)/constraints.txt
 	$(LOWEST)/bin/python -m pip install -q --prefer-binary -c $(LOWEST)/constraints.txt -e ".[dev,stanza,hanlp,neural]"
-	$(LOWEST)/bin/pytest -n auto --dist worksteal -m "not slow and not installed"
+	$(LOWEST)/bin/pytest -n auto --dist worksteal -m "not needs_data and not installed" --ignore tests/browser
 
 # Builds the wheel, and tries it and a git URL in a clean environment.
 test-installed: .venv/installed-dev

@@ -118,7 +118,7 @@ def list_problems(store: Store, corpus: Corpus) -> list[tuple[Problem, bool]]:
 
 
 @contextmanager
-def changing(connection: Connection, corpus_id: int, item_ids: Collection[int]) -> Iterator[None]:
+def updating_counts(connection: Connection, corpus_id: int, item_ids: Collection[int]) -> Iterator[None]:
     """Update a corpus's counts and revision after a block in which these items change and others are added."""
     totals = {
         "item_count": func.count(),

@@ -95,7 +95,7 @@ class DecisionLog:
         self.require_live()
         if decision.version not in (None, state.version):
             earlier = _earlier_record(self._connection, state.id, decision.version)
-            decision, _ = remap(_fitted(decision, earlier), Change(earlier, state.record))
+            decision, _ = remap(_validated_links(decision, earlier), Change(earlier, state.record))
         return self.append_all([(state, decision)])[0]
 
     def append_all(self, made: list[tuple[ItemState, Decision]]) -> list[Decision]:
@@ -111,7 +111,7 @@ class DecisionLog:
 
     def _checked(self, state: ItemState, decision: Decision) -> Decision:
         """Return the decision as it is stored: accepted or changed as its links say, and stale if it came too late."""
-        decision = _fitted(decision, state.record)
+        decision = _validated_links(decision, state.record)
         links, shown, status = decision.links, decision.shown, decision.status
         if (links is None) != (shown is None) or (status in GOLD and links is None):
             raise SemAlignError("A decision on links needs both the links and the proposal that was shown")
@@ -167,7 +167,7 @@ def among(corpus_id: int, item_ids: Iterable[int]) -> ColumnElement[bool]:
     return items.c.id.in_(list(item_ids)) & in_corpus
 
 
-def _fitted(decision: Decision, record: Record) -> Decision:
+def _validated_links(decision: Decision, record: Record) -> Decision:
     """Return the decision with its links in reading order, or raise an error if one does not fit the record."""
     return decision.with_links_mapped(
         lambda links: jsonl.read_alignments(jsonl.write_alignments(links), record.sentence, record.graph)
@@ -209,7 +209,7 @@ def read_decision(connection: Connection, row: Any, record: Record, version: int
 
 def remap(decision: Decision, change: Change) -> tuple[Decision, tuple[str, ...]]:
     """Return the decision with its links in the new version, and the doubts. Any doubt flags it, and is in its note."""
-    if decision.links is None or decision.shown is None or fits_alike(change.old, change.new):
+    if decision.links is None or decision.shown is None or same_tokens_and_graph(change.old, change.new):
         return decision, ()
     links, doubts = change.remap(decision.links, is_gold=decision.status in GOLD)
     if has_nothing_to_decide(change.new):
@@ -221,7 +221,7 @@ def remap(decision: Decision, change: Change) -> tuple[Decision, tuple[str, ...]
     return decision, doubts
 
 
-def fits_alike(one: Record, other: Record) -> bool:
+def same_tokens_and_graph(one: Record, other: Record) -> bool:
     """Say whether every link means the same in both records."""
     mine, theirs = ((r.sentence.words or r.sentence.text, {*r.graph.nodes}, {*r.graph.edges}) for r in (one, other))
     return mine == theirs

@@ -26,7 +26,7 @@ from semalign_core.formats import Piece, jsonl, peek
 from semalign_core.model import FROM_FILE, AnyRecord, BadRecord, Kind, Labels, Layer, Links, Record
 from semalign_core.parallel import batched
 from semalign_core.project import journal, releases
-from semalign_core.project.corpora import Corpus, changing, clean_name, is_changing, last_position, require_live
+from semalign_core.project.corpora import Corpus, clean_name, is_changing, last_position, require_live, updating_counts
 from semalign_core.project.decisions import Row
 from semalign_core.project.journal import ImportKind
 from semalign_core.project.kinds import AMR, DRS, CorpusKind
@@ -295,7 +295,7 @@ def _create(store: Store, target: _Target, rows: Sequence[Row], unreadable: int,
             still_exists = connection.execute(own.values(loading_at=now())).rowcount
             if not still_exists or last_position(connection, corpus_id) != step[0][0] - 1:
                 return None
-            with changing(connection, corpus_id, []):
+            with updating_counts(connection, corpus_id, []):
                 placed = [row | {"position": at, "label": labels.take(row["label"])} for at, row in step]
                 connection.execute(items.insert().values(corpus_id=corpus_id), placed)
         if target.find(connection):

@@ -28,8 +28,8 @@ from semalign_core.formats import jsonl
 from semalign_core.model import GOLD, Action, Record
 from semalign_core.parallel import batched
 from semalign_core.project import releases
-from semalign_core.project.corpora import IS_UNDER_WAY, Stage, changing, last_position, require_live
-from semalign_core.project.decisions import Row, fits_alike
+from semalign_core.project.corpora import IS_UNDER_WAY, Stage, last_position, require_live, updating_counts
+from semalign_core.project.decisions import Row, same_tokens_and_graph
 from semalign_core.project.releases import Change, Merged
 from semalign_core.project.reports import Tally
 from semalign_core.project.versions import BY_HAND, Cause, replace_record, stored_from_row
@@ -72,7 +72,7 @@ def apply(store: Store, corpus_id: int, kind: ImportKind, plan: Plan, learnt: st
         if not changes:
             return tally
         entry = {"corpus_id": corpus_id, "kind": kind, "report": tally.to_text(), "learnt": learnt}
-        import_id = _write_down(store, entry, changes, history)
+        import_id = _commit_plan(store, entry, changes, history)
     return complete(store, import_id, "import")
 
 
@@ -141,12 +141,12 @@ def keep_finishing(store: Store) -> None:
 # From stage to stage
 
 
-def _write_down(store: Store, entry: Row, changes: Sequence[Change], history: list[tuple[int, str]]) -> int | None:
+def _commit_plan(store: Store, entry: Row, changes: Sequence[Change], history: list[tuple[int, str]]) -> int | None:
     """Put changes in the journal, make them binding, and return their import's id.
 
     Return None, having dropped them, if the corpus's `history` is no longer the one that they were planned on.
     """
-    _erase_spent(store)
+    _delete_dead_changes(store)
     with Slices(store) as slices:
         connection = slices.turn()
         import_id = insert(connection, imports, entry | {"stage": Stage.WAITING, "done": 0, "made_at": now()})
@@ -195,11 +195,11 @@ def _run(store: Store, import_id: int) -> Tally:
             progress = step.store() if entry.stage == Stage.STORING else step.undo()
             _update(connection, import_id, **progress, report=step.tally.to_text())
     if entry.stage != Stage.STORED:
-        _erase_spent(store)
+        _delete_dead_changes(store)
     return Tally.from_text(entry.report)
 
 
-def _erase_spent(store: Store) -> None:
+def _delete_dead_changes(store: Store) -> None:
     """Delete the changes of the imports that were dropped, abandoned or undone."""
     abandoned = imports.update().filter_by(stage=Stage.WAITING).where(imports.c.made_at < now() - ABANDONED_AFTER)
     has_changes = exists().where(import_changes.c.import_id == imports.c.id)
@@ -252,7 +252,7 @@ class _Step:
                 return {"stage": Stage.DROPPED}  # there is nothing to undo
             _swap_knowledge(connection, entry)
             return {"stage": Stage.STORED}
-        with changing(connection, self._corpus_id, stored):
+        with updating_counts(connection, self._corpus_id, stored):
             traces = self._add([change for change in changes if change.item_id is None])
             for change in changes:
                 if (item := stored.get(change.item_id)) is not None:
@@ -272,7 +272,7 @@ class _Step:
             self._close_gaps()
             return {"stage": Stage.UNDONE}
         added = []
-        with changing(connection, self._corpus_id, stored):
+        with updating_counts(connection, self._corpus_id, stored):
             for change in (change for change in changes if change.digest is not None):
                 item, earlier = stored[change.item_id], json.loads(change.content or "null")
                 if self._has_later_work(item, change, earlier):
@@ -355,7 +355,7 @@ class _Step:
             if "record" not in earlier:
                 return False
             old, new = jsonl.read_record(earlier["record"]), jsonl.read_record(item.record)
-            if isinstance(old, Record) and isinstance(new, Record) and fits_alike(old, new):
+            if isinstance(old, Record) and isinstance(new, Record) and same_tokens_and_graph(old, new):
                 return False
         d, v = decisions.c, versions.c
         is_decided = exists().where(d.item_id == item.id, d.version >= change.version, d.action != Action.REPAIR)
@@ -367,7 +367,7 @@ class _Step:
         query = select(items.c.id, items.c.position).filter_by(corpus_id=self._corpus_id).order_by(items.c.position)
         rows = enumerate(self._connection.execute(query).all(), 1)
         if moved := [{"item": item.id, "position": at} for at, item in rows if item.position != at]:
-            with changing(self._connection, self._corpus_id, []):
+            with updating_counts(self._connection, self._corpus_id, []):
                 self._connection.execute(items.update().where(items.c.id == bindparam("item")), moved)
 
 

@@ -1,7 +1,8 @@
 """The three kinds of corpus: AMR graphs, DRSs, and sentence pairs with names.
 
 The rest of the project asks `corpus.kind` for whatever differs between them: how links are proposed, validated and
-tallied, how a corpus is exported, and what pages call its parts. A new kind is a subclass here, listed in `KINDS`.
+tallied, how a corpus is exported, and what pages call its parts. A new kind is a subclass here, listed in `KINDS`
+and `kind_of`. One that is reviewed or repaired in another way also needs its own bench and editor.
 
 Every `Corpus` has a kind, so the modules that work on a corpus are imported only where they are called.
 """

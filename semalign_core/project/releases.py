@@ -22,7 +22,7 @@ from sqlalchemy import Connection, select
 from semalign_core.formats import jsonl
 from semalign_core.model import FROM_FILE, AnyRecord, BadRecord, Labels, Layer, Record
 from semalign_core.parallel import batched
-from semalign_core.project.decisions import Row, fits_alike
+from semalign_core.project.decisions import Row, same_tokens_and_graph
 from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows as name_rows
 from semalign_core.project.versions import BY_HAND, read_stored, read_versions, stored_from_row
@@ -335,7 +335,7 @@ def _merge_readable(item: Any, old: Record, given: Record, row: Row, repairs: _R
         note = f"A later file has changed what was repaired here; version {item.version + 1} has the repair"
         row = row | {"problems": json.dumps([*json.loads(row["problems"] or "[]"), (0, note)])}
         outcomes.append("overruled")
-    is_alike = fits_alike(old, new) and _english(old) == _english(new)
+    is_alike = same_tokens_and_graph(old, new) and _english(old) == _english(new)
     if is_alike:
         outcomes += ["relinked"] if _given_links(old) != _given_links(new) else with_proposal(item, row).outcomes
     is_version = _differ(old, new)
@@ -392,7 +392,7 @@ def _with_earlier_links(item: Any, old: Record, new: Record, row: Row) -> tuple[
     row = row | {"record": jsonl.write_record(merged)}
     if keeps_links and item.method == FROM_FILE:
         row |= {"method": FROM_FILE, "sureness": item.sureness}
-        if fits_alike(old, new):
+        if same_tokens_and_graph(old, new):
             row |= {"proposal": item.proposal, "method_tags": item.method_tags}
         else:
             row |= {"proposal": links_to_text(remap_links(links_from_text(item.proposal, old), old, merged).links)}
@@ -409,7 +409,7 @@ def _kept_layers(old: Record, new: Record) -> tuple[list[Layer], bool]:
     for layer in _peoples_layers(old):
         if brings_gold if layer.gold else brought:
             continue
-        if not fits_alike(old, new):
+        if not same_tokens_and_graph(old, new):
             links, doubts = remap_links(layer.alignments, old, new, is_gold=layer.gold)
             has_lost_gold |= layer.gold and bool(doubts)
             layer = replace(layer, alignments=links, gold=layer.gold and not doubts)

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Select, exists, select
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.model import AnyRecord, BadRecord, Record, Sentence
-from semalign_core.project.corpora import Corpus, changing
+from semalign_core.project.corpora import Corpus, updating_counts
 from semalign_core.project.kinds import NAMES, kind_of
 from semalign_core.project.names import rows
 from semalign_core.project.names.imports import revise_row
@@ -102,7 +102,7 @@ class Repairer:
         if isinstance(reread := jsonl.read_record(columns["record"]), BadRecord):
             raise SemAlignError(reread.problems[0].message)
         del columns["fingerprint"]  # it stays the imported file's, by which that file is known again
-        with self._store.writing() as connection, changing(connection, self.corpus.id, [item.id]):
+        with self._store.writing() as connection, updating_counts(connection, self.corpus.id, [item.id]):
             self._check_reach(connection, item)
             found = replace_record(connection, self.corpus.id, item, columns, self.author, cause)
         return self._visible(found)
@@ -119,7 +119,7 @@ class Repairer:
         """Take a readable record off the list of problems, as it is."""
         if not self.is_lead or isinstance(item.record, BadRecord):
             raise SemAlignError("Only a lead can dismiss problems, and only those of a record that could be read")
-        with self._store.writing() as connection, changing(connection, self.corpus.id, [item.id]):
+        with self._store.writing() as connection, updating_counts(connection, self.corpus.id, [item.id]):
             connection.execute(items.update().filter_by(id=item.id, version=item.version).values(problems=None))
 
     def has_shares(self) -> bool:

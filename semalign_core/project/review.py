@@ -134,7 +134,7 @@ class Review:
                 self._learner.catch_up(connection)
             histories = decision_rows(connection, self.annotator, [row.id for row in rows])
             loaded = (self._item(connection, row, histories[row.id], is_blind=is_blind) for row in rows)
-            return [self._completed(connection, item) for item in loaded]
+            return [self._with_team_state(connection, item) for item in loaded]
 
     def record(self, item_id: int) -> Record:
         """Return the latest version of an item's record."""
@@ -142,14 +142,14 @@ class Review:
         with self.store.reading() as connection:
             if text := connection.scalar(query):
                 return record_from_text(text)
-        raise self._absence()
+        raise self._missing_item_error()
 
     def decide(self, decision: Decision, bookmark: Bookmark | None = None) -> Decision:
         """Commit a decision, with the bookmark in the same transaction, and return the decision as stored."""
         with self.store.writing() as connection:
             log, queue = DecisionLog(connection, self.corpus.id, self.annotator), self.queue()
             if not (loaded := log.load([decision.item_id], *queue.visible())):
-                raise self._absence()
+                raise self._missing_item_error()
             if bookmark:
                 queue.write_bookmark(connection, bookmark)
             return log.append(loaded[0], self._to_store(connection, loaded[0], decision))
@@ -246,7 +246,7 @@ class Review:
 
     # What an adjudication does differently
 
-    def _completed(self, connection: Connection, item: Item) -> Item:
+    def _with_team_state(self, connection: Connection, item: Item) -> Item:
         return item
 
     def _to_store(self, connection: Connection, state: ItemState, decision: Decision) -> Decision:
@@ -289,7 +289,7 @@ class Review:
         proposal = self._learner.proposal(record, row.method, row.proposal)
         return replace(item, method=row.method, proposal=proposal, tags=json.loads(row.method_tags))
 
-    def _absence(self) -> SemAlignError:
+    def _missing_item_error(self) -> SemAlignError:
         if self.scope is Scope.ASSIGNED:
             return SemAlignError("This record is no longer assigned to you")
         return SemAlignError("This record is no longer in the corpus, since an import was undone; reload the page")

@@ -17,7 +17,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
 from semalign_core.model import FINAL, GOLD, Action, AnyRecord, Decision, Links, Record, Status, in_reading_order
 from semalign_core.project.corpora import require_live
-from semalign_core.project.decisions import DecisionLog, Row, fits_alike, has_nothing_to_decide, remap
+from semalign_core.project.decisions import DecisionLog, Row, has_nothing_to_decide, remap, same_tokens_and_graph
 from semalign_core.repair import Change
 from semalign_core.store import decision_from_row, links_from_text, now
 from semalign_core.store.schema import decisions, items, states, versions
@@ -100,7 +100,7 @@ def replace_record(
     if text is None:
         raise Overtaken("Someone has changed this record meanwhile, so nothing was saved")
     new = jsonl.read_record(columns["record"])
-    is_alike = isinstance(item.record, Record) and isinstance(new, Record) and fits_alike(item.record, new)
+    is_alike = isinstance(item.record, Record) and isinstance(new, Record) and same_tokens_and_graph(item.record, new)
     remapped = []
     if isinstance(new, Record) and (cause in BY_HAND or not is_alike):
         remapped = _append_remapped(connection, corpus_id, item, new, columns, author)
@@ -147,7 +147,7 @@ class _Remapper:
     def __init__(self, records: dict[int, Record], new: Record) -> None:
         self._records, self._new = records, new
         self._changes: dict[int, Change] = {}
-        self._alike = {number for number, record in records.items() if fits_alike(record, new)}
+        self._alike = {number for number, record in records.items() if same_tokens_and_graph(record, new)}
 
     def outcome(self, annotator: str, history: list[Any]) -> Outcome:
         """Return the outcome for an annotator whose decisions, the newest first, are the rows of `history`."""

@@ -25,9 +25,9 @@ def remap_links(links: Iterable[Alignment], old: Record, new: Record, *, is_gold
 
     >>> from semalign_core.formats.corpus import read
     >>> old, new = read("# ::tok 住 在 南 京\\n(c / city)\\n\\n# ::tok 住在 南京\\n(x / city)")
-    >>> [(link.tokens, *link.elements) for link in follow([Alignment((2, 3), frozenset("c"))], old, new).links]
+    >>> [(link.tokens, *link.elements) for link in remap_links([Alignment((2, 3), frozenset("c"))], old, new).links]
     [((1,), 'x')]
-    >>> follow([Alignment((0,), frozenset("c"))], old, new).doubts
+    >>> remap_links([Alignment((0,), frozenset("c"))], old, new).doubts
     ('“住” → city is dropped: the tokens no longer begin or end there',)
     """
     return Change(old, new).remap(links, is_gold=is_gold)

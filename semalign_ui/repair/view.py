@@ -118,7 +118,7 @@ class _View:
 
     def _save(self, *, leave: bool) -> None:
         if isinstance(self.result, SemAlignError):
-            raise SemAlignError("Not saved: mend the error first.")
+            raise SemAlignError("Not saved: fix the error first.")
         if self.editing.is_changed or isinstance(self.item.record, BadRecord):
             self._note(self.repairer.save(self.item, self.result))
             del st.session_state[self._key]

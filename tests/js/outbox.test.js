@@ -119,7 +119,7 @@ test("the reply that came with the page is used only for the same question, with
   const { wait } = fakeBrowser(t);
   const requestsFor = async (label) => {
     const { connection, sent } = connect();
-    connection.foresee({ opening: [{ kind: "start", label: "s1" }], reply: { results: [], answers: [{}] } });
+    connection.usePreloadedReply({ opening: [{ kind: "start", label: "s1" }], reply: { results: [], answers: [{}] } });
     connection.ask("start", { label });
     await wait();
     return [sent.length, connection.isIdle];

@@ -107,7 +107,7 @@ export async function startSession(t, server = new FakeServer(30), browser = fak
   await browser.wait();
   /** Run actions as keys would, and let the server answer. */
   const press = (...actions) => {
-    for (const action of actions) session.inTurn(action);
+    for (const action of actions) session.enqueue(action);
     return browser.wait();
   };
   return { session, server, browser, told, press };

@@ -14,7 +14,7 @@ HERE = Path(__file__).parent
 @pytest.fixture(params=["database", "backup"])
 def released(request, database, semalign, tmp_path):
     if request.param == "database":
-        database.write_bytes(lzma.decompress((HERE / "0.1.0.db.xz").read_bytes()))
+        database.write_bytes(lzma.decompress((HERE / "0.1.0-database.xz").read_bytes()))
     else:
         shutil.copy(HERE / "0.1.0.semalign", tmp_path)
         assert semalign("restore 0.1.0.semalign").returncode == 0

@@ -52,7 +52,7 @@ class Adjudication(Review):
     def _watched_decisions(self) -> list[ColumnElement[bool]]:
         return [decisions.c.corpus_id == self.corpus.id]  # any annotator's decision changes what there is to rule on
 
-    def _completed(self, connection: Connection, item: Item) -> Item:
+    def _with_team_state(self, connection: Connection, item: Item) -> Item:
         """Return the item with the annotators' versions, and with its rulings as they stand against those."""
         current = _current_decisions(connection, item.id, item.record, item.version)
         opinions = _opinions(current)

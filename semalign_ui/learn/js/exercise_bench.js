@@ -241,7 +241,7 @@ export class ExerciseBench extends LinkBench {
     const { item } = this.session;
     if (!this.isEditable) return item.isExample ? "" : "This is the solution.";
     if (!this.isAsChecked) return item.marking ? "Changed since the last check." : "";
-    return this.mayGoOn ? "✓ All correct!" : `${tally(this.verdicts)}. Mend it and check again.`;
+    return this.mayGoOn ? "✓ All correct!" : `${tally(this.verdicts)}. Fix it and check again.`;
   }
 
   /** @override */
@@ -309,7 +309,7 @@ export class ExerciseBench extends LinkBench {
       if (item === this.session.item) this.redraw();
       return answer;
     });
-    return this.session.inTime(answered);
+    return this.session.withTimeout(answered);
   }
 
   async checkOrGoOn() {

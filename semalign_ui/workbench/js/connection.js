@@ -29,7 +29,7 @@ export class Connection {
   /** @type {{ request: protocol.Request, asked: Asked[] } | null} */
   #inFlight = null;
   /** @type {{ opening: protocol.Question[], reply: protocol.Reply } | null} */
-  #foreseen = null;
+  #preloaded = null;
   #hasNews = false;
   #isClosed = false;
   #timer = 0;
@@ -68,8 +68,8 @@ export class Connection {
    * Keep the reply that came with the page. It answers the first request, if that asks the same and saves nothing.
    * @param {Pick<protocol.Setting, "opening" | "reply">} setting
    */
-  foresee({ opening, reply }) {
-    if (opening && "results" in reply) this.#foreseen = { opening, reply };
+  usePreloadedReply({ opening, reply }) {
+    if (opening && "results" in reply) this.#preloaded = { opening, reply };
   }
 
   /** Make a request once the current task has ended, so that one key makes one request. */
@@ -114,10 +114,10 @@ export class Connection {
       questions: asked.map(({ question }) => question),
     };
     this.#inFlight = { request, asked };
-    const foreseen = this.#foreseen;
-    this.#foreseen = null;
-    const isAnswered = !this.outbox.size && JSON.stringify(foreseen?.opening) === JSON.stringify(request.questions);
-    if (foreseen && isAnswered) this.receive({ ...foreseen.reply, id: request.id });
+    const preloaded = this.#preloaded;
+    this.#preloaded = null;
+    const isAnswered = !this.outbox.size && JSON.stringify(preloaded?.opening) === JSON.stringify(request.questions);
+    if (preloaded && isAnswered) this.receive({ ...preloaded.reply, id: request.id });
     else this.#transmit(request);
   }
 

@@ -9,7 +9,7 @@ import { targetOf } from "./dom.js";
  * @property {number} x
  * @property {number} y
  * @property {number} releasedAt
- * @property {boolean} isSpent It has done its work.
+ * @property {boolean} isHandled It has done its work.
  * @property {boolean} isSecond It follows a spent press at the same place.
  * @property {boolean} isQuick It also follows within the time of a double click.
  */
@@ -37,7 +37,7 @@ export class Gestures {
 
   /** Mark the current click as having done its work. A click on a button is marked without this. */
   spend() {
-    if (this.#press) this.#press.isSpent = true;
+    if (this.#press) this.#press.isHandled = true;
   }
 
   /** Have a key do nothing more until it is pressed again. @param {KeyboardEvent} event */
@@ -48,10 +48,10 @@ export class Gestures {
   /** @param {PointerEvent} event @param {number} doubleClickMs */
   #onPointerDown(event, doubleClickMs) {
     const { clientX: x, clientY: y, timeStamp } = event;
-    const last = this.#press?.isSpent ? this.#press : null;
+    const last = this.#press?.isHandled ? this.#press : null;
     const isSecond = last !== null && Math.hypot(x - last.x, y - last.y) < SAME_PLACE_PX;
     const isQuick = isSecond && timeStamp - last.releasedAt < doubleClickMs;
-    this.#press = { x, y, releasedAt: -Infinity, isSecond, isQuick, isSpent: isQuick };
+    this.#press = { x, y, releasedAt: -Infinity, isSecond, isQuick, isHandled: isQuick };
     this.isByPointer = true;
     if (isQuick) event.stopImmediatePropagation();
   }

@@ -25,7 +25,7 @@ import { counted, plural, Refusal } from "./wording.js";
  * One end of the stretch of the queue that is known: whether the queue ends there, and the request for more.
  * @typedef {{ isReached?: boolean, pending?: Promise<object> }} End
  */
-/** @typedef {{ label: string | undefined, message: string, isSaved: boolean }} Setback */
+/** @typedef {{ label: string | undefined, message: string, isSaved: boolean }} SaveWarning */
 
 const AHEAD = 10;
 const BEHIND = 3;
@@ -70,7 +70,7 @@ export class Session {
   redoSteps = [];
   /** The labels of the items that another tab decided first. @type {Map<ItemId, string>} */
   conflicts = new Map();
-  /** The decisions that were refused, or saved as something else. @type {Map<ItemId, Setback>} */
+  /** The decisions that were refused, or saved as something else. @type {Map<ItemId, SaveWarning>} */
   setbacks = new Map();
   isBusy = false;
   isPastEnd = false;
@@ -124,7 +124,7 @@ export class Session {
   }
 
   /** Run an action after those before it, so that a key waits for its page. @param {() => unknown} action */
-  async inTurn(action) {
+  async enqueue(action) {
     if (!this.hasItem) return;
     this.#waiting.push(action);
     if (this.isBusy) return;
@@ -145,14 +145,14 @@ export class Session {
    * @template {protocol.Kind} K @param {K} kind @param {protocol.Fields<K>} fields
    */
   ask(kind, fields) {
-    return this.inTime(this.connection.ask(kind, fields));
+    return this.withTimeout(this.connection.ask(kind, fields));
   }
 
   /**
    * Wait a few seconds for an answer. Keys that waited longer would accept sentences that nobody has seen.
    * @template {object} T @param {Promise<T | Refused>} promise @returns {Promise<T>}
    */
-  async inTime(promise) {
+  async withTimeout(promise) {
     const giveUp = () => ({ refused: `${this.connection.trouble || SILENT}.` });
     const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)).then(giveUp);
     const answer = await Promise.race([promise, late]);
@@ -164,7 +164,7 @@ export class Session {
 
   /** @param {number} side */
   async step(side) {
-    if (!this.#beside(side)) await this.inTime(this.#extend(side));
+    if (!this.#beside(side)) await this.withTimeout(this.#extend(side));
     const id = this.#beside(side);
     if (id) return this.#show(id);
     if (side < 0) return this.view.tell("This is the start of the queue.");

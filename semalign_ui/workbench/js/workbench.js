@@ -98,7 +98,7 @@ export class Workbench {
     this.root.focus({ preventScroll: true });
     const url = new URLSearchParams(location.search);
     const isThisCorpus = [null, this.setting.corpus.name].includes(url.get("corpus"));
-    this.session.connection.foresee(this.setting);
+    this.session.connection.usePreloadedReply(this.setting);
     this.session.start(isThisCorpus ? (url.get("item") ?? "") : "");
   }
 
@@ -174,7 +174,7 @@ export class Workbench {
    */
   act(action) {
     const clicked = this.gestures.isByPointer && this.session.hasItem && this.session.item;
-    this.session.inTurn(async () => {
+    this.session.enqueue(async () => {
       if (clicked && clicked !== this.session.item) return;
       await action();
       this.highlight();
@@ -364,7 +364,7 @@ export class Workbench {
     const chosen = (/** @type {string} */ id) => /** @type {HTMLSelectElement} */ (this.part(id)).value;
     const order = chosen("order") === "file" ? "file" : "least-sure";
     const filter = keysOf(FILTER_NAMES).find((name) => name === chosen("filter")) ?? "all";
-    this.session.inTurn(() => this.session.arrange(order, filter));
+    this.session.enqueue(() => this.session.arrange(order, filter));
     this.root.focus();
   }
 }
