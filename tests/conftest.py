@@ -28,13 +28,13 @@ def pytest_generate_tests(metafunc):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark as slow the tests that need a browser, PostgreSQL or real data."""
+    """Mark as slow the tests that need a browser, PostgreSQL, real data or the command."""
     for item in items:
         uses = {
             *getattr(item, "fixturenames", ()),
             item.callspec.params.get("backend") if hasattr(item, "callspec") else None,
         }
-        if uses & {"browser", "postgres", "postgresql"} or item.get_closest_marker("needs_data"):
+        if uses & {"browser", "postgres", "postgresql", "semalign"} or item.get_closest_marker("needs_data"):
             item.add_marker("slow")
 
 

@@ -9,6 +9,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.files import write_whole, written_whole
 from tests.formats.samples import AMR, SBN_LINES
 
+pytestmark = pytest.mark.slow
 posix_only = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX's permissions, links and devices")
 
 

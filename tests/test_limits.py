@@ -16,6 +16,8 @@ from semalign_core.model.record import Record
 from tests.formats.samples import AMR, CORPORA, PAIRS, SBN_LINES
 from tests.support import read, read_one, spell
 
+pytestmark = pytest.mark.slow
+
 MEGABYTES, SECONDS = 700, 15
 JSONL = json.loads(CORPORA["jsonl"].partition("\n")[0])
 WORDS = "a " * 4000
@@ -115,7 +117,6 @@ def test_a_record_over_a_limit_is_reported_and_the_others_are_read(capped, name)
     assert (len(written), sum(isinstance(read_record(line), Record) for line in written)) == (3, 2)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", WHOLE_FILE)
 def test_a_file_that_cannot_be_cut_into_records_is_refused(capped, name):
     command, text, cause = WHOLE_FILE[name]

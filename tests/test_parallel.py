@@ -12,6 +12,7 @@ from semalign_core import spool
 from semalign_core.errors import SemAlignError
 from semalign_core.parallel import default_processes, mapped
 
+pytestmark = pytest.mark.slow
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals to a group of processes")
 SLEEPER = """
 import signal, sys

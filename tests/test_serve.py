@@ -8,6 +8,8 @@ import pytest
 
 from semalign_core.project.team.accounts import Accounts, Role
 
+pytestmark = pytest.mark.slow
+
 # Run apart, since Streamlit's settings are global. Nothing here opens a socket.
 PROBE = """
 import json, sys

@@ -14,6 +14,8 @@ from semalign_core.text.vectors import WordVectors, read_vectors
 from tests.strategies import records
 from tests.support import need, needs_data, read, read_shared, spell, write
 
+pytestmark = pytest.mark.slow
+
 # Figures 2 and 5 of Anchiêta and Pardo (2020).
 FIGURE_2 = "# ::snt Não era surpresa para mim\n(s / surpresa :polarity - :domain (e / eu))"
 FIGURE_5 = (

@@ -1,5 +1,6 @@
 from itertools import permutations
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,6 +11,8 @@ from semalign_core.formats.penman import read_graph
 from semalign_core.model.triples import triples_of
 from semalign_core.text.language import load_language
 from tests.support import read
+
+pytestmark = pytest.mark.slow
 
 
 @st.composite

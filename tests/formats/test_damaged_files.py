@@ -17,6 +17,7 @@ from tests.formats.readers import READERS
 from tests.formats.samples import CORPORA, LEAMR
 from tests.support import read, read_one, write
 
+pytestmark = pytest.mark.slow
 SCRAPS = [
     *"\n\t \"'\\()/:~#%|<>&;,.-+=[]{}0é水\xa0\u2028\x1c\u0301²",
     *("\n\n", "::", "# ::id x\n", "# ::alignments ", "# ::node\t", "%%%", "%%% id: ", "~e.1", "|||", "9" * 30),
@@ -78,7 +79,6 @@ def test_damaged_text(name, changes):
     assert outcome(reader, damaged(text, changes)) == "read" or changes
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text"),
     [

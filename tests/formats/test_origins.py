@@ -178,6 +178,7 @@ def untidy_files(draw, to):
     return (text.rstrip() if draw(st.booleans()) else text).replace("\n", draw(st.sampled_from(["\n", "\r\n"])))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*cannot hold")
 @pytest.mark.parametrize("to", FILES)
 @given(data=st.data())

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
 TABLE = """id\ten\tzh\tsbn_en\tnote
 a\t"Hi," said Lena.\t莉娜說：“嗨。”\tfemale.n.02  Name "Lena" say.v.01\tmine
 b\tKay came.\t\tfemale.n.02 Name "Kay"\t

@@ -27,6 +27,7 @@ from semalign_core.text.language import load_language
 from tests.parse.amr_corpus import TRAINING, UNSEEN, as_corpus
 from tests.support import needs_data, read, read_one, read_shared, write
 
+pytestmark = pytest.mark.slow
 PT = load_language("pt")
 AWKWARD = '" \\ ( ) / : ~ # x n2 A"B C\\ km/h :ARG0 ::id 😀 nós'
 WORDS = " ".join([*list(TRAINING)[:8], AWKWARD]).split()

@@ -28,6 +28,7 @@ from semalign_core.project.parsers import Parsers
 from tests.names.support import tiny_bert
 from tests.support import need
 
+pytestmark = pytest.mark.slow
 SYLLABLES = {"en": ["An", "Le", "Mi", "Ru", "Zo", "Ti", "Ka", "Su"], "zh": list("安莉米露佐蒂卡苏")}
 FRAMES = [
     ("{} swims.", "{}在游泳。", 'female.n.02 Name "{}" time.n.08 EQU now swim.v.01 Agent -2 Time -1'),

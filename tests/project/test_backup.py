@@ -23,6 +23,7 @@ from semalign_core.store.database import Store
 from semalign_core.store.schema import items, metadata
 from tests.support import aligner_for, read
 
+pytestmark = pytest.mark.slow
 ANY_VALUE = {str: "水獭\0", int: 7, float: 0.1 + 0.2, bool: True, bytes: bytes(range(256))}
 ANY_VALUE[datetime] = datetime(2030, 1, 2, 3, 4, 5, 6)
 

@@ -24,6 +24,7 @@ from semalign_core.store.schema import indexes
 from tests.project.repairs import Shop
 from tests.support import aligner_for, spell
 
+pytestmark = pytest.mark.slow
 ALL = ["a", "c;d", "a~2"]
 
 

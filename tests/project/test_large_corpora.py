@@ -21,6 +21,8 @@ from semalign_core.store import database
 from semalign_core.store.schema import corpora, import_changes, indexes, items
 from tests.support import aligner_for, read, write
 
+pytestmark = pytest.mark.slow
+
 
 def owls(count, start=0):
     return "".join(f"\n# ::id o{n}\n# ::snt {n} owls\n(o / owl :quant {n})\n" for n in range(start, start + count))

@@ -1,6 +1,7 @@
 import time
 from contextlib import closing
 
+import pytest
 from sqlalchemy import select
 
 from benchmarks.load import find_faults, run_load, set_up
@@ -10,6 +11,8 @@ from semalign_core.store.database import Store
 from semalign_core.store.schema import decisions, states, tallies
 from tests.browser.driving import App
 from tests.support import read
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_team_loses_nothing_and_repeats_nothing_when_the_server_is_killed(store, database, tmp_path):

@@ -22,6 +22,7 @@ from tests.names.support import table_of
 from tests.project.repairs import EAT, TEXT, WHOLE, Shop
 from tests.support import aligner_for, read, spell, write
 
+pytestmark = pytest.mark.slow
 BARE = "# ::id a\n# ::tok The bird goes under\n(d / dive-01 :ARG0 (h / heron))\n"
 ANIMALS = ("otter", "heron", "badger", "salmon", "beaver", "stoat")
 

@@ -3,6 +3,7 @@ import pytest
 from semalign_core.paths import RESOURCES
 from tests.support import need
 
+pytestmark = pytest.mark.slow
 NAMES = RESOURCES / "zh" / "names-sample.tsv"
 
 

@@ -73,6 +73,7 @@ def aligned(text):
     return list(align(read(text), make_aligner("pt", Method.RULES, Settings(lemmatiser=Backend.STANZA))))
 
 
+@pytest.mark.slow
 def test_tokens_and_lemmas_come_from_stanza(models):
     train(models)
     graph = "(a / avistar-01 :ARG1 (r / rio))"
