@@ -58,9 +58,9 @@ def show_drawing(svg: str, description: str) -> None:
     st.html(f'<img class="drawing" alt="{escape(description)}" src="{source}">')
 
 
-def run_script(script: str) -> None:
-    """Run a script in the browser. It must be ours alone, and never made from users' text."""
-    with st.container(key="script"):
+def run_script(script: str, name: str = "") -> None:
+    """Run a script of ours in the browser, never one made from users' text. A page's second script needs a `name`."""
+    with st.container(key=f"script{name}"):
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 

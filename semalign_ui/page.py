@@ -11,12 +11,13 @@ import streamlit as st
 from semalign_core.errors import SemAlignError
 from semalign_core.project import Corpus, Project, Review, Role, clean_name
 from semalign_ui import access
-from semalign_ui.display import literal, messages, show_text
+from semalign_ui.display import literal, messages, run_script, show_text
 from semalign_ui.navigation import HOME, LEADS, show_links
 from semalign_ui.session import show_notice
 
 _ICON = Path(__file__).with_name("icon.svg").read_text("utf-8")  # a Material one would be fetched from Google
 _STYLE = Path(__file__).with_name("page.css")
+_FORM_GUARD = Path(__file__).with_name("forms.js").read_text("utf-8")
 _NOTHING_ASSIGNED = "Nothing is assigned to you on this page yet."
 
 
@@ -29,6 +30,7 @@ class Page:
     def __init__(self, title: str, roles: Collection[Role] = LEADS) -> None:
         st.set_page_config(f"{title} · SemAlign", _ICON, layout="wide")
         st.html(_STYLE)
+        run_script(_FORM_GUARD, "-forms")
         with messages(stop=True):
             self.project = _open_project()
             access.refuse_if_open_to_others(self.project)

@@ -43,6 +43,24 @@ def test_paste_reports_a_bad_record(page):
     expect(page.get_by_text("English · 0 of 1 sentence gold")).to_be_visible()
 
 
+def test_a_second_click_on_import_keeps_the_first_ones_report(page):
+    page.goto("/")
+    page.get_by_role("tab", name="Paste").click()
+    page.get_by_label("Sentences and graphs").fill("# ::snt It was in the river\n(r / river)")
+    page.keyboard.press("Tab")
+    reached = page.get_by_role("button", name="Import", exact=True).evaluate(
+        """button => {
+            let clicks = 0;
+            button.addEventListener("click", () => clicks++);
+            button.click();
+            button.click();
+            return clicks;
+        }"""
+    )
+    assert reached == 1
+    expect(page.get_by_text("1 record read into Pasted", exact=True)).to_be_visible()
+
+
 def paste(page, text):
     page.get_by_role("tab", name="Paste").click()
     page.get_by_label("Sentences and graphs").fill(text)

@@ -34,8 +34,8 @@ def test_adding_people_keeps_the_role_reports_a_repeat_and_hands_out_only_their_
         names.fill(name)
         submit.click()
         expect(page.locator(".st-key-new-keys")).to_contain_text(f"{name}\t")
-        expect(names).to_have_value("")
         settle(page)
+        expect(names).to_have_value("")
     assert [one.role for one in Accounts(store).all()] == ["student", "student", "lead"]
     with page.expect_download() as download:
         page.get_by_role("button", name="CSV").click()
