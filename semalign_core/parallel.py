@@ -116,7 +116,8 @@ def _talk(act: Callable[..., Any], *arguments: object) -> Any:
     try:
         return act(*arguments)
     except (EOFError, OSError):
-        raise SemAlignError("A process was stopped, perhaps for lack of memory; try fewer --processes") from None
+        cause = "A process was stopped, perhaps for lack of memory; try the command line with fewer --processes"
+        raise SemAlignError(cause) from None
 
 
 @contextmanager

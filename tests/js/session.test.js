@@ -133,7 +133,7 @@ test("a repair shows at once, however long the page has been open", async (t) =>
   await browser.wait(2000);
   server.extra = { items: [{ ...server.item(1), version: 1 }] };
   await press(() => session.connection.sendSoon());
-  assert.deepEqual([session.item.version, told], [1, ["This record has just been repaired."]]);
+  assert.deepEqual([session.item.version, told], [1, ["This record has just changed."]]);
 });
 
 test("a batch is sent until no rows are left, and is undone in one step", async (t) => {

@@ -482,7 +482,7 @@ export class Session {
     if (wasRejected && fresh.history.at(-1)?.stale) this.conflicts.set(fresh.id, fresh.label);
     if (isShown && isRepaired) {
       this.view.turnPage();
-      this.view.tell("This record has just been repaired.");
+      this.view.tell("This record has just changed.");
     } else if (isShown) this.view.redraw();
   }
 
