@@ -267,6 +267,7 @@ def _is_metadata(line: str) -> bool:
 def _layer(lines: list[tuple[int, str]], graph: Graph, token_count: int) -> tuple[Layer, list[Problem]]:
     tokens_of: dict[str, set[int]] = {}
     rejected, problems, counter = [], [], LinkCounter()
+    unlabelled = set(_variables(graph, {}))
     for number, line in lines:
         variable, written, _ = _alignment_parts(line)
         if not variable and not written:
@@ -275,6 +276,7 @@ def _layer(lines: list[tuple[int, str]], graph: Graph, token_count: int) -> tupl
             spans = _spans(written, token_count)
             if spans and variable not in graph.node:
                 raise SemAlignError(f"the graph has no variable {variable[:40]}")
+            unlabelled.discard(variable)
         except SemAlignError as error:
             spans = []
             rejected.append(line)
@@ -282,7 +284,8 @@ def _layer(lines: list[tuple[int, str]], graph: Graph, token_count: int) -> tupl
         counter.add(sum(map(len, spans)))
         for span in spans:
             tokens_of.setdefault(variable, set()).update(span)
-    return Layer(in_reading_order(group_by_tokens(tokens_of, Kind.SUBGRAPH)), rejected=tuple(rejected)), problems
+    links = in_reading_order(group_by_tokens(tokens_of, Kind.SUBGRAPH))
+    return Layer(links, rejected=tuple(rejected), unlabelled=frozenset(unlabelled)), problems
 
 
 def _spans(written: str, token_count: int) -> list[range]:

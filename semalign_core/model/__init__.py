@@ -3,6 +3,7 @@
 from semalign_core.model.alignment import (
     TOKEN_KINDS,
     Alignment,
+    Alternative,
     Kind,
     Layer,
     Votes,
@@ -43,6 +44,7 @@ __all__ = [
     "UNLINKED",
     "Action",
     "Alignment",
+    "Alternative",
     "AnyRecord",
     "BadRecord",
     "Decision",

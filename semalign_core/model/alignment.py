@@ -1,6 +1,6 @@
 """Links between tokens and graph elements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -46,11 +46,22 @@ class Alignment:
     votes: Votes | None = field(default=None, compare=False, repr=False)
 
 
+class Alternative(NamedTuple):
+    """Tokens that a node may have, or none, and the probability that they are right."""
+
+    tokens: tuple[int, ...]
+    probability: float
+
+
 @dataclass(frozen=True, slots=True)
 class Layer:
     """All that one person or one method says about a sentence.
 
     `tags` are further `::key value` pairs from the file; `rejected` are its items that could not be read.
+    `unlabelled` are the nodes that its file says nothing about, which is not to say that they have no word.
+
+    A proposal also has, for each node that it leaves `unlinked`, the confidence that the node has no word, and may have
+    each node's best few `alternatives`, the proposed one first.
     """
 
     alignments: tuple[Alignment, ...]
@@ -58,6 +69,9 @@ class Layer:
     gold: bool = False
     tags: tuple[tuple[str, str], ...] = ()
     rejected: tuple[str, ...] = ()
+    unlabelled: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    unlinked: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    alternatives: Mapping[str, tuple[Alternative, ...]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def is_proposal(self) -> bool:
