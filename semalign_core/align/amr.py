@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from semalign_core.paths import RESOURCES
 
+_SENSE = re.compile(r"(?<=[^\d.-])([-.]\d{2,3}|-)$")  # a bare hyphen is a sense that was never filled in
 _LISTS = tomllib.loads((RESOURCES / "amr.toml").read_text("utf-8"))
 _CLASSES = {name: frozenset(entries.split()) for name, entries in _LISTS["classes"].items()}
 
@@ -33,14 +34,14 @@ DATE_CONCEPTS = _CLASSES["date_concepts"]
 def spelling(label: str) -> str:
     """Strip a label of its quotes, sense number and capitals.
 
-    >>> [spelling(label) for label in ("have-degree-91", '"B-612"', "-1")]
-    ['have-degree', 'b-612', '-1']
+    >>> [spelling(label) for label in ("have-degree-91", '"B-612"', "-1", "gör.01", "honit-001", "1.25")]
+    ['have-degree', 'b-612', '-1', 'gör', 'honit', '1.25']
     """
     if synset := re.fullmatch(r'"(\S+)\.[nvar]\.\d+"', label):
         return synset[1].replace("_", "-").lower()
     if label.startswith('"'):
         return label[1:-1].lower().replace("’", "'")
-    return re.sub(r"(?<=[^\W\d])-\d{2,3}$", "", label).lower()
+    return _SENSE.sub("", label).lower().replace("’", "'")
 
 
 def is_silent(label: str) -> bool:

@@ -88,7 +88,7 @@ def _propose_in_worker(
     The default aligner counts a batch at once and links it lazily. In between, it gets the earlier batches' counts.
     """
     from semalign_core.align.default.aligner import DefaultAligner
-    from semalign_core.align.default.online import Cooccurrence
+    from semalign_core.align.default.cooccurrence import Cooccurrence
 
     aligner = remake()
     proposals = _proposals([piece.read() for piece in pieces], aligner)

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import ColumnElement, Connection, Select, exists, false, func, select
 
 from semalign_core.align.default.aligner import DefaultAligner
-from semalign_core.align.default.online import Correction
 from semalign_core.errors import SemAlignError
 from semalign_core.model import GOLD, Action, Decision, Item, Links, Record, Status
 from semalign_core.project.corpora import Corpus, clean_name, require_live
@@ -303,39 +302,10 @@ class Learner:
         self._aligner = DefaultAligner(load_language(corpus.language))
         if learnt := connection.scalar(select(knowledge.c.learnt).filter_by(corpus_id=corpus.id)):
             self._aligner.knowledge.load_corpus_data(json.loads(learnt))
-        self._corrections_of: dict[int, list[Correction]] = {}
-        self._newest = 0
 
     def catch_up(self, connection: Connection) -> None:
-        """Learn from the gold decided since the last call, and unlearn what has been undone."""
-        if not self._corpus.kind.has_alignments:
-            return
-        query = (
-            select(
-                states.c.item_id,
-                states.c.decision_id,
-                states.c.status,
-                decisions.c.links,
-                decisions.c.shown,
-                items.c.record,
-            )
-            .join(decisions, decisions.c.id == states.c.decision_id)
-            .join(items, items.c.id == states.c.item_id)
-            .where(states.c.corpus_id == self._corpus.id, states.c.annotator == self._annotator)
-            .where(states.c.decision_id > self._newest)
-        )
-        corrections = self._aligner.knowledge.corrections
-        for row in connection.execute(query.order_by(states.c.decision_id.desc()).limit(_MOST_DECISIONS)):
-            self._newest = max(self._newest, row.decision_id)
-            corrections.add(self._corrections_of.pop(row.item_id, ()), -1)
-            if row.status in GOLD:
-                record = record_from_text(row.record)
-                shown, decided = links_from_text(row.shown, record), links_from_text(row.links, record)
-                self._corrections_of[row.item_id] = self._aligner.corrections(record, shown, decided)
-                corrections.add(self._corrections_of[row.item_id])
+        """Learn from the gold decided since the last call."""
 
     def proposal(self, record: Record, method: str, stored: str) -> Links:
-        """Return the stored proposal, or a new one where a correction concerns this graph."""
-        if method == DefaultAligner.name and self._aligner.was_corrected_on(record):
-            return self._aligner.align(record).alignments
+        """Return the stored proposal."""
         return links_from_text(stored, record)

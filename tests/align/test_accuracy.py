@@ -2,11 +2,11 @@
 
 import pytest
 
-from benchmarks import accuracy, learning_curve, references, refit
+from benchmarks import accuracy, references, refit
 from semalign_core.align.default.aligner import shipped_weights
 from semalign_core.align.default.fit import fit
 from semalign_core.score.alignments import score_alignments
-from tests.support import needs_data, read_shared
+from tests.support import needs_data
 
 pytestmark = needs_data
 
@@ -30,13 +30,6 @@ def test_english():
 
 def test_chinese():
     assert accuracy.share_of_labelled_nodes_found("chinese_umr-0025.umr", "zh") >= 94
-
-
-def test_decisions_improve_the_sentences_not_yet_reviewed():
-    before, after = learning_curve.curve(
-        [r for r in read_shared("chinese_umr-0025.umr")[:200] if not r.problems], "zh", [0, 100]
-    )
-    assert after > before + 1
 
 
 def test_the_shipped_weights_are_those_that_refitting_gives():

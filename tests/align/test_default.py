@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from semalign_core.align.corpus import align
 from semalign_core.align.default.search import assign
 from semalign_core.formats import jsonl
-from semalign_core.model.alignment import Alignment, Kind
+from semalign_core.model.alignment import Kind
 from semalign_core.text.language import language_codes
 from tests.strategies import records
 from tests.support import aligner_for, needs_data, read, read_shared, spell, write
@@ -223,17 +223,6 @@ def test_it_learns_a_pair_from_the_corpus_alone():
     assert ("perished=die-01" in spell(alone), "perished=die-01" in spell(together)) == (False, True)
 
 
-def test_a_corrected_relation_word_is_learnt():
-    graph = "(s / swim-01 :time (d / dusk))"
-    aligner, record = aligner_for("en"), aligned("en", "Swim around dusk", graph)
-    shown = record.layer().alignments
-    fixed = [*shown, Alignment((1,), frozenset({"s :time d"}), Kind.RELATION)]
-    aligner.knowledge.corrections.add(aligner.corrections(record, shown, fixed))
-    other = aligned("en", "Hunt around dawn", "(h / hunt-01 :time (d / dawn))")
-    assert spell(other, kind=Kind.RELATION) == []
-    assert spell(other, aligner.align(other).alignments, Kind.RELATION) == ["around=:time"]
-
-
 @given(records(), st.sampled_from(language_codes()))
 def test_any_record_gets_valid_one_to_one_links_with_reasons(record, language):
     layer = aligner_for(language).align(record)
@@ -268,22 +257,6 @@ def test_variable_names_are_never_evidence():
     renamed = re.sub(r"\bs(\d+)([a-z])(\d+)\b", lambda found: f"q{found[2]}{997 - int(found[3])}z{found[1]}", text)
     assert renamed != text
     assert alignment_lines(renamed) == alignment_lines(text)
-
-
-def taught(sentence, graph, links):
-    """Return an aligner that has seen one sentence corrected to these links."""
-    aligner, record = aligner_for("pt"), aligned("pt", sentence, graph)
-    decided = [Alignment(tokens, frozenset({node})) for node, tokens in links.items()]
-    aligner.knowledge.corrections.add(aligner.corrections(record, record.layer().alignments, decided))
-    return aligner
-
-
-@pytest.mark.parametrize("links", [{}, {"g": (0,)}, {"g": (0, 1)}], ids=["removed", "misplaced", "widened"])
-def test_one_correction_does_not_override_exact_spelling(links):
-    record = aligned("pt", "Um gato viu o rio", "(v / ver-01 :ARG0 (g / gato))")
-    proposal = taught("O gato", "(g / gato)", links).align(record).alignments
-    assert spell(record, proposal) == ["gato=gato", "viu=ver-01"]
-    assert (proposal[0].confidence < 0.85) == (links != {"g": (0, 1)})
 
 
 def test_a_drs_is_aligned_line_by_line():

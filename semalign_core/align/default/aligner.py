@@ -1,18 +1,16 @@
 """The default aligner."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from semalign_core.align.default.fragments import find_fragments, to_alignment
-from semalign_core.align.default.matches import Analysis, targets_of
-from semalign_core.align.default.online import Correction, find_corrections
+from semalign_core.align.default.matches import Analysis
 from semalign_core.align.default.options import Knowledge
 from semalign_core.align.default.relations import find_hidden_subjects, find_reentrancies, find_relations
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.targets import Category
-from semalign_core.align.default.tokens import Tokens
-from semalign_core.model import Alignment, Layer, Record, in_reading_order
+from semalign_core.model import Layer, Record, in_reading_order
 from semalign_core.paths import RESOURCES
 from semalign_core.text import Language, with_tokens
 from semalign_core.text.encoder import Encoder
@@ -70,19 +68,6 @@ class DefaultAligner:
     def align(self, record: Record) -> Layer:
         """Align one tokenised record with what is known so far."""
         return self._layer(Analysis(record, self.language))
-
-    def corrections(self, record: Record, shown: Iterable[Alignment], decided: Iterable[Alignment]) -> list[Correction]:
-        """Return the corrections that a decision makes to the proposal that was shown."""
-        return find_corrections(self._keys(record), Tokens(record.sentence, self.language), shown, decided)
-
-    def was_corrected_on(self, record: Record) -> bool:
-        """Say whether any correction so far concerns a concept or a role of this graph."""
-        corrections = self.knowledge.corrections
-        return bool(corrections) and any(map(corrections.about, self._keys(record).values()))
-
-    def _keys(self, record: Record) -> dict[str, str]:
-        targets = targets_of(record.graph, self.language)
-        return {t.elements[0]: t.key for t in targets} | {edge.id: edge.role for edge in record.graph.edges}
 
     def _layer(self, analysis: Analysis) -> Layer:
         search = Search(analysis, self.knowledge)

@@ -10,8 +10,6 @@ from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
 from semalign_core.model import Alignment
 
-_WELL_CONFIRMED = 0.6  # two corrections, or one that has been kept once
-_AFTER_ONE_CORRECTION = 0.7
 _REASONS = {
     "same word": "“{words}” spells {concept}",
     "accents": "“{words}” spells {concept}, accents apart",
@@ -42,7 +40,6 @@ _REASONS = {
     "month": "“{words}” is month {concept}",
     "date": "“{words}” holds the date",
     "clock": "“{words}” gives the time {concept}",
-    "taught only": "You linked “{words}” to {concept} before",
     "guess": "“{words}” is left over, and stands near the words around {concept}",
     "joins its name": "{concept} is the name's type",
     "joins as imperative": "the verb carries the imperative",
@@ -53,7 +50,6 @@ _REASONS = {
     "joins as degree": "its form gives {concept}",
     "joins as suffix": "its suffix gives {concept}",
     "shares a compound": "it also has {concept} as a part",
-    "joins as taught": "you linked {concept} to it before",
 }
 
 
@@ -81,15 +77,7 @@ def to_alignment(fragment: Fragment, search: Search) -> Alignment:
     odds = sum([search.weights.get(name, 0.0) * value for name, value in confidence_features(fragment, search)])
     elements = frozenset([element for member in fragment.members for element in member.elements])
     confidence = round(1 / (1 + exp(-odds)), 3)
-    if any(0 != _rating(member, search) < _WELL_CONFIRMED for member in fragment.members):
-        confidence = min(confidence, _AFTER_ONE_CORRECTION)
     return Alignment(tuple(range(*fragment.span)), elements, confidence=confidence, reason=_reason(fragment, search))
-
-
-def _rating(target: Target, search: Search) -> float:
-    """Return the annotator's rating of the target's words, from -1 to 1, or 0 without corrections."""
-    ratings, place = search.ratings[target.index], search.places[target.index]
-    return ratings.get(search.tokens.lemmas(place), 0) if ratings and place else 0
 
 
 def confidence_features(fragment: Fragment, search: Search) -> Features:
@@ -140,15 +128,11 @@ def _reason(fragment: Fragment, search: Search) -> str:
     for member in sorted(fragment.members, key=lambda member: search.chosen[member.index].joins is not None):
         option = search.chosen[member.index]
         kind, features = option.kind, dict(option.features)
-        if not option.joins and features.get("taught", 0) > 0:
-            kind = "taught only"
         template = _REASONS.get(kind, "{concept} has no word of its own")
         if kind == "guess" and "encoder" in features:
             template = "“{words}” is close in meaning to {concept}"
         elif kind == "guess" and "co-occurrence" in features:
             template = "“{words}” often comes with {concept} in this corpus"
-        if features.get("taught", 0) < 0:
-            template += ", though you removed such a link before"
         words = search.tokens.sentence.quote(range(*(option.span or fragment.span)))
         clauses.append(template.format(words=words, concept="negation" if member.key == "-" else member.label))
     return "; ".join(clauses)

@@ -6,8 +6,8 @@ from typing import Any
 
 from semalign_core.align import amr
 from semalign_core.align.default.context import Places, Surroundings, gap
+from semalign_core.align.default.cooccurrence import Cooccurrence
 from semalign_core.align.default.matches import OPEN_CATEGORIES, SURE_KINDS, Analysis
-from semalign_core.align.default.online import Cooccurrence, Corrections
 from semalign_core.align.default.spelling import Features, spelling_of
 from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
@@ -116,7 +116,6 @@ class Knowledge:
 
     weights: dict[str, float]
     cooccurrence: Cooccurrence = field(default_factory=Cooccurrence)
-    corrections: Corrections = field(default_factory=Corrections)
     similarity: dict[tuple[str, str], float] = field(default_factory=dict)  # of a concept and a word, by an encoder
 
     def corpus_data(self) -> dict[str, Any]:
@@ -155,7 +154,6 @@ class SearchState:
         self.morphology = morphology_of(self.tokens.language)
         self.places: Places = [None] * len(self.targets)
         self.chosen: dict[int, Option] = {}
-        self.ratings = [knowledge.corrections.about(target.key) for target in self.targets]
         self.settled_tokens: set[int] = set()
         self.holder: dict[int, Target] = {}  # who took each other token in the round before
 
@@ -173,11 +171,6 @@ class SearchState:
             if len(twins) > 1 and len(twins) == len(strong):
                 features.append(("same rank", strong[twins.index(target)] == span))
             options.append(Option(evidence.kind, span, features, weights))
-        for phrase, rating in self.ratings[target.index].items():
-            for span in self.tokens.find_phrase(phrase) if rating > 0 else ():
-                if span not in matches and settled.isdisjoint(range(*span)):
-                    features = [*around.features(span, strong), *self._learnt(target, span)]
-                    options.append(Option("taught only", span, features, weights))
         joins = self._joins(target)
         found = sum([matches[s].kind in SURE_KINDS for s in spans]) + sum([e.is_part for e in matches.values()])
         if target.category in OPEN_CATEGORIES and found < len(twins):
@@ -188,13 +181,11 @@ class SearchState:
         return token in self.settled_tokens or token in self.holder
 
     def _learnt(self, target: Target, span: Span) -> Features:
-        """Return the features from corrections, co-occurrence, the encoder and the round before."""
+        """Return the features from co-occurrence, the encoder and the round before."""
         features: Features = []
         holder = self.holder.get(span[0])
         if holder and holder.key != target.key and self.chosen[holder.index].kind != "guess":
             features.append(("held by another", 1))
-        if ratings := self.ratings[target.index]:
-            features.append(("taught", ratings.get(self.tokens.lemmas(span), 0)))
         if strength := self.knowledge.cooccurrence.strength(target.key, self.tokens.words[span[0]].lemma):
             features.append(("co-occurrence", strength**0.5))
         if similarity := self.knowledge.similarity.get((target.key, self.tokens.forms[span[0]])):
@@ -229,15 +220,13 @@ class SearchState:
     def _joins(self, target: Target) -> list[Option]:
         """Return an option for each placed neighbour whose span the target may share."""
         rules = dict(find_joins(target, self._word_of, self.morphology))
-        matches, ratings, parent = self.matches[target.index], self.ratings[target.index], target.parent
+        matches, parent = self.matches[target.index], target.parent
         neighbours = [*target.children, parent, *parent.children] if parent else target.children
-        for neighbour in neighbours[:_MOST_OPTIONS] if matches or ratings else ():
+        for neighbour in neighbours[:_MOST_OPTIONS] if matches else ():
             span = self.places[neighbour.index]
             if not span or neighbour in rules or neighbour.key == target.key:
                 continue
-            if ratings and ratings.get(self.tokens.lemmas(span), 0) > 0:
-                rules[neighbour] = "joins as taught"
-            elif span in matches and matches[span].is_part:
+            if span in matches and matches[span].is_part:
                 rules[neighbour] = "shares a compound"
             elif span in matches and matches[span].kind in _SHARED_KINDS:
                 rules[neighbour] = _SHARED_KINDS[matches[span].kind]
@@ -249,7 +238,7 @@ class SearchState:
         for neighbour, rule in rules.items():
             span, joined = self.places[neighbour.index], self.chosen[neighbour.index]
             if span and joined.joins is not target:
-                features: Features = [("taught", ratings.get(self.tokens.lemmas(span), 0))] if ratings else []
+                features: Features = []
                 if rule.endswith("head"):
                     is_plain = joined.kind in ("same word", "lemma", "inflection") and neighbour.is_predicate
                     features += [("head of a plain verb", is_plain)]

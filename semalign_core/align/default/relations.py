@@ -83,14 +83,12 @@ def find_relations(search: Search, graph: Graph, taken: set[int]) -> Iterator[Al
         introduced: Target | None = target
         if not cues and target.role.endswith("-of"):
             cues, introduced = _cues(tokens.language).get(target.role[:-3], []), target.parent
-        ratings = search.knowledge.corrections.about(target.role)
-        cues = [*cues, *(Cue(phrase, True) for phrase, rating in ratings.items() if rating > 0)]
-        found = [  # one removal drops a weak cue, and two a strong one
+        found = [
             (span, cue)
             for cue in cues
             if cue.words[0] in tokens.with_lemma
             for span in tokens.find_phrase(cue.words)
-            if taken.isdisjoint(range(*span)) and ratings.get(tokens.lemmas(span), 0) > (-0.1 if cue.weak else -0.6)
+            if taken.isdisjoint(range(*span))
         ]
         if found and introduced and (best := _introducing(found, introduced, search, taken)):
             span, cue = best

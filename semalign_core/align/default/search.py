@@ -88,14 +88,12 @@ class Search(SearchState):
 
     def _settle(self, claims: list[int]) -> list[Target]:
         """Place the targets that leave no doubt, and return the others."""
-        added = (phrase for ratings in self.ratings for phrase, rating in ratings.items() if rating > 0)
-        disputed = {token for phrase in added for span in self.tokens.find_phrase(phrase) for token in range(*span)}
         unaligned = Option("unaligned", None, [], self.weights)
         unsettled = []
         for target, matches in zip(self.targets, self.matches, strict=True):
-            if len(matches) == 1 and not self.ratings[target.index] and target.category is not Category.COORDINATION:
+            if len(matches) == 1 and target.category is not Category.COORDINATION:
                 [((start, end), evidence)] = matches.items()
-                is_alone = sum(claims[start:end]) == end - start and disputed.isdisjoint(range(start, end))
+                is_alone = sum(claims[start:end]) == end - start
                 if evidence.kind in SURE_KINDS and is_alone and not may_join(target):
                     option = Option(evidence.kind, (start, end), [("only match", 1), *evidence.details], self.weights)
                     self.options[target.index] = [unaligned, option]

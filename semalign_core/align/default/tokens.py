@@ -43,9 +43,6 @@ class Tokens:
                 yield starts[at], ends[at + len(letters)]
             at = text.find(letters, at + 1)
 
-    def lemmas(self, span: Span) -> tuple[str, ...]:
-        return tuple([word.lemma for word in self.words[span[0] : span[1]]])
-
     def pauses_between(self, one: int, other: int) -> int:
         return abs(self._pauses_before[one] - self._pauses_before[other])
 
