@@ -9,7 +9,7 @@ from semalign_core.align import Aligner, Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import Format, choose_format
 from semalign_core.parallel import default_processes
-from semalign_core.text import language_codes, load_language
+from semalign_core.text import load_language
 
 
 def _known_language(code: str) -> str:
@@ -31,8 +31,7 @@ OutputFormat = Annotated[
     ),
 ]
 LanguageCode = Annotated[
-    str,
-    typer.Option("--lang", callback=_known_language, help=f"The sentences' language: {', '.join(language_codes())}."),
+    str, typer.Option("--lang", callback=_known_language, help="The sentences' language, as an ISO 639 code.")
 ]
 LeamrFiles = Annotated[
     list[Path] | None, typer.Option("--leamr", help="LEAMR JSON with the file's alignments; repeat for each layer.")

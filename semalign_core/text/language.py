@@ -84,10 +84,17 @@ def language_codes() -> list[str]:
 
 @cache
 def load_language(code: str) -> Language:
-    """Load a language by its code; `pt-BR` means `pt`."""
+    """Load a language by its ISO 639 code; `pt-BR` means `pt`."""
     short = code.lower().replace("_", "-").partition("-")[0]
     if short not in language_codes():
-        raise SemAlignError(f"Unknown language {code}; choose one of {', '.join(language_codes())}")
+        from babel import Locale
+        from babel.core import get_global
+
+        short = get_global("language_aliases").get(short, short).partition("_")[0]
+        if short not in get_global("likely_subtags"):
+            raise SemAlignError(f"Unknown language {code}; give its ISO 639 code, such as en, cs or arp")
+        if short == code:
+            return Language(code, {"name": Locale("en").languages.get(code, code), "drops_subjects": False})
     if short != code:
         return load_language(short)
     path = RESOURCES / code / "language.toml"
