@@ -19,11 +19,12 @@ class SemAlignError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """Something wrong in one record of a file."""
+    """Something wrong in one record. It knows its `file` only if that is one of several."""
 
     message: str
     line: int
     record_id: str = ""
+    file: str = ""
 
     def describe(self, file: str = "") -> str:
         """Return the problem as one line, with its place.
@@ -31,7 +32,7 @@ class Problem:
         >>> Problem("No graph", 4, "s2").describe("otters.amr")
         'otters.amr, line 4, id s2: No graph'
         """
-        return _located(self.message, file, self.line, self.record_id)
+        return _located(self.message, self.file or file, self.line, self.record_id)
 
 
 def _located(message: str, file: str, line: int, record_id: str = "") -> str:

@@ -81,6 +81,9 @@ class Record:
     that carry alignments. `sbn` is a DRS on one line, and is empty for other graphs. `umr` is set where a record
     has lines that only UMR has, and `row` in a names corpus.
 
+    `document` is the record's file within a folder or an archive, such as `p00/d0004/en.drs.sbn`. A file that is read
+    by itself gives its records none, unless it is imported.
+
     `is_as_read` spares a writer the comparison with the `origin`. A copy made with `replace` loses it.
     """
 
@@ -95,6 +98,7 @@ class Record:
     sbn: str = ""
     umr: UmrBlocks | None = None
     row: PairRow | None = None
+    document: str = field(default="", compare=False)
     is_as_read: bool = field(default=False, init=False, compare=False, repr=False)
 
     @property
@@ -132,6 +136,7 @@ class BadRecord:
     source: str
     notation: str = "amr"
     origin: Origin | None = field(default=None, compare=False, repr=False)
+    document: str = field(default="", compare=False)
 
     @property
     def is_drs(self) -> bool:
