@@ -144,7 +144,7 @@ def _record_data(record: AnyRecord) -> Json:
         "text": record.sentence.text,
         "tokens": [[token.start, token.end] for token in record.sentence.tokens],
         "graph": record.graph.text,
-        "layers": [_layer_data(layer) for layer in record.layers],
+        "layers": [_layer_data(layer, record.graph) for layer in record.layers],
         "header": record.header,
     }
     return data | ({"blocks": blocks} if (blocks := _blocks_data(record)) else {})
@@ -250,21 +250,30 @@ def _record(data: Json, record_id: str, number: int, origin: Origin | None) -> A
     ):
         raise SemAlignError("The tokens' offsets do not fit the text")
     graph = read_graph(data["graph"])
-    layers = tuple(
-        Layer(
-            read_alignments(layer["alignments"], sentence, graph),
-            str(layer.get("annotator", "")),
-            bool(layer.get("gold")),
-            tuple((key, str(value)) for key, value in layer.get("tags", {}).items()),
-        )
-        for layer in data.get("layers", [])
-    )
+    layers = tuple(_layer(layer, sentence, graph) for layer in data.get("layers", []))
     counter = LinkCounter()
     for layer in layers:
         for link in layer.alignments:
             counter.add(len(link.tokens), len(link.elements))
     header = tuple(line if line.startswith("#") else f"# {line}" for line in map(one_line, data.get("header", [])))
     return Record(record_id, sentence, graph, layers, header, line=number, origin=origin, **blocks)
+
+
+def _layer(data: Json, sentence: Sentence, graph: Graph) -> Layer:
+    unlabelled = frozenset(data.get("unlabelled", ()))
+    unlinked = {node: float(confidence) for node, confidence in data.get("unlinked", {}).items()}
+    if unknown := [node for node in (*unlabelled, *unlinked) if node not in graph.node]:
+        raise SemAlignError(f"The graph has no {min(map(str, unknown))} that could be unlinked or unlabelled")
+    if not all(map(isfinite, unlinked.values())):
+        raise SemAlignError("An unlinked node's confidence must be a number")
+    return Layer(
+        read_alignments(data["alignments"], sentence, graph),
+        str(data.get("annotator", "")),
+        bool(data.get("gold")),
+        tuple((key, str(value)) for key, value in data.get("tags", {}).items()),
+        unlabelled=unlabelled,
+        unlinked=unlinked,
+    )
 
 
 def _known_lines(data: Json) -> list[str]:
@@ -292,6 +301,15 @@ def _origin(data: Json, known: list[str]) -> Origin:
     return Origin(**data)._replace(text="\n".join(lines))
 
 
-def _layer_data(layer: Layer) -> Json:
-    data: Json = {"annotator": layer.annotator, "gold": layer.gold, "tags": dict(layer.tags)}
-    return {key: value for key, value in data.items() if value} | {"alignments": write_alignments(layer.alignments)}
+def _layer_data(layer: Layer, graph: Graph) -> Json:
+    """Return a layer as JSON. An edit may have removed or linked a node that was unlinked or unlabelled."""
+    free = graph.node.keys() - {node for link in layer.of_kind(Kind.SUBGRAPH) for node in link.elements}
+    data: Json = {
+        "annotator": layer.annotator,
+        "gold": layer.gold,
+        "tags": dict(layer.tags),
+        "alignments": write_alignments(layer.alignments),
+        "unlinked": {node: confidence for node, confidence in layer.unlinked.items() if node in free},
+        "unlabelled": sorted(layer.unlabelled & free),
+    }
+    return {key: value for key, value in data.items() if value or key == "alignments"}

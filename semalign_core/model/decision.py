@@ -1,12 +1,12 @@
 """A decision on a stored record, and the record as one annotator has it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
 
-from semalign_core.model.alignment import Alignment
+from semalign_core.model.alignment import Alignment, Alternative
 from semalign_core.model.record import Record
 
 FROM_FILE = "file"  # the method of a proposal that came with the imported file
@@ -83,8 +83,9 @@ PLAIN_FIELDS = [part.name for part in fields(Decision) if part.name not in ("act
 class Item:
     """One record as one annotator has it. `history` runs from the oldest decision to the newest.
 
-    `tags` are what the method adds to its proposal. An adjudicator also gets each annotator's gold as `opinions`, the
-    annotators who are `awaited`, and the notes of those whose state is one of the `flags`.
+    `tags` are what the method adds to its proposal, and `unlinked` and `alternatives` are as in a `Layer`. An
+    adjudicator also gets each annotator's gold as `opinions`, the annotators who are `awaited`, and the notes of those
+    whose state is one of the `flags`.
     """
 
     id: int
@@ -97,6 +98,8 @@ class Item:
     history: list[Decision]
     version: int = 0
     tags: dict[str, Any] = field(default_factory=dict)
+    unlinked: Mapping[str, float] = field(default_factory=dict)
+    alternatives: Mapping[str, tuple[Alternative, ...]] = field(default_factory=dict)
     opinions: dict[str, Links] = field(default_factory=dict)
     awaited: tuple[str, ...] = ()
     flags: dict[str, str] = field(default_factory=dict)

@@ -26,7 +26,7 @@ from semalign_core.wording import counted
 _LEFT_OUT = {"sign_ins"}  # people sign in again, so a sign-in that has been ended never comes back
 _ADVICE_ON_A_DATABASE = ". It is a SQLite database: name it in SEMALIGN_DB, to use it or to back it up"
 # What looking at the samples leaves behind.
-_NOT_WORK = {"corpora", "items", "knowledge", "bookmarks", "settings", "indexes", "imports"}
+_NOT_WORK = {"corpora", "items", "knowledge", "learners", "bookmarks", "settings", "indexes", "imports"}
 
 
 def back_up(store: Store, file: Path) -> Counter[str]:

@@ -1,15 +1,18 @@
 """The stored corpora: what is known of each, finding them, and removing and restoring them."""
 
+import hashlib
 import json
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, Self
 
 from sqlalchemy import Connection, func, select
 
+from semalign_core.align.conventions import Convention
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.project.kinds import CorpusKind, stored_kind
 from semalign_core.store import Store, StoreUnavailable
@@ -53,11 +56,13 @@ class Corpus:
     problem_count: int
     revision: int
     idle_count: int
+    convention: Convention = field(hash=False)
 
     @classmethod
     def from_row(cls, row: Any) -> Self:
         """Return the corpus that a row of the table `corpora` describes."""
-        return cls(kind=stored_kind(row), **{name: getattr(row, name) for name in _STORED_FIELDS})
+        plain = {name: getattr(row, name) for name in _PLAIN_FIELDS}
+        return cls(kind=stored_kind(row), convention=convention_from_text(row.convention), **plain)
 
     @property
     def readable_count(self) -> int:
@@ -68,7 +73,23 @@ class Corpus:
         return self.readable_count - self.idle_count
 
 
-_STORED_FIELDS = [field.name for field in fields(Corpus) if field.name != "kind"]
+_PLAIN_FIELDS = [part.name for part in fields(Corpus) if part.name not in ("kind", "convention")]
+
+
+def convention_to_text(convention: Convention) -> str:
+    return json.dumps(convention.to_data(), ensure_ascii=False)
+
+
+@lru_cache(maxsize=100)
+def convention_from_text(text: str) -> Convention:
+    return Convention.from_data(json.loads(text))
+
+
+def convention_key(convention: Convention) -> str:
+    """Return what marks a proposal as made in a convention: its name and, for a user's own, a hash of its settings."""
+    if convention.is_shipped:
+        return convention.name
+    return f"{convention.name}:{hashlib.sha256(convention_to_text(convention).encode()).hexdigest()[:8]}"
 
 
 def clean_name(name: str, what: str) -> str:

@@ -41,6 +41,30 @@ corpora = Table(
     Column("is_names", Boolean, nullable=False, server_default=false()),
     Column("idle_count", Integer, nullable=False, server_default="0"),  # readable, with nothing to decide
     Column("loading_at", DateTime),  # while its first import is under way: when that last stored something
+    Column("convention", Text, nullable=False, server_default='"jamr"'),  # JSON: a shipped one's name, or its settings
+)
+
+# The model that a corpus's proposals start from, if it was imported with one.
+models = Table(
+    "models",
+    metadata,
+    Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
+    Column("model", Text, nullable=False),
+)
+
+# What the default aligner has learnt from one annotator's gold. Any row can be deleted, and is then fitted again.
+learners = Table(
+    "learners",
+    metadata,
+    Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
+    Column("annotator", Text, primary_key=True),
+    Column("digest", Text, nullable=False),  # of all that the model was fitted on
+    Column("convention", Text, nullable=False),
+    Column("sentences", Integer, nullable=False),
+    Column("f1", Float, nullable=False),
+    Column("untrained_f1", Float, nullable=False),
+    Column("ranking", Text, nullable=False),  # the ids with which their queue opens, when the least sure come first
+    Column("model", Text, nullable=False),
 )
 
 # What the default aligner learnt from the corpus itself.
@@ -68,6 +92,8 @@ items = Table(
     Column("record", Text, nullable=False),
     Column("version", Integer, nullable=False, server_default="0"),  # rises with each repair
     Column("has_work", Boolean, nullable=False, server_default=true()),  # a row without names has none
+    Column("convention", Text, nullable=False, server_default="jamr"),  # in which the proposal was made or rated
+    Column("unlinked", Text, nullable=False, server_default="{}"),  # by node, the confidence that it has no word
     Index("items_by_label", "corpus_id", "label", unique=True).ddl_if(dialect="sqlite"),
     # PostgreSQL's usual kind of index refuses a long id.
     Index("items_by_label_hash", "label", postgresql_using="hash").ddl_if(dialect="postgresql"),
