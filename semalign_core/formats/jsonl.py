@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from math import isfinite
 from typing import Any
@@ -39,6 +40,8 @@ from semalign_core.model import (
 
 VERSION = 1
 _ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(u0000|ud[89a-f])|.)", re.IGNORECASE)
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_DOCUMENT = re.compile(rf'{{"semalign": \d+, "id": {_STRING}, "document": ({_STRING})')
 Json = dict[str, Any]
 
 
@@ -112,8 +115,8 @@ def write_record(record: AnyRecord) -> str:
     if not (origin := record.origin):
         return _write_line(record)
     data = _record_data(record)
-    if origin.format == "jsonl" and origin.text == _write_line(record):
-        origin = origin._replace(text="")  # `_rewrite` gives it back
+    if origin.format == "jsonl" and origin.text == _write_line(replace(record, document=document_of(origin.text))):
+        origin = origin._replace(text="", layout=document_of(origin.text))  # `_rewrite` gives it back
     return json.dumps(data | {"origin": _origin_data(origin, _known_lines(data))}, ensure_ascii=False)
 
 
@@ -125,8 +128,10 @@ def _write_line(record: AnyRecord) -> str:
 
 
 def _rewrite(record: AnyRecord, text: str) -> str:
-    """Return the line that a record came from, with its edits. Keys that are not ours stay."""
+    """Return the line that a record came from, with its edits. Keys that are not ours stay, and so does its document."""
+    assert record.origin
     original = read_record(normalise(text), with_origin=False)
+    record = replace(record, document=original.document if text else record.origin.layout)
     if text and (isinstance(record, BadRecord) or _write_line(original) == _write_line(record)):
         return text
     if isinstance(original, BadRecord):
@@ -137,7 +142,7 @@ def _rewrite(record: AnyRecord, text: str) -> str:
 
 
 def _record_data(record: AnyRecord) -> Json:
-    data: Json = {"semalign": VERSION, "id": record.id}
+    data: Json = {"semalign": VERSION, "id": record.id} | ({"document": record.document} if record.document else {})
     if isinstance(record, BadRecord):
         return data | {"problem": record.problems[0].message, "notation": record.notation, "source": record.source}
     data |= {
@@ -173,6 +178,11 @@ def _read_blocks(blocks: Json) -> Json:
 
 def _as_tuples(value: Any) -> Any:
     return tuple([_as_tuples(part) for part in value]) if type(value) is list else value
+
+
+def document_of(line: str) -> str:
+    """Return the document of a stored record, without reading the record."""
+    return json.loads(found[1]) if (found := _DOCUMENT.match(line)) else ""
 
 
 def origin_of(line: str) -> Origin | None:
@@ -231,9 +241,10 @@ def _can_link(element: str, kind: Kind, graph: Graph) -> bool:
 def _record(data: Json, record_id: str, number: int, origin: Origin | None) -> AnyRecord:
     if data["semalign"] != VERSION:
         raise SemAlignError(f"The record is in format {data['semalign']!r}; this SemAlign reads format {VERSION}")
+    document = str(data.get("document") or "")
     if "problem" in data:
         problem = Problem(str(data["problem"]), number, record_id)
-        return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]), origin)
+        return BadRecord(record_id, (problem,), number, str(data["source"]), str(data["notation"]), origin, document)
     text, blocks = data["text"], _read_blocks(data.get("blocks", {}))
     check_sentence(text, len(data["tokens"]))
     check_layers(len(data.get("layers", [])))
@@ -256,7 +267,7 @@ def _record(data: Json, record_id: str, number: int, origin: Origin | None) -> A
         for link in layer.alignments:
             counter.add(len(link.tokens), len(link.elements))
     header = tuple(line if line.startswith("#") else f"# {line}" for line in map(one_line, data.get("header", [])))
-    return Record(record_id, sentence, graph, layers, header, line=number, origin=origin, **blocks)
+    return Record(record_id, sentence, graph, layers, header, line=number, origin=origin, document=document, **blocks)
 
 
 def _layer(data: Json, sentence: Sentence, graph: Graph) -> Layer:

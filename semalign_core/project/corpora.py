@@ -14,6 +14,7 @@ from sqlalchemy import Connection, func, select
 
 from semalign_core.align.conventions import Convention
 from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import jsonl
 from semalign_core.project.kinds import CorpusKind, stored_kind
 from semalign_core.store import Store, StoreUnavailable
 from semalign_core.store.schema import corpora, imports, items
@@ -128,12 +129,12 @@ def is_changing(connection: Connection, corpus_id: int) -> bool:
 
 def list_problems(store: Store, corpus: Corpus) -> list[tuple[Problem, bool]]:
     """List what was wrong in the imported file, each with whether its record was read all the same."""
-    query = select(items.c.label, items.c.problems, items.c.readable).order_by(items.c.position)
+    query = select(items.c.label, items.c.problems, items.c.readable, items.c.record).order_by(items.c.position)
     with store.reading() as connection:
         rows = connection.execute(query.where(items.c.corpus_id == corpus.id, items.c.problems.is_not(None)))
         return [
-            (Problem(message, line, label), readable)
-            for label, problems, readable in rows
+            (Problem(message, line, label, jsonl.document_of(record)), readable)
+            for label, problems, readable, record in rows
             for line, message in json.loads(problems)
         ]
 
