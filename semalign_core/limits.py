@@ -2,6 +2,9 @@
 
 MAX_FILE_MEGABYTES = 10_000
 MAX_WHOLE_FILE_MEGABYTES = 500  # an upload, or a format that cannot be read a record at a time
+MAX_MEMBERS = 1_000_000  # files in a folder or an archive
+MAX_ARCHIVE_DEPTH = 3
+MAX_PATH_CHARACTERS = 1000
 MAX_RECORD_CHARACTERS = 2_000_000  # also of a line
 MAX_DEPTH = 200
 MAX_NODES = 1000

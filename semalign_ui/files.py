@@ -1,7 +1,7 @@
 """Uploads and downloads."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import decode, decode_as_written
+from semalign_core.formats import Documents, Upload, decode, decode_as_written
 from semalign_ui.page import Page
 
 _ENCODINGS = ["utf-8", "windows-1252", "gb18030", "big5", "macintosh", "utf-16le"]
@@ -29,6 +29,17 @@ def read_upload(file: UploadedFile, encoding: str, *, as_written: bool = False) 
         if not (text := _decode(file.getvalue(), encoding, as_written)).strip():
             raise SemAlignError("The file is empty")
     return text
+
+
+def uploaded_documents(
+    files: Iterable[UploadedFile],
+    encoding: str,
+    language: str = "",
+    columns: Mapping[str, str] | None = None,
+    only: str = "",
+) -> Documents:
+    """Return the documents in uploaded files and archives. They can be read any number of times."""
+    return Documents([Upload(file.name, file.getvalue()) for file in files], encoding, language, columns, only=only)
 
 
 def offer_download(

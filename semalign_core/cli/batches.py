@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from semalign_core.align import Aligner, Backend, Method, Proposed, Settings, make_aligner, propose_in_batches
-from semalign_core.cli.terminal import Source, is_in_place, keep_apart, warn, write_output
+from semalign_core.cli.terminal import Source, keep_apart, warn, write_output
 from semalign_core.errors import Problem
 from semalign_core.formats import STANDARD_STREAM, Format, Loss, corpus, describe
 from semalign_core.formats.origins import Passage, joined
@@ -52,12 +52,12 @@ def write_batches(
             yield from batch.passages
 
     records = chain.from_iterable(batch.records for batch in batches)
-    check = (
-        partial(source.check_replacement, output) if source and output and is_in_place(source.path, output) else None
-    )
+    check = partial(source.check_replacement, output) if source and output and source.is_replaced_by(output) else None
+    if source and not check:
+        keep_apart(output, *source.paths)
     companion = to.codec.companion
     if companion and output and output != STANDARD_STREAM and (output.is_file() or not output.exists()):
-        keep_apart(graphs := companion.path(output), source.path if source else None)
+        keep_apart(graphs := companion.path(output), *(source.paths if source else ()))
         corpus.write_file(records, output, to, losses, check)
         warn(f"{to.name}'s links have no graphs. Its tools read them beside {graphs}")
     else:

@@ -68,7 +68,7 @@ def convert(
 def _chosen_format(source: Source, named: Format | None, output: Path | None, *, with_links: bool) -> Format:
     """Return the format to write. In place, the input's own ending asks for no other than the one that came in."""
     came = source_format(source.first)
-    if is_in_place(source.path, output) and not named and (came.codec.holds_links or not with_links):
+    if source.is_replaced_by(output) and not named and (came.codec.holds_links or not with_links):
         return came
     return choose_format(named, output, source.natural_format, came, with_links=with_links)
 

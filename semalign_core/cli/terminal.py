@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import typer
 from rich.cells import cell_len
@@ -14,10 +15,16 @@ from rich.console import Console
 from rich.progress import Progress
 
 from semalign_core.errors import Problem, SemAlignError, blaming
-from semalign_core.formats import STANDARD_STREAM, Piece, TextFile, corpus, encoded, read_text, write_file
+from semalign_core.formats import STANDARD_STREAM, Documents, Piece, corpus, encoded, read_text, write_file
 from semalign_core.formats.amr import leamr
+from semalign_core.formats.documents import on_disk
 from semalign_core.formats.replacement import check_replacement
 from semalign_core.model import AnyRecord
+
+CorpusFiles = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="Graphs in any format that SemAlign reads: files, folders or archives."),
+]
 
 
 def _is_same_file(one: Path | None, other: Path | None) -> bool:
@@ -35,9 +42,14 @@ def is_in_place(file: Path, output: Path | None) -> bool:
 
 
 def keep_apart(output: Path | None, *others: Path | None) -> None:
-    """Refuse an output that is also one of the command's other files."""
-    if any(other and output != STANDARD_STREAM and is_in_place(other, output) for other in others):
-        raise typer.BadParameter(f"{output} is named twice, and writing it would replace what it holds")
+    """Refuse an output that is also one of the command's other files, or is already in one of its folders."""
+    if not output or output == STANDARD_STREAM:
+        return
+    for other, _ in map(on_disk, filter(None, others)):
+        if is_in_place(other, output):
+            raise typer.BadParameter(f"{output} is named twice, and writing it would replace what it holds")
+        if other.is_dir() and output.exists() and other.resolve() in output.resolve().parents:
+            raise typer.BadParameter(f"{output} is part of the input, being in {other}; write somewhere else")
 
 
 def warn(message: str) -> None:
@@ -55,16 +67,23 @@ def progress_bar(doing: str) -> Iterator[Callable[[int, int | None], None]]:
 
 
 class Source:
-    """A corpus file, to be read once: by iterating, which reports bad records, or as `pieces` for other processes.
+    """A corpus, to be read once: by iterating, which reports bad records, or as `pieces` for other processes.
 
-    It is refused at its end if no record could be read.
+    It is a file, several, a folder or an archive. It is refused at its end if no record could be read.
     """
 
-    def __init__(self, path: Path, encoding: str, language: str = "", leamr_files: list[Path] | None = None) -> None:
-        self.path, self._file = path, TextFile(path, encoding)
-        with blaming(path):
-            first, self._pieces = corpus.peek(corpus.split(self._file, language))
-        self.first, self._encoding, self._language = first.read(), encoding, language
+    def __init__(
+        self,
+        paths: Path | Sequence[Path],
+        encoding: str,
+        language: str = "",
+        leamr_files: list[Path] | None = None,
+        columns: Mapping[str, str] | None = None,
+    ) -> None:
+        self.paths = [paths] if isinstance(paths, Path) else list(paths)
+        self.documents = Documents(self.paths, encoding, language, columns)
+        first, self._pieces = corpus.peek(corpus.split(self.documents))
+        self.first = first.read()
         self.natural_format = corpus.natural_format(self.first)
         if leamr_files:
             entries = []
@@ -82,27 +101,33 @@ class Source:
             yield record
 
     def pieces(self) -> Iterator[Piece[AnyRecord]]:
-        """Yield the records unparsed."""
-        with blaming(self.path):
+        """Yield the records unparsed, and then say which files were left out."""
+        with blaming(str(self.documents)):
             yield from corpus.some_readable(self._pieces)
+        if note := self.documents.note():
+            warn(note)
+
+    def is_replaced_by(self, output: Path | None) -> bool:
+        """Return whether the output is this corpus's one file."""
+        return self.documents.is_lone and is_in_place(self.paths[0], output)
 
     def check_replacement(self, old: Path, new: Path) -> None:
-        """Refuse unless the file `new` holds all that this one, at `old`, does."""
-        originals = corpus.read(TextFile(old, self._encoding), self._language)
+        """Refuse unless the file `new` holds all that this corpus's file at `old` does."""
+        encoding, language, columns = self.documents.encoding, self.documents.language, self.documents.columns
         with blaming(old):
-            check_replacement(((record, record) for record in originals), TextFile(new), self._language)
+            originals = corpus.read(Documents(old, encoding, language, columns))
+            check_replacement(((record, record) for record in originals), Documents(new, "utf-8", language, columns))
 
     def report(self, problems: Iterable[Problem]) -> None:
         """Write problems to standard error, with the file's name."""
         for problem in problems:
-            warn(problem.describe(str(self.path)))
+            warn(problem.describe(str(self.documents)))
 
     @contextmanager
     def progress(self, doing: str) -> Iterator[Callable[[object], None]]:
         """Show a bar of the bytes read. Call what this yields with each finished record or batch."""
-        size = self._file.size
         with progress_bar(doing) as update:
-            yield lambda _: update(self._file.position, size)
+            yield lambda _: update(self.documents.position, self.documents.size or None)
 
 
 def aligned_table(rows: list[list[str]]) -> str:

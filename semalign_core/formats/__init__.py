@@ -15,6 +15,7 @@ from semalign_core.formats.decoding import (
     normalise,
     read_text,
 )
+from semalign_core.formats.documents import Document, Documents, Upload
 from semalign_core.formats.lines import Piece, Text, numbered, with_head
 from semalign_core.formats.losses import EXPECTED, Loss, describe
 from semalign_core.formats.output import encoded, write_file
@@ -22,11 +23,14 @@ from semalign_core.formats.output import encoded, write_file
 __all__ = [
     "EXPECTED",
     "STANDARD_STREAM",
+    "Document",
+    "Documents",
     "Format",
     "Loss",
     "Piece",
     "Text",
     "TextFile",
+    "Upload",
     "choose_format",
     "decode",
     "decode_as_written",

@@ -5,15 +5,17 @@ How each format is recognised, read and written is in the table of `codecs`.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from semalign_core.errors import SemAlignError
+from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import output, umr
 from semalign_core.formats.codecs import Format, recognise
 from semalign_core.formats.decoding import read_text
+from semalign_core.formats.documents import Documents
 from semalign_core.formats.lines import Piece, Text, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, joined, with_origins
@@ -27,7 +29,7 @@ _BY_ENDING = {ending: to for to in Format for ending in to.codec.endings}
 _SHARED_ENDINGS = {to.codec.shared_ending for to in Format} - {""}
 
 
-def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
+def read(text: Text | Documents, language: str = "") -> Iterator[AnyRecord]:
     """Yield every record, good or bad, in order. `language` chooses between `::tok-pt` and `::tok-en`.
 
     >>> [record.sentence.text for record in read("# ::snt Otters swim\\n(s / swim-01 :ARG0 (o / otter))")]
@@ -36,9 +38,20 @@ def read(text: Text, language: str = "") -> Iterator[AnyRecord]:
     return (piece.read() for piece in split(text, language))
 
 
-def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
+def split(text: Text | Documents, language: str = "") -> Iterator[Piece[AnyRecord]]:
     """Return a corpus's records unparsed, so that other processes can parse them. An empty corpus is refused."""
-    return peek(with_origins(text, partial(_split, language=language)))[1]
+    if not isinstance(text, Documents):
+        return peek(with_origins(text, partial(_split, language=language)))[1]
+    with blaming(str(text)):
+        return peek(_split_documents(text, language or text.language))[1]
+
+
+def in_document(piece: Piece[AnyRecord], name: str, place: str = "") -> Piece[AnyRecord]:
+    """Return a piece whose record is of that document, and whose problems name the file at `place`.
+
+    Without a `place` the file is a lone one, and a record that names its own document keeps that.
+    """
+    return piece._replace(read=partial(_read_in_document, piece.read, name, place))
 
 
 def peek(records: Iterable[_Item]) -> tuple[_Item, Iterator[_Item]]:
@@ -144,6 +157,30 @@ def choose_format(
 def _split(text: Text, language: str) -> Iterator[Piece[AnyRecord]]:
     head, text = with_head(text)
     return recognise(head).split(text, language)
+
+
+def _split_documents(documents: Documents, language: str) -> Iterator[Piece[AnyRecord]]:
+    kinds: dict[bool, str] = {}  # the first document of AMR, and of DRSs
+    for name, place, text in documents:
+        with blaming(place):
+            pieces = with_origins(text, partial(_split, language=language))
+            if not name:
+                yield from pieces
+            elif first := next(pieces, None):
+                codec = Format(first.place.format).codec if first.place else None
+                is_drs = codec.holds_drs if codec and codec.holds_drs != codec.holds_amr else first.read().is_drs
+                if kinds.setdefault(is_drs, name) == name and len(kinds) > 1:
+                    message = f"It has both AMR ({kinds[False]}) and DRSs ({kinds[True]}); name the files of one"
+                    raise SemAlignError(message, file=str(documents))
+                yield from (in_document(piece, name, place) for piece in chain([first], pieces))
+
+
+def _read_in_document(read: Callable[[], AnyRecord], name: str, place: str) -> AnyRecord:
+    record = read()
+    problems = tuple(replace(problem, file=place) for problem in record.problems)
+    document = name if place else record.document or name
+    vars(record).update(document=document, problems=problems)  # the record is frozen, but nobody has it yet
+    return record
 
 
 def _counting_text_left_out(records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) -> Iterator[AnyRecord]:

@@ -1,14 +1,15 @@
 """Bytes to text, whole or a line at a time."""
 
 import codecs
-import gzip
 import io
+import lzma
 import re
 import sys
 import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,11 @@ from semalign_core.errors import SemAlignError, blaming
 from semalign_core.limits import MAX_FILE_MEGABYTES, MAX_RECORD_CHARACTERS, MAX_WHOLE_FILE_MEGABYTES, too_long
 
 STANDARD_STREAM = Path("-")
-_CHUNK_BYTES = 2**16
-_GZIP_START = b"\x1f\x8b"
+CHUNK_BYTES = 2**16
+_COMPRESSED = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9]1AY&SY)|(?P<lzma>\xfd7zXZ\0)")  # by its module
+_WORKBOOK = re.compile(
+    rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(?:\[Content_Types]|_rels/|docProps/|xl/|mimetype)", re.DOTALL
+)
 _RUN_OF_MARKS = re.compile(r"([^\w\x00-\u02ff]{30})")  # composing a longer one takes quadratic time
 _HOW = "as in --encoding windows-1252, or under More options in the app"
 _NOT_TEXT = "This is not a text file, unless it is UTF-16 without a byte-order mark; then name the encoding utf-16le"
@@ -29,16 +33,19 @@ _NOT_TEXT = "This is not a text file, unless it is UTF-16 without a byte-order m
 class TextFile:
     """The lines of a file or a pipe, without their ends, decompressed and decoded as they are asked for.
 
-    `position` counts the bytes read so far. A pipe has no `size`, and can be read only once.
+    Where the `stored` bytes are given, as an archive's member's are, `path` only names them. Those and a pipe can be
+    read only once.
     """
 
-    def __init__(self, path: Path, encoding: str = "utf-8", *, megabytes: int = MAX_FILE_MEGABYTES) -> None:
-        self.path, self._encoding, self._megabytes = path, encoding, megabytes
-        self.position = 0
-
-    @property
-    def size(self) -> int | None:
-        return self.path.stat().st_size if self.path.is_file() else None
+    def __init__(
+        self,
+        path: Path,
+        encoding: str = "utf-8",
+        *,
+        megabytes: int = MAX_FILE_MEGABYTES,
+        stored: Iterable[bytes] | None = None,
+    ) -> None:
+        self.path, self._encoding, self._megabytes, self._stored = path, encoding, megabytes, stored
 
     def __iter__(self) -> Iterator[str]:
         with blaming(self.path):
@@ -54,19 +61,21 @@ class TextFile:
             return "".join(_decoded(self._bytes(), self._encoding))
 
     def _bytes(self) -> Iterator[bytes]:
-        return _unpacked(self._stored_bytes(), self._megabytes)
+        stored = stored_bytes(self.path, self._megabytes) if self._stored is None else self._stored
+        return _unpacked(stored, self._megabytes)
 
-    def _stored_bytes(self) -> Iterator[bytes]:
-        self.position = 0
-        try:
-            _check_size(self.size or 0, self._megabytes)
-            with nullcontext(sys.stdin.buffer) if self.path == STANDARD_STREAM else self.path.open("rb") as file:
-                while data := file.read(_CHUNK_BYTES):
-                    self.position += len(data)
-                    _check_size(self.position, self._megabytes)
-                    yield data
-        except OSError as error:
-            raise SemAlignError(f"Cannot read it: {error.strerror}") from None
+
+def stored_bytes(path: Path, megabytes: int) -> Iterator[bytes]:
+    """Yield the bytes of a file or a pipe, and refuse more than so many megabytes."""
+    try:
+        is_piped, position = path == STANDARD_STREAM, 0
+        _check_size(0 if is_piped else path.stat().st_size, megabytes)
+        with nullcontext(sys.stdin.buffer) if is_piped else path.open("rb") as file:
+            while data := file.read(CHUNK_BYTES):
+                _check_size(position := position + len(data), megabytes)
+                yield data
+    except OSError as error:
+        raise SemAlignError(f"Cannot read it: {error.strerror}") from None
 
 
 def decode(data: bytes, encoding: str = "utf-8") -> str:
@@ -95,9 +104,9 @@ def decode_as_written(chunks: Iterable[bytes], encoding: str = "utf-8") -> Itera
 
 
 def _as_written(remaining: Iterator[bytes], encoding: str) -> Iterator[str]:
-    first = next(remaining, b"")
-    count, unfinished = 0, "\ufeff" * first.startswith(codecs.BOM_UTF8)
-    for text in _decoded(chain([first], remaining), encoding, translate=False):
+    start, remaining = with_start(remaining)
+    count, unfinished = 0, "\ufeff" * start.startswith(codecs.BOM_UTF8)
+    for text in _decoded(remaining, encoding, translate=False):
         lines = io.StringIO(unfinished + text, newline="").readlines()
         if lines and len(lines[0].rstrip("\r\n")) > MAX_RECORD_CHARACTERS:
             raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=count + 1)
@@ -132,25 +141,43 @@ def _check_size(size: int, megabytes: int) -> None:
         raise SemAlignError(f"The file is over the limit of {megabytes:,} MB; split it")
 
 
-def _unpacked(chunks: Iterable[bytes], megabytes: int) -> Iterator[bytes]:
-    """Yield the bytes, decompressed if they begin as gzip's do."""
+def with_start(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """Return the first piece of some bytes, and all of them."""
     remaining = iter(chunks)
     first = next(remaining, b"")
-    if not first.startswith(_GZIP_START):
-        yield from chain([first] if first else [], remaining)
+    return first, chain([first] if first else [], remaining)
+
+
+def decompressed(chunks: Iterable[bytes], megabytes: int) -> Iterator[bytes]:
+    """Yield the bytes, decompressed if they begin as those of gzip, bzip2 or xz do."""
+    start, chunks = with_start(chunks)
+    if not (found := _COMPRESSED.match(start)):
+        yield from chunks
         return
     try:
-        with gzip.open(io.BufferedReader(_Chunks(chain([first], remaining)))) as file:
-            while data := file.read(_CHUNK_BYTES):
+        with import_module(str(found.lastgroup)).open(as_file(chunks)) as file:
+            while data := file.read(CHUNK_BYTES):
                 _check_size(file.tell(), megabytes)
                 yield data
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
         raise SemAlignError("The compressed file is damaged or cut short") from None
 
 
-class _Chunks(io.RawIOBase):
-    """Pieces of bytes as a file, which is what gzip reads."""
+def is_workbook(start: bytes) -> bool:
+    """Return whether a file begins as an office program's does, which may be a zip archive too."""
+    return bool(_WORKBOOK.match(start))
 
+
+def as_file(chunks: Iterator[bytes]) -> io.BufferedReader:
+    """Return pieces of bytes as a file that can be read once."""
+    return io.BufferedReader(_Chunks(chunks))
+
+
+def _unpacked(chunks: Iterable[bytes], megabytes: int) -> Iterator[bytes]:
+    yield from decompressed(chunks, megabytes)
+
+
+class _Chunks(io.RawIOBase):
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks, self._chunk = chunks, io.BytesIO()
 

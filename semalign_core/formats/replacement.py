@@ -12,13 +12,16 @@ from dataclasses import replace
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
 from semalign_core.formats.decoding import normalise
+from semalign_core.formats.documents import Documents
 from semalign_core.formats.lines import Text
 from semalign_core.model import AnyRecord, BadRecord, Layer, Record
 
 _WORD = re.compile(r"\w+(?:[.|+-]\w+)*")
 
 
-def check_replacement(records: Iterable[tuple[AnyRecord, AnyRecord]], new_file: Text, language: str = "") -> None:
+def check_replacement(
+    records: Iterable[tuple[AnyRecord, AnyRecord]], new_file: Text | Documents, language: str = ""
+) -> None:
     """Refuse a file that lacks something. Each record is given as it was read, and as it is to be kept.
 
     SemAlign's own proposals may go, since aligning again gives them back.
@@ -46,7 +49,7 @@ def _refusal(lost: str, line: int = 0) -> SemAlignError:
     return SemAlignError(message, line=line)
 
 
-def _as_far_as_readable(text: Text, language: str) -> Iterator[AnyRecord]:
+def _as_far_as_readable(text: Text | Documents, language: str) -> Iterator[AnyRecord]:
     try:
         yield from corpus.read(text, language)
     except SemAlignError:

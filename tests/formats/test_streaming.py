@@ -23,10 +23,10 @@ from tests.support import read
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("chunk_bytes", [1, 2, 3, 7])
 def test_chunks_may_end_anywhere(tmp_path, monkeypatch, encoding, chunk_bytes):
-    monkeypatch.setattr(decoding, "_CHUNK_BYTES", chunk_bytes)
+    monkeypatch.setattr(decoding, "CHUNK_BYTES", chunk_bytes)
     (tmp_path / "text").write_bytes("não\r\n\r\n水獭𠮷\rlast".encode(encoding))
     file = TextFile(tmp_path / "text")
-    assert (list(file), file.position) == (["não", "", "水獭𠮷", "last"], file.size)
+    assert list(file) == ["não", "", "水獭𠮷", "last"]
 
 
 @pytest.mark.parametrize("name", CORPORA)
