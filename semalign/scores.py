@@ -32,6 +32,14 @@ def score_drs(gold: Side, pred: Side, metrics: Sequence[str] = (), *, lang: str 
     return _score(Task.DRS, gold, pred, metrics, lang, pair_by)
 
 
+def score_umr(gold: Side, pred: Side, metrics: Sequence[str] = (), *, pair_by: By = None) -> Scores:
+    """Score sentences by Smatch and alignment, and documents by their modal, temporal and coreference relations.
+
+    A string holds one sentence with its blocks. `totals` has every metric, and `by_document` the last three.
+    """
+    return _score(Task.UMR, gold, pred, metrics, pair_by=pair_by)
+
+
 def score_alignments(gold: Side, pred: Side, metrics: Sequence[str] = ()) -> Scores:
     """Score by span and by link."""
     return _score(Task.ALIGNMENTS, gold, pred, metrics)
@@ -73,5 +81,7 @@ def _lines(task: Task, entries: Iterable[AnyRecord | str]) -> Iterator[str]:
             yield jsonl.write_record(entry)
         elif task is Task.DRS:
             yield " ".join(entry.split())
+        elif task is Task.UMR:
+            yield from ["#" * 80, *entry.split("\n")]
         else:  # a header keeps an empty or unfinished graph from running into the next
             yield from (entry if entry.lstrip().startswith("# ::") else f"# ::snt -\n{entry}").split("\n")

@@ -40,6 +40,7 @@ _ABOUT = {
     Task.ALIGNMENTS: "Score alignments by span (Flanigan et al. 2014) and by link.",
     Task.AMR: "Score AMR graphs by exact Smatch, SEMA and Damonte's metrics.",
     Task.DRS: "Score SBN by exact Smatch1 and Smatch2, and the metrics of Wang, Zhang and Bos (2023).",
+    Task.UMR: "Score UMR by exact Smatch, alignment, and AnCast++'s modal, temporal and coreference scores.",
 }
 _MOST_CONTESTED = 10
 

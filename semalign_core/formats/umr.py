@@ -84,6 +84,18 @@ def is_umr(record: Record) -> bool:
     return bool(record.umr or (record.origin and record.origin.format == "umr"))
 
 
+def number_and_words(record: AnyRecord) -> tuple[int | None, list[str]]:
+    """Return a sentence's number within its document, and its words, even if its graph cannot be read."""
+    head = record.source if isinstance(record, BadRecord) else (record.umr or UmrBlocks()).head
+    lines = head.split("\n")
+    numbered_line = next(filter(None, map(_SENTENCE_NUMBER.match, lines)), None)
+    number = int(numbered_line[1][3:12]) if numbered_line else None
+    if isinstance(record, Record):
+        return number, list(record.sentence.words or record.sentence.text.split())
+    words = (line[6:] for line in lines if line.lower().startswith("words:"))
+    return number, next(words, numbered_line[2] if numbered_line else "").split()
+
+
 def _write_bad_record(record: BadRecord, number: int) -> str:
     """Return a bad record's text, as a comment if it is in another notation, so that it keeps its place."""
     if record.notation == "umr":

@@ -1,7 +1,7 @@
-"""Metrics for AMR, DRS, alignments and agreement, counted for each sentence and summed afterwards.
+"""Metrics for AMR, DRS, UMR, alignments and agreement, counted for each sentence and summed afterwards.
 
-`tasks` is the way in for files. It has `pairing` match the records, `amr`, `drs` or `alignments` count each pair, and
-`report` lay out the figures. `smatch` is the exact solver.
+`tasks` is the way in for files. It has `pairing` match the records, `amr`, `drs`, `umr` or `alignments` count each
+pair, and `report` lay out the figures. `smatch` is the exact solver.
 """
 
 from semalign_core.score.agreement import (
@@ -17,7 +17,7 @@ from semalign_core.score.agreement import (
 from semalign_core.score.alignments import Authority, comparable, count, reference_layers
 from semalign_core.score.disputes import Option, Reopening, backers, overlay, pack_votes, reopen, split, unpack_votes
 from semalign_core.score.graphs import TIME_LIMIT
-from semalign_core.score.metrics import Counts, RunOptions, Scores, choose_metrics
+from semalign_core.score.metrics import Counts, Credit, RunOptions, Scores, choose_metrics
 from semalign_core.score.pairing import Disagreement, PairBy
 from semalign_core.score.report import Report
 from semalign_core.score.tasks import Task
@@ -28,6 +28,7 @@ __all__ = [
     "Agreement",
     "Authority",
     "Counts",
+    "Credit",
     "Disagreement",
     "Judgement",
     "Option",

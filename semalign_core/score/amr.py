@@ -1,6 +1,5 @@
 """Smatch, SEMA (Anchiêta et al. 2019) and the fine-grained metrics of Damonte et al. (2017)."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
@@ -10,12 +9,11 @@ from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.triples import AmrEntry, read_block, sentences_and_graph
 from semalign_core.model import Triples
 from semalign_core.score import blank_lines, graphs
+from semalign_core.score.counterparts import SENSE
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import Bag, Direct, Matching, Metric, owners_of, subgraph
 from semalign_core.score.metrics import DEFAULT_RUN, Counts, Scores
 from semalign_core.score.pairing import Summary
-
-_SENSE = re.compile(r"(?<=.)-\d\d+$")
 
 
 def with_domain_inverted(graph: Triples) -> list[tuple[int, str, int]]:
@@ -63,7 +61,7 @@ METRICS: dict[str, Metric] = {
     "sema": Direct("SEMA", _sema),
     "well_formed": graphs.WELL_FORMED,
     "unlabeled": Matching("Unlabeled", _unlabeled),
-    "no_wsd": Matching("No WSD", lambda g: g._replace(labels=[_SENSE.sub("-01", label) for label in g.labels])),
+    "no_wsd": Matching("No WSD", lambda g: g._replace(labels=[SENSE.sub("-01", label) for label in g.labels])),
     "concepts": Bag("Concepts", lambda graph: list(graph.labels)),
     "named_entities": Bag("Named entities", lambda graph: owners_of(graph, ":name")),
     "wikification": Bag("Wikification", lambda g: [value for _, (role, value) in g.attributes if role == ":wiki"]),

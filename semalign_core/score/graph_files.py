@@ -190,13 +190,21 @@ def _notes(notation: Notation, system: _System, unreadable: int) -> list[str]:
     if system.document_level:
         notes.append(
             f"Not scored: the document-level relations (temporal, modal and coreference) of "
-            f"{counted(system.document_level, 'sentence')}. The figures are for the sentence-level graphs alone"
+            f"{counted(system.document_level, 'sentence')}. The figures are for the sentence-level graphs alone; "
+            "score the files as UMR for the rest"
         )
     if lines := system.blank_lines:
         listed = ", ".join(map(str, lines[:10])) + ", …" * (len(lines) > 10)
         notes.append(f"Lines with no graph count as empty predictions (line {listed})")
-    for name, first in system.first_unproven.items():
-        scores, title = system.scores, notation.metrics[name].title
+    titles = {name: metric.title for name, metric in notation.metrics.items()}
+    return notes + unproven_notes(system.scores, system.first_unproven, titles)
+
+
+def unproven_notes(scores: Scores, first_unproven: dict[str, str], titles: dict[str, str]) -> list[str]:
+    """Return a note for each metric whose search was stopped, with the id of the first such pair."""
+    notes = []
+    for name, first in first_unproven.items():
+        title = titles[name]
         low, high = scores.totals[name].f1, scores.f1_at_most(name)
         notes.append(
             f"{title}: {counted(len(scores.unproven[name]), 'pair')} (first {first}) could not be proven "

@@ -67,12 +67,41 @@ class Counts(NamedTuple):
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
 
 
+class Credit(NamedTuple):
+    """What the predicted items have earned (`matched`) and what the gold ones have (`recalled`), where that differs.
+
+    >>> Credit(matched=3, pred=4, gold=2, recalled=0.5).f1
+    0.375
+    """
+
+    matched: float = 0
+    pred: int = 0
+    gold: int = 0
+    recalled: float = 0
+
+    @property
+    def precision(self) -> float:
+        return self.matched / self.pred if self.pred else 0.0
+
+    @property
+    def recall(self) -> float:
+        return self.recalled / self.gold if self.gold else 0.0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
+
+    def to_data(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
+
+
 @dataclass
 class Scores:
     """Each metric's counts for each pair, with the settings that produced them.
 
     `unproven` holds, by metric and pair, how many more triples might match where the limit stopped the search.
     `unlisted` says how often each count came up among pairs that are not kept one by one.
+    UMR's document-level metrics are not among `counts`, but in `by_document`, in the order of `documents`.
     """
 
     signature: str
@@ -81,18 +110,25 @@ class Scores:
     notes: list[str] = field(default_factory=list)
     unproven: dict[str, dict[int, int]] = field(default_factory=dict)
     unlisted: dict[str, Counter[Counts]] = field(default_factory=dict)
+    documents: list[str] = field(default_factory=list)
+    by_document: dict[str, list[Counts | Credit]] = field(default_factory=dict)
 
     @property
-    def totals(self) -> dict[str, Counts]:
+    def totals(self) -> dict[str, Counts | Credit]:
         """The micro average."""
-        return {name: self.total(name) for name in self.counts}
+        of_documents = {
+            name: type(found[0])(*map(sum, zip(*found, strict=True))) for name, found in self.by_document.items()
+        }
+        return {name: self.total(name) for name in self.counts} | of_documents
 
     def total(self, name: str) -> Counts:
+        """Return the sum of a metric that is counted for each pair."""
         return Counts.total(Counts(m * n, p * n, g * n) for (m, p, g), n in self._frequencies(name).items())
 
     def macro_f1(self, name: str) -> float:
-        """Average F1 over the pairs in which this metric has anything to count."""
-        found = [(counts.f1, n) for counts, n in self._frequencies(name).items() if counts.pred + counts.gold]
+        """Average F1 over the pairs, or the documents, in which this metric has anything to count."""
+        frequencies = Counter(self.by_document[name]) if name in self.by_document else self._frequencies(name)
+        found = [(counts.f1, n) for counts, n in frequencies.items() if counts.pred + counts.gold]
         return fsum(f1 * n for f1, n in found) / sum(n for _, n in found) if found else 0.0
 
     def f1_at_most(self, name: str) -> float:
@@ -108,6 +144,9 @@ class Scores:
                 listed += map(_shared, counts)
             else:
                 self.unlisted.setdefault(name, Counter()).update(counts)
+        self.documents += later.documents
+        for name, found in later.by_document.items():
+            self.by_document.setdefault(name, []).extend(found)
         for name, stopped in later.unproven.items():
             self.unproven.setdefault(name, {}).update({start + place: more for place, more in stopped.items()})
 

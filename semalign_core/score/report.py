@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from semalign_core.formats.table import write_csv
-from semalign_core.score.metrics import Counts, Scores
+from semalign_core.score.metrics import Counts, Credit, Scores
 
 _COLUMNS = ("precision", "recall", "f1", "macro_f1", *Counts._fields, "f1_low", "f1_high", "p_value", "f1_at_most")
 _LATEX = {
@@ -47,7 +47,7 @@ class Report:
     def figures(self) -> dict[str, dict[str, dict[str, Any]]]:
         """The figures by system and metric, with shares from 0 to 1."""
         return {
-            system: {name: self._figures(scores, name) for name in scores.counts}
+            system: {name: self._figures(scores, name, total) for name, total in scores.totals.items()}
             for system, scores in self.systems.items()
         }
 
@@ -67,8 +67,8 @@ class Report:
             extra += f"{'p':>8}" * any("p_value" in figures for figures in self.figures[system].values())
             headings = _line("metric", "precision", "recall", "F1", "matched", "pred", "gold")
             yield f"{headings}  id\n" * per_pair
-            for index, label in enumerate(scores.ids if per_pair else ()):
-                yield from (f"{_counts_line(name, counts[index])}  {label}\n" for name, counts in scores.counts.items())
+            for label, name, counts in _itemised(scores) if per_pair else ():
+                yield f"{_counts_line(name, counts)}  {label}\n"
             yield "\n" * per_pair + headings + extra + "\n"
             for name, total in scores.totals.items():
                 figures, line = self.figures[system][name], _counts_line(name, total)
@@ -99,12 +99,12 @@ class Report:
         return [["system", "metric", *_COLUMNS, "signature"], *rows]
 
     def pair_rows(self) -> Iterator[list[str]]:
-        """Yield the headings, and a row for each system, pair and metric."""
-        yield ["system", "id", "metric", *Counts().to_data()]
+        """Yield the headings, and a row for each system, pair or document, and metric."""
+        columns = list(Counts().to_data())
+        yield ["system", "id", "metric", *columns]
         for system, scores in self.systems.items():
-            for index, label in enumerate(scores.ids):
-                for name, found in scores.counts.items():
-                    yield [system, label, name, *map(str, found[index].to_data().values())]
+            for label, name, counts in _itemised(scores):
+                yield [system, label, name, *map(str, map(counts.to_data().get, columns))]
 
     def to_latex(self) -> str:
         def row(cells: list[str]) -> str:
@@ -130,29 +130,43 @@ class Report:
     def _described(self, collect_pairs: Callable[[Iterator[Any]], object] | None) -> dict[str, Any]:
         def described(system: str) -> dict[str, Any]:
             scores = self.systems[system]
-            pairs = (
-                {"id": label, "metrics": {name: counts[index].to_data() for name, counts in scores.counts.items()}}
-                for index, label in enumerate(scores.ids)
-            )
             found = {"metrics": self.figures[system]} | ({"notes": scores.notes} if scores.notes else {})
-            return found | ({"pairs": collect_pairs(pairs)} if collect_pairs else {})
+            if not collect_pairs:
+                return found
+            documents = {"documents": list(_listed(scores.documents, scores.by_document))} if scores.documents else {}
+            return found | {"pairs": collect_pairs(_listed(scores.ids, scores.counts))} | documents
 
         several = {"systems": {system: described(system) for system in self.systems}} if len(self.systems) > 1 else {}
         return {"signature": self.signature} | described(next(iter(self.systems))) | several
 
-    def _figures(self, scores: Scores, name: str) -> dict[str, Any]:
-        counts, first = scores.counts[name], next(iter(self.systems.values()))
-        figures = scores.total(name).to_data() | {"macro_f1": scores.macro_f1(name)}
+    def _figures(self, scores: Scores, name: str, total: Counts | Credit) -> dict[str, Any]:
+        first = next(iter(self.systems.values()))
+        counts, firsts = (side.by_document.get(name) or side.counts[name] for side in (scores, first))
+        figures = total.to_data() | {"macro_f1": scores.macro_f1(name)}
         if name in scores.unproven:
             figures["f1_at_most"] = scores.f1_at_most(name)
-        if self.confidence or scores is not first:
+        is_one_document = name in scores.by_document and sum(bool(c.pred or c.gold) for c in counts) < 2
+        if (self.confidence or scores is not first) and not is_one_document:  # which gives nothing to resample
             from semalign_core.score.significance import confidence_interval, p_value
 
             if self.confidence:
                 figures["f1_low"], figures["f1_high"] = confidence_interval(counts)
             if scores is not first:
-                figures["p_value"] = p_value(first.counts[name], counts)
+                figures["p_value"] = p_value(firsts, counts)
         return figures
+
+
+def _itemised(scores: Scores) -> Iterator[tuple[str, str, Counts | Credit]]:
+    """Yield each pair's id with each metric and its counts, and then each document's name likewise."""
+    for index, label in enumerate(scores.ids):
+        yield from ((label, name, counts[index]) for name, counts in scores.counts.items())
+    for index, label in enumerate(scores.documents):
+        yield from ((label or "document", name, found[index]) for name, found in scores.by_document.items())
+
+
+def _listed(labels: list[str], metrics: Mapping[str, Sequence[Counts | Credit]]) -> Iterator[dict[str, Any]]:
+    for index, label in enumerate(labels):
+        yield {"id": label, "metrics": {name: counts[index].to_data() for name, counts in metrics.items()}}
 
 
 def _json_pieces(value: object) -> Iterator[str]:
@@ -175,17 +189,18 @@ def _line(name: str, *cells: object) -> str:
     return f"{name:<16}" + "".join(f"{cell:>{width}}" for cell, width in zip(cells, (10, 8, 7, 9, 8, 8), strict=True))
 
 
-def _counts_line(name: str, counts: Counts) -> str:
+def _counts_line(name: str, counts: Counts | Credit) -> str:
     shares = (counts.precision, counts.recall, counts.f1)
-    return _line(name, *(f"{100 * share:.1f}" if counts.pred or counts.gold else "–" for share in shares), *counts)
+    cells = (f"{100 * share:.1f}" if counts.pred or counts.gold else "–" for share in shares)
+    return _line(name, *cells, counts.matched if isinstance(counts, Counts) else "–", counts.pred, counts.gold)
 
 
 def _f1_cell(figures: dict[str, Any] | None, with_interval: bool) -> str:
     if not figures or not (figures["pred"] or figures["gold"]):
         return "–"
     cell = f"{100 * figures['f1']:.1f}{'*' * (figures.get('p_value', 1) < 0.05)}"
-    return f"{cell} ({_interval(figures)})" if with_interval else cell
+    return f"{cell} ({_interval(figures)})" if with_interval and "f1_low" in figures else cell
 
 
 def _interval(figures: dict[str, Any]) -> str:
-    return f"{100 * figures['f1_low']:.1f}–{100 * figures['f1_high']:.1f}"
+    return f"{100 * figures['f1_low']:.1f}–{100 * figures['f1_high']:.1f}" if "f1_low" in figures else "–"

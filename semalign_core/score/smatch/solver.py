@@ -32,12 +32,24 @@ class Match(NamedTuple):
 
 
 def best_matches(
-    pred: Sequence[Triples], gold: Sequence[Triples], seconds: float, *, with_top: bool = True
+    pred: Sequence[Triples],
+    gold: Sequence[Triples],
+    seconds: float,
+    *,
+    with_top: bool = True,
+    hints: tuple[Sequence[Triples], Sequence[Triples]] | None = None,
 ) -> list[Match]:
-    """Match each pair exactly, unless that costs more than `seconds`. `with_top` counts a triple for the roots."""
+    """Match each pair exactly, unless that costs more than `seconds`. `with_top` counts a triple for the roots.
+
+    `hints` are further concepts and attributes of the predicted and the gold variables. They match no triple, and only
+    steer the search among mappings that are equally good.
+    """
     matches: list[Match] = []
     for batch in _batches(pred, gold):
         built = problems.build(pred[batch], gold[batch], with_top)
+        if hints:
+            shared = problems.build(hints[0][batch], hints[1][batch], with_top=False).gain
+            built.gain += shared * (lagrangian.SLACK / 2 / max(hint.size for hint in hints[0][batch]))
         pair_count, steps = len(built.rows), _steps(built, seconds)
         if pair_count > 1 or integer_program.is_affordable(built, seconds):
             steps = min(steps, lagrangian.USUAL_STEPS)
