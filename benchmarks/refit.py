@@ -1,12 +1,15 @@
-"""Refit `resources/aligner/weights.json`. Needs ../shared/data and the neural extra.
+"""Refit `resources/aligner/weights.json`. Needs ../shared/data.
 
-python -m benchmarks.refit
+python -m benchmarks.refit [--encoder]
+
+The encoder's two weights stay as they are without `--encoder`, which needs the neural extra.
 """
 
 import json
+import sys
 
 from benchmarks.references import model_labelled_english, reference, samples, samples_with_english_concepts
-from semalign_core.align.default.aligner import WEIGHTS_FILE
+from semalign_core.align.default.aligner import WEIGHTS_FILE, shipped_weights
 from semalign_core.align.default.fit import Reference, fit, fit_encoder
 from semalign_core.text.encoder import SUGGESTED_ENCODER
 from semalign_core.text.language import load_language
@@ -23,6 +26,10 @@ def references() -> list[Reference]:
 
 
 if __name__ == "__main__":
-    translated = Reference(load_language("pt"), samples_with_english_concepts("pt")[::2])
-    weights = fit_encoder([*references(), translated], fit(references()), SUGGESTED_ENCODER)
+    weights = fit(references())
+    if "--encoder" in sys.argv:
+        translated = Reference(load_language("pt"), samples_with_english_concepts("pt")[::2])
+        weights = fit_encoder([*references(), translated], weights, SUGGESTED_ENCODER)
+    else:
+        weights |= {name: weight for name, weight in shipped_weights().items() if name.startswith("encoder")}
     WEIGHTS_FILE.write_text(json.dumps(weights, indent=0, ensure_ascii=False, sort_keys=True) + "\n", "utf-8")

@@ -99,6 +99,11 @@ class Surroundings:
             features.append((f"{self.tokens.language.code} {self.target.role} before its parent", side))
         return features
 
+    def lone_features(self, span: Span) -> Features:
+        """Describe the one word that is spelled like the target and like no other, so that distance says little."""
+        nearest = min([gap(span, place) for place in self.neighbours], default=1)
+        return [("lone match", 1), ("lone match far", log(nearest))]
+
     def guess_features(self, span: Span) -> Features:
         """Describe a word that only its place speaks for."""
         if not self.neighbours:

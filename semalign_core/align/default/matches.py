@@ -180,8 +180,8 @@ def _respellings(key: str, tokens: Tokens, spelling: Spelling) -> Iterator[tuple
     for start, end in tokens.find_letters(letters):
         if is_phrase or end - start > 1:
             yield (start, end), Evidence("phrase")
-    if is_phrase:
-        yield from _inflected_phrase(key.replace("-", " ").split(), tokens, spelling)
+    if is_phrase and len(parts := key.replace("-", " ").split()) > 1:
+        yield from _inflected_phrase(parts, tokens, spelling)
     compare = spelling.compare
     for index, form in enumerate(tokens.forms):
         if evidence := compare(key, form):
@@ -193,18 +193,25 @@ def _respellings(key: str, tokens: Tokens, spelling: Spelling) -> Iterator[tuple
 def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> Iterator[tuple[Span, Evidence]]:
     """Find the longest runs of a phrase's words: *putting off*, or *put* alone in *put it out*."""
 
+    def is_particle(part: str) -> bool:
+        if spelling.knows_function_words:
+            return spelling.morphology.word(part).is_function
+        return len(part) <= 2 and max(map(len, parts)) >= 4
+
     def fits(part: str, index: int) -> bool:
         word = tokens.words[index]
-        if spelling.morphology.word(part).is_function:
+        if is_particle(part):
             return (
                 part in word.lemmas
                 or part == word.stem
                 or (word.is_function and len(word.form) < 5 and word.form[0] == part[0])
             )
         evidence = spelling.compare(part, word.form)
-        return evidence is not None and dict(evidence.details).get("whole root", evidence.kind != "inside") > 0
+        if evidence is None or not spelling.knows_function_words:  # nor, then, where a root ends
+            return evidence is not None
+        return dict(evidence.details).get("whole root", evidence.kind != "inside") > 0
 
-    content = [not spelling.morphology.word(part).is_function for part in parts]
+    content = [not is_particle(part) for part in parts]
     unhyphenated = [index for index, form in enumerate(tokens.forms) if form != "-"]
     for first in range(min(len(parts), 8)):
         for at, start in enumerate(unhyphenated):

@@ -7,7 +7,7 @@ from typing import Any
 from semalign_core.align import amr
 from semalign_core.align.default.context import Places, Surroundings, gap
 from semalign_core.align.default.cooccurrence import Cooccurrence
-from semalign_core.align.default.matches import OPEN_CATEGORIES, SURE_KINDS, Analysis
+from semalign_core.align.default.matches import EXPLAINING_KINDS, OPEN_CATEGORIES, SURE_KINDS, Analysis
 from semalign_core.align.default.spelling import Features, spelling_of
 from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
@@ -15,6 +15,7 @@ from semalign_core.text import Morphology, Word, morphology_of
 
 WordOf = Callable[[Target], Word | None]
 _MOST_OPTIONS = 24  # the nearest, so that work grows in step with very long sentences
+_SPELLED_KINDS = SURE_KINDS | {"same lemma", "derivation", "inside", "part of a phrase"}
 _SHARED_KINDS = {
     "cue": "shares a cue",
     "weak cue": "shares a weak cue",
@@ -150,7 +151,9 @@ class SearchState:
 
     def __init__(self, analysis: Analysis, knowledge: Knowledge) -> None:
         self.tokens, self.targets, self.matches = analysis.tokens, analysis.targets, analysis.matches
+        self.claims = analysis.claims
         self.knowledge, self.weights = knowledge, knowledge.weights
+        self.spelling = spelling_of(self.tokens.language)
         self.morphology = morphology_of(self.tokens.language)
         self.places: Places = [None] * len(self.targets)
         self.chosen: dict[int, Option] = {}
@@ -167,7 +170,10 @@ class SearchState:
         twins = target.twins
         for span in _nearest(spans, around):
             evidence = matches[span]
-            features = [*evidence.details, *around.features(span, strong), *self._learnt(target, span)]
+            is_lone = len(spans) == len(twins) == 1 and evidence.kind in _SPELLED_KINDS and around.conjuncts is None
+            is_lone = is_lone and self.claims[span[0]] == (evidence.kind in EXPLAINING_KINDS)
+            place = around.lone_features(span) if is_lone else around.features(span, strong)
+            features = [*evidence.details, *place, *self._learnt(target, span)]
             if len(twins) > 1 and len(twins) == len(strong):
                 features.append(("same rank", strong[twins.index(target)] == span))
             options.append(Option(evidence.kind, span, features, weights))
@@ -203,7 +209,7 @@ class SearchState:
         unheld = sum([self.holder.get(start, target) is target for start, _ in free])
         shared: Features = [
             ("guess for abstract", can_join or target.category is Category.FRAME or target.key in amr.UNSPOKEN_HEADS),
-            ("guess for cued", target.key in spelling_of(tokens.language).cues),
+            ("guess for cued", target.key in self.spelling.cues),
             ("guess among few", 1 / max(unheld, 1)),
             ("guess for repeated", len(target.twins) > 1),
         ]
@@ -212,6 +218,8 @@ class SearchState:
             word = tokens.words[span[0]]
             features = [*shared, *around.guess_features(span), *self._learnt(target, span)]
             features.append(("guess same initial", word.plain[0] == target.key[:1]))
+            if not self.spelling.knows_function_words:
+                features.append(("guess short word", tokens.shortness[span[0]]))
             if target.category is Category.NAME:
                 features.append(("guess capital", tokens.sentence.words[span[0]][0].isupper()))
             options.append(Option("guess", span, features, self.weights))
@@ -234,6 +242,9 @@ class SearchState:
                 span[0] <= s < span[1] and matches[s, e].kind in SURE_KINDS for s, e in matches
             ):
                 rules[neighbour] = "shares a phrase"
+        for (start, _), evidence in matches.items():
+            if evidence.is_part and (holder := self.holder.get(start)) and holder.key != target.key:
+                rules.setdefault(holder, "shares a distant compound")
         options = []
         for neighbour, rule in rules.items():
             span, joined = self.places[neighbour.index], self.chosen[neighbour.index]

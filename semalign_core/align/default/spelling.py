@@ -1,8 +1,10 @@
 """How one word relates to one concept, judged from their spellings and the word lists."""
 
+import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Prefix
 
 from semalign_core.text import Cue, Language, Word, morphology_of, plain, read_cues
@@ -34,9 +36,10 @@ class Spelling:
     def __init__(self, language: Language) -> None:
         self.morphology = morphology_of(language)
         self.is_ideographic = "segmenter" in language.settings
+        self.knows_function_words = bool(language.words("words", "function"))
         self._suffixes = frozenset(map(plain, self.morphology.affixes("derivation"))) | {""}
         self.cues: dict[str, list[tuple[Cue, Evidence]]] = {}
-        for key, cues in language.cues("triggers").items():
+        for key, cues in (_conjunctions(language) | language.cues("triggers")).items():
             self.cues[key] = [(cue, Evidence("weak cue" if cue.weak else "cue")) for cue in cues]
         for group in language.table("meanings").get("synonyms", []):
             cues = read_cues(group)
@@ -99,10 +102,16 @@ class Spelling:
         if (len(base) >= 3 and base in found[1:]) or (len(word.stem) >= 4 and word.stem in spelled):
             before = found[: max(found.find(base), 0)]
             negated = before in self.morphology.affixes("negative_prefixes")
-            return Evidence("inside", (("inside letters", min(len(base), shortest, 7) - 4), ("negated", negated)))
+            letters = ("inside letters", min(len(base), shortest, 7) - 4)
+            return Evidence("inside", (letters, ("negated", negated), ("whole concept inside", spelled in found)))
         if shortest > 3 and not similarity:
             similarity = OSA.normalized_similarity(spelled, plain(word.lemma), score_cutoff=0.75)
-        return Evidence("misspelling", (("closeness", 10 * (similarity - 0.75)),)) if similarity else None
+        if similarity:
+            return Evidence("misspelling", (("closeness", 10 * (similarity - 0.75)),))
+        if 4 < len(spelled) < len(found) and (similarity := fuzz.partial_ratio(spelled, found, score_cutoff=75)):
+            # Affixes change a stem where they touch it.
+            return Evidence("inside", (("stem altered", 1), ("letters altered", (100 - similarity) / 10)))
+        return None
 
     @staticmethod
     def _shared_characters(spelled: str, word: Word) -> Evidence | None:
@@ -115,6 +124,14 @@ class Spelling:
             ("function word", word.is_function),
         )
         return Evidence("characters", details, is_part=spelled in word.plain)
+
+
+def _conjunctions(language: Language) -> dict[str, list[Cue]]:
+    """Return the words for *and* and *or* that the language's lists end with, as Babel writes them."""
+    patterns = language.locale.list_patterns if language.locale else {}
+    endings = {key: patterns.get(style, {}).get("2", "") for key, style in (("and", "standard"), ("or", "or"))}
+    words = {key: re.findall(r"[^\s,{}01]+", ending) for key, ending in endings.items()}
+    return {key: [Cue(tuple(found), weak=False)] for key, found in words.items() if plain("".join(found))}
 
 
 @cache

@@ -125,7 +125,7 @@ def _concept_category(target: Target, pronouns: frozenset[str]) -> Category:
         return Category.COORDINATION
     if amr.is_silent(target.label):
         return Category.SILENT
-    if target.label.endswith(("-91", "-92")) or key.endswith(amr.FRAME_ENDINGS):
+    if target.label.endswith(("-91", "-92", "-091", "-092")) or key.endswith(amr.FRAME_ENDINGS):
         return Category.FRAME
     return Category.CONCEPT
 

@@ -51,6 +51,13 @@ class Tokens:
         return [index for index, word in enumerate(self.words) if not word.is_function]
 
     @cached_property
+    def shortness(self) -> list[float]:
+        """How far each word falls short of the mean length, from 0 to 1. Function words do, in any script."""
+        lengths = [len(word.plain) for word in self.words]
+        mean = max(sum(lengths), 1) / max(len(lengths) - lengths.count(0), 1)
+        return [max(1 - length / mean, 0) for length in lengths]
+
+    @cached_property
     def numbers(self) -> list[Number]:
         return find_numbers(self.forms, self.language)
 
