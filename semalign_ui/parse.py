@@ -7,7 +7,6 @@ from threading import Lock
 
 import streamlit as st
 
-from semalign_core.draw import draw
 from semalign_core.errors import SemAlignError
 from semalign_core.extras import install_command
 from semalign_core.formats import corpus
@@ -18,7 +17,8 @@ from semalign_core.paths import typed_path
 from semalign_core.project import AMR, DRS, Corpus, Project, Sent, What, list_models, models_folder, new_model_folder
 from semalign_core.text import load_language
 from semalign_core.wording import counted
-from semalign_ui.display import literal, messages, progress_bar, show_drawing, show_heading, show_text
+from semalign_ui.display import literal, messages, progress_bar, show_heading, show_text
+from semalign_ui.drawing import show_drawing
 from semalign_ui.files import offer_download
 from semalign_ui.navigation import ALIGN, HOME
 from semalign_ui.page import Page
@@ -66,9 +66,12 @@ class _Parsed:
     model: Model
     sentences: list[str]
     records: list[AnyRecord]
-    drawings: list[str]
     sent: Sent | None = None
     _sending: Lock = field(default_factory=Lock)
+
+    @property
+    def graph_count(self) -> int:
+        return sum(isinstance(record, Record) for record in self.records)
 
     def send(self, project: Project, name: str) -> None:
         """Add the graphs to a corpus. A second click, which may run beside the first, keeps its report."""
@@ -92,7 +95,7 @@ def parse_sentences(page: Page, model: Model) -> None:
     if parsed and parsed.model == model:
         with graphs.container(height=505, key="parsed-graphs"):
             _show_graphs(parsed)
-        if any(parsed.drawings):
+        if parsed.graph_count:
             with typing:
                 _offer_review(page, parsed)
 
@@ -103,12 +106,11 @@ def _parse(model: Model, text: str) -> _Parsed:
         raise SemAlignError(f"This page takes {_MOST_SENTENCES} lines at a time; for more, use `semalign parse`")
     parser = _load(model.folder, (model.folder / MANIFEST).stat().st_mtime_ns)
     with st.spinner("Parsing…"):
-        records = list(parse_lines(parser, sentences))
-        return _Parsed(model, sentences, records, [draw(r.graph) if isinstance(r, Record) else "" for r in records])
+        return _Parsed(model, sentences, list(parse_lines(parser, sentences)))
 
 
 def _show_graphs(parsed: _Parsed) -> None:
-    for sentence, record, drawing in zip(parsed.sentences, parsed.records, parsed.drawings, strict=True):
+    for sentence, record in zip(parsed.sentences, parsed.records, strict=True):
         if not sentence:
             continue
         show_text(f"{record.line}. {sentence[:1000]}", "sentence")
@@ -116,12 +118,12 @@ def _show_graphs(parsed: _Parsed) -> None:
             st.warning(literal(problem.message))
         if isinstance(record, Record):
             text = text_and_drs(record)[1] if record.graph.is_drg else record.graph.text
-            show_drawing(drawing, text)
+            show_drawing(record.graph, text, f"parsed-{record.line}")
             st.expander("As text", type="compact").code(text, language=None, wrap_lines=True)
 
 
 def _offer_review(page: Page, parsed: _Parsed) -> None:
-    model, count = parsed.model, sum(map(bool, parsed.drawings))
+    model, count = parsed.model, parsed.graph_count
     kind = DRS if model.kind == "drs" else AMR
     fitting = [c.name for c in page.corpora() if c.language == model.language and c.kind is kind]
     default = f"Parsed {load_language(model.language).name} {model.kind.upper()}"

@@ -16,6 +16,7 @@ from semalign_core.model import FROM_FILE, Layer, Record, Sentence
 from semalign_core.project.search import Source, View
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages
+from semalign_ui.drawing import show_linked
 from semalign_ui.files import offer_download
 from semalign_ui.navigation import ALIGN, open_corpus
 from semalign_ui.page import Page
@@ -107,14 +108,8 @@ def _show_picture(page: Page, view: View, item: int, record: Record) -> None:
         st.space("stretch")
         for kind in PICTURE_FORMATS:
             offer_download(page, kind.upper(), partial(record.picture, kind), record.id, kind, key=f"picture-{kind}")
-    with st.container(height=PANE_HEIGHT, key="pane-picture", horizontal_alignment="center"):
-        st.image(_svg(record), alt=record.sentence.text)
+    show_linked(record, "hit", view.corpus.convention, language=view.corpus.language, height="calc(100vh - 25rem)")
     st.caption(literal(f"id {record.id}: {_origin(view, record.layer())}"))
-
-
-@lru_cache(maxsize=16)
-def _svg(record: Record) -> str:
-    return record.picture().decode()
 
 
 def _origin(view: View, layer: Layer | None) -> str:

@@ -7,13 +7,14 @@ from html import escape
 import streamlit as st
 from rapidfuzz.distance import Indel
 
-from semalign_core.draw import Marks, draw
+from semalign_core.draw import Marks
 from semalign_core.errors import SemAlignError
 from semalign_core.model import FINAL, AnyRecord, Record
 from semalign_core.project import Cause, Corpus, Outcome, Version
 from semalign_core.project.repairs import Repairer, draft_of
 from semalign_core.repair import ElementMap
-from semalign_ui.display import literal, show_drawing, show_text
+from semalign_ui.display import literal, show_text
+from semalign_ui.drawing import show_drawing
 from semalign_ui.repair.editor import Editing
 
 _MOST_LISTED = 6
@@ -50,7 +51,7 @@ def show_effects(repairer: Repairer, editing: Editing, result: Record | SemAlign
         st.success("Ready to save.", icon=":material/check:")
 
 
-def show_graph(editing: Editing, *, is_current: bool) -> None:
+def show_graph(editing: Editing, corpus: Corpus, *, is_current: bool) -> None:
     """Draw the last graph that could be read, with what it has gained marked."""
     if (graph := editing.drawn) is None:
         st.caption("The graph is drawn once it can be read.")
@@ -58,8 +59,9 @@ def show_graph(editing: Editing, *, is_current: bool) -> None:
     marks: Marks = {}
     if isinstance(old := editing.item.record, Record):
         marks = dict.fromkeys(ElementMap(old.graph, graph).added_nodes(), "new")
-    with st.container(key="drawing" if is_current else "outdated-drawing", horizontal_alignment="center"):
-        show_drawing(draw(graph, marks), "The graph")
+    with st.container(key="drawing" if is_current else "outdated-drawing"):
+        height = "calc(100vh - 17rem)"
+        show_drawing(graph, "The graph", "repaired", marks=marks, convention=corpus.convention, height=height)
 
 
 def describe_saved(outcomes: list[Outcome], repairer: Repairer) -> str:

@@ -68,7 +68,7 @@ class _View:
             notices = st.container(gap="xsmall", key="effects")
             drawing, history = st.tabs(["Drawing", "Versions"], key="repair-tabs")
         with drawing:
-            show_graph(editing, is_current=isinstance(self.result, Record))
+            show_graph(editing, self.corpus, is_current=isinstance(self.result, Record))
         with history:
             restored = show_versions(self.corpus, versions, is_lead=self.repairer.is_lead)
         with notices:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from semalign_core.draw import draw
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.sbn.entries import read_entry, read_pasted
 from semalign_core.score import Disagreement, PairBy, Report, Task
 from semalign_core.score.differences import GraphEntry, difference, graph_of
-from semalign_ui.display import literal, messages, show_drawing, show_text
+from semalign_ui.display import literal, messages, show_text
+from semalign_ui.drawing import show_drawing
 from semalign_ui.live_editor import live_editor
 
 _TIME_LIMIT = 2.0  # scores follow the typing
@@ -36,7 +36,7 @@ def show_difference(gold: GraphEntry, pred: GraphEntry) -> None:
             for problem in entry.problems:
                 st.warning(literal(f"{title}, line {problem.line}: {problem.message}"))
             if graph:
-                show_drawing(draw(graph, marks), f"{title}: {graph.text}")
+                show_drawing(graph, f"{title}: {graph.text}", f"drawing-{title}", marks=marks)
             elif entry.source.strip():
                 st.code(entry.source[:2000], language=None, wrap_lines=True)
     if found:

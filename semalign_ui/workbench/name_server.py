@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from semalign_core.draw import draw
 from semalign_core.formats.sbn.drs import can_be_written
 from semalign_core.model import Decision, Item, Record
 from semalign_core.names.contexts import contexts_of
@@ -17,6 +16,7 @@ from semalign_core.project.names.review import NameReview, spelling_options
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.payload import common_data, decision_data
 from semalign_ui.workbench.protocol import Json
+from semalign_ui.workbench.scene import scene
 from semalign_ui.workbench.server import Server
 
 _MOST_ENTRIES, _MOST_EXAMPLES, _MOST_ALTERNATIVES = 200, 50, 8
@@ -84,7 +84,7 @@ def _row_data(item: Item, corrected: dict[str, Counter[str]]) -> Json:
         "wordLinks": words.links,
         "nodes": names,
         "edges": [],
-        "svg": _drawing(item, {name["id"]: name["short"] for name in names}),
+        "scene": scene(item.record.graph),
     }
 
 
@@ -93,7 +93,6 @@ def _names_data(item: Item, corrected: dict[str, Counter[str]]) -> list[Json]:
     record = item.record
     ranked = {name.element: name.alternatives for name in rows.proposed_names(item.tags)}
     proposed, given = rows.by_element(item.proposal), rows.given_spellings(record)
-    shapes = {node.id: f"n{index}" for index, node in enumerate(record.graph.nodes)}
     names = []
     for (element, english), context in zip(rows.names_of(record), contexts_of(rows.pair_of(record)), strict=True):
         own = [text for text, _ in corrected.get(english, Counter()).most_common() if text in record.sentence.text]
@@ -106,25 +105,12 @@ def _names_data(item: Item, corrected: dict[str, Counter[str]]) -> list[Json]:
                 "english": english,
                 "short": english if len(english) <= _LONGEST_ENGLISH else english[: _LONGEST_ENGLISH - 1] + "…",
                 "place": context.place,
-                "shape": shapes[element],
                 "alternatives": alternatives[: _MOST_ALTERNATIVES + 1],
                 "own": own,
                 "given": given.get(element),
             }
         )
     return names
-
-
-def _drawing(item: Item, english: dict[str, str]) -> str:
-    """Return the DRG as SVG, with room in each name's node for the spelling that the browser writes there."""
-    seen = [*item.proposal, *(link for decision in item.history for link in decision.links or ())]
-    labels, graph = {}, item.record.graph
-    for element, name in english.items():
-        widest = max([3, *(len(link.spelling) for link in seen if element in link.elements)])
-        labels[element] = f"{name} → {'字' * min(widest, 10)}"
-    return draw(
-        replace(graph, nodes=tuple(node._replace(label=labels.get(node.id, node.label)) for node in graph.nodes))
-    )
 
 
 def _faults(decision: Decision, record: Record) -> dict[str, str]:

@@ -1,20 +1,19 @@
 """Items and decisions as the browser has them, in the `items` of a reply."""
 
-from functools import lru_cache
 from typing import Any
 
-from semalign_core.draw import draw
+from semalign_core.align.conventions import Convention
 from semalign_core.formats import jsonl, metadata
 from semalign_core.formats.sbn.reader import fragment
 from semalign_core.model import Decision, Graph, Item, Links, Node, NodeKind
 from semalign_core.project import Ruling
 from semalign_core.score import Option, pack_votes, split
+from semalign_ui.workbench.scene import scene
 
 Json = dict[str, Any]
-_drawing = lru_cache(maxsize=1000)(draw)  # after a correction, a tab's items are built again to see what changed
 
 
-def item_data(item: Item) -> Json:
+def item_data(item: Item, convention: Convention | None = None) -> Json:
     """Return an item of an AMR or DRS corpus: its tokens, what can be linked, and its graph as drawing and as text."""
     sentence, graph = item.record.sentence, item.record.graph
     starts = [token.start for token in sentence.tokens[1:]] + [len(sentence.text)]
@@ -22,17 +21,16 @@ def item_data(item: Item) -> Json:
         **common_data(item),
         "tokens": [{"text": t.text, "spaced": t.end < start} for t, start in zip(sentence.tokens, starts, strict=True)],
         "nodes": [
-            {"id": node.id, "kind": node.kind, "name": _node_name(node, graph), "shape": f"n{index}"}
-            for index, node in enumerate(graph.nodes)
+            {"id": node.id, "kind": node.kind, "name": _node_name(node, graph)}
+            for node in graph.nodes
             if not graph.is_drg or node.kind is not NodeKind.MENTION
         ],
         # SBN aligns whole lines, so a DRG's edges take no links, and its constants go with their concept.
         "edges": [
-            {"id": edge.id, "name": edge.role, "target": edge.target, "shape": f"e{index}"}
-            for index, edge in enumerate(() if graph.is_drg else graph.edges)
+            {"id": edge.id, "name": edge.role, "target": edge.target} for edge in (() if graph.is_drg else graph.edges)
         ],
         "lines": [fragment(n.id, graph) for n in graph.nodes if n.kind is NodeKind.CONCEPT] if graph.is_drg else None,
-        "svg": _drawing(graph),
+        "scene": scene(graph, convention),
         "penman": _pieces(graph),
     }
 

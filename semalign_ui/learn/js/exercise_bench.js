@@ -14,7 +14,7 @@ import { currentOf, linksOf, shownOf } from "../../workbench/js/session.js";
 import { plural, Refusal } from "../../workbench/js/wording.js";
 import { mounting } from "../../workbench/js/workbench.js";
 import { hintBoxes, markedRows, paintQuestion, prose, questionForm, stepButtons, tally } from "./exercise_panels.js";
-import { markAddresses, notationLine } from "./notation.js";
+import { notationLine } from "./notation.js";
 import { VERDICT_LEGEND, VERDICT_LOOKS, VERDICT_SIGNS } from "./verdicts.js";
 
 const LINK_COMMANDS = ["node", "word", "numbered", "role", "link", "merge", "hide", "unlink", "deselect"];
@@ -30,7 +30,7 @@ export class ExerciseBench extends LinkBench {
   /** @override */
   mouseHelp =
     "Mouse: click a node, then click or drag its words. Shift-click adds a node to the selection. A click takes a " +
-    "node's whole link, and a second click just that node. Drag the graph to pan, and scroll to zoom.";
+    "node's whole link, and a second click just that node. Drag the graph to pan, and scroll with Ctrl to zoom.";
 
   /** @override @type {MarkedLink[]} */
   links = [];
@@ -44,6 +44,7 @@ export class ExerciseBench extends LinkBench {
     const kept = [...inGroup("Exercise"), ...EDITS, ...inGroup("View")];
     this.commands = Object.fromEntries(kept.map((name) => [name, COMMANDS[name]]));
     for (const name of ["undo", "redo"]) this.commands[name] = { ...COMMANDS[name], group: "Exercise" };
+    this.graph.forLessons();
     this.rebuild();
     root.addEventListener("input", ({ target }) => {
       if (target instanceof HTMLInputElement) this.reply(target, target.value.trim().toWellFormed());
@@ -170,7 +171,7 @@ export class ExerciseBench extends LinkBench {
       element("div", { id: "given-hints", "aria-live": "polite" }),
     );
     this.part("coach").scrollTop = 0;
-    if (item.notation && item.addresses) markAddresses(this.graph, item, item.addresses[item.notation]);
+    if (item.notation && item.addresses) this.graph.annotate(item.addresses[item.notation]);
   }
 
   /** @override */

@@ -19,7 +19,7 @@ export class Matching {
   #curve = element("div", { id: "curve" });
   #map = element("div", { id: "map" });
   #line = element("div", { id: "line" });
-  #graph = new GraphView(element("div", { id: "graph" }));
+  #graph = new GraphView(element("div", { id: "graph" })).forLessons();
 
   /** @param {Watched} data @param {{ threshold: number }} choice Follows the slider. */
   constructor(data, choice) {

@@ -1,9 +1,8 @@
-// Links as files write them, and nodes' addresses on the drawing.
+// Links as files write them.
 
-/** @import { GraphView } from "../../workbench/js/graph.js" */
 /** @import { Style } from "../../workbench/js/links.js" */
 /** @import { Link, LinkItem, Notation } from "../../workbench/js/protocol.js" */
-import { element, svgElement } from "../../workbench/js/dom.js";
+import { element } from "../../workbench/js/dom.js";
 
 /**
  * Each notation writes a link from its tokens and its nodes' addresses.
@@ -31,16 +30,4 @@ export function notationLine(name, item, links, addresses) {
     return [element("span", { class: `piece linked ${look}`, "data-link": index }, written), " "];
   });
   return element("div", { class: "notation" }, element("b", {}, `${name.toUpperCase()} `), pieces);
-}
-
-/**
- * Write each node's address below it.
- * @param {GraphView} graph @param {LinkItem} item @param {Record<string, string>} addresses
- */
-export function markAddresses(graph, item, addresses) {
-  for (const { id } of item.nodes.filter((node) => addresses[node.id])) {
-    const { box } = graph.drawn(id);
-    const attributes = { class: "address", x: box.x + box.width / 2, y: box.y + box.height + 3 };
-    graph.overlay(svgElement("text", attributes, addresses[id]));
-  }
 }

@@ -6,7 +6,6 @@
 import { element, find } from "../../workbench/js/dom.js";
 import { GraphView, legendSamples } from "../../workbench/js/graph.js";
 import { Matching } from "./matching.js";
-import { markAddresses } from "./notation.js";
 import { VERDICT_LEGEND } from "./verdicts.js";
 
 /** @typedef {{ phase: number, threshold: number, isWmd: boolean, content: string }} Choice */
@@ -79,10 +78,10 @@ function addressPhase({ item, addresses }) {
   return {
     panes: [text, element("section", { class: "pane graph-pane" }, drawing)],
     start() {
-      const graph = new GraphView(drawing);
+      const graph = new GraphView(drawing).forLessons();
       graph.show(item);
+      graph.annotate(addresses);
       graph.paint([]);
-      markAddresses(graph, item, addresses);
     },
   };
 }

@@ -175,6 +175,8 @@ const LINKS = sharing(
 const VIEW = sharing(
   { group: "View" },
   {
+    view: { keys: ["Shift+O"], help: "Drawing or outline", atOnce: true, run: (bench) => bench.graph.switchView() },
+    unfold: { keys: ["Shift+F"], help: "Unfold attributes", atOnce: true, run: (bench) => bench.graph.toggleFolds() },
     zoomIn: { keys: ["+", "="], help: "Zoom in", atOnce: true, repeats: true, run: (bench) => bench.graph.zoom(1.25) },
     zoomOut: { keys: ["-"], help: "Zoom out", atOnce: true, repeats: true, run: (bench) => bench.graph.zoom(0.8) },
     fit: { keys: ["0"], help: "Fit the graph", atOnce: true, run: (bench) => bench.graph.fit() },

@@ -1,167 +1,340 @@
-// The graph's drawing, with its badges, zoom and pan.
+// The graph's pane: its views, the links painted on the drawing, zoom and pan.
 
+/** @import { Wording } from "./graph_cells.js" */
+/** @import { Box, Drawing } from "./graph_drawing.js" */
 /** @import { Style } from "./links.js" */
-/** @import { Drawn, Item } from "./protocol.js" */
-import { element, find, nearestData, svgElement, targetOf } from "./dom.js";
+/** @import { Scene } from "./scene.js" */
+import { element, fill, nearestData, targetOf } from "./dom.js";
+import { forgetWidths, hostsOf } from "./graph_cells.js";
+import { drawBadge, drawScene } from "./graph_drawing.js";
 
-const LARGEST_FIT = 1.9; // pixels a point, so that a graph of two nodes is not huge
+/**
+ * A scene, with the nodes and roles that can be clicked.
+ * @typedef {{ scene: Scene, nodes?: { id: string }[], edges?: { id: string }[] }} Drawable
+ * @typedef {Style & { elements: string[] }} Painted
+ * @typedef {Partial<Pick<Wording, "labels" | "notes">>} Texts
+ * @typedef {{ x: number, y: number }} Spot
+ */
+
+const VIEW_NAMES = { drawing: "Drawing", outline: "Outline", paper: "Dashed" };
+const CHOSEN_VIEW = "semalign-graph-view";
+/** The classes that a bench sets on shapes, which outlast painting. */
+const HIGHLIGHTS = ["lit", "selected"];
 const DRAG_PIXELS = 5;
+const CLEARANCE = 28; // pixels between what is revealed and the pane's edge
+const LARGEST_ZOOM = 5;
+const ZOOM_STEP = 1.25;
 
 export class GraphView {
-  /** By element; an edge's box is its label's. @type {Map<string, { shape: SVGGElement, box: DOMRect }>} */
-  shapes = new Map();
-  size = { width: 0, height: 0 };
-  /** The point at the pane's centre. */
-  x = 0;
-  y = 0;
-  scale = 1;
-  fitScale = 1;
-  isMoved = false;
+  isUnfolded = false;
+  /** The view that was chosen. The paper's is only for DRGs. @type {Wording["view"]} */
+  #view = "drawing";
+  #isForLessons = false;
+  /** @type {Drawable | null} */
+  #item = null;
+  /** @type {Map<string, string>} */
+  #hosts = new Map();
+  /** @type {Painted[]} */
+  #links = [];
+  /** @type {Texts} */
+  #texts = {};
+  /** What was last revealed. Zooming centres on it. @type {string[]} */
+  #focus = [];
+  /** The roles and constants that are drawn, with room for a badge, although they could be folded. @type {Set<string>} */
+  #opened = new Set();
+  /** @type {Drawing | null} */
+  #drawing = null;
+  /** All that the drawing was laid out from. */
+  #drawnFrom = "";
+  #scale = 1;
+  #tools = element("div", { class: "graph-tools" });
+  /** @type {(command: string) => string} */
+  #keyName = () => "";
 
   /** @param {HTMLElement} pane @param {(id: string | null | undefined, adding: boolean) => void} onClick */
   constructor(pane, onClick = () => {}) {
     this.pane = pane;
     this.onClick = onClick;
+    const chosen = localStorage.getItem(CHOSEN_VIEW);
+    if (chosen === "outline" || chosen === "paper") this.#view = chosen;
     pane.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
     pane.addEventListener("pointerdown", (event) => event.button === 0 && this.#onPress(event));
-    new ResizeObserver(() => this.shapes.size && (this.isMoved ? this.#apply() : this.fit())).observe(pane);
+    new ResizeObserver(() => this.#update()).observe(pane);
+    document.fonts.ready.then(() => this.#measureAgain());
   }
 
-  /** @returns {SVGSVGElement} */
-  get svg() {
-    return find(this.pane, "svg");
+  /** Open graphs as lessons explain them: every node by itself, and a DRG as the paper draws it. */
+  forLessons() {
+    [this.#isForLessons, this.isUnfolded, this.#view] = [true, true, "paper"];
+    return this;
   }
 
-  /** Return an element's shape and box. @param {string} id */
-  drawn(id) {
-    const found = this.shapes.get(id);
-    if (!found) throw new Error(`The drawing has no ${id}`);
-    return found;
-  }
-
-  /** Add to the drawing, above its arrows. @param {SVGElement} part */
-  overlay(part) {
-    this.svg.firstElementChild?.append(part);
-  }
-
-  /** Draw an item's graph. The pane must be on the page, since the shapes are measured. @param {Item} item */
+  /** Start on an item. It is drawn by `paint`, since its links decide what stays folded. @param {Drawable} item */
   show(item) {
-    this.pane.innerHTML = item.svg; // made by Graphviz, which escapes every label
-    const { width, height } = this.svg.viewBox.baseVal;
-    this.size = { width, height };
-    this.shapes = new Map();
-    /** @param {Drawn} part @param {boolean} isEdge */
-    const measure = (part, isEdge) => {
-      const shape = /** @type {SVGGElement} */ (this.svg.getElementById(part.shape));
-      shape.dataset.element = part.id;
-      this.shapes.set(part.id, { shape, box: ((isEdge && shape.querySelector("text")) || shape).getBBox() });
-    };
-    for (const node of item.nodes) measure(node, false);
-    for (const edge of item.edges) measure(edge, true);
-    this.pane.classList.toggle("drg", !item.edges.length);
-    this.fit();
+    [this.#item, this.#hosts] = [item, hostsOf(item.scene)];
+    [this.#links, this.#texts, this.#focus, this.#drawing, this.#drawnFrom] = [[], {}, [], null, ""];
+    this.#fillTools();
   }
 
-  /** @param {(Style & { elements: string[] })[]} links */
-  paint(links) {
-    for (const mark of this.svg.querySelectorAll(".mark")) mark.remove();
-    for (const [id, { shape, box }] of this.shapes) {
-      const own = links.filter((link) => link.elements.includes(id));
-      const isEdge = shape.id.startsWith("e");
-      shape.setAttribute("class", `${isEdge ? "edge" : "node"} ${own.length ? `linked ${own[0].look}` : "unaligned"}`);
-      let x = isEdge ? box.x + box.width : box.x - 5;
+  /** Colour and badge the elements of these links. @param {Painted[]} links @param {Texts} texts */
+  paint(links, texts = this.#texts) {
+    [this.#links, this.#texts] = [links, texts];
+    if (!this.#update()) this.#paintLinks();
+  }
+
+  /** Write a note, such as an address, in each of these nodes. @param {Record<string, string>} notes */
+  annotate(notes) {
+    this.#texts = { ...this.#texts, notes };
+  }
+
+  /** Say whether a node or role is written by itself, and not folded into another. @param {string} id */
+  isDrawn(id) {
+    return Boolean(this.#drawing?.shapes.get(id)?.box);
+  }
+
+  /** Return an element's own shape, or the one that it is folded into. @param {string} id @returns {SVGElement | undefined} */
+  shapeOf(id) {
+    const host = this.#hosts.get(id);
+    return this.isDrawn(id) || !host ? this.#drawing?.shapes.get(id)?.shape : this.shapeOf(host);
+  }
+
+  /** Bring elements into view, or the last of them if they lie too far apart. @param {string | string[]} ids */
+  reveal(ids) {
+    this.#focus = [ids].flat();
+    if (!this.#focus.length) return;
+    this.#update();
+    const [boxes, pane] = [this.#focusOnScreen(), this.#paneOnScreen()];
+    if (!boxes.length) return;
+    const all = around(boxes);
+    const fits = all.width + CLEARANCE <= pane.width && all.height + CLEARANCE <= pane.height;
+    const { x, y, width, height } = fits ? all : boxes[boxes.length - 1];
+    this.pane.scrollBy(overhang(x, width, pane.x, pane.width), overhang(y, height, pane.y, pane.height));
+  }
+
+  /** Zoom, and centre on what was last revealed. @param {number} factor */
+  zoom(factor) {
+    const boxes = this.#focusOnScreen();
+    const middle = centre(this.#paneOnScreen());
+    this.#zoomAbout(factor, boxes.length ? centre(around(boxes)) : middle, middle);
+  }
+
+  /** Show the whole graph, however small that makes it. If it is shown so, go back to the size that it opened in. */
+  fit() {
+    if (!this.#drawing) return;
+    const whole = this.#wholeScale(this.#drawing);
+    this.zoom((Math.abs(this.#scale - whole) < 0.001 ? this.#drawing.scale : whole) / this.#scale);
+  }
+
+  toggleFolds() {
+    this.isUnfolded = !this.isUnfolded;
+    this.#redraw();
+  }
+
+  switchView() {
+    const views = this.#views();
+    this.#view = views[(views.indexOf(this.#shownView()) + 1) % views.length];
+    if (!this.#isForLessons) localStorage.setItem(CHOSEN_VIEW, this.#view);
+    this.#redraw();
+  }
+
+  /** Return the pane's buttons. @param {(command: string) => string} [keyName] The key that does the same. */
+  tools(keyName = () => "") {
+    this.#keyName = keyName;
+    return this.#tools;
+  }
+
+  #fillTools() {
+    /** @param {string} command @param {string} label @param {string} help @param {() => void} onclick @param {boolean} [isOn] */
+    const button = (command, label, help, onclick, isOn) => {
+      const key = this.#keyName(command);
+      const attributes = { "data-tool": command, title: key ? `${help} (${key})` : help, onclick };
+      const name = label.length === 1 && help;
+      return element("button", { ...attributes, "aria-label": name, "aria-pressed": isOn && "true" }, label);
+    };
+    const [views, shown] = [this.#views(), this.#shownView()];
+    const next = views[(views.indexOf(shown) + 1) % views.length];
+    const nextName = next === "drawing" && views.includes("paper") ? "Boxes" : VIEW_NAMES[next];
+    const focused = nearestData(this.#tools.querySelector(":focus") ?? this.#tools, "tool");
+    fill(
+      this.#tools,
+      button("view", nextName, "Show the graph in another way", () => this.switchView()),
+      shown !== "paper" &&
+        button("unfold", "Unfold", "Draw attributes and names as nodes", () => this.toggleFolds(), this.isUnfolded),
+      button("zoomOut", "−", "Zoom out", () => this.zoom(1 / ZOOM_STEP)),
+      button("zoomIn", "+", "Zoom in", () => this.zoom(ZOOM_STEP)),
+      button("fit", "Fit", "Show the whole graph", () => this.fit()),
+    );
+    /** @type {HTMLElement | null} */ (this.#tools.querySelector(`[data-tool="${focused}"]`))?.focus();
+  }
+
+  /** @returns {Wording["view"][]} */
+  #views() {
+    return this.#item?.scene[0].kind === "box" ? ["drawing", "outline", "paper"] : ["drawing", "outline"];
+  }
+
+  #shownView() {
+    return this.#views().includes(this.#view) ? this.#view : "drawing";
+  }
+
+  #redraw() {
+    this.#fillTools();
+    this.#update();
+    this.reveal(this.#focus);
+  }
+
+  #measureAgain() {
+    forgetWidths();
+    this.#drawnFrom = "";
+    this.#update();
+  }
+
+  /** Return those of some elements that stand apart from their hosts, and so must be drawn. @param {string[]} ids */
+  #apart(ids) {
+    return ids.filter((id) => this.#hosts.has(id) && !ids.includes(this.#hosts.get(id) ?? ""));
+  }
+
+  /** Lay the graph out again if anything that decides its layout has changed, and say whether it did. */
+  #update() {
+    if (!this.#item || !this.pane.isConnected) return false;
+    const { fontFamily: font, maxHeight } = getComputedStyle(this.pane);
+    // A pane with a greatest height takes the drawing's height; any other gives its own.
+    const room = { width: this.pane.offsetWidth, height: Number.parseFloat(maxHeight) || this.pane.offsetHeight };
+    const view = this.#shownView();
+    const linked = this.#links.flatMap(({ elements }) => this.#apart(elements));
+    const unseen = this.#apart(this.#focus).filter((id) => this.#opened.has(id) || !this.isDrawn(id));
+    const opened = new Set([...linked, ...unseen].sort());
+    const folds = this.isUnfolded || view === "paper" ? "nothing" : "attributes";
+    const from = JSON.stringify([room, view, folds, [...opened], this.#texts]);
+    if (from === this.#drawnFrom) return false;
+    [this.#drawnFrom, this.#opened] = [from, opened];
+    const { labels = {}, notes = {} } = this.#texts;
+    this.#mount(drawScene(this.#item.scene, { folds, opened, labels, notes, font, view }, room), this.#item);
+    return true;
+  }
+
+  /** Put a drawing in the pane. Another of the same item keeps its zoom, scroll and highlights. @param {Drawing} drawing @param {Drawable} item */
+  #mount(drawing, { nodes = [], edges = [] }) {
+    const before = this.#drawing;
+    const { scrollLeft, scrollTop } = before ? this.pane : { scrollLeft: 0, scrollTop: 0 };
+    for (const { id } of [...nodes, ...edges]) drawing.shapes.get(id)?.shape.setAttribute("data-element", id);
+    for (const [id, { shape }] of drawing.shapes) {
+      shape.dataset.kind = shape.getAttribute("class") ?? "";
+      const old = before?.shapes.get(id)?.shape;
+      shape.classList.add(...HIGHLIGHTS.filter((name) => old?.classList.contains(name)));
+    }
+    this.#drawing = drawing;
+    this.#resize(before && this.#scale !== before.scale ? this.#scale : drawing.scale);
+    this.#paintLinks();
+    this.pane.replaceChildren(drawing.svg);
+    if (before || this.pane.scrollLeft || this.pane.scrollTop) this.pane.scrollTo(scrollLeft, scrollTop);
+  }
+
+  #paintLinks() {
+    if (!this.#drawing) return;
+    const { svg, shapes } = this.#drawing;
+    const font = getComputedStyle(this.pane).fontFamily;
+    for (const mark of svg.querySelectorAll(".mark")) mark.remove();
+    const pairs = this.#links.flatMap((link) => link.elements.map((id) => ({ id, link })));
+    const linksOf = Map.groupBy(pairs, ({ id }) => id);
+    for (const [id, { shape, box, isRole }] of shapes) {
+      const own = (linksOf.get(id) ?? []).map(({ link }) => link);
+      const highlights = HIGHLIGHTS.filter((name) => shape.classList.contains(name));
+      const look = own.length ? `linked ${own[0].look}` : "unaligned";
+      shape.setAttribute("class", [shape.dataset.kind, look, ...highlights].join(" "));
+      if (!box || (isRole && !this.#opened.has(id))) continue; // such a role's badge is on its node
+      let x = box.x + box.width - (isRole ? 0 : 3);
       for (const link of own.filter(({ badge }) => badge)) {
-        const width = 7 + 6 * link.badge.length;
-        const y = isEdge ? box.y : box.y - 7;
-        const mark = svgElement(
-          "g",
-          { class: `mark ${link.look} ${link.isMinor ? "minor" : ""}` },
-          svgElement("rect", { x, y, width, height: 13, rx: 6.5 }),
-          svgElement("text", { x: x + width / 2, y: y + 9.7 }, link.badge),
-        );
-        this.overlay(mark);
-        x += width + 1;
+        const badge = drawBadge(link.badge, `${link.look} ${link.isMinor ? "minor" : ""}`, x, centre(box).y, font);
+        svg.append(badge.shape);
+        x += badge.width;
       }
     }
   }
 
-  /** Replace a node's label, squeezed if it needs more room. @param {string} id @param {string} label */
-  relabel(id, label) {
-    const { shape, box } = this.drawn(id);
-    /** @type {SVGTextElement} */
-    const text = find(shape, "text");
-    text.textContent = label;
-    text.removeAttribute("textLength");
-    if (text.getComputedTextLength() > box.width - 6) text.setAttribute("textLength", String(box.width - 6));
-    text.setAttribute("lengthAdjust", "spacingAndGlyphs");
+  /** @param {number} scale */
+  #resize(scale) {
+    if (!this.#drawing) return;
+    const { svg, width, height } = this.#drawing;
+    this.#scale = scale;
+    // Rounding down leaves no scrollbar for a fraction of a pixel, but must not take the text under its least size.
+    const round = scale > 1.01 || scale < 1 ? Math.floor : Number;
+    svg.setAttribute("width", String(round(width * scale)));
+    svg.setAttribute("height", String(round(height * scale)));
   }
 
-  fit() {
-    const { width, height } = this.size;
-    const scale = Math.min(this.pane.clientWidth / width, this.pane.clientHeight / height, LARGEST_FIT) || 1;
-    [this.x, this.y] = [width / 2, height / 2];
-    this.scale = this.fitScale = scale;
-    this.isMoved = false;
-    this.#apply();
+  /** @param {Drawing} drawing */
+  #wholeScale({ width, height, scale }) {
+    return Math.min(this.pane.offsetWidth / width, this.pane.offsetHeight / height, scale);
   }
 
-  /** Zoom about a point, given in pixels from the pane's centre. @param {number} factor */
-  zoom(factor, dx = 0, dy = 0) {
-    const scale = Math.min(Math.max(this.scale * factor, this.fitScale / 2), 6);
-    const shift = 1 / this.scale - 1 / scale;
-    this.scale = scale;
-    this.#moveTo(this.x + dx * shift, this.y + dy * shift);
+  /** Zoom, and move what is at one point of the screen to another. @param {number} factor @param {Spot} from @param {Spot} to */
+  #zoomAbout(factor, from, to) {
+    if (!this.#drawing) return;
+    const { svg } = this.#drawing;
+    const [before, old] = [svg.getBoundingClientRect(), this.#scale];
+    const least = Math.min(this.#wholeScale(this.#drawing), 0.5);
+    this.#resize(Math.min(Math.max(old * factor, least), LARGEST_ZOOM));
+    const [after, grown] = [svg.getBoundingClientRect(), this.#scale / old];
+    this.pane.scrollBy(after.x + (from.x - before.x) * grown - to.x, after.y + (from.y - before.y) * grown - to.y);
   }
 
-  /** Bring an element into view. @param {string} id */
-  reveal(id) {
-    const pane = this.pane.getBoundingClientRect();
-    const box = this.drawn(id).shape.getBoundingClientRect();
-    const dx = (box.left + box.right - pane.left - pane.right) / 2;
-    const dy = (box.top + box.bottom - pane.top - pane.bottom) / 2;
-    if (Math.abs(dx) > pane.width / 2 || Math.abs(dy) > pane.height / 2) {
-      this.#moveTo(this.x + dx / this.scale, this.y + dy / this.scale);
-    }
+  /** @returns {Box[]} */
+  #focusOnScreen() {
+    return this.#focus.flatMap((id) => this.shapeOf(id)?.querySelector("rect")?.getBoundingClientRect() ?? []);
   }
 
-  /** @param {number} x @param {number} y */
-  #moveTo(x, y) {
-    this.x = Math.min(Math.max(x, 0), this.size.width);
-    this.y = Math.min(Math.max(y, 0), this.size.height);
-    this.isMoved = true;
-    this.#apply();
+  /** @returns {Box} */
+  #paneOnScreen() {
+    const { x, y } = this.pane.getBoundingClientRect();
+    return { x, y, width: this.pane.clientWidth, height: this.pane.clientHeight };
   }
 
-  #apply() {
-    const [width, height] = [this.pane.clientWidth / this.scale, this.pane.clientHeight / this.scale];
-    this.svg.setAttribute("viewBox", `${this.x - width / 2} ${this.y - height / 2} ${width} ${height}`);
-  }
-
-  /** @param {WheelEvent} event */
+  /** The wheel scrolls, and with Ctrl it zooms. A pinch comes as the latter. @param {WheelEvent} event */
   #onWheel(event) {
+    if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    const { left, top, width, height } = this.pane.getBoundingClientRect();
-    const factor = Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.0015)); // a pinch comes with Ctrl
-    if (this.shapes.size) this.zoom(factor, event.clientX - left - width / 2, event.clientY - top - height / 2);
+    this.#zoomAbout(Math.exp(-Math.min(Math.max(event.deltaY, -25), 25) / 100), event, event);
   }
 
   /** Pan while the pointer is dragged, or else report a click. @param {PointerEvent} press */
   #onPress(press) {
-    const { x, y } = this;
-    const id = nearestData(targetOf(press), "element");
+    const target = targetOf(press);
+    const { x, y, width, height } = this.#paneOnScreen();
+    if (press.x > x + width || press.y > y + height) return; // on a scrollbar
+    const { scrollLeft, scrollTop } = this.pane;
+    const concept = this.shapeOf(nearestData(target, "refers") ?? ""); // a DRG's mention takes no link itself
+    const id = nearestData(target, "element") ?? concept?.dataset.element;
+    const listening = new AbortController();
     let isDrag = false;
     const move = (/** @type {PointerEvent} */ event) => {
-      const [dx, dy] = [event.clientX - press.clientX, event.clientY - press.clientY];
+      const [dx, dy] = [event.x - press.x, event.y - press.y];
       isDrag ||= Math.hypot(dx, dy) > DRAG_PIXELS;
-      if (isDrag) this.#moveTo(x - dx / this.scale, y - dy / this.scale);
+      if (isDrag) this.pane.scrollTo(scrollLeft - dx, scrollTop - dy);
     };
-    window.addEventListener("pointermove", move);
     const release = (/** @type {PointerEvent} */ event) => {
-      window.removeEventListener("pointermove", move);
-      if (!isDrag) this.onClick(id, event.shiftKey);
+      listening.abort();
+      if (!isDrag && event.type === "pointerup") this.onClick(id, event.shiftKey);
     };
-    window.addEventListener("pointerup", release, { once: true });
+    window.addEventListener("pointermove", move, listening);
+    window.addEventListener("pointerup", release, listening);
+    window.addEventListener("pointercancel", release, listening); // a finger has begun to scroll
   }
+}
+
+/** @param {Box} box @returns {Spot} */
+const centre = ({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 });
+
+/** @param {Box[]} boxes @returns {Box} */
+function around(boxes) {
+  const [x, y] = [Math.min(...boxes.map((box) => box.x)), Math.min(...boxes.map((box) => box.y))];
+  const width = Math.max(...boxes.map((box) => box.x + box.width)) - x;
+  return { x, y, width, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
+}
+
+/** Return how far to scroll along one axis for a stretch to lie in the pane's. @param {number} start @param {number} length @param {number} paneStart @param {number} paneLength */
+function overhang(start, length, paneStart, paneLength) {
+  const [before, after] = [start - paneStart, start + length - paneStart - paneLength];
+  return before < 0 ? before - CLEARANCE : after > 0 ? after + CLEARANCE : 0;
 }
 
 /** @param {Record<string, string>} samples The text for each look. */

@@ -28,7 +28,7 @@ export class NameBench extends Workbench {
   /** @override */
   mouseHelp =
     "Mouse: drag over the Chinese characters that spell the name. Click a name, or its node, to work on it. " +
-    "Drag the graph to pan, and scroll to zoom.";
+    "Drag the graph to pan, and scroll with Ctrl to zoom.";
   /** @override */
   isSameEdit = identicalLinks;
   /** @type {StyledName[]} */
@@ -141,8 +141,9 @@ export class NameBench extends Workbench {
     const { zh } = this.session.item;
     const names = this.styled();
     this.names = names;
-    this.graph.paint(names.map(({ id, look, state }) => ({ elements: [id], look, badge: SIGNS[state] })));
-    for (const { id, short, spelling } of names) this.graph.relabel(id, `${short} → ${spelling || "?"}`);
+    const labels = Object.fromEntries(names.map(({ id, short, spelling }) => [id, `${short} → ${spelling || "?"}`]));
+    const styles = names.map(({ id, look, state }) => ({ elements: [id], look, badge: SIGNS[state] }));
+    this.graph.paint(styles, { labels });
     const painted = names.map(({ place, spelling, look }) => ({ look, en: [place], zh: spansOf(spelling, zh) }));
     this.pair.paint([painted[this.at], ...painted]);
     const cards = names.map((name, index) => {
@@ -153,6 +154,7 @@ export class NameBench extends Workbench {
     fill(this.part("legend"), legendSamples(LEGEND));
     if (this.#revealed?.id !== this.name.id) {
       this.pair.revealName();
+      this.graph.reveal(this.name.id);
       find(this.root, "#names .active").scrollIntoView({ block: "nearest" });
     } else if (this.#revealed.spelling !== this.name.spelling && !this.pair.showsSpelling()) this.pair.revealName();
     this.#revealed = this.name;
@@ -161,8 +163,8 @@ export class NameBench extends Workbench {
   /** @override */
   highlight() {
     this.pair.select(this.selected);
-    for (const [id, { shape }] of this.graph.shapes) {
-      shape.classList.toggle("selected", id === this.name.id && this.names.length > 1);
+    for (const shape of findAll(this.root, "#graph [data-element]")) {
+      shape.classList.toggle("selected", shape.dataset.element === this.name.id && this.names.length > 1);
     }
   }
 

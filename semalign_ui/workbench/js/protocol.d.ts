@@ -1,5 +1,7 @@
 // Every message between a bench and its server. ../protocol.py validates what the browser sends.
 
+import type { Scene } from "./scene.js";
+
 // Links and decisions
 
 export type LinkKind = "subgraph" | "implicit" | "relation" | "reentrancy" | "name";
@@ -70,10 +72,9 @@ export type Outgoing = Decision | (Batch & { uid: string });
 
 export type Dispute = { annotators: string[]; links: Link[] }[];
 
-/** A node or an edge, with the id of its shape in the drawing. */
+/** A node or an edge that can be clicked in the drawing. */
 export interface Drawn {
   id: string;
-  shape: string;
 }
 
 export interface Item {
@@ -90,7 +91,7 @@ export interface Item {
   problems: string[];
   fileNote: string;
   history: StoredDecision[];
-  svg: string;
+  scene: Scene;
   nodes: Drawn[];
   edges: Drawn[];
 }

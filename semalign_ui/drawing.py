@@ -1,0 +1,43 @@
+"""The workbench's drawing of a graph, with its views and zoom, for the pages that only show one."""
+
+import streamlit as st
+
+from semalign_core.align.conventions import Convention
+from semalign_core.draw import ROOT, Marks
+from semalign_core.model import Graph, Item, Record
+from semalign_ui.workbench.payload import item_data
+from semalign_ui.workbench.scene import scene
+from semalign_ui.workbench.sources import read_program, read_source
+
+_SHEETS = (*(f"workbench/css/{name}.css" for name in ("frame", "links", "sentence", "graph")), "drawing.css")
+_mount = st.components.v2.component(
+    "semalign_drawing", html='<div id="mount"></div>', js=read_source("workbench/js/loader.js")
+)
+
+
+def show_drawing(
+    graph: Graph,
+    description: str,
+    key: str,
+    *,
+    marks: Marks | None = None,
+    convention: Convention | None = None,
+    height: str = "30rem",
+) -> None:
+    """Draw a graph in a pane that is at most `height` high. A screen reader says the `description` instead."""
+    parts = scene(graph, convention)
+    if marks and ROOT in marks:
+        parts[0] |= {"edge": ROOT, "role": "root"}
+    _show(key, {"scene": parts, "marks": marks or {}}, description, height)
+
+
+def show_linked(record: Record, key: str, convention: Convention, *, language: str, height: str) -> None:
+    """Draw a record's graph under its sentence, with its links as the Align page shows them."""
+    layer = record.layer()
+    item = item_data(Item(0, 0, "", record, "", layer.alignments if layer else (), [], []), convention)
+    _show(key, {"item": item, "language": language, "isGold": bool(layer and layer.gold)}, record.graph.text, height)
+
+
+def _show(key: str, content: dict[str, object], description: str, height: str) -> None:
+    program = read_program("drawing.js", "drawing.html", _SHEETS)
+    _mount(key=key, data=content | {"description": description, "height": height} | program._asdict())
