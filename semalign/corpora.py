@@ -1,10 +1,12 @@
 """Read, align and write corpora."""
 
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Literal
 
@@ -12,18 +14,29 @@ from semalign.arguments import FileName, choose, loaded
 from semalign_core.align import THRESHOLD, Backend, Method, Settings, make_aligner
 from semalign_core.align import corpus as aligning
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import EXPECTED, Format, Loss, TextFile, corpus, describe
+from semalign_core.formats import EXPECTED, Documents, Format, Loss, TextFile, corpus
+from semalign_core.formats.document_output import DocumentWriter, describe_losses, gathered, names_container
 from semalign_core.formats.replacement import check_replacement, check_text_kept
 from semalign_core.model import AnyRecord, Loaded, Record
 from semalign_core.text import load_language, with_tokens
 
 
-def load(path: FileName, *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
-    """Read a file's records, good and bad, in order. `lang` chooses between columns such as sbn_en and sbn_zh."""
-    with blaming(Path(path)):
-        records, file = list(corpus.read(TextFile(Path(path), encoding), lang)), Path(path).resolve()
-    between = "".join(r.origin.before + r.origin.after for r in records if r.origin)
-    return [replace(r, origin=r.origin._replace(loaded=Loaded(file, r, between))) if r.origin else r for r in records]
+def load(path: FileName | Iterable[FileName], *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
+    """Read the records, good and bad, of a file, several files, a folder or an archive.
+
+    `lang` chooses between columns such as sbn_en and sbn_zh, and between the PMB's files. Files that hold no records
+    are left out, with a warning unless their names show it.
+    """
+    paths = [Path(path)] if isinstance(path, str | PathLike) else list(map(Path, path))
+    documents = Documents(paths, encoding, lang)
+    records, found = list(corpus.read(documents)), []
+    if documents.doubted:
+        warnings.warn(documents.note(), stacklevel=2)
+    for name, group in groupby(records, lambda record: "" if documents.is_lone else record.document):
+        own, file = list(group), (documents.root / name if name else paths[0]).resolve()
+        between = "".join(r.origin.before + r.origin.after for r in own if r.origin)
+        found += [replace(r, origin=r.origin._replace(loaded=Loaded(file, r, between))) if r.origin else r for r in own]
+    return found
 
 
 def loads(text: str, *, lang: str = "") -> list[AnyRecord]:
@@ -76,14 +89,21 @@ def export(
         return list(project.export_gold(found, annotator).records(choose(What, what)))
 
 
-def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None:
+def dump(records: Iterable[AnyRecord], path: FileName, format: str = "", *, replace: bool = False) -> None:
     """Write a file, whole or not at all. The format is by default the one its ending names, else the one that came in.
 
     Over the file that the records were loaded from, people's links stay beside a proposal. If anything else of a record
     or any text between the records would be lost, the file is left as it was.
+
+    A folder (`"out/"`) or an archive gets a file for each document. Only with `replace` does that take the place of an
+    existing archive, or of files in the folder that the records did not come from.
     """
     target, losses = Path(path), Counter[Loss]()
     listed, source = list(loaded(records)), target.resolve()
+    documents = {record.document for record in listed}
+    if names_container(fspath(path), has_documents=len(documents) > 1 or any("/" in name for name in documents)):
+        _dump_documents(listed, target, choose(Format, format) if format else None, replace)
+        return
     originals = [_as_loaded_from(source, record) for record in listed]
     in_place = any(originals) and target.is_file()
     to, check = _chosen_format(listed, format, None if in_place and not format else target), None
@@ -93,23 +113,48 @@ def dump(records: Iterable[AnyRecord], path: FileName, format: str = "") -> None
         listed = [new for _, new in pairs] if to.codec.holds_layers else listed
         check = partial(_check_replacement, pairs, next(filter(None, originals)).between, target)
     corpus.write_file(listed, target, to, losses, check)
-    _warn(losses, to)
+    _warn(describe_losses(losses, to, EXPECTED))
 
 
 def dumps(records: Iterable[AnyRecord], format: str = "") -> str:
     """Write records to a string, by default in the format that came in. As `dump` does, warn of what is left out."""
     listed, losses = list(loaded(records)), Counter[Loss]()
     text = "".join(corpus.write(listed, to := _chosen_format(listed, format, None), losses))
-    _warn(losses, to)
+    _warn(describe_losses(losses, to, EXPECTED))
     return text
+
+
+def _dump_documents(records: list[AnyRecord], target: Path, named: Format | None, replaces: bool) -> None:
+    writer, folder = DocumentWriter(named, "", with_links=_has_links(records)), target.resolve()
+    in_place = defaultdict[Path, list[tuple[Loaded, AnyRecord]]](list)
+    for at, record in enumerate(records):
+        if not record.document and record.origin and record.origin.loaded:
+            records[at] = record = replace(record, document=record.origin.loaded.path.name)
+        if original := _as_loaded_from(folder / record.document, record):
+            in_place[original.path].append((original, wanted := _with_peoples_links(record, original.record)))
+            records[at] = wanted if writer.format_of(record).codec.holds_layers else record
+
+    def check(old: Path, new: Path | None) -> None:
+        if new and (pairs := in_place.get(old.resolve())):
+            _check_replacement([(original.record, wanted) for original, wanted in pairs], pairs[0][0].between, old, new)
+        elif not replaces:
+            message = "It is there already, so nothing was written; give replace=True, or write somewhere else"
+            raise SemAlignError(message, file=str(old))
+
+    writer.write(gathered(records), target, check)
+    _warn(writer.describe_losses(EXPECTED), stacklevel=4)
+
+
+def _has_links(records: list[AnyRecord]) -> bool:
+    return any(isinstance(record, Record) and record.layers for record in records)
 
 
 def _chosen_format(records: list[AnyRecord], format: str, path: Path | None) -> Format:
     natural, came = (
         (corpus.natural_format(records[0]), corpus.source_format(records[0])) if records else (Format.JAMR, None)
     )
-    has_links = any(isinstance(record, Record) and record.layers for record in records)
-    return corpus.choose_format(choose(Format, format) if format else None, path, natural, came, with_links=has_links)
+    named = choose(Format, format) if format else None
+    return corpus.choose_format(named, path, natural, came, with_links=_has_links(records))
 
 
 def _as_loaded_from(path: Path, record: AnyRecord) -> Loaded | None:
@@ -131,6 +176,6 @@ def _check_replacement(pairs: list[tuple[AnyRecord, AnyRecord]], between: str, o
         check_text_kept(between, TextFile(new))
 
 
-def _warn(losses: Counter[Loss], to: Format) -> None:
-    for line in describe(Counter({loss: n for loss, n in losses.items() if loss not in EXPECTED}), to.name):
-        warnings.warn(line, stacklevel=3)
+def _warn(lines: list[str], stacklevel: int = 3) -> None:
+    for line in lines:
+        warnings.warn(line, stacklevel=stacklevel)

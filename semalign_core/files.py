@@ -1,12 +1,13 @@
 """Write files whole or not at all."""
 
+import filecmp
 import gzip
 import os
 import re
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -66,6 +67,72 @@ def write_whole(contents: Mapping[Path, Iterable[bytes]]) -> None:
             file = unfinished.enter_context(written_whole(path))
             file.writelines(pieces)
             file.flush()
+
+
+def write_folder(
+    folder: Path, files: Iterable[tuple[str, Iterable[bytes]]], check: Callable[[Path, Path], None]
+) -> None:
+    """Write files under their relative names, once all are whole. The folder's other files stay as they are.
+
+    `check` gets each file that would be replaced by a different one, with that one, and may refuse.
+    """
+    real, current = Path(os.path.realpath(folder)), folder
+    is_new = not real.exists()
+    unfinished = (real.parent if is_new else real) / f".{real.name[:40]}.{secrets.token_hex(4)}.part"
+    try:
+        unfinished.mkdir(parents=is_new)
+        names = []
+        for name, chunks in files:
+            current, new = folder / name, _within(unfinished, name, follow_links=False)
+            new.parent.mkdir(parents=True, exist_ok=True)
+            with new.open("xb") as file:
+                file.writelines(chunks)
+            names.append(name)
+        if is_new:
+            current = folder
+            unfinished.rename(real)
+            return
+        moves = []
+        for name in names:
+            current, new, old = folder / name, unfinished / name, _within(real, name, follow_links=True)
+            if not _is_there(old):
+                moves.append((new, old))
+            elif not filecmp.cmp(old, new, shallow=False):
+                _refuse_project(old, as_backup=False)
+                check(current, new)
+                _make_ready_to_replace(old, new)
+                moves.append((new, old))
+        for new, current in moves:
+            current.parent.mkdir(parents=True, exist_ok=True)
+            new.replace(current)
+    except OSError as error:
+        raise SemAlignError(f"Cannot write it: {error.strerror}", file=str(current)) from None
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)
+
+
+def _within(folder: Path, name: str, *, follow_links: bool) -> Path:
+    """Return the path of a file in a folder, and refuse a name or a link that leads out of it."""
+    path = (os.path.realpath if follow_links else os.path.normpath)(folder / name)
+    if not path.startswith(str(folder).rstrip(os.sep) + os.sep):
+        raise SemAlignError("It leads out of the folder, so nothing was written", file=str(folder / name))
+    return Path(path)
+
+
+def _is_there(path: Path) -> bool:
+    """Return whether a file exists. Unlike `exists`, fail if a file stands where one of its folders should."""
+    try:
+        return bool(path.stat())
+    except FileNotFoundError:
+        return False
+
+
+def _make_ready_to_replace(old: Path, new: Path) -> None:
+    old.open("r+b").close()  # renaming would replace even a file that is write-protected
+    with new.open("r+b") as file:
+        os.fsync(file.fileno())
+    with suppress(OSError):  # some file systems have no permissions
+        shutil.copymode(old, new)
 
 
 def _refuse_project(path: Path, *, as_backup: bool) -> None:

@@ -1,18 +1,21 @@
 """Batches of a corpus: aligned or converted by several processes, and written in order by one."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from semalign_core.align import Aligner, Backend, Method, Proposed, Settings, make_aligner, propose_in_batches
 from semalign_core.cli.terminal import Source, keep_apart, warn, write_output
-from semalign_core.errors import Problem
-from semalign_core.formats import STANDARD_STREAM, Format, Loss, corpus, describe
+from semalign_core.errors import Problem, SemAlignError
+from semalign_core.formats import STANDARD_STREAM, Format, Loss, corpus
+from semalign_core.formats.document_output import DocumentWriter, describe_losses, gathered
 from semalign_core.formats.origins import Passage, joined
 from semalign_core.model import AnyRecord
+from semalign_core.wording import counted
 
 _Made = TypeVar("_Made")
 
@@ -62,7 +65,36 @@ def write_batches(
         warn(f"{to.name}'s links have no graphs. Its tools read them beside {graphs}")
     else:
         write_output(joined(passages()) if to.codec.in_batches else corpus.write(records, to, losses), output, check)
-    for line in describe(Counter({loss: losses[loss] for loss in losses.keys() - set(quiet)}), to.name):
+    for line in describe_losses(losses, to, quiet):
+        warn(line)
+
+
+def write_documents(
+    records: Iterable[AnyRecord],
+    writer: DocumentWriter,
+    output: Path,
+    quiet: Iterable[Loss] = (),
+    source: Source | None = None,
+    *,
+    replaces: bool = False,
+) -> None:
+    """Write a file for each document, and say what the formats cannot hold, apart from the `quiet` losses.
+
+    A file of the `source` is replaced only if nothing of it is lost, and any other only if that is asked for.
+    """
+    if source:
+        keep_apart(None if source.is_in(output) else output, *source.paths)
+    inputs = cache(lambda: {os.path.realpath(path) for path in source.documents.paths} if source else set())
+
+    def check(old: Path, new: Path | None) -> None:
+        if source and new and os.path.realpath(old) in inputs():
+            source.check_replacement(old, new)
+        elif not replaces:
+            message = "It is there already, so nothing was written; add --replace, or write somewhere else"
+            raise SemAlignError(message, file=str(old))
+
+    writer.write(records if source and not source.documents.is_lone else gathered(records), output, check)
+    for line in [*writer.describe_losses(quiet), f"{counted(writer.count, 'file')} written to {output}"]:
         warn(line)
 
 

@@ -1,5 +1,6 @@
 """Commands on stored corpora, and on the whole project."""
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,14 +9,15 @@ import typer
 
 from semalign_core.align import THRESHOLD, Backend, Method, Settings, aligner_maker
 from semalign_core.cli import options
-from semalign_core.cli.batches import write_batches, written
-from semalign_core.cli.terminal import Source, warn, write_output
+from semalign_core.cli.batches import write_batches, write_documents, written
+from semalign_core.cli.terminal import CorpusFiles, CorpusOutput, Replace, Source, warn, write_output
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import EXPECTED
+from semalign_core.formats.document_output import DocumentWriter, names_container
 
 
 def import_(
-    file: options.CorpusFile,
+    files: CorpusFiles,
     corpus: Annotated[str, typer.Option(help="The name to store it under; an existing corpus is added to.")],
     lang: options.LanguageCode,
     method: options.MethodName = Method.SEMALIGN,
@@ -30,13 +32,14 @@ def import_(
     """Store a corpus for review. Alignments in the file become its proposals."""
     from semalign_core.project import Project
 
-    source, settings = Source(file, encoding, lang, leamr), Settings(vectors, encoder, threshold, lemmatiser)
+    source, settings = Source(files, encoding, lang, leamr), Settings(vectors, encoder, threshold, lemmatiser)
     aligner = options.chosen_aligner(lang, method, settings)
     with Project(create=True) as project, source.progress("Importing") as advance:
         imported = project.imports.add(
             corpus,
             source.pieces(),
             aligner,
+            file_name=source.documents.file_name,
             remake=aligner_maker(lang, method, settings),
             processes=processes,
             on_progress=advance,
@@ -68,11 +71,13 @@ def export(
         Literal["corpus", "dictionary", "corrections"] | None, typer.Option(help="Which table of a names corpus.")
     ] = None,
     processes: options.Processes = options.CORES,
-    output: options.Output = None,
+    output: CorpusOutput = "",
+    replace: Replace = False,
 ) -> None:
     """Write a stored corpus with its alignments or its Chinese names."""
     from semalign_core.project import Project, What
 
+    target = Path(output) if output else None
     with Project() as project:
         corpus = project.corpus(name)
         tables = corpus.kind.tables
@@ -81,13 +86,18 @@ def export(
             raise typer.BadParameter(message)
         chosen = project.export_gold(corpus, annotator, settled_only=settled_only)
         only_gold = what == "gold" and part in (None, "corpus")
-        if not chosen.gold_count and only_gold and output and output.is_file() and output.stat().st_size:
-            raise SemAlignError("No record has been accepted yet, so it is left as it was", file=str(output))
+        if not chosen.gold_count and only_gold and target and target.is_file() and target.stat().st_size:
+            raise SemAlignError("No record has been accepted yet, so it is left as it was", file=output)
         if tables:
-            write_output(chosen.table(part or tables[0], What(what), output, processes), output)
+            write_output(chosen.table(part or tables[0], What(what), target, processes), target)
+        elif target and names_container(output, has_documents=chosen.has_documents):
+            if only_gold and not chosen.gold_count:
+                raise SemAlignError("No record has been accepted yet; --what current writes them all")
+            writer = DocumentWriter(format, re.sub(r"\W+", "-", corpus.name), with_links=chosen.gold_count > 0)
+            write_documents(chosen.records(What(what), processes), writer, target, EXPECTED, replaces=replace)
         else:
-            to = chosen.format(format, output)
-            write_batches(chosen.batches(What(what), partial(written, to), processes), to, output, EXPECTED)
+            to = chosen.format(format, target)
+            write_batches(chosen.batches(What(what), partial(written, to), processes), to, target, EXPECTED)
     has_others = only_gold and chosen.standings is None and chosen.gold_count < corpus.item_count
     warn(chosen.describe() + ("; --what current writes the others too" if has_others else ""))
 

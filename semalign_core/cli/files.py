@@ -1,7 +1,8 @@
-"""The commands `align` and `convert`, which make one file from another."""
+"""The commands `align` and `convert`, which write a corpus anew."""
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +10,11 @@ import typer
 
 from semalign_core.align import THRESHOLD, Backend, Method, Proposed, Settings, with_proposal
 from semalign_core.cli import options
-from semalign_core.cli.batches import Written, aligned, reported, write_batches, written
-from semalign_core.cli.terminal import Source, is_in_place, keep_apart
+from semalign_core.cli.batches import Written, aligned, reported, write_batches, write_documents, written
+from semalign_core.cli.terminal import CorpusFiles, CorpusOutput, Replace, Source, keep_apart
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import EXPECTED, Format, Piece, choose_format, source_format
+from semalign_core.formats.document_output import DocumentWriter, names_container
 from semalign_core.formats.sbn.writer import for_release
 from semalign_core.model import AnyRecord, Layer
 from semalign_core.parallel import batched, mapped
@@ -21,7 +23,7 @@ _BATCH_SIZE = 1000
 
 
 def align(
-    file: options.CorpusFile,
+    files: CorpusFiles,
     lang: options.LanguageCode,
     method: options.MethodName = Method.SEMALIGN,
     vectors: options.Vectors = None,
@@ -30,39 +32,53 @@ def align(
     lemmatiser: options.Lemmatiser = Backend.SIMPLEMMA,
     format: options.OutputFormat = None,
     processes: options.Processes = options.CORES,
-    output: options.Output = None,
+    output: CorpusOutput = "",
+    replace: Replace = False,
     encoding: options.Encoding = "utf-8",
 ) -> None:
-    """Propose alignments for every record of a file."""
-    keep_apart(output, vectors)
-    source = Source(file, encoding, lang)
+    """Propose alignments for every record of a corpus."""
+    keep_apart(target := Path(output) if output else None, vectors)
+    source = Source(files, encoding, lang)
     chosen = (lang, method, Settings(vectors, encoder, threshold, lemmatiser))
-    aligner, to = options.chosen_aligner(*chosen), _chosen_format(source, format, output, with_links=True)
+    aligner = options.chosen_aligner(*chosen)
+    if target and names_container(output, has_documents=not source.documents.is_lone):
+        writer = DocumentWriter(format, source.documents.file_name, with_links=True)
+        finish = partial(_with_proposals_apart, writer, source.is_in(target))
+        records = chain.from_iterable(reported(source, "Aligning", aligned(source, aligner, chosen, finish, processes)))
+        write_documents(records, writer, target, EXPECTED, source, replaces=replace)
+        return
+    to = _chosen_format(source, format, target, with_links=True)
     if not format and not to.codec.holds_links:
         ending = source.natural_format.codec.suffix
         raise SemAlignError(
             f"Its ending names {to}, which has no room for links; write a {ending} file", file=str(output)
         )
-    batches = aligned(source, aligner, chosen, partial(_with_proposals, to, is_in_place(file, output)), processes)
-    write_batches(reported(source, "Aligning", batches), to, output, EXPECTED, source)
+    batches = aligned(source, aligner, chosen, partial(_with_proposals, to, source.is_replaced_by(target)), processes)
+    write_batches(reported(source, "Aligning", batches), to, target, EXPECTED, source)
 
 
 def convert(
-    file: options.CorpusFile,
+    files: CorpusFiles,
     to: options.OutputFormat = None,
     leamr: options.LeamrFiles = None,
     lang: options.ColumnLanguage = "",
     pmb: Annotated[int | None, typer.Option(min=4, max=5, help="Write box indices as this PMB release does.")] = None,
     processes: options.Processes = options.CORES,
-    output: options.Output = None,
+    output: CorpusOutput = "",
+    replace: Replace = False,
     encoding: options.Encoding = "utf-8",
 ) -> None:
-    """Write a file's alignments in another format, and say what that format cannot hold."""
-    keep_apart(output, *(leamr or ()))
-    source = Source(file, encoding, lang, leamr)
-    to = _chosen_format(source, to, output, with_links=bool(leamr))
+    """Write a corpus in another format, and say what that format cannot hold."""
+    keep_apart(target := Path(output) if output else None, *(leamr or ()))
+    source = Source(files, encoding, lang, leamr)
+    if target and names_container(output, has_documents=not source.documents.is_lone):
+        writer = DocumentWriter(to, source.documents.file_name, with_links=bool(leamr))
+        records = reported(source, "Converting", _read(source, pmb))
+        write_documents(records, writer, target, source=source, replaces=replace)
+        return
+    to = _chosen_format(source, to, target, with_links=bool(leamr))
     batches = mapped(partial(_converted, to, pmb), batched(source.pieces(), _BATCH_SIZE), processes, least=5)
-    write_batches(reported(source, "Converting", batches), to, output, source=source)
+    write_batches(reported(source, "Converting", batches), to, target, source=source)
 
 
 def _chosen_format(source: Source, named: Format | None, output: Path | None, *, with_links: bool) -> Format:
@@ -74,10 +90,25 @@ def _chosen_format(source: Source, named: Format | None, output: Path | None, *,
 
 
 def _with_proposals(to: Format, in_place: bool, proposals: Iterator[Proposed]) -> Written:
-    def keeps(layer: Layer) -> bool:
-        return to.codec.holds_layers and (layer.is_peoples_work if in_place else layer.gold)
-
+    keeps = partial(_is_kept, to, in_place)
     return written(to, (with_proposal(record, layer, keeps) for record, layer in proposals))
+
+
+def _with_proposals_apart(writer: DocumentWriter, in_place: bool, proposals: Iterator[Proposed]) -> list[AnyRecord]:
+    return [
+        with_proposal(record, layer, partial(_is_kept, writer.format_of(record), in_place))
+        for record, layer in proposals
+    ]
+
+
+def _is_kept(to: Format, in_place: bool, layer: Layer) -> bool:
+    return to.codec.holds_layers and (layer.is_peoples_work if in_place else layer.gold)
+
+
+def _read(source: Source, pmb: int | None) -> Iterator[tuple[list[Problem], AnyRecord]]:
+    for piece in source.pieces():
+        record = piece.read()
+        yield list(record.problems), for_release(record, pmb) if pmb else record
 
 
 def _converted(to: Format, pmb: int | None, pieces: list[Piece[AnyRecord]]) -> tuple[list[Problem], Written]:

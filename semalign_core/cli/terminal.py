@@ -27,10 +27,26 @@ CorpusFiles = Annotated[
 ]
 
 
+CorpusOutput = Annotated[
+    str,
+    typer.Option(
+        "-o",
+        "--output",
+        metavar="PATH",
+        help="Write here instead of to standard output. A folder (out/) or an archive gets a file for each document.",
+    ),
+]
+Replace = Annotated[bool, typer.Option("--replace", help="Replace an archive, or files in the folder, that -o names.")]
+
+
 def _is_same_file(one: Path | None, other: Path | None) -> bool:
-    if not one or not other or one == STANDARD_STREAM or (one.exists() and not one.is_file()):  # a device holds nothing
+    if not one or not other or one == STANDARD_STREAM or _is_device(one):
         return False
     return one.samefile(other) if one.exists() and other.exists() else os.path.realpath(one) == os.path.realpath(other)
+
+
+def _is_device(path: Path) -> bool:
+    return path.exists() and not path.is_file() and not path.is_dir()
 
 
 def is_in_place(file: Path, output: Path | None) -> bool:
@@ -110,6 +126,10 @@ class Source:
     def is_replaced_by(self, output: Path | None) -> bool:
         """Return whether the output is this corpus's one file."""
         return self.documents.is_lone and is_in_place(self.paths[0], output)
+
+    def is_in(self, folder: Path) -> bool:
+        """Return whether writing the documents into a folder puts them where they came from."""
+        return _is_same_file(self.documents.root, folder)
 
     def check_replacement(self, old: Path, new: Path) -> None:
         """Refuse unless the file `new` holds all that this corpus's file at `old` does."""

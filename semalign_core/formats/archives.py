@@ -223,6 +223,18 @@ def natural_order(name: str) -> list[tuple[str, int]]:
     return [(text + "0" * bool(digits), int(digits or -1)) for text, digits in parts] + [(name, 0)]
 
 
+def take_name(name: str, taken: set[str]) -> str:
+    """Return a file name that is not yet `taken`, and take it.
+
+    >>> take_name("a.jamr.amr", {"a.jamr.amr"})
+    'a~2.jamr.amr'
+    """
+    while name in taken:
+        name = re.sub(r"(?=(?:\.[^./]*)*$)", f"~{len(taken) + 1}", name, count=1)
+    taken.add(name)
+    return name
+
+
 def stem(name: str) -> str:
     """Return a file's name without its folders and its ending, be that `.amr`, `.amr.gz` or `.tar.gz`."""
     return PurePosixPath(re.sub(r"\.(?:gz|bz2|xz)$", "", name, flags=re.IGNORECASE)).stem

@@ -77,7 +77,8 @@ class Documents:
         self.position = self.size = 0  # in bytes as they are stored, for a progress bar
         self.is_lone = False  # known once the first document has been yielded
         self.paths: list[str] = []  # of the files on disk that were read
-        self._count, self._left_out, self._doubted = 0, list[str](), list[str]()
+        self.doubted: list[str] = []  # the files that were left out for their content, and not for their names
+        self._count, self._left_out = 0, list[str]()
 
     def __str__(self) -> str:
         """Return what messages call the whole."""
@@ -92,8 +93,14 @@ class Documents:
             return self._uploaded_folder().removesuffix("/") or relative_name(first.name)
         return relative_name(first.name) if first.is_file() and not first.is_relative_to("/dev") else ""
 
+    @property
+    def root(self) -> Path:
+        """The folder that holds all the files on disk, and from which their names begin."""
+        paths = [_absolute(on_disk(source)[0]) for source in self._sources if isinstance(source, Path)]
+        return Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+
     def __iter__(self) -> Iterator[Document]:
-        self.position, self._count, self._left_out, self._doubted, self.paths = 0, 0, [], [], []
+        self.position, self._count, self._left_out, self.doubted, self.paths = 0, 0, [], [], []
         unpacker, (first, *others) = Unpacker(self._megabytes, self.encoding, self._advance), self._sources
         base, pattern = (first, "") if isinstance(first, Upload) else on_disk(first)
         if others or (isinstance(base, Path) and base.is_dir()):
@@ -135,19 +142,20 @@ class Documents:
 
     def _stored(self, unpacker: Unpacker) -> Iterator[Member]:
         """Yield the files at the paths, named from the folder that holds them all."""
-        bases = [on_disk(source) for source in self._sources if isinstance(source, Path)]
-        absolute = [Path(os.path.abspath(base)) for base, _ in bases]  # noqa: PTH100, as a link keeps its name
-        root = os.path.commonpath([path if path.is_dir() else path.parent for path in absolute])
-        listed = [
-            _listed(base, path.relative_to(root).as_posix()) for (base, _), path in zip(bases, absolute, strict=True)
-        ]
+        bases, root = [on_disk(source) for source in self._sources if isinstance(source, Path)], self.root
+        names = [_absolute(base).relative_to(root).as_posix() for base, _ in bases]
+        listed = [_listed(base, name) for (base, _), name in zip(bases, names, strict=True)]
         self.size, seen = sum(size for files in listed for _, _, size in files), set[str]()
-        for (_, pattern), path, files in zip(bases, absolute, listed, strict=True):
-            own = relative_name(archives.ARCHIVE_ENDING.sub("", path.relative_to(root).as_posix()))
-            for member in _matching(unpacker.files(self._members(files)), pattern, f"{own}/".lstrip("/")):
-                if len(bases) == 1 or member.place not in seen:  # a file may be named beside its folder
-                    seen.update([member.place] * (len(bases) > 1))
+        for (_, pattern), name, files in zip(bases, names, listed, strict=True):
+            prefix = f"{relative_name(archives.ARCHIVE_ENDING.sub('', name))}/".lstrip("/")
+            own = set[str]()
+            for member in _matching(unpacker.files(self._members(files)), pattern, prefix):
+                if (
+                    key := member.name if member.file else member.place
+                ) not in seen:  # a file may be named beside its folder
+                    own.add(key)
                     yield member
+            seen |= own
 
     def _members(self, files: list[tuple[str, Path, int]]) -> Iterator[Member]:
         for name, path, size in files:
@@ -181,7 +189,7 @@ class Documents:
             if wanted:
                 self._count += 1
                 self.paths += [member.place] * isinstance(member.file, Path)
-                yield self._document(wanted._replace(name=_unlike(member.name, names)))
+                yield self._document(wanted._replace(name=archives.take_name(member.name, names)))
         if not self._count:
             cause = self._describe_left_out()
             raise SemAlignError("; ".join(filter(None, ["No file with records was found", cause])), file=str(self))
@@ -198,9 +206,9 @@ class Documents:
             head = start.decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\0", "")
             if head.strip() and (self._holds or self._holds_graphs)("\n".join(head.splitlines())):
                 return member._replace(chunks=chunks)
-            self._doubted.append(member.name)
+            self.doubted.append(member.name)
         except SemAlignError as error:
-            self._doubted.append(f"{member.name} ({error.message})")
+            self.doubted.append(f"{member.name} ({error.message})")
         return None
 
     def _holds_graphs(self, head: str) -> bool:
@@ -220,9 +228,9 @@ class Documents:
         return Document(member.name, member.place, text)
 
     def _describe_left_out(self) -> str:
-        if not (count := len(self._doubted) + len(self._left_out)):
+        if not (count := len(self.doubted) + len(self._left_out)):
             return ""
-        named = [*islice(chain(self._doubted, self._left_out), _MOST_NAMED), *["…"] * (count > _MOST_NAMED)]
+        named = [*islice(chain(self.doubted, self._left_out), _MOST_NAMED), *["…"] * (count > _MOST_NAMED)]
         return f"{counted(count, 'file')} left out: {', '.join(named)}"
 
 
@@ -233,6 +241,10 @@ def on_disk(path: Path) -> tuple[Path, str]:
     base = next(parent for parent in path.parents if os.path.lexists(parent))
     rest = path.relative_to(base).as_posix()
     return (base, rest) if base.is_file() or re.search(r"[*?[]", rest) else (path, "")
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100, since a link must keep its own name
 
 
 def _listed(path: Path, name: str) -> list[tuple[str, Path, int]]:
@@ -249,14 +261,6 @@ def _matching(members: Iterator[Member], pattern: str, prefix: str = "") -> Iter
     """Return the members whose names, after `prefix`, fit the pattern or are in a folder that does."""
     patterns = (pattern.rstrip("/"), f"{pattern.rstrip('/')}/*")
     return (m for m in members if not pattern or any(fnmatchcase(m.name.removeprefix(prefix), p) for p in patterns))
-
-
-def _unlike(name: str, taken: set[str]) -> str:
-    """Return a name that is not yet `taken`, and take it. An archive may have two members of one name."""
-    while name in taken:
-        name = re.sub(r"(?=(?:\.[^./]*)*$)", f"~{len(taken) + 1}", name, count=1)
-    taken.add(name)
-    return name
 
 
 def _is_utf8(chunks: Iterable[bytes]) -> bool:

@@ -1,20 +1,36 @@
 """Text to a file, compressed if the file's ending says so."""
 
+import bz2
+import lzma
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.files import written_whole
 
-_NOT_WRITTEN = (".bz2", ".xz", ".zst", ".zip", ".7z", ".tar", ".tgz", ".xlsx", ".xls", ".ods")
+_NOT_WRITTEN = (".zst", ".zip", ".7z", ".rar", ".tar", ".tgz", ".xlsx", ".xls", ".ods")
+_GZIP = partial(zlib.compressobj, wbits=zlib.MAX_WBITS + 16)  # 16 asks for gzip's frame
+_COMPRESSORS: dict[str, Callable[[], Any]] = {
+    ".gz": _GZIP,
+    ".tgz": _GZIP,
+    ".bz2": bz2.BZ2Compressor,
+    ".xz": lzma.LZMACompressor,
+}
 
 
 def write_file(path: Path, pieces: Iterable[str], check: Callable[[Path], None] | None = None) -> None:
     """Write UTF-8, whole or not at all. `check` gets the new file before it takes the old one's place."""
-    chunks = packed(encoded(pieces), path)
+    remaining = filter(None, encoded(pieces))
+    start: list[bytes] = []
+    chunks = packed(chain(start, remaining), path)
     with written_whole(path) as file:
-        file.writelines(chunks)
+        start += islice(remaining, 1)
+        if start or not path.exists():  # nothing must stay nothing, since that replaces no file
+            file.writelines(chunks)
         if check:
             file.flush()
             check(Path(file.name))
@@ -28,26 +44,25 @@ def encoded(pieces: Iterable[str]) -> Iterator[bytes]:
 def packed(chunks: Iterable[bytes], path: Path) -> Iterable[bytes]:
     """Return the bytes as the file's ending promises them, or refuse an ending that they would belie."""
     if (ending := uncompressed(path).suffix.lower()) in _NOT_WRITTEN:
-        raise SemAlignError(
-            f"SemAlign does not write {ending} files; it writes text, and compresses .gz", file=str(path)
-        )
-    return chunks if uncompressed(path) == path else _compressed(chunks, may_be_empty=not path.exists())
+        raise SemAlignError(f"SemAlign does not write this as a {ending} file; choose another ending", file=str(path))
+    return compressed(chunks, path)
+
+
+def compressed(chunks: Iterable[bytes], path: Path) -> Iterable[bytes]:
+    """Return the bytes, compressed if the file's ending says so."""
+    make = _COMPRESSORS.get(path.suffix.lower())
+    return _compressed(chunks, make()) if make else chunks
 
 
 def uncompressed(path: Path) -> Path:
-    """Return a path without `.gz`.
+    """Return a path without `.gz`, `.bz2` or `.xz`.
 
     >>> uncompressed(Path("gold.umr.gz")).suffix
     '.umr'
     """
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz") else path
 
 
-def _compressed(chunks: Iterable[bytes], *, may_be_empty: bool) -> Iterator[bytes]:
-    """Yield nothing for nothing unless it `may_be_empty`, since an existing file is not replaced by nothing."""
-    compressor, has_data = zlib.compressobj(wbits=zlib.MAX_WBITS + 16), False  # 16 asks for gzip's frame
-    for chunk in filter(None, chunks):
-        has_data = True
-        yield compressor.compress(chunk)
-    if has_data or may_be_empty:
-        yield compressor.flush()
+def _compressed(chunks: Iterable[bytes], compressor: Any) -> Iterator[bytes]:
+    yield from map(compressor.compress, chunks)
+    yield compressor.flush()

@@ -7,12 +7,13 @@ the stored record. A selection of records keeps the text that stood between the 
 
 import json
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property, partial
 from itertools import chain, pairwise, takewhile
+from math import inf
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,6 +24,7 @@ from semalign_core.formats import Format, choose_format, formats_for, jsonl, met
 from semalign_core.model import FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Links, Origin, Record, Status
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
+from semalign_core.project.matching import RECORD_START
 from semalign_core.project.review import Learner
 from semalign_core.project.team.campaign import Campaign
 from semalign_core.project.team.gold import Standing, Standings, Verdict, verdicts
@@ -84,6 +86,15 @@ class Export:
             first = connection.scalar(query)
         return source_format(jsonl.read_record(first)) if first else self.corpus.kind.usual_format
 
+    @cached_property
+    def has_documents(self) -> bool:
+        """Whether the corpus came as several files, or in folders."""
+        starts = select(RECORD_START).where(items.c.corpus_id == self.corpus.id)
+        with self.store.reading() as connection, streamed(connection, starts) as rows:
+            names = (jsonl.document_of(start) for (start,) in rows)
+            first = next(names, "")
+            return "/" in first or any(name != first for name in names)
+
     def format(self, named: Format | None = None, path: Path | None = None) -> Format:
         """Return the format that is `named`, else the one that the file's ending names, else the one that came in.
 
@@ -96,9 +107,9 @@ class Export:
         """List the formats to offer: the usual ones for such graphs, and the one that came in."""
         return formats_for(self.corpus.kind.usual_format.codec.holds_drs, self.source_format)
 
-    def records(self, what: What) -> Iterator[AnyRecord]:
+    def records(self, what: What, processes: int = 1) -> Iterator[AnyRecord]:
         """Yield the records in file order, from one snapshot."""
-        return chain.from_iterable(self.batches(what, list))
+        return chain.from_iterable(self.batches(what, list, processes))
 
     def batches(
         self, what: What, finish: Callable[[Iterator[AnyRecord]], _Made], processes: int = 1
@@ -273,6 +284,7 @@ class _Aside(NamedTuple):
     """A title, a licence or a comment of a file, which stood above or below the record at a position."""
 
     position: int
+    document: str
     format: str
     text: str
 
@@ -282,15 +294,18 @@ _Entry = tuple[Decided, list[_Aside], list[_Aside]]  # with the asides of absent
 
 def _asides(connection: Connection, corpus: Corpus) -> list[_Aside]:
     """Return the text between a corpus's records, which a selection of them must not lose."""
-    has_text = or_(items.c.position == 1, *(items.c.record.contains(key, autoescape=True) for key in _ASIDE_KEYS))
-    query = select(items.c.position, items.c.record).filter_by(corpus_id=corpus.id).where(has_text)
+    ends = select(items.c.position + 1).filter_by(corpus_id=corpus.id).where(items.c.record.contains('"is_last": '))
+    is_first = (items.c.position == 1) | items.c.position.in_(ends.correlate(None))
+    has_text = or_(is_first, *(items.c.record.contains(key, autoescape=True) for key in _ASIDE_KEYS))
+    query = select(items.c.position, items.c.record, is_first).filter_by(corpus_id=corpus.id).where(has_text)
     found = []
     rows: Iterator[Any] = iter(streamed(connection, query.order_by(items.c.position)))
-    for position, stored in rows:
+    for position, stored, opens_file in rows:
         if origin := jsonl.origin_of(stored):
-            title = _title_in(origin.text) if position == 1 and Format(origin.format).is_penman else ""
+            title = _title_in(origin.text) if opens_file and Format(origin.format).is_penman else ""
             texts = (origin.before + title, _BLANK_START.sub("", origin.after))
-            found += [_Aside(position, origin.format, text) for text in texts if text.strip("\ufeff").strip()]
+            document = jsonl.document_of(stored)
+            found += [_Aside(position, document, origin.format, text) for text in texts if text.strip("\ufeff").strip()]
     return found
 
 
@@ -301,15 +316,23 @@ def _title_in(first_record: str) -> str:
 
 
 def _with_asides(chosen: Iterator[Decided], asides: list[_Aside]) -> Iterator[_Entry]:
-    """Yield each record with the asides of those left out before it, and the last also with the ones after it."""
-    waiting, decided = deque(asides), next(chosen, None)
-    while decided:
-        above = []
-        while waiting and waiting[0].position <= decided.item.position:
-            above.append(waiting.popleft())
-        following = next(chosen, None)
-        yield decided, [a for a in above if a.position < decided.item.position], [] if following else list(waiting)
-        decided = following
+    """Yield each record with the asides of those left out before it in its document, and the last with the rest."""
+    waiting = defaultdict[str, deque[_Aside]](deque)
+    for aside in asides:
+        waiting[aside.document].append(aside)
+
+    def take(document: str, before: float) -> list[_Aside]:
+        own, taken = waiting[document], []
+        while own and own[0].position < before:
+            taken.append(own.popleft())
+        return taken
+
+    named = ((decided, jsonl.document_of(decided.item.record)) for decided in chosen)
+    for (decided, document), (following, next_document) in pairwise(chain(named, [(None, None)])):
+        assert decided and document is not None
+        above, _own = take(document, decided.item.position), take(document, decided.item.position + 1)
+        end = following.item.position if following else inf
+        yield decided, above, [] if next_document == document else take(document, end)
 
 
 def _exported(

@@ -23,6 +23,7 @@ from semalign_core.align import BATCH_SIZE, Aligner, Proposed, propose, propose_
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import Piece, jsonl, peek
+from semalign_core.formats.corpus import in_document
 from semalign_core.model import FROM_FILE, AnyRecord, BadRecord, Kind, Labels, Layer, Links, Record
 from semalign_core.parallel import batched
 from semalign_core.project import journal, releases
@@ -63,6 +64,7 @@ class Imports:
         records: Iterable[AnyRecord | Piece[AnyRecord]],
         aligner: Aligner,
         *,
+        file_name: str = "",
         remake: Callable[[], Aligner] | None = None,
         processes: int = 1,
         on_progress: OnProgress = lambda _: None,
@@ -71,9 +73,10 @@ class Imports:
         """Store records with proposals, once all are read. A corpus of that name is added to.
 
         Records that come as pieces are parsed by the process that aligns them. Other `processes` get their aligner
-        from `remake`; without it, they only help with the search index.
+        from `remake`; without it, they only help with the search index. Records of no document are of `file_name`.
         """
-        first, pieces = peek(r if isinstance(r, Piece) else Piece(r.line, partial(copy, r)) for r in records)
+        given = (r if isinstance(r, Piece) else Piece(r.line, partial(copy, r)) for r in records)
+        first, pieces = peek(in_document(piece, file_name) if file_name else piece for piece in given)
 
         def rows() -> Iterator[Row]:
             done = 0
@@ -246,7 +249,10 @@ def _nothing_readable(rows: Sequence[Row]) -> SemAlignError:
     if not rows:
         return SemAlignError("There is no record to import")
     line, cause = json.loads(rows[0]["problems"])[0]
-    return SemAlignError(f"No record can be read. The first is at {Problem(cause, line, rows[0]['label']).describe()}")
+    first = Problem(cause, line, rows[0]["label"])
+    return SemAlignError(
+        f"No record can be read. The first is at {first.describe(jsonl.document_of(rows[0]['record']))}"
+    )
 
 
 # Storing

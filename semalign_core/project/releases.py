@@ -1,6 +1,6 @@
 """Take a file as a new release of a stored corpus: match its records with the stored items, and merge each pair.
 
-`find_changes` does the matching, on a snapshot. The journal calls `merge` as it stores each change, so that repairs
+`find_changes` has them matched, on a snapshot. The journal calls `merge` as it stores each change, so that repairs
 made meanwhile count. Only SemAlign's own proposals are overwritten. A repair stays, and so do an earlier file's links
 unless the new file brings its own. Whatever else the file replaces is kept as a version.
 
@@ -8,37 +8,31 @@ An item is a row of the table `items`, and a row is the columns that `imports` h
 """
 
 import json
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from enum import IntEnum
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-from rapidfuzz import fuzz
 from sqlalchemy import Connection, select
 
-from semalign_core.formats import jsonl
+from semalign_core.formats import jsonl, source_format
+from semalign_core.formats.document_output import with_ending
 from semalign_core.model import FROM_FILE, AnyRecord, BadRecord, Labels, Layer, Record
 from semalign_core.parallel import batched
 from semalign_core.project.decisions import Row, same_tokens_and_graph
 from semalign_core.project.kinds import NAMES, kind_of
+from semalign_core.project.matching import Matcher, Stored, file_id
 from semalign_core.project.names import rows as name_rows
-from semalign_core.project.versions import BY_HAND, read_stored, read_versions, stored_from_row
+from semalign_core.project.versions import BY_HAND, read_versions, stored_from_row
 from semalign_core.repair import graph_text, remap_links, revise
 from semalign_core.spool import Spool
-from semalign_core.store import links_from_text, links_to_text, streamed
-from semalign_core.store.schema import items, versions
-from semalign_core.text import plain
+from semalign_core.store import links_from_text, links_to_text
+from semalign_core.store.schema import items
 
-_MOST_DUPLICATE_IDS = 5  # stored items with one id that are checked for being an earlier version
-_SIMILAR, _NEARLY_EQUAL = 75, 95  # similarity of two texts, out of 100
-_LEAST_EVIDENCE = 3  # matching records, before a record is taken for one with another id
 _STEP = 500
 _Part = Callable[[AnyRecord], object]
 _Repairs = list[tuple[AnyRecord, AnyRecord]]  # the versions before and after each change made by hand
-_Matches = dict[int, Any]  # items, by the index of their row
 
 
 class Change(NamedTuple):
@@ -57,14 +51,16 @@ class Merged(NamedTuple):
     is_version: bool = False
 
 
-def find_changes(connection: Connection, corpus_id: int, rows: Sequence[Row]) -> Sequence[Change]:
+def find_changes(
+    connection: Connection, corpus_id: int, rows: Sequence[Row], *, with_unchanged: bool = False
+) -> Sequence[Change]:
     """Match rows with items, and return a change for each row that differs from its item or is new."""
-    query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint, items.c.version)
-    stored = list(streamed(connection, query.filter_by(corpus_id=corpus_id).order_by(items.c.position)))
-    matches = _Matcher(connection, corpus_id, stored, rows).match()
+    matcher = Matcher(connection, corpus_id, rows)
+    stored, matches = matcher.stored, matcher.match()
+    documents = _stored_documents(matcher.documents, matches, is_partial=len(matches) < len(stored))
     taken = {item.label for item in stored}
     new_ids = {at: rows[at]["label"] for at in matches}
-    new_ids = {at: new for at, new in new_ids.items() if new not in ("", matches[at].label, _file_id(matches[at]))}
+    new_ids = {at: new for at, new in new_ids.items() if new not in ("", matches[at].label, file_id(matches[at]))}
     # Where ids have only shifted, an item keeps the one under which people know it.
     renamed = new_ids if taken.isdisjoint(new_ids.values()) else {}
     labels, changes, is_partial = Labels(taken), Spool[Change](), len(matches) < len(stored)
@@ -74,11 +70,13 @@ def find_changes(connection: Connection, corpus_id: int, rows: Sequence[Row]) ->
         for at, row in step:
             item = matches.get(at)
             row = row | {"label": labels.take(row["label"]) if not item or at in renamed else item.label}
+            if documents[at] != matcher.documents[at]:
+                row["record"] = _in_document(row["record"], documents[at], columns[item.id]["record"] if item else "")
             if item and is_partial and row["record"] != columns[item.id]["record"]:
                 row["record"] = _with_surroundings(row["record"], columns[item.id]["record"])
             if not item:
                 changes.append(Change(None, None, row))
-            elif not row.items() <= columns[item.id].items():
+            elif with_unchanged or not row.items() <= columns[item.id].items():
                 changes.append(Change(item.id, item.version, row))
     return changes
 
@@ -128,198 +126,34 @@ def taken_back(connection: Connection, item: Any, earlier: Row) -> Merged:
     return Merged(earlier, ["restored"] if is_noticeable else [], is_version)
 
 
-# Record matching
+# Documents
 
 
-class _Similarity(IntEnum):
-    """How strongly two records look like versions of one."""
+def _stored_documents(given: list[str], matches: dict[int, Stored], *, is_partial: bool) -> list[str]:
+    """Return the document under which each row is stored.
 
-    NONE = 0
-    WEAK = 1  # believed only of a file that has shown itself to be a new release
-    STRONG = 2
-
-
-class _Content(NamedTuple):
-    """Hashes of a readable record's sentence, or of a names row's two, and of its graph. No sentence gives 0."""
-
-    sentence: int
-    graph: int
-
-    @classmethod
-    def of(cls, text: str) -> Self:
-        data = json.loads(text)
-        sentence = plain(data["text"]) or data["text"]
-        if name_rows.NOTATION in data.get("blocks", ()):
-            sentence += plain(name_rows.pair_of(jsonl.read_record(text)).en)
-        return cls(hash(sentence), hash("".join(data["graph"].split())))
-
-
-class _Matcher:
-    """Finds the item of which each row is a later version: by fingerprint, id, sentence and position, in that order.
-
-    Unrelated files share ids such as 1, 2, 3, and may well share a "Chapter 1". So all matches but the first kind
-    stand only if the file as a whole looks like a release of the corpus.
+    Only a whole release in several files moves records. A file of corrections, or an export of all documents as one
+    file, leaves them where they are, and what a renamed file adds goes with the rest of it.
     """
-
-    def __init__(self, connection: Connection, corpus_id: int, stored: Sequence[Any], rows: Sequence[Row]) -> None:
-        self._connection, self._corpus_id, self._stored, self._rows = connection, corpus_id, stored, rows
-        self._free = {item.id: item for item in stored}  # those that no row has taken yet
-
-    def match(self) -> _Matches:
-        identical = self._by_fingerprint()
-        waiting = [at for at in range(len(self._rows)) if at not in identical]
-        if not waiting or not self._free:
-            return identical
-        strong, weak, with_known_id = self._by_id(waiting)
-        waiting = [at for at in waiting if at not in strong]
-        renamed = self._by_sentence(waiting)
-        renamed = self._credible(renamed, len(identical) + len(strong) + len(renamed))
-        for item in renamed.values():
-            del self._free[item.id]
-        renamed |= self._by_position([at for at in waiting if at not in renamed], renamed)
-        matches = identical | strong | renamed
-        agreeing, clashing = len(matches), len(with_known_id - matches.keys())
-        if agreeing < clashing:  # its ids mostly name other sentences, so it is another corpus
-            return identical
-        if agreeing > clashing:
-            for at, item in weak.items():
-                if at not in matches and item.id in self._free:
-                    matches[at] = self._free.pop(item.id)
-        return matches
-
-    def _by_fingerprint(self) -> _Matches:
-        """Take the items that were imported with a row's id, words and graph."""
-        candidates = defaultdict[str, list[Any]](list)
-        for item in reversed(self._stored):
-            candidates[item.fingerprint].append(item)
-        found = ((at, candidates.get(row["fingerprint"])) for at, row in enumerate(self._rows))
-        return {at: self._free.pop(same.pop().id) for at, same in found if same}
-
-    def _by_id(self, waiting: list[int]) -> tuple[_Matches, _Matches, set[int]]:
-        """Compare rows with the items of their id. Return the strong matches, the weak ones, and all rows compared.
-
-        Only the strong matches are taken.
-        """
-        candidates = defaultdict[str, list[Any]](list)
-        for item in self._free.values():
-            candidates[_file_id(item)].append(item)
-        strong, weak, compared = _Matches(), _Matches(), set[int]()
-        for at in waiting:
-            if (same_id := candidates.get(self._rows[at]["label"] or str(at + 1))) is None:
-                continue
-            compared.add(at)
-            similarity, item = self._most_similar(at, same_id[:_MOST_DUPLICATE_IDS])
-            if similarity is _Similarity.STRONG:
-                strong[at] = self._free.pop(item.id)
-                same_id.remove(item)
-            elif similarity is _Similarity.WEAK:
-                weak[at] = item
-        return strong, weak, compared
-
-    def _by_sentence(self, waiting: list[int]) -> _Matches:
-        """Return, without taking them, the items that have a row's sentence now or had it in an earlier version.
-
-        Those that share a sentence pair in order: first where the graphs agree too, then where they are equally many.
-        """
-        contents = ((at, _Content.of(row["record"])) for at in waiting if (row := self._rows[at])["readable"])
-        wanted = {at: content for at, content in contents if content.sentence}
-        stored = self._free_contents() if wanted else []
-        found, taken = _Matches(), set[int]()
-        for with_graph in (True, False):
-            rows_with, items_with = defaultdict[object, list[int]](list), defaultdict[object, list[int]](list)
-            for at, content in wanted.items():
-                if at not in found:
-                    rows_with[content if with_graph else content.sentence].append(at)
-            for item_id, content in stored:
-                items_with[content if with_graph else content.sentence].append(item_id)
-            for key, indices in rows_with.items():
-                item_ids = [item_id for item_id in dict.fromkeys(items_with.get(key, ())) if item_id not in taken]
-                if with_graph or len(indices) == len(item_ids):
-                    found |= {at: self._free[item_id] for at, item_id in zip(indices, item_ids, strict=False)}
-                    taken.update(item_ids[: len(indices)])
-        return found
-
-    def _free_contents(self) -> list[tuple[int, _Content]]:
-        """Return each readable version of each free item, with the item's id. The latest versions come first."""
-        own = select(items.c.id).filter_by(corpus_id=self._corpus_id).order_by(items.c.position)
-        latest = streamed(self._connection, own.add_columns(items.c.record).where(items.c.readable))
-        found = [(item.id, _Content.of(item.record)) for item in latest if item.id in self._free]
-        for item in streamed(self._connection, own.add_columns(versions.c.record).join(versions)):
-            if item.id in self._free and isinstance(jsonl.read_record(item.record), Record):
-                found.append((item.id, _Content.of(item.record)))
-        return found
-
-    def _credible(self, renamed: _Matches, match_count: int) -> _Matches:
-        """Return those matches by sentence that the file bears out, given how many of its rows have a match.
-
-        Most of the file must be in the corpus, or most of the corpus in the file. And a "Yes." or two under other ids
-        may be chance, unless they are all that the corpus has.
-        """
-        if 2 * match_count <= min(len(self._rows), len(self._stored)):
-            return {}
-        if match_count < min(_LEAST_EVIDENCE, len(self._stored)):
-            return {at: item for at, item in renamed.items() if not self._rows[at]["label"]}
-        return renamed
-
-    def _by_position(self, waiting: list[int], renamed: _Matches) -> _Matches:
-        """Take, for a row next to a renamed one, the item next to that one's item, if the two are similar.
-
-        This finds rows that are unreadable, or whose sentence has changed along with their id.
-        """
-        if not renamed:
-            return {}
-        free_at = {item.position: item for item in self._free.values()}
-        positions = {at: item.position for at, item in renamed.items()} | {-1: 0}  # the file's start is the corpus's
-        found = _Matches()
-        for step in (1, -1):
-            for at in waiting[::step]:
-                if at in positions or at - step not in positions:
-                    continue
-                if (item := free_at.get(positions[at - step] + step)) and self._most_similar(at, [item])[0]:
-                    found[at], positions[at] = self._free.pop(item.id), item.position
-                    del free_at[item.position]
-        return found
-
-    def _most_similar(self, at: int, candidates: list[Any]) -> tuple[_Similarity, Any]:
-        """Return the first of the items that is most like a row, in any of its versions, and how like it is."""
-        new = jsonl.read_record(self._rows[at]["record"])
-        best = _Similarity.NONE, None
-        for item in candidates:
-            history = read_versions(self._connection, read_stored(self._connection, item.id))
-            similarity = max(_similarity(version.record, new) for version in history)
-            if similarity is _Similarity.STRONG:
-                return similarity, item
-            if similarity > best[0]:
-                best = similarity, item
-        return best
+    if not is_partial and len({*given}) > 1:
+        return given
+    sizes, homes = Counter(given), defaultdict[str, Counter[str]](Counter)
+    for at, item in matches.items():
+        homes[given[at]][item.document or given[at]] += 1
+    renamed = {
+        name: next(iter(found)) for name, found in homes.items() if len(found) == 1 and 2 * found.total() > sizes[name]
+    }
+    return [
+        (matches[at].document or name) if at in matches else renamed.get(name, name) for at, name in enumerate(given)
+    ]
 
 
-def _similarity(old: AnyRecord, new: AnyRecord) -> _Similarity:
-    """Compare sentences and graphs. Of a record that cannot be read, only the text can be compared."""
-    if isinstance(old, Record) and isinstance(new, Record):
-        one, other = plain(old.sentence.text) or old.sentence.text, plain(new.sentence.text) or new.sentence.text
-        is_similar, is_same_graph = fuzz.ratio(one, other) >= _SIMILAR, old.graph == new.graph
-        if one == other or (is_similar and is_same_graph):
-            return _Similarity.STRONG
-        return _Similarity.WEAK if is_similar or is_same_graph else _Similarity.NONE
-    if isinstance(old, BadRecord) and isinstance(new, BadRecord):
-        if (ratio := fuzz.ratio(_source(old), _source(new))) >= _NEARLY_EQUAL:
-            return _Similarity.STRONG
-        return _Similarity.WEAK if ratio >= _SIMILAR else _Similarity.NONE
-    bad = next(record for record in (old, new) if isinstance(record, BadRecord))
-    good = next(record for record in (old, new) if isinstance(record, Record))
-    parts = (plain(good.sentence.text), plain(good.sbn or good.graph.text))
-    return _Similarity.STRONG if any(part and part in _source(bad) for part in parts) else _Similarity.NONE
-
-
-def _source(record: BadRecord) -> str:
-    """Return an unreadable record's plain text, without the header row that all rows of a names corpus share."""
-    return plain(record.source.partition("\n")[2] if kind_of(record) is NAMES else record.source)
-
-
-def _file_id(item: Any) -> str:
-    """Return an item's label without the `~2` that tells duplicate ids apart."""
-    return re.sub(r"~\d+$", "", item.label)
+def _in_document(text: str, document: str, stored: str) -> str:
+    """Return a record's JSON with another document, whose ending follows if the `stored` one had another format."""
+    record = jsonl.read_record(text)
+    if stored and (came := source_format(jsonl.read_record(stored))) is not source_format(record):
+        document = with_ending(document, came, source_format(record))
+    return jsonl.write_record(replace(record, document=document))
 
 
 # Merging
