@@ -9,12 +9,12 @@ from semalign_core.align import Aligner, Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import Format, choose_format
 from semalign_core.parallel import default_processes
-from semalign_core.text import load_language
+from semalign_core.text import choose_language
 
 
 def _known_language(code: str) -> str:
     try:
-        return load_language(code).code
+        return choose_language(code).definition
     except SemAlignError as error:
         raise typer.BadParameter(error.message) from None
 
@@ -31,7 +31,12 @@ OutputFormat = Annotated[
     ),
 ]
 LanguageCode = Annotated[
-    str, typer.Option("--lang", callback=_known_language, help="The sentences' language, as an ISO 639 code.")
+    str,
+    typer.Option(
+        "--lang",
+        callback=_known_language,
+        help="The sentences' language, as an ISO 639 code or your own language file (.toml).",
+    ),
 ]
 LeamrFiles = Annotated[
     list[Path] | None, typer.Option("--leamr", help="LEAMR JSON with the file's alignments; repeat for each layer.")

@@ -46,7 +46,7 @@ class Encoder:
         self._tokeniser, self._model = _load_model(name)
         self._vectors: dict[str, Any] = {}
         # An encoder's vectors all lean one way. Without that lean, unrelated words have a cosine near 0.
-        triggers = language.cues("triggers") or load_language("en").cues("triggers")
+        triggers = (language if language.table("triggers") else load_language("en")).cues("triggers")
         cues = [" ".join(cue.words) for listed in triggers.values() for cue in listed]
         self._centre = self._encode(sorted({*cues, *triggers})).mean(0)
 

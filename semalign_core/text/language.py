@@ -1,18 +1,36 @@
-"""A language: the settings and word lists in its folder under `resources/`."""
+"""A language: what the libraries have for its code, with the word lists that SemAlign ships and the user's own."""
 
+import json
+import re
 import tomllib
 import unicodedata
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.paths import RESOURCES
+from semalign_core.paths import RESOURCES, typed_path
+from semalign_core.text import cldr, iso639, language_file
 
 if TYPE_CHECKING:
     from babel import Locale
+
+_LIBRARIES = RESOURCES / "libraries.toml"
+_IDEOGRAPHIC = frozenset({"Hani", "Hans", "Hant", "Jpan"})
+_UNSPACED = _IDEOGRAPHIC | {"Khmr", "Laoo", "Mymr", "Thai"}
+_RIGHT_TO_LEFT = frozenset({"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"})
+_DOTLESS_I = frozenset({"az", "crh", "gag", "tr"})
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_SIGNS = {  # they mean the same in every language
+    "interrogative": "\\? ؟ ？",
+    "expressive": "! ！",
+    "percentage-entity": "% ٪ ％",
+    "dollar": "$",
+    "euro": "€",
+    "slash": "/",
+}
 
 
 class Cue(NamedTuple):
@@ -24,14 +42,36 @@ class Cue(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """One language's settings and word lists."""
+    """One language's settings and word lists.
+
+    `definition` is what `load_language` needs to give this language again, in another process or years later: the code
+    and, after it, all that the user's own file said. It is what a corpus or a model stores.
+    """
 
     code: str
     settings: dict[str, Any]
+    definition: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_language, (self.definition,)
 
     @property
     def name(self) -> str:
-        return str(self.settings["name"])
+        return str(self.settings.get("name") or iso639.language_name(self.code))
+
+    @property
+    def is_right_to_left(self) -> bool:
+        return iso639.usual_script(self.code) in _RIGHT_TO_LEFT
+
+    @property
+    def is_spaced(self) -> bool:
+        """Say whether the language's words are written with spaces between them."""
+        return not self.settings.get("segmenter")
+
+    @property
+    def is_ideographic(self) -> bool:
+        """Say whether a single character has a meaning, as in Chinese and Japanese but not in Thai."""
+        return not self.is_spaced and iso639.usual_script(self.code) in _IDEOGRAPHIC
 
     @cached_property
     def locale(self) -> "Locale | None":
@@ -39,6 +79,18 @@ class Language:
         from babel import Locale, localedata
 
         return Locale(self.code) if localedata.exists(self.code) else None
+
+    def form(self, text: str) -> str:
+        """Return a word as it is looked up: composed, in lower case, with a straight apostrophe and nothing invisible.
+
+        >>> load_language("tr").form("IRMAK’İ")
+        "ırmak'i"
+        """
+        if self.code in _DOTLESS_I:
+            text = unicodedata.normalize("NFC", text).replace("İ", "i").replace("I", "ı")
+        if text.isascii():
+            return text.lower()
+        return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).lower().replace("’", "'")) or text
 
     @cached_property
     def pronouns(self) -> dict[str, dict[str, str]]:
@@ -52,12 +104,21 @@ class Language:
         return _word_set(self.table(table).get(name, ""))
 
     def cues(self, table: str) -> dict[str, list[Cue]]:
-        """Read a table whose keys may each list several concepts or roles."""
+        """Read a table whose keys may each list several concepts or roles. The triggers include what CLDR has."""
         found: dict[str, list[Cue]] = {}
         for keys, entries in self.table(table).items():
             for key in keys.split():
                 found.setdefault(key, []).extend(read_cues(entries))
+        for concept, cue in self._locale_cues if table == "triggers" and self.settings["locale_words"] else ():
+            if all(cue.words != listed.words for listed in found.setdefault(concept, [])):
+                found[concept].append(cue)
         return found
+
+    @cached_property
+    def _locale_cues(self) -> list[tuple[str, Cue]]:
+        signs = [(concept, cue) for concept, entries in _SIGNS.items() for cue in read_cues(entries)]
+        words = cldr.concept_words(self.locale) if self.locale else ()
+        return signs + [(concept, Cue(tuple(self.form(word).split()), weak=False)) for concept, word in words]
 
 
 @cache
@@ -78,50 +139,70 @@ def read_cues(entries: str) -> list[Cue]:
 
 
 def language_codes() -> list[str]:
-    """List the codes of the languages that have a folder."""
+    """List the codes of the languages for which SemAlign ships word lists."""
     return sorted(path.parent.name for path in RESOURCES.glob("*/language.toml"))
 
 
-@cache
-def load_language(code: str) -> Language:
-    """Load a language by its ISO 639 code; `pt-BR` means `pt`."""
-    short = code.lower().replace("_", "-").partition("-")[0]
-    if short not in language_codes():
-        from babel import Locale
-        from babel.core import get_global
+def code_of(definition: str) -> str:
+    """Return the code in a language's definition, for a file's columns or a page's `lang`."""
+    return definition.partition("{")[0]
 
-        short = get_global("language_aliases").get(short, short).partition("_")[0]
-        if short not in get_global("likely_subtags"):
-            raise SemAlignError(f"Unknown language {code}; give its ISO 639 code, such as en, cs or arp")
-        if short == code:
-            return Language(code, {"name": Locale("en").languages.get(code, code), "drops_subjects": False})
-    if short != code:
-        return load_language(short)
-    path = RESOURCES / code / "language.toml"
+
+@cache
+def load_language(definition: str) -> Language:
+    """Return a language by any of its ISO 639 codes, or by its `definition`. No file of the user's is read.
+
+    >>> [load_language(code).name for code in ("pt-BR", "cze", "arp")]
+    ['Portuguese', 'Czech', 'Arapaho']
+    """
+    tag = code_of(definition)
+    own, code = definition.removeprefix(tag), iso639.first_subtag(tag)
+    code = code if code in language_codes() else iso639.standard_code(tag)
+    if code != tag:
+        return load_language(code + own)
+    if not own:
+        return Language(code, _provided(code), code)
+    try:
+        settings = json.loads(own)
+    except (ValueError, RecursionError):
+        raise SemAlignError(f"The stored settings of the language {code} are damaged") from None
+    language_file.check(settings)
+    language_file.check_libraries(settings)
+    base = load_language(code)
+    return Language(code, language_file.merged(base.settings, language_file.respelled(settings, base.form)), definition)
+
+
+def read_language(data: bytes) -> Language:
+    """Return the language that the bytes of a user's own file describe."""
+    settings = language_file.read_settings(data)
+    if not (code := settings.pop("code", "")):
+        raise SemAlignError('Begin the file with the language\'s ISO 639 code, as in code = "arp"')
+    return load_language(code_of(code) + json.dumps(settings, separators=(",", ":")))
+
+
+def choose_language(given: str | Path) -> Language:
+    """Return the language that a user names: by its code, or by the path of their own TOML file."""
+    if isinstance(given, str) and not given.lower().endswith(".toml"):
+        return load_language(given)
+    path = typed_path(str(given))
     with blaming(path):
         try:
-            settings = tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8-sig")))
-        except ValueError as error:
-            raise SemAlignError(f"This is not TOML in UTF-8: {error}") from None
-        _check(settings)
-    return Language(code, settings)
+            with path.open("rb") as file:
+                return read_language(file.read(language_file.LARGEST_FILE + 1))
+        except OSError as error:
+            raise SemAlignError(f"The language file cannot be read: {error.strerror}") from None
 
 
-def _check(settings: dict[str, Any]) -> None:
-    """Refuse a file that lacks a required setting, or asks a library for a language that it does not have."""
-    import Stemmer  # here, since scoring loads no language and would wait for these
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-    from text_to_num import alpha2digit
-
-    if missing := {"name", "drops_subjects"} - settings.keys():
-        raise SemAlignError(f"It must set {min(missing)}")
-    trials: dict[str, tuple[str, Callable[[str], object]]] = {
-        "lemmatiser": ("simplemma", SUPPORTED_LANGUAGES.__contains__),
-        "stemmer": ("Snowball", Stemmer.Stemmer),
-        "number_words": ("text2num", partial(alpha2digit, "1")),
-    }
-    for setting, (library, trial) in trials.items():
-        with suppress(KeyError, ValueError):
-            if not settings.get(setting) or trial(str(settings[setting])):
-                continue
-        raise SemAlignError(f"{library} has no language {settings[setting]}; correct {setting}, or leave it out")
+def _provided(code: str) -> dict[str, Any]:
+    """Return a language's settings without a user's file: what the libraries have, under the shipped lists."""
+    settings: dict[str, Any] = {"drops_subjects": False, "locale_words": code != "en"}  # CLDR's concepts are English
+    for setting, entries in tomllib.loads(_LIBRARIES.read_text("utf-8")).items():
+        settings |= {setting: entry.rpartition(">")[2] for entry in entries.split() if entry.partition(">")[0] == code}
+    if (path := RESOURCES / code / "language.toml").exists():
+        with blaming(path):
+            return settings | language_file.read_settings(path.read_bytes())
+    if (script := iso639.usual_script(code)) in _UNSPACED:
+        settings["segmenter"] = "icu"
+    if script == "Latn" and settings.keys().isdisjoint({"lemmatiser", "stemmer"}):
+        settings["tokens"] = {"letters": "' 3 7"}  # as in the spellings of Arapaho, Navajo and many Mayan languages
+    return settings

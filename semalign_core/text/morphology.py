@@ -1,5 +1,6 @@
 """What can be told about a word from its form."""
 
+import re
 import threading
 import unicodedata
 from functools import cache, lru_cache
@@ -8,6 +9,13 @@ from typing import NamedTuple
 from semalign_core.text.language import Language
 
 _LEMMATISING = threading.Lock()  # or each thread that comes early unpacks the whole dictionary for itself
+_SHORT_WORD = 2
+# A mark is part of the spelling in the scripts of South and South-East Asia and in kana; elsewhere it is an accent.
+_NOT_PLAIN = re.compile(
+    r"[^\w\u0900-\u0963\u0966-\u0dff\u0e00-\u0e4e\u0e80-\u0eff\u0f71-\u0fbc\u1000-\u103e\u1780-\u17d3\u3099\u309a]|[_ʻʼـ]"
+)
+_LETTER_VARIANTS = str.maketrans("ıςךםןףץىیکة", "iσכמנפצييكه")
+_VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670]")  # Hebrew and Arabic
 
 
 class Word(NamedTuple):
@@ -24,10 +32,11 @@ class Word(NamedTuple):
 def plain(text: str) -> str:
     """Keep letters and digits, in lower case and without accents.
 
-    >>> plain("Pôr-do-Sol")
-    'pordosol'
+    >>> plain("Pôr-do-Sol"), plain("Ałkʼidą́ą́ʼ"), plain("Irmak") == plain("ırmak"), plain("किताब")
+    ('pordosol', 'ałkidaa', True, 'किताब')
     """
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text.lower())))
+    letters = _NOT_PLAIN.sub("", unicodedata.normalize("NFD", text.lower()))
+    return letters if letters.isascii() else letters.translate(_LETTER_VARIANTS)
 
 
 class Morphology:
@@ -77,19 +86,30 @@ class Morphology:
         return bool(infinitives) and not word.form.endswith(self.affixes("participles"))
 
     def _analyse(self, text: str) -> Word:
-        form = text.lower().replace("’", "'")
+        form = self.language.form(text)
         import simplemma  # here, since every command loads this module
         import Stemmer
 
         letters = plain(form)
-        lemma = stem = form
+        lemma = stem = unpointed = _VOWEL_POINTS.sub("", form) or form
         if letters and self._lemmatiser:
             with _LEMMATISING:
-                lemma = simplemma.lemmatize(form, self._lemmatiser).lower()
+                lemma = self.language.form(simplemma.lemmatize(unpointed, self._lemmatiser))
         if letters and (algorithm := self.language.settings.get("stemmer")):
-            stem = plain(Stemmer.Stemmer(algorithm, 0).stemWord(form))  # a stemmer cannot be shared by threads
-        lemmas = frozenset({form, lemma, *self._listed_lemmas.get(form, ())})
-        return Word(form, letters, lemma, lemmas, stem, form in self._function_words or not letters)
+            stem = plain(Stemmer.Stemmer(algorithm, 0).stemWord(unpointed))  # a stemmer cannot be shared by threads
+        lemmas = frozenset({form, unpointed, lemma, *self._listed_lemmas.get(unpointed, ())})
+        return Word(form, letters, lemma, lemmas, stem, not letters or self._is_function(unpointed, lemma))
+
+    def _is_function(self, form: str, lemma: str) -> bool:
+        """Say whether a word is listed as a function word or, where there is no list, is as short as they tend to be."""
+        if self._function_words:
+            return form in self._function_words
+        return (
+            self.language.is_spaced
+            and form.isalpha()
+            and len(unicodedata.normalize("NFC", form)) <= _SHORT_WORD
+            and form < "\u0900"
+        )
 
 
 @cache

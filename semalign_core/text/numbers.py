@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from babel.dates import get_month_names
 from text_to_num import alpha2digit, text2num
 
+from semalign_core.text import cldr
 from semalign_core.text.language import Language
+from semalign_core.text.morphology import morphology_of
 
 _DIGITS = re.compile(r"\D{0,3}?([0-9]{1,18}(?:[.,][0-9]{1,12}){0,6})(?:\D.{0,5})?")
 _FRACTION = re.compile(r"([0-9]{1,9})/([1-9][0-9]{0,8})")
 _LONGEST_NUMBER = 20
+_SCALES = frozenset(10**power for power in range(1, 13))
+_ARABIC_SEPARATORS = str.maketrans("٫٬", ".,")
 
 
 class Number(NamedTuple):
@@ -51,27 +54,38 @@ def find_numbers(forms: list[str], language: Language) -> list[Number]:
 @lru_cache(maxsize=100_000)
 def values_of(form: str, language: Language) -> tuple[float, ...]:
     """Read one token; an ordinal counts as its number."""
+    if not form.isascii():
+        form = re.sub(r"\d", lambda digit: str(int(digit[0])), form).translate(_ARABIC_SEPARATORS)
     if fraction := _FRACTION.fullmatch(form):
         return (int(fraction[1]) / int(fraction[2]),)
     if listed := language.table("numbers").get(form):
         return (float(listed),)
     if match := _DIGITS.fullmatch(form):
+        if match[1] in language.words("tokens", "letters") and any(map(str.isalpha, form)):
+            return ()
         return tuple(dict.fromkeys(_readings(match[1])))
     if code := language.settings.get("number_words"):
         spelled = form.replace("ü", "u")
         return _spelled(spelled, code) or _spelled(alpha2digit(spelled, code, 0), "")
+    if spellings := _spellings(language):
+        word = morphology_of(language).word(form)
+        return spellings.get(word.form) or spellings.get(word.lemma, ())
     return _ideographic(form)
+
+
+@cache
+def _spellings(language: Language) -> dict[str, tuple[float, ...]]:
+    """Return the value of each number that ICU spells in the language, with its words run together."""
+    code = language.settings.get("number_spellings")
+    found = cldr.number_spellings(code, language.locale) if code else ()
+    return {"".join(language.form(words).split()): (float(value),) for words, value in found}
 
 
 @cache
 def month_numbers(language: Language) -> dict[str, int]:
     """Return the number of each month's name and abbreviation."""
-    return {
-        name.lower().rstrip(".") + dot: number
-        for width in (("wide", "abbreviated") if language.locale else ())
-        for number, name in get_month_names(width, locale=language.locale).items()
-        for dot in ("", ".")
-    }
+    names = cldr.month_names(language.locale) if language.locale else ()
+    return {language.form(name).rstrip(".") + dot: number for name, number in names for dot in ("", ".")}
 
 
 def _readings(digits: str) -> Iterator[float]:
@@ -92,12 +106,31 @@ def _spelled(text: str, code: str) -> tuple[float, ...]:
 @lru_cache(maxsize=100_000)
 def _phrase_values(forms: tuple[str, ...], language: Language) -> tuple[float, ...]:
     code = language.settings.get("number_words")
-    if not code:
+    if not code and not _spellings(language):
         return _ideographic("".join(forms))
-    if len(forms) == 2 and forms[0][0].isdigit() and forms[1].isalpha():  # 1,5 milhão
+    if len(forms) == 2 and forms[0][0].isdigit() and not any(map(str.isdigit, forms[1])):  # 1,5 milhão
         scales = [scale for scale in values_of(forms[1], language) if scale >= 100]
         return tuple(round(value * scale, 6) for value in values_of(forms[0], language) for scale in scales)
+    if not code:
+        return _spellings(language).get("".join(forms)) or _composed([values_of(form, language) for form in forms])
     return _spelled(" ".join(form for form in forms if form != "-").replace("ü", "u"), code)
+
+
+def _composed(words: list[tuple[float, ...]]) -> tuple[float, ...]:
+    """Read number words in a row: a round number multiplies the smaller ones before it, and a smaller one is added.
+
+    >>> _composed([(2,), (100,), (40,), (1000,), (5,)]), _composed([(2,), (3,)])
+    ((240005,), ())
+    """
+    terms: list[float] = []
+    for value in (values[0] for values in words if values):
+        if value in _SCALES and terms and terms[-1] < value:
+            terms = [term for term in terms if term >= value] + [value * sum(term for term in terms if term < value)]
+        elif terms and (value < 1 or terms[-1] % 10 ** len(str(int(value)))):
+            return ()
+        else:
+            terms.append(value)
+    return (sum(terms),)
 
 
 def _ideographic(form: str) -> tuple[float, ...]:

@@ -1,22 +1,47 @@
-"""Cut a sentence into tokens, cut it again after an edit, and tell a corpus's language from its words."""
+"""Cut a sentence into tokens, and cut it again after an edit."""
 
 import re
-from collections import Counter
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model import AnyRecord, Record, Sentence, Token
-from semalign_core.text.language import Language, language_codes, load_language
+from semalign_core.model import Record, Sentence, Token
+from semalign_core.text.language import Language
 
 _UNBREAKABLE = r"""(?:https?://|www\.)\S*[\w/] | (?<![\w.+-])[\w.+-]{1,64}@\w[\w.-]*\w | (?:[^\W\d_]\.){2,}
     | \d+(?:[.,:/]\d+)+\w* | [A-Z]{1,2}\$"""
-_WORD_OR_MARK = r"\w+(?:[-'’&]\w+)* | \.{2,} | -{2,} | `` | '' | \S"
-_ENOUGH = 40
+_MARK = "ʰ"  # a letter that stands in for the combining and invisible characters, which `\w` does not match
+_WORD_OR_MARK = (
+    rf"""\w+(?:(?:[-'’&] | (?<=[א-ת])["״](?=[א-ת]) | (?<=[lL])·)\w+)* | \.{{2,}} | -{{2,}} | `` | '' | \S{_MARK}*"""
+)
+_HIRAGANA = re.compile("[ぁ-ゖ]+")
+
+
+class _Shapes(dict[int, str]):
+    """A table for `str.translate` that fills itself, since listing every mark would slow each start."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        is_mark = unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf") or character == "׳"
+        return self.setdefault(code, _MARK if is_mark else character)
+
+
+_SHAPES = _Shapes()
+
+
+class _Patterns(NamedTuple):
+    token: re.Pattern[str]
+    letter: re.Pattern[str] | None  # a sign that the language uses as a letter, where it touches a word
+    elision: re.Pattern[str]
+    clitics: re.Pattern[str]
+    contraction: re.Pattern[str]
+    whole: frozenset[str]
 
 
 def tokenise(text: str, language: Language) -> Sentence:
@@ -26,21 +51,41 @@ def tokenise(text: str, language: Language) -> Sentence:
     >>> tokenise("Ouvi-la na segunda-feira.", load_language("pt")).words
     ['Ouvi', '-', 'la', 'na', 'segunda-feira', '.']
     """
-    if language.settings.get("segmenter") == "jieba":
+    segmenter = language.settings.get("segmenter")
+    if segmenter == "jieba":
         import rjieba
 
         return Sentence(text, tuple(Token(*found) for found in rjieba.tokenize(text) if found[0].strip()))
-    pattern, clitics, contraction, whole = _patterns(language)
-    tokens = []
-    for match in pattern.finditer(text):
-        word, start = match[0], match.start()
-        if word.isalpha() or match.lastgroup == "unbreakable" or word.lower() in whole:
-            tokens.append(Token(word, start, match.end()))
+    patterns, tokens = _patterns(language), []
+    shape = text if text.isascii() else text.translate(_SHAPES)
+    for match in patterns.token.finditer(patterns.letter.sub(_MARK, shape) if patterns.letter else shape):
+        start, end = match.span()
+        word = text[start:end]
+        if segmenter and not word.isascii() and match.lastgroup != "unbreakable":
+            pieces: Iterable[str] = _segments(word, language)
+        elif word.isalpha() or match.lastgroup == "unbreakable" or word.lower() in patterns.whole:
+            tokens.append(Token(word, start, end))
             continue
-        for piece in _pieces(word, clitics, contraction):
-            tokens.append(Token(piece, start, start + len(piece)))
-            start += len(piece)
+        else:
+            pieces = _pieces(word, patterns)
+        for piece in pieces:
+            tokens.append(Token(piece, start, start := start + len(piece)))
     return Sentence(text, tuple(tokens))
+
+
+def _segments(run: str, language: Language) -> list[str]:
+    """Cut unspaced text by ICU's dictionaries. ICU cuts a Japanese verb's ending to bits, which go back on the verb."""
+    from icu4py.breakers import WordBreaker
+
+    words: list[str] = []
+    function = language.words("words", "function")
+    for piece in WordBreaker(run, language.code):
+        is_ending = words and _HIRAGANA.fullmatch(piece) and function.isdisjoint((piece, words[-1]))
+        if is_ending or (words and not piece.translate(_SHAPES).strip(_MARK)):
+            words[-1] += piece
+        else:
+            words.append(piece)
+    return words
 
 
 def with_tokens(record: Record, language: Language) -> Record:
@@ -48,42 +93,52 @@ def with_tokens(record: Record, language: Language) -> Record:
     if record.sentence.tokens:
         return record
     sentence = tokenise(record.sentence.text, language)
-    if "segmenter" in language.settings:
-        sentence = _cut_out(sentence, {node.label.strip('"').rstrip("-0123456789") for node in record.graph.nodes})
+    if not language.is_spaced:
+        concepts = {node.label.strip('"').rstrip("-.0123456789") for node in record.graph.nodes}
+        sentence = _cut_out(sentence, concepts)
     return replace(record, sentence=sentence)
 
 
 def _cut_out(sentence: Sentence, concepts: set[str]) -> Sentence:
-    """Free the concepts that a segmenter buried in a longer word, as 老 and 猫 in 老猫."""
+    """Free the concepts that a segmenter buried in a longer word, as 老 and 猫 in 老猫, or cut across."""
     buried = sorted((c for c in concepts - set(sentence.words) if not c.isascii()), key=lambda c: (-len(c), c))
     if not buried:
         return sentence
-    pattern, tokens = re.compile("({})".format("|".join(map(re.escape, buried)))), []
-    for word, start, _ in sentence.tokens:
-        for piece in filter(None, [word] if word in concepts else pattern.split(word)):
-            tokens.append(Token(piece, start, start := start + len(piece)))
-    return Sentence(sentence.text, tuple(tokens))
+    text, shape, tokens = sentence.text, sentence.text.translate(_SHAPES), []
+    found = re.finditer("|".join(map(re.escape, buried)), text)
+    cuts = {at for match in found if not shape.startswith(_MARK, match.end()) for at in match.span()}
+    for word, start, end in sentence.tokens:
+        inner = [] if word in concepts else [at for at in range(start + 1, end) if at in cuts]
+        tokens += (Token(text[first:last], first, last) for first, last in pairwise([start, *inner, end]))
+    return Sentence(text, tuple(tokens))
 
 
-def _pieces(word: str, clitics: re.Pattern[str], contraction: re.Pattern[str]) -> Iterator[str]:
-    if match := clitics.search(word):
+def _pieces(word: str, patterns: _Patterns) -> Iterator[str]:
+    if match := patterns.elision.match(word):
+        yield match[0]
+        word = word[match.end() :]
+    if match := patterns.clitics.search(word):
         yield word[: match.start()]
         yield from re.findall(r"-|[^-]+", match[0])
-    elif match := contraction.search(word):
+    elif match := patterns.contraction.search(word):
         yield from (word[: match.start()], match[0])
     else:
         yield word
 
 
 @cache
-def _patterns(language: Language) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str], frozenset[str]]:
+def _patterns(language: Language) -> _Patterns:
     def any_of(name: str) -> str:
         entries = sorted(language.words("tokens", name))
         return "(?:{})".format("|".join(re.escape(entry).replace("'", "['’]") for entry in entries) or "(?!)")
 
-    abbreviation = rf"(?i:{any_of('abbreviations')})\.(?=\s+\S)"
-    return (
+    abbreviation, letter = rf"(?i:{any_of('abbreviations')})\.(?=\s+\S)", rf"(?=\W){any_of('letters')}"
+    return _Patterns(
         re.compile(rf"(?P<unbreakable>{_UNBREAKABLE} | {abbreviation}) | {_WORD_OR_MARK}", re.VERBOSE),
+        re.compile(rf"(?<=[^\W\d]){letter}(?!')|(?<![\d']){letter}(?=\w)")
+        if language.words("tokens", "letters")
+        else None,
+        re.compile(rf"{any_of('elisions')}(?=\w)", re.IGNORECASE),
         re.compile(rf"(?<=[^\W\d])(?:-{any_of('clitics')}){{1,2}}(?:-{any_of('after_clitic')})?$", re.IGNORECASE),
         re.compile(rf"(?<=\w){any_of('contractions')}$", re.IGNORECASE),
         language.words("tokens", "whole"),
@@ -115,12 +170,12 @@ def retype(sentence: Sentence, text: str, language: Language) -> Sentence:
     text = " ".join(text.split())
     if text == " ".join(sentence.text.split()):
         return sentence
-    is_spaced, kept = "segmenter" not in language.settings, []
+    kept = []
     for start, new_start, size in Levenshtein.editops(sentence.text, text).as_matching_blocks():
         end, shift = start + size, new_start - start
         for word, first, last in sentence.tokens:
             touches = (first == start and _joins(text, first + shift)) or (last == end and _joins(text, last + shift))
-            if start <= first and last <= end and not (is_spaced and touches):
+            if start <= first and last <= end and not (language.is_spaced and touches):
                 kept.append(Token(word, first + shift, last + shift))
     tokens, at = [], 0
     for token in [*kept, Token("", len(text), len(text))]:
@@ -131,31 +186,4 @@ def retype(sentence: Sentence, text: str, language: Language) -> Sentence:
 
 
 def _joins(text: str, at: int) -> bool:
-    return 0 < at < len(text) and text[at - 1 : at + 1].isalnum()
-
-
-def likely_language(records: Iterable[AnyRecord]) -> str:
-    """Return a language's code, or ask for it where no language is clearly ahead."""
-    first = list(islice(records, 200))
-    text = " ".join(record.sentence.text for record in first if isinstance(record, Record))[:20_000].lower()
-    if not text and first[0].problems:
-        raise SemAlignError(f"No record can be read. The first, at {first[0].problems[0].describe()}")
-    words = {language: tokenise(text, language).words for language in map(load_language, language_codes())}
-    claims = {lang.code: [w for w in found if w in lang.words("words", "function")] for lang, found in words.items()}
-    if sum(map(len, claims.values())) < _ENOUGH:  # dictionaries take a second each to load
-        for language, found in words.items():
-            claims[language.code] += (word for word in found if word.isalpha() and _is_known(word, language))
-    claimants = Counter(word for claimed in claims.values() for word in set(claimed))
-    hits = Counter({code: round(100 * sum(1 / claimants[w] for w in claimed)) for code, claimed in claims.items()})
-    (best, most), (_, second), *_ = [*hits.most_common(2), ("", 0), ("", 0)]
-    if most <= 1.5 * second:
-        raise SemAlignError("The language cannot be told from these sentences; choose it under Language")
-    return best
-
-
-def _is_known(word: str, language: Language) -> bool:
-    import simplemma  # here, since every command loads this module
-
-    if dictionary := language.settings.get("lemmatiser"):
-        return simplemma.is_known(word, dictionary)
-    return "segmenter" in language.settings and word >= "\u3400"
+    return 0 < at < len(text) and text[at - 1 : at + 1].translate(_SHAPES).isalnum()
