@@ -67,7 +67,7 @@ def find_model(folder: Path) -> Model:
             raise SemAlignError(f"Its {MANIFEST} is damaged or is not SemAlign's; train the model again") from None
         if kind not in _MODULES or version != FORMAT:
             raise SemAlignError("This model is from another version of SemAlign; train it again")
-        return Model(folder, kind, load_language(language).code, details)
+        return Model(folder, kind, load_language(language).definition, details)
 
 
 def read_sentences(text: str) -> list[str]:

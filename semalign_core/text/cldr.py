@@ -83,7 +83,10 @@ def number_spellings(code: str, locale: "Locale | None") -> Iterator[tuple[str, 
 
     for rules in ("%spellout-numbering", *_RULE_SETS):  # a set that the language lacks gives its plain numbers
         spell = MessageFormat(f"{{n,spellout,{rules}}}", code).format
-        yield from ((spell({"n": number}), number) for number in _NUMBERS)
+        for number in _NUMBERS:
+            yield (words := spell({"n": number})), number
+            if number >= 100 and str(number).rstrip("0") == "1":  # "one hundred" gives "hundred"
+                yield words.removeprefix(spell({"n": 1})), number
     for patterns in locale.compact_decimal_formats["long"].values() if locale else ():  # "0 milionů"
         for size, pattern in patterns.items():
             if (found := re.fullmatch(r"0\s?([^\s0']{2,})", pattern.pattern)) and not found[1].isupper():

@@ -197,7 +197,8 @@ def _provided(code: str) -> dict[str, Any]:
     """Return a language's settings without a user's file: what the libraries have, under the shipped lists."""
     settings: dict[str, Any] = {"drops_subjects": False, "locale_words": code != "en"}  # CLDR's concepts are English
     for setting, entries in tomllib.loads(_LIBRARIES.read_text("utf-8")).items():
-        settings |= {setting: entry.rpartition(">")[2] for entry in entries.split() if entry.partition(">")[0] == code}
+        if found := re.search(rf"(?<!\S){code}(?:>(\w+))?(?!\S)", entries):
+            settings[setting] = found[1] or code
     if (path := RESOURCES / code / "language.toml").exists():
         with blaming(path):
             return settings | language_file.read_settings(path.read_bytes())

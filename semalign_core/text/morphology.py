@@ -98,10 +98,10 @@ class Morphology:
         if letters and (algorithm := self.language.settings.get("stemmer")):
             stem = plain(Stemmer.Stemmer(algorithm, 0).stemWord(unpointed))  # a stemmer cannot be shared by threads
         lemmas = frozenset({form, unpointed, lemma, *self._listed_lemmas.get(unpointed, ())})
-        return Word(form, letters, lemma, lemmas, stem, not letters or self._is_function(unpointed, lemma))
+        return Word(form, letters, lemma, lemmas, stem, not letters or self._is_function(unpointed))
 
-    def _is_function(self, form: str, lemma: str) -> bool:
-        """Say whether a word is listed as a function word or, where there is no list, is as short as they tend to be."""
+    def _is_function(self, form: str) -> bool:
+        """Say whether a word is listed as a function word or, where there is no list, is as short as one."""
         if self._function_words:
             return form in self._function_words
         return (

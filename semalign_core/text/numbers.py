@@ -37,11 +37,13 @@ def find_numbers(forms: list[str], language: Language) -> list[Number]:
     """
     joiners = language.words("words", "number_joiners")
     single = [values_of(form, language) for form in forms]
+    parts = _number_parts(language)
     found = []
-    for start in (index for index, values in enumerate(single) if values):
-        found.append((start, start + 1, single[start]))
+    for start in (index for index, values in enumerate(single) if values or forms[index] in parts):
+        if single[start]:
+            found.append((start, start + 1, single[start]))
         for last in range(start + 1, min(len(forms), start + _LONGEST_NUMBER)):
-            if single[last]:
+            if single[last] or forms[last] in parts:
                 if values := _phrase_values(tuple(forms[start : last + 1]), language):
                     found.append((start, last + 1, values))
             elif forms[last] not in joiners:
@@ -76,9 +78,20 @@ def values_of(form: str, language: Language) -> tuple[float, ...]:
 @cache
 def _spellings(language: Language) -> dict[str, tuple[float, ...]]:
     """Return the value of each number that ICU spells in the language, with its words run together."""
+    return {"".join(words): (float(value),) for words, value in _spelled_numbers(language).items()}
+
+
+@cache
+def _number_parts(language: Language) -> frozenset[str]:
+    """Return the words within longer numbers. Some are no number alone, as Arabic's *and-twenty*."""
+    return frozenset(word for words in _spelled_numbers(language) for word in words)
+
+
+@cache
+def _spelled_numbers(language: Language) -> dict[tuple[str, ...], int]:
     code = language.settings.get("number_spellings")
     found = cldr.number_spellings(code, language.locale) if code else ()
-    return {"".join(language.form(words).split()): (float(value),) for words, value in found}
+    return {tuple(language.form(words.replace("\u200b", " ")).split()): value for words, value in found}
 
 
 @cache
@@ -112,7 +125,9 @@ def _phrase_values(forms: tuple[str, ...], language: Language) -> tuple[float, .
         scales = [scale for scale in values_of(forms[1], language) if scale >= 100]
         return tuple(round(value * scale, 6) for value in values_of(forms[0], language) for scale in scales)
     if not code:
-        return _spellings(language).get("".join(forms)) or _composed([values_of(form, language) for form in forms])
+        words = [form for form in forms if form not in language.words("words", "number_joiners")]
+        values = [() if form[0].isdigit() else values_of(form, language) for form in words]
+        return _spellings(language).get("".join(forms)) or (_composed(values) if all(values) else ())
     return _spelled(" ".join(form for form in forms if form != "-").replace("ü", "u"), code)
 
 
@@ -123,7 +138,7 @@ def _composed(words: list[tuple[float, ...]]) -> tuple[float, ...]:
     ((240005,), ())
     """
     terms: list[float] = []
-    for value in (values[0] for values in words if values):
+    for value in (values[0] for values in words):
         if value in _SCALES and terms and terms[-1] < value:
             terms = [term for term in terms if term >= value] + [value * sum(term for term in terms if term < value)]
         elif terms and (value < 1 or terms[-1] % 10 ** len(str(int(value)))):

@@ -10,8 +10,9 @@ from semalign_core.formats.amr.addresses import jamr_addresses
 from semalign_core.lessons import Example, Trace, Watchlist, typed_example
 from semalign_core.lessons.watch import watch
 from semalign_core.model import Item
-from semalign_core.text import language_codes, load_language
+from semalign_core.text import code_of, load_language
 from semalign_ui.display import messages, show_text
+from semalign_ui.language_choice import chosen_language, language_box
 from semalign_ui.method_settings import settings_inputs
 from semalign_ui.page import Page
 from semalign_ui.session import empty_forms, form_key
@@ -52,7 +53,7 @@ def _watch_data(example: Example, trace: Trace, *, is_wmd: bool) -> Json:
     return {
         "item": item_data(Item(0, 0, "", example.record, "", (), [], [])),
         "text": example.record.sentence.text,
-        "language": example.language,
+        "language": code_of(example.language),
         "lemmas": trace.lemmas,
         "addresses": jamr_addresses(example.record.graph),
         "rows": [row._asdict() for row in trace.rows],
@@ -70,8 +71,8 @@ def _watch_data(example: Example, trace: Trace, *, is_wmd: bool) -> Json:
 def _choose_example(page: Page, watchlist: Watchlist, bar: DeltaGenerator) -> Example:
     own: Example | None = st.session_state.get("watch_own")
     is_allowed = own and not _refusal(page, watchlist, own)
-    choices = {f"{own.language} · Yours: {own.record.sentence.text}": own} if own and is_allowed else {}
-    choices |= {f"{one.language} · {one.record.sentence.text}": one for one in watchlist.allowed}
+    choices = {f"{code_of(own.language)} · Yours: {own.record.sentence.text}": own} if own and is_allowed else {}
+    choices |= {f"{code_of(one.language)} · {one.record.sentence.text}": one for one in watchlist.allowed}
     if not choices:
         raise SemAlignError("Every sentence here is in your share or is an open exercise. Finish one first")
     key = form_key("watch-sentence")
@@ -96,15 +97,14 @@ def _refusal(page: Page, watchlist: Watchlist, typed: Example) -> str:
 def _type_example(page: Page, watchlist: Watchlist, shown: Example) -> None:
     page.check()
     with st.form("own-sentence", border=False):
-        codes = language_codes()
-        wide, narrow = st.columns([3, 1])
+        wide, narrow = st.columns([2, 1])
         sentence = wide.text_input("Sentence", shown.record.sentence.text)
-        language = narrow.selectbox("Language", codes, codes.index(shown.language), lambda c: load_language(c).name)
+        language = language_box(narrow, f"own-language-{code_of(shown.language)}", shown.language)
         graph = st.text_area("Its graph, in PENMAN or SBN", shown.record.graph.text, height=170)
         items = st.text_input("The right links in JAMR notation, if you know them", placeholder="0-1|0.0 1-2|0")
         if st.form_submit_button("Watch", type="primary"):
             with messages():
-                example = typed_example(sentence, graph, language, items)
+                example = typed_example(sentence, graph, chosen_language(language), items)
                 if refusal := _refusal(page, watchlist, example):
                     raise SemAlignError(refusal)
                 st.session_state["watch_own"] = example

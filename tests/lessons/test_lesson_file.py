@@ -57,7 +57,7 @@ def test_links_name_words_and_nodes_by_their_text(text):
         ('hints = ["Count."]', "example = true", "The lesson has no exercise"),
         ('hints = ["Count."]', 'example = "yes"', "example must be true or false"),
         ('text = "Link them."', 'text = "A"\nexample = true', "An example has no hints"),
-        ('"en"', '"English"', "Unknown language English; choose one of"),
+        ('"en"', '"English"', "for English, give its ISO 639 code, en"),
         ('"en"', '"en"\ntokens = "An otter"', "The tokens do not spell the sentence"),
         ('"en"', '"en"\naddresses = "jmar"', "Unknown addresses “jmar”. Did you mean jamr?"),
         ('"Oslo")))', '"Oslo"))', "Step 1: The graph cannot be read, in its line 1"),

@@ -105,7 +105,7 @@ class AmrParser:
 
     @property
     def language(self) -> str:
-        return self.concepts.language.code
+        return self.concepts.language.definition
 
     def parse(self, sentences: Sequence[str]) -> list[AnyRecord]:
         """Return a record for each sentence. The source of a bad one holds an empty graph, so that files stay valid."""
