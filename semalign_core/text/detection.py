@@ -10,8 +10,8 @@ from semalign_core.text.language import Language, language_codes, load_language
 from semalign_core.text.tokeniser import tokenise
 
 _ENOUGH = 40  # function words, below which the dictionaries are asked too
-_ASKED = 4  # dictionaries, which take a second each to load
-_COMMONEST = ("en", "pt", "zh", "de")  # among meaning banks; asked first where no function word points elsewhere
+_ASKED = 6  # dictionaries, which take a second each to load
+_COMMONEST = ("en", "pt", "zh", "de", "nl", "it")  # in meaning banks; asked first unless function words point elsewhere
 _KNOWN_SHARE = 0.7
 
 

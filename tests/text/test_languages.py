@@ -192,7 +192,9 @@ def test_a_corpus_shows_its_language(code):
     assert likely_language(read((RESOURCES / code / "samples.amr").read_text("utf-8"))) == code
 
 
-@pytest.mark.parametrize(("code", "text"), [("zh", "游泳"), ("ja", "猫は泳がない"), ("es", "El perro y la niña nadan en el río")])
+@pytest.mark.parametrize(
+    ("code", "text"), [("zh", "游泳"), ("ja", "猫は泳がない"), ("es", "El perro y la niña nadan en el río")]
+)
 def test_a_sentence_shows_its_language(code, text):
     assert likely_language(read(f"# ::snt {text}\n(x / x)")) == code
 
