@@ -1,4 +1,4 @@
-"""Score predictions against gold. Each side is a file's name, records, or a list of graphs as strings."""
+"""Score predictions against gold. Each side is the name of a file or a folder, records, or a list of graphs."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from io import TextIOBase
@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from semalign.arguments import FileName
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import TextFile, jsonl
+from semalign_core.formats import Documents, jsonl
 from semalign_core.model import AnyRecord
 from semalign_core.score import Disagreement, PairBy, RunOptions, Scores, Task
 
@@ -16,15 +16,24 @@ Side = FileName | Iterable[AnyRecord] | Iterable[str]
 By = Literal["id", "order"] | None
 
 
-def score_amr(gold: Side, pred: Side, metrics: Sequence[str] = (), *, pair_by: By = None) -> Scores:
+def score_amr(
+    gold: Side,
+    pred: Side,
+    metrics: Sequence[str] = (),
+    *,
+    pair_by: By = None,
+    gold_column: str = "",
+    pred_column: str = "",
+) -> Scores:
     """Score by exact Smatch, SEMA and the fine-grained metrics, or by those named.
 
-    Sides that do not belong together are refused, unless `pair_by` says how to pair them.
+    Sides that do not belong together are refused, unless `pair_by` says how to pair them. In a data set, the
+    columns name the graphs to score.
 
     >>> score_amr(["(g / gate :mod 4)"], ["(g / gate :mod 9)"]).totals["smatch"]
     Counts(matched=2, pred=3, gold=3)
     """
-    return _score(Task.AMR, gold, pred, metrics, pair_by=pair_by)
+    return _score(Task.AMR, gold, pred, metrics, pair_by=pair_by, columns=(gold_column, pred_column))
 
 
 def score_drs(gold: Side, pred: Side, metrics: Sequence[str] = (), *, lang: str = "", pair_by: By = None) -> Scores:
@@ -45,14 +54,22 @@ def score_alignments(gold: Side, pred: Side, metrics: Sequence[str] = ()) -> Sco
     return _score(Task.ALIGNMENTS, gold, pred, metrics)
 
 
-def _score(task: Task, gold: Side, pred: Side, metrics: Sequence[str], lang: str = "", pair_by: By = None) -> Scores:
+def _score(
+    task: Task,
+    gold: Side,
+    pred: Side,
+    metrics: Sequence[str],
+    lang: str = "",
+    pair_by: By = None,
+    columns: tuple[str, str] = ("", ""),
+) -> Scores:
     if pair_by not in (None, *PairBy):
         raise SemAlignError(f'pair_by is "id" or "order", not {pair_by!r}')
     problems: list[str] = []
     try:
         report = task.report(
-            _cut(task, gold, "gold", lang),
-            {"pred": _cut(task, pred, "pred", lang)},
+            _cut(task, gold, "gold", lang, columns[0]),
+            {"pred": _cut(task, pred, "pred", lang, columns[1])},
             [metrics] if isinstance(metrics, str) else metrics,
             pair_by=PairBy(pair_by) if pair_by else None,
             needs_readable=isinstance(pred, str | PathLike | TextIOBase),
@@ -65,12 +82,14 @@ def _score(task: Task, gold: Side, pred: Side, metrics: Sequence[str], lang: str
     return report.systems["pred"]
 
 
-def _cut(task: Task, side: Side, role: str, lang: str) -> list[Any]:
+def _cut(task: Task, side: Side, role: str, lang: str, column: str) -> list[Any]:
     if isinstance(side, str) and ("\n" in side or " / " in side):
         raise SemAlignError("A string by itself names a file; put graphs in a list", file=role)
     if isinstance(side, str | PathLike):
         with blaming(Path(side)):
-            return list(task.cut(TextFile(Path(side)), lang))
+            return list(
+                task.cut(Documents(Path(side), language=lang, columns={"graph": column} if column else None), lang)
+            )
     with blaming(role):
         return list(task.cut(side if isinstance(side, TextIOBase) else _lines(task, side), lang))
 

@@ -11,7 +11,7 @@ from semalign_core.align import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, aligned_table, keep_apart, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import TextFile, read, read_text
+from semalign_core.formats import Documents, read, read_text
 from semalign_core.formats.pairs.reader import is_pair_table, read_pairs
 from semalign_core.formats.table import row_writer
 from semalign_core.model import Labels, Record
@@ -35,13 +35,14 @@ from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
 app = typer.Typer(no_args_is_help=True, help="Score predictions against gold.")
-_FORMS = {".csv": "csv", ".tsv": "tsv", ".tex": "latex", ".json": "json"}
+_FORMS = {".csv": "csv", ".xlsx": "csv", ".tsv": "tsv", ".tex": "latex", ".json": "json"}
 _ABOUT = {
     Task.ALIGNMENTS: "Score alignments by span (Flanigan et al. 2014) and by link.",
     Task.AMR: "Score AMR graphs by exact Smatch, SEMA and Damonte's metrics.",
     Task.DRS: "Score SBN by exact Smatch1 and Smatch2, and the metrics of Wang, Zhang and Bos (2023).",
     Task.UMR: "Score UMR by exact Smatch, alignment, and AnCast++'s modal, temporal and coreference scores.",
 }
+_COLUMN = "The column of a data set that has the {} graphs."
 _MOST_CONTESTED = 10
 
 
@@ -55,7 +56,7 @@ def _add_command(task: Task) -> None:
 
     @app.command(task, help=f"{_ABOUT[task]}\n\nMetrics: {', '.join(task.titles)}.")
     def command(
-        gold: Annotated[Path, typer.Option(help="The reference.")],
+        gold: Annotated[Path, typer.Option(help="The reference: a file, a folder or an archive.")],
         pred: Annotated[
             list[Path], typer.Option(help="A system's output. Repeat it to test systems against the first.")
         ],
@@ -77,6 +78,8 @@ def _add_command(task: Task) -> None:
         gold_leamr: Annotated[
             list[Path] | None, typer.Option(hidden=is_graphs, help="LEAMR JSON for the gold.")
         ] = None,
+        gold_column: Annotated[str, typer.Option(hidden=task is not Task.AMR, help=_COLUMN.format("gold"))] = "",
+        pred_column: Annotated[str, typer.Option(hidden=task is not Task.AMR, help=_COLUMN.format("predicted"))] = "",
         lang: options.ColumnLanguage = "",
         processes: options.Processes = options.CORES,
         output: options.Output = None,
@@ -92,9 +95,11 @@ def _add_command(task: Task) -> None:
             raise typer.BadParameter("A LaTeX table has no room for each pair; choose csv", param_hint="--per-pair")
         has_leamr = gold_leamr and not is_graphs
         wanted = (
-            Spool(Source(gold, encoding, lang, gold_leamr).pieces()) if has_leamr else _cut(task, gold, encoding, lang)
+            Spool(Source(gold, encoding, lang, gold_leamr).pieces())
+            if has_leamr
+            else _cut(task, gold, encoding, lang, gold_column)
         )
-        systems = {str(path): _cut(task, path, encoding, lang) for path in pred}
+        systems = {str(path): _cut(task, path, encoding, lang, pred_column) for path in pred}
         run = RunOptions(processes, per_pair, lambda system, problem: warn(problem.describe(system or str(gold))))
         rules: dict[str, Any] = {"seconds": time_limit, "pair_by": pair_by, "needs_readable": True}
         try:
@@ -113,9 +118,13 @@ def _add_command(task: Task) -> None:
             write_output((report.json_pieces if form == "json" else report.text_lines)(per_pair=per_pair), output)
 
 
-def _cut(task: Task, path: Path, encoding: str, language: str) -> Sequence[Any]:
+def _cut(task: Task, path: Path, encoding: str, language: str, column: str) -> Sequence[Any]:
+    documents = Documents(path, encoding, language, {"graph": column} if column else None)
     with blaming(path):
-        return Spool(task.cut(TextFile(path, encoding), language))
+        entries = Spool(task.cut(documents, language))
+    if note := documents.note():
+        warn(f"{path}: {note}")
+    return entries
 
 
 for _task in Task:

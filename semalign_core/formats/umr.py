@@ -7,7 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata, penman
@@ -17,7 +18,7 @@ from semalign_core.formats.lines import Line, Piece, Place, Text, composed, numb
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, Patch, as_it_came, is_unedited
 from semalign_core.formats.sizes import LinkCounter
-from semalign_core.limits import MAX_RECORD_CHARACTERS
+from semalign_core.limits import MAX_RECORD_CHARACTERS, MAX_SENTENCE_CHARACTERS
 from semalign_core.model import (
     AnyRecord,
     BadRecord,
@@ -35,6 +36,7 @@ from semalign_core.model import (
 
 _RULE = "#" * 80
 _SEPARATOR = "\n\n\n"  # two blank lines end a sentence
+_USUAL_SIZE = 300  # words or nodes
 _PROPOSED_BY = "proposed-by"
 _SECTION = re.compile(r"#\s*(sentence level graph|alignments?|document level annotation)\s*:[^\S\n]*$", re.I)
 _ONLY_IN_UMR = re.compile(rf"\n(?:{_SECTION.pattern}|# :: snt\d)", re.I | re.M)
@@ -44,12 +46,26 @@ _SPAN = re.compile(r"\s*(-?[0-9]{1,9})\s*-\s*(-?[0-9]{1,9})\s*")
 
 
 @dataclass
-class _Block:
+class Block:
+    """A sentence's lines, unparsed."""
+
     line: int
     lines: list[str] = field(default_factory=list)
     sections: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: {"head": []})
     headings: dict[str, int] = field(default_factory=dict)
     last_line: int = 0
+
+
+class Outline(NamedTuple):
+    """As much of a sentence as scoring needs, with its graph as text. `links` are each variable's tokens, from 0."""
+
+    id: str
+    number: int | None
+    words: list[str]
+    text: str
+    graph: str
+    links: dict[str, frozenset[int]]
+    document: str
 
 
 def looks_like_umr(head: str) -> bool:
@@ -64,8 +80,30 @@ def read(text: Text) -> Iterator[AnyRecord]:
 
 def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
     """Yield each sentence as an unparsed record."""
-    for block in _blocks(composed(text)):
-        yield Piece(block.line, partial(_read_block, block), Place("umr", block.line, block.last_line))
+    for block in blocks(text):
+        yield Piece(block.line, partial(read_block, block), Place("umr", block.line, block.last_line))
+
+
+def blocks(text: Text) -> Iterator[Block]:
+    """Yield each sentence's lines."""
+    return _blocks(composed(text))
+
+
+def outline(block: Block) -> Outline | None:
+    """Return a sentence's outline, unless it has metadata, a fault or a size that only `read_block` deals with."""
+    parts, (record_id, number, text) = _parts(block), _names(block)
+    words, lines = _words(parts, text), block.sections.get("alignment", [])
+    if parts["header"] or not 0 < len(words) <= _USUAL_SIZE or len(lines) > _USUAL_SIZE:
+        return None
+    try:
+        links = {name: _tokens(spans, len(words)) for name, spans, _ in (_alignment_parts(line) for _, line in lines)}
+    except SemAlignError:
+        return None
+    text = " ".join(text.split() or words)
+    if len(links) < len(lines) or max(len(text), len(" ".join(words))) > MAX_SENTENCE_CHARACTERS:
+        return None
+    graph, document = ("\n".join([line for _, line in block.sections.get(n, ())]) for n in ("sentence", "document"))
+    return Outline(record_id, number, words, text, graph, links, document)
 
 
 def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passage]:
@@ -87,13 +125,11 @@ def is_umr(record: Record) -> bool:
 def number_and_words(record: AnyRecord) -> tuple[int | None, list[str]]:
     """Return a sentence's number within its document, and its words, even if its graph cannot be read."""
     head = record.source if isinstance(record, BadRecord) else (record.umr or UmrBlocks()).head
-    lines = head.split("\n")
-    numbered_line = next(filter(None, map(_SENTENCE_NUMBER.match, lines)), None)
-    number = int(numbered_line[1][3:12]) if numbered_line else None
+    block = next(_blocks(head), Block(1))
+    _, number, text = _names(block)
     if isinstance(record, Record):
         return number, list(record.sentence.words or record.sentence.text.split())
-    words = (line[6:] for line in lines if line.lower().startswith("words:"))
-    return number, next(words, numbered_line[2] if numbered_line else "").split()
+    return number, _words(_parts(block), text)
 
 
 def _write_bad_record(record: BadRecord, number: int) -> str:
@@ -106,21 +142,21 @@ def _write_bad_record(record: BadRecord, number: int) -> str:
 
 def _write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
     """Return a sentence, which is that `number` in its file. A graph from another format gets UMR's variables."""
-    blocks, graph = record.umr or UmrBlocks(), record.graph
+    kept, graph = record.umr or UmrBlocks(), record.graph
     named = [f"# meta-info :: sent_id = {record.id}"] if record.id else []
     names = {} if is_umr(record) else penman.new_variables(graph, f"s{number}")
     _count_losses(record, losses, names)
     lines = [
         _RULE,
-        blocks.head or "\n".join([*named, f"# :: snt{number}"]),
+        kept.head or "\n".join([*named, f"# :: snt{number}"]),
         *_header(record),
         *_word_lines(record),
-        *filter(None, [blocks.glosses]),
+        *filter(None, [kept.glosses]),
         f"\n# sentence level graph:\n{penman.lay_out(graph, names, define_first=True) if names else graph.text}",
         "\n# alignment:",
         *(f"{names.get(node, node)}: {spans}" for node, spans in _spans_by_node(record, names).items()),
         "\n# document level annotation:",
-        *filter(None, [blocks.document]),
+        *filter(None, [kept.document]),
     ]
     return "\n".join(lines)
 
@@ -129,8 +165,8 @@ def _rewrite(record: AnyRecord, text: str, number: int, losses: Counter[Loss]) -
     """Return the text that a record came from, with its edits."""
     if isinstance(record, BadRecord):
         return text
-    block = next(_blocks(normalise(text)), _Block(1))
-    original = _read_block(block)
+    block = next(_blocks(normalise(text)), Block(1))
+    original = read_block(block)
     if isinstance(original, BadRecord):
         return _write_record(record, number, losses)
     if is_unedited(record, original):
@@ -164,7 +200,7 @@ def _merge(patch: Patch, old: list[Line], new: str, after: int) -> int:
     return patch.merge([n for n, _ in old], [line for _, line in old], new.split("\n") if new else [], after)
 
 
-def _merge_alignment(patch: Patch, block: _Block, original: Record, record: Record) -> None:
+def _merge_alignment(patch: Patch, block: Block, original: Record, record: Record) -> None:
     """Change a variable's line where it stands, and keep the comment at its end."""
     old, new = _spans_by_node(original, {}), _spans_by_node(record, {})
     missing = {node: spans for node, spans in new.items() if spans != old.get(node)}
@@ -189,49 +225,61 @@ def _merge_alignment(patch: Patch, block: _Block, original: Record, record: Reco
     patch.insert(after, *(f"{variable}: {spans}" for variable, spans in missing.items()))
 
 
-def _blocks(text: Text) -> Iterator[_Block]:
-    block, section, size = _Block(1), "head", 0
+def _blocks(text: Text) -> Iterator[Block]:
+    block, section, size = Block(1), "head", 0
     for number, line in numbered(text):
         line = line.rstrip()
-        is_rule = line.startswith("#####")
-        if is_rule or (section != "head" and (_SENTENCE_NUMBER.match(line) or line.startswith("# meta-info"))):
-            if _holds_sentence(block):
-                yield block
-            block, section, size = _Block(number), "head", 0
-        if is_rule:
-            continue
+        if is_comment := line[:1] == "#":
+            is_rule = line.startswith("#####")
+            if is_rule or (section != "head" and (_SENTENCE_NUMBER.match(line) or line.startswith("# meta-info"))):
+                if _holds_sentence(block):
+                    yield block
+                block, section, size = Block(number), "head", 0
+            if is_rule:
+                continue
         if (size := size + len(line) + 1) > MAX_RECORD_CHARACTERS:
             raise overlong_record(block.line)
         block.lines.append(line)
         block.last_line = number if line else block.last_line
-        if heading := _SECTION.match(line):
+        if is_comment and (heading := _SECTION.match(line)):
             section = heading[1].lower().split()[0].removesuffix("s")
             block.sections.setdefault(section, [])
             block.headings.setdefault(section, number)
-        elif line.strip():
+        elif line:
             block.sections[section].append((number, line))
     if _holds_sentence(block):
         yield block
 
 
-def _holds_sentence(block: _Block) -> bool:
+def _holds_sentence(block: Block) -> bool:
     return len(block.sections) > 1 or any("::" in line for line in block.lines)
 
 
-def _read_block(block: _Block) -> AnyRecord:
-    head = [line for _, line in block.sections["head"]]
-    number_line = next(filter(None, map(_SENTENCE_NUMBER.match, head)), None)
-    named = next(filter(None, map(_SENTENCE_ID.search, head)), number_line)
-    record_id = named[1].strip() if named else ""
+def read_block(block: Block) -> AnyRecord:
+    """Return a sentence as a record, good or bad."""
+    record_id, _, numbered_text = _names(block)
     try:
-        return _record(block, record_id, number_line[2] if number_line else "")
+        return _record(block, record_id, numbered_text)
     except SemAlignError as error:
         return BadRecord.from_error(error, record_id, block.line, "\n".join(block.lines).strip(), "umr")
 
 
-def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
-    parts = {name: [line for _, line in lines] for name, lines in _parts(block).items()}
-    words = next((line[6:] for line in parts["words"]), numbered_text).split()
+def _names(block: Block) -> tuple[str, int | None, str]:
+    """Return a sentence's id, its number, and any text after the number."""
+    head = [line for _, line in block.sections["head"]]
+    number_line = next(filter(None, map(_SENTENCE_NUMBER.match, head)), None)
+    named = next(filter(None, map(_SENTENCE_ID.search, head)), number_line)
+    record_id = named[1].strip() if named else ""
+    return (record_id, int(number_line[1][3:12]), number_line[2]) if number_line else (record_id, None, "")
+
+
+def _words(parts: dict[str, list[Line]], numbered_text: str) -> list[str]:
+    return next((line[6:] for _, line in parts["words"]), numbered_text).split()
+
+
+def _record(block: Block, record_id: str, numbered_text: str) -> Record:
+    words = _words(numbered_parts := _parts(block), numbered_text)
+    parts = {name: [line for _, line in lines] for name, lines in numbered_parts.items()}
     if not words:
         raise SemAlignError("No 'Words:' line")
     if not block.sections.get("sentence"):
@@ -240,7 +288,7 @@ def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
     values = metadata.values(parts["header"])
     sentence = sentence_of(words, values.get("snt") or " ".join(numbered_text.split()))
     layer, problems = _layer(block.sections.get("alignment", []), parsed.graph, len(words))
-    blocks = UmrBlocks(*("\n".join(parts[name]) for name in UmrBlocks._fields))
+    kept = UmrBlocks(*("\n".join(parts[name]) for name in UmrBlocks._fields))
     return Record(
         record_id,
         sentence,
@@ -249,11 +297,11 @@ def _record(block: _Block, record_id: str, numbered_text: str) -> Record:
         tuple(line for line in parts["header"] if not line.startswith(f"# ::{_PROPOSED_BY} ")),
         problems=tuple(replace(problem, record_id=record_id) for problem in parsed.problems + problems),
         line=block.line,
-        umr=blocks if any(blocks) else None,
+        umr=kept if any(kept) else None,
     )
 
 
-def _parts(block: _Block) -> dict[str, list[Line]]:
+def _parts(block: Block) -> dict[str, list[Line]]:
     """Return the lines outside the graph and the alignment block, sorted by what they hold."""
     parts: dict[str, list[Line]] = {name: [] for name in ("head", "header", "index", "words", "glosses")}
     for number, line in block.sections["head"]:
@@ -298,6 +346,11 @@ def _layer(lines: list[tuple[int, str]], graph: Graph, token_count: int) -> tupl
             tokens_of.setdefault(variable, set()).update(span)
     links = in_reading_order(group_by_tokens(tokens_of, Kind.SUBGRAPH))
     return Layer(links, rejected=tuple(rejected), unlabelled=frozenset(unlabelled)), problems
+
+
+@lru_cache(maxsize=10_000)
+def _tokens(written: str, token_count: int) -> frozenset[int]:
+    return frozenset().union(*_spans(written, token_count))
 
 
 def _spans(written: str, token_count: int) -> list[range]:

@@ -1,7 +1,7 @@
 """Smatch, SEMA (Anchiêta et al. 2019) and the fine-grained metrics of Damonte et al. (2017)."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from semalign_core.formats import Text
@@ -74,8 +74,8 @@ METRICS: dict[str, Metric] = {
 class Amr(Notation):
     name, metrics = "amr", METRICS
 
-    def cut(self, text: Text, language: str) -> Iterator[Any]:
-        return blank_lines.cut_amr(text, language)
+    def cut(self, text: Text, language: str, columns: Mapping[str, str]) -> Iterator[Any]:
+        return blank_lines.cut_amr(text, language, columns)
 
     def summarise(self, entry: AmrEntry | Block) -> Summary:
         lines = (

@@ -5,7 +5,7 @@ count needs them, and otherwise only spacing.
 """
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -32,10 +32,10 @@ def resolve_drs(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any]
     return gold, _without_blank_tail(pred, len(gold))
 
 
-def cut_amr(text: Text, language: str) -> Iterator[Block | AmrEntry]:
+def cut_amr(text: Text, language: str, columns: Mapping[str, str]) -> Iterator[Block | AmrEntry]:
     """Cut a file into graphs. If it has one a line and ends in blank lines, a blank entry marks its last line."""
     head, text = with_head(text)
-    return triples.split(text, language) if "# ::" in head else _with_blank_end(text, language)
+    return triples.split(text, language, columns) if columns or "# ::" in head else _with_blank_end(text, language)
 
 
 def resolve_amr(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:

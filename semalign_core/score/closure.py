@@ -74,6 +74,13 @@ def compare_closures(gold: Iterable[Relation], pred: Iterable[Relation]) -> Cred
     return Credit(credit(given, theirs, ours), len(given), len(wanted), credit(wanted, ours, theirs))
 
 
+def as_steps(relation: Relation) -> frozenset[Relation]:
+    """Return what a relation says, which is the same for `(a :before b)` and `(b :after a)`."""
+    source, role, target = relation
+    there, back = _STEPS.get(role, (role, None))
+    return frozenset((a, step, b) for a, step, b in ((source, there, target), (target, back, source)) if step)
+
+
 def _steps(relations: Iterable[tuple[int, str, int]]) -> _Steps:
     """Return the steps from each related node. That a node is the same as itself says nothing."""
     steps: _Steps = {}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from semalign_core.draw import ROOT, Marks
 from semalign_core.formats.amr import blocks
@@ -13,11 +13,13 @@ from semalign_core.formats.penman import read_graph
 from semalign_core.formats.sbn.drg import to_penman
 from semalign_core.formats.sbn.entries import DrsEntry
 from semalign_core.model import UNLINKED, Elements, Graph, NodeKind, Triples, triples_of
-from semalign_core.score import drs
+from semalign_core.score import drs, umr
 from semalign_core.score.amr import Amr, with_domain_inverted
+from semalign_core.score.documents import Filed
 from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.pairing import PairBy
 from semalign_core.score.smatch.solver import best_matches
+from semalign_core.score.umr_sentences import Sentence
 
 GraphEntry = AmrEntry | DrsEntry
 Error = tuple[str, str]  # what the gold has and what the prediction has; one may be empty
@@ -37,12 +39,19 @@ def graph_of(entry: GraphEntry) -> Graph | None:
     return entry.triples and parse_lines(next(blocks.split(entry.source)).graph).graph
 
 
-def paired(
-    gold: Sequence[GraphEntry], pred: Sequence[GraphEntry], by: PairBy | None = None
-) -> list[tuple[GraphEntry, GraphEntry]]:
+def paired(gold: Sequence[Any], pred: Sequence[Any], by: PairBy | None = None) -> list[tuple[GraphEntry, GraphEntry]]:
     """Pair entries as scoring does."""
-    wanted, answers, _ = (drs.Sbn() if isinstance(gold[0], DrsEntry) else Amr()).pair(gold, pred, by)
-    return list(zip(wanted, answers, strict=True))
+    first = gold[0].entry if isinstance(gold[0], Filed) else gold[0]
+    if isinstance(first, Sentence):
+        return [(_as_amr(wanted), _as_amr(given)) for wanted, given in umr.paired(gold, pred, by)]
+    notation = drs.Sbn() if isinstance(first, DrsEntry) else Amr()
+    wanted, answers, _ = notation.pair(gold, pred, by)
+    return list(zip(map(notation.read_filed, wanted), map(notation.read_filed, answers), strict=True))
+
+
+def _as_amr(sentence: Sentence) -> AmrEntry:
+    summary = sentence.summary
+    return AmrEntry(summary.id, summary.line, summary.graph, sentence.triples, sentence.problems)
 
 
 def difference(gold: Graph, pred: Graph) -> Difference:

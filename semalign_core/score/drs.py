@@ -1,6 +1,6 @@
 """The metrics of Wang, Zhang and Bos (2023): overall, graph-level, node-level and edge-level."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from semalign_core.formats import Text
@@ -137,7 +137,7 @@ METRICS: dict[str, Metric] = {
 class Sbn(Notation):
     name, metrics = "drs", METRICS
 
-    def cut(self, text: Text, language: str) -> Iterator[SbnText]:
+    def cut(self, text: Text, language: str, columns: Mapping[str, str]) -> Iterator[SbnText]:
         return entries.split(text, language)
 
     def summarise(self, entry: DrsEntry | SbnText) -> Summary:

@@ -14,9 +14,10 @@ from semalign_core.errors import Problem, SemAlignError, blaming
 from semalign_core.formats import Text
 from semalign_core.parallel import batched, mapped
 from semalign_core.score.blank_lines import is_blank, without_blanks
+from semalign_core.score.documents import Divided, Filed, by_file, pair_documents
 from semalign_core.score.graphs import TIME_LIMIT, Metric, add_metric
 from semalign_core.score.metrics import GOLD, RunOptions, Scores, choose_metrics, without_garbage_collection
-from semalign_core.score.pairing import LazyMap, PairBy, Selection, Summary, pair
+from semalign_core.score.pairing import LazyMap, PairBy, Selection, Summary
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
@@ -41,7 +42,7 @@ class Notation(ABC):
     metrics: ClassVar[Mapping[str, Metric]]
 
     @abstractmethod
-    def cut(self, text: Text, language: str) -> Iterator[Any]: ...
+    def cut(self, text: Text, language: str, columns: Mapping[str, str]) -> Iterator[Any]: ...
 
     @abstractmethod
     def summarise(self, entry: Any) -> Summary: ...
@@ -73,9 +74,23 @@ class Notation(ABC):
         """Return the gold, its answers in its order, and how they were paired."""
         if all(map(is_blank, pred)) and len(pred) != len(gold):
             raise SemAlignError("It has no graphs")
-        gold, pred = self.resolve_blanks(gold, pred)
-        places, method = pair(LazyMap(gold, self.summarise), LazyMap(pred, self.summarise), by)
+        if not isinstance(pred[0], Filed):
+            gold, pred = self.resolve_blanks(gold, pred)
+        wanted, given = (Divided(LazyMap(side, self._summarise_filed), by_file(side)) for side in (gold, pred))
+        places, method = pair_documents(wanted, given, by)
         return gold, Selection(pred, places), method
+
+    def read_filed(self, entry: Any) -> Any:
+        """Read an entry. One from several files has its file in its problems and, if it has no id, as its id."""
+        if not isinstance(entry, Filed):
+            return self.read(entry)
+        filed = entry._replace(entry=self.read(entry.entry))
+        return filed.entry._replace(id=filed.id or filed.document, problems=filed.problems)
+
+    def _summarise_filed(self, entry: Any) -> Summary:
+        if isinstance(entry, Filed):
+            return self.summarise(entry.entry)._replace(file=entry.place)
+        return self.summarise(entry)
 
 
 def score_systems(
@@ -168,7 +183,7 @@ def _count(
     notation: Notation, names: list[str], seconds: float, rows: list[tuple[Any, ...]]
 ) -> tuple[int, int, list[Problem], list[_Part]]:
     """Return a batch's size, how much of its gold is ill-formed, the gold's problems, and each system's part."""
-    gold, *outputs = (list(map(notation.read, side)) for side in zip(*rows, strict=True))
+    gold, *outputs = (list(map(notation.read_filed, side)) for side in zip(*rows, strict=True))
     wanted, parts = list(map(notation.graph, gold)), []
     for pred in outputs:
         scores = Scores("", [g.id or p.id for g, p in zip(gold, pred, strict=True)])

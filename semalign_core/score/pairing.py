@@ -45,6 +45,11 @@ class Summary(NamedTuple):
     line: int
     sentences: tuple[str, ...]
     graph: str
+    file: str = ""  # if it is one of several
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}" + f" of {self.file}" * bool(self.file)
 
     @staticmethod
     def of(record_id: str, line: int, texts: Iterable[str], graph: str) -> "Summary":
@@ -190,10 +195,10 @@ def _check_concepts(gold: _Side, pred: _Side) -> None:
     if shift := mismatches.find_shift(gold.graphs, pred.graphs, pred.blanks):
         place, step = shift
         cause = "a line seems to be missing" if step > 0 else "there seems to be a line too many"
-        given, wanted = pred.summaries[place].line, gold.summaries[place + step].line
+        given, wanted = pred.summaries[place].place, gold.summaries[place + step].place
         raise Disagreement(
-            f"The files part at record {place + 1:,}, where {cause}: the prediction at line {given} "
-            f"and those after it answer the gold from line {wanted} on"
+            f"The files part at record {place + 1:,}, where {cause}: the prediction at {given} "
+            f"and those after it answer the gold from {wanted} on"
         )
     if mismatches.are_unrelated(gold.graphs, pred.graphs):
         raise Disagreement(
@@ -300,8 +305,8 @@ def _other_sentences(
     wanted, given = gold[at], pred[tried[at]]
     ours, theirs = _quoted(wanted.sentences[0], given.sentences[0])
     return Disagreement(
-        f"The sentences differ at record {at + 1:,}: the gold has {ours} at line {wanted.line}, and the prediction "
-        f"{theirs} at line {given.line}. No other order pairs them all"
+        f"The sentences differ at record {at + 1:,}: the gold has {ours} at {wanted.place}, and the prediction "
+        f"{theirs} at {given.place}. No other order pairs them all"
     )
 
 
@@ -336,4 +341,4 @@ def _unequal_counts(gold: Sequence[Summary], pred: Sequence[Summary]) -> SemAlig
 
 def _described(summary: Summary) -> str:
     parts = [f"id {summary.id}"] * bool(summary.id) + [_quoted(text, "")[0] for text in summary.sentences[:1]]
-    return f"has {', '.join(parts) or 'a record'} at line {summary.line}"
+    return f"has {', '.join(parts) or 'a record'} at {summary.place}"

@@ -74,7 +74,7 @@ class Report:
                 figures, line = self.figures[system][name], _counts_line(name, total)
                 if total.pred or total.gold:
                     line += f"{100 * figures['macro_f1']:>10.1f}"
-                    line += f"{_interval(figures):>14}" if self.confidence else ""
+                    line += f"{interval_text(figures):>14}" if self.confidence else ""
                     line += f"{figures['p_value']:>8.3f}" if "p_value" in figures else ""
                 yield line + "\n"
         yield self.signature + "\n"
@@ -199,8 +199,9 @@ def _f1_cell(figures: dict[str, Any] | None, with_interval: bool) -> str:
     if not figures or not (figures["pred"] or figures["gold"]):
         return "–"
     cell = f"{100 * figures['f1']:.1f}{'*' * (figures.get('p_value', 1) < 0.05)}"
-    return f"{cell} ({_interval(figures)})" if with_interval and "f1_low" in figures else cell
+    return f"{cell} ({interval_text(figures)})" if with_interval and "f1_low" in figures else cell
 
 
-def _interval(figures: dict[str, Any]) -> str:
+def interval_text(figures: dict[str, Any]) -> str:
+    """Return F1's confidence interval, or a dash where there is none."""
     return f"{100 * figures['f1_low']:.1f}–{100 * figures['f1_high']:.1f}" if "f1_low" in figures else "–"

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from semalign_core.errors import blaming
-from semalign_core.formats import Text, corpus
-from semalign_core.score import alignments, amr, drs, umr
+from semalign_core.formats import Documents, Text, corpus
+from semalign_core.score import alignments, amr, drs, umr, umr_sentences
+from semalign_core.score.documents import Filed, cut_files
 from semalign_core.score.graph_files import Notation, Rules, score_systems
 from semalign_core.score.graphs import TIME_LIMIT
 from semalign_core.score.metrics import DEFAULT_RUN, RunOptions, without_garbage_collection
@@ -29,15 +31,23 @@ class Task(StrEnum):
             return umr.TITLES
         return {name: metric.title for name, metric in self._notation.metrics.items()}
 
-    def cut(self, text: Text, language: str = "") -> Iterator[Any]:
-        """Cut a file into entries, which `report` reads a batch at a time."""
-        return corpus.split(text, language) if self._reads_records else self._notation.cut(text, language)
+    def cut(self, text: Text | Documents, language: str = "") -> Iterator[Any]:
+        """Cut a file, or several, into entries, which `report` reads a batch at a time."""
+        if self is Task.ALIGNMENTS:
+            return corpus.split(text, language)
+        if isinstance(text, Documents):
+            return cut_files(text, partial(self._cut, language=language, columns=text.columns))
+        return self._cut(text, language, {})
 
     @without_garbage_collection()
-    def read(self, text: Text, language: str = "") -> Sequence[Any]:
-        if self._reads_records:
-            return list(corpus.read(text, language))
-        return list(map(self._notation.read, self.cut(text, language)))
+    def read(self, text: Text | Documents, language: str = "") -> Sequence[Any]:
+        entries = self.cut(text, language)
+        if self is Task.ALIGNMENTS:
+            return [piece.read() for piece in entries]
+        if self is Task.UMR:
+            return list(map(umr_sentences.read, entries))
+        read = self._notation.read
+        return [e._replace(entry=read(e.entry)) if isinstance(e, Filed) else read(e) for e in entries]
 
     def report(
         self,
@@ -65,10 +75,8 @@ class Task(StrEnum):
                 scores[name] = alignments.score_alignments(gold, pred, metrics, run, name, needs_readable)
         return Report(scores, self.titles, confidence)
 
-    @property
-    def _reads_records(self) -> bool:
-        """Whether it needs whole records, and not only their graphs."""
-        return self in (Task.UMR, Task.ALIGNMENTS)
+    def _cut(self, text: Text, language: str, columns: Mapping[str, str]) -> Iterator[Any]:
+        return umr_sentences.cut(text, language) if self is Task.UMR else self._notation.cut(text, language, columns)
 
     @property
     def _notation(self) -> Notation:

@@ -4,22 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from semalign_core.errors import Problem, SemAlignError, blaming
+from semalign_core.formats.umr_relations import DocumentRelation
 from semalign_core.model import Labels
 from semalign_core.parallel import batched, mapped
 from semalign_core.score import amr
 from semalign_core.score.alignments import Authority
-from semalign_core.score.closure import Relation, compare_closures
+from semalign_core.score.closure import Relation, as_steps, compare_closures
 from semalign_core.score.counterparts import Nodes, counterparts
+from semalign_core.score.documents import pair_documents
 from semalign_core.score.graph_files import Rules, unproven_notes
-from semalign_core.score.graphs import add_metric
+from semalign_core.score.graphs import TIME_LIMIT, add_metric
 from semalign_core.score.metrics import GOLD, Counts, RunOptions, Scores, choose_metrics, without_garbage_collection
-from semalign_core.score.pairing import PairBy
-from semalign_core.score.umr_documents import Sentence, Side, Source, answers, problem_in, read_side
+from semalign_core.score.pairing import PairBy, Selection
+from semalign_core.score.umr_sentences import Sentence, Side, read_side
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
 
@@ -28,7 +30,19 @@ _OF_DOCUMENTS = ("modal", "temporal", "coreference")
 _BATCH_SENTENCES = 500
 _VARIABLE = re.compile(r"(s\d+)\w+|[a-z]\d*")
 
+_Written = dict[Relation, tuple[int, DocumentRelation]]  # each with its sentence's place, and as its file has it
 _Pair = tuple[Sentence, Sentence]  # the gold, and the prediction
+
+
+class Unmatched(NamedTuple):
+    """A relation that is `missing` from the prediction or `extra` in it, with the sentence that it is written under."""
+
+    sentence: str
+    group: str
+    fault: str
+    source: str
+    role: str
+    target: str
 
 
 class _Document(NamedTuple):
@@ -46,20 +60,18 @@ class _Part(NamedTuple):
 
 
 def score_systems(
-    gold: Sequence[Source],
-    outputs: Mapping[str, Sequence[Source]],
-    metrics: Iterable[str],
-    rules: Rules,
-    run: RunOptions,
+    gold: Sequence[Any], outputs: Mapping[str, Sequence[Any]], metrics: Iterable[str], rules: Rules, run: RunOptions
 ) -> dict[str, Scores]:
     """Return each system's scores, on the metrics named or on all."""
     names = choose_metrics(TITLES, metrics) or list(TITLES)
     with blaming("gold"):
         wanted = read_side(gold, run.processes)
+    if not wanted.sentences:
+        raise SemAlignError("The gold has no graphs")
     paired = {}
     for system, pred in outputs.items():
         with blaming(system):
-            paired[system] = answers(wanted, read_side(pred, run.processes), rules.pair_by)
+            paired[system] = _answers(wanted, read_side(pred, run.processes), rules.pair_by)
     count, found = partial(_count, names, rules.seconds, wanted.authority), {}
     for system, (given, method) in paired.items():
         scores, tally, first_unproven = Scores("", []), Counter[str](), dict[str, str]()
@@ -78,7 +90,7 @@ def score_systems(
         if rules.needs_readable and not tally["readable"]:
             raise SemAlignError("No predicted graph can be read", file=system)
         scores.signature = (
-            f"umr|pairs:{tally['pairs'] - tally['void']}|documents:{len(wanted.documents)}|pairing:{method}"
+            f"umr|pairs:{tally['pairs'] - tally['void']}|documents:{len(wanted.divided.documents)}|pairing:{method}"
             f"|search:exact|limit:{rules.seconds:g}s|ill-formed:zero|relations:ancast++|semalign:{VERSION}"
         )
         scores.notes = _notes(tally, names) + unproven_notes(scores, first_unproven, TITLES)
@@ -86,14 +98,41 @@ def score_systems(
     return found
 
 
-def paired(gold: Sequence[Source], pred: Sequence[Source], by: PairBy | None) -> list[_Pair]:
+def paired(gold: Sequence[Any], pred: Sequence[Any], by: PairBy | None) -> list[_Pair]:
     """Pair sentences as scoring does."""
     wanted = read_side(gold)
-    return list(zip(wanted.sentences, answers(wanted, read_side(pred), by)[0], strict=True))
+    return list(zip(wanted.sentences, _answers(wanted, read_side(pred), by)[0], strict=True))
+
+
+def differing_relations(gold: Sequence[Any], pred: Sequence[Any], by: PairBy | None) -> Iterator[Unmatched]:
+    """Yield the document-level relations that only one side has, in either direction of writing."""
+    wanted = read_side(gold)
+    for document in _documents(wanted, _answers(wanted, read_side(pred), by)[0]):
+        sides, labels = _Relations(document.pairs, _mappings(document.pairs, TIME_LIMIT)), list(_labels(document))
+        found = []
+        for side, (own, other) in enumerate(((sides.gold, sides.pred), (sides.pred, sides.gold))):
+            for group, relations in own.items():
+                shared = set(map(as_steps, other[group]))
+                found += [(*place, side) for r, place in relations.items() if as_steps(r) not in shared]
+        concepts = [
+            {v: s.triples.labels[n] for s in sentences if s.triples for n, v in enumerate(s.variables)}
+            for sentences in zip(*document.pairs, strict=True)
+        ]
+        for at, (group, source, role, target), side in sorted(found, key=lambda row: (row[0], row[1].group, row[2])):
+            a, b = (f"{end} / {concepts[side][end]}" if end in concepts[side] else end for end in (source, target))
+            yield Unmatched(labels[at], group, "extra" if side else "missing", a, role, b)
+
+
+def _answers(gold: Side, pred: Side, by: PairBy | None) -> tuple[Sequence[Sentence], str]:
+    """Return the predicted sentences in the gold's order, and how they were paired."""
+    if not pred.sentences:
+        raise SemAlignError("It has no graphs")
+    places, method = pair_documents(gold.divided, pred.divided, by)
+    return Selection(pred.sentences, places), method
 
 
 def _documents(gold: Side, given: Sequence[Sentence]) -> Iterator[_Document]:
-    for name, places in gold.documents:
+    for name, places in gold.divided.documents:
         yield _Document(name, [(gold.sentences[place], given[place]) for place in places])
 
 
@@ -131,7 +170,7 @@ def _count(names: list[str], seconds: float, authority: Authority | None, docume
             scores.counts[name] = [_alignment(*pair, mapping) if counts else Counts() for pair, mapping, counts in rows]
         else:
             compare = Counts.of if name == "modal" else compare_closures
-            scores.by_document[name] = [compare(sides.gold[name], sides.pred[name]) for sides in relations]
+            scores.by_document[name] = [compare(s.gold[name].keys(), s.pred[name].keys()) for s in relations]
     scores.documents = [document.name for document in documents] if scores.by_document else []
     void = sum(gold.triples is None for gold, _ in pairs)
     readable = sum(pred.triples is not None for _, pred in pairs)
@@ -216,18 +255,19 @@ class _Relations:
         self._unknown_to_gold -= {_prefix(variable) for nodes in gold_nodes for variable in nodes}
         self.pred = self._resolved(1, pred_nodes)
 
-    def _resolved(self, side: int, nodes: Sequence[Mapping[str, Hashable]]) -> dict[str, set[Relation]]:
+    def _resolved(self, side: int, nodes: Sequence[Mapping[str, Hashable]]) -> dict[str, _Written]:
         """Return one side's relations. A variable that several sentences define is the nearest above, or the first."""
-        groups: dict[str, set[Relation]] = {name: set() for name in _OF_DOCUMENTS}
+        groups: dict[str, _Written] = {name: {} for name in _OF_DOCUMENTS}
         known = {variable: node for own in reversed(nodes) for variable, node in own.items()}
-        for pair, own in zip(self._pairs, nodes, strict=True):
+        for at, (pair, own) in enumerate(zip(self._pairs, nodes, strict=True)):
             known |= own
-            for group, source, role, target in pair[side].relations if pair[0].triples else ():
+            for written in pair[side].relations if pair[0].triples else ():
+                group, source, role, target = written
                 a, b = (
                     known[end] if end in known else self._no_node(side, pair[side], end) for end in (source, target)
                 )
                 if a is not None and b is not None:
-                    groups[group].add((a, role.lower(), b))
+                    groups[group][a, role.lower(), b] = at, written
         return groups
 
     def _no_node(self, side: int, sentence: Sentence, end: str) -> Hashable:
@@ -238,9 +278,9 @@ class _Relations:
             return None
         message = f"A document-level relation names {end[:40]}, which no readable graph of the document has"
         if side:
-            self.problems.append(problem_in(sentence.file, sentence.summary, f"{message}; it counts as wrong"))
+            self.problems.append(sentence.problem(f"{message}; it counts as wrong"))
             return ("unknown", end)
-        self.gold_problems.append(problem_in(sentence.file, sentence.summary, f"{message}; it is not scored"))
+        self.gold_problems.append(sentence.problem(f"{message}; it is not scored"))
         self._unknown_to_gold |= {end, _prefix(end)}
         return None
 

@@ -9,23 +9,24 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from semalign_core.formats import Format, write
+from semalign_core.formats import Documents, Format, write
 from semalign_core.model import AnyRecord, Labels
 from semalign_core.project import AMR, DRS, Corpus, What
 from semalign_core.score import Task
 from semalign_ui.display import literal
-from semalign_ui.files import choose_encoding, read_upload
+from semalign_ui.files import choose_encoding, uploaded_documents
 from semalign_ui.page import Page
 from semalign_ui.session import remembered
 
 _FILE = "the file's alignments"
-_KINDS = {Task.AMR: (AMR,), Task.DRS: (DRS,), Task.ALIGNMENTS: (AMR, DRS)}
+_SEVERAL = "For a corpus of several files, upload a zip or tar archive of them."
+_KINDS = {Task.AMR: (AMR,), Task.UMR: (AMR,), Task.DRS: (DRS,), Task.ALIGNMENTS: (AMR, DRS)}
 
 
 class Input(NamedTuple):
     name: str
     version: object  # changes when the text would
-    text: Callable[[], str]
+    text: Callable[[str], str | Documents]  # given the language
 
 
 def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | None, list[Input]]:
@@ -57,12 +58,14 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
         encoding = choose_encoding("score-encoding", lasts=True)
 
     def uploaded(file: UploadedFile) -> Input:
-        return Input(file.name, (file.file_id, encoding), partial(read_upload, file, encoding))
+        return Input(file.name, (file.file_id, encoding), partial(uploaded_documents, [file], encoding))
 
     if gold_files or not gold_name:
         gold = next(map(uploaded, gold_files), None)
     elif task is Task.ALIGNMENTS:
         gold = _stored_reference(page, corpora[gold_name], below_left)
+    elif task is Task.UMR:
+        gold = _stored_umr_gold(page, corpora[gold_name])
     else:
         gold = _stored(page, corpora[gold_name], task)
     labels = Labels()
@@ -85,7 +88,7 @@ def _kept_uploads(
     def remove(file_id: str) -> None:
         kept[:] = [file for file in kept if file.file_id != file_id]
 
-    place.file_uploader(label, accept_multiple_files=several, key=f"{key}-{turn}", on_change=take)
+    place.file_uploader(label, accept_multiple_files=several, key=f"{key}-{turn}", on_change=take, help=_SEVERAL)
     for file in kept:
         listing.button(
             literal(file.name),
@@ -102,7 +105,16 @@ def _kept_uploads(
 def _stored(page: Page, corpus: Corpus, task: Task) -> Input:
     """Return a corpus's graphs with its proposals, so that nobody's decisions are mixed in."""
     name = f"{corpus.name} (proposals)" if task is Task.ALIGNMENTS else corpus.name
-    return Input(name, corpus, lambda: _text(page.project.export(corpus).records(What.CURRENT)))
+    return Input(name, corpus, lambda _: _text(page.project.export(corpus).records(What.CURRENT)))
+
+
+def _stored_umr_gold(page: Page, corpus: Corpus) -> Input:
+    """Return every sentence, since documents are scored whole, with the accepted alignments where there are any."""
+    references = page.project.references(corpus, page.annotator)
+    if not (decided := references.gold):
+        return _stored(page, corpus, Task.UMR)
+    version = (corpus, page.annotator, page.project.team.campaign(corpus).gold_version())
+    return Input(f"{corpus.name} ({references.title})", version, lambda _: _text(decided.records(What.CURRENT)))
 
 
 def _stored_reference(page: Page, corpus: Corpus, place: DeltaGenerator) -> Input:
@@ -120,7 +132,7 @@ def _stored_reference(page: Page, corpus: Corpus, place: DeltaGenerator) -> Inpu
         look: dict[str, Any] = {"key": f"score-reference-{corpus.id}", "horizontal": True, "persist_state": "session"}
         title = place.radio("Reference", list(offered), format_func=str.capitalize, **look)
     version = (page.annotator, page.project.team.campaign(corpus).gold_version())
-    return Input(f"{corpus.name} ({title})", version, lambda: _text(offered[title]()))
+    return Input(f"{corpus.name} ({title})", version, lambda _: _text(offered[title]()))
 
 
 def _text(records: Iterator[AnyRecord]) -> str:

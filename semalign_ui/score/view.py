@@ -13,8 +13,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats.sbn.layouts import SeveralColumns
-from semalign_core.score import Disagreement, PairBy, Report, Task
+from semalign_core.score import Disagreement, PairBy, Report, RunOptions, Task
 from semalign_core.score.differences import frequent_errors, paired
+from semalign_core.score.report import interval_text
+from semalign_core.score.umr import Unmatched, differing_relations
 from semalign_core.wording import counted
 from semalign_ui.charts import show_f1_bars
 from semalign_ui.display import literal, messages, show_heading, show_table, show_text
@@ -24,10 +26,10 @@ from semalign_ui.score.inputs import Input, choose_inputs
 from semalign_ui.score.two_graphs import show_difference, show_two_graphs
 from semalign_ui.session import remembered
 
-_MAIN_METRIC = {Task.AMR: "smatch", Task.DRS: "smatch2", Task.ALIGNMENTS: "span"}
+_MAIN_METRIC = {Task.AMR: "smatch", Task.DRS: "smatch2", Task.UMR: "smatch", Task.ALIGNMENTS: "span"}
 _MOST_ROWS = 200
 _PAIRINGS = {"": "Only if they agree", PairBy.ID: "By id anyway", PairBy.ORDER: "In order anyway"}
-_TASKS = {"AMR": Task.AMR, "DRS": Task.DRS, "Alignments": Task.ALIGNMENTS}
+_TASKS = {"AMR": Task.AMR, "UMR": Task.UMR, "DRS": Task.DRS, "Alignments": Task.ALIGNMENTS}
 _PAIR, _CORPORA = "Two graphs", "Corpora"
 
 
@@ -38,14 +40,16 @@ class _Scored:
     systems: dict[str, Sequence[Any]]
     report: Report
     pair_by: PairBy | None
+    problems: list[tuple[str, int, str, str]]
     errors: dict[str, Any] = field(default_factory=dict)
+    relations: dict[str, list[Unmatched]] = field(default_factory=dict)
 
 
 def show_score(page: Page) -> None:
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         task = _TASKS[_switch("What", list(_TASKS))]
-        is_pair = task is not Task.ALIGNMENTS and _switch("How", [_PAIR, _CORPORA]) == _PAIR
+        is_pair = task in (Task.AMR, Task.DRS) and _switch("How", [_PAIR, _CORPORA]) == _PAIR
     if is_pair:
         show_two_graphs(task)
     else:
@@ -66,6 +70,8 @@ def _show_corpora(page: Page, task: Task, bar: DeltaGenerator) -> None:
     }
     if task is not Task.ALIGNMENTS:
         parts["Frequent errors"] = _show_errors
+    if task is Task.UMR:
+        parts["Document relations"] = _show_relations
     for tab, show in zip(st.tabs(list(parts), key=f"tabs-{task}", on_change="rerun"), parts.values(), strict=True):
         if tab.open:
             with tab:
@@ -106,21 +112,23 @@ def _score_or_ask(task: Task, gold: Input, systems: list[Input]) -> _Scored:
 def _score(task: Task, gold: Input, systems: list[Input], language: str, pair_by: PairBy | None) -> _Scored:
     with st.spinner("Scoring…"):
         wanted, outputs = _read(task, gold, language), {s.name: _read(task, s, language) for s in systems}
-        report = task.report(wanted, outputs, pair_by=pair_by, needs_readable=True, confidence=True)
-        return _Scored(gold.name, wanted, outputs, report, pair_by)
+        problems: list[tuple[str, int, str, str]] = []
+        run = RunOptions(
+            report=lambda system, p: problems.append((p.file or system or gold.name, p.line, p.record_id, p.message))
+        )
+        report = task.report(wanted, outputs, pair_by=pair_by, needs_readable=True, confidence=True, run=run)
+        return _Scored(gold.name, wanted, outputs, report, pair_by, problems)
 
 
 def _read(task: Task, given: Input, language: str) -> Sequence[Any]:
     with blaming(given.name):
-        return task.read(given.text(), language)
+        return task.read(given.text(language), language)
 
 
 def _show_notes(scored: _Scored) -> None:
     for note in scored.report.notes:
         st.info(literal(note))
-    files = [(scored.gold_name, scored.gold), *scored.systems.items()]
-    problems = [(name, p.line, p.record_id, p.message) for name, entries in files for e in entries for p in e.problems]
-    if problems:
+    if problems := scored.problems:
         with st.expander(counted(len(problems), "problem") + " in the files", icon=":material/warning:"):
             show_table(["File", "Line", "Id", "Problem"], problems[:_MOST_ROWS])
 
@@ -164,10 +172,8 @@ def _show_scores(page: Page, task: Task, scored: _Scored) -> None:
 
 
 def _details(figures: dict[str, Any]) -> list[str]:
-    *shares, low, high = (
-        f"{100 * figures[part]:.1f}" for part in ("precision", "recall", "f1", "macro_f1", "f1_low", "f1_high")
-    )
-    return [*shares, f"{low}–{high}", f"{figures['p_value']:.3f}" if "p_value" in figures else ""]
+    shares = (f"{100 * figures[part]:.1f}" for part in ("precision", "recall", "f1", "macro_f1"))
+    return [*shares, interval_text(figures), f"{figures['p_value']:.3f}" if "p_value" in figures else ""]
 
 
 def _choose_system(scored: _Scored, key: str) -> str:
@@ -207,6 +213,24 @@ def _show_errors(task: Task, scored: _Scored) -> None:
         with column:
             rows = ((gold or "(none)", pred or "(none)", count) for (gold, pred), count in errors.most_common(50))
             show_table([f"Gold {what}", f"Predicted {what}", "Count"], rows)
+
+
+def _show_relations(_: Task, scored: _Scored) -> None:
+    system = _choose_system(scored, "relations-system")
+    if system not in scored.relations:
+        scored.relations[system] = list(differing_relations(scored.gold, scored.systems[system], scored.pair_by))
+    scores, unmatched = scored.report.systems[system], scored.relations[system]
+    if len(scores.documents) > 1:
+        table = {
+            scored.report.titles[name]: [round(100 * c.f1, 1) if c.gold or c.pred else None for c in found]
+            for name, found in scores.by_document.items()
+        }
+        st.dataframe(pd.DataFrame({"Document": scores.documents} | table), hide_index=True, width=620, placeholder="–")
+    if not unmatched:
+        st.info("Both sides have the same document-level relations.")
+        return
+    st.caption("What only the gold has is missing, and what only the system has is extra. Others may still imply it.")
+    st.dataframe(pd.DataFrame(unmatched).rename(columns=str.capitalize), hide_index=True)
 
 
 def _switch(name: str, options: list[str]) -> str:

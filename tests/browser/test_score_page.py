@@ -9,6 +9,7 @@ from semalign_core.project.imports import Imports
 from semalign_core.score.tasks import Task
 from tests.browser.driving import choose, settle, upload
 from tests.score.test_pairing import UMR
+from tests.score.test_umr import STORY, renamed
 from tests.support import aligner_for, read, spell
 
 GOLD = "p01/d0001\nOtters swim.\notter.n.01 swim.v.01 Agent -1\n\np01/d0002\nOwls hoot.\nowl.n.01 hoot.v.01 Agent -1\n"
@@ -95,6 +96,23 @@ def test_unscored_document_relations_are_named(store, page):
     choose(page, "Stored gold", "story")
     upload(page, "Systems", {"parser.amr": b"(h / hoot-01 :ARG0 (o / owl))"})
     expect(page.get_by_text("Not scored: the document-level relations")).to_be_visible()
+
+
+def test_umr_is_scored_as_documents_and_its_differing_relations_are_listed(store, page):
+    Imports(store).add("story", read(STORY), aligner_for("en"))
+    page.goto("/Score")
+    switch(page, "UMR")
+    choose(page, "Stored gold", "story")
+    output = renamed(STORY.replace(":full-negative", ":full-affirmative").replace("/ eat-01", "/ dine-01"))
+    upload(page, "Systems", {"parser.umr": output.encode()})
+    for metric, f1 in (("Alignment", "100.0"), ("Modal", "75.0"), ("Coreference", "100.0")):
+        expect(page.get_by_role("row", name=metric).get_by_role("cell")).to_have_text([metric, f1])
+    switch(page, "Frequent errors")
+    expect(page.get_by_role("row", name="dine-01")).to_contain_text("eat-01")
+    switch(page, "Worst pairs")
+    expect(page.locator("img.drawing")).to_have_count(2)
+    switch(page, "Document relations")
+    expect(page.get_by_role("gridcell", name=":full-negative")).to_have_count(1)
 
 
 def test_several_systems_worst_pairs_errors_and_downloads(page):
