@@ -62,7 +62,6 @@ class Outline(NamedTuple):
     id: str
     number: int | None
     words: list[str]
-    text: str
     graph: str
     links: dict[str, frozenset[int]]
     document: str
@@ -99,11 +98,10 @@ def outline(block: Block) -> Outline | None:
         links = {name: _tokens(spans, len(words)) for name, spans, _ in (_alignment_parts(line) for _, line in lines)}
     except SemAlignError:
         return None
-    text = " ".join(text.split() or words)
     if len(links) < len(lines) or max(len(text), len(" ".join(words))) > MAX_SENTENCE_CHARACTERS:
         return None
     graph, document = ("\n".join([line for _, line in block.sections.get(n, ())]) for n in ("sentence", "document"))
-    return Outline(record_id, number, words, text, graph, links, document)
+    return Outline(record_id, number, words, graph, links, document)
 
 
 def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passage]:

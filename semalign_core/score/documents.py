@@ -100,19 +100,22 @@ class _Keys(NamedTuple):
     path: str
     stem: str
 
+    def only(self, fields: tuple[str, ...]) -> tuple[object, ...]:
+        return tuple(getattr(self, field) for field in fields)
+
 
 def _in_golds_order(gold: Divided, pred: Divided, by: PairBy | None) -> list[Document]:
     """Return the predicted documents, each in the place of the gold one that has its sentences, or else its name."""
     wanted, given = _keys(gold), _keys(pred)
     found: list[int | None] = [None] * len(wanted)
     free, is_by_name = dict.fromkeys(range(len(given))), False
-    for part in (slice(0, 2), slice(0, 3, 2), slice(0, 1), slice(1, 2), slice(2, 3)):
+    for fields in (("sentences", "path"), ("sentences", "stem"), ("sentences",), ("path",), ("stem",)):
         waiting = defaultdict[tuple[object, ...], deque[int]](deque)
         for place in free:
-            waiting[given[place][part]].append(place)
+            waiting[given[place].only(fields)].append(place)
         for at, keys in enumerate(wanted):
-            if found[at] is None and all(keys[part]) and waiting[keys[part]]:
-                found[at] = place = waiting[keys[part]].popleft()
+            if found[at] is None and all(key := keys.only(fields)) and waiting[key]:
+                found[at] = place = waiting[key].popleft()
                 is_by_name |= not (keys.sentences and given[place].sentences)
                 del free[place]
     lacking = [document for document, place in zip(gold.documents, found, strict=True) if place is None]

@@ -72,7 +72,7 @@ def score_systems(
     for system, pred in outputs.items():
         with blaming(system):
             paired[system] = _answers(wanted, read_side(pred, run.processes), rules.pair_by)
-    count, found = partial(_count, names, rules.seconds, wanted.authority), {}
+    count, found = partial(_count, names, rules.seconds, wanted.authority), dict[str, Scores]()
     for system, (given, method) in paired.items():
         scores, tally, first_unproven = Scores("", []), Counter[str](), dict[str, str]()
         batches = batched(_documents(wanted, given), _BATCH_SENTENCES, lambda document: len(document.pairs))

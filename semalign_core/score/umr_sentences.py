@@ -106,8 +106,7 @@ def from_record(record: AnyRecord) -> Sentence:
     (triples, elements), layer = triples_of(record.graph), record.layer()
     linked = tokens_by_element(layer.of_kind(Kind.SUBGRAPH)) if layer else {}
     links = [None if not layer or n in layer.unlabelled else frozenset(linked.get(n, ())) for n in elements.labels]
-    texts = dict.fromkeys([" ".join(words), record.sentence.text])
-    summary = Summary.of(record.id, record.line, texts, record.graph.text)
+    summary = Summary.of(record.id, record.line, [" ".join(words)], record.graph.text)
     authority = Authority.of(layer, record) if layer else None
     return _completed(
         Sentence(summary, number, record.problems, record.document, words, triples, elements.labels, links, authority),
@@ -127,7 +126,7 @@ def _plain(block: umr.Block) -> Sentence | None:
     variables = _DEFINED.findall(found.graph)
     if len(variables) != len(triples.labels) or not found.links.keys() <= set(variables):
         return None
-    summary = Summary.of(found.id, block.line, dict.fromkeys([" ".join(found.words), found.text]), found.graph)
+    summary = Summary.of(found.id, block.line, [" ".join(found.words)], found.graph)
     links = list(map(found.links.get, variables))
     return _completed(
         Sentence(summary, found.number, (), "", found.words, triples, variables, links, Authority.UNMARKED),

@@ -113,7 +113,7 @@ def test_only_what_the_gold_labels_is_judged():
     assert scores(STORY.replace("s2f: 4-4\n", ""), STORY).totals["alignment"] == Counts(6, 6, 6)
     for gold in (
         STORY.replace("s3s: 4-4\ns3t: 1-1", "s3s: 0-0\ns3t: 0-0"),
-        STORY.replace("snt3\n", "snt3\n# ::proposed-by default\n"),
+        STORY.replace("snt3\n", "snt3\n# ::proposed-by semalign\n"),
     ):
         found = scores(gold, STORY)
         assert found.totals["alignment"] == Counts(5, 5, 5)
