@@ -5,7 +5,7 @@ that they know about formats from here, most of it through `corpus`.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
@@ -13,11 +13,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl, umr
 from semalign_core.formats.amr import blocks, leamr, xml
 from semalign_core.formats.amr import reader as amr_reader
 from semalign_core.formats.amr import writer as amr_writer
-from semalign_core.formats.lines import Piece, Text
+from semalign_core.formats.lines import Piece, Text, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, count_text_between
 from semalign_core.formats.sbn import layouts
@@ -36,9 +37,11 @@ class Reader(NamedTuple):
 
     rank: int
     recognises: Callable[[str], bool]
-    split: Callable[[Text, str], Iterator[Piece[AnyRecord]]]
-    split_graphs: Callable[[Text], Iterator[blocks.Block]] | None = None
+    split: Callable[..., Iterator[Piece[AnyRecord]]]
+    split_graphs: Callable[..., Iterator[blocks.Block]] | None = None
     count_left_out: Callable[[Origin, str, Counter[Loss]], None] | None = count_text_between
+    has_columns: bool = False  # its `split` and `split_graphs` also take the `columns` that the user has named
+    is_refused: bool = False  # it only says what the file is, and what to use instead
 
 
 class Companion(NamedTuple):
@@ -55,7 +58,7 @@ class Codec:
     summary: str  # shown in the Export menu
     suffix: str  # of the files that SemAlign names
     endings: tuple[str, ...] = ()  # of output files, which choose this format
-    shared_ending: str = ""  # suits several formats, so that the one that came in is kept
+    shared_endings: tuple[str, ...] = ()  # these suit several formats, and keep this one if it came in
     reader: Reader | None
     write: Callable[[Iterable[AnyRecord], Counter[Loss]], Iterator[Passage]]
     holds_amr: bool = False
@@ -68,9 +71,13 @@ class Codec:
     is_offered: bool = False  # in the Export menu, even for a corpus that came in another format
     companion: Companion | None = None
 
+    @property
+    def shared_ending(self) -> str:
+        return "".join(self.shared_endings[:1])
+
 
 _JSONL = Reader(1, jsonl.looks_like_jsonl, jsonl.split)
-_LEAMR = Reader(2, leamr.looks_like_json, leamr.refuse)
+_LEAMR = Reader(2, leamr.looks_like_json, leamr.refuse, is_refused=True)
 _SBN = Reader(3, layouts.looks_like_sbn, sbn_reader.split, count_left_out=sbn_writer.count_left_out)
 _UMR = Reader(4, umr.looks_like_umr, umr.split)
 _XML = Reader(5, xml.looks_like_xml, xml.split, xml.split_graphs, count_left_out=None)
@@ -83,7 +90,7 @@ def _amr_file(notation: str, summary: str, *, is_offered: bool = True) -> Codec:
         summary=summary,
         suffix=f".{notation}.amr",
         endings=(f".{notation}", f".{notation}.amr"),
-        shared_ending=".amr",
+        shared_endings=(".amr",),
         reader=_PENMAN,
         write=partial(amr_writer.write, to=notation),
         holds_amr=True,
@@ -100,7 +107,7 @@ def _drs_file(layout: str, suffix: str = ".sbn") -> Codec:
     return Codec(
         summary="Has no room for links. SBN keeps them.",
         suffix=suffix,
-        shared_ending=".sbn",
+        shared_endings=(".sbn",),
         reader=_SBN,
         write=partial(sbn_writer.write, to=layout),
         holds_drs=True,
@@ -202,7 +209,10 @@ class Format(StrEnum):
     SBN_LINES = "sbn-lines", replace(_drs_file("sbn-lines"), in_batches=True)
     SBN_BLOCKS = "sbn-blocks", _drs_file("sbn-blocks")
     SBN_TSV = "sbn-tsv", replace(_drs_file("sbn-tsv", ".tsv"), endings=(".tsv",), is_table=True)
-    SBN_CSV = "sbn-csv", replace(_drs_file("sbn-csv", ".csv"), endings=(".csv",), is_table=True, shared_ending="")
+    SBN_CSV = (
+        "sbn-csv",
+        replace(_drs_file("sbn-csv", ".csv"), endings=(".csv", ".xlsx"), is_table=True, shared_endings=()),
+    )
     SMATCH1 = "smatch1", replace(_drs_file("smatch1", ".smatch1"), reader=None)
     SMATCH2 = "smatch2", replace(_drs_file("smatch2", ".smatch2"), reader=None)
 
@@ -230,3 +240,31 @@ def recognise(head: str) -> Reader:
 def formats_read_by(reader: Reader) -> list[Format]:
     """Return the formats that share a reader."""
     return [found for found in Format if found.codec.reader is reader]
+
+
+def split(text: Text, language: str = "", columns: Mapping[str, str] | None = None) -> Iterator[Piece[AnyRecord]]:
+    """Return a file's records unparsed. `columns` may name a data set's `sentence`, `graph` and `id` columns."""
+    head, text = with_head(text)
+    reader = recognise(head)
+    return reader.split(text, language, columns=columns) if reader.has_columns else reader.split(text, language)
+
+
+def choose_format(
+    named: Format | None, name: str, natural: Format, came: Format | None = None, *, with_links: bool = False
+) -> Format:
+    """Return the format that is `named`, else the one that the file's `name` ends in, else the one that `came` in.
+
+    The `natural` one stands in where that does not suit the ending, or where output `with_links` needs room.
+
+    >>> choose_format(None, "gold.isi.amr", Format.JAMR).value
+    'isi'
+    """
+    endings = (ending for to in Format for ending in (*to.codec.endings, *to.codec.shared_endings))
+    ending, came = max(filter(name.lower().endswith, endings), key=len, default=""), came or natural
+    by_ending = [to for to in Format if ending in to.codec.endings]
+    if tables := [to for to in by_ending if to.codec.is_table]:
+        if named and not named.codec.is_table:
+            raise SemAlignError(f"Its ending names a table, but {named} is none; choose another ending")
+        return next((to for to in tables if to.is_drs == natural.is_drs), tables[0])
+    fits = ending in ("", *came.codec.shared_endings) and (came.codec.holds_links or not with_links)
+    return named or (came if fits else next(iter(by_ending), natural))

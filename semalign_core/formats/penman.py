@@ -16,7 +16,7 @@ from semalign_core.model import Edge, Graph, Node, NodeKind, Tree
 
 _LEXEME = re.compile(
     r"""(?: (?<!/)(?<!/[ \t])(?<!/[ \t]{2})\# | \#(?!\S) )[^\n]*  # a comment, but not the concept in (x / #Rcp)
-      | (?P<text>"(?:[^"\\\n]++|\\.)*+" | :?[^\s"()/:~]+ | \S)
+      | (?P<text>"(?:[^"\\\n]++|\\.)*+" | [0-9]++(?::[0-9]++)++(?![^\s)~]) | :?[^\s"()/:~]+ | \S)
         (?:~(?:[A-Za-z]\.?)?(?P<marker>[0-9]{1,9}(?:,[0-9]{1,9})*+))?
         \s*+""",
     re.VERBOSE,
@@ -25,6 +25,8 @@ _MOST_LEXEMES = 6 * (MAX_NODES + 2)  # a node is at most :role ( v / concept )
 _GOES_ON = re.compile(r'[^\s"()/:~]')
 _NOT_A_VALUE = frozenset('()/:~"') | {""}
 _SHORT_VARIABLE = re.compile(r"(?:s[0-9]+)?([a-z]{1,2}[0-9]{0,3})")
+_TIME = re.compile(r"[0-9]+:[0-9:]+")
+_MAY_BE_GRAPH = re.compile(r"[()]|(?<!\w):\w")
 _LOOKS_LIKE_VARIABLE = re.compile(r"[a-z]\d*")
 
 
@@ -46,9 +48,12 @@ def read_graph(text: str) -> Graph:
 
 
 @lru_cache(maxsize=2)  # a writer reads the text that a record came from again
-def parse(text: str) -> ParsedGraph:
-    """Return a graph with its markers and any doubts about it, or raise an error as `read_graph` does."""
-    return _Parser(text).run()
+def parse(text: str, *, is_lenient: bool = False) -> ParsedGraph:
+    """Return a graph with its markers and any doubts about it, or raise an error as `read_graph` does.
+
+    If it `is_lenient`, words after the graph are only a doubt, unless they have a bracket or a role.
+    """
+    return _Parser(text, is_lenient).run()
 
 
 def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
@@ -66,14 +71,14 @@ def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
 
 
 def portable(graph: Graph) -> Graph:
-    """Return the graph with quotes around concepts such as UMR's `#Rcp`, where other readers see a comment begin.
+    """Return the graph with quotes around UMR's `#Rcp` and `0:00`, where other readers see a comment or a role.
 
     >>> portable(read_graph("(s / see :ARG1 (x / #Rcp))")).text
     '(s / see :ARG1 (x / "#Rcp"))'
     """
     text = graph.text
-    for node in reversed(graph.nodes) if "#" in text else ():
-        if node.label[0] == "#":
+    for node in reversed(graph.nodes) if "#" in text or _TIME.search(text) else ():
+        if node.label[0] == "#" or _TIME.fullmatch(node.label):
             start, end = graph.extents[node.id]
             text = f"{text[:start]}{quoted(node.label)}{text[end:]}"
     return graph if text == graph.text else read_graph(text)
@@ -127,10 +132,10 @@ class _Parser:
     A lexeme is known by its index in `words` and `matches`; objects for them would double the time.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_lenient: bool) -> None:
         if len(text) > MAX_GRAPH_CHARACTERS:
             raise SemAlignError(too_long("The graph", MAX_GRAPH_CHARACTERS), line=1)
-        self.text = text
+        self.text, self.is_lenient = text, is_lenient
         self.problems: list[Problem] = []
         words, matches = list[str](), list[re.Match[str]]()
         for match in _LEXEME.finditer(text):
@@ -229,7 +234,10 @@ class _Parser:
                 self._fail(at, f"The graph is nested more than {MAX_DEPTH} deep, which is the limit")
             if len(branches) > MAX_NODES:
                 self._fail(at, f"The graph has more than {MAX_NODES:,} nodes, which is the limit")
-        if surplus := words[at]:
+        if words[at] and self.is_lenient and not _MAY_BE_GRAPH.search(self.text, self._start(at)):
+            self._doubt(at, f"The text after the graph, from {words[at][:40]} on, was left out")
+            self.text, self.matches = self.text[: self.matches[at - 1].end(1)], self.matches[:at]
+        elif surplus := words[at]:
             if surplus == ")":
                 self._fail(at, "One ')' too many; remove it")
             if surplus == "(":
@@ -254,6 +262,8 @@ class _Parser:
             return NodeKind.MENTION
         if _LOOKS_LIKE_VARIABLE.fullmatch(value):
             self._doubt(at, f"{value} looks like a variable but is never defined; read as a constant")
+        elif ":" in value and _TIME.fullmatch(value):
+            self._doubt(at, f'{value} has a ":" outside quotes; read as "{value}"')
         return NodeKind.CONSTANT
 
     def _why_no_role(self, at: int, unclosed: int) -> str:

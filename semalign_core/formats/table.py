@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
 
+from semalign_core.errors import SemAlignError
 from semalign_core.formats.lines import Line
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
@@ -17,6 +18,14 @@ _MOST_LINES_IN_A_ROW = 100
 RowWriter = Callable[[Iterable[str]], str]
 # A spreadsheet runs what starts so, unless it is a number. Apostrophes count too, so that the guard can be taken off.
 _FORMULA = re.compile(r"(?![-+]\d+(?:\.\d+)?\Z)'*[-=+@\t\r]")
+
+
+class UnclearColumns(SemAlignError):
+    """A data set does not show which of its columns, whose `names` these are, has the sentences or the graphs."""
+
+    def __init__(self, message: str, names: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.names = list(names)
 
 
 class Header(NamedTuple):
@@ -145,12 +154,12 @@ def _joined(lines: Iterable[Line], delimiter: str, line_break: str) -> Iterator[
 
 
 def row_writer(path: PurePath | None) -> RowWriter:
-    """Return what writes one row for this file: as CSV if its name says so, and else with tabs.
+    """Return what writes one row for this file: as CSV if it is named as that or as a workbook, and else with tabs.
 
     >>> row_writer(PurePath("names.csv"))(["Oslo", "cold, wet"])
     'Oslo,"cold, wet"\\r\\n'
     """
-    is_csv = path is not None and path.name.lower().removesuffix(".gz").endswith(".csv")
+    is_csv = path is not None and path.name.lower().removesuffix(".gz").endswith((".csv", ".xlsx"))
     return _csv_row if is_csv else write_row
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.amr.addresses import isi_addresses, jamr_addresses
-from semalign_core.formats.penman import parse, read_graph, write_graph
+from semalign_core.formats.penman import parse, portable, read_graph, write_graph
 from semalign_core.formats.sbn.drg import to_graph, to_penman
 from semalign_core.formats.sbn.drs import read_drs
 from semalign_core.model.graph import Graph, NodeKind
@@ -97,7 +97,7 @@ def test_a_mention_before_its_definition_takes_no_jamr_address():
         ("(g / go-02))", "One ')' too many"),
         ("(g / go-02 :ARG0 (o / otter", "add 2 ')'"),
         ("(c / cup :quant 3/4)", 'write "3/4"'),
-        ("(d / date-entity :time 16:00)", 'write "16:00"'),
+        ("(u / url-entity :value mailto:ana)", 'write "mailto:ana"'),
         ('(n / name :op1 "Lena"")', "Stray quotation mark"),
         ('(n / name :op1 "Lena)', "not closed"),
         ("(n / name :op1 New York)", "in quotes"),
@@ -122,3 +122,18 @@ def test_a_variable_defined_twice_gives_two_nodes_and_a_warning():
     parsed = parse("(e / eat-01\n :ARG0 (e / eel))")
     assert [node.label for node in parsed.graph.nodes] == ["eat-01", "eel"]
     assert [(problem.line, "defined twice" in problem.message) for problem in parsed.problems] == [(2, True)]
+
+
+def test_a_time_outside_quotes_is_read_and_quoted_for_other_readers():
+    parsed = parse("(d / date-entity :time 0:00~e.2 :day 3)")
+    assert [node.label for node in parsed.graph.nodes] == ["date-entity", "0:00", "3"]
+    assert [problem.message for problem in parsed.problems] == ['0:00 has a ":" outside quotes; read as "0:00"']
+    assert portable(parsed.graph).text == '(d / date-entity :time "0:00" :day 3)'
+
+
+def test_stray_words_after_a_graph_are_a_doubt_only_if_they_cannot_be_more_of_it():
+    parsed = parse("(g / go-02~e.1)\ng", is_lenient=True)
+    assert (parsed.graph.text, parsed.markers, parsed.problems[0].line) == ("(g / go-02)", {"g": [1]}, 2)
+    for rest in ("g :polarity -", "g)"):
+        with pytest.raises(SemAlignError, match="closed before g"):
+            parse(f"(g / go-02) {rest}", is_lenient=True)

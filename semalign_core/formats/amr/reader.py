@@ -22,6 +22,7 @@ ALIGNMENT_KEYS = ("alignments", "alignments-bramr")
 # Lines of our own for what JAMR or ISI cannot hold; each belongs to the `::alignments` line above it.
 EXTRA_KEYS = {Kind.IMPLICIT: "implicit", Kind.RELATION: "relations", Kind.REENTRANCY: "reentrancies"}
 WIKI_KEY = "wiki-links"
+ROOT_TOKEN = "<ROOT>"  # IBM's parser ends each sentence with it, and links to it what has no word
 _EXTRA_KINDS = {key: kind for kind, key in EXTRA_KEYS.items()} | {WIKI_KEY: Kind.SUBGRAPH}
 _IBM_ROOT = re.compile(r"::root\t(?!0\t)")
 _LINK = re.compile(
@@ -242,7 +243,7 @@ def parse_lines(lines: list[tuple[int, str]]) -> penman.ParsedGraph:
     """Return the graph on these numbered lines, and report faults by those numbers."""
     text = "\n".join(line for _, line in lines).lstrip()
     try:
-        parsed = penman.parse(text)
+        parsed = penman.parse(text, is_lenient=True)
     except SemAlignError as error:
         raise SemAlignError(error.message, line=lines[error.line - 1][0]) from None
     return parsed._replace(problems=[replace(p, line=lines[p.line - 1][0]) for p in parsed.problems])
@@ -281,12 +282,16 @@ def _read(block: Block, header: Header, language: str, known: Graph | None = Non
         parsed = parse_lines(block.graph)
     record_id, text = header.values.get("id", ""), header.text("snt", language)
     words = header.text("tok", language).split() or _listed_words(header.values.get("tokens", ""))
+    if has_root := words[-1:] == [ROOT_TOKEN]:
+        words.pop()
+    text = text.removesuffix(f" {ROOT_TOKEN}")
     if not text and not words:
         hint = "; rename ::sent to ::snt" if "sent" in header.values else "; add '# ::snt' and the sentence"
         raise SemAlignError("No ::snt or ::tok" + hint)
     written = [lines for lines in header.layers if lines.items or lines.extras or lines.tags]
     if not written and (items := jamr.items_of_node_lines(header.rows, parsed.graph)):
-        written = [LayerLines(block.line, items)]
+        no_word = ("-", f"{len(words)}-") if has_root else "-"
+        written = [LayerLines(block.line, [item for item in items if not item.startswith(no_word)])]
     if parsed.markers and all(lines.is_jamr for lines in written):
         written = [*written, LayerLines(block.graph[0][0])]
     if not written and "tok" in header.values:

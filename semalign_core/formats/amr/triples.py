@@ -5,7 +5,7 @@ words the messages; a property test holds the two to the same result.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from operator import itemgetter
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import corpus, metadata
 from semalign_core.formats.amr.blocks import Block
-from semalign_core.formats.amr.reader import parse_lines
+from semalign_core.formats.amr.reader import ROOT_TOKEN, parse_lines
 from semalign_core.formats.codecs import formats_read_by, recognise
 from semalign_core.formats.lines import Text, composed, with_head
 from semalign_core.limits import MAX_DEPTH
@@ -50,18 +50,18 @@ class _Converted(Block):
     has_document_level: bool = False
 
 
-def read_entries(text: Text, language: str = "") -> list[AmrEntry]:
+def read_entries(text: Text, language: str = "", columns: Mapping[str, str] | None = None) -> list[AmrEntry]:
     """Return every graph of a file as triples. They need no sentences."""
-    return list(map(read_block, split(text, language)))
+    return list(map(read_block, split(text, language, columns)))
 
 
-def split(text: Text, language: str = "") -> Iterator[Block]:
+def split(text: Text, language: str = "", columns: Mapping[str, str] | None = None) -> Iterator[Block]:
     """Yield a file's graphs unparsed, from PENMAN or any other format that holds AMR."""
     head, text = with_head(composed(text))
     reader = recognise(head)
     if reader.split_graphs:
-        return reader.split_graphs(text)
-    if not (found := formats_read_by(reader)[0]).codec.holds_amr:
+        return reader.split_graphs(text, columns=columns) if reader.has_columns else reader.split_graphs(text)
+    if not reader.is_refused and not (found := formats_read_by(reader)[0]).codec.holds_amr:
         raise SemAlignError(f"This is {found.name}, not PENMAN; score it as DRS")
     return map(_as_block, corpus.read(text, language))
 
@@ -100,7 +100,7 @@ def sentences_and_graph(lines: Iterable[str]) -> tuple[tuple[str, ...], str]:
             found += [(key[0], text) for key, text in metadata.fields(line) if text and _SENTENCE_KEY.fullmatch(key)]
     if not found:
         return (), "\n".join(graph)
-    sentences = [text for _, text in sorted(found, key=itemgetter(0))]
+    sentences = [text.removesuffix(f" {ROOT_TOKEN}") for _, text in sorted(found, key=itemgetter(0))]
     if graph and graph[0][:1] != "(" and any(map(str.isalnum, sentences[0])):
         # A sentence that was wrapped spoils its own record only.
         sentences.append(" ".join([sentences[0], *takewhile(lambda line: "/" not in line, graph)]))
