@@ -35,7 +35,7 @@ def resolve_drs(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any]
 def cut_amr(text: Text, language: str, columns: Mapping[str, str]) -> Iterator[Block | AmrEntry]:
     """Cut a file into graphs. If it has one a line and ends in blank lines, a blank entry marks its last line."""
     head, text = with_head(text)
-    return triples.split(text, language) if columns or "# ::" in head else _with_blank_end(text, language)
+    return triples.split(text, language, columns) if columns or "# ::" in head else _with_blank_end(text, language)
 
 
 def resolve_amr(gold: Sequence[Any], pred: Sequence[Any]) -> tuple[Sequence[Any], Sequence[Any]]:
