@@ -104,7 +104,8 @@ def _cut_out(sentence: Sentence, concepts: set[str]) -> Sentence:
     buried = sorted((c for c in concepts - set(sentence.words) if not c.isascii()), key=lambda c: (-len(c), c))
     if not buried:
         return sentence
-    text, shape, tokens = sentence.text, sentence.text.translate(_SHAPES), []
+    text, shape = sentence.text, sentence.text.translate(_SHAPES)
+    tokens: list[Token] = []
     found = re.finditer("|".join(map(re.escape, buried)), text)
     cuts = {at for match in found if not shape.startswith(_MARK, match.end()) for at in match.span()}
     for word, start, end in sentence.tokens:
