@@ -12,7 +12,7 @@ from semalign_ui.workbench import protocol
 from semalign_ui.workbench.sources import read_program, read_source
 
 TYPES = re.sub(r"/\*.*?\*/|//[^\n]*", "", read_source("workbench/js/protocol.d.ts"), flags=re.DOTALL)
-BENCHES = [f"workbench/js/{name}_bench.js" for name in ("link", "dispute", "name")]
+BENCHES = [f"workbench/js/{name}_bench.js" for name in ("align", "dispute", "name")]
 
 
 def interface(name):

@@ -14,12 +14,12 @@ from semalign_ui.workbench.name_server import NameServer
 from semalign_ui.workbench.server import Server
 from semalign_ui.workbench.sources import Program, read_program, read_source
 
-_BENCHES = {  # the first whose flag is in the server's setting; with none, the link bench
+_BENCHES = {  # the first whose flag is in the server's setting; with none, the Align page's
     "isNames": "workbench/js/name_bench.js",
     "isExercise": "learn/js/exercise_bench.js",
     "isAdjudicating": "workbench/js/dispute_bench.js",
 }
-_SHEETS = ("frame", "bars", "links", "sentence", "graph", "dialogs", "disputes", "names", "exercise")
+_SHEETS = ("frame", "bars", "links", "sentence", "graph", "dialogs", "align", "disputes", "names", "exercise")
 _WATCH_SHEETS = ("frame", "links", "sentence", "graph", "exercise")
 _mount = st.components.v2.component(
     "semalign_workbench", html='<div id="mount"></div>', js=read_source("workbench/js/loader.js")
@@ -79,7 +79,7 @@ def _opening_request(server: Exchange) -> dict[str, object]:
 
 
 def _bench_program(setting: dict[str, object]) -> Program:
-    entry = next((entry for flag, entry in _BENCHES.items() if setting.get(flag)), "workbench/js/link_bench.js")
+    entry = next((entry for flag, entry in _BENCHES.items() if setting.get(flag)), "workbench/js/align_bench.js")
     return read_program(entry, "workbench/workbench.html", _paths(_SHEETS))
 
 

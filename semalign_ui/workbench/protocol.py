@@ -162,6 +162,12 @@ class Following(_Question, Generic[Id]):
     filter: Filter = Filter.ALL
 
 
+class Context(_Question):
+    """Give the sentences around an item, and its document-level relations."""
+
+    item: Number
+
+
 class Dictionary(_Question):
     """List the names that contain a text."""
 
@@ -205,7 +211,7 @@ class Leave(_Question):
     to: str
 
 
-CorpusQuestion = Start | Find | Load[Number] | Following[Number] | Dictionary | Entry | Below
+CorpusQuestion = Start | Find | Load[Number] | Following[Number] | Context | Dictionary | Entry | Below
 ExerciseQuestion = Start | Load[str] | Following[str] | Check | Hint | Solution | Leave
 
 

@@ -12,6 +12,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.model import Action, Decision, Item, Status
 from semalign_core.project import Batch, Bookmark, Filter, Overview, Progress, Queue, Review, Scope
 from semalign_ui.workbench import protocol
+from semalign_ui.workbench.context import context_data
 from semalign_ui.workbench.exchange import Exchange, or_refusal
 from semalign_ui.workbench.payload import item_data
 from semalign_ui.workbench.protocol import Json, Number, Reply, Request, Result
@@ -110,6 +111,8 @@ class Server(Exchange):
             case protocol.Following(item_id, limit, backwards, order, wanted):
                 queue = self.review.queue(order, wanted)
                 return {"items": queue.following(item_id, min(limit, _MOST_ITEMS), backwards=backwards)}
+            case protocol.Context(item_id):
+                return context_data(self.review, item_id)
         raise SemAlignError("That cannot be asked on this page")
 
     def _start(self, label: str) -> Json:
@@ -149,7 +152,7 @@ class Server(Exchange):
         return items, changes
 
     def _items_data(self, items: list[Item]) -> list[Json]:
-        return [item_data(item) for item in items]
+        return [item_data(item, self.review.corpus.convention) for item in items]
 
     def _progress_data(self, overview: Overview) -> Json:
         return {

@@ -158,10 +158,11 @@ class Workbench:
             time.sleep(pause)
 
     def links(self):
+        """List the links in the sentence's order."""
         rows = self.part("#links [data-link]").evaluate_all(
-            "rows => rows.map(r => [1, 2].map(n => r.children[n].textContent.trim()))"
+            "rows => rows.map(r => [+r.dataset.link, ...[1, 2].map(n => r.children[n].textContent.trim())])"
         )
-        return ["=".join(row) for row in rows]
+        return [f"{words}={nodes}" for _, words, nodes in sorted(rows)]
 
     def expect_at(self, label, status=None):
         expect(self.part("#label")).to_have_text(label)

@@ -25,7 +25,7 @@ def test_mouse_edits(bench):
     bench.node("e :polarity - >").click()
     assert bench.links()[2] == "encontrou=:polarity -"
     bench.page.get_by_role("button", name="Unlink lontras").click()
-    expect(bench.part("#links .unaligned")).to_have_text(["unalignedencontrar-01", "unalignedlontra"])
+    expect(bench.part("#links .unaligned")).to_have_text(["no wordencontrar-01", "no wordlontra"])
     bench.press("b")
     expect(bench.part("#links .changed, #links .unaligned")).to_have_count(0)
 
@@ -90,13 +90,13 @@ def test_hover_selection_and_zoom_need_no_server(app, bench):
     expect(bench.token(2)).not_to_have_class(LIT)
     bench.token(5).click()
     expect(bench.token(5)).to_have_class(re.compile("selected"))
-    fitted = bench.part("#graph svg").get_attribute("viewBox")
+    fitted = bench.part("#graph svg").get_attribute("width")
     bench.press("+")
-    expect(bench.part("#graph svg")).not_to_have_attribute("viewBox", fitted)
+    expect(bench.part("#graph svg")).not_to_have_attribute("width", fitted)
     bench.press("0")
-    expect(bench.part("#graph svg")).to_have_attribute("viewBox", fitted)
+    expect(bench.part("#graph svg")).to_have_attribute("width", fitted)
     bench.press("t")
-    expect(bench.part("#penman")).to_contain_text("14contrast-01")
+    expect(bench.part("#penman")).to_contain_text("contrast-01")
 
 
 def test_a_fix_reaches_the_next_proposal(store, bench):
@@ -137,7 +137,7 @@ def test_the_workbench_fits_a_small_laptop_whatever_the_name(counting, store, be
 
 
 def test_enter_decides_nothing_behind_a_menu_or_over_a_half_made_link(counting, bench):
-    bench.open("counting").press("1", "ArrowRight", "Enter")
+    bench.open("counting").press("ArrowDown", "ArrowRight", "Enter")
     expect(bench.part("#toast")).to_contain_text("Press L to make this link")
     bench.press("Escape")
     bench.page.get_by_role("button", name="Export").click()

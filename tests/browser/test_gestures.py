@@ -55,7 +55,7 @@ def test_a_double_click_decides_one_record_and_separate_clicks_each_count(store,
     expect_rest_at(bench, "s5")
     click_twice(bench.part("[data-command=next]"), 0.1)
     expect_rest_at(bench, "s7")
-    click_twice(bench.part("#links button").first, 0.1)
+    click_twice(bench.part("#links [data-link='0'] button"), 0.1)
     assert bench.links() == ["see=see-01", "7=7", "otters=otter"]
     assert Campaign(store, counting).progress("ana").gold_count == 3
 

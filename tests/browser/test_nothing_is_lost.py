@@ -60,7 +60,7 @@ def test_fix_accept_restart_and_export(store, app, bench):
 
 
 def test_forty_keys_at_ten_a_second_each_reach_their_item(store, counting, bench):
-    bench.open("counting").press(*["Enter", "s", "2", "x", "Enter"] * 8, pause=0.1)
+    bench.open("counting").press(*["Enter", "s", "ArrowDown", "x", "Enter"] * 8, pause=0.1)
     bench.expect_at("s25")
     bench.expect_saved()
     actions = [[decision.action for decision in item.history] for item in stored(store, counting)]
@@ -131,7 +131,7 @@ def test_a_stale_tab_is_told_and_both_versions_are_kept(store, context, counting
     stale = Workbench(context.new_page()).open("counting", "s1")
     bench.open("counting", "s1").press("Enter")
     bench.expect_saved()
-    stale.press("1", "x", "Enter")
+    stale.press("e", "b", "x", "Enter")
     expect(stale.part(".conflict")).to_contain_text("Another tab had already decided s1")
     stale.expect_saved()  # the first refused action raises the banner, while the second may still be on its way
     assert [(d.status, d.stale) for d in stored(store, counting)[0].history] == [
@@ -150,7 +150,7 @@ def test_a_stale_tab_is_told_and_both_versions_are_kept(store, context, counting
 
 
 def test_a_reload_keeps_the_item_the_draft_and_undo(counting, bench):
-    bench.open("counting").press("Enter", "1", "x")
+    bench.open("counting").press("Enter", "e", "b", "x")
     expect(bench.page).to_have_url(re.compile("item=s2&"))
     bench.page.reload()
     bench.expect_at("s2", "Edited")

@@ -5,6 +5,15 @@ import { Session } from "../../semalign_ui/workbench/js/session.js";
 
 export const link = (tokens, elements, more = {}) => ({ kind: "subgraph", tokens, elements, ...more });
 
+export const node = (id, name, parent = null, more = {}) => ({
+  id,
+  kind: "concept",
+  name,
+  parent,
+  takesWords: "often",
+  ...more,
+});
+
 /** Give the test an empty storage, and a clock that moves only when told to. */
 export function fakeBrowser(t) {
   const methods = {
@@ -42,12 +51,12 @@ export class FakeServer {
       version: 0,
       label: `s${index + 1}`,
       tokens: [{ text: "otters" }, { text: "swim" }],
-      nodes: [
-        { id: "s", kind: "concept", name: "swim-01" },
-        { id: "o", kind: "concept", name: "otter" },
-      ],
+      nodes: [node("s", "swim-01"), node("o", "otter", "s")],
       edges: [{ id: "s :ARG0 o", name: ":ARG0", target: "o" }],
-      lines: null,
+      convention: { name: "jamr", sharedTokens: false, gaps: false, otherLinks: ["implicit", "relation"] },
+      wholes: [],
+      unlinked: {},
+      alternatives: {},
       proposal: [link([0], ["o"], { confidence: 0.9 }), link([1], ["s"], { confidence: 0.9 })],
       disputes: [],
       flags: {},

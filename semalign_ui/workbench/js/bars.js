@@ -47,6 +47,7 @@ export function refreshReviewBars(bench) {
   const gold = counts.accepted + counts.changed + counts.unseen;
   const hasProposal = !progress.isBlind && !isAdjudicating;
   bench.setText("label", item.label);
+  bench.setText("document", item.document);
   bench.setText("status", STATUS_NAMES[status === "changed" && !hasProposal ? "accepted" : status]);
   bench.part("status").className = `status ${status}`;
   bench.setText("position", `record ${counted(item.position)} of ${counted(bench.setting.corpus.size ?? 0)}`);

@@ -1,6 +1,7 @@
 // Every command with its keys. The buttons and the help are made from these tables.
 
 /** @import { ExerciseBench } from "../../learn/js/exercise_bench.js" */
+/** @import { AlignBench } from "./align_bench.js" */
 /** @import { DisputeBench } from "./dispute_bench.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { LinkBench } from "./link_bench.js" */
@@ -13,10 +14,11 @@ import { element } from "./dom.js";
  * - `shown`: what the help lists in place of the keys.
  * - `repeats`: it runs again while its key is held.
  * - `atOnce`: it does not wait its turn, so that what is typed next goes into its dialog.
+ * - `answer`: it takes the next key too, whatever that is.
  * @template Bench
  * @typedef {{
  *   group?: string, only?: string, keys: string[], shown?: string[], help: string, repeats?: boolean, atOnce?: boolean,
- *   run(bench: Bench, key: string): unknown
+ *   run(bench: Bench, key: string): unknown, answer?(bench: Bench, key: string, opener: string): unknown
  * }} Command
  */
 /** @template Bench @typedef {Record<string, Command<Bench>>} Commands */
@@ -78,6 +80,24 @@ const DISPUTES = sharing(
   },
 );
 
+/** @type {Commands<AlignBench>} */
+const DOUBTS = sharing(
+  { group: "Doubts", only: "doubts" },
+  {
+    doubt: {
+      keys: ["D", "Shift+D"],
+      help: "The next or previous doubt",
+      run: (bench, key) => bench.selection.walk(key === "D" ? 1 : -1),
+    },
+    choice: {
+      keys: [..."123456789"],
+      shown: ["1–9"],
+      help: "Choose that alternative; 1 keeps the proposal",
+      run: (bench, key) => bench.selection.choose(Number(key) - 1),
+    },
+  },
+);
+
 /** @type {Commands<NameBench>} */
 const NAMES = sharing(
   { group: "Name", only: "names" },
@@ -135,22 +155,36 @@ const LINKS = sharing(
     },
     word: {
       keys: ["ArrowLeft", "ArrowRight", "Shift+ArrowLeft", "Shift+ArrowRight"],
-      help: "Select a word; Shift extends",
+      help: "Select a word; Shift grows the span",
       repeats: true,
       run: (bench, key) => bench.selection.moveInSentence(key.endsWith("Left") ? -1 : 1, key.startsWith("Shift")),
     },
     numbered: {
-      only: "links annotating",
+      only: "links exercise",
       keys: [..."123456789"],
       shown: ["1–9"],
       help: "Select that link",
       run: (bench, key) => bench.selectLink(Number(key) - 1),
     },
-    doubtful: {
-      only: "links annotating",
-      keys: ["D"],
-      help: "Select the next doubtful link",
-      run: (bench) => bench.selectDoubtful(),
+    shrink: {
+      only: "links corpus",
+      keys: [",", "."],
+      help: "Drop the span's left or right word",
+      run: (bench, key) => bench.selection.shrink(key === "," ? -1 : 1),
+    },
+    letterWords: {
+      only: "links corpus",
+      keys: ["W", "Shift+W"],
+      help: "Link a word by its letter; Shift adds or drops it",
+      run: (bench) => bench.selection.letter("tokens"),
+      answer: (bench, key, opener) => bench.selection.takeWord(key, opener === "Shift+W"),
+    },
+    letterNodes: {
+      only: "links corpus",
+      keys: ["E"],
+      help: "Select a node by its letter",
+      run: (bench) => bench.selection.letter("nodes"),
+      answer: (bench, key) => bench.selection.takeNode(key),
     },
     role: { keys: ["R"], help: "Select the role above the node", run: (bench) => bench.selection.selectRole() },
     link: { keys: ["L", " "], help: "Link the selection", run: (bench) => bench.selection.link(false) },
@@ -168,6 +202,13 @@ const LINKS = sharing(
     back: { keys: ["B"], help: "Back to the proposal", run: (bench) => bench.revert() },
     deselect: { keys: ["Escape"], help: "Select nothing", run: (bench) => bench.selection.clear() },
     penman: { group: "View", keys: ["T"], help: "PENMAN text", atOnce: true, run: (bench) => bench.togglePenman() },
+    context: {
+      group: "View",
+      only: "links corpus",
+      keys: ["C"],
+      help: "The sentences around, and the node's relations to them",
+      run: (bench) => bench.context?.toggle(),
+    },
   },
 );
 
@@ -198,7 +239,7 @@ const EXERCISE = sharing(
 );
 
 /** Where two commands of a bench have the same key, the first one gets it. @type {Commands<Workbench>} */
-export const COMMANDS = { ...REVIEW, ...DISPUTES, ...NAMES, ...LINKS, ...VIEW, ...EXERCISE };
+export const COMMANDS = { ...REVIEW, ...DOUBTS, ...DISPUTES, ...NAMES, ...LINKS, ...VIEW, ...EXERCISE };
 
 /** Return a command's first key, as buttons show it. @param {string} command */
 export function keyName(command) {
@@ -212,14 +253,27 @@ export function commandButton(command, label, isPressed) {
   return element("button", attributes, label, element("kbd", {}, keyName(command)));
 }
 
+/** What the keys that are not letters or digits make on a US keyboard. @type {Record<string, string>} */
+const US_SIGNS = { Comma: ",", Period: ".", Minus: "-", Equal: "=", "Shift+Slash": "?" };
+const SIGNS = ["+", ...Object.values(US_SIGNS)];
+
 /**
  * Return a key's name in the tables. Shift is left out where it only makes the character, as in "?".
- * @param {KeyboardEvent} event
+ *
+ * A key goes by what it makes if that is a Latin letter or a command's sign. The row of digits, which makes letters on
+ * French and Czech keyboards, and the keys of other scripts go by their place.
+ * @param {Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "shiftKey">} event
  */
-export function keyOf({ key, ctrlKey, metaKey, shiftKey }) {
-  const isLetter = /^[a-z]$/i.test(key);
-  const shift = shiftKey && (isLetter || key.length > 1) ? "Shift+" : "";
-  return (ctrlKey || metaKey ? "Ctrl+" : "") + shift + (isLetter ? key.toUpperCase() : key);
+export function keyOf({ key, code, ctrlKey, metaKey, shiftKey }) {
+  const shift = shiftKey ? "Shift+" : "";
+  const isForeign = /[^ -~]/.test(key) || (code === "KeyW" && key === "'"); // Hebrew has its apostrophe there
+  let name = key;
+  if (/^Digit\d$/.test(code) && !shiftKey) name = code.slice(-1);
+  else if (isForeign && /^Key[A-Z]$/.test(code)) name = shift + code.slice(-1);
+  else if (/^[a-z]$/i.test(key)) name = shift + key.toUpperCase();
+  else if (key.length > 1 && !isForeign) name = shift + key;
+  else if (!SIGNS.includes(key)) name = US_SIGNS[shift + code] ?? key;
+  return (ctrlKey || metaKey ? "Ctrl+" : "") + name;
 }
 
 /** @template Bench @param {{ group: string, only?: string }} defaults @param {Commands<Bench>} commands */

@@ -24,7 +24,7 @@ export class DisputeBench extends LinkBench {
 
   /** @param {HTMLElement} root @param {Setting} setting */
   constructor(root, setting) {
-    super(root, setting, ["disputes"]);
+    super(root, setting, ["corpus", "disputes"]);
   }
 
   /** The versions of the dispute on show. */
@@ -97,7 +97,7 @@ export class DisputeBench extends LinkBench {
   reveal() {
     super.reveal();
     const [link] = this.linksInFocus;
-    if (link) this.graph.reveal(link.elements[0]);
+    if (link) this.bringIntoView([link]);
   }
 
   /** @override @param {HTMLElement} target @param {boolean} adding */
@@ -163,7 +163,8 @@ const linksIn = (dispute) => dispute.flatMap((version) => version.links);
 function linksAt(item, dispute) {
   const disputed = linksIn(dispute);
   const agreed = without(item.proposal.filter((link) => !isOpen(link)).map(linkKey), disputed.map(linkKey));
-  return linksOf(item).filter((link) => !agreed.includes(linkKey(link)) && disputed.some((one) => competes(link, one)));
+  const isDisputed = (/** @type {Link} */ link) => disputed.some((one) => competes(link, one, item.convention));
+  return linksOf(item).filter((link) => !agreed.includes(linkKey(link)) && isDisputed(link));
 }
 
 /** @param {LinkItem} item */

@@ -1,19 +1,24 @@
-// The bench on which words are linked to nodes.
+// What the benches on which words are linked to nodes have in common.
 
 /** @import { StyledLink } from "./links.js" */
 /** @import { Link, LinkItem, LinkScores, Setting } from "./protocol.js" */
+import { Context } from "./context.js";
 import { fill, findAll, nearestData, targetOf } from "./dom.js";
 import { legendSamples } from "./graph.js";
 import { hintParts, linkRows, penmanPieces, scoreRows } from "./link_panels.js";
 import { styleLinks } from "./links.js";
 import { overlaps, without } from "./lists.js";
-import { Selection } from "./selection.js";
-import { paintSentence, TokenDrag } from "./sentence.js";
+import { LETTERS, Selection } from "./selection.js";
+import { freeLines, paintSentence, TokenDrag } from "./sentence.js";
 import { currentOf, isGold, linksOf, shownOf } from "./session.js";
 import { describeLink, Refusal } from "./wording.js";
-import { mounting, Workbench } from "./workbench.js";
+import { Workbench } from "./workbench.js";
 
 const HOVERABLE = "[data-element], [data-token], [data-link], [data-option]";
+
+/** Return a letter as it is shown. @param {number} index */
+const letterAt = (index) =>
+  LETTERS[index].startsWith("Shift") ? LETTERS[index].slice(-1) : LETTERS[index].toLowerCase();
 
 /** @template {LinkItem} [I=LinkItem] @extends {Workbench<I>} */
 export class LinkBench extends Workbench {
@@ -21,17 +26,20 @@ export class LinkBench extends Workbench {
   mouseHelp =
     "Mouse: click a node, then click or drag its words, or the other way round. That replaces their old links; with" +
     " Shift it adds to them. A click takes a whole fragment or span, and a second click just the one node or word. " +
-    "Click a role for a relation link, or a node marked = for a re-entrant mention; those have letters instead of " +
-    "numbers. Drag the graph to pan, and scroll to zoom.";
+    "Click a role for a relation link, or a node marked = for a re-entrant mention. Drag or scroll the graph " +
+    "to move it, and hold Ctrl to zoom.";
   /** The links as they are painted. @type {StyledLink[]} */
   links = [];
   /** The data attributes of what the pointer is on. @type {DOMStringMap | null} */
   hovered = null;
   /** The item that was just accepted once with no links. @type {I | null} */
   #emptyItem = null;
+  /** @type {HTMLElement | null} */
+  #pointedPart = null;
+  #hasLetteredNodes = false;
 
   /** @param {HTMLElement} root @param {Setting} setting @param {string[]} traits */
-  constructor(root, setting, traits = []) {
+  constructor(root, setting, traits) {
     super(root, setting, ["links", ...traits]);
     this.selection = new Selection(this.session);
     this.drag = new TokenDrag(
@@ -40,15 +48,19 @@ export class LinkBench extends Workbench {
       (tokens, adding) => this.actNow(() => this.selection.clickTokens(tokens, adding)),
     );
     this.part("sentence").lang = setting.corpus.language;
-    root.addEventListener("pointerover", (event) => this.#hover(targetOf(event).closest(HOVERABLE)));
+    this.context = traits.includes("corpus") ? new Context(this) : null;
+    // Not `pointerover`, which also comes when a list scrolls under a pointer at rest.
+    root.addEventListener("pointermove", (event) => this.#hover(targetOf(event).closest(HOVERABLE)));
     root.addEventListener("pointerleave", () => this.#hover(null));
   }
 
   /** @override */
   show() {
-    this.selection.clear();
+    this.selection.start();
     this.drag.cancel();
-    this.hovered = null;
+    this.hovered = this.#pointedPart = null;
+    this.context?.show();
+    if (this.context) fill(this.part("free-lines"), freeLines(this.session.item));
     this.part("sentence").scrollTop = this.part("links").scrollTop = 0;
   }
 
@@ -62,27 +74,36 @@ export class LinkBench extends Workbench {
     return [];
   }
 
+  /** The nodes that have no word and may have been missed, drawn as links without words. @returns {StyledLink[]} */
+  get missed() {
+    return [];
+  }
+
   /** @override */
   paint() {
     const { item } = this.session;
     this.links = this.styled();
-    this.graph.paint(this.links);
+    this.paintGraph();
     paintSentence(this.part("sentence"), item, this.links);
-    fill(this.part("links"), linkRows(item, this.links));
+    fill(this.part("links"), linkRows(item, this.links, this.missed));
     fill(this.part("penman"), penmanPieces(item, this.links));
     fill(this.part("legend"), legendSamples(this.legend));
   }
 
+  /** Paint the links or, while a node is being chosen by its letter, the letters. */
+  paintGraph() {
+    const styles = [...this.links, ...this.missed];
+    this.#hasLetteredNodes = this.selection.lettered === "nodes";
+    if (!this.#hasLetteredNodes) return this.graph.paint(styles);
+    const letters = this.selection.letteredNodes.flatMap((id, at) =>
+      this.graph.isDrawn(id) ? [{ elements: [id], look: "letter", badge: letterAt(at) }] : [],
+    );
+    this.graph.paint([...styles.map((style) => ({ ...style, badge: "" })), ...letters]);
+  }
+
   /** @returns {Record<string, string>} */
   get legend() {
-    if (this.progress.isBlind) return { changed: "✎ your link", unaligned: "unaligned" };
-    return {
-      proposed: "proposed",
-      doubtful: "? doubtful",
-      accepted: "✓ accepted",
-      changed: "✎ changed",
-      unaligned: "unaligned",
-    };
+    return {};
   }
 
   /** @returns {StyledLink[]} */
@@ -98,10 +119,28 @@ export class LinkBench extends Workbench {
 
   /** @override */
   reveal() {
-    const last = this.selection.elements.at(-1);
-    if (last) this.graph.reveal(last);
-    for (const list of ["#sentence", "#links"]) {
-      this.root.querySelector(`${list} .selected`)?.scrollIntoView({ block: "nearest" });
+    const { elements, tokens, caret } = this.selection;
+    if (!elements.length && !tokens.length) return this.graph.reveal([]);
+    const links = this.#chosen();
+    const words = caret ? [caret.cursor] : tokens.length ? tokens : links.flatMap((link) => link.tokens);
+    this.bringIntoView([
+      { elements: elements.length ? elements : links.flatMap((link) => link.elements), tokens: words },
+    ]);
+  }
+
+  /**
+   * Scroll each pane to these nodes and words, except the pane that the pointer is in.
+   * @param {Pick<Link, "elements" | "tokens">[]} links @param {Element | null} pointed
+   */
+  bringIntoView(links, pointed = null) {
+    const [elements, tokens] = [links.flatMap((link) => link.elements), links.flatMap((link) => link.tokens)];
+    if (!pointed?.closest("#graph") && elements.length) this.graph.reveal(elements);
+    const isWanted = (/** @type {HTMLElement} */ { dataset: { element = "", token, link } }) =>
+      elements.includes(element) ||
+      tokens.includes(Number(token)) ||
+      overlaps(this.links[Number(link)]?.elements ?? [], elements);
+    for (const pane of ["sentence", "links", "penman"].map((id) => this.part(id))) {
+      if (!pane.contains(pointed)) findAll(pane, HOVERABLE).find(isWanted)?.scrollIntoView({ block: "nearest" });
     }
   }
 
@@ -144,36 +183,67 @@ export class LinkBench extends Workbench {
     if (this.links[index]) this.selection.selectLink(this.links[index]);
   }
 
-  selectDoubtful() {
-    const doubtful = this.links.filter((link) => link.state === "doubtful");
-    if (!doubtful.length) throw new Refusal("No link here is doubtful.");
-    const at = doubtful.findIndex((link) => link.elements === this.selection.elements);
-    this.selection.selectLink(doubtful[(at + 1) % doubtful.length]);
-  }
-
   togglePenman() {
     const penman = this.part("penman");
     penman.hidden = !penman.hidden;
-    this.part("penman-toggle").setAttribute("aria-pressed", String(!penman.hidden));
+    this.root.querySelector("#penman-toggle")?.setAttribute("aria-pressed", String(!penman.hidden));
+  }
+
+  /** A key takes the attention from whatever the pointer was left on. @override @param {string} name */
+  run(name, key = "") {
+    if (key) this.hovered = null;
+    super.run(name, key);
   }
 
   /** @param {HTMLElement | null} target */
   #hover(target) {
+    if (target === this.#pointedPart || !this.session.hasItem) return;
+    this.#pointedPart = target;
     this.hovered = target && { ...target.dataset };
-    if (this.session.hasItem) this.highlight();
+    this.highlight();
+    if (!target || this.drag.ends) return;
+    const own = { elements: target.dataset.element ? [target.dataset.element] : [], tokens: [] };
+    this.bringIntoView([own, ...this.#pointed()], target);
+  }
+
+  /** Return the links under the pointer. */
+  #pointed() {
+    const { element: id, token, link: index } = this.hovered ?? {};
+    return this.links.filter(
+      (link, at) => String(at) === index || (id && link.elements.includes(id)) || link.tokens.includes(Number(token)),
+    );
+  }
+
+  /** Return the links of the selection. */
+  #chosen() {
+    const { elements, tokens } = this.selection;
+    return this.links.filter(
+      (link) => overlaps(link.elements, elements) || (!elements.length && overlaps(link.tokens, tokens)),
+    );
+  }
+
+  /** Return the key that each word wears, by token. @returns {Map<number, string>} */
+  tokenKeys() {
+    const { lettered, letteredTokens } = this.selection;
+    return new Map(lettered === "tokens" ? letteredTokens.map((token, at) => [token, letterAt(at)]) : []);
+  }
+
+  /** Return what the panel under the sentence says. @param {StyledLink[]} pointed @param {StyledLink[]} chosen */
+  hint(pointed, chosen) {
+    return hintParts(this.session.item, this.selection, pointed, chosen, this.hovered?.element);
+  }
+
+  /** Return why the links under the pointer are there, whatever is selected. @param {StyledLink[]} pointed */
+  explain(pointed) {
+    return hintParts(this.session.item, new Selection(this.session), pointed, [], this.hovered?.element);
   }
 
   /** Light what is pointed at or selected, on the sentence, the graph, the list and the text. @override */
   highlight() {
-    const { item } = this.session;
-    const { element: id, token, link: index } = this.hovered ?? {};
-    const { elements, tokens } = this.selection;
-    const pointed = this.links.filter(
-      (link, at) => String(at) === index || (id && link.elements.includes(id)) || link.tokens.includes(Number(token)),
-    );
-    const chosen = this.links.filter(
-      (link) => overlaps(link.elements, elements) || (!elements.length && overlaps(link.tokens, tokens)),
-    );
+    const id = this.hovered?.element;
+    const { elements, tokens, lettered } = this.selection;
+    const [pointed, chosen] = [this.#pointed(), this.#chosen()];
+    if (this.#hasLetteredNodes !== (lettered === "nodes")) this.paintGraph();
     const lit = [...pointed, ...chosen, ...this.linksInFocus];
     const selectedTokens = [...tokens, ...this.drag.tokens];
     /** @param {string} name @param {unknown[]} litValues @param {unknown[]} selectedValues */
@@ -189,8 +259,20 @@ export class LinkBench extends Workbench {
     mark("element", [...(id ? [id] : []), ...lit.flatMap((link) => link.elements)], elements);
     mark("token", litTokens, selectedTokens);
     mark("link", indices(lit), indices(chosen));
-    this.replaceIfChanged("hint", hintParts(item, this.selection, pointed, chosen, id));
+    this.#markKeys();
+    this.replaceIfChanged("hint", this.hint(pointed, chosen));
+    this.context?.paint();
+  }
+
+  #markKeys() {
+    const { lettered, letteredNodes } = this.selection;
+    const keys = this.tokenKeys();
+    const nodeKeys = new Map(lettered === "nodes" ? letteredNodes.map((id, at) => [id, letterAt(at)]) : []);
+    for (const part of findAll(this.root, "#sentence [data-token], #links [data-node]")) {
+      const key = keys.get(Number(part.dataset.token)) ?? nodeKeys.get(part.dataset.node ?? "");
+      if (key) part.dataset.key = key;
+      else delete part.dataset.key;
+    }
+    this.root.classList.toggle("lettered", lettered !== null);
   }
 }
-
-export default mounting(LinkBench);

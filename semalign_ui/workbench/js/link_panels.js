@@ -2,17 +2,18 @@
 
 /** @import { Children } from "./dom.js" */
 /** @import { StyledLink } from "./links.js" */
-/** @import { Link, LinkItem, LinkScores, Score } from "./protocol.js" */
+/** @import { GraphNode, Link, LinkItem, LinkScores, Score } from "./protocol.js" */
 /** @import { Selection } from "./selection.js" */
 import { commandButton } from "./commands.js";
 import { element } from "./dom.js";
 import { alignsNode } from "./links.js";
+import { without } from "./lists.js";
 import { badge } from "./sentence.js";
 import { disputesOf } from "./session.js";
 import { describeLink, KIND_NAMES, namesOf, wordsOf } from "./wording.js";
 
 /** @param {number} share */
-const percent = (share) => `${Math.min(Math.floor(100 * share + 1e-9), 99)}%`;
+export const percent = (share) => `${Math.min(Math.floor(100 * share + 1e-9), 99)}%`;
 
 /** @param {LinkItem} item @param {Link} link */
 export const unlinkButton = (item, link) =>
@@ -28,37 +29,53 @@ function explainLink(link) {
 }
 
 /**
- * List the subgraph links, the unaligned nodes and then the other links.
- * @param {LinkItem} item @param {StyledLink[]} links
+ * List the nodes in the graph's order, each link where its first node is, and then the other kinds of link.
+ * A node without a word is listed if it usually has one under the convention, or may have been `missed`.
+ * The row of one that seldom has a word shows only while it is selected or lettered.
+ * @param {LinkItem} item @param {StyledLink[]} links @param {StyledLink[]} missed
  */
-export function linkRows(item, links) {
-  /** @param {StyledLink} link @param {number} index */
-  const row = (link, index) =>
+export function linkRows(item, links, missed) {
+  const parts = [...item.nodes, ...item.edges];
+  /** @param {string[]} ids */
+  const names = (ids) =>
+    parts
+      .filter(({ id }) => ids.includes(id))
+      .map(({ id, name }, at) => [at > 0 && " + ", element("bdi", { "data-node": id }, name)]);
+  const sure = (/** @type {number | undefined} */ confidence) =>
+    element("span", { class: "sure" }, confidence === undefined ? "" : percent(confidence));
+  /** @param {StyledLink} link */
+  const row = (link) =>
     element(
       "li",
-      { class: link.look, "data-link": index },
+      { class: link.look, "data-link": links.indexOf(link) },
       element("span", {}, badge(link)),
-      element("span", {}, wordsOf(item, link.tokens)),
-      element("span", {}, namesOf(item, link.elements), " ", element("small", {}, KIND_NAMES[link.kind])),
-      element("span", { class: "sure" }, link.confidence === undefined ? "" : percent(link.confidence)),
+      element("span", {}, element("bdi", {}, wordsOf(item, link.tokens))),
+      element("span", {}, names(link.elements), " ", element("small", {}, KIND_NAMES[link.kind])),
+      sure(link.confidence),
       unlinkButton(item, link),
     );
-  const unaligned = item.nodes.filter(
-    ({ id, kind }) =>
-      kind !== "mention" &&
-      !(item.lines && (kind === "constant" || id === "b0")) &&
-      !links.some((link) => alignsNode(link.kind) && link.elements.includes(id)),
-  );
-  const unalignedRows = unaligned.map(({ id, name }) =>
+  /** @param {GraphNode} node @param {StyledLink | undefined} doubt */
+  const wordlessRow = ({ id, takesWords }, doubt) =>
     element(
       "li",
-      { class: "unaligned", "data-element": id },
-      ["", "unaligned", name].map((text) => element("span", {}, text)),
-    ),
-  );
-  const rows = links.map(row);
-  const firstMinor = links.filter((link) => !link.isMinor).length;
-  return [...rows.slice(0, firstMinor), ...unalignedRows, ...rows.slice(firstMinor)];
+      { class: doubt?.look ?? (takesWords === "often" ? "unaligned" : "seldom"), "data-element": id },
+      element("span", {}, doubt && badge(doubt)),
+      element("span", { class: "none" }, "no word"),
+      element("span", {}, names([id])),
+      sure(doubt?.confidence),
+    );
+  const following = item.wholes.flatMap((whole) => whole.slice(1));
+  /** @type {StyledLink[]} */
+  const listed = [];
+  const rows = item.nodes.flatMap((node) => {
+    const own = links.filter((link) => alignsNode(link.kind) && link.elements.includes(node.id));
+    const fresh = without(own, listed).filter((link) => !link.isMinor);
+    listed.push(...fresh);
+    if (own.length || following.includes(node.id)) return fresh.map(row);
+    const doubt = missed.find((link) => link.elements[0] === node.id);
+    return doubt || node.takesWords !== "never" ? [wordlessRow(node, doubt)] : [];
+  });
+  return [...rows, ...without(links, listed).map(row)];
 }
 
 /** @param {LinkItem} item @param {StyledLink[]} links */
@@ -71,6 +88,12 @@ export function penmanPieces(item, links) {
   });
 }
 
+/** Return the button that marks a hidden subject, if the selection can be one. @param {Selection} selection */
+export function hideButton({ kind, elements, item, isHiddenSubject }) {
+  const canHide = alignsNode(kind) && elements.length === 1 && item.convention.otherLinks.includes("implicit");
+  return canHide ? [commandButton("hide", "Hidden subject", isHiddenSubject)] : [];
+}
+
 /**
  * Return what to do next with the selection or, without one, why the links under the pointer are there.
  * @param {LinkItem} item @param {Selection} selection
@@ -78,19 +101,27 @@ export function penmanPieces(item, links) {
  */
 export function hintParts(item, selection, pointed, chosen, pointedElement) {
   const words = (/** @type {Children} */ ...parts) => element("span", { class: "words" }, ...parts);
-  const strong = (/** @type {string} */ text) => element("b", {}, text);
+  const strong = (/** @type {string} */ text) => element("b", {}, element("bdi", {}, text));
   const { elements, tokens, isHiddenSubject } = selection;
   const why = chosen.length > 0 && element("div", { class: "why" }, explainLink(chosen[0]));
+  if (selection.lettered) {
+    const name = elements.length > 0 && selection.lettered === "tokens" && [strong(namesOf(item, elements)), ": "];
+    return [
+      words(
+        name || "",
+        `${name ? "p" : "P"}ress a ${selection.lettered === "tokens" ? "word" : "node"}'s letter, or Esc.`,
+      ),
+    ];
+  }
   if (elements.length && tokens.length) {
     return [words(strong(describeLink(item, selection))), commandButton("link", "Link"), commandButton("merge", "Add")];
   }
   if (elements.length) {
     const narrow = elements.length > 1 ? " Click again for one node." : " Shift adds to a link.";
     const next = isHiddenSubject ? ": click the verb whose ending carries it." : `: click or drag its words.${narrow}`;
-    const canHide = alignsNode(selection.kind) && elements.length === 1 && !item.lines;
     return [
       words(strong(namesOf(item, elements)), next, why),
-      ...(canHide ? [commandButton("hide", "Hidden subject", isHiddenSubject)] : []),
+      ...hideButton(selection),
       commandButton("unlink", "Unlink"),
     ];
   }

@@ -10,7 +10,7 @@ import { overlaps, union, without } from "./lists.js";
  * @typedef {Link & Style & { source: Link, state: LinkState }} StyledLink
  */
 
-const DOUBTFUL_BELOW = 0.85;
+export const DOUBTFUL_BELOW = 0.85;
 export const STATE_SIGNS = { proposed: "", doubtful: "?", accepted: "✓", changed: "✎" };
 
 /** Return a text that is the same for equal links, whatever their confidence and reason. @param {Link} link */
@@ -30,12 +30,18 @@ export const identicalLinks = (one, other) =>
   sameKeys(one, other, (link) => JSON.stringify([linkKey(link), isOpen(link), link.detail ?? ""]));
 
 /** Say whether two links cannot both stand. @param {Link} one @param {Link} other */
-export const competes = (one, other) =>
+export const competes = (one, other, { sharedTokens } = { sharedTokens: false }) =>
   (excludeOnElements(one, other) && overlaps(one.elements, other.elements)) ||
-  (excludeOnTokens(one, other) && overlaps(one.tokens, other.tokens));
+  (!sharedTokens && excludeOnTokens(one, other) && overlaps(one.tokens, other.tokens));
 
 /** @param {LinkKind} kind @param {number[]} tokens @param {string[]} elements @returns {Link} */
 export const newLink = (kind, tokens, elements) => ({ kind, tokens: tokens.toSorted((a, b) => a - b), elements });
+
+/** @param {number[]} tokens */
+export const gapCount = (tokens) => tokens.filter((token, at) => at > 0 && tokens[at - 1] !== token - 1).length;
+
+/** @param {number[]} one @param {number[]} other */
+export const sameTokens = (one, other) => one.length === other.length && one.every((token) => other.includes(token));
 
 /** Return the kind of link that an element takes. @param {LinkItem} item @param {string} id @returns {LinkKind} */
 export function defaultKind(item, id) {
@@ -45,14 +51,14 @@ export function defaultKind(item, id) {
 }
 
 /**
- * Add a link, and take its elements and tokens from those it competes with.
- * @param {Link[]} links @param {Link} added
+ * Add a link. It takes its elements, and the `taken` tokens, from those that it competes with.
+ * @param {Link[]} links @param {Link} added @param {number[]} taken
  */
-export function withLink(links, added) {
+export function withLink(links, added, taken = added.tokens) {
   const kept = links.flatMap((link) => {
-    if (!competes(link, added)) return [link];
+    if (!competes(link, { ...added, tokens: taken })) return [link];
     const elements = without(link.elements, added.elements);
-    const tokens = excludeOnTokens(link, added) ? without(link.tokens, added.tokens) : link.tokens;
+    const tokens = excludeOnTokens(link, added) ? without(link.tokens, taken) : link.tokens;
     return elements.length && tokens.length ? [newLink(link.kind, tokens, elements)] : [];
   });
   return [...kept, added];
@@ -137,7 +143,7 @@ const sameKeys = (one, other, key) => String(one.map(key).sort()) === String(oth
 const excludeOnElements = (one, other) => one.kind === other.kind || (alignsNode(one.kind) && alignsNode(other.kind));
 
 /**
- * A token has one subgraph link, but may also carry a hidden subject or a mention.
+ * Unless the convention shares tokens, each has one subgraph link. It may also carry a hidden subject or a mention.
  * @param {Link} one @param {Link} other
  */
 const excludeOnTokens = (one, other) => one.kind === "subgraph" && other.kind === "subgraph";

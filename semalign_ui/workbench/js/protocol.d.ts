@@ -82,6 +82,8 @@ export interface Item {
   version: number;
   position: number;
   label: string;
+  /** The file that the record came from, if that is known. */
+  document: string;
   annotators: string[];
   disputes: Dispute[];
   awaited: string[];
@@ -96,12 +98,42 @@ export interface Item {
   edges: Drawn[];
 }
 
+export interface GraphNode extends Drawn {
+  kind: "concept" | "constant" | "mention";
+  name: string;
+  parent: string | null;
+  /** The concept that a mention stands for. */
+  refers: string | null;
+  /** Under the convention. A node that seldom does may be linked, but is not listed while it has no word. */
+  takesWords: "often" | "seldom" | "never";
+}
+
+/** What the corpus's convention allows. */
+export interface Convention {
+  name: string;
+  sharedTokens: boolean;
+  gaps: boolean;
+  otherLinks: LinkKind[];
+}
+
+/** Words that a node may have, or none. */
+export type Alternative = { tokens: number[]; probability?: number };
+
 export interface LinkItem extends Item {
   tokens: { text: string; spaced: boolean }[];
-  nodes: (Drawn & { kind: "concept" | "constant" | "mention"; name: string })[];
+  /** Interlinear lines by name: those with a cell for each token, and those about the whole sentence. */
+  tiers: [string, string[]][];
+  freeLines: [string, string][];
+  isRightToLeft: boolean;
+  convention: Convention;
+  nodes: GraphNode[];
   edges: (Drawn & { name: string; target: string })[];
-  /** In a DRG, the nodes of each line of SBN. */
-  lines: string[][] | null;
+  isDrs: boolean;
+  /** Nodes that are linked as one, the concept first: a line of SBN, or a name with its strings. */
+  wholes: string[][];
+  /** For each node that the proposal gives no word, the confidence that it has none. */
+  unlinked: Record<string, number>;
+  alternatives: Record<string, Alternative[]>;
   /** The graph's text in pieces, each with its element if it can be linked. */
   penman: [string, string | null][];
 }
@@ -184,6 +216,11 @@ export type Refused = { refused: string };
 export type Occurrence = { label: string; zh: string; spelling: string; risk: number; is_decided: boolean };
 export type DictionaryEntry = { english: string; spellings: [string, number][]; undecided: number; risk: number };
 export type SpellingChoice = { spelling: string; count: number; reached: number; changes: number };
+/** A sentence of the same document, `offset` places after this one. */
+export type Neighbour = { offset: number; text: string; translation: string };
+/** One end of a document-level relation: a `node` of this sentence, one that is `offset` places away, or a constant. */
+export type RelationEnd = { name: string; node?: string; offset?: number; sentence?: string };
+export type DocumentRelation = { group: string; source: RelationEnd; role: string; target: RelationEnd };
 type Found = { items: ItemId[] };
 
 /** For each kind of question, its fields and its answer. The items that an answer names come with the reply. */
@@ -195,6 +232,7 @@ export interface Questions {
   load: [{ item: ItemId }, Found];
   find: [{ label: string }, Found];
   following: [{ item: ItemId | null; backwards: boolean; limit: number; order: Order; filter: Filter }, Found];
+  context: [{ item: ItemId }, { sentences: Neighbour[]; relations: DocumentRelation[] }];
   dictionary: [{ search: string }, { entries: DictionaryEntry[]; total: number }];
   entry: [
     { english: string; typed: string; overrule: boolean },

@@ -1,4 +1,4 @@
-// The sentence: its tokens, their badges, and dragging across them.
+// The sentence: its tokens, their badges and glosses, and dragging across them.
 
 /** @import { Style } from "./links.js" */
 /** @import { Link, LinkItem } from "./protocol.js" */
@@ -43,13 +43,16 @@ export class TokenDrag {
 
 /** @param {HTMLElement} pane @param {LinkItem} item @param {(Link & Style)[]} links */
 export function paintSentence(pane, item, links) {
-  pane.classList.toggle("long", item.tokens.length > 32);
+  pane.classList.toggle("long", item.tokens.length * (1 + item.tiers.length) > 24);
+  pane.classList.toggle("glossed", item.tiers.length > 0);
+  pane.dir = item.isRightToLeft ? "rtl" : "ltr";
   const tokens = item.tokens.map(({ text, spaced }, index) => {
     const own = links.filter((link) => link.tokens.includes(index));
+    const first = own.find((link) => !link.isMinor && link.look.includes("doubtful")) ?? own[0];
     const starting = own.filter((link) => link.badge && !link.tokens.includes(index - 1));
-    const look = own.length ? `linked ${own[0].look} ${own[0].isMinor ? "minor-link" : ""}` : "";
-    const continues = own[0]?.tokens.includes(index - 1) ? "continues" : "";
-    const goesOn = own[0]?.tokens.includes(index + 1) ? "goes-on" : "";
+    const look = first ? `linked ${first.look} ${first.isMinor ? "minor-link" : ""}` : "";
+    const continues = first?.tokens.includes(index - 1) ? "continues" : "";
+    const goesOn = first?.tokens.includes(index + 1) ? "goes-on" : "";
     const width = starting.reduce((sum, link) => sum + 10 + 7 * link.badge.length, -4);
     return element(
       "span",
@@ -59,11 +62,20 @@ export function paintSentence(pane, item, links) {
         style: `min-width: ${Math.max(width, 0)}px`,
       },
       starting.length > 0 && element("span", { class: "badges" }, starting.map(badge)),
-      text,
+      element("bdi", {}, text),
+      item.tiers.map(([name, cells]) =>
+        element("small", { title: name, dir: "auto" }, cells[index] !== text && cells[index]),
+      ),
     );
   });
   pane.replaceChildren(...tokens);
 }
+
+/** Return the translations, and any other line that is about the whole sentence. @param {LinkItem} item */
+export const freeLines = (item) =>
+  item.freeLines.map(([name, text]) =>
+    element("p", { title: name, dir: "auto" }, /^translation|sentence/i.test(name) ? text : `${name}: ${text}`),
+  );
 
 /** @param {Style} link */
 export function badge(link) {

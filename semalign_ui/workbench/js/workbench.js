@@ -54,6 +54,8 @@ export class Workbench {
   gestures = new Gestures();
   #closing = new AbortController();
   #isTabbing = false;
+  /** What to do with the next key, where a command waits for one. @type {((key: string) => void) | null} */
+  #answer = null;
   #turnedAt = -Infinity;
   #urlTimer = 0;
   #toastTimer = 0;
@@ -78,6 +80,7 @@ export class Workbench {
 
     for (const part of findAll(root, "[data-only]")) if (!applies(part.dataset.only)) part.remove();
     root.classList.add(...traits);
+    this.part("legend").after(this.graph.tools(keyName));
     this.part("filter").append(...keysOf(FILTER_NAMES).map((value) => element("option", { value })));
     for (const button of findAll(root, "[data-command]")) {
       const { command = "" } = button.dataset;
@@ -164,6 +167,7 @@ export class Workbench {
   /** @param {string} name */
   run(name, key = "") {
     const command = COMMANDS[name];
+    if (command.answer) this.#answer = (answer) => this.act(() => command.answer?.(this, answer, key));
     if (!command.atOnce) this.act(() => command.run(this, key));
     else if (this.session.hasItem) command.run(this, key);
   }
@@ -176,8 +180,11 @@ export class Workbench {
     const clicked = this.gestures.isByPointer && this.session.hasItem && this.session.item;
     this.session.enqueue(async () => {
       if (clicked && clicked !== this.session.item) return;
-      await action();
-      this.highlight();
+      try {
+        await action();
+      } finally {
+        this.highlight();
+      }
       this.reveal();
     });
   }
@@ -192,6 +199,7 @@ export class Workbench {
       this.tell(error.message);
     }
     this.highlight();
+    this.reveal();
   }
 
   switchOrder() {
@@ -221,6 +229,7 @@ export class Workbench {
     this.graph.show(this.session.item);
     this.show();
     this.redraw();
+    this.reveal();
     this.#updateUrl();
   }
 
@@ -317,12 +326,13 @@ export class Workbench {
 
   #listen() {
     const options = { capture: true, signal: this.#closing.signal };
-    const stopTabbing = () => {
+    const onPress = () => {
       this.#isTabbing = false;
+      this.#giveAnswer("Escape");
     };
     this.gestures.listen(this.root, this.doubleClickMs, options.signal); // first, so that it hears first
     window.addEventListener("keydown", (event) => this.#onKey(event), options);
-    window.addEventListener("pointerdown", stopTabbing, options);
+    window.addEventListener("pointerdown", onPress, options);
     this.root.addEventListener("click", (event) => this.#onClick(event));
     this.root.addEventListener("change", (event) => targetOf(event).matches("#order, #filter") && this.#onArrange());
   }
@@ -342,12 +352,32 @@ export class Workbench {
     const isTyping = isIn("input, textarea, select") || document.querySelector(STREAMLIT_OVERLAY);
     const pressesControl = ["Enter", " "].includes(key) && isIn("button, a") && this.#isTabbing;
     const isComposing = event.isComposing || event.keyCode === 229; // an input method's first key has only the code
+    if (
+      this.#answer &&
+      !isTyping &&
+      !isComposing &&
+      !event.altKey &&
+      !/Ctrl\+|Shift$|CapsLock|Control|Meta/.test(key)
+    ) {
+      event.preventDefault();
+      event.stopPropagation();
+      this.gestures.spendKey(event);
+      return this.#giveAnswer(key);
+    }
     const name = Object.keys(this.commands).find((candidate) => COMMANDS[candidate].keys.includes(key));
     if (!name || isTyping || pressesControl || event.altKey || isComposing) return;
     event.preventDefault();
     event.stopPropagation();
+    this.#giveAnswer("Escape");
     if (!COMMANDS[name].repeats) this.gestures.spendKey(event);
     if (!event.repeat || (COMMANDS[name].repeats && !this.session.isBusy)) this.run(name, key);
+  }
+
+  /** @param {string} key */
+  #giveAnswer(key) {
+    const answer = this.#answer;
+    this.#answer = null;
+    answer?.(key);
   }
 
   /** @param {MouseEvent} event */

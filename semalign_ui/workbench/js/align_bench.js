@@ -1,0 +1,143 @@
+// The Align page's bench, on which an annotator checks a proposal, doubt by doubt.
+
+/** @import { Claim } from "./doubts.js" */
+/** @import { LinkState, StyledLink } from "./links.js" */
+/** @import { Alternative, Setting } from "./protocol.js" */
+import { commandButton } from "./commands.js";
+import { element, nearestData } from "./dom.js";
+import { DoubtWalk } from "./doubts.js";
+import { LinkBench } from "./link_bench.js";
+import { hideButton, percent } from "./link_panels.js";
+import { STATE_SIGNS, sameTokens } from "./links.js";
+import { overlaps } from "./lists.js";
+import { namesOf, plural, wordsOf } from "./wording.js";
+import { mounting } from "./workbench.js";
+
+export class AlignBench extends LinkBench {
+  /** @override */
+  selection = new DoubtWalk(this.session);
+  /** The confirmed claims as they were last painted. @type {Claim[]} */
+  #painted = [];
+
+  /** @param {HTMLElement} root @param {Setting} setting */
+  constructor(root, setting) {
+    super(root, setting, ["corpus", "doubts"]);
+  }
+
+  /** @override @returns {Record<string, string>} */
+  get legend() {
+    if (this.progress.isBlind) return { changed: "✎ your link", unaligned: "no word" };
+    return { proposed: "sure", doubtful: "? doubtful", changed: "✎ changed", unaligned: "no word" };
+  }
+
+  /** Return the links with the open doubts marked. None is numbered, since numbers are the alternatives' keys. @override */
+  styled() {
+    const doubts = this.selection.openDoubts;
+    return super.styled().map((link) => {
+      const own = doubts.filter((claim) => claim.kind === link.kind && overlaps(claim.elements, link.elements));
+      /** @type {LinkState} */
+      const state = own.length ? "doubtful" : link.state === "doubtful" ? "proposed" : link.state;
+      const sign = state === "accepted" ? "" : STATE_SIGNS[state];
+      const badge =
+        (link.isMinor ? (link.kind === "implicit" ? "i" : link.kind === "relation" ? "r" : "=") : "") + sign;
+      return {
+        ...link,
+        state,
+        badge,
+        look: link.look.replace(link.state, state),
+        confidence: own[0]?.confidence ?? link.confidence,
+      };
+    });
+  }
+
+  /** @override @returns {StyledLink[]} */
+  get missed() {
+    return this.selection.openDoubts
+      .filter((claim) => !claim.tokens.length)
+      .map((claim) => ({ ...claim, source: claim, state: "doubtful", look: "doubtful missed", badge: "?" }));
+  }
+
+  /** @override */
+  paint() {
+    this.selection.followProposal();
+    this.#painted = this.selection.confirmed;
+    super.paint();
+  }
+
+  /** @override */
+  highlight() {
+    if (this.#painted !== this.selection.confirmed) this.paint();
+    super.highlight();
+  }
+
+  /** Number the first word of each alternative. @override */
+  tokenKeys() {
+    const { lettered, tokens, choices } = this.selection;
+    const keys = super.tokenKeys();
+    for (const [index, choice] of lettered || tokens.length || (choices.length < 3 && choices[0]?.tokens.length)
+      ? []
+      : choices.entries()) {
+      const [first] = choice.tokens;
+      if (first !== undefined) keys.set(first, `${keys.get(first) ?? ""} ${index + 1}`.trim());
+    }
+    return keys;
+  }
+
+  /** @override @param {HTMLElement} target @param {boolean} adding */
+  clickInside(target, adding) {
+    const index = nearestData(target, "alternative");
+    if (index) this.run("choice", String(Number(index) + 1));
+    else super.clickInside(target, adding);
+  }
+
+  /** @override @param {StyledLink[]} pointed @param {StyledLink[]} chosen */
+  hint(pointed, chosen) {
+    const { elements, tokens, lettered, isTentative, isHiddenSubject, choices, claims } = this.selection;
+    const isPointing = pointed.length > 0 || this.hovered?.element;
+    if (isPointing && isTentative && !lettered) return this.explain(pointed);
+    if (lettered || tokens.length || (isHiddenSubject && !this.selection.ownLink)) return super.hint(pointed, chosen);
+    if (elements.length && choices.length) return [this.#choicePanel(chosen)];
+    if (elements.length || isPointing || !claims.length) return super.hint(pointed, chosen);
+    const text = element("span", { class: "words" }, `${this.#doubtsLeft()}. To link, click a node, then its words.`);
+    return [text, commandButton("doubt", this.selection.openDoubts.length ? "Next doubt" : "Least sure")];
+  }
+
+  #doubtsLeft() {
+    const { doubts, openDoubts } = this.selection;
+    if (openDoubts.length) return `${plural(openDoubts.length, "doubt")} left`;
+    return doubts.length ? "No doubt left" : "No doubts";
+  }
+
+  /** @param {StyledLink[]} chosen */
+  #choicePanel(chosen) {
+    const { item } = this.session;
+    const { elements, choices, ownLink, openDoubts } = this.selection;
+    /** @param {Alternative} choice @param {number} index */
+    const button = ({ tokens, probability }, index) =>
+      element(
+        "button",
+        { "data-alternative": index, "aria-pressed": String(sameTokens(tokens, ownLink?.tokens ?? [])) },
+        element("kbd", {}, index + 1),
+        tokens.length ? element("bdi", {}, wordsOf(item, tokens)) : element("i", {}, "no word"),
+        probability !== undefined && element("small", {}, percent(probability)),
+      );
+    const reason = chosen[0]?.state === "changed" ? `Yours: ${wordsOf(item, chosen[0].tokens)}` : chosen[0]?.reason;
+    const heading = element(
+      "div",
+      { class: "heading" },
+      element("b", { dir: "auto" }, namesOf(item, elements)),
+      element("span", { class: "why", title: reason }, reason),
+      !this.progress.isBlind &&
+        element("span", { class: `left ${openDoubts.length ? "some" : ""}` }, this.#doubtsLeft()),
+    );
+    const others = [commandButton("letterWords", "Another word"), hideButton(this.selection)];
+    return element(
+      "div",
+      { class: "choices" },
+      heading,
+      element("div", { class: "buttons" }, choices.map(button), others),
+    );
+  }
+}
+
+export default mounting(AlignBench);
