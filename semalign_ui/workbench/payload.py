@@ -148,7 +148,7 @@ def _is_abstract(node: Node, graph: Graph, convention: Convention | None) -> boo
 
 
 def _wholes(graph: Graph, convention: Convention | None) -> list[list[str]]:
-    """Return the nodes that are linked as one, each group's concept first: lines of SBN, or names with their strings."""
+    """Return the nodes that are linked as one, the concept first: lines of SBN, or names with their strings."""
     if graph.is_drg:
         concepts = (node.id for node in graph.nodes if node.kind is NodeKind.CONCEPT)
         return [[concept, *sorted(set(fragment(concept, graph)) - {concept})] for concept in concepts]

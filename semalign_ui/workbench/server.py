@@ -11,6 +11,7 @@ from typing import Any
 from semalign_core.errors import SemAlignError
 from semalign_core.model import Action, Decision, Item, Status
 from semalign_core.project import Batch, Bookmark, Filter, Overview, Progress, Queue, Review, Scope
+from semalign_core.text import code_of
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.context import context_data
 from semalign_ui.workbench.exchange import Exchange, or_refusal
@@ -35,7 +36,7 @@ class Server(Exchange):
         review, corpus = self.review, self.review.corpus
         return {
             "annotator": review.author or review.annotator,
-            "corpus": {"name": corpus.name, "language": corpus.language, "size": corpus.item_count},
+            "corpus": {"name": corpus.name, "language": code_of(corpus.language), "size": corpus.item_count},
             "isNames": not corpus.kind.has_alignments,
             "isAdjudicating": review.scope is Scope.DISPUTED,
             "mayRepair": self._may_repair,

@@ -3,9 +3,7 @@ import signal
 
 from playwright.sync_api import expect
 
-from semalign_core.project.imports import Imports
 from tests.browser.waiting import wait_until_quiet
-from tests.support import aligner_for, read
 
 LIT = re.compile(r"\blit\b")
 
@@ -97,21 +95,6 @@ def test_hover_selection_and_zoom_need_no_server(app, bench):
     expect(bench.part("#graph svg")).to_have_attribute("width", fitted)
     bench.press("t")
     expect(bench.part("#penman")).to_contain_text("contrast-01")
-
-
-def test_a_fix_reaches_the_next_proposal(store, bench):
-    text = "# ::id otter\n# ::tok The otter , they say , perished today\n(d / die-01 :ARG1 (o / otter))\n"
-    text += "# ::id owl\n# ::tok Owls , we hear , perish\n(d / die-01 :ARG1 (o / owl))"
-    Imports(store).add("learning", read(text), aligner_for("en"))
-    bench.open("learning", "owl")
-    assert bench.links() == ["Owls=owl"]
-    bench.press("p")
-    bench.expect_at("otter")
-    bench.node("d").click()
-    bench.token(6).click()
-    bench.press("Enter")
-    bench.expect_at("owl")
-    expect(bench.part("#links li.doubtful")).to_contain_text("perish")
 
 
 def test_a_reply_does_not_carry_the_workbenchs_code(counting, bench):

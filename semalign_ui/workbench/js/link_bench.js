@@ -186,7 +186,7 @@ export class LinkBench extends Workbench {
   togglePenman() {
     const penman = this.part("penman");
     penman.hidden = !penman.hidden;
-    this.root.querySelector("#penman-toggle")?.setAttribute("aria-pressed", String(!penman.hidden));
+    this.part("penman-toggle").setAttribute("aria-pressed", String(!penman.hidden));
   }
 
   /** A key takes the attention from whatever the pointer was left on. @override @param {string} name */

@@ -80,7 +80,7 @@ export class Workbench {
 
     for (const part of findAll(root, "[data-only]")) if (!applies(part.dataset.only)) part.remove();
     root.classList.add(...traits);
-    this.part("legend").after(this.graph.tools(keyName));
+    find(root, ".graph-bar").append(this.graph.tools(keyName));
     this.part("filter").append(...keysOf(FILTER_NAMES).map((value) => element("option", { value })));
     for (const button of findAll(root, "[data-command]")) {
       const { command = "" } = button.dataset;
