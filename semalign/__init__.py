@@ -3,7 +3,7 @@
 from semalign.corpora import align, dump, dumps, export, load, loads, search
 from semalign.names import check_names, dump_names, load_pairs, project_names
 from semalign.parsers import load_parser
-from semalign.scores import score_alignments, score_amr, score_drs
+from semalign.scores import score_alignments, score_amr, score_drs, score_umr
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.model import (
     Alignment,
@@ -52,5 +52,6 @@ __all__ = [
     "score_alignments",
     "score_amr",
     "score_drs",
+    "score_umr",
     "search",
 ]

@@ -6,13 +6,13 @@ import streamlit as st
 
 from semalign_core.align import Settings
 from semalign_core.align.comparison import DEFAULT, Comparison, compare
-from semalign_core.draw import draw
 from semalign_core.model import Kind, Layer, Node, NodeKind, tokens_by_element
 from semalign_core.project import Corpus, Sample
 from semalign_core.score import Counts
 from semalign_core.wording import counted
 from semalign_ui.charts import show_f1_bars
-from semalign_ui.display import messages, progress_bar, show_drawing, show_table, show_text
+from semalign_ui.display import messages, progress_bar, show_table, show_text
+from semalign_ui.drawing import show_drawing
 from semalign_ui.method_settings import settings_inputs
 from semalign_ui.page import Page
 from semalign_ui.session import remembered
@@ -139,4 +139,4 @@ def _show_sentence(compared: _Compared, corpus: Corpus) -> None:
         show_table(["Node", *layers], rows, lambda text: "differs" if text.startswith("≠ ") else "")
         st.caption(f"≠ marks words that differ from {'the reference' if reference else DEFAULT}.")
     with picture:
-        show_drawing(draw(record.graph), record.graph.text)
+        show_drawing(record.graph, record.graph.text, "compared", convention=corpus.convention)

@@ -16,6 +16,7 @@ from semalign_core.cli.batches import write_batches, written
 from semalign_core.cli.terminal import Source, aligned_table, keep_apart, progress_bar, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import Format, normalise, read_text
+from semalign_core.formats.documents import Documents
 from semalign_core.model import AnyRecord
 from semalign_core.parallel import batched
 from semalign_core.parse import find_model, is_part_of_a_model, parse_lines, read_sentences
@@ -23,14 +24,15 @@ from semalign_core.parse.drs.parser import require_neural
 from semalign_core.parse.drs.settings import ENCODER, EPOCHS, Sample, every_sentence, samples_of, to_train_on
 from semalign_core.parse.drs.settings import Settings as DrsSettings
 from semalign_core.parse.drs.translation import translate, with_originals
+from semalign_core.text import code_of
 from semalign_core.wording import counted
 
-TrainingFile = Annotated[Path, typer.Argument(metavar="TRAIN", help="Sentences with their AMR graphs.")]
+TrainingFiles = Annotated[list[Path], typer.Argument(metavar="TRAIN...", help="Sentences with their AMR graphs.")]
 train_app = typer.Typer(no_args_is_help=True, help="Train a parser on a corpus.")
 
 
 def train_amr(
-    file: TrainingFile,
+    files: TrainingFiles,
     lang: options.LanguageCode,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL", help="The folder to write.")],
     leamr: options.LeamrFiles = None,
@@ -39,7 +41,7 @@ def train_amr(
     """Train an AMR parser from the file's alignments, or the default aligner's where it has none."""
     from semalign_core.parse.amr.training import train_model
 
-    source = Source(file, encoding, lang, leamr)
+    source = Source(files, encoding, lang, leamr)
     with progress_bar("Training") as update:
         trained = train_model(source, lang, output, lambda _, share: update(round(100 * share), 100))
     warn(trained.describe())
@@ -53,7 +55,7 @@ def _id_range(text: str, option: str) -> range:
 
 
 def by_aligner(
-    file: TrainingFile,
+    files: TrainingFiles,
     lang: options.LanguageCode,
     test: Annotated[Path | None, typer.Option(help="The sentences and graphs to score on.")] = None,
     test_ids: Annotated[str, typer.Option(help="Or take them out of TRAIN by id; AMR-BR's are 146-288.")] = "",
@@ -69,11 +71,11 @@ def by_aligner(
     """Train and score the AMR parser once for each aligner: Tables 2 and 3 of Anchiêta and Pardo (2020)."""
     if bool(test) == bool(test_ids):
         raise typer.BadParameter("Give either --test or --test-ids")
-    keep_apart(output, file, test, vectors)
+    keep_apart(output, *files, test, vectors)
     held_out, skipped = _id_range(test_ids, "--test-ids"), _id_range(skip_ids, "--skip-ids")
     from semalign_core.parse.amr.training import compare_by_parsing, count_repeats, fine_grained, ranking, split_by_id
 
-    training, gold = split_by_id(list(Source(file, encoding, lang)), held_out, skipped)
+    training, gold = split_by_id(list(Source(files, encoding, lang)), held_out, skipped)
     gold += Source(test, encoding, lang) if test else ()
     if not vectors and not encoder:
         warn(f"Two aligners are left out. {HOW_TO_GET_VECTORS}")
@@ -96,7 +98,7 @@ def by_aligner(
 
 
 def drs(
-    file: Annotated[Path, typer.Argument(metavar="TRAIN", help="Sentences with gold DRSs, in any layout of SBN.")],
+    files: Annotated[list[Path], typer.Argument(metavar="TRAIN...", help="Sentences with gold DRSs, in any layout.")],
     lang: options.LanguageCode,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL", help="The folder for the model.")],
     silver: Annotated[list[Path] | None, typer.Option(help="More sentences, with automatic DRSs; repeatable.")] = None,
@@ -116,18 +118,19 @@ def drs(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Train a DRS parser (neural extra). The same command resumes a run that was stopped."""
-    if english and lang == "en":
+    if english and code_of(lang) == "en":
         raise typer.BadParameter("An English parser takes its gold from TRAIN", param_hint="--english")
 
     def read(paths: list[Path] | None, language: str) -> list[Sample]:
         return [sample for path in paths or () for sample in _samples(path, encoding, language)]
 
-    given = [read([file], lang), read(silver, lang), read(english, "en")]
+    given = [read(files, lang), read(silver, lang), read(english, "en")]
     scored = read([dev], lang) if dev else []
     held_out = []
     for path in [*([dev] if dev else []), *(hold_out or ())]:
         with blaming(path):
-            held_out += every_sentence(read_text(path, encoding), lang)
+            for document in Documents(path, encoding, lang):
+                held_out += every_sentence(document.text.read(), lang)
     gold, others, helping, removed = to_train_on(*given, held_out=held_out)
     if removed:
         warn(f"Left out {counted(removed, 'sentence')} with the id or the text of a held-out one")
@@ -167,7 +170,10 @@ train_app.command()(by_aligner)
 
 def parse(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="The folder that `semalign train` wrote.")],
-    file: Annotated[Path, typer.Argument(metavar="SENTENCES", help="Text with one sentence a line.")],
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="SENTENCES", help="Text with one sentence a line, or a folder or an archive of it."),
+    ],
     translations: Annotated[
         Path | None, typer.Option(help="English translations, line for line, for an English DRS model to parse.")
     ] = None,
@@ -183,11 +189,12 @@ def parse(
     found = find_model(model)
     if translations and translator:
         raise typer.BadParameter("Give --translations or --translator, not both")
-    if (translations or translator) and (found.kind, found.language) != ("drs", "en"):
+    if (translations or translator) and (found.kind, code_of(found.language)) != ("drs", "en"):
         raise typer.BadParameter("Translations need an English DRS model", param_hint="MODEL")
     format = options.chosen_format(format, output, Format.SBN if found.kind == "drs" else Format.JAMR)
     with blaming(file):
-        sentences = read_sentences(read_text(file, encoding))
+        texts = (document.text.read() for document in Documents(file, encoding, holds=bool))
+        sentences = [sentence for text in texts for sentence in read_sentences(text)]
     english = _read_translations(translations, encoding, len(sentences)) if translations else []
     parser = found.load()
     if translator:

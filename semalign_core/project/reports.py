@@ -10,7 +10,15 @@ from semalign_core.project.corpora import Corpus
 from semalign_core.wording import counted
 
 _MOST_NAMED = 5
-_NAMED = ("flagged", "gold_again", "overruled", "not_gold", "left")  # what someone should look at
+_NAMED = (
+    "flagged",
+    "gold_again",
+    "overruled",
+    "not_gold",
+    "left",
+    "gold_differs",
+    "gold_misfit",
+)  # what someone should look at
 
 
 @dataclass
@@ -18,10 +26,12 @@ class Tally:
     """How many records had each outcome, such as `added` or `flagged`, and the ids of the first few that need a look.
 
     Two counts are the journal's own: `first` marks the import that made a corpus, and `changed` the items to undo.
+    `gold_of` is the annotator for whom the file's links are accepted, if they are.
     """
 
     counts: Counter[str] = field(default_factory=Counter)
     labels: dict[str, list[str]] = field(default_factory=dict)
+    gold_of: str = ""
 
     def add(self, outcomes: Iterable[str], label: str) -> None:
         for outcome in outcomes:
@@ -35,12 +45,12 @@ class Tally:
         return f"({', '.join([*labels, *['…'] * (self.counts[outcome] > len(labels))])})"
 
     def to_text(self) -> str:
-        return json.dumps([self.counts, self.labels], ensure_ascii=False)
+        return json.dumps([self.counts, self.labels, self.gold_of], ensure_ascii=False)
 
     @classmethod
     def from_text(cls, text: str) -> Self:
-        counts, labels = json.loads(text)
-        return cls(Counter(counts), labels)
+        counts, *others = json.loads(text)
+        return cls(Counter(counts), *others)
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,11 @@ class Imported:
         links = self.corpus.kind.links_word
         repairs = "repair" if self.overruled == 1 else "repairs"
         remarks = {
+            "accepted": f"accepted as {self.tally.gold_of}'s gold",
+            "gold_already": "gold already",
+            "gold_differs": f"not accepted, since {self.tally.gold_of}'s own decisions stay {ids('gold_differs')}",
+            "gold_misfit": f"not accepted, since the links do not fit the repair {ids('gold_misfit')}",
+            "no_gold": "left for review, being flagged or having no links but SemAlign's own",
             "kept": "kept as stored, being repaired here or broken in the file",
             "renamed": "matched by sentence under another id",
             "relinked": f"with other {links} from the file, the earlier record being kept as a version",
@@ -110,6 +125,8 @@ def describe_undone(corpus: Corpus, tally: Tally) -> str:
     parts = [
         f"Undone in {corpus.name}: {counted(counts['removed'], 'record')} taken out, {counts['restored']:,} put back"
     ]
+    if counts["withdrawn"]:
+        parts.append(f"the file's links no longer accepted for {counted(counts['withdrawn'], 'record')}")
     if left := counts["left"]:
         state = "as it is" if left == 1 else "as they are"
         parts.append(f"{left:,} left {state}, having been decided on or repaired since {tally.ids('left')}")
