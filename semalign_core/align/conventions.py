@@ -9,7 +9,7 @@ import msgspec
 
 from semalign_core.align import amr
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.model import Graph, Kind, NodeKind
+from semalign_core.model import Graph, Kind, NodeKind, Record
 from semalign_core.paths import RESOURCES
 
 DEFAULT_CONVENTION = "jamr"
@@ -107,6 +107,12 @@ def load_convention(name: str | Path = DEFAULT_CONVENTION) -> Convention:
     False
     """
     return _read(Path(name)) if Path(name).suffix == ".toml" else _shipped(str(name).lower())
+
+
+def natural_convention(record: Record | None) -> Convention:
+    """Return the convention of a record when nothing but its format is known: `umr` for UMR, and else the default."""
+    is_umr = record and (record.umr or (record.origin and record.origin.format == "umr"))
+    return _shipped("umr" if is_umr else DEFAULT_CONVENTION)
 
 
 @cache

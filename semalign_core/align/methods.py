@@ -1,14 +1,17 @@
 """Choose an aligner by name. Each is imported only when it is chosen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from semalign_core.align.conventions import Convention
 from semalign_core.align.corpus import Aligner
+from semalign_core.align.default.model import Model
 from semalign_core.errors import SemAlignError
+from semalign_core.model import AnyRecord
 from semalign_core.text import Language, load_language
 from semalign_core.text.encoder import SUGGESTED_ENCODER, load_encoder
 
@@ -43,6 +46,8 @@ class Settings:
     encoder: str = ""
     threshold: float = THRESHOLD
     lemmatiser: Backend = Backend.SIMPLEMMA
+    convention: Convention | None = None
+    model: Model | None = None
 
     def unused_by(self, method: Method) -> list[str]:
         """Name the settings that were given but that this method would ignore."""
@@ -54,7 +59,7 @@ class Settings:
 
 
 SETTINGS_USED = {
-    Method.SEMALIGN: {"encoder"},
+    Method.SEMALIGN: {"encoder", "convention", "model"},
     Method.WMD: {"vectors", "encoder", "threshold", "lemmatiser"},
     Method.RULES: {"vectors", "encoder", "lemmatiser"},
     Method.STATISTICAL: {"lemmatiser"},
@@ -67,7 +72,8 @@ def make_aligner(language: str, method: Method = Method.SEMALIGN, settings: Sett
     if method == Method.SEMALIGN:
         from semalign_core.align.default.aligner import DefaultAligner
 
-        return DefaultAligner(loaded, encoder=load_encoder(settings.encoder, loaded) if settings.encoder else None)
+        encoder = load_encoder(settings.encoder, loaded) if settings.encoder else None
+        return DefaultAligner(loaded, encoder=encoder, convention=settings.convention, model=settings.model)
 
     from semalign_core.align.rules import RuleAligner
     from semalign_core.align.statistical import StatisticalAligner
@@ -89,6 +95,13 @@ def aligner_maker(language: str, method: Method, settings: Settings) -> Callable
     """Return what makes this aligner in another process, or None where its models are too large to load once a core."""
     is_large = settings.vectors or settings.encoder or settings.lemmatiser is Backend.STANZA
     return None if is_large else partial(make_aligner, language, method, settings)
+
+
+def recognise_convention(records: Iterable[AnyRecord], language: str) -> Convention:
+    """Return the convention that the first records' format and links show."""
+    from semalign_core.align.default import recognition
+
+    return recognition.recognise_convention(records, load_language(language))
 
 
 def _vectors(settings: Settings, language: Language) -> "WordVectors | None":

@@ -1,16 +1,29 @@
-"""The default aligner."""
+"""The default aligner, in two stages.
+
+The search (`search.py`) finds each node's word from spelling, word lists and position, and links it as JAMR would. For
+another convention or a trained model, the second stage recasts that result (`units.py`) and chooses each span anew
+(`choices.py`), with weights that `learner.py` fits to gold.
+"""
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
-from semalign_core.align.default.fragments import find_fragments, to_alignment
+from semalign_core.align.conventions import Convention, load_convention, natural_convention
+from semalign_core.align.default.choices import Choices, Weights
+from semalign_core.align.default.features import Features
+from semalign_core.align.default.fragments import find_fragments, find_unlinked, to_alignment
 from semalign_core.align.default.matches import Analysis
+from semalign_core.align.default.model import Model, starting_weights
 from semalign_core.align.default.options import Knowledge
-from semalign_core.align.default.relations import find_hidden_subjects, find_reentrancies, find_relations
+from semalign_core.align.default.proposals import to_alternatives, to_links, to_unlinked
+from semalign_core.align.default.relations import find_other_links
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.targets import Category
-from semalign_core.model import Layer, Record, in_reading_order
+from semalign_core.align.default.units import find_glossed, find_role_units, find_units
+from semalign_core.errors import SemAlignError
+from semalign_core.model import Kind, Layer, Record, in_reading_order
 from semalign_core.paths import RESOURCES
 from semalign_core.text import Language, with_tokens
 from semalign_core.text.encoder import Encoder
@@ -26,12 +39,24 @@ def shipped_weights() -> dict[str, float]:
 
 
 class DefaultAligner:
-    """Proposes links from spelling, word lists and position, with a fitted log-linear model."""
+    """Proposes links with fitted log-linear models. With no convention, each record's format chooses one."""
 
     name = "semalign"
 
-    def __init__(self, language: Language, knowledge: Knowledge | None = None, encoder: Encoder | None = None) -> None:
-        self.language, self.encoder = language, encoder
+    def __init__(
+        self,
+        language: Language,
+        knowledge: Knowledge | None = None,
+        encoder: Encoder | None = None,
+        convention: Convention | None = None,
+        model: Model | None = None,
+    ) -> None:
+        if model and model.language != language.code:
+            raise SemAlignError(f"The model was trained for the language {model.language}, not {language.code}")
+        if model and convention and convention != model.convention:
+            raise SemAlignError(f"The model was trained for the convention {model.convention.name}, not this one")
+        self.language, self.encoder, self.model = language, encoder, model
+        self.convention = model.convention if model else convention
         self.knowledge = knowledge or Knowledge(shipped_weights())
 
     def prepare(self, record: Record) -> Record:
@@ -66,15 +91,42 @@ class DefaultAligner:
                 self.knowledge.similarity[concept, word] = round(similarity, 3)
 
     def align(self, record: Record) -> Layer:
-        """Align one tokenised record with what is known so far."""
-        return self._layer(Analysis(record, self.language))
+        """Return one tokenised record's proposal, with each node's alternatives."""
+        return self._layer(Analysis(record, self.language), with_alternatives=True)
 
-    def _layer(self, analysis: Analysis) -> Layer:
-        search = Search(analysis, self.knowledge)
-        links = [to_alignment(fragment, search) for fragment in find_fragments(search)]
-        if not analysis.record.graph.is_drg:  # SBN has no place for these
-            taken = {token for link in links for token in link.tokens}
-            links += find_hidden_subjects(search)
-            links += find_relations(search, analysis.record.graph, taken)
-            links += find_reentrancies(search, taken)
-        return Layer(in_reading_order(links), self.name, tags=(("encoder", self.encoder.name),) if self.encoder else ())
+    def prior(self, convention: Convention) -> Weights:
+        """Return the second stage's weights, from which further learning starts."""
+        return (self.model and self.model.weights) or starting_weights(convention.name, self.language.code)
+
+    def weights(self, convention: Convention) -> Weights:
+        """Return the second stage's weights, or none where the search's own links are proposed."""
+        is_trained = self.model and self.model.weights
+        return self.prior(convention) if is_trained or convention != load_convention() else {}
+
+    def _layer(self, analysis: Analysis, *, with_alternatives: bool = False) -> Layer:
+        record, search = analysis.record, Search(analysis, self.knowledge)
+        convention = self.convention or natural_convention(record)
+        kinds = convention.nodes.other_links - (self.model.unwanted_links if self.model else frozenset())
+        with_roles = bool(self.model and self.model.has_learnt_roles) and Kind.RELATION in kinds
+        weights, rankings = self.weights(convention), {}
+        if weights or with_alternatives:
+            choices = make_choices(search, record, convention, with_roles=with_roles)
+            rankings = choices.rank(self.prior(convention), choices.anchors)
+        if weights:
+            links, unlinked = to_links(rankings, weights, search), to_unlinked(rankings, weights)
+        else:
+            links, unlinked = [to_alignment(f, search) for f in find_fragments(search)], find_unlinked(search)
+        links += find_other_links(search, record.graph, links, kinds - {Kind.RELATION} if with_roles else kinds)
+        tags = (("encoder", self.encoder.name),) if self.encoder else ()
+        layer = Layer(in_reading_order(links), self.name, tags=tags, unlinked=unlinked)
+        return replace(layer, alternatives=to_alternatives(rankings, layer)) if with_alternatives else layer
+
+
+def make_choices(search: Search, record: Record, convention: Convention, *, with_roles: bool) -> Choices:
+    """Return the second stage's choices in a sentence: of its nodes' words, and if asked of its roles' words."""
+    glossed = find_glossed(record)
+    units = find_units(search, record, convention, glossed)
+    if with_roles and not record.graph.is_drg:
+        units += find_role_units(search, record, units)
+    document = f"{record.document} {record.id.rpartition('.')[0]}".strip()
+    return Choices(Features(search, units, glossed, document), convention.spans)

@@ -10,6 +10,7 @@ from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
 from semalign_core.model import Alignment
 
+_UNLINKED_PRECISION = 0.95  # a node may also have a word that the search never considered
 _REASONS = {
     "same word": "“{words}” spells {concept}",
     "accents": "“{words}” spells {concept}, accents apart",
@@ -80,6 +81,12 @@ def to_alignment(fragment: Fragment, search: Search) -> Alignment:
     return Alignment(tuple(range(*fragment.span)), elements, confidence=confidence, reason=_reason(fragment, search))
 
 
+def find_unlinked(search: Search) -> dict[str, float]:
+    """Return, for each target that is left without a word, the confidence that it has none."""
+    unplaced = (target for target in search.targets if not search.places[target.index])
+    return {target.elements[0]: round(_UNLINKED_PRECISION * search.probability(target), 3) for target in unplaced}
+
+
 def confidence_features(fragment: Fragment, search: Search) -> Features:
     """Return the features of a whole link, which is also wrong if it lacks a node or a token."""
     probability, loose, kinds = 1.0, False, set()
@@ -124,15 +131,18 @@ def _merge_date(date: Target, search: Search, members: dict[Span, list[Target]])
 
 
 def _reason(fragment: Fragment, search: Search) -> str:
-    clauses = []
-    for member in sorted(fragment.members, key=lambda member: search.chosen[member.index].joins is not None):
-        option = search.chosen[member.index]
-        kind, features = option.kind, dict(option.features)
-        template = _REASONS.get(kind, "{concept} has no word of its own")
-        if kind == "guess" and "encoder" in features:
-            template = "“{words}” is close in meaning to {concept}"
-        elif kind == "guess" and "co-occurrence" in features:
-            template = "“{words}” often comes with {concept} in this corpus"
-        words = search.tokens.sentence.quote(range(*(option.span or fragment.span)))
-        clauses.append(template.format(words=words, concept="negation" if member.key == "-" else member.label))
-    return "; ".join(clauses)
+    members = sorted(fragment.members, key=lambda member: search.chosen[member.index].joins is not None)
+    return "; ".join(explain(member, fragment.span, search) for member in members)
+
+
+def explain(target: Target, span: Span, search: Search) -> str:
+    """Return, in plain words, why the search put a target on this span."""
+    option = search.chosen[target.index]
+    kind, features = option.kind, dict(option.features)
+    template = _REASONS.get(kind, "{concept} has no word of its own")
+    if kind == "guess" and "encoder" in features:
+        template = "“{words}” is close in meaning to {concept}"
+    elif kind == "guess" and "co-occurrence" in features:
+        template = "“{words}” often comes with {concept} in this corpus"
+    words = search.tokens.sentence.quote(range(*(option.span or span)))
+    return template.format(words=words, concept="negation" if target.key == "-" else target.label)

@@ -1,6 +1,6 @@
 """The links beyond subgraphs: hidden subjects, roles with a word of their own, and re-entrancies."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 
 from semalign_core.align.default.context import expected_case, extent, gap, nearest_below
@@ -27,6 +27,21 @@ _REASONS = {
     "pragmatic": "Only the context gives {concept} to “{words}”",
 }
 _CONFIDENCE = {"coref": 0.8, "repetition": 0.8, "coordination": 0.8, "control": 0.75}
+
+
+def find_other_links(search: Search, graph: Graph, links: list[Alignment], kinds: Container[Kind]) -> list[Alignment]:
+    """Return the links of these kinds that go with the given links of nodes. SBN has no place for any."""
+    if graph.is_drg:
+        return []
+    taken, linked = {t for link in links for t in link.tokens}, {e for link in links for e in link.elements}
+    found = []
+    if Kind.IMPLICIT in kinds:
+        found += [link for link in find_hidden_subjects(search) if linked.isdisjoint(link.elements)]
+    if Kind.RELATION in kinds:
+        found += find_relations(search, graph, taken)
+    if Kind.REENTRANCY in kinds:
+        found += find_reentrancies(search, taken)
+    return found
 
 
 def find_hidden_subjects(search: Search) -> Iterator[Alignment]:

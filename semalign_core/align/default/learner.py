@@ -1,0 +1,256 @@
+"""Learn from gold how a project links its nodes.
+
+The choices of `features.py` form a conditional logit model, and an L2 penalty holds its weights near those that it
+starts from. Cross-validation then decides how much of what was learnt to keep, so that learning never does worse there
+than not learning, and calibrates the confidence.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from semalign_core import logit
+from semalign_core.align.conventions import Convention, natural_convention
+from semalign_core.align.default.aligner import DefaultAligner, make_choices
+from semalign_core.align.default.choices import CONFIDENCE, CONFIDENCE_SLOPE, Choices, Weights, log_odds
+from semalign_core.align.default.features import IN_DOCUMENT, WORD_PAIR, Row
+from semalign_core.align.default.matches import Analysis
+from semalign_core.align.default.model import Model
+from semalign_core.align.default.recognition import gold_words, recognise_convention, span_counts, span_f1
+from semalign_core.align.default.relations import find_other_links
+from semalign_core.align.default.search import Search
+from semalign_core.align.default.units import Unit, Words
+from semalign_core.errors import SemAlignError
+from semalign_core.model import AnyRecord, Kind, Layer, Record
+from semalign_core.text import Language
+
+MOST_NODES, MOST_NODES_OF_A_FILE = 5_000, 20_000  # accuracy has levelled off by then, and fitting takes seconds
+_PENALTY, _CALIBRATION_PENALTY = 1.0, 3.0
+_FOLDS = 3
+_LEAST_WEIGHT = 0.01
+_LEAST_UNWANTED = 5  # proposed links of one kind, of which the gold has none
+Answer = tuple[list[Row], int]  # the features of each option of one choice, and which is right
+Rated = list[tuple[float, bool]]  # the probability of each chosen span, and whether it was right
+
+# How much of each learnt change to keep, from the boldest way to the most careful.
+_WAYS: tuple[Callable[[str], float], ...] = (
+    lambda name: 1,
+    lambda name: 1 if name.startswith((WORD_PAIR, "role ")) else 0.5,
+    lambda name: 1 if name.startswith((WORD_PAIR, "role ")) else 0,
+)
+
+
+class Training(NamedTuple):
+    """A model, with its span F1 and the untrained aligner's on gold sentences that it was not fitted on."""
+
+    model: Model
+    f1: float
+    untrained_f1: float
+    sentences: int
+
+
+@dataclass
+class Example:
+    """One gold sentence: its choices, the right words of each unit that is labelled, and its kinds of link."""
+
+    choices: Choices
+    gold: dict[Unit, Words]
+    answers: list[Answer]
+    role_answers: list[Answer]
+    kinds: frozenset[Kind]
+    proposed_kinds: Counter[Kind]
+
+
+class Learner:
+    """Gold sentences, of which the newest are kept, and the model that they give."""
+
+    def __init__(self, aligner: DefaultAligner, most_nodes: int = MOST_NODES) -> None:
+        self.aligner, self.most_nodes = aligner, most_nodes
+        self._examples: dict[Hashable, Example] = {}
+        self._convention = aligner.convention
+
+    def learn(self, key: Hashable, record: Record, layer: Layer) -> None:
+        """Add a tokenised sentence with its gold, in place of any that had this key. One with no link says nothing."""
+        self.forget(key)
+        if layer.of_kind(Kind.SUBGRAPH):
+            self._convention = self._convention or natural_convention(record)
+            self._examples[key] = make_example(self.aligner, self._convention, record, layer)
+        excess = sum(len(example.gold) for example in self._examples.values()) - self.most_nodes
+        while excess > 0 and len(self._examples) > 1:
+            excess -= len(self._examples.pop(next(iter(self._examples))).gold)
+
+    def forget(self, key: Hashable) -> None:
+        """Drop the sentence with this key, if there is one."""
+        self._examples.pop(key, None)
+
+    def fit(self) -> Training:
+        """Return the model that the sentences give, and how it fares under cross-validation."""
+        examples, aligner = list(self._examples.values()), self.aligner
+        start = aligner.model or Model(aligner.language.code, self._convention or natural_convention(None))
+        if not examples:
+            return Training(start, 0.0, 0.0, 0)
+        prior, kinds = aligner.prior(start.convention), frozenset.union(*(example.kinds for example in examples))
+        fitter = _Fitter(examples, prior, with_roles=Kind.RELATION in kinds)
+        held_out = [(fold, fitter.changes(without=number)) for number, fold in enumerate(fitter.folds)]
+        untrained = _validate([(examples, aligner.weights(start.convention))])
+        trials = [_validate([(fold, _changed(prior, changes, way)) for fold, changes in held_out]) for way in _WAYS]
+        # Too few sentences cannot show whether a broad change is safe.
+        allowed = range(len(_WAYS)) if len(examples) >= _FOLDS else [len(_WAYS) - 1]
+        best = max(allowed, key=lambda way: trials[way][0])
+        if trials[best][0] >= untrained[0]:
+            weights, (f1, rated) = _changed(prior, fitter.changes(), _WAYS[best]), trials[best]
+        else:
+            weights, (f1, rated) = dict(aligner.weights(start.convention)), untrained
+        if weights:
+            weights |= fit_calibration(rated, prior)
+        proposed = sum((example.proposed_kinds for example in examples), Counter[Kind]())
+        model = replace(
+            start,
+            weights={name: round(w, 3) for name, w in sorted(weights.items()) if abs(w) >= _LEAST_WEIGHT},
+            unwanted_links=start.unwanted_links.union(k for k in proposed if proposed[k] >= _LEAST_UNWANTED) - kinds,
+            has_learnt_roles=bool(weights) and (start.has_learnt_roles or Kind.RELATION in kinds),
+        )
+        return Training(model, f1, untrained[0], len(examples))
+
+
+def train(records: Iterable[AnyRecord], language: Language, convention: Convention | None = None) -> Training:
+    """Return the model that the links of these records give. Of a large corpus, evenly spaced sentences are used."""
+    linked = [r for r in records if isinstance(r, Record) and (layer := r.layer()) and layer.of_kind(Kind.SUBGRAPH)]
+    if not linked:
+        raise SemAlignError("There is nothing to learn from, since no record has a link between a word and a node")
+    linked = linked[:: 1 + sum(len(record.graph.nodes) for record in linked) // (2 * MOST_NODES_OF_A_FILE)]
+    aligner = DefaultAligner(language, convention=convention or recognise_convention(linked, language))
+    linked = list(map(aligner.prepare, linked))
+    aligner.observe(linked)
+    learner = Learner(aligner, MOST_NODES_OF_A_FILE)
+    for key, record in enumerate(linked):
+        learner.learn(key, record, record.layer() or Layer(()))
+    return learner.fit()
+
+
+def make_example(aligner: DefaultAligner, convention: Convention, record: Record, layer: Layer) -> Example:
+    """Return a sentence's choices with their right answers."""
+    search, other_kinds = Search(Analysis(record, aligner.language), aligner.knowledge), convention.nodes.other_links
+    choices = make_choices(search, record, convention, with_roles=Kind.RELATION in other_kinds)
+    proposed = find_other_links(search, record.graph, layer.of_kind(Kind.SUBGRAPH), other_kinds)
+    gold = gold_words(choices.anchors, layer)
+    nodes = {unit: words for unit, words in gold.items() if unit.kind is Kind.SUBGRAPH}
+    roles = {unit: words for unit, words in gold.items() if unit.kind is Kind.RELATION}
+    # Gold that names only the nodes that have words cannot say when a node has none.
+    is_partial = bool(layer.unlabelled) and all(nodes.values())
+    answers = [list(_answers(choices, part, is_partial=is_partial)) for part in (nodes, roles)]
+    for row in chain.from_iterable(rows for part in answers for rows, _ in part):
+        row[:] = map(sys.intern, row)
+    kinds = frozenset(link.kind for link in layer.alignments)
+    return Example(choices, nodes, answers[0], answers[1], kinds, Counter(link.kind for link in proposed))
+
+
+def _answers(choices: Choices, gold: dict[Unit, Words], *, is_partial: bool) -> Iterator[Answer]:
+    """Yield each unit's choice of an anchor, and then each token's choice of the anchor that it joins or leaves."""
+    claims: dict[int, list[tuple[Row, bool]]] = {}
+    widened: set[Words] = {()}
+    for unit, words in gold.items():
+        rows = {anchor: row for anchor, row in choices.anchors[unit].items() if anchor or not is_partial}
+        anchor = next((a for a in rows if set(a) & set(words) or a == words), None)
+        if anchor is None:
+            continue
+        yield list(rows.values()), list(rows).index(anchor)
+        for token, row in choices.extensions(unit, anchor).items() if anchor not in widened else ():
+            if token in anchor:
+                yield [[], row], token not in words
+            else:
+                claims.setdefault(token, []).append((row, token in words))
+        widened.add(anchor)
+    for rivals in claims.values():
+        yield [[], *(row for row, _ in rivals)], next((n for n, (_, joins) in enumerate(rivals, 1) if joins), 0)
+
+
+class _Fitter:
+    """Examples cut into folds of neighbouring sentences, which mostly keeps a document's sentences together."""
+
+    def __init__(self, examples: list[Example], prior: Weights, *, with_roles: bool) -> None:
+        count = min(_FOLDS, len(examples))
+        self.folds = [examples[len(examples) * n // count : len(examples) * (n + 1) // count] for n in range(count)]
+        answers = [[a for e in fold for a in e.answers + e.role_answers * with_roles] for fold in self.folds]
+        self._problem, self._prior = Problem(answers), prior
+        self._documents = [{example.choices.features.document for example in fold} for fold in self.folds]
+
+    def changes(self, without: int | None = None) -> dict[str, float]:
+        """Return how fitting moves each weight, with one fold left out or none."""
+        used = [number for number in range(len(self.folds)) if number != without]
+        # With one document, nothing tells its own habits from the project's.
+        is_varied = len({document for number in used for document in self._documents[number]}) > 1
+        return self._problem.fit(used, self._prior, _PENALTY, lambda name: is_varied or name[0] != IN_DOCUMENT)
+
+
+class Problem:
+    """Batches of answers as sparse matrices that share their columns."""
+
+    def __init__(self, batches: Sequence[list[Answer]]) -> None:
+        self._names = list(dict.fromkeys(name for batch in batches for rows, _ in batch for r in rows for name in r))
+        column = {name: index for index, name in enumerate(self._names)}
+        self._batches: list[tuple[logit.Choices, np.ndarray] | None] = []
+        for answers in batches:
+            rows = [row for options, _ in answers for row in options]
+            columns = np.fromiter(map(column.__getitem__, chain.from_iterable(rows)), np.int32)
+            starts = np.cumsum([0, *map(len, rows)])
+            matrix = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(rows), len(column)))
+            matrix.sum_duplicates()
+            sizes = np.array([len(options) for options, _ in answers], int)
+            is_right = np.zeros((len(rows), 1), bool)
+            is_right[np.cumsum(sizes) - sizes + np.array([right for _, right in answers], int)] = True
+            self._batches.append((logit.Choices(matrix, sizes, is_right), (matrix**2).sum(0)) if rows else None)
+
+    def fit(
+        self, used: Iterable[int], prior: Weights, penalty: float, is_free: Callable[[str], bool] = bool
+    ) -> dict[str, float]:
+        """Return how far the weights that fit some of the batches are from the prior."""
+        batches = [batch for number in used if (batch := self._batches[number])]
+        if not batches:
+            return {}
+        priors = np.array([[prior.get(name, 0.0)] for name in self._names])
+        squares = np.sum([squares for _, squares in batches], axis=0)[:, None]
+        fitted = logit.fit(
+            [choices for choices, _ in batches],
+            priors,
+            penalty,
+            is_free=np.array([[is_free(name)] for name in self._names]) & (squares > 0),
+            scale=1 / np.sqrt(penalty + 0.03 * squares),  # common features take smaller steps
+            maxiter=60,
+            ftol=1e-4,
+        )
+        return dict(zip(self._names, (fitted - priors)[:, 0].tolist(), strict=True))
+
+
+def _changed(prior: Weights, changes: dict[str, float], share: Callable[[str], float]) -> dict[str, float]:
+    return {**prior, **{name: prior.get(name, 0.0) + share(name) * change for name, change in changes.items()}}
+
+
+def _validate(folds: Iterable[tuple[list[Example], Weights]]) -> tuple[float, Rated]:
+    """Return the span F1 of examples under their weights, or under the rules where there are none, and each verdict."""
+    counts, rated = Counter[str](), []
+    for examples, weights in folds:
+        for example in examples:
+            chosen = {unit: unit.ruled for unit in example.gold}
+            if weights:
+                rankings = example.choices.rank(weights, example.gold)
+                chosen = {unit: rankings[unit][0].tokens for unit in example.gold}
+                rated += [(rankings[unit][0].probability, chosen[unit] == example.gold[unit]) for unit in chosen]
+            counts += span_counts(example.gold, chosen)
+    return span_f1(counts), rated
+
+
+def fit_calibration(rated: Rated, prior: Weights) -> dict[str, float]:
+    """Return the two weights of Platt's scaling that make probabilities say how often spans are right."""
+    features = np.array([row for probability, _ in rated for row in ((1, log_odds(probability)), (0, 0))])
+    is_right = np.array([[side] for _, is_right in rated for side in (is_right, not is_right)])
+    priors = np.array([[prior.get(CONFIDENCE, 0.0)], [prior.get(CONFIDENCE_SLOPE, 1.0)]])
+    known = [logit.Choices(features, np.full(len(rated), 2), is_right)] if rated else []
+    [[bias], [slope]] = logit.fit(known, priors, _CALIBRATION_PENALTY, scale=np.array([[0.3], [0.1]])).tolist()
+    return {CONFIDENCE: bias, CONFIDENCE_SLOPE: max(slope, 0.1)}

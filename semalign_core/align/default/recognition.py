@@ -1,0 +1,61 @@
+"""Compare the spans of units with gold, and so recognise the convention that a file's links follow."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import TypeVar
+
+from semalign_core.align.conventions import Convention, convention_names, load_convention, natural_convention
+from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.align.default.search import Search
+from semalign_core.align.default.units import Unit, Words, find_glossed, find_units
+from semalign_core.model import AnyRecord, Kind, Layer, Record, tokens_by_element
+from semalign_core.text import Language
+
+_MOST_RECORDS, _MOST_COMPARED = 500, 60
+_Node = TypeVar("_Node", Unit, str)
+_MARGIN = 0.02  # of span F1, by which another convention must fit better than the format's own
+
+
+def recognise_convention(records: Iterable[AnyRecord], language: Language) -> Convention:
+    """Return `umr` for UMR, and else the shipped convention whose rules best fit the first records' links."""
+    readable = [record for record in islice(records, _MOST_RECORDS) if isinstance(record, Record)]
+    natural = natural_convention(readable[0] if readable else None)
+    linked = [r for r in readable if not r.is_drs and (layer := r.layer()) and layer.of_kind(Kind.SUBGRAPH)]
+    if not linked or natural != load_convention():
+        return natural
+    aligner = DefaultAligner(language)
+    counts = {name: Counter[str]() for name in convention_names()}
+    for analysis in aligner.observe(list(map(aligner.prepare, linked[:_MOST_COMPARED]))):
+        record, search = analysis.record, Search(analysis, aligner.knowledge)
+        given = tokens_by_element((record.layer() or Layer(())).of_kind(Kind.SUBGRAPH))
+        nodes = set.union(*(load_convention(name).own_nodes(record.graph) for name in counts))
+        gold = {node: tuple(sorted(given.get(node, ()))) for node in nodes}
+        for name in counts:
+            units = find_units(search, record, load_convention(name), find_glossed(record))
+            ruled = {node: unit.ruled for unit in units for node in unit.elements}
+            counts[name] += span_counts(gold, {node: ruled.get(node, ()) for node in gold})
+    best = max(counts, key=lambda name: span_f1(counts[name]) + _MARGIN * (name == natural.name))
+    return load_convention(best)
+
+
+def gold_words(units: Iterable[Unit], layer: Layer) -> dict[Unit, Words]:
+    """Return the words that a layer gives each unit, leaving out the units that it does not label."""
+    words = tokens_by_element(link for link in layer.alignments if link.kind in (Kind.SUBGRAPH, Kind.RELATION))
+    labelled = (unit for unit in units if unit.elements[0] not in layer.unlabelled)
+    return {unit: tuple(sorted(words.get(unit.elements[0], ()))) for unit in labelled}
+
+
+def span_counts(gold: dict[_Node, Words], chosen: dict[_Node, Words]) -> Counter[str]:
+    """Count the spans of both sides, and those that match. A span is some tokens with all the units that have them."""
+    sides: list[dict[Words, list[_Node]]] = [{}, {}]
+    for unit in gold:
+        for side, words in zip(sides, (gold[unit], chosen[unit]), strict=True):
+            if words:
+                side.setdefault(words, []).append(unit)
+    matched = sum(sides[1].get(words) == units for words, units in sides[0].items())
+    return Counter(matched=matched, all=len(sides[0]) + len(sides[1]))
+
+
+def span_f1(counts: Counter[str]) -> float:
+    return 2 * counts["matched"] / counts["all"] if counts["all"] else 0.0
