@@ -35,12 +35,12 @@ def standard_code(tag: str) -> str:
     alias = get_global("language_aliases").get(code, "")  # of a retired code, or of a macrolanguage's main member
     if is_language(code) and Lang(code).pt1:
         return str(Lang(code).pt1)
-    for candidate in (alias, code):
+    for candidate in (alias, code, first_subtag(alias)):
         if is_language(candidate) or _PRIVATE_USE.fullmatch(candidate):
             return candidate
-    if meant := _meant(tag):
+    if meant := _meant(code if len(code) == 2 else tag):
         raise SemAlignError(f"Unknown language {tag}; for {language_name(meant)}, give its ISO 639 code, {meant}")
-    raise SemAlignError(f"Unknown language {tag[:40]}; give its ISO 639 code, such as en, cs or arp".replace(" ;", ";"))
+    raise SemAlignError(f"Unknown language {tag[:40] or '(none)'}; give its ISO 639 code, such as en, cs or arp")
 
 
 def _meant(typed: str) -> str:

@@ -118,7 +118,14 @@ class Language:
     def _locale_cues(self) -> list[tuple[str, Cue]]:
         signs = [(concept, cue) for concept, entries in _SIGNS.items() for cue in read_cues(entries)]
         words = cldr.concept_words(self.locale) if self.locale else ()
-        return signs + [(concept, Cue(tuple(self.form(word).split()), weak=False)) for concept, word in words]
+        return signs + [(concept, Cue(self._cut(self.form(word)), weak=False)) for concept, word in words]
+
+    def _cut(self, phrase: str) -> tuple[str, ...]:
+        if self.is_spaced:
+            return tuple(phrase.split())
+        from icu4py.breakers import WordBreaker
+
+        return tuple(word for word in WordBreaker(phrase, self.code) if word.strip())
 
 
 @cache

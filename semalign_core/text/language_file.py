@@ -55,6 +55,7 @@ class _Words(_Table):
 
 
 class _Affixes(_Table):
+    citation_endings: str = ""
     degree: str = ""
     derivation: str = ""
     negative_prefixes: str = ""

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from semalign_core.text.language import Language
 
 _LEMMATISING = threading.Lock()  # or each thread that comes early unpacks the whole dictionary for itself
-_SHORT_WORD = 2
+_SHORT_WORD = 2  # letters of an alphabet; in the scripts from Devanagari on, each is a whole syllable
+_KANA_ENDING = re.compile("([^ぁ-ゖ]+)([ぁ-ゖ]+)")
 # A mark is part of the spelling in the scripts of South and South-East Asia and in kana; elsewhere it is an accent.
 _NOT_PLAIN = re.compile(
     r"[^\w\u0900-\u0963\u0966-\u0dff\u0e00-\u0e4e\u0e80-\u0eff\u0f71-\u0fbc\u1000-\u103e\u1780-\u17d3\u3099\u309a]|[_ʻʼـ]"
@@ -97,19 +98,22 @@ class Morphology:
                 lemma = self.language.form(simplemma.lemmatize(unpointed, self._lemmatiser))
         if letters and (algorithm := self.language.settings.get("stemmer")):
             stem = plain(Stemmer.Stemmer(algorithm, 0).stemWord(unpointed))  # a stemmer cannot be shared by threads
-        lemmas = frozenset({form, unpointed, lemma, *self._listed_lemmas.get(unpointed, ())})
+        lemmas = frozenset({form, unpointed, lemma, *self._listed_lemmas.get(unpointed, ()), *self._cited(form)})
         return Word(form, letters, lemma, lemmas, stem, not letters or self._is_function(unpointed))
+
+    def _cited(self, form: str) -> list[str]:
+        """List the dictionary forms that a Japanese word with an ending in hiragana may have, and its bare stem."""
+        endings = self.affixes("citation_endings")
+        if not endings or not (found := _KANA_ENDING.fullmatch(form)):
+            return []
+        stem, kana = found.groups()
+        return [stem, *(stem + kana[:kept] + ending for kept in range(min(len(kana), 4)) for ending in endings)]
 
     def _is_function(self, form: str) -> bool:
         """Say whether a word is listed as a function word or, where there is no list, is as short as one."""
         if self._function_words:
             return form in self._function_words
-        return (
-            self.language.is_spaced
-            and form.isalpha()
-            and len(unicodedata.normalize("NFC", form)) <= _SHORT_WORD
-            and form < "\u0900"
-        )
+        return len(form) <= _SHORT_WORD and form.isalpha() and form < "\u0900"
 
 
 @cache
