@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import jsonl, umr
-from semalign_core.formats.amr import blocks, leamr, xml
+from semalign_core.formats import jsonl, refusals, umr
+from semalign_core.formats.amr import blocks, chinese, datasets, ibm, leamr, mrp, parser_output, xml
 from semalign_core.formats.amr import reader as amr_reader
 from semalign_core.formats.amr import writer as amr_writer
+from semalign_core.formats.amr.dialects import Dialect
 from semalign_core.formats.lines import Piece, Text, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, count_text_between
@@ -76,12 +77,15 @@ class Codec:
         return "".join(self.shared_endings[:1])
 
 
+_REFUSED = Reader(0, lambda head: bool(refusals.why_refused(head)), refusals.refuse, is_refused=True)
 _JSONL = Reader(1, jsonl.looks_like_jsonl, jsonl.split)
-_LEAMR = Reader(2, leamr.looks_like_json, leamr.refuse, is_refused=True)
-_SBN = Reader(3, layouts.looks_like_sbn, sbn_reader.split, count_left_out=sbn_writer.count_left_out)
-_UMR = Reader(4, umr.looks_like_umr, umr.split)
-_XML = Reader(5, xml.looks_like_xml, xml.split, xml.split_graphs, count_left_out=None)
-_PENMAN = Reader(9, lambda _: True, amr_reader.split, blocks.split)
+_MRP = Reader(2, lambda head: bool(mrp.frameworks(head)), mrp.split, mrp.split_graphs)
+_AMR_JSON = Reader(3, datasets.looks_like_json, datasets.split, datasets.split_graphs, None, has_columns=True)
+_SBN = Reader(4, layouts.looks_like_sbn, sbn_reader.split, count_left_out=sbn_writer.count_left_out)
+_UMR = Reader(5, umr.looks_like_umr, umr.split)
+_XML = Reader(6, xml.looks_like_xml, xml.split, xml.split_graphs, count_left_out=None)
+_AMR_TABLE = Reader(7, datasets.looks_like_table, datasets.split, datasets.split_graphs, has_columns=True)
+_PENMAN = Reader(99, lambda _: True, amr_reader.split, blocks.split)
 
 
 def _amr_file(notation: str, summary: str, *, is_offered: bool = True) -> Codec:
@@ -99,6 +103,40 @@ def _amr_file(notation: str, summary: str, *, is_offered: bool = True) -> Codec:
         keeps_text_of=amr_writer.NOTATIONS,
         in_batches=True,
         is_offered=is_offered,
+    )
+
+
+def _dialect(
+    dialect: Dialect, rank: int, recognises: Callable[[str], bool], summary: str, *, holds_links: bool = False
+) -> tuple[str, Codec]:
+    """Return the name and the codec of comment lines and graphs that are spelled in another way than PENMAN's."""
+    split_graphs = None if dialect is chinese.TEXT else dialect.split_graphs  # only its blocks do not hold PENMAN
+    return dialect.name, Codec(
+        summary=summary,
+        suffix=f".{dialect.name}.txt",
+        endings=(f".{dialect.name}.txt",),
+        reader=Reader(rank, recognises, dialect.split, split_graphs),
+        write=dialect.write,
+        holds_amr=True,
+        holds_links=holds_links,
+        shared_endings=(".amr",),
+        in_batches=True,
+    )
+
+
+def _data_set(suffix: str, reader: Reader, write: Callable[..., Iterator[Passage]], *endings: str) -> Codec:
+    """Return the codec of AMR with a row for each sentence."""
+    return Codec(
+        summary="A row for each sentence. Tokens and JAMR's links go in the columns tok and alignments.",
+        suffix=suffix,
+        endings=endings,
+        shared_endings=() if endings else (suffix,),
+        reader=reader,
+        write=write,
+        holds_amr=True,
+        holds_links=True,
+        holds_layers=True,
+        is_table=reader is _AMR_TABLE,
     )
 
 
@@ -130,6 +168,48 @@ class Format(StrEnum):
     )
     ISI = "isi", _amr_file("isi", "Inline ~e.N markers and a header line. Hidden subjects go in an extra comment line.")
     IBM = "ibm", _amr_file("ibm", "Spans in ::node lines, by variable, and as JAMR has them.", is_offered=False)
+    IBM_TRAINING = _dialect(
+        ibm.TRAINING,
+        8,
+        ibm.looks_like_ibm,
+        "For IBM's transition parser: ~start,end after each node.",
+        holds_links=True,
+    )
+    CHINESE_AMR = _dialect(
+        chinese.TEXT,
+        9,
+        chinese.looks_like_chinese_amr,
+        "Variables and roles name their words. Leaves out hidden subjects.",
+        holds_links=True,
+    )
+    POINTER = _dialect(
+        parser_output.POINTERS, 10, parser_output.has_pointers, "Has no room for links. JAMR keeps them."
+    )
+    CHAT = _dialect(parser_output.CHAT, 11, parser_output.looks_like_chat, "Has no room for links. JAMR keeps them.")
+    MRP = (
+        "mrp",
+        Codec(
+            summary="MRP's JSON, with anchors. Leaves out hidden subjects and mentions.",
+            suffix=".mrp",
+            endings=(".mrp",),
+            shared_endings=(".json", ".jsonl"),
+            reader=_MRP,
+            write=mrp.write,
+            holds_amr=True,
+            holds_links=True,
+        ),
+    )
+    AMR_JSONL = (
+        "amr-jsonl",
+        replace(
+            _data_set(".jsonl", _AMR_JSON, datasets.write_json_lines),
+            shared_endings=(".jsonl", ".json"),
+            in_batches=True,
+        ),
+    )
+    AMR_JSON = "amr-json", _data_set(".json", _AMR_JSON, datasets.write_json_array)
+    AMR_CSV = "amr-csv", _data_set(".csv", _AMR_TABLE, partial(datasets.write_table, to="amr-csv"), ".csv", ".xlsx")
+    AMR_TSV = "amr-tsv", _data_set(".tsv", _AMR_TABLE, partial(datasets.write_table, to="amr-tsv"), ".tsv")
     XML = (
         "xml",
         Codec(
@@ -149,7 +229,7 @@ class Format(StrEnum):
             summary="Links only; the second file has the graphs. Leaves out hidden subjects and wiki links.",
             suffix=".leamr.json",
             endings=(".json",),
-            reader=_LEAMR,
+            reader=_REFUSED,
             write=leamr.write,
             holds_amr=True,
             holds_links=True,

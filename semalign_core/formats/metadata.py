@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 _KEY = re.compile(r"::(?<=[\s#]::)\s?([^\s:]+)")
 _RUNS_TO_END_OF_LINE = re.compile(r"(snt|tok|sent|tokens|note|node|edge|root)([-_].*)?")
@@ -42,6 +42,20 @@ def values(header: Iterable[str]) -> dict[str, str]:
             if value:
                 found.setdefault(key, value)
     return found
+
+
+def without(header: Iterable[str], keys: Container[str]) -> list[str]:
+    """Return comment lines without the fields that have these keys.
+
+    >>> without(["# ::id 7 ::date today", "# ::snt Go"], ("id", "snt"))
+    ['# ::date today']
+    """
+    lines = []
+    for line in header:
+        pairs = fields(line)
+        kept = [pair for pair in pairs if pair[0] not in keys]
+        lines += [line] if kept == pairs else [comment(kept)] * bool(kept)
+    return lines
 
 
 def json_list(value: str) -> list[str]:

@@ -56,7 +56,7 @@ def parse(text: str, *, is_lenient: bool = False) -> ParsedGraph:
     return _Parser(text, is_lenient).run()
 
 
-def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
+def write_graph(graph: Graph, markers: dict[str, list[int]], prefix: str = "~e.") -> str:
     """Write the graph as it was laid out, with a marker after each element that has one.
 
     >>> write_graph(read_graph("(o / otter)"), {"o": [1, 2]})
@@ -65,7 +65,7 @@ def write_graph(graph: Graph, markers: dict[str, list[int]]) -> str:
     pieces, written = [], 0
     for element in graph.in_order(frozenset(markers)):
         end = graph.extents[element][1]
-        pieces += [graph.text[written:end], "~e.", ",".join(map(str, markers[element]))]
+        pieces += [graph.text[written:end], prefix, ",".join(map(str, markers[element]))]
         written = end
     return "".join([*pieces, graph.text[written:]])
 
@@ -87,6 +87,11 @@ def portable(graph: Graph) -> Graph:
 def quoted(text: str) -> str:
     """Return text as a string of PENMAN."""
     return '"{}"'.format(text.replace("\\", "\\\\").replace('"', '\\"'))
+
+
+def unquoted(label: str) -> str:
+    """Return the text of a label, which may be a string of PENMAN."""
+    return re.sub(r"\\(.)", r"\1", label[1:-1]) if label[0] == '"' else label
 
 
 def lay_out(graph: Graph, names: dict[str, str], *, define_first: bool = False) -> str:

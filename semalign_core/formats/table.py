@@ -13,7 +13,6 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.lines import Line
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-_INSIDE = r'(?:[^"\t]|"")*+'
 _MOST_LINES_IN_A_ROW = 100
 RowWriter = Callable[[Iterable[str]], str]
 # A spreadsheet runs what starts so, unless it is a number. Apostrophes count too, so that the guard can be taken off.
@@ -70,14 +69,18 @@ def cells_of(line: str, delimiter: str) -> list[str]:
 
 
 def rows(
-    lines: Iterable[Line], delimiter: str, never_quoted: Callable[[str], bool], line_break: str = " "
+    lines: Iterable[Line],
+    delimiter: str,
+    never_quoted: Callable[[str], bool],
+    line_break: str = " ",
+    most_lines: int = _MOST_LINES_IN_A_ROW,
 ) -> Iterator[tuple[int, str, list[str]]]:
     """Yield each filled row's line number, text and cells.
 
     `never_quoted` knows cells, such as a DRS, that cannot begin with a quote. Where one does, the row was re-saved.
-    `line_break` stands for one inside a quoted cell.
+    `line_break` stands for one inside a quoted cell, and a row has `most_lines` at most.
     """
-    for number, line in _joined(lines, delimiter, line_break):
+    for number, line in _joined(lines, delimiter, line_break, most_lines):
         if not line.strip(f"{delimiter} ") or line.startswith("```"):
             continue
         yield number, line, cells_in(line, delimiter, never_quoted)
@@ -89,8 +92,17 @@ def cells_in(row: str, delimiter: str, never_quoted: Callable[[str], bool]) -> l
     return cells_of(row, delimiter) if delimiter != "\t" or _is_resaved(cells, never_quoted) else cells
 
 
-def with_cells(row: str, delimiter: str, never_quoted: Callable[[str], bool], values: Mapping[int, str]) -> str:
+def with_cells(
+    row: str,
+    delimiter: str,
+    never_quoted: Callable[[str], bool],
+    values: Mapping[int, str],
+    *,
+    keeps_lines: bool = False,
+) -> str:
     """Return a row with new values in some columns. The other cells stay as they are written.
+
+    If it `keeps_lines`, a value is written whole, in quotes if need be, and guarded as `write_csv` guards it.
 
     >>> with_cells('"a", b ,c', ",", bool, {2: "c, d"})
     '"a", b ,"c, d"'
@@ -98,23 +110,28 @@ def with_cells(row: str, delimiter: str, never_quoted: Callable[[str], bool], va
     cells = row.split(delimiter)
     if is_resaved := delimiter != "\t" or _is_resaved(cells, never_quoted):
         cells = re.findall(rf"{delimiter}((?:{_QUOTED.pattern})?[^{delimiter}]*)", delimiter + row)
+    elif keeps_lines and any("\n" in value for value in values.values()):
+        cells, is_resaved = [_in_quotes(cell) if '"' in cell else cell for cell in cells], True
     cells += [""] * (max(values, default=0) + 1 - len(cells))
     for column, value in values.items():
         cell = write_row([value])[:-1]
-        needs_quotes = is_resaved and (cells[column][:1] == '"' or '"' in cell or delimiter in cell)
-        cells[column] = '"{}"'.format(cell.replace('"', '""')) if needs_quotes else cell
+        if keeps_lines:
+            cell = value.replace("\t", " ") if delimiter == "\t" else str(_guarded(value))
+        needs_quotes = is_resaved and (cells[column][:1] == '"' or not {'"', "\n", delimiter}.isdisjoint(cell))
+        cells[column] = _in_quotes(cell) if needs_quotes else cell
     return delimiter.join(cells)
 
 
-def further_lines(line: str, following: Iterable[str], delimiter: str) -> int:
+def further_lines(line: str, following: Iterable[str], delimiter: str, most: int = _MOST_LINES_IN_A_ROW) -> int:
     """Return how many more lines a row has in quoted cells. A stray quote, which is not closed, swallows none."""
     if '"' not in line:
         return 0
-    opens = re.compile(rf'(?:^|{delimiter})"(?!{delimiter}){_INSIDE}$')
-    closes = re.compile(rf'{_INSIDE}"(?:{delimiter}|$)')
-    remaining, taken = enumerate(islice(following, _MOST_LINES_IN_A_ROW), 1), 0
+    inside = r'(?:[^"\t]|"")*+' if delimiter == "\t" else r'(?:[^"]|"")*+'
+    opens = re.compile(rf'(?:^|{delimiter})"(?!{delimiter}){inside}$')
+    closes = re.compile(rf'{inside}"(?:{delimiter}|$)')
+    remaining, taken = enumerate(islice(following, most), 1), 0
     while (line[:1] == '"' or f'{delimiter}"' in line) and opens.search(line):
-        count, line = next(((n, text) for n, text in remaining if not _goes_on(text)), (0, ""))
+        count, line = next(((n, text) for n, text in remaining if not _goes_on(text, inside)), (0, ""))
         if len(line) > csv.field_size_limit() or not closes.match(line):
             break
         taken, line = count, f" {line}"
@@ -126,6 +143,10 @@ def write_row(cells: Iterable[str]) -> str:
     return "\t".join([cell.replace("\t", " ") for cell in cells]).replace("\r", " ").replace("\n", " ") + "\n"
 
 
+def _in_quotes(cell: str) -> str:
+    return '"{}"'.format(cell.replace('"', '""'))
+
+
 def _is_resaved(cells: list[str], never_quoted: Callable[[str], bool]) -> bool:
     """Return whether a spreadsheet has saved this row of tabs, and so put quotes in it."""
     opened = [cell for cell in cells if cell[:1] == '"']
@@ -133,11 +154,11 @@ def _is_resaved(cells: list[str], never_quoted: Callable[[str], bool]) -> bool:
     return len(whole) == len(cells) > 1 or any(map(never_quoted, opened)) or any('""' in cell[1:-1] for cell in whole)
 
 
-def _goes_on(line: str) -> bool:
-    return len(line) <= csv.field_size_limit() and bool(re.fullmatch(_INSIDE, line))
+def _goes_on(line: str, inside: str) -> bool:
+    return len(line) <= csv.field_size_limit() and bool(re.fullmatch(inside, line))
 
 
-def _joined(lines: Iterable[Line], delimiter: str, line_break: str) -> Iterator[Line]:
+def _joined(lines: Iterable[Line], delimiter: str, line_break: str, most_lines: int) -> Iterator[Line]:
     """Yield rows, with the lines of a quoted cell joined."""
     remaining, ahead = iter(lines), deque[Line]()
 
@@ -149,7 +170,7 @@ def _joined(lines: Iterable[Line], delimiter: str, line_break: str) -> Iterator[
 
     while first := (ahead.popleft() if ahead else next(remaining, None)):
         number, row = first
-        taken = further_lines(row, following(), delimiter)
+        taken = further_lines(row, following(), delimiter, most_lines)
         yield number, line_break.join([row, *(ahead.popleft()[1] for _ in range(taken))]) if taken else row
 
 

@@ -8,14 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata, penman
 from semalign_core.formats.amr.addresses import elements_at, isi_addresses
 from semalign_core.formats.decoding import normalise
 from semalign_core.formats.jsonl import checked_tokens, refuse_broken_characters
-from semalign_core.formats.lines import Text, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage
 from semalign_core.formats.output import uncompressed
@@ -42,23 +41,6 @@ Entries = dict[str, list[Any]]
 _RECENT = 10  # records; the links are refused if half of so many have some that point nowhere
 _PLAIN_VARIABLE = re.compile(r"[A-Za-z]\w{0,4}")  # amr-utils takes any other for a constant
 _TAG_IN_PARTS = re.compile(r"(?<!\S)(?=<[A-Za-z/][^\s>]* [^\s=]*=)")  # it joins these, unless ISI's @ comes first
-
-
-def looks_like_json(head: str) -> bool:
-    """Return whether a file that begins with `head` is a JSON array of objects, or maps ids to lists."""
-    return bool(re.match(r'\s*(?:\[\s*\{|\{\s*"[^"]*"\s*:\s*\[)', head))
-
-
-def refuse(text: Text, language: str = "") -> NoReturn:
-    """Raise an error that says why such JSON cannot be read as a corpus."""
-    if with_head(text)[0].lstrip().startswith("["):
-        raise SemAlignError(
-            "This is a JSON array; SemAlign's JSON Lines has one record a line, with no brackets around"
-        )
-    raise SemAlignError(
-        "This is LEAMR's JSON, which has no graphs. Give the AMR file, and add this with --leamr, "
-        "or under More options in the app"
-    )
 
 
 def read(text: str) -> Entries:
@@ -199,7 +181,8 @@ def _tokenised(record: Record, label: str, entries: list[Any]) -> Sentence:
     spaced = given if given.tokens else Sentence.from_words(given.text.split(), given.text)
     counted = (e for e in entries if {type(token) for token in _listed(e, "tokens")} == {int})
     named = [(entry["tokens"], entry["words"]) for entry in counted if "words" in entry]
-    ours = (with_tokens(record, load_language(code)).sentence for code in language_codes())
+    codes = (*language_codes(), "th", "arp")  # with the two ways of cutting that no shipped list has
+    ours = (with_tokens(record, load_language(code)).sentence for code in codes)
     for sentence in chain([spaced], ours):
         with suppress(IndexError):
             if all(

@@ -208,6 +208,11 @@ def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
         yield Piece(block.line, partial(read_block, block, language), place)
 
 
+def has_links(head: str) -> bool:
+    """Return whether a file that begins with `head` has links in any notation."""
+    return "::node\t" in head or bool(_LINK.search(head))
+
+
 def _link_notation(head: str) -> str:
     """Return the notation of the links in a file that begins with `head`, which is JAMR's if it has none.
 
@@ -271,8 +276,8 @@ def _header_of(block: Block) -> Header:
 
 def _read(block: Block, header: Header, language: str, known: Graph | None = None) -> Reading:
     """Return a block's record with the lines of its parts. A graph with the `known` one's text is not parsed again."""
-    if not block.graph:
-        raise SemAlignError("No graph follows this header")
+    if block.fault or not block.graph:
+        raise SemAlignError(block.fault or "No graph follows this header")
     if not set("(/") & set(block.graph[0][1]):
         message = "Text stands before the graph; a sentence must be on one line, and a comment must begin with #"
         raise SemAlignError(message, line=block.graph[0][0])

@@ -74,7 +74,7 @@ def read_block(block: Block) -> AmrEntry:
         return AmrEntry(block.id, comments[0][0], f"{comments[0][1]}\n{lines[0][1]}", plain, (), has_document_level)
     graph = "\n".join([line for _, line in lines])
     try:
-        if not graph:
+        if block.fault or not graph:
             raise SemAlignError(block.fault or "No graph follows this header")
         if triples := scan(graph):
             return AmrEntry(block.id, block.line, block.source, triples, (), has_document_level)

@@ -43,7 +43,7 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss], to: str) -> Itera
 
 def comment_lines(record: Record, to: str, losses: Counter[Loss]) -> list[str]:
     """Return the header and the lines of each layer."""
-    lines = _header(record)
+    lines = header_lines(record)
     for layer in record.layers:
         written = _written(layer, record, to, losses)
         lines += [_alignments_line(written.items, layer), *written.extras]
@@ -131,9 +131,9 @@ def _merge_header(patch: Patch, old: Reading, record: Record, *, needs_tokens: b
     """
     numbers, lines = list(old.header.numbers), list(old.header.lines)
     if not needs_tokens:
-        implied = _header(old.record)[len(lines) :]
+        implied = header_lines(old.record)[len(lines) :]
         numbers, lines = numbers + [0] * len(implied), lines + implied
-    return patch.merge(numbers, lines, _header(record), 0)
+    return patch.merge(numbers, lines, header_lines(record), 0)
 
 
 def _merge_layers(
@@ -184,7 +184,7 @@ def _merge_node_lines(patch: Patch, old: Reading, record: Record, to: str, after
                 patch.set(number, "\t".join([*cells[:3], span, *cells[4:]]))
 
 
-def _header(record: Record) -> list[str]:
+def header_lines(record: Record) -> list[str]:
     """Return the header, with the id, sentence and tokens added where it lacks them."""
     lines, given = list(record.header), metadata.values(record.header)
     if record.id and "id" not in given:

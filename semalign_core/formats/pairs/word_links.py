@@ -1,9 +1,14 @@
-"""Links between the words of two sentences, as GIZA++ (`A3.final`) and fast_align or eflomal (Pharaoh) write them."""
+"""Links between the words of two sentences, as GIZA++ writes them (`A3.final`), or with a line for each pair.
+
+fast_align, eflomal and awesome-align write `0-0 1-2` (Pharaoh). SimAlign's script puts the pair's number and a tab
+first, and may add probabilities, as in `0-0-.93`. Its Python function returns `[(0, 0), (1, 2)]`.
+"""
 
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import starmap
 from typing import NamedTuple
 
@@ -14,7 +19,10 @@ from semalign_core.limits import MAX_LINKS, MAX_PAIR_CHARACTERS
 Links = tuple[tuple[int, int], ...]
 _A3_HEADER = re.compile(r"#\sSentence\spair\s*\((\d{1,9})\)")
 _A3_WORD = re.compile(r"(?<!\S)(\S+)\s+\(\{([\d\s]*)\}\)")
-_LINK = re.compile(r"([0-9]{1,6})[-?p]([0-9]{1,6})")
+_LINK = re.compile(r"([0-9]{1,6})[-?p]([0-9]{1,6})(?:-[01]?\.[0-9]+)?")
+_PAIR_NUMBER = re.compile(r"[^\s-]++(?:\t|\s*+$)")
+_TUPLE = re.compile(r"\(([0-9]+), ?([0-9]+)\),?")
+_NUMBERS = re.compile(r"(?:\s*+(?:-?[0-9]+\.[0-9]+(?:e[-+]?[0-9]+)?|-?inf|nan)(?!\S))++\s*+")
 _A3_TABLE_ROW = re.compile(r"(?:\d+\s+){4}[\d.e+-]+")
 _TOO_MANY = f"the pair is over the limit of {MAX_PAIR_CHARACTERS:,} words a side and {MAX_LINKS:,} links"
 
@@ -53,9 +61,16 @@ def iter_links(text: Text) -> Iterator[LinkedPair]:
         return starmap(_read_a3, _in_corpus_order(_a3_blocks(text)))
     if _A3_TABLE_ROW.fullmatch(head.lstrip().partition("\n")[0].strip()):
         raise SemAlignError("This is GIZA++'s a3 table of probabilities; the file that ends in A3.final is wanted")
-    if not any(_read_pharaoh(*line).links for line in numbered(head)):
+    filled = [line for line in head.split("\n") if line.strip()]
+    is_numbered = 2 * sum(bool(_PAIR_NUMBER.match(line)) for line in filled) > len(filled)
+    read = partial(_read_pharaoh, is_numbered=is_numbered)
+    if not any(read(*line).links for line in numbered(head)):
+        if "<sep>" in head:
+            raise SemAlignError("These are awesome-align's pairs of words; give the file that --output_file names")
+        if _NUMBERS.fullmatch(head):
+            raise SemAlignError("These are an aligner's scores; give its file of links, with lines such as 0-0 1-2")
         raise SemAlignError("These are not word links; give GIZA++'s A3.final, or a line such as 0-0 1-2 for each pair")
-    return starmap(_read_pharaoh, numbered(text))
+    return starmap(read, numbered(text))
 
 
 def write_pharaoh(all_links: Iterable[Links]) -> str:
@@ -63,7 +78,11 @@ def write_pharaoh(all_links: Iterable[Links]) -> str:
     return "".join(" ".join(f"{source}-{target}" for source, target in links) + "\n" for links in all_links)
 
 
-def _read_pharaoh(number: int, line: str) -> LinkedPair:
+def _read_pharaoh(number: int, line: str, *, is_numbered: bool) -> LinkedPair:
+    if is_numbered and (found := _PAIR_NUMBER.match(line)):
+        line = line[found.end() :]
+    if line.startswith("["):
+        line = _TUPLE.sub(r"\1-\2 ", line.strip().removeprefix("[").removesuffix("]"))
     links, items = [], line.split()
     if len(items) > MAX_LINKS:
         return LinkedPair(number, fault=_TOO_MANY)
