@@ -119,7 +119,7 @@ def _dialect(
         write=dialect.write,
         holds_amr=True,
         holds_links=holds_links,
-        shared_endings=(".amr",),
+        shared_endings=(".amr",) if dialect is ibm.TRAINING else (),  # the others are not PENMAN to other readers
         in_batches=True,
     )
 

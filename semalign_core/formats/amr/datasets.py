@@ -29,6 +29,7 @@ JSON_LINES, JSON_ARRAY, CSV, TSV = FORMATS = ("amr-jsonl", "amr-json", "amr-csv"
 _SAMPLE = 100  # rows
 _JSON_START = re.compile(r'(?:\s*+(?:#|```).*+)*+\s*+(?:\[\s*+)?\{\s*+"')
 _REST_OF_GRAPH = re.compile(r"\s+:\w|\s*\)")
+_GRAPH_VALUE = re.compile(r'":\s*+"[(#]')
 _COMMA = re.compile(r"\s*,\s*")
 _Cut = tuple[str, Place]
 
@@ -162,9 +163,9 @@ def _cut(
 def _json_rows(head: str, text: Text) -> Iterator[_Cut]:
     lines = ((number, "" if line.startswith(("#", "```")) else line) for number, line in numbered(text))
     filled = [line.strip() for line in head.split("\n") if line.strip() and not line.startswith(("#", "```"))]
-    is_one_a_line = filled[0][0] == "{" and 2 * sum(line[0] + line[-1] == "{}" for line in filled[:2]) > 1
-    is_one_a_line |= all(line[0] == "{" for line in filled[:3]) and len(filled) > 1
-    depth = 0 if is_one_a_line and len(filled) > 1 else _depth_of_rows(head)
+    is_one_a_line = all(line[0] == "{" for line in filled[:2]) or filled[0][0] + filled[0][-1] == "{}"
+    is_whole_file = len(filled) == 1 and len(_GRAPH_VALUE.findall(head)) > 1  # with its rows in a list
+    depth = 0 if is_one_a_line and not is_whole_file else _depth_of_rows(head)
     if is_one_a_line and not depth:
         return ((line, Place(JSON_LINES, number, number)) for number, line in lines if line.strip())
     name = JSON_ARRAY if depth else JSON_LINES
