@@ -7,11 +7,12 @@ import { VERDICT_LOOKS, VERDICT_SIGNS } from "./learn/js/verdicts.js";
 import { find, findAll, nearestData, targetOf } from "./workbench/js/dom.js";
 import { GraphView } from "./workbench/js/graph.js";
 import { styleLinks } from "./workbench/js/links.js";
+import { overlaps } from "./workbench/js/lists.js";
 import { paintSentence } from "./workbench/js/sentence.js";
 
 /**
  * @typedef {{ scene: Scene, marks: Record<string, keyof typeof MARKS> }} Marked
- * @typedef {{ item: LinkItem, language: string, isGold: boolean }} Linked
+ * @typedef {{ item: LinkItem, language: string, isGold: boolean, found: number[] }} Linked
  * @typedef {(Marked | Linked) & { description: string, height: string, code?: object }} Data
  */
 
@@ -41,30 +42,38 @@ export default function ({ parentElement, data: { code: _, ...data } }) {
 
 /** Bring the first difference into view. @param {GraphView} graph @param {Marked} marked */
 function showMarked(graph, { scene, marks }) {
+  // A role that matches needs no room for a sign, and a membership that matches need not be written at all.
+  for (const { id, edge = "", refers, roleKind } of scene) {
+    if (marks[edge] === "matched" && roleKind === "member") delete marks[edge];
+    else if (marks[edge] === "matched" && refers) marks[id] = "matched";
+  }
   const groups = Map.groupBy(Object.keys(marks), (id) => marks[id]);
   graph.show({ scene });
   graph.paint([...groups].map(([mark, elements]) => ({ ...MARKS[mark], elements })));
-  graph.reveal(scene.find(({ id }) => MARKS[marks[id]]?.badge && graph.isDrawn(id))?.id ?? []);
+  graph.reveal(scene.flatMap(({ id, edge = id }) => [edge, id]).find((id) => MARKS[marks[id]]?.badge) ?? []);
 }
 
-/** Pointing at either end of a link lights both. @param {HTMLElement} root @param {GraphView} graph @param {Linked} linked */
-function showLinked(root, graph, { item, language, isGold }) {
+/** Light the links of the words that were found, and later the link that is pointed at. @param {HTMLElement} root @param {GraphView} graph @param {Linked} linked */
+function showLinked(root, graph, { item, language, isGold, found }) {
   const sentence = find(root, "#sentence");
   const links = styleLinks(item.proposal, item.proposal, isGold);
   [sentence.hidden, sentence.lang] = [false, language];
   paintSentence(sentence, item, links);
   graph.show(item);
   graph.paint(links);
-  root.onpointerover = (event) => {
-    const [id, token] = ["element", "token"].map((name) => nearestData(targetOf(event), name));
-    const lit = links.filter((link) =>
-      id ? link.elements.includes(id) : token && link.tokens.includes(Number(token)),
-    );
+  /** @param {number[]} tokens @param {string | null} [id] */
+  function light(tokens, id) {
+    const lit = links.filter((link) => (id ? link.elements.includes(id) : overlaps(link.tokens, tokens)));
     const ends = lit.flatMap((link) => [...link.elements, ...link.tokens]);
     for (const part of findAll(root, "[data-element], [data-token]")) {
       part.classList.toggle("lit", ends.includes(part.dataset.element ?? Number(part.dataset.token)));
     }
-    if (token) graph.reveal(lit.flatMap((link) => link.elements));
-    else sentence.querySelector(".lit")?.scrollIntoView({ block: "nearest" });
+    if (!id && lit.length) graph.reveal(lit.flatMap((link) => link.elements));
+  }
+  light(found);
+  root.onpointerover = (event) => {
+    const [id, token] = ["element", "token"].map((name) => nearestData(targetOf(event), name));
+    if (id || token) light([Number(token)], id);
+    if (id) sentence.querySelector(".lit")?.scrollIntoView({ block: "nearest" });
   };
 }

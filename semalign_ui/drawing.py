@@ -1,10 +1,13 @@
 """The workbench's drawing of a graph, with its views and zoom, for the pages that only show one."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from semalign_core.align.conventions import Convention
 from semalign_core.draw import ROOT, Marks
 from semalign_core.model import Graph, Item, Record
+from semalign_core.project import Corpus
 from semalign_ui.workbench.payload import item_data
 from semalign_ui.workbench.scene import scene
 from semalign_ui.workbench.sources import read_program, read_source
@@ -31,13 +34,14 @@ def show_drawing(
     _show(key, {"scene": parts, "marks": marks or {}}, description, height)
 
 
-def show_linked(record: Record, key: str, convention: Convention, *, language: str, height: str) -> None:
-    """Draw a record's graph under its sentence, with its links as the Align page shows them."""
+def show_linked(record: Record, corpus: Corpus, found: list[int], key: str, *, height: str) -> None:
+    """Draw a record's graph under its sentence, as the Align page does, with the links of the `found` tokens lit."""
     layer = record.layer()
-    item = item_data(Item(0, 0, "", record, "", layer.alignments if layer else (), [], []), convention)
-    _show(key, {"item": item, "language": language, "isGold": bool(layer and layer.gold)}, record.graph.text, height)
+    item = item_data(Item(0, 0, "", record, "", layer.alignments if layer else (), [], []), corpus.convention)
+    content = {"item": item, "language": corpus.language, "isGold": bool(layer and layer.gold), "found": found}
+    _show(key, content, record.graph.text, height)
 
 
-def _show(key: str, content: dict[str, object], description: str, height: str) -> None:
+def _show(key: str, content: Mapping[str, object], description: str, height: str) -> None:
     program = read_program("drawing.js", "drawing.html", _SHEETS)
-    _mount(key=key, data=content | {"description": description, "height": height} | program._asdict())
+    _mount(key=key, data={**content, "description": description, "height": height, **program._asdict()})

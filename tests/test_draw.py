@@ -1,33 +1,39 @@
-import subprocess
-import sys
-from xml.etree import ElementTree
+from hypothesis import given
 
-import pytest
-
-from semalign_core.draw.svg import draw
+from semalign_core.align.conventions import load_convention
 from semalign_core.formats.penman import read_graph
-from tests.support import ROOT
+from semalign_core.formats.sbn.drg import to_graph
+from semalign_core.formats.sbn.drs import read_drs
+from semalign_core.model import UNLINKED
+from semalign_ui.workbench.scene import folded, scene
+from tests.strategies import drs_texts
+
+CITY = '(c / city :wiki "Porto" :quant 2 :name (n / name :op1 "Oporto"))'
 
 
-def groups(text):
-    found = ElementTree.fromstring(draw(read_graph(text))).iterfind(".//{*}g[@id]")
-    return {group.get("id"): "".join(group.itertext()).strip() for group in found if group.get("class") != "graph"}
+def test_the_convention_decides_what_is_folded():
+    graph = read_graph(CITY)
+
+    def hosts(convention):
+        return {graph.node[node].label: host for node, host in folded(graph, load_convention(convention)).items()}
+
+    assert hosts("isi") == {'"Porto"': "c"}
+    assert hosts("jamr") == {'"Porto"': "c", '"Oporto"': "n"}
+    assert hosts("umr") == {'"Porto"': "c", '"Oporto"': "n", "2": "c"}
 
 
-def test_every_element_has_a_shape_of_its_own():
-    assert groups("(s / snow-01 :polarity - :polarity - :ARG0 s)") == {
-        **{"n0": "snow-01", "n1": "-", "n2": "-", "n3": "= snow-01", "m3": ""},
-        **{"e0": ":polarity", "e1": ":polarity", "e2": ":ARG0"},
-    }
+@given(drs_texts())
+def test_a_drs_keeps_every_role_and_each_concept_stands_in_its_own_box(text):
+    graph = to_graph(read_drs(text))
+    parts = {}
+    for part in scene(graph):
+        assert part["id"] not in parts and (not parts or part["parent"] in parts)
+        parts[part["id"]] = part
 
-
-@pytest.mark.parametrize(
-    "label", ['"<script>alert(1)</script>"', r'"\N\l\G"', "<b>", '"&lt; & {a|b}"', r'"\"];x[\\"', "南京", "-->"]
-)
-def test_a_label_stays_text(label):
-    assert groups(f"(n / name :op1 {label})")["n1"] == label
-
-
-def test_the_first_drawing_leaves_standard_error_clean_and_open():
-    script = "import sys; from tests.test_draw import groups; groups('(o / otter)'); sys.stderr.write('done')"
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True).stderr == b"done"
+    drawn = {part["edge"]: (part["parent"], part.get("refers", id)) for id, part in parts.items() if part.get("role")}
+    assert drawn == {e.id: (e.source, graph.resolve(e.target).id) for e in graph.edges if e.role != UNLINKED}
+    for edge in (edge for edge in graph.edges if edge.role == ":member"):
+        around = parts[graph.resolve(edge.target).id]
+        while around["kind"] != "box":
+            around = parts[around["parent"]]
+        assert around["id"] == edge.source

@@ -92,10 +92,10 @@ def show_hits(page: Page, view: View, hits: Hits, listing: DeltaGenerator, pictu
             lines = [_marked(record.sentence, hits.marked_tokens(hit)) for hit, record in enumerate(records, first)]
             row = choose_row("Sentence", lines, [literal(f"id {record.id}") for record in records])
     with picture:
-        _show_picture(page, view, hits.items[first + row], records[row])
+        _show_picture(page, view, hits.items[first + row], records[row], hits.marked_tokens(first + row))
 
 
-def _show_picture(page: Page, view: View, item: int, record: Record) -> None:
+def _show_picture(page: Page, view: View, item: int, record: Record, found: list[int]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         address = {"corpus": view.corpus.name, "item": record.id}
         st.page_link(
@@ -108,7 +108,7 @@ def _show_picture(page: Page, view: View, item: int, record: Record) -> None:
         st.space("stretch")
         for kind in PICTURE_FORMATS:
             offer_download(page, kind.upper(), partial(record.picture, kind), record.id, kind, key=f"picture-{kind}")
-    show_linked(record, "hit", view.corpus.convention, language=view.corpus.language, height="calc(100vh - 25rem)")
+    show_linked(record, view.corpus, found, "hit", height="max(100vh - 23.5rem, 15rem)")
     st.caption(literal(f"id {record.id}: {_origin(view, record.layer())}"))
 
 

@@ -60,7 +60,7 @@ def show_graph(editing: Editing, corpus: Corpus, *, is_current: bool) -> None:
     if isinstance(old := editing.item.record, Record):
         marks = dict.fromkeys(ElementMap(old.graph, graph).added_nodes(), "new")
     with st.container(key="drawing" if is_current else "outdated-drawing"):
-        height = "calc(100vh - 17rem)"
+        height = "max(100vh - 16rem, 15rem)"
         show_drawing(graph, "The graph", "repaired", marks=marks, convention=corpus.convention, height=height)
 
 

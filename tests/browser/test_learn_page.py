@@ -268,7 +268,7 @@ def test_a_student_watches_both_aligners_but_not_on_an_open_exercise(keys, page,
     expect(page.locator(".card.differs b")).to_have_text(["kid", "take", "stay"])
     expect(page.get_by_role("button", name="Vectors")).to_have_count(0)
     page.get_by_role("button", name="Next phase").click()
-    expect(page.locator("#graph .address")).to_contain_text(["0", "0.0", "0.0.0", "0.0.0.0"])
+    expect(page.locator("#graph .note-text")).to_contain_text(["0", "0.0", "0.0.0", "0.0.0.0"])
     page.get_by_role("button", name="Next phase").click()
     f1, links = page.locator("[data-figure=F1] b"), page.locator(".notation .piece")
     for position, score, count in (("20", "100%", 7), ("40", "93%", 8), ("0", "0%", 0)):

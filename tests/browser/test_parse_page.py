@@ -38,10 +38,10 @@ def test_train_parse_and_send_for_review(store, page, bench):
     parse(page, "")
     expect(page.get_by_text("There are no sentences")).to_be_visible()
     parse(page, "Zuleica abraçou o macaco.\n\n...\nO <b>gato</b> *quer* :smile:")
-    drawings = page.locator("img.drawing")
+    drawings = page.locator("#graph")
     expect(drawings).to_have_count(2)
-    assert ':op1 "Zuleica"' in drawings.first.get_attribute("alt")
-    assert drawings.first.evaluate("image => image.naturalWidth") > 0
+    assert ':op1 "Zuleica"' in drawings.first.get_attribute("aria-label")
+    expect(drawings.first.locator(".string-text")).to_have_text('"Zuleica"')
     expect(page.get_by_text("The line has no words")).to_be_attached()
     expect(page.get_by_text("4. O <b>gato</b> *quer* :smile:")).to_be_attached()
     with page.expect_download() as download:

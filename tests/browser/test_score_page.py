@@ -1,7 +1,5 @@
 import csv
 import json
-import re
-from urllib.parse import quote
 
 from playwright.sync_api import expect
 
@@ -32,8 +30,8 @@ def test_scores_follow_the_typing(page):
     expect(page.get_by_text("The graph is not closed")).to_be_visible()
     page.keyboard.type("1)")
     expect(page.locator(".chip").first).to_contain_text("Smatch 66.7")
-    expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile(quote("? :mod")))
-    expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile(quote("✗ :mod")))
+    expect(page.locator("#graph .doubtful text")).to_have_text([":mod", "4", "?"])
+    expect(page.locator("#graph .changed text")).to_have_text([":mod", "41", "✗"])
 
 
 def test_another_root_is_marked(page):
@@ -41,8 +39,8 @@ def test_another_root_is_marked(page):
     page.get_by_label("Gold", exact=True).fill("(h / hoot-01 :ARG0 (o / owl))")
     page.get_by_label("Prediction", exact=True).fill("(o / owl :ARG0-of (h / hoot-01))")
     expect(page.locator(".chip").first).to_contain_text("Smatch 75.0")
-    expect(page.locator("img.drawing").first).to_have_attribute("src", re.compile(re.escape(quote("? root"))))
-    expect(page.locator("img.drawing").last).to_have_attribute("src", re.compile(quote("✗ root")))
+    expect(page.locator("#graph .doubtful text")).to_have_text(["root", "?"])
+    expect(page.locator("#graph .changed text")).to_have_text(["root", "✗"])
 
 
 def test_a_drs_may_be_pasted_with_its_id_and_sentence(page):
@@ -145,7 +143,7 @@ def test_several_systems_worst_pairs_errors_and_downloads(page):
 def test_a_drs_corpus_is_reviewed_exported_and_its_proposals_scored(store, page, bench):
     Imports(store).add("boxes", read(GOLD.replace("Agent -1", 'Agent -1 Name "x"', 1)), aligner_for("en"))
     bench.open("boxes")
-    expect(bench.part("#graph .edge path[stroke-dasharray]")).to_have_count(2)
+    expect(bench.part("#graph .box .frame")).to_have_count(1)
     bench.node("s1").click()
     bench.drag(1, 2)
     bench.press("Enter")

@@ -41,7 +41,14 @@ export class Matching {
         element("div", { class: "dial" }, label, data.reference && [this.#figures, this.#curve]),
         element("p", { class: "source" }, data.reference ? `Whole links, against ${data.source}.` : UNMARKED),
       ),
-      element("section", { class: "pane graph-pane" }, this.sentence, this.#graph.pane, this.#line),
+      element(
+        "section",
+        { class: "pane graph-pane" },
+        this.sentence,
+        this.#graph.tools(),
+        this.#graph.pane,
+        this.#line,
+      ),
     ];
   }
 

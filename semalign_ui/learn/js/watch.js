@@ -63,7 +63,7 @@ function tokenPhase({ item, text, lemmas, language }) {
 
 /** @param {Watched} data */
 function addressPhase({ item, addresses }) {
-  const drawing = element("div", { id: "graph" });
+  const graph = new GraphView(element("div", { id: "graph" })).forLessons();
   const pieces = item.penman.map(([text, id]) => [
     text,
     id && addresses[id] && element("b", { class: "at" }, addresses[id]),
@@ -76,9 +76,8 @@ function addressPhase({ item, addresses }) {
   );
   text.append(element("pre", {}, pieces));
   return {
-    panes: [text, element("section", { class: "pane graph-pane" }, drawing)],
+    panes: [text, element("section", { class: "pane graph-pane" }, graph.tools(), graph.pane)],
     start() {
-      const graph = new GraphView(drawing).forLessons();
       graph.show(item);
       graph.annotate(addresses);
       graph.paint([]);

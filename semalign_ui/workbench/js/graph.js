@@ -60,7 +60,7 @@ export class GraphView {
     pane.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
     pane.addEventListener("pointerdown", (event) => event.button === 0 && this.#onPress(event));
     new ResizeObserver(() => this.#update()).observe(pane);
-    document.fonts.ready.then(() => this.#measureAgain());
+    if (document.fonts.status === "loading") document.fonts.ready.then(() => this.#measureAgain());
   }
 
   /** Open graphs as lessons explain them: every node by itself, and a DRG as the paper draws it. */
@@ -101,8 +101,6 @@ export class GraphView {
   /** Bring elements into view, or the last of them if they lie too far apart. @param {string | string[]} ids */
   reveal(ids) {
     this.#focus = [ids].flat();
-    if (!this.#focus.length) return;
-    this.#update();
     const [boxes, pane] = [this.#focusOnScreen(), this.#paneOnScreen()];
     if (!boxes.length) return;
     const all = around(boxes);
@@ -188,7 +186,7 @@ export class GraphView {
     this.#update();
   }
 
-  /** Return those of some elements that stand apart from their hosts, and so must be drawn. @param {string[]} ids */
+  /** Return those of a link's elements whose hosts are not in it, and which must therefore be drawn. @param {string[]} ids */
   #apart(ids) {
     return ids.filter((id) => this.#hosts.has(id) && !ids.includes(this.#hosts.get(id) ?? ""));
   }
@@ -200,15 +198,17 @@ export class GraphView {
     // A pane with a greatest height takes the drawing's height; any other gives its own.
     const room = { width: this.pane.offsetWidth, height: Number.parseFloat(maxHeight) || this.pane.offsetHeight };
     const view = this.#shownView();
-    const linked = this.#links.flatMap(({ elements }) => this.#apart(elements));
-    const unseen = this.#apart(this.#focus).filter((id) => this.#opened.has(id) || !this.isDrawn(id));
-    const opened = new Set([...linked, ...unseen].sort());
+    const opened = new Set(this.#links.flatMap(({ elements }) => this.#apart(elements)).sort());
     const folds = this.isUnfolded || view === "paper" ? "nothing" : "attributes";
     const from = JSON.stringify([room, view, folds, [...opened], this.#texts]);
     if (from === this.#drawnFrom) return false;
     [this.#drawnFrom, this.#opened] = [from, opened];
     const { labels = {}, notes = {} } = this.#texts;
-    this.#mount(drawScene(this.#item.scene, { folds, opened, labels, notes, font, view }, room), this.#item);
+    const prefersArrows = this.#isForLessons;
+    this.#mount(
+      drawScene(this.#item.scene, { folds, opened, labels, notes, font, view, prefersArrows }, room),
+      this.#item,
+    );
     return true;
   }
 

@@ -17,6 +17,7 @@
  * @property {Set<string>} opened Elements that have a link of their own, and so are not folded.
  * @property {Record<string, string>} labels Texts that replace those of nodes.
  * @property {Record<string, string>} notes Texts that follow those of nodes.
+ * @property {boolean} [prefersArrows] Ranks are taken whenever they fit, since a lesson speaks of their arrows.
  * @property {string} font
  * @property {"drawing" | "outline" | "paper"} view
  */
@@ -123,7 +124,7 @@ export function cellsOf(scene, { folds, opened, labels, notes, font, view }) {
     });
     const chips = [chip(part, folded), ...strings.map((string) => chip(string, []))];
     const role = writesRole(part) ? measured(part.role ?? "", "role", font) : null;
-    const roleWidth = role ? role.width + 5 + (isRoleOpened(part) ? BADGE_ROOM : 0) : 0;
+    const roleWidth = role ? role.width + 6 + (isRoleOpened(part) ? BADGE_ROOM : 0) : 0;
     return { part, role, roleWidth, chips, width: lineUp(chips, BADGE_ROOM + 1), children: children.map(cell) };
   }
 
@@ -142,10 +143,13 @@ function foldedTexts(folded, isDrg, isTerse) {
     values = [],
   } = Object.groupBy(folded, ({ roleKind, role }) => {
     if (roleKind === "string") return "string";
-    return role === ":wiki" || (isTerse && roleKind === "detail") ? "unsaid" : "values";
+    return isTerse && roleKind === "detail" ? "unsaid" : "values";
   });
-  const speaksForItself = (/** @type {Part} */ { text }) => !isDrg && /^[^"]*\p{L}{2}/u.test(text); // plural, 1st
-  const said = values.map((part) => (speaksForItself(part) ? part.text : `${part.role} ${unquoted(part)}`));
+  const said = values.map((part) => {
+    if (part.role === ":wiki") return part.role; // its value mostly repeats the name
+    const speaksForItself = !isDrg && /^[^"]*\p{L}{2}/u.test(part.text); // plural, 1st
+    return speaksForItself ? part.text : `${part.role} ${unquoted(part)}`;
+  });
   return [
     [string.length ? `"${string.map(unquoted).join(" ")}"` : "", "string"],
     ...said.map((text, at) => /** @type {[string, "value"]} */ ([at < said.length - 1 ? `${text},` : text, "value"])),

@@ -1,6 +1,7 @@
 // Choose the layout that reads best in a pane, and write it as SVG.
 
 /** @import { Cell, Chip, Run, Wording } from "./graph_cells.js" */
+/** @import { Manner } from "./graph_rows.js" */
 /** @import { Part, Scene } from "./scene.js" */
 import { svgElement } from "./dom.js";
 import { cellsOf, FONT_SIZES, measured, NODE_HEIGHT } from "./graph_cells.js";
@@ -28,7 +29,15 @@ import { rowLayouts } from "./graph_rows.js";
 const MARGIN = 6;
 const LARGEST_SCALE = 1.45; // so that a graph of two nodes is not huge
 const COMFORTABLE_SCALE = 1.15; // from here on, a plainer layout is worth more than larger text
-const ROW_HEIGHTS = { tight: NODE_HEIGHT + 3, airy: NODE_HEIGHT + 9 };
+const TIGHT_ROW = NODE_HEIGHT + 3;
+/** From the easiest to read to the most compact. @type {(Manner & { leastScale: number, isTerse?: true })[]} */
+const ROW_MANNERS = [
+  { freedom: "rows", row: TIGHT_ROW + 6, hangsFromNode: true, leastScale: COMFORTABLE_SCALE },
+  { freedom: "rows", row: TIGHT_ROW + 2, hangsFromNode: true, leastScale: 1.05 },
+  { freedom: "rows", row: TIGHT_ROW, leastScale: 1 },
+  { freedom: "rows", row: TIGHT_ROW, isTerse: true, leastScale: 1 },
+  { freedom: "columns", row: TIGHT_ROW, isTerse: true, leastScale: 1 },
+];
 const SCROLLBAR = 10;
 
 /**
@@ -56,27 +65,21 @@ export function drawScene(scene, wording, pane) {
 function chooseLayout(scene, wording, room) {
   const root = cellsOf(scene, wording);
   if (wording.view === "paper") return rankLayout(root, true);
-  if (wording.view === "outline") return rowLayouts(root, Infinity, "outline", ROW_HEIGHTS.tight).slice(-1)[0];
+  if (wording.view === "outline")
+    return rowLayouts(root, Infinity, { freedom: "outline", row: TIGHT_ROW }).slice(-1)[0];
   const scaleOf = (/** @type {Size} */ { width, height }) =>
     Math.min(room.width / width, room.height / height, COMFORTABLE_SCALE);
   if (root.part.kind !== "box") {
     const ranked = rankLayout(root, false);
-    if (scaleOf(ranked) >= COMFORTABLE_SCALE) return ranked;
+    if (scaleOf(ranked) >= (wording.prefersArrows ? 1 : COMFORTABLE_SCALE)) return ranked;
   }
-  const terse = wording.folds === "attributes" ? cellsOf(scene, { ...wording, folds: "tersely" }) : root;
-  /** Each with the least scale at which it is taken. @type {[Cell, "rows" | "columns", number, number][]} */
-  const attempts = [
-    [root, "rows", ROW_HEIGHTS.airy, COMFORTABLE_SCALE],
-    [root, "rows", ROW_HEIGHTS.tight, 1],
-    [terse, "rows", ROW_HEIGHTS.tight, 1],
-    [terse, "columns", ROW_HEIGHTS.tight, 1],
-  ];
   /** @type {Layout[]} */
   let layouts = [];
-  for (const [cells, freedom, rowHeight, leastScale] of attempts) {
-    layouts = rowLayouts(cells, room.width, freedom, rowHeight);
+  for (const manner of ROW_MANNERS) {
+    const isTerse = manner.isTerse && wording.folds === "attributes";
+    layouts = rowLayouts(isTerse ? cellsOf(scene, { ...wording, folds: "tersely" }) : root, room.width, manner);
     const best = layouts.reduce((one, other) => (scaleOf(other) >= scaleOf(one) ? other : one));
-    if (scaleOf(best) >= leastScale) return best;
+    if (scaleOf(best) >= manner.leastScale) return best;
   }
   return layouts.findLast(({ width }) => width <= room.width - SCROLLBAR) ?? layouts[0];
 }
@@ -161,7 +164,8 @@ const outline = ({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-w
 
 /** Return the arrow from a mention to its concept. @param {Box} from @param {Box} to */
 function reference(from, to) {
-  const [x1, x2] = [from.x + from.width / 2, to.x + to.width / 2];
+  const side = to.x + to.width / 2 < from.x + from.width / 2 ? -1 : 1; // the middles are taken by the roles' arrows
+  const [x1, x2] = [from.x + from.width * (0.5 + 0.35 * side), to.x + to.width * (0.5 - 0.3 * side)];
   const leavesDown = to.y >= from.y;
   const arrivesDown = to.y > from.y;
   const [y1, y2] = [from.y + (leavesDown ? from.height : 0), to.y + (arrivesDown ? 0 : to.height)];

@@ -11,6 +11,11 @@ import { BADGE_ROOM, NODE_HEIGHT } from "./graph_cells.js";
  * One arrangement of some cells. `place` puts it at a point, and returns where a wire reaches each of its top cells.
  * @typedef {{ width: number, height: number, place: (x: number, y: number, placed: Placed) => End[] }} Block
  * @typedef {{ cell: Cell, x: number, y: number }} End
+ *
+ * @typedef {object} Manner
+ * @property {"outline" | "rows" | "columns"} freedom Whether children stand only below, also beside, or also in columns.
+ * @property {number} row The height of a row.
+ * @property {boolean} [hangsFromNode] Children are indented from their parent's node, and not just from its role.
  */
 
 const INDENT = 19;
@@ -21,10 +26,9 @@ const MOST_SPLITS = 12;
 
 /**
  * Return a tree's arrangements from the narrowest to the lowest. Only the first may be wider than `widest`.
- * @param {Cell} root @param {number} widest @param {"outline" | "rows" | "columns"} freedom
- * @param {number} row The height of a row. @returns {Layout[]}
+ * @param {Cell} root @param {number} widest @param {Manner} manner @returns {Layout[]}
  */
-export function rowLayouts(root, widest, freedom, row) {
+export function rowLayouts(root, widest, { freedom, row, hangsFromNode }) {
   /** Drop the blocks that are too wide, or that another beats. @param {Block[]} blocks */
   function best(blocks) {
     /** @type {Block[]} */
@@ -49,7 +53,10 @@ export function rowLayouts(root, widest, freedom, row) {
     return pairs.map(([a, b]) => joined(a, b, a.width + gap, 0));
   }
 
-  /** Stack by halves, so that a node with hundreds of children is placed without deep recursion. @param {Block[][]} each @returns {Block[]} */
+  /**
+   * Stack by halves, so that hundreds of children are placed without deep recursion.
+   * @param {Block[][]} each @returns {Block[]}
+   */
   function column(each) {
     const half = each.length >> 1;
     return half ? stacked(column(each.slice(0, half)), column(each.slice(half))) : (each[0] ?? []);
@@ -73,9 +80,10 @@ export function rowLayouts(root, widest, freedom, row) {
     const each = cell.children.map(arrangements);
     const single = column(each);
     const runsOn = freedom !== "outline" || (each.length === 1 && !cell.children[0].role);
+    const indent = INDENT + (hangsFromNode ? cell.roleWidth : 0);
     return best([
       ...(runsOn ? single.map((block) => beside(cell, row, block)) : []),
-      ...[...single, ...twoColumns(each, STUB + 4)].map((block) => below(cell, row, block)),
+      ...[...single, ...twoColumns(each, STUB + 4)].map((block) => below(cell, row, block, indent)),
     ]);
   }
 
@@ -149,10 +157,13 @@ function beside(cell, row, children) {
   return headed(cell, row, children, dx, 0, wire);
 }
 
-/** A second column's wires leave the node to the right, or pass under it. @param {Cell} cell @param {number} row @param {Block} children */
-function below(cell, row, children) {
+/**
+ * A second column's wires leave the node to the right, or from under it.
+ * @param {Cell} cell @param {number} row @param {Block} children @param {number} indent
+ */
+function below(cell, row, children, indent) {
   const right = cell.roleWidth + cell.width;
-  return headed(cell, row, children, INDENT, row, (x, y, end) => {
+  return headed(cell, row, children, indent, row, (x, y, end) => {
     const trunk = end.x - STUB;
     if (trunk > x + right) return `M${x + right} ${y}${turn(y, trunk, end)}`;
     return `M${trunk} ${y + NODE_HEIGHT / 2 - (trunk < x + cell.roleWidth ? 2 : 0)}${branch(trunk, end)}`;
