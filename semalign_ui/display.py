@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from typing import NamedTuple
-from urllib.parse import quote
 
 import streamlit as st
 
-from semalign_core.draw import themed
 from semalign_core.errors import SemAlignError
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -51,11 +49,6 @@ def show_table(
     cells = ("".join(f'<td class="{style(str(cell))}">{_cell(cell)}</td>' for cell in row) for row in rows)
     body = "".join(f"<tr>{row}</tr>" for row in cells)
     st.html(f'<div class="table" tabindex="0"><table><tr>{head}</tr>{body}</table></div>')
-
-
-def show_drawing(svg: str, description: str) -> None:
-    source = "data:image/svg+xml," + quote(themed(svg))
-    st.html(f'<img class="drawing" alt="{escape(description)}" src="{source}">')
 
 
 def run_script(script: str, name: str = "") -> None:

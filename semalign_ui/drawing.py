@@ -8,6 +8,7 @@ from semalign_core.align.conventions import Convention
 from semalign_core.draw import ROOT, Marks
 from semalign_core.model import Graph, Item, Record
 from semalign_core.project import Corpus
+from semalign_core.text import code_of
 from semalign_ui.workbench.payload import item_data
 from semalign_ui.workbench.scene import scene
 from semalign_ui.workbench.sources import read_program, read_source
@@ -38,7 +39,7 @@ def show_linked(record: Record, corpus: Corpus, found: list[int], key: str, *, h
     """Draw a record's graph under its sentence, as the Align page does, with the links of the `found` tokens lit."""
     layer = record.layer()
     item = item_data(Item(0, 0, "", record, "", layer.alignments if layer else (), [], []), corpus.convention)
-    content = {"item": item, "language": corpus.language, "isGold": bool(layer and layer.gold), "found": found}
+    content = {"item": item, "language": code_of(corpus.language), "isGold": bool(layer and layer.gold), "found": found}
     _show(key, content, record.graph.text, height)
 
 

@@ -15,7 +15,7 @@ from semalign_core.model import AnyRecord, Record
 from semalign_core.parse import MANIFEST, Model, Parser, find_model, parse_lines, read_sentences
 from semalign_core.paths import typed_path
 from semalign_core.project import AMR, DRS, Corpus, Project, Sent, What, list_models, models_folder, new_model_folder
-from semalign_core.text import load_language
+from semalign_core.text import code_of, load_language
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, progress_bar, show_heading, show_text
 from semalign_ui.drawing import show_drawing
@@ -125,13 +125,13 @@ def _show_graphs(parsed: _Parsed) -> None:
 def _offer_review(page: Page, parsed: _Parsed) -> None:
     model, count = parsed.model, parsed.graph_count
     kind = DRS if model.kind == "drs" else AMR
-    fitting = [c.name for c in page.corpora() if c.language == model.language and c.kind is kind]
+    fitting = [c.name for c in page.corpora() if code_of(c.language) == code_of(model.language) and c.kind is kind]
     default = f"Parsed {load_language(model.language).name} {model.kind.upper()}"
     with st.container(border=True):
         name = st.selectbox(
             "Corpus to review them in",
             list(dict.fromkeys([default, *fitting])),
-            key=f"review-corpus-{model.language}-{model.kind}",  # or it would reset whenever a corpus is added
+            key=f"review-corpus-{code_of(model.language)}-{model.kind}",  # or it would reset whenever a corpus is added
             persist_state="session",
             accept_new_options=True,
             help="Choose a corpus, or type a new name. Sentences that it has already stay as they are.",

@@ -1,5 +1,8 @@
-"""Graphs as pictures."""
+"""Graphs as pictures, and the marks with which a page draws how two graphs differ."""
 
-from semalign_core.draw.svg import ROOT, Marks, draw, themed
+from typing import Literal
 
-__all__ = ["ROOT", "Marks", "draw", "themed"]
+ROOT = "(root)"  # among the marks, it asks for an arrow into the root; no element has this id
+Marks = dict[str, Literal["matched", "missing", "extra", "new"]]
+
+__all__ = ["ROOT", "Marks"]

@@ -23,6 +23,7 @@ from semalign_core.lessons import (
 from semalign_core.model import Item, Status
 from semalign_core.project import StoreUnavailable
 from semalign_core.project.lessons.work import Study, read_answer
+from semalign_core.text import code_of
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.exchange import Exchange, or_refusal
 from semalign_ui.workbench.payload import item_data
@@ -133,7 +134,7 @@ def _step_data(work: Work, position: int) -> Json:
         "history": _history(work),
         "title": step.title,
         "text": to_html(step.text),
-        "language": step.language,
+        "language": code_of(step.language),
         "translation": step.translation,
         "isExample": step.is_example,
         "kinds": sorted(step.kinds),

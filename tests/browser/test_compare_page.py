@@ -30,7 +30,7 @@ def test_methods_side_by_side_on_a_corpus_and_a_sentence(store, page, tmp_path):
     cells = page.get_by_role("row", name="responder-01").get_by_role("cell")
     expect(cells.nth(1)).to_have_text("replicou")
     expect(cells.nth(2)).to_have_text("≠ (none)")
-    assert page.locator("img.drawing").evaluate("image => image.naturalWidth") > 0
+    expect(page.locator("#graph .node").first).to_be_visible()
 
 
 def test_the_reference_is_chosen_once_there_is_gold_too(store, page, bench):

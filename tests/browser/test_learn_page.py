@@ -27,7 +27,8 @@ class LessonBench(Workbench):
         expect(self.part("#coach h2")).to_have_text(step.title)
 
     def node(self, element):
-        return self.part(f"#graph [data-element='{element}']")  # a DRS's box has no text to click
+        shape = f"#graph [data-element='{element}']"
+        return self.part(f"{shape}:not(.box) > text, {shape}.box > rect")  # a DRS's box has no text to click
 
     def make(self, step, link):
         """Make a link as the lessons say to. In a DRS, a click takes the whole line."""
@@ -98,7 +99,7 @@ def test_a_student_finishes_a_lesson_with_one_mistake_and_the_teacher_finds_it(k
         bench.node(node).click()
         bench.drag(*words)
     bench.check("2 right, 1 wrong")
-    expect(bench.part("#graph .mark text")).to_have_text(["2✓", "1✗", "3✓"])
+    expect(bench.part("#graph .mark text")).to_have_text(["2✓", "3✓", "1✗"])
     expect(bench.part("[data-verdict=wrong]")).to_contain_text("too many words. Shortest span: Leave out articles")
     bench.press("s")
     expect(bench.part("#toast")).to_have_text("The solution comes after the hints.")

@@ -108,7 +108,7 @@ def test_umr_is_scored_as_documents_and_its_differing_relations_are_listed(store
     switch(page, "Frequent errors")
     expect(page.get_by_role("row", name="dine-01")).to_contain_text("eat-01")
     switch(page, "Worst pairs")
-    expect(page.locator("img.drawing")).to_have_count(2)
+    expect(page.locator("#graph svg")).to_have_count(2)
     switch(page, "Document relations")
     expect(page.get_by_role("gridcell", name=":full-negative")).to_have_count(1)
 

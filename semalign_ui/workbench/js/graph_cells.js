@@ -141,7 +141,7 @@ function foldedTexts(folded, isDrg, isTerse) {
     string = [],
     unsaid = [],
     values = [],
-  } = Object.groupBy(folded, ({ roleKind, role }) => {
+  } = Object.groupBy(folded, ({ roleKind }) => {
     if (roleKind === "string") return "string";
     return isTerse && roleKind === "detail" ? "unsaid" : "values";
   });
