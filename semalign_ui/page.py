@@ -1,6 +1,5 @@
 """The set-up that every page starts with, since a deep link runs a page without `app.py`."""
 
-import getpass
 from collections.abc import Callable, Collection
 from multiprocessing import spawn
 from pathlib import Path
@@ -10,6 +9,7 @@ import streamlit as st
 
 from semalign_core.errors import SemAlignError
 from semalign_core.project import Corpus, Project, Review, Role, clean_name
+from semalign_core.project.imports import login_name
 from semalign_ui import access
 from semalign_ui.display import literal, messages, run_script, show_text
 from semalign_ui.navigation import HOME, LEADS, show_links
@@ -120,7 +120,7 @@ class Page:
     def _initial_annotator(self) -> str:
         """Return a new tab's annotator. The workbench keeps the name in its URL, so a reload never changes it."""
         with messages(stop=True):
-            return clean_name(st.query_params.get("by") or self.project.last_annotator or _login_name(), "annotator")
+            return clean_name(st.query_params.get("by") or self.project.last_annotator or login_name(), "annotator")
 
 
 class SignedOut(SemAlignError):
@@ -143,10 +143,3 @@ def _keep_pages_out_of_workers() -> None:
         return {key: value for key, value in prepare(name).items() if key != "init_main_from_path"}
 
     spawn.get_preparation_data = without_page
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return "annotator"

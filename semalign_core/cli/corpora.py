@@ -20,6 +20,8 @@ def import_(
     files: CorpusFiles,
     corpus: Annotated[str, typer.Option(help="The name to store it under; an existing corpus is added to.")],
     lang: options.LanguageCode,
+    gold: Annotated[bool, typer.Option("--gold", help="Take the links in the files as accepted.")] = False,
+    annotator: Annotated[str, typer.Option(help="Whose gold they are; by default the corpus's only annotator's.")] = "",
     method: options.MethodName = Method.SEMALIGN,
     vectors: options.Vectors = None,
     encoder: options.EncoderName = "",
@@ -29,9 +31,11 @@ def import_(
     processes: options.Processes = options.CORES,
     encoding: options.Encoding = "utf-8",
 ) -> None:
-    """Store a corpus for review. Alignments in the file become its proposals."""
+    """Store a corpus for review. Alignments in the file become its proposals or, with --gold, its gold."""
     from semalign_core.project import Project
 
+    if annotator and not gold:
+        raise typer.BadParameter("--annotator says whose gold the links are, so it needs --gold")
     source, settings = Source(files, encoding, lang, leamr), Settings(vectors, encoder, threshold, lemmatiser)
     aligner = options.chosen_aligner(lang, method, settings)
     with Project(create=True) as project, source.progress("Importing") as advance:
@@ -40,6 +44,7 @@ def import_(
             source.pieces(),
             aligner,
             file_name=source.documents.file_name,
+            gold_of=(annotator or project.imports.usual_annotator(corpus)) if gold else "",
             remake=aligner_maker(lang, method, settings),
             processes=processes,
             on_progress=advance,

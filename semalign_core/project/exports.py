@@ -24,6 +24,7 @@ from semalign_core.formats import Format, choose_format, formats_for, jsonl, met
 from semalign_core.model import FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Links, Origin, Record, Status
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
+from semalign_core.project.given_gold import FLAG
 from semalign_core.project.matching import RECORD_START
 from semalign_core.project.review import Learner
 from semalign_core.project.team.campaign import Campaign
@@ -34,7 +35,6 @@ from semalign_core.wording import counted
 
 BATCH_SIZE, LEAST_BATCHES = 1000, 6
 _Made = TypeVar("_Made")
-_FLAG = "# ::flagged"
 _ASIDE_KEYS = ('"before": ', '"is_last": ', r'"after": "\n#', r'"after": "\r\n#')  # as a stored record has them
 _BLANK_START = re.compile(r"\A\s*\n")
 _ITEM = (
@@ -251,9 +251,9 @@ def _with_note_and_flag(header: tuple[str, ...], decision: Any) -> tuple[str, ..
     """Return a record's comment lines with the decision's note and flag in place of the file's."""
     lines = [line for line in header if not (decision.note and line.startswith("# ::note "))]
     if decision.status != Status.DRAFT:
-        lines = [line for line in lines if line != _FLAG]
+        lines = [line for line in lines if line != FLAG]
     if decision.status == Status.FLAGGED:
-        lines.append(_FLAG)
+        lines.append(FLAG)
     if decision.note:
         lines.append(metadata.comment([("note", decision.note)]))
     return tuple(lines)

@@ -6,6 +6,7 @@ until it is whole. An existing one takes the rows as a new release: `releases` m
 `journal` applies the changes so that they can be undone.
 """
 
+import getpass
 import hashlib
 import json
 import uuid
@@ -24,9 +25,9 @@ from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import Piece, jsonl, peek
 from semalign_core.formats.corpus import in_document
-from semalign_core.model import FROM_FILE, AnyRecord, BadRecord, Kind, Labels, Layer, Links, Record
+from semalign_core.model import FINAL, FROM_FILE, AnyRecord, BadRecord, Kind, Labels, Layer, Links, Record
 from semalign_core.parallel import batched
-from semalign_core.project import journal, releases
+from semalign_core.project import given_gold, journal, releases
 from semalign_core.project.corpora import Corpus, clean_name, is_changing, last_position, require_live, updating_counts
 from semalign_core.project.decisions import Row
 from semalign_core.project.journal import ImportKind
@@ -36,7 +37,7 @@ from semalign_core.project.reports import Imported, Tally, describe_proposed, de
 from semalign_core.project.search import index_corpus
 from semalign_core.spool import Spool
 from semalign_core.store import Slices, Store, insert, links_to_text, now, streamed
-from semalign_core.store.schema import corpora, decisions, items
+from semalign_core.store.schema import corpora, decisions, items, tallies
 
 OnProgress = Callable[[int], None]  # is told how many records have been aligned
 _STEP, _ERASED_AT_ONCE, _REPORTED_AT_ONCE = 1000, 500, 100
@@ -65,6 +66,7 @@ class Imports:
         aligner: Aligner,
         *,
         file_name: str = "",
+        gold_of: str = "",
         remake: Callable[[], Aligner] | None = None,
         processes: int = 1,
         on_progress: OnProgress = lambda _: None,
@@ -74,6 +76,7 @@ class Imports:
 
         Records that come as pieces are parsed by the process that aligns them. Other `processes` get their aligner
         from `remake`; without it, they only help with the search index. Records of no document are of `file_name`.
+        The links that the records bring are accepted for the annotator that `gold_of` names.
         """
         given = (r if isinstance(r, Piece) else Piece(r.line, partial(copy, r)) for r in records)
         first, pieces = peek(in_document(piece, file_name) if file_name else piece for piece in given)
@@ -86,7 +89,16 @@ class Imports:
                 yield from (row for row, _ in step)
 
         kind = DRS if first.read().is_drs else AMR
-        return import_rows(self._store, name, kind, aligner.language.code, rows(), aligner, processes)
+        return import_rows(self._store, name, kind, aligner.language.code, rows(), aligner, processes, gold_of=gold_of)
+
+    def usual_annotator(self, name: str) -> str:
+        """Return whose gold an import into this corpus is: its only annotator's, else the app's last user's."""
+        with self._store.reading() as connection:
+            query = select(tallies.c.annotator).join(corpora).where(corpora.c.live_name == clean_name(name, "corpus"))
+            known = sorted(set(connection.scalars(query)) - {FINAL})
+        if len(known) > 1:
+            raise SemAlignError(f"{name} has several annotators ({', '.join(known)}); name one with --annotator")
+        return known[0] if known else self._store.setting("annotator") or login_name()
 
     def propose_again(self, corpus: Corpus, aligner: Aligner, on_progress: OnProgress = lambda _: None) -> str:
         """Replace the stored proposals, and say how many changed. Each decision keeps the proposal it was made on."""
@@ -130,6 +142,14 @@ class Imports:
         return describe_undone(corpus, journal.complete(self._store, last.id, "undoing"))
 
 
+def login_name() -> str:
+    """Return the name under which the user of this computer annotates, until they choose another."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "annotator"
+
+
 def import_rows(
     store: Store,
     name: str,
@@ -138,12 +158,17 @@ def import_rows(
     rows: Iterable[Row],
     aligner: Aligner | None = None,
     processes: int = 1,
+    *,
+    gold_of: str = "",
 ) -> Imported:
     """Store all the rows or none, with what the `aligner` has learnt from them.
 
     A name that does not fit is refused before the first row is asked for.
     """
-    target, unreadable = _Target(clean_name(name, "corpus"), kind, language), 0
+    target, unreadable = (
+        _Target(clean_name(name, "corpus"), kind, language, gold_of and clean_name(gold_of, "annotator")),
+        0,
+    )
     with store.reading() as connection:
         target.find(connection)
     with Spool[Row]() as spooled:
@@ -152,13 +177,15 @@ def import_rows(
             unreadable += not row["readable"]
         if unreadable == len(spooled):
             raise _nothing_readable(spooled)
+        if gold_of and not any(given_gold.has_gold(jsonl.read_record(row["record"])) for row in spooled):
+            raise SemAlignError("No record has links that could be taken as gold; SemAlign's own proposals are none")
         _erase_abandoned(store)
         imported = None
         while imported is None:  # another import may create the corpus first
             with store.reading() as connection:
                 corpus = target.find(connection)
             if corpus:
-                imported = _add_release(store, corpus, spooled, unreadable, _learnt(aligner))
+                imported = _add_release(store, corpus, spooled, unreadable, _learnt(aligner), target.gold_of)
             else:
                 imported = _create(store, target, spooled, unreadable, _learnt(aligner))
     index_corpus(store, imported.corpus, processes)
@@ -264,6 +291,7 @@ class _Target(NamedTuple):
     name: str
     kind: CorpusKind
     language: str
+    gold_of: str
 
     def find(self, connection: Connection) -> Corpus | None:
         """Return the corpus of this name, and refuse one that holds something else."""
@@ -279,10 +307,12 @@ class _Target(NamedTuple):
         return corpus
 
 
-def _add_release(store: Store, corpus: Corpus, rows: Sequence[Row], unreadable: int, learnt: str | None) -> Imported:
+def _add_release(
+    store: Store, corpus: Corpus, rows: Sequence[Row], unreadable: int, learnt: str | None, gold_of: str
+) -> Imported:
     def plan(connection: Connection) -> tuple[Sequence[Change], Tally]:
-        changes = releases.find_changes(connection, corpus.id, rows)
-        return changes, Tally(Counter(unchanged=len(rows) - len(changes), unreadable=unreadable))
+        changes = releases.find_changes(connection, corpus.id, rows, with_unchanged=bool(gold_of))
+        return changes, Tally(Counter(unchanged=len(rows) - len(changes), unreadable=unreadable), gold_of=gold_of)
 
     learnt = learnt if 2 * len(rows) >= corpus.item_count else None  # a few corrected records teach too little
     return _imported(store, corpus.id, journal.apply(store, corpus.id, ImportKind.RELEASE, plan, learnt))
@@ -290,7 +320,8 @@ def _add_release(store: Store, corpus: Corpus, rows: Sequence[Row], unreadable: 
 
 def _create(store: Store, target: _Target, rows: Sequence[Row], unreadable: int, learnt: str | None) -> Imported | None:
     """Store a new corpus. Return None if another import has taken its name, or erased it as abandoned, meanwhile."""
-    tally, uid, labels = Tally(Counter(first=1, added=len(rows), unreadable=unreadable)), uuid.uuid4().hex, Labels()
+    tally = Tally(Counter(first=1, added=len(rows), unreadable=unreadable), gold_of=target.gold_of)
+    uid, labels = uuid.uuid4().hex, Labels()
     values = {"uid": uid, "name": target.name, "language": target.language, "created_at": now(), "loading_at": now()}
     counts = dict.fromkeys(("item_count", "bad_count", "problem_count", "revision"), 0)
     with Slices(store) as slices:
@@ -304,6 +335,10 @@ def _create(store: Store, target: _Target, rows: Sequence[Row], unreadable: int,
             with updating_counts(connection, corpus_id, []):
                 placed = [row | {"position": at, "label": labels.take(row["label"])} for at, row in step]
                 connection.execute(items.insert().values(corpus_id=corpus_id), placed)
+            if target.gold_of:
+                added = select(items.c.id, items.c.record).filter_by(corpus_id=corpus_id)
+                given = dict(connection.execute(added.where(items.c.position >= step[0][0])).all())
+                tally.counts.update(given_gold.accept(connection, corpus_id, target.gold_of, uid, given).values())
         if target.find(connection):
             return None
         connection.execute(own.values(live_name=target.name, loading_at=None))
@@ -325,7 +360,11 @@ def _erase_abandoned(store: Store) -> None:
     with Slices(store) as slices:
         while corpus_id := (connection := slices.turn()).scalar(abandoned):
             last = select(items.c.id).filter_by(corpus_id=corpus_id).order_by(items.c.position.desc())
-            if not connection.execute(items.delete().where(items.c.id.in_(last.limit(_ERASED_AT_ONCE)))).rowcount:
+            if item_ids := connection.scalars(last.limit(_ERASED_AT_ONCE)).all():
+                given_gold.erase(connection, corpus_id, item_ids)
+                connection.execute(items.delete().where(items.c.id.in_(item_ids)))
+            else:
+                connection.execute(tallies.delete().filter_by(corpus_id=corpus_id))
                 connection.execute(corpora.delete().filter_by(id=corpus_id))
 
 
@@ -336,6 +375,7 @@ def _last_import(connection: Connection, corpus: Corpus) -> LastImport | None:
     is_proposing = entry.kind == ImportKind.PROPOSALS
     report = describe_proposed(corpus, tally) if is_proposing else Imported(corpus, tally).describe()
     obstacle = ""
-    if is_first and connection.scalar(select(decisions.c.id).filter_by(corpus_id=corpus.id).limit(1)):
+    by_people = select(decisions.c.id).filter_by(corpus_id=corpus.id).where(decisions.c.author != FROM_FILE)
+    if is_first and connection.scalar(by_people.limit(1)):
         obstacle = f"That import made {corpus.name}, and decisions have been made in it since"
     return LastImport(entry.id, entry.made_at, report, is_first, obstacle)

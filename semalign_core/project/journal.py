@@ -25,9 +25,9 @@ from sqlalchemy import Connection, bindparam, exists, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.model import GOLD, Action, Record
+from semalign_core.model import FROM_FILE, GOLD, Action, Record, Status
 from semalign_core.parallel import batched
-from semalign_core.project import releases
+from semalign_core.project import given_gold, releases
 from semalign_core.project.corpora import IS_UNDER_WAY, Stage, last_position, require_live, updating_counts
 from semalign_core.project.decisions import Row, same_tokens_and_graph
 from semalign_core.project.releases import Change, Merged
@@ -43,6 +43,7 @@ from semalign_core.store.schema import (
     items,
     knowledge,
     picks,
+    states,
     versions,
 )
 
@@ -241,6 +242,8 @@ class _Step:
     def __init__(self, connection: Connection, entry: Any) -> None:
         self.tally = Tally.from_text(entry.report)
         self._connection, self._entry, self._corpus_id = connection, entry, entry.corpus_id
+        self._flagged: dict[int, str] = {}  # the labels of the items whose links could not follow
+        self._key = str(entry.id)
         self._updates: dict[tuple[str, ...], list[Row]] = {}  # by the columns that they set
 
     def store(self) -> Row:
@@ -259,6 +262,9 @@ class _Step:
                     trace = self._write(item, self._merged(item, change), Cause.IMPORT)
                     traces.append(trace | {"at": change.number, "item_id": item.id})
             self._flush()
+            if self.tally.gold_of:
+                self._accept({change.number: change for change in changes}, traces)
+            self._count_flagged()
         if traces:
             self.tally.counts["changed"] += sum(trace["digest"] is not None for trace in traces)
             connection.execute(import_changes.update().filter_by(import_id=entry.id, number=bindparam("at")), traces)
@@ -282,9 +288,12 @@ class _Step:
                 else:
                     self._write(item, releases.taken_back(connection, item, earlier), Cause.UNDO)
             self._flush()
+            self.tally.counts["withdrawn"] += given_gold.withdraw(connection, self._corpus_id, self._key, stored)
+            self._count_flagged()
             unreadable = connection.scalars(select(items.c.id).where(items.c.id.in_(stored), ~items.c.readable)).all()
             for table in (assignments, picks):
                 connection.execute(table.delete().where(table.c.item_id.in_([*added, *unreadable])))
+            given_gold.erase(connection, self._corpus_id, added)
             connection.execute(versions.delete().where(versions.c.item_id.in_(added)))
             connection.execute(items.delete().where(items.c.id.in_(added)))
         self.tally.counts["removed"] += len(added)
@@ -312,6 +321,14 @@ class _Step:
             for change, row, item_id in zip(changes, rows, item_ids, strict=True)
         ]
 
+    def _accept(self, changes: dict[int, Any], traces: list[Row]) -> None:
+        """Take the links of this step's records as accepted."""
+        rows = {trace["item_id"]: json.loads(changes[trace["at"]].content) for trace in traces}
+        given = {item_id: row["record"] for item_id, row in rows.items()}
+        outcomes = given_gold.accept(self._connection, self._corpus_id, self.tally.gold_of, self._key, given)
+        for item_id, outcome in outcomes.items():
+            self.tally.add([outcome, *["changed"] * (outcome == "accepted")], rows[item_id]["label"])
+
     def _merged(self, item: Any, change: Any) -> Merged:
         """Return what a change makes of its item. A record that was repaired meanwhile keeps its own proposal."""
         columns = json.loads(change.content)
@@ -327,7 +344,7 @@ class _Step:
             columns = {"proposal": item.proposal} | merged.columns
             remapped = replace_record(connection, self._corpus_id, stored_from_row(item), columns, "", cause)
             if any(one.doubts for one in remapped):
-                outcomes.append("flagged")
+                self._flagged[item.id] = new.get("label", item.label)
             if any(one.before.status not in GOLD and one.after.status in GOLD for one in remapped):
                 outcomes.append("gold_again")
         if "label" in new:
@@ -342,6 +359,12 @@ class _Step:
             earlier["proposal"] = item.proposal
         digest = _digest(new.get("record", item.record))
         return {"version": item.version + merged.is_version, "digest": digest, "content": _to_text(earlier)}
+
+    def _count_flagged(self) -> None:
+        """Count the items that this step has flagged, unless the file's gold has settled them again."""
+        query = select(states.c.item_id).where(states.c.item_id.in_(self._flagged), states.c.status != Status.ACCEPTED)
+        for item_id in sorted(set(self._connection.scalars(query))) if self._flagged else ():
+            self.tally.add(["flagged"], self._flagged[item_id])
 
     def _flush(self) -> None:
         for rows in self._updates.values():
@@ -358,7 +381,8 @@ class _Step:
             if isinstance(old, Record) and isinstance(new, Record) and same_tokens_and_graph(old, new):
                 return False
         d, v = decisions.c, versions.c
-        is_decided = exists().where(d.item_id == item.id, d.version >= change.version, d.action != Action.REPAIR)
+        by_a_person = (d.action != Action.REPAIR) & (d.author != FROM_FILE)
+        is_decided = exists().where(d.item_id == item.id, d.version >= change.version, by_a_person)
         is_repaired = exists().where(v.item_id == item.id, v.number >= change.version, v.cause.in_(BY_HAND))
         return bool(self._connection.scalar(select(is_decided | is_repaired)))
 

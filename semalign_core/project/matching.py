@@ -85,10 +85,20 @@ class Matcher:
         self._free = {item.id: item for item in self.stored}  # those that no row has taken yet
         self.documents: list[str] = []  # of each row
         self._is_local: list[bool] = []  # whether its id means something only within its document
+        shared = Counter[tuple[str, str]]()  # records, by a given document and a stored one
+        holders: dict[str, str] = {}  # the document that has a fingerprint, if only one has
+        for item in self.stored:
+            holders[item.fingerprint] = "" if item.fingerprint in holders else item.document
         for row in rows:
             self.documents.append(sys.intern(jsonl.document_of(row["record"])))
             self._is_local.append(bool(_COUNTING_ID.fullmatch(row["label"])) or '"format": "umr"' in row["record"])
-        self._home = _same_documents({*self.documents}, {item.document for item in self.stored})
+            shared[self.documents[-1], holders.get(row["fingerprint"], "")] += 1
+        sizes = Counter(self.documents)
+        self._home = _same_documents({*sizes}, {item.document for item in self.stored})
+        present = {"", *self._home.values()}
+        for (ours, theirs), records in shared.items() if len(sizes) > 1 else ():
+            if 2 * records > sizes[ours] and ours not in self._home and theirs not in present:  # it was renamed
+                self._home[ours] = theirs
 
     def match(self) -> _Matches:
         """Return the item of each row that has one."""
