@@ -18,7 +18,7 @@ from semalign_core.formats import EXPECTED, Documents, Format, Loss, TextFile, c
 from semalign_core.formats.document_output import DocumentWriter, describe_losses, gathered, names_container
 from semalign_core.formats.replacement import check_replacement, check_text_kept
 from semalign_core.model import AnyRecord, Loaded, Record
-from semalign_core.text import load_language, with_tokens
+from semalign_core.text import choose_language, with_tokens
 
 
 def load(path: FileName | Iterable[FileName], *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
@@ -50,7 +50,7 @@ def loads(text: str, *, lang: str = "") -> list[AnyRecord]:
 
 def align(
     records: Iterable[AnyRecord],
-    lang: str,
+    lang: str | Path,
     method: Literal["semalign", "wmd", "rules", "statistical"] = "semalign",
     *,
     vectors: FileName | None = None,
@@ -63,15 +63,15 @@ def align(
     settings = Settings(Path(vectors) if vectors else None, encoder, threshold, choose(Backend, lemmatiser))
     if unused := settings.unused_by(chosen):
         raise SemAlignError(f"The method {chosen} does not use {unused[0]}")
-    return list(aligning.align(loaded(records), make_aligner(lang, chosen, settings)))
+    return list(aligning.align(loaded(records), make_aligner(choose_language(lang).definition, chosen, settings)))
 
 
-def search(records: Iterable[AnyRecord], query: str, lang: str) -> list[AnyRecord]:
+def search(records: Iterable[AnyRecord], query: str, lang: str | Path) -> list[AnyRecord]:
     """Return the records that match a query, as on the Explore page."""
     from semalign_core.explore import Index
     from semalign_core.explore.search import search as find
 
-    listed, language = list(loaded(records)), load_language(lang)
+    listed, language = list(loaded(records)), choose_language(lang)
     tokenised = (with_tokens(record, language) if isinstance(record, Record) else record for record in listed)
     return [listed[place] for place in find(Index.of_records(tokenised, language), query).items]
 
@@ -125,7 +125,7 @@ def dumps(records: Iterable[AnyRecord], format: str = "") -> str:
 
 
 def _dump_documents(records: list[AnyRecord], target: Path, named: Format | None, replaces: bool) -> None:
-    writer, folder = DocumentWriter(named, "", with_links=_has_links(records)), target.resolve()
+    writer, folder = DocumentWriter(named, with_links=_has_links(records)), target.resolve()
     in_place = defaultdict[Path, list[tuple[Loaded, AnyRecord]]](list)
     for at, record in enumerate(records):
         if not record.document and record.origin and record.origin.loaded:

@@ -1,12 +1,15 @@
 """The Export menu: choose whose gold, which records and which format, and download them."""
 
+import io
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
 import streamlit as st
 
 from semalign_core.formats import Format, write
+from semalign_core.formats.document_output import DocumentWriter, gathered
 from semalign_core.model import FINAL
 from semalign_core.project import Corpus, Export, Standing, What
 from semalign_core.wording import counted
@@ -22,7 +25,7 @@ class _File(NamedTuple):
     """A download, whose text is made on the click. LEAMR's links have their graphs as a `companion`."""
 
     ending: str
-    text: Callable[[], str]
+    text: Callable[[], str | bytes]
     what: What
     companion: "_File | None" = None
 
@@ -100,11 +103,23 @@ def _graphs_file(page: Page, export: Export) -> _File:
     elif to is default:
         remark = f"The corpus came as {came.upper()}, which has no room for the accepted links. "
     st.caption(remark + to.codec.summary, width=400)
+    if export.has_documents and st.checkbox(
+        "A file for each document, in a zip archive", True, f"apart-{export.corpus.id}"
+    ):
+        writer = partial(
+            DocumentWriter, None if to is default else to, export.corpus.name, with_links=export.gold_count > 0
+        )
+        return _File(f"{what}.zip", lambda: _zipped(writer(), export, what), what)
 
     def file(to: Format, companion: _File | None = None) -> _File:
         return _File(f"{what}{to.codec.suffix}", lambda: "".join(write(export.records(what), to)), what, companion)
 
     return file(to, file(Format(to.codec.companion.format)) if to.codec.companion else None)
+
+
+def _zipped(writer: DocumentWriter, export: Export, what: What) -> bytes:
+    writer.write_zip(gathered(export.records(what)), archive := io.BytesIO())
+    return archive.getvalue()
 
 
 def _table_file(page: Page, export: Export) -> _File:

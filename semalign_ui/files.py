@@ -9,11 +9,17 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import Documents, Upload, decode, decode_as_written
+from semalign_core.formats import Documents, Upload, decode
 from semalign_ui.page import Page
 
 _ENCODINGS = ["utf-8", "windows-1252", "gb18030", "big5", "macintosh", "utf-16le"]
-_TYPES = {"csv": "text/csv", "svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
+_TYPES = {
+    "csv": "text/csv",
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "pdf": "application/pdf",
+    "zip": "application/zip",
+}
 _LONGEST_STEM = 80
 
 
@@ -23,10 +29,10 @@ def choose_encoding(key: str, *, lasts: bool = False) -> str:
     return st.selectbox("Encoding", _ENCODINGS, key=key, help=hint, persist_state="session" if lasts else None)
 
 
-def read_upload(file: UploadedFile, encoding: str, *, as_written: bool = False) -> str:
-    """Return a file's text, `as_written` with its own line ends. The encoding applies only if it is not UTF-8."""
+def read_upload(file: UploadedFile, encoding: str) -> str:
+    """Return a file's text. The encoding applies only if it is not UTF-8."""
     with blaming(file.name):
-        if not (text := _decode(file.getvalue(), encoding, as_written)).strip():
+        if not (text := _decode(file.getvalue(), encoding)).strip():
             raise SemAlignError("The file is empty")
     return text
 
@@ -39,7 +45,11 @@ def uploaded_documents(
     only: str = "",
 ) -> Documents:
     """Return the documents in uploaded files and archives. They can be read any number of times."""
-    return Documents([Upload(file.name, file.getvalue()) for file in files], encoding, language, columns, only=only)
+    return Documents(uploads(files), encoding, language, columns, only=only)
+
+
+def uploads(files: Iterable[UploadedFile]) -> list[Upload]:
+    return [Upload(file.name, file.getvalue()) for file in files]
 
 
 def offer_download(
@@ -59,10 +69,7 @@ def offer_download(
     st.download_button(label, contents, f"{name}.{ending}", mime, on_click="ignore", icon=":material/download:", **look)
 
 
-def _decode(data: bytes, encoding: str, as_written: bool) -> str:
-    def read(encoding: str) -> str:
-        return "".join(decode_as_written([data], encoding)) if as_written else decode(data, encoding)
-
+def _decode(data: bytes, encoding: str) -> str:
     with suppress(SemAlignError):
-        return read("utf-8")
-    return read(encoding)
+        return decode(data)
+    return decode(data, encoding)

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
@@ -93,6 +94,9 @@ def write_documents(
             message = "It is there already, so nothing was written; add --replace, or write somewhere else"
             raise SemAlignError(message, file=str(old))
 
+    if source and source.documents.is_lone:
+        name = source.documents.file_name
+        records = (record if record.document else replace(record, document=name) for record in records)
     writer.write(records if source and not source.documents.is_lone else gathered(records), output, check)
     for line in [*writer.describe_losses(quiet), f"{counted(writer.count, 'file')} written to {output}"]:
         warn(line)

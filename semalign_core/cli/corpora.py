@@ -1,6 +1,5 @@
 """Commands on stored corpora, and on the whole project."""
 
-import re
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -98,7 +97,7 @@ def export(
         elif target and names_container(output, has_documents=chosen.has_documents):
             if only_gold and not chosen.gold_count:
                 raise SemAlignError("No record has been accepted yet; --what current writes them all")
-            writer = DocumentWriter(format, re.sub(r"\W+", "-", corpus.name), with_links=chosen.gold_count > 0)
+            writer = DocumentWriter(format, corpus.name, with_links=chosen.gold_count > 0)
             write_documents(chosen.records(What(what), processes), writer, target, EXPECTED, replaces=replace)
         else:
             to = chosen.format(format, target)

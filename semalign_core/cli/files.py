@@ -42,7 +42,7 @@ def align(
     chosen = (lang, method, Settings(vectors, encoder, threshold, lemmatiser))
     aligner = options.chosen_aligner(*chosen)
     if target and names_container(output, has_documents=not source.documents.is_lone):
-        writer = DocumentWriter(format, source.documents.file_name, with_links=True)
+        writer = DocumentWriter(format, with_links=True)
         finish = partial(_with_proposals_apart, writer, source.is_in(target))
         records = chain.from_iterable(reported(source, "Aligning", aligned(source, aligner, chosen, finish, processes)))
         write_documents(records, writer, target, EXPECTED, source, replaces=replace)
@@ -72,7 +72,7 @@ def convert(
     keep_apart(target := Path(output) if output else None, *(leamr or ()))
     source = Source(files, encoding, lang, leamr)
     if target and names_container(output, has_documents=not source.documents.is_lone):
-        writer = DocumentWriter(to, source.documents.file_name, with_links=bool(leamr))
+        writer = DocumentWriter(to, with_links=bool(leamr))
         records = reported(source, "Converting", _read(source, pmb))
         write_documents(records, writer, target, source=source, replaces=replace)
         return

@@ -6,15 +6,7 @@ the formats themselves. `decoding`, `lines`, `table`, `metadata` and `penman` ar
 """
 
 from semalign_core.formats.corpus import Format, choose_format, formats_for, peek, read, source_format, write
-from semalign_core.formats.decoding import (
-    STANDARD_STREAM,
-    TextFile,
-    decode,
-    decode_as_written,
-    decode_lines,
-    normalise,
-    read_text,
-)
+from semalign_core.formats.decoding import STANDARD_STREAM, TextFile, decode, decode_lines, normalise, read_text
 from semalign_core.formats.documents import Document, Documents, Upload
 from semalign_core.formats.lines import Piece, Text, numbered, with_head
 from semalign_core.formats.losses import EXPECTED, Loss, describe
@@ -33,7 +25,6 @@ __all__ = [
     "Upload",
     "choose_format",
     "decode",
-    "decode_as_written",
     "decode_lines",
     "describe",
     "encoded",

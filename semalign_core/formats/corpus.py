@@ -21,6 +21,7 @@ from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, joined, with_origins
 from semalign_core.model import AnyRecord, BadRecord, Record
 from semalign_core.spool import Spool
+from semalign_core.text import code_of
 
 __all__ = ["Format"]
 
@@ -40,6 +41,7 @@ def read(text: Text | Documents, language: str = "") -> Iterator[AnyRecord]:
 
 def split(text: Text | Documents, language: str = "") -> Iterator[Piece[AnyRecord]]:
     """Return a corpus's records unparsed, so that other processes can parse them. An empty corpus is refused."""
+    language = code_of(language)
     if not isinstance(text, Documents):
         return peek(with_origins(text, partial(_split, language=language)))[1]
     with blaming(str(text)):

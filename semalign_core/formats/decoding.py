@@ -98,11 +98,6 @@ def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8", errors: str =
         yield unfinished
 
 
-def decode_as_written(chunks: Iterable[bytes], encoding: str = "utf-8") -> Iterator[str]:
-    """Yield the lines with their own ends, and with UTF-8's byte-order mark."""
-    return _as_written(_unpacked(chunks, MAX_WHOLE_FILE_MEGABYTES), encoding)
-
-
 def _as_written(remaining: Iterator[bytes], encoding: str) -> Iterator[str]:
     start, remaining = with_start(remaining)
     count, unfinished = 0, "\ufeff" * start.startswith(codecs.BOM_UTF8)

@@ -53,10 +53,10 @@ def gathered(records: Iterable[AnyRecord]) -> Iterator[AnyRecord]:
 class DocumentWriter:
     """Writes each document in the format that is `named`, else in its own, unless that lacks room `with_links`.
 
-    Records of no document go into a file called `unnamed`, with the format's ending if it has none.
+    Records of no document go into a file that is called after `unnamed`.
     """
 
-    def __init__(self, named: Format | None, unnamed: str, *, with_links: bool = False) -> None:
+    def __init__(self, named: Format | None, unnamed: str = "corpus", *, with_links: bool = False) -> None:
         self._named, self._unnamed, self._with_links = named, unnamed, with_links
         self._losses = defaultdict[Format, Counter[Loss]](Counter)
         self.count = 0
@@ -111,8 +111,8 @@ class DocumentWriter:
 
     def _file_name(self, document: str, came: Format, to: Format) -> str:
         """Return a name that leads neither upwards nor into a hidden folder, whatever a JSON Lines file has said."""
-        name = re.sub(r"(?:^|(?<=/))\.", "_", relative_name(document) or relative_name(self._unnamed)) or "corpus"
-        return with_ending(name, came, to) if document or PurePosixPath(name).suffix else name + to.codec.suffix
+        name = re.sub(r"(?:^|(?<=/))\.", "_", relative_name(document))
+        return with_ending(name, came, to) if name else re.sub(r"\W+", "-", self._unnamed) + to.codec.suffix
 
     def _file(self, name: str, records: Iterable[AnyRecord], to: Format, losses: Counter[Loss]) -> _File:
         self.count += 1

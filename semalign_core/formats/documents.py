@@ -20,6 +20,7 @@ from semalign_core.formats.codecs import Format, recognise
 from semalign_core.formats.decoding import STANDARD_STREAM, TextFile, is_workbook, stored_bytes, with_start
 from semalign_core.limits import MAX_FILE_MEGABYTES, MAX_WHOLE_FILE_MEGABYTES
 from semalign_core.model import Record
+from semalign_core.text import code_of
 from semalign_core.wording import counted
 
 _OF_GRAPHS = re.compile(r"\.(?:amr|umr|sbn|jamr|isi|ibm|mrp)(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
@@ -70,11 +71,12 @@ class Documents:
         self._sources: list[Path | Upload] = [sources] if isinstance(sources, Path) else list(dict.fromkeys(sources))
         if not self._sources:
             raise SemAlignError("No file is named")
-        self.encoding, self.language, self.columns = encoding, language, columns or {}
+        self.encoding, self.language, self.columns = encoding, code_of(language), columns or {}
         self._only, self._holds = only, holds
         self._is_upload = isinstance(self._sources[0], Upload)
         self._megabytes = MAX_WHOLE_FILE_MEGABYTES if self._is_upload else MAX_FILE_MEGABYTES
         self.position = self.size = 0  # in bytes as they are stored, for a progress bar
+        self.place = ""  # of the latest document
         self.is_lone = False  # known once the first document has been yielded
         self.paths: list[str] = []  # of the files on disk that were read
         self.doubted: list[str] = []  # the files that were left out for their content, and not for their names
@@ -219,10 +221,12 @@ class Documents:
         return any(isinstance(piece.read(), Record) for piece in pieces)
 
     def _document(self, member: Member) -> Document:
-        chunks, encoding = member.chunks, self.encoding
+        chunks, encoding, self.place = member.chunks, self.encoding, member.place
         if self._is_upload:
             with blaming(member.place):
                 chunks = list(chunks)
+                if not any(map(bytes.strip, chunks)):
+                    raise SemAlignError("The file is empty")
             encoding = "utf-8" if encoding == "utf-8" or _is_utf8(chunks) else encoding
         text = TextFile(Path(member.place), encoding, megabytes=self._megabytes, stored=chunks)
         return Document(member.name, member.place, text)

@@ -38,6 +38,7 @@ from semalign_core.project.search import index_corpus
 from semalign_core.spool import Spool
 from semalign_core.store import Slices, Store, insert, links_to_text, now, streamed
 from semalign_core.store.schema import corpora, decisions, items, tallies
+from semalign_core.text import code_of, load_language
 
 OnProgress = Callable[[int], None]  # is told how many records have been aligned
 _STEP, _ERASED_AT_ONCE, _REPORTED_AT_ONCE = 1000, 500, 100
@@ -89,7 +90,9 @@ class Imports:
                 yield from (row for row, _ in step)
 
         kind = DRS if first.read().is_drs else AMR
-        return import_rows(self._store, name, kind, aligner.language.code, rows(), aligner, processes, gold_of=gold_of)
+        return import_rows(
+            self._store, name, kind, aligner.language.definition, rows(), aligner, processes, gold_of=gold_of
+        )
 
     def usual_annotator(self, name: str) -> str:
         """Return whose gold an import into this corpus is: its only annotator's, else the app's last user's."""
@@ -185,7 +188,7 @@ def import_rows(
             with store.reading() as connection:
                 corpus = target.find(connection)
             if corpus:
-                imported = _add_release(store, corpus, spooled, unreadable, _learnt(aligner), target.gold_of)
+                imported = _add_release(store, corpus, target, spooled, unreadable, _learnt(aligner))
             else:
                 imported = _create(store, target, spooled, unreadable, _learnt(aligner))
     index_corpus(store, imported.corpus, processes)
@@ -300,22 +303,26 @@ class _Target(NamedTuple):
         corpus = Corpus.from_row(row)
         if corpus.kind is not self.kind:
             raise SemAlignError(f"The corpus {self.name} holds {corpus.kind.name}; choose another name")
-        if corpus.language != self.language:
-            raise SemAlignError(
-                f"The corpus {self.name} is in another language ({corpus.language}); choose another name"
-            )
+        if code_of(corpus.language) != code_of(self.language):
+            language = load_language(corpus.language).name
+            raise SemAlignError(f"The corpus {self.name} is in another language ({language}); choose another name")
         return corpus
 
 
 def _add_release(
-    store: Store, corpus: Corpus, rows: Sequence[Row], unreadable: int, learnt: str | None, gold_of: str
+    store: Store, corpus: Corpus, target: _Target, rows: Sequence[Row], unreadable: int, learnt: str | None
 ) -> Imported:
     def plan(connection: Connection) -> tuple[Sequence[Change], Tally]:
-        changes = releases.find_changes(connection, corpus.id, rows, with_unchanged=bool(gold_of))
-        return changes, Tally(Counter(unchanged=len(rows) - len(changes), unreadable=unreadable), gold_of=gold_of)
+        changes = releases.find_changes(connection, corpus.id, rows, with_unchanged=bool(target.gold_of))
+        counts = Counter(unchanged=len(rows) - len(changes), unreadable=unreadable)
+        return changes, Tally(counts, gold_of=target.gold_of)
 
     learnt = learnt if 2 * len(rows) >= corpus.item_count else None  # a few corrected records teach too little
-    return _imported(store, corpus.id, journal.apply(store, corpus.id, ImportKind.RELEASE, plan, learnt))
+    tally = journal.apply(store, corpus.id, ImportKind.RELEASE, plan, learnt)
+    if target.language not in (corpus.language, code_of(target.language)):  # the user's own language file has changed
+        with store.writing() as connection:
+            connection.execute(corpora.update().filter_by(id=corpus.id).values(language=target.language))
+    return _imported(store, corpus.id, tally)
 
 
 def _create(store: Store, target: _Target, rows: Sequence[Row], unreadable: int, learnt: str | None) -> Imported | None:

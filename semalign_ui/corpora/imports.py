@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import PurePath
 from typing import NoReturn
 from uuid import uuid4
 
@@ -11,19 +10,22 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.align import aligner_maker
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import corpus
+from semalign_core.formats import Documents, corpus
 from semalign_core.formats.amr import leamr
+from semalign_core.formats.archives import stem
 from semalign_core.formats.pairs.dictionary import read_dictionary
-from semalign_core.formats.pairs.reader import read_pairs, read_parallel
+from semalign_core.formats.pairs.reader import read_parallel
+from semalign_core.formats.pairs.tables import pair_tables, split_tables
 from semalign_core.names import Method, Segmenter, Settings
 from semalign_core.names.parallel_files import read_text_files
 from semalign_core.parallel import default_processes
 from semalign_core.project import Corpus, Imported, LastImport
 from semalign_core.project.names.imports import OnProgress
-from semalign_core.text import language_codes, likely_language, load_language
+from semalign_core.text import likely_language
 from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, progress_bar, run_script, show_text
-from semalign_ui.files import choose_encoding, read_upload
+from semalign_ui.files import choose_encoding, read_upload, uploaded_documents, uploads
+from semalign_ui.language_choice import chosen_language, language_box, language_file_box
 from semalign_ui.method_settings import MethodChoice
 from semalign_ui.page import Page
 from semalign_ui.session import empty_forms, form_key
@@ -35,6 +37,10 @@ _METHODS = {
     GIVEN: ("Check the file's own", "Those in the column sbn_zh, each with a risk and reasons."),
 }
 _ENCODER_HELP = "Needs the neural extra. Try `sentence-transformers/LaBSE`."
+_GRAPH_FILES = "PENMAN, UMR, SBN, MRP, XML, tables or JSON Lines: one file, several, or a zip or tar archive"
+_FOLDER = "A folder with a file for each document. For hundreds of files, a zip archive is quicker"
+_GOLD_HELP = "They count as accepted by you, and the aligner learns from them. Your own decisions stay as they are."
+_TABLES = "A table with the columns en, zh and sbn_en; or several, or an archive of them"
 _EXAMPLE = "# ::snt Otters swim.\n(s / swim-01 :ARG0 (o / otter))"
 _TEXT_FILES = ("English sentences", "Chinese sentences", "English DRSs", "Chinese DRSs, to check")
 
@@ -53,10 +59,11 @@ def names_bar() -> Iterator[OnProgress]:
         yield lambda done, total: advance("Finding the names…" if done < total else "Storing…", done / max(total, 1))
 
 
-def _finish_import(imported: Imported) -> NoReturn:
+def _finish_import(imported: Imported, documents: Documents | None) -> NoReturn:
     """Empty the forms, and draw the page again with the report."""
     empty_forms()
-    _report(imported.describe(), imported.corpus, can_undo=imported.can_undo)
+    text = ". ".join(filter(None, [imported.describe(), documents and documents.note()]))
+    _report(text, imported.corpus, can_undo=imported.can_undo)
 
 
 def show_report(page: Page) -> Corpus | None:
@@ -119,7 +126,7 @@ class NameChoice:
             "Word links, if you have them: GIZA++'s A3.final, or Pharaoh", key=f"names-links-{key}"
         )
         with st.expander("More options"):
-            self._encoding = choose_encoding(f"names-encoding-{key}")
+            self.encoding = choose_encoding(f"names-encoding-{key}")
             self._parallel = st.file_uploader(
                 "More parallel text to learn from", accept_multiple_files=True, key=f"names-parallel-{key}"
             )
@@ -130,8 +137,8 @@ class NameChoice:
             segmenter = st.radio("Chinese words", list(Segmenter), horizontal=True, key=f"names-words-{key}")
         self._segmenter = str(segmenter)
 
-    def text(self, file: UploadedFile | None, *, as_written: bool = False) -> str:
-        return read_upload(file, self._encoding, as_written=as_written) if file else ""
+    def text(self, file: UploadedFile | None) -> str:
+        return read_upload(file, self.encoding) if file else ""
 
     def settings(self, page: Page) -> Settings:
         decided = page.project.names().earlier_spellings(page.annotator)
@@ -149,11 +156,9 @@ class NameChoice:
 def graph_import_form(page: Page) -> None:
     """Show the form for a file of graphs, and import it when it is sent."""
     with st.form(form_key("import")):
-        upload_tab, paste_tab = st.tabs(["Upload", "Paste"])
-        file = upload_tab.file_uploader(
-            "PENMAN (with or without JAMR or ISI alignments), AMR-BR XML, UMR, SBN or SemAlign JSON Lines",
-            key=form_key("file"),
-        )
+        upload_tab, folder_tab, paste_tab = st.tabs(["Upload", "Folder", "Paste"])
+        files = upload_tab.file_uploader(_GRAPH_FILES, accept_multiple_files=True, key=form_key("file"))
+        files = files + folder_tab.file_uploader(_FOLDER, accept_multiple_files="directory", key=form_key("folder"))
         pasted = paste_tab.text_area("Sentences and graphs", placeholder=_EXAMPLE, height=140, key=form_key("pasted"))
         left, right = st.columns(2)
         name = left.text_input(
@@ -162,11 +167,12 @@ def graph_import_form(page: Page) -> None:
             help="An existing corpus is added to; its decisions stay.",
             key=form_key("name"),
         )
-        language = right.selectbox(
-            "Language", ["", *language_codes()], format_func=lambda code: load_language(code).name if code else "Detect"
-        )
+        typed = language_box(right, "import-language")
+        is_gold = st.checkbox("The links in the files are gold", help=_GOLD_HELP, key=form_key("gold"))
         with st.expander("More options"):
             encoding = choose_encoding("encoding")
+            only = st.text_input("Only these files", placeholder="*/split/training/*", key=form_key("only")).strip()
+            own_language = language_file_box(form_key("language-file"))
             links = st.file_uploader(
                 "LEAMR alignments for these graphs (JSON)", accept_multiple_files=True, key=form_key("links")
             )
@@ -175,21 +181,28 @@ def graph_import_form(page: Page) -> None:
         if not st.form_submit_button("Import", type="primary"):
             return
         with outcome, messages():
-            if bool(file) == bool(pasted.strip()):
-                raise SemAlignError("Either upload a file or paste text" + (", not both" if file else ""))
-            text = read_upload(file, encoding, as_written=True) if file else pasted
+            if bool(files) == bool(pasted.strip()):
+                raise SemAlignError("Either upload a file or paste text" + (", not both" if files else ""))
+            language = chosen_language(typed, own_language)
+            documents = uploaded_documents(files, encoding, language, only=only) if files else None
             layers = [_read_links(one, encoding) for one in links]
-            with blaming(file.name if file else ""):
-                language = language or likely_language(corpus.read(text))
-                pieces = list(corpus.split(text, language))
+            language = language or likely_language(corpus.read(documents or pasted))
+            pieces = list(corpus.split(documents or pasted, language))
             records = leamr.attach((piece.read() for piece in pieces), layers) if layers else pieces
-            name = name.strip() or (PurePath(file.name).stem if file else "Pasted")
+            file_name = documents.file_name if documents else ""
             aligner, remake = choice.aligner(language), aligner_maker(language, choice.method, choice.settings)
             with record_bar(len(pieces)) as on_progress:
                 imported = page.project.imports.add(
-                    name, records, aligner, remake=remake, processes=default_processes(), on_progress=on_progress
+                    name.strip() or stem(file_name) or "Pasted",
+                    records,
+                    aligner,
+                    file_name=file_name,
+                    gold_of=page.annotator if is_gold else "",
+                    remake=remake,
+                    processes=default_processes(),
+                    on_progress=on_progress,
                 )
-            _finish_import(imported)
+            _finish_import(imported, documents)
 
 
 def _read_links(file: UploadedFile, encoding: str) -> leamr.Entries:
@@ -201,7 +214,7 @@ def name_import_form(page: Page) -> None:
     """Show the form for sentence pairs, and import them when it is sent."""
     with st.form(form_key("names-import")):
         table_tab, text_tab = st.tabs(["One table", "Parallel text files"])
-        table = table_tab.file_uploader("A table with the columns en, zh and sbn_en", key=form_key("names-table"))
+        tables = table_tab.file_uploader(_TABLES, accept_multiple_files=True, key=form_key("names-table"))
         files = [text_tab.file_uploader(label, key=form_key(label)) for label in _TEXT_FILES]
         name = st.text_input("Name of the corpus", placeholder="The file's name", key=form_key("names-name"))
         choices = NameChoice(form_key("import"), [*Method, GIVEN])
@@ -209,17 +222,16 @@ def name_import_form(page: Page) -> None:
         if not st.form_submit_button("Import the pairs", type="primary"):
             return
         with outcome, messages():
-            first = table or files[0]
-            if not first or bool(table) == any(files) or (not table and not files[2]):
+            first = tables[0] if tables else files[0]
+            if not first or bool(tables) == any(files) or (not tables and not files[2]):
                 raise SemAlignError("Upload either one table, or the files of sentences and their English DRSs")
-            if table:
-                with blaming(table.name):
-                    pairs = read_pairs(choices.text(table, as_written=True))
+            if documents := pair_tables(uploads(tables), choices.encoding) if tables else None:
+                pairs = [piece.read() for piece in split_tables(documents)]
             else:
                 pairs = read_text_files(*map(choices.text, files))
-            name, keep_given = name.strip() or PurePath(first.name).stem, choices.method == GIVEN
+            name, keep_given = name.strip() or stem(first.name), choices.method == GIVEN
             with names_bar() as on_progress:
                 imported = page.project.names().add(
                     name, pairs, choices.settings(page), on_progress, keep_given=keep_given
                 )
-            _finish_import(imported)
+            _finish_import(imported, documents)

@@ -1,0 +1,33 @@
+"""Sentence pairs that come as one table or as several, in a folder or an archive."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from semalign_core.errors import SemAlignError, blaming
+from semalign_core.formats.documents import Documents, Upload
+from semalign_core.formats.lines import Piece, with_head
+from semalign_core.formats.pairs.reader import is_pair_table, split_pairs
+from semalign_core.model import Pair
+
+
+def pair_tables(sources: Path | Iterable[Path] | Iterable[Upload], encoding: str = "utf-8") -> Documents:
+    """Return the files that have the columns `en`, `zh` and `sbn_en`."""
+    return Documents(sources, encoding, holds=is_pair_table)
+
+
+def split_tables(tables: Documents) -> Iterator[Piece[Pair]]:
+    """Yield the rows of all the tables. Where there are several, a problem names its own."""
+    for name, place, text in tables:
+        with blaming(place):
+            head, lines = with_head(text.with_ends())
+            if not head.strip():
+                raise SemAlignError("The file is empty")
+            for piece in split_pairs(lines):
+                yield piece._replace(read=partial(_read_in, piece.read, place)) if name else piece
+
+
+def _read_in(read: Callable[[], Pair], place: str) -> Pair:
+    pair = read()
+    return replace(pair, problems=tuple(replace(p, file=place) for p in pair.problems)) if pair.problems else pair
