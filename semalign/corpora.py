@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -16,36 +16,46 @@ from semalign_core.align import corpus as aligning
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import EXPECTED, Documents, Format, Loss, TextFile, corpus
 from semalign_core.formats.document_output import DocumentWriter, describe_losses, gathered, names_container
-from semalign_core.formats.replacement import check_replacement, check_text_kept
+from semalign_core.formats.replacement import check_not_workbook, check_replacement, check_text_kept
 from semalign_core.model import AnyRecord, Loaded, Record
 from semalign_core.text import choose_language, with_tokens
 
 
-def load(path: FileName | Iterable[FileName], *, lang: str = "", encoding: str = "utf-8") -> list[AnyRecord]:
+def load(
+    path: FileName | Iterable[FileName],
+    *,
+    lang: str = "",
+    encoding: str = "utf-8",
+    columns: Mapping[str, str] | None = None,
+) -> list[AnyRecord]:
     """Read the records, good and bad, of a file, several files, a folder or an archive.
 
-    `lang` chooses between columns such as sbn_en and sbn_zh, and between the PMB's files. Files that hold no records
-    are left out, with a warning unless their names show it.
+    `lang` chooses between columns such as sbn_en and sbn_zh, and between the PMB's files. `columns` may name a data
+    set's `sentence`, `graph` and `id` columns. Files that hold no records are left out, with a warning unless their
+    names show it.
     """
     paths = [Path(path)] if isinstance(path, str | PathLike) else list(map(Path, path))
-    documents = Documents(paths, encoding, lang)
+    documents = Documents(paths, encoding, lang, columns)
     records, found = list(corpus.read(documents)), []
     if documents.doubted:
         warnings.warn(documents.note(), stacklevel=2)
     for name, group in groupby(records, lambda record: "" if documents.is_lone else record.document):
         own, file = list(group), (documents.root / name if name else paths[0]).resolve()
         between = "".join(r.origin.before + r.origin.after for r in own if r.origin)
-        found += [replace(r, origin=r.origin._replace(loaded=Loaded(file, r, between))) if r.origin else r for r in own]
+        found += [
+            replace(r, origin=r.origin._replace(loaded=Loaded(file, r, between, columns))) if r.origin else r
+            for r in own
+        ]
     return found
 
 
-def loads(text: str, *, lang: str = "") -> list[AnyRecord]:
+def loads(text: str, *, lang: str = "", columns: Mapping[str, str] | None = None) -> list[AnyRecord]:
     """Read the records in a string.
 
     >>> [record.sentence.text for record in loads("# ::snt Otters swim\\n(s / swim-01 :ARG0 (o / otter))")]
     ['Otters swim']
     """
-    return list(corpus.read(text, lang))
+    return list(corpus.read(text, lang, columns))
 
 
 def align(
@@ -111,7 +121,7 @@ def dump(records: Iterable[AnyRecord], path: FileName, format: str = "", *, repl
         before = [old.record if old else new for old, new in zip(originals, listed, strict=True)]
         pairs = [(old, _with_peoples_links(new, old)) for old, new in zip(before, listed, strict=True)]
         listed = [new for _, new in pairs] if to.codec.holds_layers else listed
-        check = partial(_check_replacement, pairs, next(filter(None, originals)).between, target)
+        check = partial(_check_replacement, pairs, next(filter(None, originals)), target)
     corpus.write_file(listed, target, to, losses, check)
     _warn(describe_losses(losses, to, EXPECTED))
 
@@ -136,7 +146,7 @@ def _dump_documents(records: list[AnyRecord], target: Path, named: Format | None
 
     def check(old: Path, new: Path | None) -> None:
         if new and (pairs := in_place.get(old.resolve())):
-            _check_replacement([(original.record, wanted) for original, wanted in pairs], pairs[0][0].between, old, new)
+            _check_replacement([(original.record, wanted) for original, wanted in pairs], pairs[0][0], old, new)
         elif not replaces:
             message = "It is there already, so nothing was written; give replace=True, or write somewhere else"
             raise SemAlignError(message, file=str(old))
@@ -170,10 +180,11 @@ def _with_peoples_links(record: AnyRecord, original: AnyRecord) -> AnyRecord:
     return record
 
 
-def _check_replacement(pairs: list[tuple[AnyRecord, AnyRecord]], between: str, old: Path, new: Path) -> None:
+def _check_replacement(pairs: list[tuple[AnyRecord, AnyRecord]], loaded_as: Loaded, old: Path, new: Path) -> None:
     with blaming(old):
-        check_replacement(pairs, TextFile(new))
-        check_text_kept(between, TextFile(new))
+        check_not_workbook(old)
+        check_replacement(pairs, Documents(new, columns=loaded_as.columns))
+        check_text_kept(loaded_as.between, TextFile(new))
 
 
 def _warn(lines: list[str], stacklevel: int = 3) -> None:

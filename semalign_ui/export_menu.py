@@ -3,12 +3,12 @@
 import io
 from collections.abc import Callable
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import streamlit as st
 
-from semalign_core.formats import Format, write
+from semalign_core.formats import Format, workbook, write
 from semalign_core.formats.document_output import DocumentWriter, gathered
 from semalign_core.model import FINAL
 from semalign_core.project import Corpus, Export, Standing, What
@@ -19,6 +19,7 @@ from semalign_ui.page import Page
 
 _WHAT = {What.GOLD: "Gold only", What.CURRENT: "Gold plus proposals"}
 _TABLES = {"corpus": "Corrected corpus", "dictionary": "Dictionary", "corrections": "Corrections"}
+_KINDS_OF_TABLE = {"tsv": "TSV", "csv": "CSV", "xlsx": "Excel workbook"}
 
 
 class _File(NamedTuple):
@@ -111,6 +112,10 @@ def _graphs_file(page: Page, export: Export) -> _File:
         )
         return _File(f"{what}.zip", lambda: _zipped(writer(), export, what), what)
 
+    if to.codec.is_table and st.checkbox("As an Excel workbook", key=f"workbook-{export.corpus.id}"):
+        table = export.format(to, Path("_.xlsx"))
+        return _File(f"{what}.xlsx", lambda: workbook.from_text("".join(write(export.records(what), table))), what)
+
     def file(to: Format, companion: _File | None = None) -> _File:
         return _File(f"{what}{to.codec.suffix}", lambda: "".join(write(export.records(what), to)), what, companion)
 
@@ -131,5 +136,15 @@ def _table_file(page: Page, export: Export) -> _File:
         what = _choose_what(page, export, What.CURRENT)
     else:
         st.caption("Only what a person has decided, with no proposals.")
-    ending = f"{part}.csv" if st.checkbox("As CSV, for a spreadsheet", key=f"csv-{corpus.id}") else f"{part}.tsv"
-    return _File(ending, lambda: "".join(export.table(part, what, PurePath(ending))), what)
+    kind = st.radio(
+        "Save as",
+        list(_KINDS_OF_TABLE),
+        format_func=_KINDS_OF_TABLE.__getitem__,
+        horizontal=True,
+        key=f"csv-{corpus.id}",
+    )
+    if kind == "xlsx":
+        return _File(
+            f"{part}.xlsx", lambda: workbook.from_text("".join(export.table(part, what, PurePath("_.csv")))), what
+        )
+    return _File(f"{part}.{kind}", lambda: "".join(export.table(part, what, PurePath(f"_.{kind}"))), what)

@@ -19,6 +19,7 @@ _TYPES = {
     "png": "image/png",
     "pdf": "application/pdf",
     "zip": "application/zip",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _LONGEST_STEM = 80
 

@@ -9,7 +9,7 @@ import typer
 from semalign_core.align import THRESHOLD, Backend, Method, Settings, aligner_maker
 from semalign_core.cli import options
 from semalign_core.cli.batches import write_batches, write_documents, written
-from semalign_core.cli.terminal import CorpusFiles, CorpusOutput, Replace, Source, warn, write_output
+from semalign_core.cli.terminal import Columns, CorpusFiles, CorpusOutput, Replace, Source, warn, write_output
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import EXPECTED
 from semalign_core.formats.document_output import DocumentWriter, names_container
@@ -28,6 +28,7 @@ def import_(
     lemmatiser: options.Lemmatiser = Backend.SIMPLEMMA,
     leamr: options.LeamrFiles = None,
     processes: options.Processes = options.CORES,
+    columns: Columns = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Store a corpus for review. Alignments in the file become its proposals or, with --gold, its gold."""
@@ -35,7 +36,7 @@ def import_(
 
     if annotator and not gold:
         raise typer.BadParameter("--annotator says whose gold the links are, so it needs --gold")
-    source, settings = Source(files, encoding, lang, leamr), Settings(vectors, encoder, threshold, lemmatiser)
+    source, settings = Source(files, encoding, lang, leamr, columns), Settings(vectors, encoder, threshold, lemmatiser)
     aligner = options.chosen_aligner(lang, method, settings)
     with Project(create=True) as project, source.progress("Importing") as advance:
         imported = project.imports.add(

@@ -11,7 +11,7 @@ import typer
 from semalign_core.align import THRESHOLD, Backend, Method, Proposed, Settings, with_proposal
 from semalign_core.cli import options
 from semalign_core.cli.batches import Written, aligned, reported, write_batches, write_documents, written
-from semalign_core.cli.terminal import CorpusFiles, CorpusOutput, Replace, Source, keep_apart
+from semalign_core.cli.terminal import Columns, CorpusFiles, CorpusOutput, Replace, Source, keep_apart
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import EXPECTED, Format, Piece, choose_format, source_format
 from semalign_core.formats.document_output import DocumentWriter, names_container
@@ -34,11 +34,12 @@ def align(
     processes: options.Processes = options.CORES,
     output: CorpusOutput = "",
     replace: Replace = False,
+    columns: Columns = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Propose alignments for every record of a corpus."""
     keep_apart(target := Path(output) if output else None, vectors)
-    source = Source(files, encoding, lang)
+    source = Source(files, encoding, lang, columns=columns)
     chosen = (lang, method, Settings(vectors, encoder, threshold, lemmatiser))
     aligner = options.chosen_aligner(*chosen)
     if target and names_container(output, has_documents=not source.documents.is_lone):
@@ -66,11 +67,12 @@ def convert(
     processes: options.Processes = options.CORES,
     output: CorpusOutput = "",
     replace: Replace = False,
+    columns: Columns = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Write a corpus in another format, and say what that format cannot hold."""
     keep_apart(target := Path(output) if output else None, *(leamr or ()))
-    source = Source(files, encoding, lang, leamr)
+    source = Source(files, encoding, lang, leamr, columns)
     if target and names_container(output, has_documents=not source.documents.is_lone):
         writer = DocumentWriter(to, with_links=bool(leamr))
         records = reported(source, "Converting", _read(source, pmb))

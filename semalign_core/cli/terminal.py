@@ -17,10 +17,26 @@ from rich.progress import Progress
 from semalign_core.errors import Problem, SemAlignError, blaming
 from semalign_core.formats import STANDARD_STREAM, Documents, Piece, corpus, encoded, read_text, write_file
 from semalign_core.formats.amr import leamr
-from semalign_core.formats.documents import on_disk
-from semalign_core.formats.replacement import check_replacement
+from semalign_core.formats.documents import COLUMN_ROLES, on_disk
+from semalign_core.formats.replacement import check_not_workbook, check_replacement
 from semalign_core.model import AnyRecord
 
+
+def _named_columns(text: str) -> dict[str, str]:
+    columns = {
+        role.strip().lower(): name.strip() for role, _, name in (part.partition("=") for part in text.split(","))
+    }
+    if not columns.keys() <= {*COLUMN_ROLES} or not all(columns.values()):
+        raise typer.BadParameter(f"write it as in sentence=utt,graph=amr; the roles are {', '.join(COLUMN_ROLES)}")
+    return columns
+
+
+Columns = Annotated[
+    dict[str, str] | None,
+    typer.Option(
+        parser=_named_columns, metavar="ROLE=NAME,...", help="A data set's columns, as in sentence=utt,graph=amr."
+    ),
+]
 CorpusFiles = Annotated[
     list[Path],
     typer.Argument(metavar="FILE...", help="Graphs in any format that SemAlign reads: files, folders or archives."),
@@ -135,6 +151,7 @@ class Source:
         """Refuse unless the file `new` holds all that this corpus's file at `old` does."""
         encoding, language, columns = self.documents.encoding, self.documents.language, self.documents.columns
         with blaming(old):
+            check_not_workbook(old)
             originals = corpus.read(Documents(old, encoding, language, columns))
             check_replacement(((record, record) for record in originals), Documents(new, "utf-8", language, columns))
 

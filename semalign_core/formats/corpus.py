@@ -4,7 +4,7 @@ How each format is recognised, read and written is in the table of `codecs`.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import output, umr
-from semalign_core.formats.codecs import Format, recognise
+from semalign_core.formats import codecs, output, umr
+from semalign_core.formats.codecs import Format
 from semalign_core.formats.decoding import read_text
 from semalign_core.formats.documents import Documents
-from semalign_core.formats.lines import Piece, Text, with_head
+from semalign_core.formats.lines import Piece, Text
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, joined, with_origins
 from semalign_core.model import AnyRecord, BadRecord, Record
@@ -26,24 +26,26 @@ from semalign_core.text import code_of
 __all__ = ["Format"]
 
 _Item = TypeVar("_Item")
-_BY_ENDING = {ending: to for to in Format for ending in to.codec.endings}
-_SHARED_ENDINGS = {to.codec.shared_ending for to in Format} - {""}
 
 
-def read(text: Text | Documents, language: str = "") -> Iterator[AnyRecord]:
+def read(text: Text | Documents, language: str = "", columns: Mapping[str, str] | None = None) -> Iterator[AnyRecord]:
     """Yield every record, good or bad, in order. `language` chooses between `::tok-pt` and `::tok-en`.
+
+    `columns` may name a data set's `sentence`, `graph` and `id` columns. `Documents` bring their own.
 
     >>> [record.sentence.text for record in read("# ::snt Otters swim\\n(s / swim-01 :ARG0 (o / otter))")]
     ['Otters swim']
     """
-    return (piece.read() for piece in split(text, language))
+    return (piece.read() for piece in split(text, language, columns))
 
 
-def split(text: Text | Documents, language: str = "") -> Iterator[Piece[AnyRecord]]:
+def split(
+    text: Text | Documents, language: str = "", columns: Mapping[str, str] | None = None
+) -> Iterator[Piece[AnyRecord]]:
     """Return a corpus's records unparsed, so that other processes can parse them. An empty corpus is refused."""
     language = code_of(language)
     if not isinstance(text, Documents):
-        return peek(with_origins(text, partial(_split, language=language)))[1]
+        return peek(with_origins(text, partial(codecs.split, language=language, columns=columns)))[1]
     with blaming(str(text)):
         return peek(_split_documents(text, language or text.language))[1]
 
@@ -61,7 +63,9 @@ def peek(records: Iterable[_Item]) -> tuple[_Item, Iterator[_Item]]:
     remaining = iter(records)
     first = next(remaining, None)
     if first is None:
-        raise SemAlignError("No records found. SemAlign reads PENMAN, AMR-BR's XML, UMR, SBN and its own JSON Lines")
+        raise SemAlignError(
+            "No records found. SemAlign reads PENMAN, UMR, SBN, MRP, XML, and tables or JSON with graphs"
+        )
     return first, chain([first], remaining)
 
 
@@ -139,33 +143,16 @@ def choose_format(
 
     The `natural` one stands in where that does not suit the ending, or where output `with_links` needs room.
     """
-    name = output.uncompressed(path).name.lower() if path else ""
-    ending = max(filter(name.endswith, (*_BY_ENDING, *_SHARED_ENDINGS)), key=len, default="")
-    by_ending, came = _BY_ENDING.get(ending), came or natural
-    names_table = by_ending is not None and by_ending.codec.is_table
-    if named and not (names_table and named.codec.is_table):
-        chosen = named
-    elif by_ending:
-        chosen = by_ending
-    else:
-        fits = ending in ("", came.codec.shared_ending)
-        chosen = came if fits and (came.codec.holds_links or not with_links) else natural
-    if names_table and not (natural.codec.holds_drs and chosen is by_ending):
-        cause = f"{chosen} is none" if natural.codec.holds_drs else "only DRSs are written as one"
-        raise SemAlignError(f"Its ending names a table, but {cause}; choose another ending", file=str(path))
-    return chosen
-
-
-def _split(text: Text, language: str) -> Iterator[Piece[AnyRecord]]:
-    head, text = with_head(text)
-    return recognise(head).split(text, language)
+    with blaming(path or ""):
+        name = output.uncompressed(path).name if path else ""
+        return codecs.choose_format(named, name, natural, came, with_links=with_links)
 
 
 def _split_documents(documents: Documents, language: str) -> Iterator[Piece[AnyRecord]]:
     kinds: dict[bool, str] = {}  # the first document of AMR, and of DRSs
     for name, place, text in documents:
         with blaming(place):
-            pieces = with_origins(text, partial(_split, language=language))
+            pieces = with_origins(text, partial(codecs.split, language=language, columns=documents.columns))
             if not name:
                 yield from pieces
             elif first := next(pieces, None):

@@ -9,6 +9,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -169,7 +170,18 @@ def as_file(chunks: Iterator[bytes]) -> io.BufferedReader:
 
 
 def _unpacked(chunks: Iterable[bytes], megabytes: int) -> Iterator[bytes]:
-    yield from decompressed(chunks, megabytes)
+    """Yield the bytes of a file's text: decompressed and, of a workbook, as CSV with a byte-order mark."""
+    from semalign_core.formats import workbook  # here, since it builds on this module
+
+    start, chunks = with_start(decompressed(chunks, megabytes))
+    workbook.refuse_other(start)
+    if is_workbook(start):
+        held = io.BytesIO()
+        for data in chunks:
+            _check_size(held.tell() + held.write(data), MAX_WHOLE_FILE_MEGABYTES)
+        table = io.BytesIO(workbook.to_text(held.getvalue()).encode("utf-8-sig", "replace"))
+        chunks = iter(partial(table.read, CHUNK_BYTES), b"")
+    yield from chunks
 
 
 class _Chunks(io.RawIOBase):

@@ -16,13 +16,14 @@ from typing import NamedTuple
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import archives
 from semalign_core.formats.archives import Member, Unpacker, is_hidden, natural_order, relative_name
-from semalign_core.formats.codecs import Format, recognise
-from semalign_core.formats.decoding import STANDARD_STREAM, TextFile, is_workbook, stored_bytes, with_start
+from semalign_core.formats.codecs import Format, recognise, split
+from semalign_core.formats.decoding import CHUNK_BYTES, STANDARD_STREAM, TextFile, is_workbook, stored_bytes, with_start
 from semalign_core.limits import MAX_FILE_MEGABYTES, MAX_WHOLE_FILE_MEGABYTES
 from semalign_core.model import Record
 from semalign_core.text import code_of
 from semalign_core.wording import counted
 
+COLUMN_ROLES = ("sentence", "graph", "id")
 _OF_GRAPHS = re.compile(r"\.(?:amr|umr|sbn|jamr|isi|ibm|mrp)(?:\.(?:gz|bz2|xz))?$", re.IGNORECASE)
 _NEVER_A_CORPUS = re.compile(
     r"(?:^|/)(?:(?:read_?me|licen[cs]e|copying|change(?:s|log))(?:[._-][^/]*)?"
@@ -205,7 +206,7 @@ class Documents:
             if is_workbook(start):
                 chunks = iter([start := TextFile(Path(), stored=chunks).read().encode("utf-8-sig")])
             is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            head = start.decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\0", "")
+            head = start[:CHUNK_BYTES].decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\0", "")
             if head.strip() and (self._holds or self._holds_graphs)("\n".join(head.splitlines())):
                 return member._replace(chunks=chunks)
             self.doubted.append(member.name)
@@ -217,7 +218,7 @@ class Documents:
         reader = recognise(head)
         if reader is Format.JAMR.codec.reader:  # it takes any text, and a parser's graphs may have no sentences
             return bool(_GRAPH_START.search(head)) and not head.lstrip().startswith("<")
-        pieces = islice(reader.split(head, self.language), _RECORDS_TRIED)
+        pieces = islice(split(head, self.language, self.columns), _RECORDS_TRIED)
         return any(isinstance(piece.read(), Record) for piece in pieces)
 
     def _document(self, member: Member) -> Document:

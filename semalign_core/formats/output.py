@@ -11,8 +11,9 @@ from typing import Any
 
 from semalign_core.errors import SemAlignError
 from semalign_core.files import written_whole
+from semalign_core.formats import workbook
 
-_NOT_WRITTEN = (".zst", ".zip", ".7z", ".rar", ".tar", ".tgz", ".xlsx", ".xls", ".ods")
+_NOT_WRITTEN = (".zst", ".zip", ".7z", ".rar", ".tar", ".tgz", ".xls", ".ods")
 _GZIP = partial(zlib.compressobj, wbits=zlib.MAX_WBITS + 16)  # 16 asks for gzip's frame
 _COMPRESSORS: dict[str, Callable[[], Any]] = {
     ".gz": _GZIP,
@@ -45,7 +46,7 @@ def packed(chunks: Iterable[bytes], path: Path) -> Iterable[bytes]:
     """Return the bytes as the file's ending promises them, or refuse an ending that they would belie."""
     if (ending := uncompressed(path).suffix.lower()) in _NOT_WRITTEN:
         raise SemAlignError(f"SemAlign does not write this as a {ending} file; choose another ending", file=str(path))
-    return compressed(chunks, path)
+    return compressed(_as_workbook(chunks) if ending == ".xlsx" else chunks, path)
 
 
 def compressed(chunks: Iterable[bytes], path: Path) -> Iterable[bytes]:
@@ -61,6 +62,10 @@ def uncompressed(path: Path) -> Path:
     '.umr'
     """
     return path.with_suffix("") if path.suffix.lower() in (".gz", ".bz2", ".xz") else path
+
+
+def _as_workbook(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    yield workbook.from_text(b"".join(chunks).decode(errors="replace"))
 
 
 def _compressed(chunks: Iterable[bytes], compressor: Any) -> Iterator[bytes]:

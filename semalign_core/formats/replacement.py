@@ -8,12 +8,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import corpus
-from semalign_core.formats.decoding import normalise
+from semalign_core.formats.decoding import is_workbook, normalise, stored_bytes
 from semalign_core.formats.documents import Documents
 from semalign_core.formats.lines import Text
+from semalign_core.limits import MAX_FILE_MEGABYTES
 from semalign_core.model import AnyRecord, BadRecord, Layer, Record
 
 _WORD = re.compile(r"\w+(?:[.|+-]\w+)*")
@@ -42,6 +44,12 @@ def check_text_kept(between: str, new_file: Iterable[str]) -> None:
         lost.subtract(_words(line))
     if word := next(iter(+lost), ""):
         raise _refusal(f"text between its records, such as “{word[:40]}”")
+
+
+def check_not_workbook(path: Path) -> None:
+    """Refuse to replace a workbook, of which only one table's values are read."""
+    if is_workbook(next(stored_bytes(path, MAX_FILE_MEGABYTES), b"")):
+        raise _refusal("its formats, formulas and other sheets")
 
 
 def _refusal(lost: str, line: int = 0) -> SemAlignError:

@@ -1,6 +1,6 @@
 """One entry of a corpus: a `Record`, or a `BadRecord` if it could not be read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -35,11 +35,15 @@ class Origin(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    """The file that a program loaded a record from, the record as it was then, and the text between the records."""
+    """The file that a program loaded a record from, the record as it was then, and the text between the records.
+
+    `columns` are those that the program named for reading it.
+    """
 
     path: Path
     record: "AnyRecord"
     between: str
+    columns: Mapping[str, str] | None = None
 
 
 class UmrBlocks(NamedTuple):

@@ -13,6 +13,7 @@ from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import Documents, corpus
 from semalign_core.formats.amr import leamr
 from semalign_core.formats.archives import stem
+from semalign_core.formats.documents import COLUMN_ROLES
 from semalign_core.formats.pairs.dictionary import read_dictionary
 from semalign_core.formats.pairs.reader import read_parallel
 from semalign_core.formats.pairs.tables import pair_tables, split_tables
@@ -172,6 +173,7 @@ def graph_import_form(page: Page) -> None:
         with st.expander("More options"):
             encoding = choose_encoding("encoding")
             only = st.text_input("Only these files", placeholder="*/split/training/*", key=form_key("only")).strip()
+            columns = _named_columns()
             own_language = language_file_box(form_key("language-file"))
             links = st.file_uploader(
                 "LEAMR alignments for these graphs (JSON)", accept_multiple_files=True, key=form_key("links")
@@ -184,10 +186,10 @@ def graph_import_form(page: Page) -> None:
             if bool(files) == bool(pasted.strip()):
                 raise SemAlignError("Either upload a file or paste text" + (", not both" if files else ""))
             language = chosen_language(typed, own_language)
-            documents = uploaded_documents(files, encoding, language, only=only) if files else None
+            documents = uploaded_documents(files, encoding, language, columns, only) if files else None
             layers = [_read_links(one, encoding) for one in links]
-            language = language or likely_language(corpus.read(documents or pasted))
-            pieces = list(corpus.split(documents or pasted, language))
+            language = language or likely_language(corpus.read(documents or pasted, "", columns))
+            pieces = list(corpus.split(documents or pasted, language, columns))
             records = leamr.attach((piece.read() for piece in pieces), layers) if layers else pieces
             file_name = documents.file_name if documents else ""
             aligner, remake = choice.aligner(language), aligner_maker(language, choice.method, choice.settings)
@@ -203,6 +205,16 @@ def graph_import_form(page: Page) -> None:
                     on_progress=on_progress,
                 )
             _finish_import(imported, documents)
+
+
+def _named_columns() -> dict[str, str]:
+    """Show a box for each column of a data set, and return the names that are filled in."""
+    boxes = zip(COLUMN_ROLES, st.columns(len(COLUMN_ROLES)), strict=True)
+    typed = {
+        role: box.text_input(f"{role.capitalize()} column", placeholder="Detect", key=form_key(f"column-{role}"))
+        for role, box in boxes
+    }
+    return {role: name.strip() for role, name in typed.items() if name.strip()}
 
 
 def _read_links(file: UploadedFile, encoding: str) -> leamr.Entries:

@@ -1,6 +1,5 @@
 """A folder goes in through the home page, and its files come out of the Export menu."""
 
-import os
 
 from playwright.sync_api import expect
 
@@ -24,7 +23,8 @@ def test_a_folder_of_gold_comes_back_as_its_files(page, tmp_path):
     settle(page)
     page.get_by_role("button", name="Export").first.click()
     expect(page.get_by_text("A file for each document")).to_be_visible()
-    page.wait_for_timeout(500); page.screenshot(path="/tmp/containers/2.png")
+    page.wait_for_timeout(500)
+    page.screenshot(path="/tmp/containers/2.png")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     download.value.save_as(saved := tmp_path / download.value.suggested_filename)
