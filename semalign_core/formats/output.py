@@ -1,4 +1,4 @@
-"""Text to a file, compressed if the file's ending says so."""
+"""Text to a file, compressed or as a workbook if the file's ending says so."""
 
 import bz2
 import lzma

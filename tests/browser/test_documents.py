@@ -17,7 +17,7 @@ def test_a_folder_of_gold_comes_back_as_its_files(page, tmp_path):
     page.get_by_text("The links in the files are gold").click()
     page.screenshot(path="/tmp/containers/1.png")
     page.get_by_role("button", name="Import", exact=True).click()
-    report = page.get_by_role("alert").filter(has_text="9 records read into river")
+    report = page.get_by_text("9 records read into river")
     expect(report).to_contain_text("9 accepted as")
     expect(report).to_contain_text("4 files read; 2 files left out")
     settle(page)

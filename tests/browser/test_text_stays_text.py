@@ -148,7 +148,7 @@ def test_every_page_shows_it_literally(lead_key, page):
     walk.see("#entries")
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Export").click()
-    page.get_by_text("As CSV").click()
+    page.get_by_text("CSV", exact=True).click()
     settle(page)
     walk.download(page.get_by_role("button", name="Download", exact=True))
 
