@@ -55,7 +55,7 @@ def count_common_losses(record: Record, losses: Counter[Loss]) -> None:
 def describe(losses: Counter[Loss], format_name: str) -> list[str]:
     """Return a line for each kind of loss, with its count."""
     return [
-        f"{format_name} cannot hold {loss.value[0]}: {count:,} {loss.value[1]}"
+        f"{format_name.replace('_', '-')} cannot hold {loss.value[0]}: {count:,} {loss.value[1]}"
         for loss in Loss
         if (count := losses[loss])
     ]

@@ -202,7 +202,8 @@ class _Writer:
         self.links = links_of(record, losses, Kind.SUBGRAPH, Kind.RELATION, Kind.REENTRANCY)
         self.variables: dict[str, str] = {}
         nodes = sorted(self.graph.nodes, key=self._claim)
-        taken = {node.id for node in nodes if self._keeps_variable(node)}
+        wordless = {node.id for node in nodes if _VARIABLE.fullmatch(node.id) and not _tokens(node.id, len(words))}
+        taken = wordless | {node.id for node in nodes if self._keeps_variable(node)}
         spare = (name for number in count(len(words) + 2) if (name := f"x{number}") not in taken)
         pronouns: dict[str, str] = {}
         for node in nodes:
@@ -215,7 +216,8 @@ class _Writer:
                 name = "" if is_own_word else name
             elif not self._is_name_part(node):
                 losses[Loss.SHARED_WORD] += name in taken
-                name = next(spare) if name in taken or not name else name
+                if name in taken or not name:
+                    name = node.id if node.id in wordless else next(spare)
                 taken.add(name)
             self.variables[node.id] = name or (next(spare) if node.kind is NodeKind.CONSTANT else "")
 

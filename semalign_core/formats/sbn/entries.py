@@ -55,7 +55,7 @@ def split(text: Text, language: str = "") -> Iterator[SbnText]:
     head, text = with_head(composed(text))
     reader = recognise(head)
     if Format.SBN not in (formats := formats_read_by(reader)):
-        if formats[0].codec.holds_drs:
+        if reader.is_refused or formats[0].codec.holds_drs:
             records = (piece.read() for piece in reader.split(text, language))
             return (SbnText(record.id, *text_and_drs(record), record.line, "") for record in records)
         if head.lstrip().startswith(("(", "# ::")):
