@@ -130,6 +130,11 @@ def number_and_words(record: AnyRecord) -> tuple[int | None, list[str]]:
     return number, _words(_parts(block), text)
 
 
+def begins_document(number: int | None, last: int | None) -> bool:
+    """Return whether a sentence's number, after the `last`, starts the count again, as it does in joined files."""
+    return number is not None and last is not None and number < max(last, 2)
+
+
 def _write_bad_record(record: BadRecord, number: int) -> str:
     """Return a bad record's text, as a comment if it is in another notation, so that it keeps its place."""
     if record.notation == "umr":

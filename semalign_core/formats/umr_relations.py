@@ -1,6 +1,7 @@
 """The document-level annotation of a UMR sentence: its modal, temporal and coreference relations."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from semalign_core.model import Record
@@ -28,6 +29,9 @@ class DocumentRelation(NamedTuple):
     role: str
     target: str
 
+    def __str__(self) -> str:
+        return f"({self.source} {self.role} {self.target})"
+
 
 def document_relations(record: Record) -> list[DocumentRelation]:
     """Return the relations written under a record's graph, in their order. A record that is not UMR has none."""
@@ -54,3 +58,17 @@ def read_relations(annotation: str) -> tuple[list[DocumentRelation], list[str]]:
             if stray.startswith(":") and part.string[part.end() : part.end() + 80].lstrip().startswith("("):
                 group = None  # an unknown heading, whose relations do not belong to the group above it
     return relations, strays
+
+
+def write_relations(variable: str, relations: Sequence[DocumentRelation]) -> str:
+    """Return a document-level annotation, with a line for each relation.
+
+    >>> print(write_relations("s1s0", [DocumentRelation("coreference", "s1o", ":same-entity", "s2i")]))
+    (s1s0 / sentence
+        :coref ((s1o :same-entity s2i)))
+    """
+    headings, lines = {group: heading for heading, group in _GROUPS.items()}, [f"({variable} / sentence"]
+    for group in dict.fromkeys(relation.group for relation in relations):
+        listed = "\n        ".join(str(relation) for relation in relations if relation.group == group)
+        lines.append(f"    :{headings[group]} ({listed})")
+    return "\n".join(lines) + ")"

@@ -4,12 +4,12 @@ A page edits a `Draft`, `build` makes a record of it, and a `Repairer` previews 
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, exists, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import jsonl
+from semalign_core.formats import jsonl, umr
 from semalign_core.model import AnyRecord, BadRecord, Record, Sentence
 from semalign_core.project.corpora import Corpus, updating_counts
 from semalign_core.project.kinds import NAMES, kind_of
@@ -25,8 +25,10 @@ from semalign_core.project.versions import (
     read_stored,
     read_versions,
     replace_record,
+    stored_from_row,
 )
 from semalign_core.repair import Change, graph_text, reread, revise, sbn_lines
+from semalign_core.repair.umr import moved_variables, with_relations_moved
 from semalign_core.store import Store
 from semalign_core.store.schema import assignments, campaigns, items
 from semalign_core.text import load_language, with_tokens
@@ -85,12 +87,18 @@ class Repairer:
             return self._visible(outcomes(connection, read_stored(connection, item.id), record))
 
     def file_doubts(self, item: Stored, record: Record) -> list[str]:
-        """Return, for a lead, the doubts about remapping the links that came with the file."""
-        if not self.is_lead or isinstance(old := item.record, BadRecord):
+        """Return what later UMR sentences would lose and, for a lead, the doubts about the file's own links."""
+        if isinstance(old := item.record, BadRecord):
             return []
+        with self._store.reading() as connection:
+            lost = [
+                f"{row.label} loses the relation {relation}"
+                for row, _, removed in self._later_sentences(connection, item, record)
+                for relation in removed
+            ]
         change = Change(old, record)
-        remapped = (change.remap(layer.alignments, is_gold=layer.gold) for layer in old.layers)
-        return [*dict.fromkeys(doubt for _, doubts in remapped for doubt in doubts)]
+        remapped = (change.remap(layer.alignments, is_gold=layer.gold) for layer in old.layers if self.is_lead)
+        return [*dict.fromkeys(doubt for _, doubts in remapped for doubt in doubts), *lost]
 
     def save(self, item: Stored, record: Record, cause: Cause = Cause.REPAIR) -> list[Outcome]:
         """Make the record the item's next version, unless someone else's has become that since `item` was read."""
@@ -105,6 +113,10 @@ class Repairer:
         with self._store.writing() as connection, updating_counts(connection, self.corpus.id, [item.id]):
             self._check_reach(connection, item)
             found = replace_record(connection, self.corpus.id, item, columns, self.author, cause)
+            for row, revised, _ in self._later_sentences(connection, item, record):
+                columns = {"record": jsonl.write_record(revised), "proposal": row.proposal}
+                with updating_counts(connection, self.corpus.id, [row.id]):
+                    replace_record(connection, self.corpus.id, stored_from_row(row), columns, self.author, Cause.REPAIR)
         return self._visible(found)
 
     def restore(self, item: Stored, number: int) -> list[Outcome]:
@@ -126,6 +138,27 @@ class Repairer:
         """Return whether the corpus has been shared out, which leaves a newly readable record in nobody's share."""
         with self._store.reading() as connection:
             return bool(connection.scalar(select(campaigns.c.plan).filter_by(corpus_id=self.corpus.id)))
+
+    def _later_sentences(
+        self, connection: Connection, item: Stored, new: Record
+    ) -> list[tuple[Any, Record, list[str]]]:
+        """Return the rows whose UMR relations name a changed variable, each with its new record and what it loses."""
+        old = item.record
+        if isinstance(old, BadRecord) or not umr.is_umr(old) or not (moved := moved_variables(Change(old, new))):
+            return []
+        query = select(items).filter_by(corpus_id=self.corpus.id).where(items.c.position > item.position)
+        found, last = [], umr.number_and_words(old)[0]
+        with connection.execute(query.order_by(items.c.position).execution_options(yield_per=200)) as rows:
+            for row in rows:
+                number = umr.number_and_words(later := jsonl.read_record(row.record))[0]
+                if later.document != old.document or umr.begins_document(number, last):
+                    break
+                last = last if number is None else number
+                if isinstance(later, Record):
+                    own = {name: to for name, to in moved.items() if name not in later.graph.node}
+                    revised, removed = with_relations_moved(later, own)
+                    found += [(row, revised, removed)] * (revised != later)
+        return found
 
     def _reachable(self) -> Select[int]:
         query = select(items.c.id).filter_by(corpus_id=self.corpus.id)

@@ -18,12 +18,12 @@ from semalign_core.limits import MAX_GRAPH_CHARACTERS
 from semalign_core.model import AnyRecord, BadRecord, Layer, Record, Sentence, UmrBlocks
 from semalign_core.repair.diff import WordMap
 from semalign_core.repair.remap import Change
+from semalign_core.repair.umr import in_standard_form, moved_variables, with_relations_moved
 
 _SENTENCE_KEY = re.compile(r"(snt|tok)(-.*)?")
 _PER_TOKEN_KEY = re.compile(r"(tokens|lemmas?|[ux]?pos|ner)([-_].*)?")
 _UMR_NUMBER_LINE = re.compile(r"(#\s*::\s*snt\d+\s+)(.+)")
 _GLOSS = re.compile(r"((?![^:]*(?:sentence|translation))[^:]+:)(.*)", re.IGNORECASE)
-_UMR_VARIABLE = re.compile(r"(?<![^\s(])s\d+[^\s()]+")
 
 
 def graph_text(record: Record) -> str:
@@ -61,10 +61,8 @@ def revise(record: Record, sentence: Sentence | None = None, graph: str | None =
         links, doubts = change.remap(layer.alignments, is_gold=layer.gold)
         layers.append(replace(layer, alignments=links, gold=layer.gold and not doubts))
     header = _revise_header(record.header, record.sentence, new.sentence, change.words)
-    umr_blocks, gone = _revise_umr(record.umr, change) if record.umr else (None, [])
-    messages = (f"The document-level annotation names {name}, which has left the graph" for name in gone)
-    problems = (*new.problems, *(Problem(message, 0, record.id) for message in messages))
-    return replace(new, layers=tuple(layers), header=header, umr=umr_blocks, problems=problems)
+    new = replace(new, layers=tuple(layers), header=header)
+    return _revise_umr(new, new.umr, change) if new.umr else new
 
 
 def reread(bad: BadRecord, source: str, language: str) -> Record:
@@ -126,7 +124,8 @@ def _with_graph(record: Record, text: str) -> Record:
             raise SemAlignError("Only the graph belongs here; remove this comment line", line=number)
     if parsed.markers:
         raise SemAlignError("Links are made on the Align page; remove the ~e markers")
-    return replace(record, graph=parsed.graph, problems=tuple(parsed.problems))
+    graph = in_standard_form(record.graph, parsed.graph) if umr.is_umr(record) else parsed.graph
+    return replace(record, graph=graph, problems=tuple(parsed.problems))
 
 
 def _checked(sentence: Sentence, record: Record) -> Sentence:
@@ -156,14 +155,14 @@ def _line_of_token(message: str, text: str) -> int:
 # What repeats the sentence or the graph: header lines, and UMR's blocks
 
 
-def _revise_umr(blocks: UmrBlocks, change: Change) -> tuple[UmrBlocks, list[str]]:
-    """Return the blocks for the new version, and the variables of the document level that have left the graph."""
-    old, new, document = change.old, change.new, blocks.document
-    if named := set(_UMR_VARIABLE.findall(document)) & old.graph.node.keys():
-        document = _UMR_VARIABLE.sub(lambda variable: change.elements.nodes.get(variable[0], variable[0]), document)
-    head = _revise_umr_head(blocks.head, old.sentence, new.sentence)
-    glosses = _revise_glosses(blocks.glosses, old.sentence, change.words)
-    return UmrBlocks(head, glosses, document), sorted(named - change.elements.nodes.keys())
+def _revise_umr(record: Record, blocks: UmrBlocks, change: Change) -> Record:
+    """Return the new version with its UMR blocks, and with a problem for each relation that has lost a node."""
+    head = _revise_umr_head(blocks.head, change.old.sentence, record.sentence)
+    glosses = _revise_glosses(blocks.glosses, change.old.sentence, change.words)
+    record = replace(record, umr=blocks._replace(head=head, glosses=glosses))
+    record, removed = with_relations_moved(record, moved_variables(change))
+    messages = (f"The relation {relation} is removed, since its node has left the graph" for relation in removed)
+    return replace(record, problems=(*record.problems, *(Problem(message, 0, record.id) for message in messages)))
 
 
 def _revise_header(header: tuple[str, ...], old: Sentence, new: Sentence, words: WordMap) -> tuple[str, ...]:

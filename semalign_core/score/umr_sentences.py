@@ -154,7 +154,7 @@ def _documents(files: list[str], numbers: list[int | None]) -> Iterator[Document
     starts, last = [], None
     for place, (file, number) in enumerate(zip(files, numbers, strict=True)):
         is_new_file = not place or file != files[place - 1]
-        if is_new_file or (file in joined and number is not None and last is not None and number < max(last, 2)):
+        if is_new_file or (file in joined and umr.begins_document(number, last)):
             starts.append(place)
         last = number if is_new_file or number is not None else last
     labels = Labels()

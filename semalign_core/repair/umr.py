@@ -1,0 +1,78 @@
+"""Keep UMR valid through a repair: its variables in their form, and the document's relations on their nodes."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain, count
+from string import digits
+
+from semalign_core.formats import penman
+from semalign_core.formats.umr_relations import DocumentRelation, read_relations, write_relations
+from semalign_core.model import Graph, NodeKind, Record
+from semalign_core.repair.remap import Change
+
+_VARIABLE = re.compile(r"(s[0-9]+)([^\W\d_]+)[0-9]*")
+_WORD = re.compile(r"[^\s()]+")
+
+
+def in_standard_form(old: Graph, new: Graph) -> Graph:
+    """Return an edited graph as umrtools' validator wants it, if the edit has departed from that.
+
+    Its variables begin with the sentence's number, each is defined where it first occurs, and a line begins a branch.
+    """
+    named = _VARIABLE.fullmatch(old.nodes[0].id)
+    if not named or _faults(new, prefix := named[1]) <= _faults(old, prefix):
+        return new
+    # A variable that fits keeps its name, and the name of one that has left is not given to another node.
+    names = {node.id: node.id for node in new.nodes if node.kind is NodeKind.CONCEPT and _fits(node.id, prefix)}
+    taken = {f"{prefix}s0", *names, *old.node}
+    for variable, proposed in penman.new_variables(new, prefix).items():
+        if variable not in names:
+            numbered = (f"{proposed.rstrip(digits)}{number}" for number in count(2))
+            names[variable] = next(name for name in chain([proposed], numbered) if name not in taken)
+            taken.add(names[variable])
+    return penman.read_graph(penman.lay_out(new, names, define_first=True))
+
+
+def moved_variables(change: Change) -> dict[str, str | None]:
+    """Return the new name of each variable that has another, and None for each that has left the graph."""
+    concepts = (node.id for node in change.old.graph.nodes if node.kind is NodeKind.CONCEPT)
+    return {old: new for old in concepts if (new := change.elements.nodes.get(old)) != old}
+
+
+def with_relations_moved(record: Record, moved: Mapping[str, str | None]) -> tuple[Record, list[str]]:
+    """Return a record whose document-level relations follow the variables, and the relations that had to be removed."""
+    if not record.umr or moved.keys().isdisjoint(_WORD.findall(annotation := record.umr.document)):
+        return record, []
+    relations, strays = read_relations(annotation)
+    kept: list[DocumentRelation] = []
+    removed: list[str] = []
+    for relation in relations:
+        source, target = (moved.get(end, end) for end in (relation.source, relation.target))
+        if source and target:
+            kept.append(relation._replace(source=source, target=target))
+        else:
+            removed.append(str(relation))
+    if removed and not strays and "#" not in annotation:
+        annotation = write_relations(_WORD.findall(annotation)[0].partition("/")[0], kept)
+    else:  # what else is written there stays as it is
+        for gone in removed:
+            annotation = re.sub(r"\s*".join(["", *map(re.escape, re.findall(r"[()]|[^\s()]+", gone))]), "", annotation)
+        annotation = _WORD.sub(lambda word: moved.get(word[0]) or word[0], annotation)
+    return replace(record, umr=record.umr._replace(document=annotation)), removed
+
+
+def _fits(variable: str, prefix: str) -> bool:
+    found = _VARIABLE.fullmatch(variable)
+    return bool(found and found[1] == prefix and found[2].islower() and variable != f"{prefix}s0")
+
+
+def _faults(graph: Graph, prefix: str) -> set[str]:
+    defined, faults = set(), set()
+    for node in graph.nodes:
+        if node.kind is NodeKind.CONCEPT:
+            defined.add(node.id)
+        elif node.kind is NodeKind.MENTION and (variable := graph.resolve(node.id).id) not in defined:
+            faults.add(f"{variable} comes before its definition")
+    faults |= {f"{variable} is misnamed" for variable in defined if not _fits(variable, prefix)}
+    return faults | {"a line begins no branch" for line in graph.text.split("\n") if line.lstrip()[:1] not in "(:"}
