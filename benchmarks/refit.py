@@ -8,9 +8,10 @@ The encoder's two weights stay as they are without `--encoder`, which needs the 
 import json
 import sys
 
+from benchmarks.hidden_words import drs_references
 from benchmarks.references import model_labelled_english, reference, samples, samples_with_english_concepts
 from semalign_core.align.default.aligner import WEIGHTS_FILE, shipped_weights
-from semalign_core.align.default.fit import Reference, fit, fit_encoder
+from semalign_core.align.default.fit import Reference, fit, fit_encoder, fit_lines
 from semalign_core.text.encoder import SUGGESTED_ENCODER
 from semalign_core.text.language import load_language
 
@@ -26,7 +27,7 @@ def references() -> list[Reference]:
 
 
 if __name__ == "__main__":
-    weights = fit(references())
+    weights = fit_lines(drs_references(), fit(references()))
     if "--encoder" in sys.argv:
         translated = Reference(load_language("pt"), samples_with_english_concepts("pt")[::2])
         weights = fit_encoder([*references(), translated], weights, SUGGESTED_ENCODER)

@@ -24,6 +24,7 @@ MODALS = _CLASSES["modals"]
 ABSTRACT = frozenset(_LISTS["abstract_concepts"].split())
 ENTITY_TYPES = frozenset(_LISTS["entity_types"].split())
 DRS_KEYS: dict[str, str] = {name: key for key, names in _LISTS["drs"].items() for name in names.split()}
+DRS_ABSTRACT = _CLASSES["drs_abstract"]
 NAME = _CLASSES["name"]
 FRAME_ENDINGS = tuple(_CLASSES["frame_endings"])
 DATE_PARTS = _CLASSES["date_parts"]

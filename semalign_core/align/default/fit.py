@@ -37,8 +37,11 @@ class Reference:
 
 def priors() -> dict[str, float]:
     """Return the weights set by rule, from which fitting starts."""
-    tables = tomllib.loads(WEIGHTS_FILE.with_name("priors.toml").read_text("utf-8"))
-    return {name: float(weight) for table in tables.values() for name, weight in table.items()}
+    return {name: float(weight) for table in _prior_tables().values() for name, weight in table.items()}
+
+
+def _prior_tables() -> dict[str, dict[str, float]]:
+    return tomllib.loads(WEIGHTS_FILE.with_name("priors.toml").read_text("utf-8"))
 
 
 def fit(references: list[Reference]) -> dict[str, float]:
@@ -48,6 +51,15 @@ def fit(references: list[Reference]) -> dict[str, float]:
         weights = _fitted([c for s, gold in _searches(references, weights) for c in _choices(s, gold)], prior)
     links = [c for search, gold in _searches(references, weights) for c in _link_choices(search, gold)]
     return {name: round(weight, 3) for name, weight in sorted(_fitted(links, weights).items())}
+
+
+def fit_lines(references: list[Reference], weights: dict[str, float]) -> dict[str, float]:
+    """Return the weights with only those for the lines of a DRS fitted, but for the few that are set by rule."""
+    prior, by_rule = weights, _prior_tables()["lines_by_rule"]
+    for _ in range(_ROUNDS):
+        choices = [c for search, gold in _searches(references, weights) for c in _choices(search, gold)]
+        weights = _fitted(choices, prior, lambda name: name.startswith("line ") and name not in by_rule)
+    return {name: round(weight, 3) for name, weight in weights.items() if weight}
 
 
 def fit_encoder(references: list[Reference], weights: dict[str, float], model: str) -> dict[str, float]:

@@ -129,17 +129,7 @@ def find_matches(targets: list[Target], tokens: Tokens) -> list[Matches]:
         for span, evidence in _candidates(target, targets, tokens, spelling):
             matches.setdefault(span, evidence)
         found.append(matches)
-    for target in targets:
-        if target.key == "tense" and (verb := target.parent) and verb.is_predicate:
-            _leave_to_verb(found[target.index], found[verb.index], len(verb.twins))
     return found
-
-
-def _leave_to_verb(tense: Matches, verb: Matches, uses: int) -> None:
-    """Take from a DRS's tense the words that its verb needs: *is* is an auxiliary only beside another verb."""
-    words = [span for span, evidence in verb.items() if evidence.kind in ("same word", "lemma", "cue")]
-    for span in words if len(words) <= uses else ():
-        tense.pop(span, None)
 
 
 def _candidates(
@@ -242,6 +232,7 @@ class Analysis:
         self.matches: list[Matches] = find_matches(self.targets, self.tokens)
         self.claims = [0] * len(self.tokens.words)  # how many matches explain each token
         self.unexplained: set[str] = set()
+        cues = spelling_of(language).cues
         for target, matches in zip(self.targets, self.matches, strict=True):
             is_explained = False
             for (start, end), evidence in matches.items():
@@ -249,7 +240,8 @@ class Analysis:
                     is_explained = True
                     for token in range(start, end):
                         self.claims[token] += 1
-            if not is_explained and target.category in OPEN_CATEGORIES:
+            is_unlisted = target.line and target.key and target.key not in cues
+            if not is_explained and (target.category in OPEN_CATEGORIES or is_unlisted):
                 self.unexplained.add(target.key)
 
     def unclaimed_lemmas(self) -> set[str]:

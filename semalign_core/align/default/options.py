@@ -9,12 +9,12 @@ from semalign_core.align.default.context import Places, Surroundings, gap
 from semalign_core.align.default.cooccurrence import Cooccurrence
 from semalign_core.align.default.matches import EXPLAINING_KINDS, OPEN_CATEGORIES, SURE_KINDS, Analysis
 from semalign_core.align.default.spelling import Features, spelling_of
-from semalign_core.align.default.targets import Category, Target
+from semalign_core.align.default.targets import Category, Line, Target
 from semalign_core.align.default.tokens import Span
 from semalign_core.text import Morphology, Word, morphology_of
 
 WordOf = Callable[[Target], Word | None]
-_MOST_OPTIONS = 24  # the nearest, so that work grows in step with very long sentences
+MOST_OPTIONS = 24  # the nearest, so that work grows in step with very long sentences
 _SPELLED_KINDS = SURE_KINDS | {"same lemma", "derivation", "inside", "part of a phrase"}
 _SHARED_KINDS = {
     "cue": "shares a cue",
@@ -145,6 +145,11 @@ class Option:
                 score += weights.get(name, 0.0) * value
         self.score = score
 
+    def add(self, name: str, value: float, weights: dict[str, float]) -> None:
+        """Add a feature, and its share of the score."""
+        self.features.append((name, value))
+        self.score += weights.get(name, 0.0) * value
+
 
 class SearchState:
     """The state of one sentence's alignment, and the options that it leaves each target."""
@@ -156,12 +161,16 @@ class SearchState:
         self.spelling = spelling_of(self.tokens.language)
         self.morphology = morphology_of(self.tokens.language)
         self.places: Places = [None] * len(self.targets)
+        self.options: dict[int, list[Option]] = {}
         self.chosen: dict[int, Option] = {}
+        self.of_lines: dict[int, list[Option]] = {}  # in a DRS, the options that no round changes
         self.settled_tokens: set[int] = set()
         self.holder: dict[int, Target] = {}  # who took each other token in the round before
 
     def options_for(self, target: Target) -> list[Option]:
         """List the options, with staying unaligned first."""
+        if own := self.of_lines.get(target.index):
+            return own if target.line is Line.TENSE else own + self._joins(target)
         weights, matches, settled = self.weights, self.matches[target.index], self.settled_tokens
         options = [Option("unaligned", None, [(f"unaligned {target.category}", 1)], weights)]
         around = Surroundings(target, self.places, self.tokens)
@@ -173,7 +182,7 @@ class SearchState:
             is_lone = len(spans) == len(twins) == 1 and evidence.kind in _SPELLED_KINDS and around.conjuncts is None
             is_lone = is_lone and self.claims[span[0]] == (evidence.kind in EXPLAINING_KINDS)
             place = around.lone_features(span) if is_lone else around.features(span, strong)
-            features = [*evidence.details, *place, *self._learnt(target, span)]
+            features = [*evidence.details, *place, *self.learnt(target, span)]
             if len(twins) > 1 and len(twins) == len(strong):
                 features.append(("same rank", strong[twins.index(target)] == span))
             options.append(Option(evidence.kind, span, features, weights))
@@ -186,14 +195,14 @@ class SearchState:
     def is_taken(self, token: int) -> bool:
         return token in self.settled_tokens or token in self.holder
 
-    def _learnt(self, target: Target, span: Span) -> Features:
+    def learnt(self, target: Target, span: Span) -> Features:
         """Return the features from co-occurrence, the encoder and the round before."""
         features: Features = []
         holder = self.holder.get(span[0])
         if holder and holder.key != target.key and self.chosen[holder.index].kind != "guess":
             features.append(("held by another", 1))
         if strength := self.knowledge.cooccurrence.strength(target.key, self.tokens.words[span[0]].lemma):
-            features.append(("co-occurrence", strength**0.5))
+            features += [("co-occurrence", strength**0.5), ("line co-occurrence", strength**0.5 * bool(target.line))]
         if similarity := self.knowledge.similarity.get((target.key, self.tokens.forms[span[0]])):
             features += [("encoder", 1), ("encoder likeness", similarity)]
         return features
@@ -216,7 +225,7 @@ class SearchState:
         options = []
         for span in _nearest(free, around):
             word = tokens.words[span[0]]
-            features = [*shared, *around.guess_features(span), *self._learnt(target, span)]
+            features = [*shared, *around.guess_features(span), *self.learnt(target, span)]
             features.append(("guess same initial", word.plain[0] == target.key[:1]))
             if not self.spelling.knows_function_words:
                 features.append(("guess short word", tokens.shortness[span[0]]))
@@ -230,7 +239,7 @@ class SearchState:
         rules = dict(find_joins(target, self._word_of, self.morphology))
         matches, parent = self.matches[target.index], target.parent
         neighbours = [*target.children, parent, *parent.children] if parent else target.children
-        for neighbour in neighbours[:_MOST_OPTIONS] if matches else ():
+        for neighbour in neighbours[:MOST_OPTIONS] if matches else ():
             span = self.places[neighbour.index]
             if not span or neighbour in rules or neighbour.key == target.key:
                 continue
@@ -243,8 +252,12 @@ class SearchState:
             ):
                 rules[neighbour] = "shares a phrase"
         for (start, _), evidence in matches.items():
-            if evidence.is_part and (holder := self.holder.get(start)) and holder.key != target.key:
+            if not (holder := self.holder.get(start)) or holder.key == target.key:
+                continue
+            if evidence.is_part:
                 rules.setdefault(holder, "shares a distant compound")
+            elif target.line and {target.line, holder.line} == {Line.BOX, Line.PRONOUN}:  # nobody, everything
+                rules.setdefault(holder, "shares a cue")
         options = []
         for neighbour, rule in rules.items():
             span, joined = self.places[neighbour.index], self.chosen[neighbour.index]
@@ -263,7 +276,7 @@ class SearchState:
 
 
 def _nearest(spans: list[Span], around: Surroundings) -> list[Span]:
-    if len(spans) <= _MOST_OPTIONS:
+    if len(spans) <= MOST_OPTIONS:
         return spans
     centre = around.neighbours[0] if around.neighbours else (0, 0)
-    return sorted(spans, key=lambda span: gap(span, centre))[:_MOST_OPTIONS]
+    return sorted(spans, key=lambda span: gap(span, centre))[:MOST_OPTIONS]

@@ -6,6 +6,7 @@ and assigned, and then again with those places known, until nothing moves.
 
 from math import exp
 
+from semalign_core.align.default.lines import Lines
 from semalign_core.align.default.matches import SURE_KINDS, Analysis
 from semalign_core.align.default.options import Knowledge, Option, SearchState, may_join
 from semalign_core.align.default.targets import Category, Target
@@ -67,8 +68,9 @@ class Search(SearchState):
 
     def __init__(self, analysis: Analysis, knowledge: Knowledge) -> None:
         super().__init__(analysis, knowledge)
-        self.options: dict[int, list[Option]] = {}
-        unsettled = self._settle(analysis.claims)
+        unsettled = self._settle()
+        if unsettled and analysis.record.graph.is_drg:
+            self.of_lines = Lines(self).options()
         for _ in range(_MOST_ROUNDS if unsettled else 0):
             before = list(self.places)
             for target in unsettled:
@@ -86,15 +88,16 @@ class Search(SearchState):
                 agreeing += odds
         return agreeing / total
 
-    def _settle(self, claims: list[int]) -> list[Target]:
+    def _settle(self) -> list[Target]:
         """Place the targets that leave no doubt, and return the others."""
         unaligned = Option("unaligned", None, [], self.weights)
         unsettled = []
         for target, matches in zip(self.targets, self.matches, strict=True):
             if len(matches) == 1 and target.category is not Category.COORDINATION:
                 [((start, end), evidence)] = matches.items()
-                is_alone = sum(claims[start:end]) == end - start
-                if evidence.kind in SURE_KINDS and is_alone and not may_join(target):
+                is_alone = sum(self.claims[start:end]) == end - start
+                may_be_chance = target.line and end - start == 1 and self.tokens.words[start].is_function
+                if evidence.kind in SURE_KINDS and is_alone and not may_be_chance and not may_join(target):
                     option = Option(evidence.kind, (start, end), [("only match", 1), *evidence.details], self.weights)
                     self.options[target.index] = [unaligned, option]
                     self.chosen[target.index], self.places[target.index] = option, (start, end)

@@ -19,7 +19,8 @@ _AS_AMR = {
     ":MonthOfYear": ":month",
     ":Unit": ":unit",
 }
-_VALUE_BEARERS = ("time.n.08", "quantity.n.01")
+_VALUE_BEARERS = ("time.n.08", "quantity.n.01", "number.n.02")
+_VAGUE = ("now", "+", "-")
 
 
 class Category(StrEnum):
@@ -39,6 +40,25 @@ class Category(StrEnum):
     SILENT = "silent"  # has no word, unless one spells it
 
 
+class Line(StrEnum):
+    """The class of a line of a DRS, which says what kind of word it is likely to have."""
+
+    NOUN = "noun"
+    VERB = "verb"
+    ADJECTIVE = "adjective"
+    ADVERB = "adverb"
+    NAME = "name"
+    VALUE = "value"  # a number or a date
+    PRONOUN = "pronoun"
+    TENSE = "tense"
+    BOX = "box"
+    ABSTRACT = "abstract"  # often has no word, or only a function word
+    BEARER = "bearer"  # has the word of its role or its unit
+
+
+_PARTS_OF_SPEECH = {"n": Line.NOUN, "v": Line.VERB, "a": Line.ADJECTIVE, "r": Line.ADVERB}
+
+
 class Target:
     """A concept, a constant or a whole name that may take words. `key` is its spelling, and `elements` its nodes."""
 
@@ -48,6 +68,7 @@ class Target:
         self.key = amr.key(label)
         self.is_predicate = label[-1].isdigit() and not self.key[-1:].isdigit()
         self.category = Category.CONCEPT
+        self.line: Line | None = None  # in a DRS
         self.children: list[Target] = []
         self.mentions: list[tuple[str, Target, str]] = []  # the mention's id, its parent and its role
         self.has_agent = False
@@ -175,23 +196,31 @@ def _target(index: int, variable: str, graph: Graph, pronouns: frozenset[str]) -
     values = {role: amr.spelling(node.label) for role, node in constants.items()}
     target = Target(index, variable, label, "", None)
     target.elements += [e.target for e in edges if graph.node[e.target].kind is NodeKind.CONSTANT]
-    target.key, target.is_predicate = amr.spelling(f'"{label}"'), label.rsplit(".", 2)[-2:-1] in (["v"], ["a"])
+    target.key = amr.spelling(f'"{label}"')
+    target.line = _PARTS_OF_SPEECH.get(label.rpartition(".")[0][-1:], Line.NOUN)
+    target.is_predicate = target.line in (Line.VERB, Line.ADJECTIVE)
     deictic = next((v for role, v in values.items() if v in amr.DRS_KEYS and role in (":EQU", ":Name", ":Sub")), "")
-    specific = {role: value for role, value in values.items() if value != "now" and value not in amr.DRS_KEYS}
+    specific = {role: value for role, value in values.items() if value not in _VAGUE and value not in amr.DRS_KEYS}
     if label == "box":
         target.label = opener = graph.incoming[variable].role[1:]
-        target.key = amr.DRS_KEYS.get(opener, "")
+        target.key, target.line = amr.DRS_KEYS.get(opener, ""), Line.BOX
         target.category = Category.COORDINATION if target.key in ("and", "or") else Category.CUED
     elif ":Name" in specific:
-        target.key, target.category = specific[":Name"], Category.NAME
+        target.key, target.category, target.line = specific[":Name"], Category.NAME, Line.NAME
     elif specific and label in _VALUE_BEARERS:
         role, target.key = next(iter(specific.items()))
-        target.role, target.category = _AS_AMR.get(role, role), constant_category(target)
+        target.role, target.category, target.line = _AS_AMR.get(role, role), constant_category(target), Line.VALUE
+    elif label in (*amr.DRS_ABSTRACT, "measure.n.02") and "?" in values.values():
+        target.key, target.category, target.line = amr.DRS_KEYS["?"], Category.CUED, Line.PRONOUN
     elif label == "measure.n.02":
-        target.key, target.category = "measure", Category.FRAME
+        target.key, target.category, target.line = "measure", Category.FRAME, Line.BEARER
     elif any(edge.role == ":Role" for edge in edges) and label == "person.n.01":
-        target.key = "person"
+        target.key, target.line = "person", Line.BEARER
     elif listed := amr.DRS_KEYS.get(label) or amr.DRS_KEYS.get(label.rpartition(".")[0]):
         key = amr.DRS_KEYS.get(deictic, listed)
         target.key, target.category = key, Category.PRONOUN if key in pronouns else Category.CUED
+        if target.line is Line.NOUN:
+            target.line = Line.TENSE if key == "tense" else Line.PRONOUN
+    elif label in amr.DRS_ABSTRACT:
+        target.line = Line.ABSTRACT
     return target
