@@ -26,8 +26,12 @@ def references() -> list[Reference]:
     ]
 
 
+def fitted_weights() -> dict[str, float]:
+    return fit_lines(drs_references(), fit(references()))
+
+
 if __name__ == "__main__":
-    weights = fit_lines(drs_references(), fit(references()))
+    weights = fitted_weights()
     if "--encoder" in sys.argv:
         translated = Reference(load_language("pt"), samples_with_english_concepts("pt")[::2])
         weights = fit_encoder([*references(), translated], weights, SUGGESTED_ENCODER)

@@ -25,6 +25,7 @@ ABSTRACT = frozenset(_LISTS["abstract_concepts"].split())
 ENTITY_TYPES = frozenset(_LISTS["entity_types"].split())
 DRS_KEYS: dict[str, str] = {name: key for key, names in _LISTS["drs"].items() for name in names.split()}
 DRS_ABSTRACT = _CLASSES["drs_abstract"]
+DRS_STAND_INS: dict[str, list[str]] = {key: keys.split() for key, keys in _LISTS["drs_stand_ins"].items()}
 NAME = _CLASSES["name"]
 FRAME_ENDINGS = tuple(_CLASSES["frame_endings"])
 DATE_PARTS = _CLASSES["date_parts"]

@@ -4,7 +4,6 @@ import pytest
 
 from benchmarks import accuracy, references, refit
 from semalign_core.align.default.aligner import shipped_weights
-from semalign_core.align.default.fit import fit
 from semalign_core.score.alignments import score_alignments
 from tests.support import needs_data
 
@@ -36,4 +35,4 @@ def test_the_shipped_weights_are_those_that_refitting_gives():
     def without_encoder(weights):
         return {name: weight for name, weight in weights.items() if not name.startswith("encoder")}
 
-    assert without_encoder(fit(refit.references())) == pytest.approx(without_encoder(shipped_weights()), abs=0.05)
+    assert without_encoder(refit.fitted_weights()) == pytest.approx(without_encoder(shipped_weights()), abs=0.05)

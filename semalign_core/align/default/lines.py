@@ -34,7 +34,8 @@ class Lines:
 
     def options(self) -> dict[int, list[Option]]:
         """Return each unsettled line's options but for joins, by its index. Boxes with listed words are left out."""
-        state, found, in_order, centre = self.state, {}, [], 0
+        state, found, in_order, centre = self.state, {}, [], 0.0
+        step = len(self.tokens.words) / max(sum([target.line is not Line.BOX for target in state.targets]), 1)
         for target in state.targets:
             if place := state.places[target.index]:
                 in_order.append((target, state.options[target.index][1:]))
@@ -42,7 +43,7 @@ class Lines:
             elif target.line is not Line.BOX:
                 found[target.index] = self._unordered(target, centre)
                 in_order.append((target, found[target.index][1:]))
-                centre += 1
+                centre += step
             elif target.key and target.key not in state.spelling.cues:
                 found[target.index] = self._unordered(target, centre)
         in_order = [(target, options) for target, options in in_order if options]
@@ -54,13 +55,14 @@ class Lines:
                     option.add("line in order", log((probability + astray) / (1 + astray)), state.weights)
         return found
 
-    def _unordered(self, target: Target, centre: int) -> list[Option]:
+    def _unordered(self, target: Target, centre: float) -> list[Option]:
         """List a line's options near the token at `centre`, with staying unaligned first."""
         state, matches = self.state, self.state.matches[target.index]
-        is_listed = target.key in state.spelling.cues
+        is_listed = any(cue.words[0] not in "?!" for cue, _ in state.spelling.cues.get(target.key, ()))
         line = f"line {target.line}" if is_listed or target.line not in _LISTED else f"line unlisted {target.line}"
         options = [Option("unaligned", None, [], state.weights)]
         spans = [span for span in matches if state.settled_tokens.isdisjoint(range(*span))]
+        spans = [span for span in spans if self.tokens.forms[span[0]] not in PAUSES]
         for span in sorted(spans, key=lambda span: abs(span[0] - centre))[:MOST_OPTIONS]:
             evidence = matches[span]
             features = [(line, 1), *evidence.details, *state.learnt(target, span)]
@@ -86,12 +88,14 @@ class Lines:
         kind = self.state.matches[target.index][span].kind
         return target.line in (Line.NOUN, Line.VERB) and kind != "cue" and self.tokens.words[span[0]].is_function
 
-    def _guessed_spans(self, target: Target, centre: int) -> list[Span]:
+    def _guessed_spans(self, target: Target, centre: float) -> list[Span]:
         """List the words that may express the line whatever their spelling, and for a compound the phrases too."""
         words, first = self.tokens.words, max(bisect_left(self.free, centre) - MOST_OPTIONS // 2, 0)
         near = self.free[first : first + MOST_OPTIONS]
         if target.line in _MAY_BE_FUNCTION_WORDS:
             return [(index, index + 1) for index in near]
+        if target.line in _LISTED and self.state.spelling.knows_function_words:
+            return [(index, index + 1) for index in near if words[index].is_function]
         content = [index for index in near if not words[index].is_function]
         spans = [(index, index + 1) for index in content]
         if target.line is Line.VERB:

@@ -78,7 +78,7 @@ def _aliases(language: Language) -> dict[str, list[tuple[str, ...]]]:
     for code, english in Locale("en").territories.items():
         if code in local and local[code] != english:
             known = aliases.get(plain(local[code]), [])
-            aliases.setdefault(plain(english), []).extend([tuple(local[code].lower().split()), *known])
+            aliases.setdefault(plain(english), []).extend([tuple(language.form(local[code]).split()), *known])
     return aliases
 
 

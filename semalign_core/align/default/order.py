@@ -25,7 +25,7 @@ def room(items: list[Candidates], length: int) -> list[list[float]]:
     for item, left, right in zip(items, before, reversed(after), strict=True):
         shares = [exp(one + other - total) for one, other in zip(left, right, strict=True)]
         passed_over = 1 - sum([share * odds for share, (_, _, odds) in zip(shares, item, strict=True)])
-        found.append([min(share / max(passed_over, _TINY), 1) for share in shares])
+        found.append([min(share / max(passed_over, _TINY), 1.0) for share in shares])
     return found
 
 

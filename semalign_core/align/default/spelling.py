@@ -1,12 +1,12 @@
 """How one word relates to one concept, judged from their spellings and the word lists."""
 
-import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Prefix
 
+from semalign_core.align import amr
 from semalign_core.text import Cue, Language, Word, morphology_of, plain, read_cues
 
 Features = list[tuple[str, float]]
@@ -35,11 +35,11 @@ class Spelling:
 
     def __init__(self, language: Language) -> None:
         self.morphology = morphology_of(language)
-        self.is_ideographic = "segmenter" in language.settings
+        self.is_ideographic = language.is_ideographic
         self.knows_function_words = bool(language.words("words", "function"))
         self._suffixes = frozenset(map(plain, self.morphology.affixes("derivation"))) | {""}
         self.cues: dict[str, list[tuple[Cue, Evidence]]] = {}
-        for key, cues in (_conjunctions(language) | language.cues("triggers")).items():
+        for key, cues in language.cues("triggers").items():
             self.cues[key] = [(cue, Evidence("weak cue" if cue.weak else "cue")) for cue in cues]
         for group in language.table("meanings").get("synonyms", []):
             cues = read_cues(group)
@@ -53,6 +53,11 @@ class Spelling:
                     self.cases.setdefault(key, {}).setdefault(cue.words[-1], set()).add(case)
                     self.cues.setdefault(key, []).append((cue, Evidence("weak pronoun" if cue.weak else "pronoun")))
         self.pronouns = frozenset(self.cases)
+        for key, stand_ins in amr.DRS_STAND_INS.items():
+            if key not in self.cues and (borrowed := [cue for other in stand_ins for cue in self.cues.get(other, ())]):
+                self.cues[key] = borrowed
+        if "tense" not in self.cues and (auxiliaries := sorted(language.words("words", "auxiliaries"))):
+            self.cues["tense"] = [(Cue((verb,), weak=False), Evidence("cue")) for verb in auxiliaries]
         self._concept = lru_cache(maxsize=100_000)(self._analyse)
         self.compare = lru_cache(maxsize=500_000)(self._compare)
 
@@ -124,14 +129,6 @@ class Spelling:
             ("function word", word.is_function),
         )
         return Evidence("characters", details, is_part=spelled in word.plain)
-
-
-def _conjunctions(language: Language) -> dict[str, list[Cue]]:
-    """Return the words for *and* and *or* that the language's lists end with, as Babel writes them."""
-    patterns = language.locale.list_patterns if language.locale else {}
-    endings = {key: patterns.get(style, {}).get("2", "") for key, style in (("and", "standard"), ("or", "or"))}
-    words = {key: re.findall(r"[^\s,{}01]+", ending) for key, ending in endings.items()}
-    return {key: [Cue(tuple(found), weak=False)] for key, found in words.items() if plain("".join(found))}
 
 
 @cache
