@@ -70,8 +70,9 @@ class Lines:
                 features.append((f"{line} on a {evidence.kind}", 1))
             elif target.line not in _LISTED and "cue" not in evidence.kind:
                 features += self._word_features(line, span[0])
+                features.append((f"{line} guess", evidence.kind not in EXPLAINING_KINDS))  # a cognate is no worse
             options.append(Option(evidence.kind, span, features, state.weights))
-        explained = sum([matches[s].kind in EXPLAINING_KINDS and not self._is_false_friend(target, s) for s in spans])
+        explained = sum([matches[span].kind in EXPLAINING_KINDS for span in spans])
         if explained >= len(target.twins) or target.line is Line.BEARER or (is_listed and target.line in _LISTED):
             return options
         for span in self._guessed_spans(target, centre):
@@ -82,11 +83,6 @@ class Lines:
                 features += [("line guess of several words", span[1] - span[0] > 1), *state.learnt(target, span)]
                 options.append(Option("guess", span, features, state.weights))
         return options
-
-    def _is_false_friend(self, target: Target, span: Span) -> bool:
-        """Say whether a noun or a verb may be spelled like a function word by chance, as German *die* and *hat* are."""
-        kind = self.state.matches[target.index][span].kind
-        return target.line in (Line.NOUN, Line.VERB) and kind != "cue" and self.tokens.words[span[0]].is_function
 
     def _guessed_spans(self, target: Target, centre: float) -> list[Span]:
         """List the words that may express the line whatever their spelling, and for a compound the phrases too."""

@@ -127,9 +127,16 @@ def find_matches(targets: list[Target], tokens: Tokens) -> list[Matches]:
     for target in targets:
         matches: Matches = {}
         for span, evidence in _candidates(target, targets, tokens, spelling):
-            matches.setdefault(span, evidence)
+            if not (target.line and _is_false_friend(span, evidence, tokens)):
+                matches.setdefault(span, evidence)
         found.append(matches)
     return found
+
+
+def _is_false_friend(span: Span, evidence: Evidence, tokens: Tokens) -> bool:
+    """Say whether another language's function word spells an English synset, as German *die* and *hat* do."""
+    is_spelled = evidence.kind in ("same word", "lemma", "accents")
+    return is_spelled and tokens.language.code != "en" and tokens.words[span[0]].is_function
 
 
 def _candidates(

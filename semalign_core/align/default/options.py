@@ -8,7 +8,7 @@ from semalign_core.align import amr
 from semalign_core.align.default.context import Places, Surroundings, gap
 from semalign_core.align.default.cooccurrence import Cooccurrence
 from semalign_core.align.default.matches import EXPLAINING_KINDS, OPEN_CATEGORIES, SURE_KINDS, Analysis
-from semalign_core.align.default.spelling import Features, spelling_of
+from semalign_core.align.default.spelling import ALTERED, Features, spelling_of
 from semalign_core.align.default.targets import Category, Line, Target
 from semalign_core.align.default.tokens import Span
 from semalign_core.text import Morphology, Word, morphology_of
@@ -245,7 +245,7 @@ class SearchState:
                 continue
             if span in matches and matches[span].is_part:
                 rules[neighbour] = "shares a compound"
-            elif span in matches and matches[span].kind in _SHARED_KINDS:
+            elif span in matches and matches[span].kind in _SHARED_KINDS and ALTERED not in matches[span].details:
                 rules[neighbour] = _SHARED_KINDS[matches[span].kind]
             elif span[1] - span[0] > 1 and any(
                 span[0] <= s < span[1] and matches[s, e].kind in SURE_KINDS for s, e in matches

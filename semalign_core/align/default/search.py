@@ -96,8 +96,7 @@ class Search(SearchState):
             if len(matches) == 1 and target.category is not Category.COORDINATION:
                 [((start, end), evidence)] = matches.items()
                 is_alone = sum(self.claims[start:end]) == end - start
-                may_be_chance = target.line and end - start == 1 and self.tokens.words[start].is_function
-                if evidence.kind in SURE_KINDS and is_alone and not may_be_chance and not may_join(target):
+                if evidence.kind in SURE_KINDS and is_alone and not may_join(target):
                     option = Option(evidence.kind, (start, end), [("only match", 1), *evidence.details], self.weights)
                     self.options[target.index] = [unaligned, option]
                     self.chosen[target.index], self.places[target.index] = option, (start, end)

@@ -22,6 +22,7 @@ class Evidence(NamedTuple):
 
 SAME = Evidence("same word")
 LEMMA = Evidence("lemma")
+ALTERED = ("stem altered", 1)
 
 
 class _Concept(NamedTuple):
@@ -113,9 +114,9 @@ class Spelling:
             similarity = OSA.normalized_similarity(spelled, plain(word.lemma), score_cutoff=0.75)
         if similarity:
             return Evidence("misspelling", (("closeness", 10 * (similarity - 0.75)),))
-        if 4 < len(spelled) < len(found) and (similarity := fuzz.partial_ratio(spelled, found, score_cutoff=75)):
+        if 4 < len(spelled) < len(found) and (similarity := fuzz.partial_ratio(spelled, found, score_cutoff=78)):
             # Affixes change a stem where they touch it.
-            return Evidence("inside", (("stem altered", 1), ("letters altered", (100 - similarity) / 10)))
+            return Evidence("inside", (ALTERED, ("letters altered", (100 - similarity) / 10)))
         return None
 
     @staticmethod
