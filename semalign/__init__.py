@@ -1,9 +1,11 @@
 """SemAlign's Python API. Everything in `semalign_core` and `semalign_ui` is internal, and may change."""
 
+from semalign.aligners import train_aligner
 from semalign.corpora import align, dump, dumps, export, load, loads, search
 from semalign.names import check_names, dump_names, load_pairs, project_names
 from semalign.parsers import load_parser
 from semalign.scores import score_alignments, score_amr, score_drs, score_umr
+from semalign_core.align import Model
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.model import (
     Alignment,
@@ -29,6 +31,7 @@ __all__ = [
     "Graph",
     "Kind",
     "Layer",
+    "Model",
     "Pair",
     "Parser",
     "Problem",
@@ -54,4 +57,5 @@ __all__ = [
     "score_drs",
     "score_umr",
     "search",
+    "train_aligner",
 ]

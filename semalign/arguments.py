@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from os import PathLike
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
+from semalign_core.align import Model, load_convention
 from semalign_core.errors import SemAlignError
 
 FileName = str | PathLike[str]
@@ -17,6 +19,14 @@ def loaded(entries: Iterable[_Entry], loader: str = "load") -> Iterable[_Entry]:
     if isinstance(entries, str | PathLike):
         raise SemAlignError(f"This takes what semalign.{loader} returns, not a file's name or text")
     return entries
+
+
+def aligner_settings(convention: FileName, model: Model | FileName | None) -> dict[str, Any]:
+    """Return a convention's name or file, and a model or its file, as arguments for `Settings`."""
+    return {
+        "convention": load_convention(str(convention)) if convention else None,
+        "model": model if model is None or isinstance(model, Model) else Model.load(Path(model)),
+    }
 
 
 def choose(choices: type[_Choice], name: str) -> _Choice:

@@ -10,7 +10,7 @@ import signal
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -75,6 +75,20 @@ def mapped(
         return
     with _workers(min(processes, count), asks=bool(answer)) as pipes:
         yield from _share_out(function, remaining, pipes, answer)
+
+
+@contextmanager
+def in_another_process(function: Callable[[_Task], _Result]) -> Iterator[Callable[[_Task], _Result]]:
+    """Yield a function that waits for `function` to run in one worker, which starts with the first call."""
+    pipes: list[Any] = []
+
+    def call(task: _Task) -> _Result:
+        pipes[:] = pipes or stack.enter_context(_workers(1, asks=False))
+        result: _Result = next(_share_out(function, iter([task]), pipes, None))
+        return result
+
+    with ExitStack() as stack:
+        yield call
 
 
 def _share_out(function: Callable[..., Any], tasks: Iterator[object], pipes: list[Any], answer: Ask | None) -> Any:

@@ -1,5 +1,6 @@
 """Every aligner side by side, on a corpus and on one sentence."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import streamlit as st
@@ -30,7 +31,7 @@ class _Compared(NamedTuple):
 
 def show_comparison(page: Page, corpus: Corpus) -> None:
     with page.tools.popover("Settings", icon=":material/tune:"):
-        settings = settings_inputs("compare")
+        settings = replace(settings_inputs("compare"), convention=corpus.convention)
     # The tabs are drawn first and in one place, since Streamlit opens the first tab of any that move or vanish.
     above = st.container()
     on_corpus, on_sentence = st.tabs(["On the corpus", "On a sentence"], key="compare-tabs")

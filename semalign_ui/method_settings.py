@@ -1,11 +1,27 @@
 """Widgets for choosing an aligner and its settings."""
 
-from collections.abc import Set
-from typing import Any
+from collections.abc import Callable, Set
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from semalign_core.align import SETTINGS_USED, THRESHOLD, Aligner, Backend, Method, Settings, make_aligner
+from semalign_core.align import (
+    SETTINGS_USED,
+    THRESHOLD,
+    Aligner,
+    Backend,
+    Convention,
+    Method,
+    Model,
+    Settings,
+    convention_names,
+    load_convention,
+    make_aligner,
+)
+from semalign_core.errors import SemAlignError
 from semalign_core.paths import typed_path
 from semalign_core.text.encoder import SUGGESTED_ENCODER
 
@@ -15,6 +31,10 @@ _METHODS = {
     Method.RULES: "Rules",
     Method.STATISTICAL: "Statistical",
 }
+_Read = TypeVar("_Read")
+_LONGEST_STEM = 50
+_RECOGNISE = "The one that the file follows"
+_MODEL_HELP = "From `semalign train aligner`, or from the **Model** button of another corpus."
 _VECTORS_HELP = "For WMD and the TAMR-style rules. The paper's are NILC's 100-dimension GloVe vectors."
 _ENCODER_HELP = (
     "Gives vectors where there is no file, and synonyms and translations to SemAlign. Needs the neural extra. "
@@ -42,6 +62,40 @@ def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> S
     return Settings(**chosen)
 
 
+def convention_input(key: str, current: Convention | None = None) -> Callable[[], Convention | None]:
+    """Show the choice of a convention, and return what reads it. Without a `current` one, it may be left open."""
+    offered: dict[str, Convention | None] = {} if current else {_RECOGNISE: None}
+    offered |= {name: load_convention(name) for name in convention_names()}
+    if current and not current.is_shipped:
+        offered[f"{current.name} (your own)"] = current
+    name = st.selectbox(
+        "Convention",
+        list(offered),
+        list(offered.values()).index(current),
+        lambda name: f"{name}: {one.summary}" if (one := offered[name]) and one.summary else name,
+        key=f"convention-{key}",
+    )
+    own = st.file_uploader("Or a convention of your own, as a TOML file", key=f"own-convention-{key}")
+    return lambda: _read_as_file(own, ".toml", load_convention) if own else offered[name]
+
+
+def model_input(key: str) -> Callable[[], Model | None]:
+    """Show the upload of a model to start from, and return what reads it."""
+    file = st.file_uploader("A model to start from, if you have one", key=f"model-upload-{key}", help=_MODEL_HELP)
+    return lambda: _read_as_file(file, ".json", Model.load) if file else None
+
+
+def _read_as_file(upload: UploadedFile, ending: str, load: Callable[[Path], _Read]) -> _Read:
+    """Return what `load` reads from an upload, under the upload's own name."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, PurePath(upload.name).stem[:_LONGEST_STEM] + ending)
+        path.write_bytes(upload.getvalue())
+        try:
+            return load(path)
+        except SemAlignError as error:
+            raise SemAlignError(error.message, file=upload.name) from None
+
+
 class MethodChoice:
     """The inputs for a method and its settings. A form, which cannot rerun, shows all methods' settings."""
 
@@ -49,6 +103,7 @@ class MethodChoice:
         self.method = st.selectbox("Aligner", list(_METHODS), format_func=_METHODS.__getitem__, key=f"method-{key}")
         self.settings = settings_inputs(key, SETTINGS_USED[Method.WMD if in_form else self.method])
 
-    def aligner(self, language: str) -> Aligner:
+    def aligner(self, language: str, settings: Settings | None = None) -> Aligner:
+        """Return the aligner, with the chosen settings or with these, which add to them."""
         with st.spinner("Loading the aligner…"):
-            return make_aligner(language, self.method, self.settings)
+            return make_aligner(language, self.method, settings or self.settings)

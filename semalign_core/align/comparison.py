@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from semalign_core.align.conventions import Convention
 from semalign_core.align.corpus import Aligner, propose
-from semalign_core.align.methods import Method, Settings, make_aligner
+from semalign_core.align.methods import Method, Settings, make_aligner, recognise_convention
 from semalign_core.model import Layer, Record
 from semalign_core.score import Counts, comparable, count
 from semalign_core.text import load_language, with_tokens
@@ -14,10 +15,11 @@ DEFAULT = "SemAlign"
 
 @dataclass(frozen=True)
 class Comparison:
-    """Tokenised records, and each method's layer for each of them."""
+    """Tokenised records, and each method's layer for each of them, to be scored in a `convention`."""
 
     records: list[Record]
     layers: dict[str, list[Layer]]
+    convention: Convention
 
     def scores(self, references: Sequence[Layer | None]) -> dict[str, dict[str, Counts]]:
         """Score each method, by span and by link, on the records that have a reference."""
@@ -25,7 +27,7 @@ class Comparison:
             name: {
                 metric: sum(
                     (
-                        count(metric, reference.alignments, comparable(layer, record).alignments, record.graph)
+                        self._count(metric, record, reference, layer)
                         for record, reference, layer in zip(self.records, references, layers, strict=True)
                         if reference
                     ),
@@ -35,6 +37,11 @@ class Comparison:
             }
             for name, layers in self.layers.items()
         }
+
+    def _count(self, metric: str, record: Record, reference: Layer, layer: Layer) -> Counts:
+        graph, unlabelled = record.graph, reference.unlabelled
+        gold, pred = (comparable(one.alignments, graph, self.convention, unlabelled) for one in (reference, layer))
+        return count(metric, gold, pred, graph)
 
     def disagreement(self, index: int) -> int:
         """Count the spans of one record that some method has and another lacks."""
@@ -57,7 +64,7 @@ def contenders(language: str, settings: Settings) -> dict[str, Aligner]:
         found["WMD (Anchiêta and Pardo)"] = make_aligner(language, Method.WMD, settings)
     if settings.encoder:
         found[f"{DEFAULT} with encoder"] = make_aligner(language, Method.SEMALIGN, settings)
-    return found | {DEFAULT: make_aligner(language)}
+    return found | {DEFAULT: make_aligner(language, Method.SEMALIGN, no_vectors)}
 
 
 def compare(
@@ -67,12 +74,16 @@ def compare(
     unlabelled: Sequence[Record] = (),
     on_method: Callable[[str, float], None] = lambda *_: None,
 ) -> Comparison:
-    """Align the records with every method. The methods that learn from text also get the `unlabelled` records."""
+    """Align the records with every method. The methods that learn from text also get the `unlabelled` records.
+
+    Unless the settings name a convention, it is the one that the records' own links follow.
+    """
+    convention = settings.convention or recognise_convention(records, language)
     tokenised = [with_tokens(record, load_language(language)) for record in records]
-    aligners, layers = contenders(language, settings), {}
+    aligners, layers = contenders(language, replace(settings, convention=convention)), {}
     for done, (name, aligner) in enumerate(aligners.items()):
         on_method(name, done / len(aligners))
         learns = aligner.name in (Method.SEMALIGN, Method.STATISTICAL)
         proposals = propose([*tokenised, *(unlabelled if learns else ())], aligner)
         layers[name] = [layer for _, (_, layer) in zip(tokenised, proposals, strict=False) if layer]
-    return Comparison(tokenised, layers)
+    return Comparison(tokenised, layers, convention)

@@ -1,15 +1,17 @@
 """Run any aligner over a corpus, and rate the alignments that came with it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from typing import Any, Protocol, TypeVar
 
+from semalign_core.align.conventions import Convention
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import Piece
 from semalign_core.formats.sbn.reader import without_text
-from semalign_core.model import Alignment, AnyRecord, Kind, Layer, Record
+from semalign_core.model import Alignment, Alternative, AnyRecord, Kind, Layer, NodeKind, Record, runs
 from semalign_core.parallel import Ask, batched, mapped
 from semalign_core.text import Language
 
@@ -17,7 +19,8 @@ BATCH_SIZE = 5000  # enough to learn from, and small enough to keep memory flat
 OnRecord = Callable[[AnyRecord], None]
 Proposed = tuple[AnyRecord, Layer | None]
 _Result = TypeVar("_Result")
-_AGREED, _UNCHECKED, _DISPUTED = 0.9, 0.75, 0.4
+_TRUSTED, _AGAINST_CONVENTION, _SUREST = 0.9, 0.4, 0.995
+_ODDS_OF_A_FILE = 50  # that its link is right, before we look at it
 
 
 class Aligner(Protocol):
@@ -114,43 +117,107 @@ def _with_sentences(records: list[AnyRecord]) -> list[AnyRecord]:
     return [without_text(r) if isinstance(r, Record) and not r.sentence.text else r for r in records]
 
 
-def rate(given: Layer, ours: Layer, record: Record) -> Layer:
-    """Give each link without a confidence one, by whether our own proposal has it too.
+# Links that came with a file
 
-    Agreement counts for nothing where the links may be ours: they are signed so, or say nothing that we would not.
+
+def rate(given: Layer, ours: Layer, record: Record, convention: Convention) -> Layer:
+    """Return a file's layer with a confidence for each link that has none, and for each node that it leaves unlinked.
+
+    A file is doubted where it breaks the convention, or where we are sure of other words. How far a span reaches is no
+    cause for doubt. Agreement counts for nothing where the links may be ours: they are signed so, or say nothing that
+    we would not.
     """
-    same = {alignment: alignment for alignment in ours.alignments}
-    placed = {node: link for link in ours.of_kind(Kind.SUBGRAPH) for node in link.elements}
+    rater = _Rater(given, ours, record, convention)
+    links = tuple(rater.rated(link) if link.confidence is None else link for link in given.alignments)
+    linked = {node for link in given.alignments for node in link.elements}
+    unlinked = {node: rater.unlinked(node) for node in record.graph.in_order(frozenset(rater.own - linked))}
+    return replace(given, alignments=links, unlinked=unlinked | dict(given.unlinked))
 
-    def counterpart(link: Alignment) -> Alignment | None:
-        """Find our link to the same words, although a format may have dropped or regrouped some of its nodes."""
-        found = (
-            [placed.get(node) for node in record.graph.in_order(link.elements)] if link.kind is Kind.SUBGRAPH else []
-        )
-        is_ours = found and all(other and other.tokens == link.tokens for other in found)
-        return same.get(link) or (found[0] if is_ours else None)
 
-    is_echo = given.is_proposal or (not given.gold and all(map(counterpart, given.of_kind(Kind.SUBGRAPH))))
+def with_alternatives(layer: Layer, ours: Layer) -> Layer:
+    """Return a layer with our alternatives for each node, after the words that the layer itself gives it."""
+    chosen = {node: Alternative((), confidence) for node, confidence in layer.unlinked.items()}
+    for link in layer.of_kind(Kind.SUBGRAPH):
+        chosen |= dict.fromkeys(link.elements, Alternative(link.tokens, link.confidence or 0))
+    unlinked, alternatives = dict(layer.unlinked), {}
+    for node, found in ours.alternatives.items():
+        if node not in chosen:  # the layer was stored without the confidence of its unlinked nodes
+            unlinked[node] = next((one.probability for one in found if not one.tokens), 0.0)
+        first = chosen.get(node) or Alternative((), unlinked[node])
+        alternatives[node] = (first, *(one for one in found if one.tokens != first.tokens))
+    return replace(layer, unlinked=unlinked, alternatives=alternatives)
 
-    def rated(link: Alignment) -> Alignment:
-        if is_echo and (own := counterpart(link)):
-            return replace(link, confidence=own.confidence or 0, reason=own.reason)
-        if link in same:
-            confidence = max(same[link].confidence or 0, _AGREED)
-            return replace(link, confidence=confidence, reason=f"From the file; also, {same[link].reason}")
+
+class _Rater:
+    """Holds a file's layer against our proposal for the same record."""
+
+    def __init__(self, given: Layer, ours: Layer, record: Record, convention: Convention) -> None:
+        self.own = convention.own_nodes(record.graph)
+        self._given, self._ours, self._record, self._convention = given, ours, record, convention
+        self._placed = {(link.kind, element): link for link in ours.alignments for element in link.elements}
+        self._uses = Counter(token for link in given.of_kind(Kind.SUBGRAPH) for token in link.tokens)
+        is_all_ours = all(map(self._counterpart, given.of_kind(Kind.SUBGRAPH)))
+        self._is_echo = given.is_proposal or (not given.gold and is_all_ours)
+
+    def rated(self, link: Alignment) -> Alignment:
+        if breach := self._breach(link):
+            reason = f"From the file; the convention {self._convention.name} {breach}"
+            return replace(link, confidence=_AGAINST_CONVENTION, reason=reason)
+        if same := self._counterpart(link):
+            if self._is_echo:
+                return replace(link, confidence=same.confidence or 0, reason=same.reason)
+            return replace(link, confidence=_trust(same.confidence or 0), reason=f"From the file; also, {same.reason}")
+        graph, mine = self._record.graph, (self._placed.get((link.kind, element)) for element in link.elements)
+        others = sorted(set(filter(None, mine)), key=lambda other: (-(other.confidence or 0), other.tokens))
+        if near := next((other for other in others if not set(other.tokens).isdisjoint(link.tokens)), None):
+            return replace(
+                link, confidence=_TRUSTED, reason=f"From the file; SemAlign would link {self._spelled(near)}"
+            )
+        if others:
+            reason = f"From the file; SemAlign would link {self._spelled(others[0])}"
+            return replace(link, confidence=self._despite(others[0].confidence or 0), reason=reason)
         if link.kind is not Kind.SUBGRAPH:
-            return replace(link, confidence=_UNCHECKED, reason="From the file")
-        node = record.graph.in_order(link.elements)[0]
-        is_wider = any(set(placed[n].tokens) <= set(link.tokens) for n in link.elements if n in placed)
-        if record.graph.is_drg and is_wider and not is_echo:
-            # The PMB's spans take in the function words around the one that we choose.
-            return replace(link, confidence=_AGREED, reason="From the file; SemAlign chooses a word within this span")
-        other, name = placed.get(node), record.graph.name_of(node)
-        if other is None:
-            doubt = f"leave {name} unaligned"
-        else:
-            fragment = " + ".join(map(record.graph.name_of, record.graph.in_order(other.elements)))
-            doubt = f"link {fragment} to “{record.sentence.quote(other.tokens)}”"
-        return replace(link, confidence=_DISPUTED, reason=f"From the file; SemAlign would {doubt}")
+            return replace(link, confidence=_TRUSTED, reason="From the file")
+        node = graph.in_order(link.elements)[0]
+        confidence = self._despite(min(self._ours.unlinked.get(element, 0) for element in link.elements))
+        reason = f"From the file; SemAlign would leave {graph.name_of(node)} unaligned"
+        return replace(link, confidence=confidence, reason=reason)
 
-    return replace(given, alignments=tuple(rated(a) if a.confidence is None else a for a in given.alignments))
+    def unlinked(self, node: str) -> float:
+        """Return the confidence that a node which the file leaves unlinked has no word."""
+        link = self._placed.get((Kind.SUBGRAPH, node))
+        ours = 1 - (link.confidence or 0) if link else self._ours.unlinked.get(node, 1.0)
+        if self._is_echo or node in self._given.unlabelled:
+            return round(ours, 2)
+        return self._despite(1 - ours) if link else _trust(ours)
+
+    def _despite(self, ours: float) -> float:
+        """Return the confidence in the file's choice, where we are this sure of another."""
+        odds = _ODDS_OF_A_FILE * (1 - min(ours, _SUREST)) / max(ours, 0.01)
+        return round(min(odds / (1 + odds), _TRUSTED), 2)
+
+    def _counterpart(self, link: Alignment) -> Alignment | None:
+        """Find our link to the same words, although a format may have dropped or regrouped some of its nodes."""
+        found = [self._placed.get((link.kind, element)) for element in self._record.graph.in_order(link.elements)]
+        return found[0] if all(other and other.tokens == link.tokens for other in found) else None
+
+    def _breach(self, link: Alignment) -> str:
+        """Say which rule of the convention a link breaks, if any."""
+        spans, nodes, graph = self._convention.spans, self._convention.nodes, self._record.graph
+        if link.kind is not Kind.SUBGRAPH:
+            return "" if link.kind in nodes.other_links else f"has no {link.kind} links"
+        if not spans.gaps and len(runs(link.tokens)) > 1:
+            return "has no gaps in a span"
+        if not spans.shared_tokens and any(self._uses[token] > 1 for token in link.tokens):
+            return "has no word in two links"
+        is_constant = all(graph.node[node].kind is NodeKind.CONSTANT for node in link.elements)
+        return "gives constants no words" if is_constant and not nodes.constants else ""
+
+    def _spelled(self, link: Alignment) -> str:
+        graph = self._record.graph
+        fragment = " + ".join(map(graph.name_of, graph.in_order(link.elements)))
+        return f"{fragment} to “{self._record.sentence.quote(link.tokens)}”"
+
+
+def _trust(ours: float) -> float:
+    return max(ours, _TRUSTED)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import corpora, files, names, parse, score, serve, team
+from semalign_core.cli import corpora, files, names, parse, score, serve, team, train
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
@@ -29,6 +29,7 @@ app.command()(corpora.backup)
 app.command()(corpora.restore)
 app.add_typer(score.app, name="score")
 app.add_typer(names.app, name="names")
+parse.train_app.command()(train.aligner)
 app.add_typer(parse.train_app, name="train")
 app.command()(parse.parse)
 

@@ -28,7 +28,7 @@ from semalign_core.text import code_of
 from semalign_core.wording import counted
 
 TrainingFiles = Annotated[list[Path], typer.Argument(metavar="TRAIN...", help="Sentences with their AMR graphs.")]
-train_app = typer.Typer(no_args_is_help=True, help="Train a parser on a corpus.")
+train_app = typer.Typer(no_args_is_help=True, help="Train the aligner or a parser on a corpus.")
 
 
 def train_amr(

@@ -128,7 +128,7 @@ def _write_line(record: AnyRecord) -> str:
 
 
 def _rewrite(record: AnyRecord, text: str) -> str:
-    """Return the line that a record came from, with its edits. Keys that are not ours stay, and so does its document."""
+    """Return the line that a record came from, with its edits. Its document and keys that are not ours stay."""
     assert record.origin
     original = read_record(normalise(text), with_origin=False)
     record = replace(record, document=original.document if text else record.origin.layout)

@@ -19,11 +19,12 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl
-from semalign_core.model import FINAL, GOLD, PLAIN_FIELDS, Action, Decision, Links, Record, Status
-from semalign_core.project.corpora import require_live
+from semalign_core.model import FINAL, FROM_FILE, GOLD, PLAIN_FIELDS, Action, Decision, Links, Record, Status
+from semalign_core.project.corpora import convention_from_text, require_live
 from semalign_core.project.kinds import Judged, stored_kind
 from semalign_core.project.names import rows as name_rows
 from semalign_core.repair import Change
+from semalign_core.score import comparable
 from semalign_core.store import (
     Store,
     decision_from_row,
@@ -158,7 +159,9 @@ class DecisionLog:
         """Pair a decision with the proposal that was shown or, if none of the aligner's was, with the stored one."""
         saw_none = self._annotator == FINAL or (decision.shown == () and self._corpus.is_assigned)
         proposal = state.proposal if saw_none else decision.shown or ()
-        return Judged(state.record, decision.status, decision.links or (), proposal)
+        convention, graph = convention_from_text(self._corpus.convention), state.record.graph
+        links, proposal = (comparable(side, graph, convention) for side in (decision.links or (), proposal))
+        return Judged(state.record, decision.status, links, proposal, is_from_file=decision.author == FROM_FILE)
 
 
 def among(corpus_id: int, item_ids: Iterable[int]) -> ColumnElement[bool]:

@@ -5,7 +5,6 @@ suit it, and yields the records: `decided_items` reads each item with its decisi
 the stored record. A selection of records keeps the text that stood between the others, such as a licence.
 """
 
-import json
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -25,8 +24,9 @@ from semalign_core.model import FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Links,
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
 from semalign_core.project.given_gold import FLAG
+from semalign_core.project.learning import Learning
 from semalign_core.project.matching import RECORD_START
-from semalign_core.project.review import Learner
+from semalign_core.project.proposals import PROPOSAL_COLUMNS, Proposer, StoredProposal
 from semalign_core.project.team.campaign import Campaign
 from semalign_core.project.team.gold import Standing, Standings, Verdict, verdicts
 from semalign_core.store import Store, links_from_text, streamed
@@ -37,15 +37,7 @@ BATCH_SIZE, LEAST_BATCHES = 1000, 6
 _Made = TypeVar("_Made")
 _ASIDE_KEYS = ('"before": ', '"is_last": ', r'"after": "\n#', r'"after": "\r\n#')  # as a stored record has them
 _BLANK_START = re.compile(r"\A\s*\n")
-_ITEM = (
-    items.c.id,
-    items.c.position,
-    items.c.label,
-    items.c.record,
-    items.c.method,
-    items.c.method_tags,
-    items.c.proposal,
-)
+_ITEM = (items.c.id, items.c.position, items.c.label, items.c.record, *PROPOSAL_COLUMNS)
 _DECISION = (decisions.c.status, decisions.c.links, decisions.c.shown, decisions.c.note)
 
 
@@ -116,14 +108,12 @@ class Export:
     ) -> Iterator[_Made]:
         """Yield what `finish` makes of each batch of the records. It may run in other processes."""
         corpus, annotator = self.corpus, self.annotator
+        proposer = Learning(self.store, corpus, annotator).proposer() if what is What.CURRENT else None
         with self.store.reading() as connection:
-            learner = Learner(connection, corpus, annotator) if what is What.CURRENT and annotator != FINAL else None
-            if learner:
-                learner.catch_up(connection)
             linked = _partly_linked_files(connection, corpus) if what is What.CURRENT else []
             asides = _asides(connection, corpus) if what is What.GOLD else []
             batches = batched(_with_asides(decided_items(connection, corpus, annotator, what), asides), BATCH_SIZE)
-            decide = partial(_with_decision, learner=learner, what=what, linked=linked)
+            decide = partial(_with_decision, proposer=proposer, what=what, linked=linked)
             yield from mapped(partial(_exported, decide, finish), batches, processes, least=LEAST_BATCHES)
 
     def table(self, part: str, what: What, path: PurePath | None, processes: int = 1) -> Iterator[str]:
@@ -207,7 +197,7 @@ def _team_decisions(connection: Connection, corpus: Corpus, item_query: Any) -> 
 
 
 def _with_decision(
-    record: Record, decided: Decided, *, learner: Learner | None, what: What, linked: list[range]
+    record: Record, decided: Decided, *, proposer: Proposer | None, what: What, linked: list[range]
 ) -> Record:
     """Return a record with its decision, else its proposal. In a `linked` file, an empty layer is an answer."""
     item, decision = decided.item, decided.decision
@@ -215,9 +205,9 @@ def _with_decision(
     if decision and decision.links is not None:
         layers = (_decided_layer(record, decided),)
     elif item.method != FROM_FILE and not (_is_left_empty(record) and any(item.position in file for file in linked)):
-        stored, tags = item.proposal, tuple(json.loads(item.method_tags).items())
-        links = learner.proposal(record, item.method, stored) if learner else links_from_text(stored, record)
-        layers = (*(layer for layer in layers if layer.gold), Layer(links, item.method, tags=tags))
+        stored = StoredProposal.from_row(item)
+        proposal = proposer.proposal(record, stored) if proposer else stored.layer(record)
+        layers = (*(layer for layer in layers if layer.gold), proposal)
     elif layers and layers[-1].is_proposal and record.layer() is layers[-1]:
         layers = (*layers[:-1], _with_confidences(layers[-1], links_from_text(item.proposal, record)))
     if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's

@@ -11,8 +11,9 @@ import hashlib
 import json
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import chain, islice
@@ -20,23 +21,43 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from semalign_core.align import BATCH_SIZE, Aligner, Proposed, propose, propose_in_batches, rate
+from semalign_core.align import (
+    BATCH_SIZE,
+    Aligner,
+    Convention,
+    Model,
+    Proposed,
+    Settings,
+    propose,
+    propose_in_batches,
+    rate,
+)
+from semalign_core.align.conventions import natural_convention
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import Piece, jsonl, peek
 from semalign_core.formats.corpus import in_document
-from semalign_core.model import FINAL, FROM_FILE, AnyRecord, BadRecord, Kind, Labels, Layer, Links, Record
+from semalign_core.model import FINAL, FROM_FILE, AnyRecord, BadRecord, Labels, Layer, Record
 from semalign_core.parallel import batched
 from semalign_core.project import given_gold, journal, releases
-from semalign_core.project.corpora import Corpus, clean_name, is_changing, last_position, require_live, updating_counts
+from semalign_core.project.corpora import (
+    Corpus,
+    clean_name,
+    convention_key,
+    is_changing,
+    last_position,
+    require_live,
+    updating_counts,
+)
 from semalign_core.project.decisions import Row
 from semalign_core.project.journal import ImportKind
 from semalign_core.project.kinds import AMR, DRS, CorpusKind
+from semalign_core.project.proposals import change_convention, layer_columns, store_convention
 from semalign_core.project.releases import Change
 from semalign_core.project.reports import Imported, Tally, describe_proposed, describe_undone
 from semalign_core.project.search import index_corpus
 from semalign_core.spool import Spool
-from semalign_core.store import Slices, Store, insert, links_to_text, now, streamed
+from semalign_core.store import Slices, Store, insert, now, streamed
 from semalign_core.store.schema import corpora, decisions, items, tallies
 from semalign_core.text import code_of, load_language
 
@@ -66,6 +87,7 @@ class Imports:
         records: Iterable[AnyRecord | Piece[AnyRecord]],
         aligner: Aligner,
         *,
+        settings: Settings | None = None,
         file_name: str = "",
         gold_of: str = "",
         remake: Callable[[], Aligner] | None = None,
@@ -77,22 +99,30 @@ class Imports:
 
         Records that come as pieces are parsed by the process that aligns them. Other `processes` get their aligner
         from `remake`; without it, they only help with the search index. Records of no document are of `file_name`.
-        The links that the records bring are accepted for the annotator that `gold_of` names.
+        The links that the records bring are accepted for the annotator that `gold_of` names. The corpus takes the
+        convention and the model of the `settings`, which `Project.settings_for` completes.
         """
         given = (r if isinstance(r, Piece) else Piece(r.line, partial(copy, r)) for r in records)
         first, pieces = peek(in_document(piece, file_name) if file_name else piece for piece in given)
 
+        settings = settings or _settings_of(aligner)
+
         def rows() -> Iterator[Row]:
             done = 0
-            for step in batched(_aligned(pieces, aligner, remake, processes), _REPORTED_AT_ONCE):
+            for step in batched(_aligned(pieces, aligner, settings.convention, remake, processes), _REPORTED_AT_ONCE):
                 report([problem for _, problems in step for problem in problems])
                 on_progress(done := done + len(step))
                 yield from (row for row, _ in step)
 
-        kind = DRS if first.read().is_drs else AMR
-        return import_rows(
-            self._store, name, kind, aligner.language.definition, rows(), aligner, processes, gold_of=gold_of
+        kind, language = DRS if (record := first.read()).is_drs else AMR, aligner.language.definition
+        convention = settings.convention or natural_convention(record if isinstance(record, Record) else None)
+        start = convention, settings.model
+        imported = import_rows(
+            self._store, name, kind, language, rows(), aligner, processes, gold_of=gold_of, start=start
         )
+        if settings.convention and change_convention(self._store, imported.corpus, *start, processes) is not None:
+            return replace(_imported(self._store, imported.corpus.id, imported.tally), has_new_start=True)
+        return imported
 
     def usual_annotator(self, name: str) -> str:
         """Return whose gold an import into this corpus is: its only annotator's, else the app's last user's."""
@@ -107,10 +137,11 @@ class Imports:
         """Replace the stored proposals, and say how many changed. Each decision keeps the proposal it was made on."""
 
         def proposals(records: Iterator[AnyRecord]) -> Iterator[Row | None]:
+            made_in = {"convention": convention_key(_settings_of(aligner).convention or corpus.convention)}
             for done, (_, layer) in enumerate(propose(records, aligner), 1):
                 if done % _REPORTED_AT_ONCE == 0:
                     on_progress(done)
-                yield layer_columns(layer, layer.annotator) if layer else None
+                yield layer_columns(layer, layer.annotator) | made_in if layer else None
 
         report = replace_proposals(self._store, corpus, proposals, aligner)
         index_corpus(self._store, corpus)
@@ -163,13 +194,15 @@ def import_rows(
     processes: int = 1,
     *,
     gold_of: str = "",
+    start: tuple[Convention, Model | None] | None = None,
 ) -> Imported:
     """Store all the rows or none, with what the `aligner` has learnt from them.
 
-    A name that does not fit is refused before the first row is asked for.
+    A new corpus gets the convention and the model of `start`. A name that does not fit is refused before the first row
+    is asked for.
     """
     target, unreadable = (
-        _Target(clean_name(name, "corpus"), kind, language, gold_of and clean_name(gold_of, "annotator")),
+        _Target(clean_name(name, "corpus"), kind, language, gold_of and clean_name(gold_of, "annotator"), start),
         0,
     )
     with store.reading() as connection:
@@ -212,16 +245,17 @@ def replace_proposals(
     return describe_proposed(corpus, tally)
 
 
-def stored_row(record: AnyRecord, proposal: Layer | None) -> Row:
+def stored_row(record: AnyRecord, proposal: Layer | None, convention: Convention | None) -> Row:
     """Return the columns of a graph's item. Links that came with the record are proposed in place of the aligner's."""
     if isinstance(record, BadRecord) or proposal is None:
         source = record.source if isinstance(record, BadRecord) else ""
-        return item_columns(record, source) | layer_columns(Layer(()), "")
+        return item_columns(record, source) | layer_columns(Layer(()), "") | {"convention": ""}
     content = (record.sentence.words, sorted(record.graph.nodes), sorted(record.graph.edges))
-    given = record.layer()
+    given, convention = record.layer(), convention or natural_convention(record)
+    columns = item_columns(record, content) | {"convention": convention_key(convention)}
     if given and (given.alignments or given.annotator or given.gold):
-        return item_columns(record, content) | layer_columns(rate(given, proposal, record), FROM_FILE)
-    return item_columns(record, content) | layer_columns(proposal, proposal.annotator)
+        return columns | layer_columns(rate(given, proposal, record, convention), FROM_FILE)
+    return columns | layer_columns(proposal, proposal.annotator)
 
 
 def item_columns(record: AnyRecord, content: object) -> Row:
@@ -236,39 +270,42 @@ def item_columns(record: AnyRecord, content: object) -> Row:
     }
 
 
-def layer_columns(layer: Layer, method: str) -> Row:
-    """Return the columns that hold a layer as the proposal, which is as confident as its weakest node link."""
-    confidence = min((link.confidence or 0 for link in layer.of_kind(Kind.SUBGRAPH)), default=0.0)
-    return proposal_columns(layer.alignments, method, dict(layer.tags), confidence)
-
-
-def proposal_columns(links: Links, method: str, tags: Mapping[str, object], confidence: float) -> Row:
-    written = json.dumps(tags, ensure_ascii=False)
-    return {"proposal": links_to_text(links), "method": method, "method_tags": written, "sureness": confidence}
-
-
 # Aligning
 
 _Aligned = tuple[Row, tuple[Problem, ...]]
 
 
 def _aligned(
-    pieces: Iterator[Piece[AnyRecord]], aligner: Aligner, remake: Callable[[], Aligner] | None, processes: int
+    pieces: Iterator[Piece[AnyRecord]],
+    aligner: Aligner,
+    convention: Convention | None,
+    remake: Callable[[], Aligner] | None,
+    processes: int,
 ) -> Iterator[_Aligned]:
     """Yield each record's row and problems: a batch at a time from other processes, else one at a time."""
     start = list(islice(pieces, BATCH_SIZE + 1))
     if remake and processes > 1 and len(start) > BATCH_SIZE:
-        return chain.from_iterable(propose_in_batches(chain(iter(start), pieces), aligner, _rows, processes, remake))
-    return map(_row, propose((piece.read() for piece in chain(iter(start), pieces)), aligner))
+        return chain.from_iterable(
+            propose_in_batches(chain(iter(start), pieces), aligner, partial(_rows, convention), processes, remake)
+        )
+    return map(partial(_row, convention), propose((piece.read() for piece in chain(iter(start), pieces)), aligner))
 
 
-def _rows(proposals: Iterable[Proposed]) -> list[_Aligned]:
-    return list(map(_row, proposals))
+def _rows(convention: Convention | None, proposals: Iterable[Proposed]) -> list[_Aligned]:
+    return [_row(convention, proposed) for proposed in proposals]
 
 
-def _row(proposed: Proposed) -> _Aligned:
+def _row(convention: Convention | None, proposed: Proposed) -> _Aligned:
     record, layer = proposed
-    return stored_row(record, layer), record.problems
+    return stored_row(record, layer, convention), record.problems
+
+
+def _settings_of(aligner: Aligner) -> Settings:
+    return (
+        Settings(convention=aligner.convention, model=aligner.model)
+        if isinstance(aligner, DefaultAligner)
+        else Settings()
+    )
 
 
 def _learnt(aligner: Aligner | None) -> str | None:
@@ -295,6 +332,7 @@ class _Target(NamedTuple):
     kind: CorpusKind
     language: str
     gold_of: str
+    start: tuple[Convention, Model | None] | None
 
     def find(self, connection: Connection) -> Corpus | None:
         """Return the corpus of this name, and refuse one that holds something else."""
@@ -349,6 +387,8 @@ def _create(store: Store, target: _Target, rows: Sequence[Row], unreadable: int,
         if target.find(connection):
             return None
         connection.execute(own.values(live_name=target.name, loading_at=None))
+        if target.start:
+            store_convention(connection, corpus_id, *target.start)
         journal.note_first_import(connection, corpus_id, tally, learnt)
     return _imported(store, corpus_id, tally)
 

@@ -7,16 +7,14 @@ and `kind_of`. One that is reviewed or repaired in another way also needs its ow
 Every `Corpus` has a kind, so the modules that work on a corpus are imported only where they are called.
 """
 
-import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import Format
 from semalign_core.formats.sbn.entries import read_entry
@@ -24,8 +22,6 @@ from semalign_core.model import FROM_FILE, AnyRecord, Kind, Links, Record, Statu
 from semalign_core.project.names import rows as name_rows
 from semalign_core.score import Counts, count
 from semalign_core.score.drs import score_drs
-from semalign_core.store.schema import knowledge
-from semalign_core.text import load_language
 
 if TYPE_CHECKING:
     from semalign_core.project.corpora import Corpus
@@ -33,16 +29,21 @@ if TYPE_CHECKING:
     from semalign_core.project.versions import Stored
 
 FAULT = "fault:"  # opens the key under which a tally counts one type of error
+_CHECKED = (Status.ACCEPTED, Status.CHANGED)
 _Lines = Iterator[str]
 
 
 class Judged(NamedTuple):
-    """An annotator's decision on a record, with the proposal that it is scored against."""
+    """An annotator's decision on a record, with the proposal that it is scored against.
+
+    Gold that `is_from_file` was never held against a proposal, and so gives no score.
+    """
 
     record: Record
     status: Status
     links: Links
     proposal: Links
+    is_from_file: bool = False
 
 
 class CorpusKind(ABC):
@@ -73,7 +74,7 @@ class CorpusKind(ABC):
     def tally(self, judged: Sequence[Judged]) -> list[Counter[str]]:
         """Return what each decision adds to its annotator's tally: its status and, if it is checked gold, a score."""
         tallies = [Counter({str(one.status): 1}) for one in judged]
-        checked = [at for at, one in enumerate(judged) if one.status in (Status.ACCEPTED, Status.CHANGED)]
+        checked = [at for at, one in enumerate(judged) if one.status in _CHECKED and not one.is_from_file]
         for at, counts in zip(checked, self._score([judged[at] for at in checked]) if checked else (), strict=True):
             tallies[at].update(counts)
         return tallies
@@ -94,13 +95,12 @@ class _Graphs(CorpusKind):
     has_alignments = True
 
     def propose(self, connection: Connection, corpus: "Corpus", item: "Stored", record: Record) -> dict[str, Any]:
-        from semalign_core.project.imports import layer_columns, stored_row
+        from semalign_core.project.imports import stored_row
+        from semalign_core.project.proposals import Basis, Recipe, layer_columns
 
-        aligner = DefaultAligner(load_language(corpus.language))
-        if learnt := connection.scalar(select(knowledge.c.learnt).filter_by(corpus_id=corpus.id)):
-            aligner.knowledge.load_corpus_data(json.loads(learnt))
-        proposal = aligner.align(record)
-        columns = stored_row(record, proposal)
+        proposer = Recipe.read(connection, Basis.read(connection, corpus.id)).proposer()
+        proposal = proposer.aligner.align(record)
+        columns = stored_row(record, proposal, proposer.convention)
         if item.method not in (FROM_FILE, ""):  # the file's links were set aside by proposing again
             columns |= layer_columns(proposal, proposal.annotator)
         return columns
@@ -112,7 +112,7 @@ class _Graphs(CorpusKind):
     def _score(self, gold: Sequence[Judged]) -> list[Counter[str]]:
         return [
             _keyed({metric: count(metric, links, proposal, record.graph) for metric in ("span", "link")})
-            for record, _, links, proposal in gold
+            for record, _, links, proposal, _ in gold
         ]
 
 
@@ -158,7 +158,7 @@ class _Names(CorpusKind):
         proposed_drss = [read_entry(name_rows.chinese_drs(one.record, one.proposal)) for one in gold]
         smatch = score_drs(gold_drss, proposed_drss, ["smatch2"]).counts["smatch2"]
         scores = []
-        for (record, _, links, proposal), counts in zip(gold, smatch, strict=True):
+        for (record, _, links, proposal, _), counts in zip(gold, smatch, strict=True):
             score = _keyed({"name": Counts.of(set(links), set(proposal))})
             score.update(FAULT + name.fault for name in name_rows.corrections(record, links, proposal))
             score.update(_keyed({"smatch2": counts}))

@@ -4,17 +4,23 @@ A `Project` finds corpora, and has an object for each thing that users do with t
 `team`, `names`, `repairs`, `explorer`, `lessons` and `parsers`. Those that few commands need are imported on first use.
 """
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from semalign_core.align import Settings
+from semalign_core.align.conventions import Convention
 from semalign_core.errors import Problem
-from semalign_core.project import backup, corpora, exports, journal, samples
+from semalign_core.model import AnyRecord
+from semalign_core.project import backup, corpora, exports, journal, proposals, samples
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.exports import Export
 from semalign_core.project.imports import Imports
+from semalign_core.project.learning import Trainer
 from semalign_core.project.parsers import Parsers
 from semalign_core.project.references import References
+from semalign_core.project.reports import describe_convention
 from semalign_core.project.review import Review
 from semalign_core.project.team.campaign import Team
 from semalign_core.store import Store
@@ -37,6 +43,7 @@ class Project:
         self._store = Store(location, create=create)
         self.description = self._store.description  # where it is, without any password
         self.imports, self.parsers = Imports(self._store), Parsers(self._store)
+        self._trainer: Trainer | None = None
         try:
             if wait:
                 journal.finish_imports(self._store)
@@ -45,9 +52,10 @@ class Project:
             raise
 
     def prepare_for_app(self) -> None:
-        """Add the samples to a new project, and from now on finish interrupted imports in the background."""
+        """Add the samples to a new project, and from now on finish interrupted imports and learn in the background."""
         samples.add_samples_once(self._store)
         journal.keep_finishing(self._store)
+        self._trainer = Trainer()
 
     def corpora(self, *, removed: bool = False) -> list[Corpus]:
         """List the corpora in use, or the removed ones: the newest first, and the samples last."""
@@ -68,6 +76,21 @@ class Project:
     def bring_back(self, corpus: Corpus) -> None:
         """Restore a removed corpus."""
         corpora.restore_corpus(self._store, corpus)
+
+    def settings_for(self, name: str, settings: Settings, records: Iterable[AnyRecord], language: str) -> Settings:
+        """Return the settings with the convention and the model for records that go into the corpus of this name."""
+        return proposals.settings_for(self._store, name, settings, records, language)
+
+    def change_convention(
+        self,
+        corpus: Corpus,
+        convention: Convention,
+        processes: int = 1,
+        on_progress: Callable[[int], None] = lambda _: None,
+    ) -> str:
+        """Give a corpus another convention, renew our own proposals where nobody has decided, and say what changed."""
+        renewed = proposals.change_convention(self._store, corpus, convention, None, processes, on_progress)
+        return describe_convention(corpus, convention, renewed)
 
     def is_team_work(self, corpus: Corpus) -> bool:
         """Return whether the corpus has been assigned or adjudicated, or has several annotators."""
@@ -92,7 +115,7 @@ class Project:
 
     def review(self, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> Review:
         """Open one annotator's work on a corpus; with `assigned_only`, on nothing but their share of it."""
-        return Review(self._store, corpus, annotator, assigned_only=assigned_only)
+        return Review(self._store, corpus, annotator, assigned_only=assigned_only, trainer=self._trainer)
 
     def names(self) -> "Names":
         """Return the object that imports sentence pairs and proposes their Chinese names."""

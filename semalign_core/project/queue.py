@@ -3,6 +3,7 @@
 The SQL conditions at the top say which items are in dispute, for the adjudicator's queue and for the team's gold.
 """
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -12,9 +13,20 @@ from sqlalchemy import ColumnElement, Connection, FromClause, Select, Subquery, 
 
 from semalign_core.errors import SemAlignError
 from semalign_core.model import FINAL, GOLD, Action, Status
+from semalign_core.parallel import batched
 from semalign_core.project.corpora import Corpus
 from semalign_core.store import Store, now, put
-from semalign_core.store.schema import assignments, bookmarks, campaigns, decisions, items, picks, states
+from semalign_core.store.schema import (
+    assignments,
+    bookmarks,
+    campaigns,
+    corpora,
+    decisions,
+    items,
+    learners,
+    picks,
+    states,
+)
 
 WORKABLE = (items.c.readable, items.c.has_work)
 _NEARBY = 300  # items that are looked at in order, before a filter's own list is gone through instead
@@ -55,6 +67,12 @@ REOPENED: ColumnElement[bool] = exists().where(
     decisions.c.action != Action.REPAIR,
 )
 UNSETTLED: ColumnElement[bool] = DISPUTED & (REOPENED | ~exists().where(_FINAL, _final.c.status.in_(GOLD)))
+
+
+def stored_learner(corpus: Corpus, annotator: str, *columns: str) -> Select[Any]:
+    """Select columns of what has been learnt from an annotator, unless that was in another convention."""
+    query = select(*(learners.c[name] for name in columns)).filter_by(corpus_id=corpus.id, annotator=annotator)
+    return query.join_from(learners, corpora).where(corpora.c.convention == learners.c.convention)
 
 
 class Order(StrEnum):
@@ -133,6 +151,46 @@ class Queue:
 
     def following(self, item_id: int | None, limit: int, *, backwards: bool = False) -> list[int]:
         """List the items after this one, or from the start, nearest first.
+
+        When the least sure come first, the annotator's own `ranking` goes before the rest of the corpus.
+        """
+        with self.store.one_snapshot():
+            if not (ranking := self.ranking() if self.order is Order.LEAST_SURE else []):
+                return self._in_stored_order(item_id, limit, backwards=backwards)
+            ranking = ranking[::-1] if backwards else ranking
+            if item_id in ranking:
+                found = self._passing(ranking[ranking.index(item_id) + 1 :], limit)
+                return found if backwards else found + self._unranked(ranking, None, limit - len(found))
+            if item_id is None and not backwards:
+                found = self._passing(ranking, limit)
+                return found + self._unranked(ranking, None, limit - len(found))
+            found = self._unranked(ranking, item_id, limit, backwards=backwards)
+            return found + self._passing(ranking, limit - len(found)) if backwards else found
+
+    def ranking(self) -> list[int]:
+        """List the items that have been put in order by what was learnt from this annotator; see `learning`."""
+        with self.store.reading() as connection:
+            return list(json.loads(connection.scalar(stored_learner(self.corpus, self.annotator, "ranking")) or "[]"))
+
+    def _passing(self, item_ids: list[int], limit: int) -> list[int]:
+        """List the first of these items that are in the queue."""
+        found: list[int] = []
+        with self.store.reading() as connection:
+            for step in batched(item_ids, _NEARBY):
+                if len(found) >= limit:
+                    break
+                query = select(items.c.id).where(items.c.id.in_(step), *WORKABLE, *self._scoped(), *self._wanted())
+                found += filter(set(connection.scalars(query)).__contains__, step)
+        return found[:limit]
+
+    def _unranked(self, ranking: list[int], item_id: int | None, limit: int, *, backwards: bool = False) -> list[int]:
+        """List the items that follow in the stored order, apart from those of the ranking."""
+        ranked = set(ranking)
+        found = self._in_stored_order(item_id, limit + len(ranked), backwards=backwards) if limit else []
+        return [one for one in found if one not in ranked][:limit]
+
+    def _in_stored_order(self, item_id: int | None, limit: int, *, backwards: bool) -> list[int]:
+        """List the items that follow by position, or by the confidence of their stored proposals.
 
         The cost does not grow with the corpus: if the filter passes too few of the items nearby, the rest are looked
         for among its own candidates.

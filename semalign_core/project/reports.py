@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
+from semalign_core.align.conventions import Convention
 from semalign_core.project.corpora import Corpus
 from semalign_core.wording import counted
 
@@ -57,11 +58,13 @@ class Tally:
 class Imported:
     """What an import did. Each record of the file is `added`, `unchanged`, `replaced` or `kept`.
 
-    A stored record is `kept` where it has a repair that the file lacks, or the file's is broken.
+    A stored record is `kept` where it has a repair that the file lacks, or the file's is broken. A stored corpus
+    `has_new_start` if the import gave it another convention or starting model.
     """
 
     corpus: Corpus
     tally: Tally
+    has_new_start: bool = False
 
     @property
     def added(self) -> int:
@@ -113,11 +116,21 @@ class Imported:
             "unreadable": "unreadable and kept unchanged",
         }
         parts += [f"{count:,} {remark}" for outcome, remark in remarks.items() if (count := self.tally.counts[outcome])]
+        if self.has_new_start:
+            parts.append(f"undecided records proposed again, in the convention {self.corpus.convention.name}")
         return "; ".join(parts)
 
 
 def describe_proposed(corpus: Corpus, tally: Tally) -> str:
     return f"{corpus.name} has new proposals, which differ for {counted(tally.counts['proposed'], 'record')}"
+
+
+def describe_convention(corpus: Corpus, convention: Convention, renewed: int | None) -> str:
+    if renewed is None:
+        return f"{corpus.name} already has the convention {convention.name}"
+    return (
+        f"{corpus.name} now has the convention {convention.name}, with new proposals for {counted(renewed, 'record')}"
+    )
 
 
 def describe_undone(corpus: Corpus, tally: Tally) -> str:

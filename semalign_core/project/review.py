@@ -9,9 +9,8 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, false, func, select
 
-from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
-from semalign_core.model import GOLD, Action, Decision, Item, Links, Record, Status
+from semalign_core.model import GOLD, Action, Decision, Item, Record, Status
 from semalign_core.project.corpora import Corpus, clean_name, require_live
 from semalign_core.project.decisions import (
     Batch,
@@ -24,22 +23,13 @@ from semalign_core.project.decisions import (
     run_batch,
 )
 from semalign_core.project.kinds import FAULT
-from semalign_core.project.queue import Bookmark, Filter, Order, Queue, Scope
+from semalign_core.project.learning import Learning, Learnt, Trainer
+from semalign_core.project.proposals import Proposer, StoredProposal, proposer_for
+from semalign_core.project.queue import Bookmark, Filter, Order, Queue, Scope, stored_learner
 from semalign_core.project.team.accounts import Accounts
 from semalign_core.score import Counts
-from semalign_core.store import Store, links_from_text, record_from_text
-from semalign_core.store.schema import (
-    assignments,
-    campaigns,
-    corpora,
-    decisions,
-    items,
-    knowledge,
-    picks,
-    states,
-    tallies,
-)
-from semalign_core.text import load_language
+from semalign_core.store import Store, record_from_text
+from semalign_core.store.schema import assignments, campaigns, corpora, decisions, items, picks, states, tallies
 
 _MOST_DECISIONS = 2000  # learnt from on opening, so that a long campaign opens as fast as a short one
 _UNDO_DEPTH = 500
@@ -84,6 +74,7 @@ class Overview(NamedTuple):
 
     It `is_blind` if the proposals are hidden, and `is_outside_team` if the corpus is assigned to others only, so that
     its decisions stay out of the team's gold. `cursor` is the newest decision that concerns it, for `Review.outdated`.
+    Proposals change whenever what has been `learnt` from the annotator does.
     """
 
     progress: Progress
@@ -92,6 +83,7 @@ class Overview(NamedTuple):
     is_blind: bool
     is_outside_team: bool
     cursor: int
+    learnt: Learnt | None
 
 
 class UndoStep(NamedTuple):
@@ -105,16 +97,25 @@ class Review:
     """One annotator's work on one corpus.
 
     Someone who has been assigned items works on those alone. With `assigned_only`, so does someone who has none.
+    A `trainer` has the proposals follow their gold.
     """
 
-    def __init__(self, store: Store, corpus: Corpus, annotator: str, *, assigned_only: bool = False) -> None:
+    def __init__(
+        self,
+        store: Store,
+        corpus: Corpus,
+        annotator: str,
+        *,
+        assigned_only: bool = False,
+        trainer: Trainer | None = None,
+    ) -> None:
         self.store, self.corpus, self.annotator = store, corpus, clean_name(annotator, "annotator")
         self.author = ""  # who decides, where that is not the annotator
         has_share = exists().where(assignments.c.corpus_id == corpus.id, assignments.c.annotator == self.annotator)
         with store.one_snapshot(), store.reading() as connection:
             self.identity = Accounts(store).identity(self.annotator)
             self.scope = Scope.ASSIGNED if assigned_only or connection.scalar(select(has_share)) else Scope.ALL
-            self._learner = Learner(connection, corpus, self.annotator)
+        self.learning, self._trainer = Learning(store, corpus, self.annotator, self.scope), trainer
 
     def queue(self, order: Order = Order.FILE, wanted: Filter = Filter.ALL) -> Queue:
         """Return the queue. Where proposals are hidden, so is the order by their confidence."""
@@ -124,15 +125,16 @@ class Review:
         return Queue(self.store, self.corpus, self.annotator, order, wanted, self.scope)
 
     def items(self, item_ids: Iterable[int]) -> list[Item]:
-        """Load those of the items that the annotator may see, with proposals that reflect every decision so far."""
+        """Load those of the items that the annotator may see, with proposals from what has been learnt so far."""
         query = select(items, self._hides_proposals()).where(among(self.corpus.id, item_ids), *self.queue().visible())
-        with self.store.reading() as connection:
+        with self.store.one_snapshot(), self.store.reading() as connection:
             if not (rows := connection.execute(query).all()):
                 return []
-            if not (is_blind := self.scope is Scope.ASSIGNED and bool(rows[0].hides_proposals)):
-                self._learner.catch_up(connection)
+            is_blind = self.scope is Scope.ASSIGNED and bool(rows[0].hides_proposals)
+            is_rated = self._learns and not is_blind
+            proposer = proposer_for(self.store, self.corpus, self.annotator) if is_rated else None
             histories = decision_rows(connection, self.annotator, [row.id for row in rows])
-            loaded = (self._item(connection, row, histories[row.id], is_blind=is_blind) for row in rows)
+            loaded = (self._item(connection, row, histories[row.id], proposer, is_blind=is_blind) for row in rows)
             return [self._with_team_state(connection, item) for item in loaded]
 
     def record(self, item_id: int) -> Record:
@@ -142,6 +144,14 @@ class Review:
             if text := connection.scalar(query):
                 return record_from_text(text)
         raise self._missing_item_error()
+
+    def neighbours(self, item_id: int, reach: int) -> list[tuple[int, Record]]:
+        """List the positions and records of an item and of those near it that the annotator may see, in file order."""
+        position = select(items.c.position).where(among(self.corpus.id, [item_id])).correlate(None).scalar_subquery()
+        query = select(items.c.position, items.c.record).filter_by(corpus_id=self.corpus.id)
+        query = query.where(items.c.position.between(position - reach, position + reach), *self.queue().visible())
+        with self.store.reading() as connection:
+            return [(at, record_from_text(text)) for at, text in connection.execute(query.order_by(items.c.position))]
 
     def decide(self, decision: Decision, bookmark: Bookmark | None = None) -> Decision:
         """Commit a decision, with the bookmark in the same transaction, and return the decision as stored."""
@@ -207,22 +217,29 @@ class Review:
         """Yield the overview, and have whatever is read meanwhile see the same state. A removed corpus is refused."""
         query = select(
             corpora.c.live_name,
+            corpora.c.revision,
             self._hides_proposals(),
             select(tallies.c.counts).filter_by(**self._own).label("tally"),
             select(func.count()).select_from(picks).filter_by(**self._own).label("picked_count"),
             select(func.max(decisions.c.id)).where(*self._watched_decisions()).label("newest"),
+            *(stored_learner(self.corpus, self.annotator, name).correlate(None).label(name) for name in Learnt._fields),
         )
         with self.store.one_snapshot(), self.store.reading() as connection:
             row = connection.execute(query.where(corpora.c.id == self.corpus.id)).one()
             if row.live_name is None:
                 require_live(connection, self.corpus.id)
+            is_blind = self.scope is Scope.ASSIGNED and bool(row.hides_proposals)
+            learns = self._learns and not is_blind
+            if learns and self._trainer:
+                self._trainer.notice(self.learning, (row.revision, row.newest))
             yield Overview(
                 self._progress(connection, row.tally),
                 self.queue().size(),
                 row.picked_count,
-                is_blind=self.scope is Scope.ASSIGNED and bool(row.hides_proposals),
+                is_blind=is_blind,
                 is_outside_team=self.scope is Scope.ALL and row.hides_proposals is not None,
                 cursor=row.newest or 0,
+                learnt=Learnt(*row[-len(Learnt._fields) :]) if learns and row.digest else None,
             )
 
     def outdated(self, versions: Mapping[int, int | None], cursor: int | None, known: Collection[str] = ()) -> set[int]:
@@ -268,6 +285,10 @@ class Review:
     def _own(self) -> dict[str, Any]:
         return {"corpus_id": self.corpus.id, "annotator": self.annotator}
 
+    @property
+    def _learns(self) -> bool:
+        return self.corpus.kind.has_alignments and self.scope is not Scope.DISPUTED
+
     def _hides_proposals(self) -> ColumnElement[bool]:
         """Return a column that says whether the campaign hides proposals; it is null if the corpus is not assigned."""
         return select(campaigns.c.hides_proposals).filter_by(corpus_id=self.corpus.id).label("hides_proposals")
@@ -278,34 +299,21 @@ class Review:
             progress.tally.subtract(dict(connection.execute(self._uncounted().group_by(states.c.status)).all()))
         return progress
 
-    def _item(self, connection: Connection, row: Any, past: list[Any], *, is_blind: bool) -> Item:
+    def _item(
+        self, connection: Connection, row: Any, past: list[Any], proposer: Proposer | None, *, is_blind: bool
+    ) -> Item:
         record = record_from_text(row.record)
         history = [read_decision(connection, decision, record, row.version) for decision in past]
         problems = [message for _, message in json.loads(row.problems or "[]")]
         item = Item(row.id, row.position, row.label, record, "", (), problems, history, row.version)
         if is_blind:
             return item
-        proposal = self._learner.proposal(record, row.method, row.proposal)
-        return replace(item, method=row.method, proposal=proposal, tags=json.loads(row.method_tags))
+        stored = StoredProposal.from_row(row)
+        layer = proposer.rated(record, stored) if proposer else replace(stored.layer(record), unlinked={})
+        item = replace(item, method=row.method, proposal=layer.alignments, tags=json.loads(row.method_tags))
+        return replace(item, unlinked=layer.unlinked, alternatives=layer.alternatives)
 
     def _missing_item_error(self) -> SemAlignError:
         if self.scope is Scope.ASSIGNED:
             return SemAlignError("This record is no longer assigned to you")
         return SemAlignError("This record is no longer in the corpus, since an import was undone; reload the page")
-
-
-class Learner:
-    """The default aligner, learning online from the corrections in one annotator's gold."""
-
-    def __init__(self, connection: Connection, corpus: Corpus, annotator: str) -> None:
-        self._corpus, self._annotator = corpus, annotator
-        self._aligner = DefaultAligner(load_language(corpus.language))
-        if learnt := connection.scalar(select(knowledge.c.learnt).filter_by(corpus_id=corpus.id)):
-            self._aligner.knowledge.load_corpus_data(json.loads(learnt))
-
-    def catch_up(self, connection: Connection) -> None:
-        """Learn from the gold decided since the last call."""
-
-    def proposal(self, record: Record, method: str, stored: str) -> Links:
-        """Return the stored proposal."""
-        return links_from_text(stored, record)

@@ -5,17 +5,20 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from math import fsum
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats.pairs.writer import status_of
 from semalign_core.formats.sbn.drs import find_names
 from semalign_core.model import AnyRecord, Graph, Kind, Links, NodeKind, Pair, Record, tokens_by_element
-from semalign_core.score.alignments import METRICS, comparable, in_terms_of, reference_layers
+from semalign_core.score.alignments import METRICS, comparable, convention_of, in_terms_of, reference_layers
 from semalign_core.score.metrics import Counts
 from semalign_core.score.mismatches import sentence_key
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
+
+if TYPE_CHECKING:
+    from semalign_core.align.conventions import Convention
 
 _METRICS = ("span", "link")
 PAIR_HEADINGS = ["Annotators", "Records", "Span F1", "Link F1"]
@@ -90,8 +93,9 @@ def f1_text(counts: Counts) -> str:
     return f"{100 * counts.f1:.1f}" if counts.pred or counts.gold else "–"
 
 
-def judge_links(item_id: str, graph: Graph, opinions: Mapping[str, Links]) -> Judgement:
-    """Return the judgement of one graph, from each annotator's links."""
+def judge_links(item_id: str, graph: Graph, opinions: Mapping[str, Links], convention: "Convention") -> Judgement:
+    """Return the judgement of one graph, from each annotator's links. Nodes that take no words are no units."""
+    opinions = {name: comparable(links, graph, convention) for name, links in opinions.items()}
     places = [
         [tokens_by_element(link for link in links if link.kind is kind) for kind in (Kind.SUBGRAPH, Kind.IMPLICIT)]
         for links in opinions.values()
@@ -99,7 +103,7 @@ def judge_links(item_id: str, graph: Graph, opinions: Mapping[str, Links]) -> Ju
     units: list[tuple[str, list[Hashable]]] = [
         (graph.name_of(node.id), [tuple(frozenset(layer.get(node.id, ())) for layer in own) for own in places])
         for node in graph.nodes
-        if node.kind is not NodeKind.MENTION
+        if node.kind is NodeKind.CONCEPT or (node.kind is NodeKind.CONSTANT and convention.nodes.constants)
     ]
     sets = {name: {metric: METRICS[metric](links, graph) for metric in _METRICS} for name, links in opinions.items()}
     return Judgement(item_id, sets, units, len(set(map(frozenset, opinions.values()))) == 1)
@@ -178,6 +182,7 @@ def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -
             raise SemAlignError("It has no alignments" if is_readable else "No record can be read", file=name)
         if proposal := next((layer for layer in layers if layer and layer.is_proposal), None):
             notes.append(f"{name} holds no gold, only the proposals of the method {proposal.annotator}")
+    convention = convention_of(next(iter(annotated.values())))
 
     def judgements() -> Iterator[Judgement]:
         for versions in _matched(annotated, {name: len(records) for name, records in files.items()}, notes):
@@ -187,10 +192,10 @@ def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -
                 where = f"Not compared: the record at {name}:{record.line}, beside {first_name}:{first.line},"
                 try:
                     if layer := record.layer():
-                        opinions[name] = comparable(in_terms_of(first, record, layer, where), first).alignments
+                        opinions[name] = in_terms_of(first, record, layer, where).alignments
                 except SemAlignError as error:
                     notes.append(error.message)
-            yield judge_links(first.id or f"line {first.line}", first.graph, opinions)
+            yield judge_links(first.id or f"line {first.line}", first.graph, opinions, convention)
 
     return _required(agreement(judgements()), notes)
 

@@ -1,16 +1,16 @@
 """Score alignments against a reference, and decide which of a file's layers can serve as one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import partial
 from itertools import chain, product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import Piece
+from semalign_core.formats import Format, Piece
 from semalign_core.formats.amr.triples import sentences_and_graph
 from semalign_core.model import (
     Alignment,
@@ -19,9 +19,13 @@ from semalign_core.model import (
     Graph,
     Kind,
     Layer,
+    Links,
     NodeKind,
     Record,
+    group_by_tokens,
+    in_reading_order,
     runs,
+    tokens_by_element,
     with_implied,
 )
 from semalign_core.parallel import batched, mapped
@@ -39,6 +43,9 @@ from semalign_core.score.pairing import Disagreement, Selection, Summary, pair
 from semalign_core.spool import Spool
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
+
+if TYPE_CHECKING:  # scoring graphs does not wait for the aligners to load
+    from semalign_core.align.conventions import Convention
 
 _Units = set[Hashable]
 _Source = AnyRecord | Piece[AnyRecord]  # a record, or the text to read it from
@@ -110,8 +117,12 @@ def score_alignments(
     system: str = "",
     needs_readable: bool = False,
 ) -> Scores:
-    """Return the scores on the metrics named; by default span, link, and each other kind of link in the gold."""
-    score = partial(_score, choose_metrics(METRICS, metrics), run, system, needs_readable)
+    """Return the scores on the metrics named; by default span, link, and each other kind of link in the gold.
+
+    They are counted in the convention of the gold's format.
+    """
+    convention = convention_of(map(_read, gold))
+    score = partial(_score, choose_metrics(METRICS, metrics), convention, run, system, needs_readable)
     if len(gold) == len(pred):
         with suppress(_OutOfStep):  # ids and sentences show only on reading, so the usual case is tried first
             return score(gold, pred, None)
@@ -128,13 +139,31 @@ def score_alignments(
     return scores
 
 
-def comparable(layer: Layer, reference: Record) -> Layer:
-    """Return the layer without its constants if the reference is UMR, which cannot align them."""
-    if not (reference.umr and reference.umr.head):
-        return layer
-    concepts = {node.id for node in reference.graph.nodes if node.kind is NodeKind.CONCEPT}
-    links = (replace(link, elements=link.elements & concepts) for link in layer.alignments)
-    return replace(layer, alignments=tuple(link for link in links if link.elements))
+def convention_of(records: Iterable[AnyRecord]) -> "Convention":
+    """Return the convention in which records are counted, which is that of the first one's format.
+
+    No aligner is asked, so that a better one never changes a score.
+    """
+    from semalign_core.align.conventions import load_convention, natural_convention
+
+    first = next((record for record in records if isinstance(record, Record)), None)
+    is_isi = first and first.origin and first.origin.format == Format.ISI
+    return load_convention("isi") if is_isi else natural_convention(first)
+
+
+def comparable(links: Links, graph: Graph, convention: "Convention", unlabelled: Set[str] = frozenset()) -> Links:
+    """Return the links as they count: without the nodes that take no words, or that the reference says nothing about.
+
+    Where links may share tokens, nodes with the same tokens are one span, whether they were linked together or apart.
+    """
+    if not convention.nodes.constants:
+        unlabelled = unlabelled | {node.id for node in graph.nodes if node.kind is NodeKind.CONSTANT}
+    if unlabelled:
+        links = tuple(replace(link, elements=kept) for link in links if (kept := link.elements - unlabelled))
+    if not convention.spans.shared_tokens:
+        return links
+    spans = group_by_tokens(tokens_by_element(link for link in links if link.kind is Kind.SUBGRAPH), Kind.SUBGRAPH)
+    return in_reading_order([*spans, *(link for link in links if link.kind is not Kind.SUBGRAPH)])
 
 
 def in_terms_of(reference: Record, answer: Record, layer: Layer, where: str) -> Layer:
@@ -180,6 +209,7 @@ class _OutOfStep(SemAlignError):
 
 def _score(
     names: list[str],
+    convention: "Convention",
     run: RunOptions,
     system: str,
     needs_readable: bool,
@@ -190,7 +220,7 @@ def _score(
     """Return the scores against the most authoritative gold. Without `paired_by`, the order is checked on the way."""
     tallies, readable = defaultdict[Authority, _Tally](_Tally), Counter[str]()
     problems, batches = Spool[tuple[str | None, Problem]](), batched(zip(gold, answers, strict=True), _BATCH_SIZE)
-    for part in mapped(partial(_count, names or list(METRICS), not paired_by), batches, run.processes):
+    for part in mapped(partial(_count, names or list(METRICS), convention, not paired_by), batches, run.processes):
         for authority, later in part.tallies.items():
             tally = tallies[authority]
             tally.scores.add(later.scores, tally.pairs, keeps_pairs=run.keeps_pairs)
@@ -207,7 +237,9 @@ def _score(
         raise SemAlignError("No predicted record can be read")
     best = tallies[authority := max(authorities)]
     scores = best.scores
-    scores.signature = f"alignments|pairing:{paired_by or 'order'}|pairs:{best.pairs}|semalign:{VERSION}"
+    scores.signature = (
+        f"alignments|convention:{convention.name}|pairing:{paired_by or 'order'}|pairs:{best.pairs}|semalign:{VERSION}"
+    )
     scores.counts = {name: counts for name, counts in scores.counts.items() if names or name in best.kinds}
     labelled = sum(tallies[authority].pairs for authority in authorities)
     if authority is Authority.PROPOSAL:
@@ -222,7 +254,9 @@ def _score(
 
 
 @without_garbage_collection()
-def _count(names: list[str], checks_order: bool, pairs: list[tuple[_Source, _Source]]) -> _Counted:
+def _count(
+    names: list[str], convention: "Convention", checks_order: bool, pairs: list[tuple[_Source, _Source]]
+) -> _Counted:
     found = _Counted(defaultdict(_Tally), [], [], Counter())
     for reference, answer in (map(_read, both) for both in pairs):
         if checks_order and not _is_in_step(reference, answer):
@@ -233,7 +267,8 @@ def _count(names: list[str], checks_order: bool, pairs: list[tuple[_Source, _Sou
         found.readable["pred"] += isinstance(answer, Record)
         if not isinstance(reference, Record) or not (wanted := reference.layer()):
             continue
-        given, tally = comparable(_answer(reference, answer), reference), found.tallies[Authority.of(wanted, reference)]
+        given, tally = _answer(reference, answer), found.tallies[Authority.of(wanted, reference)]
+        sides = [comparable(one.alignments, reference.graph, convention, wanted.unlabelled) for one in (wanted, given)]
         tally.pairs += 1
         tally.is_aligned |= _is_aligned(wanted)
         tally.scores.ids.append(reference.id)
@@ -241,7 +276,7 @@ def _count(names: list[str], checks_order: bool, pairs: list[tuple[_Source, _Sou
         # An item that points nowhere still counts as an item, and matches nothing.
         unreadable = Counts(0, len(given.rejected), len(wanted.rejected))
         for name in names:
-            counts = count(name, wanted.alignments, given.alignments, reference.graph)
+            counts = count(name, sides[0], sides[1], reference.graph)
             tally.scores.counts.setdefault(name, []).append(counts + unreadable if name in ("span", "link") else counts)
     return found
 

@@ -49,6 +49,8 @@ models = Table(
     "models",
     metadata,
     Column("corpus_id", ForeignKey("corpora.id"), primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("convention", Text, nullable=False),
     Column("model", Text, nullable=False),
 )
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from semalign_core.model import Status
 from semalign_core.names import Method
+from semalign_core.parallel import default_processes
 from semalign_core.project import NAMES, Corpus, Progress
 from semalign_core.text import load_language
 from semalign_core.wording import counted
@@ -18,7 +19,8 @@ from semalign_ui.corpora.imports import (
 )
 from semalign_ui.display import literal, messages, show_heading, show_text, show_title
 from semalign_ui.export_menu import export_menu
-from semalign_ui.method_settings import MethodChoice
+from semalign_ui.files import offer_download
+from semalign_ui.method_settings import MethodChoice, convention_input
 from semalign_ui.navigation import AGREEMENT, TEAM, open_corpus
 from semalign_ui.page import Page
 from semalign_ui.repair.problems import show_problems
@@ -76,6 +78,7 @@ def _card(page: Page, corpus: Corpus, *, is_new: bool) -> None:
             _more(page, corpus)
     if not only_leads:
         _own_progress(corpus, own, shares.get(page.annotator))
+        _show_learnt(page, corpus)
     if not page.is_lead:
         return
     if page.project.is_team_work(corpus):
@@ -93,6 +96,7 @@ def _own_progress(corpus: Corpus, own: Progress, share: int | None) -> None:
     unfinished = {Status.DRAFT: "edited", Status.SKIPPED: "skipped", Status.FLAGGED: "flagged"}
     facts = [
         "English to Chinese" if corpus.kind is NAMES else load_language(corpus.language).name,
+        *[f"{corpus.convention.name} convention"] * corpus.kind.has_alignments,
         f"{own.gold_count:,} of {'your ' if share else ''}{counted(size, unit)} gold",
         *[f"{corpus.idle_count:,} more with no name to review"] * bool(corpus.kind is NAMES and corpus.idle_count),
         *(f"{count:,} {word}" for status, word in unfinished.items() if (count := own.statuses[status])),
@@ -102,13 +106,30 @@ def _own_progress(corpus: Corpus, own: Progress, share: int | None) -> None:
     st.progress(min(own.gold_count / max(size, 1), 1.0), literal(" · ".join(facts)))
 
 
+def _show_learnt(page: Page, corpus: Corpus) -> None:
+    """Say what the aligner has learnt from this person's gold, and offer the model."""
+    review = page.review(corpus)
+    with review.snapshot() as overview:
+        learnt = overview.learnt
+    if not learnt:
+        return
+    text = f"The aligner has learnt from {counted(learnt.sentences, 'gold sentence')}"
+    if learnt.f1 > learnt.untrained_f1:
+        text += f": span F1 {100 * learnt.untrained_f1:.1f} → {100 * learnt.f1:.1f}, cross-validated"
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        show_text(text, "quiet")
+        look = {"key": f"model-{corpus.id}", "type": "tertiary", "help": "For `semalign align --model`, or an import."}
+        offer_download(page, "Model", review.learning.model_text, corpus.name, "aligner.json", **look)
+
+
 def _more(page: Page, corpus: Corpus) -> None:
     pages = {"Assign": TEAM, "Agreement": AGREEMENT}
-    action = st.menu_button(
-        "More", [*pages, "Propose again", "Undo the last import", "Remove"], key=f"more-{corpus.id}"
-    )
+    actions = [*pages, *["Convention"] * corpus.kind.has_alignments, "Propose again", "Undo the last import", "Remove"]
+    action = st.menu_button("More", actions, key=f"more-{corpus.id}")
     if action in pages:
         open_corpus(corpus, pages[action])
+    elif action == "Convention":
+        _convention_dialog(page, corpus)
     elif action == "Propose again":
         _propose_again_dialog(page, corpus)
     elif action == "Undo the last import":
@@ -116,6 +137,21 @@ def _more(page: Page, corpus: Corpus) -> None:
     elif action == "Remove":
         page.project.remove(corpus)
         finish(f"{corpus.name} is now under Removed corpora, with all its decisions.")
+
+
+@st.dialog("Convention")
+def _convention_dialog(page: Page, corpus: Corpus) -> None:
+    page.check()
+    outcome = st.container()
+    st.caption(
+        "It says which nodes take words and what a span may look like. Changing it renews SemAlign's proposals where "
+        "nobody has decided. Decisions, and the links that came with the file, stay as they are."
+    )
+    chosen = convention_input(str(corpus.id), corpus.convention)
+    if st.button("Change the convention", type="primary"):
+        with outcome, messages(), record_bar(corpus.item_count) as on_progress:
+            convention = chosen() or corpus.convention
+            finish(f"{page.project.change_convention(corpus, convention, default_processes(), on_progress)}.")
 
 
 @st.dialog("Propose again")
@@ -133,7 +169,8 @@ def _propose_again_dialog(page: Page, corpus: Corpus) -> None:
                 with names_bar() as on_names:
                     report = page.project.names().propose_again(corpus, choice.settings(page), on_names)
             else:
-                aligner = choice.aligner(corpus.language)
+                settings = page.project.settings_for(corpus.name, choice.settings, (), corpus.language)
+                aligner = choice.aligner(corpus.language, settings)
                 with record_bar(corpus.item_count) as on_progress:
                     report = page.project.imports.propose_again(corpus, aligner, on_progress)
             finish(f"{report}.")

@@ -10,7 +10,6 @@ from semalign_core.model.decision import GOLD, Action, Status
 from semalign_core.project.queue import Filter, Order, Queue
 from semalign_core.score.alignments import count
 from semalign_core.score.metrics import Counts
-from tests.support import spell
 
 FIX = {"d": 6, "o": 1}
 
@@ -74,19 +73,6 @@ def test_undo_and_redo_are_read_from_the_decisions(desk):
     assert desk.review.undo_and_redo() == ([(first.item_id, first.uid)], [(second.item_id, second.uid)])
     third = desk.decide("a~2")
     assert desk.review.undo_and_redo() == ([(first.item_id, first.uid), (third.item_id, third.uid)], [])
-
-
-def test_a_fix_improves_its_authors_other_proposals_until_undone(desk, second_desk):
-    def proposed(at):
-        item = at.item("a~2")
-        return spell(item.record, item.proposal)
-
-    assert "perish=die-01" not in proposed(desk)
-    fix = desk.decide("c", links=FIX)
-    assert "perish=die-01" in proposed(desk)
-    assert "perish=die-01" not in proposed(second_desk)
-    desk.decide("c", Status.TODO, action=Action.UNDO, reverses=fix.uid)
-    assert "perish=die-01" not in proposed(desk)
 
 
 def test_queues(store, desk):

@@ -17,10 +17,11 @@ from semalign_core.model import FINAL, FROM_FILE, AnyRecord, BadRecord, Pair, Pr
 from semalign_core.names.projection import PairOrPiece, Projector, Settings, check, project
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import Row
-from semalign_core.project.imports import import_rows, item_columns, proposal_columns, replace_proposals
+from semalign_core.project.imports import import_rows, item_columns, replace_proposals
 from semalign_core.project.kinds import NAMES
 from semalign_core.project.names import rows
 from semalign_core.project.names.review import DECIDED_SPELLINGS, count_spellings
+from semalign_core.project.proposals import proposal_columns
 from semalign_core.project.reports import Imported
 from semalign_core.project.versions import Stored
 from semalign_core.repair import read_edited_drs, sbn_lines

@@ -246,7 +246,7 @@ class Campaign:
             record = record_from_text(rows[0].record)
             links = {row.annotator: read_decision(connection, row, record, row.latest).links or () for row in rows}
             if self._corpus.kind.has_alignments:
-                yield judge_links(label, record.graph, links)
+                yield judge_links(label, record.graph, links, self._corpus.convention)
             else:
                 yield _judge_spellings(label, record, links)
 

@@ -16,6 +16,8 @@ def upgrade() -> None:
     op.create_table(
         "models",
         sa.Column("corpus_id", sa.Integer, sa.ForeignKey("corpora.id"), primary_key=True),
+        sa.Column("digest", sa.Text, nullable=False),
+        sa.Column("convention", sa.Text, nullable=False),
         sa.Column("model", sa.Text, nullable=False),
     )
     op.create_table(
