@@ -29,6 +29,10 @@ class DocumentRelation(NamedTuple):
     role: str
     target: str
 
+    @property
+    def heading(self) -> str:
+        return next(f":{heading}" for heading, group in _GROUPS.items() if group == self.group)
+
     def __str__(self) -> str:
         return f"({self.source} {self.role} {self.target})"
 
@@ -67,8 +71,8 @@ def write_relations(variable: str, relations: Sequence[DocumentRelation]) -> str
     (s1s0 / sentence
         :coref ((s1o :same-entity s2i)))
     """
-    headings, lines = {group: heading for heading, group in _GROUPS.items()}, [f"({variable} / sentence"]
-    for group in dict.fromkeys(relation.group for relation in relations):
-        listed = "\n        ".join(str(relation) for relation in relations if relation.group == group)
-        lines.append(f"    :{headings[group]} ({listed})")
+    lines = [f"({variable} / sentence"]
+    for heading in dict.fromkeys(relation.heading for relation in relations):
+        listed = "\n        ".join(str(relation) for relation in relations if relation.heading == heading)
+        lines.append(f"    {heading} ({listed})")
     return "\n".join(lines) + ")"

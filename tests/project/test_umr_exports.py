@@ -27,6 +27,7 @@ def check_valid(text):
         comments = [line for line in head if line.startswith("#")]
         index, words = (line.split()[1:] for line in head[len(comments) :])
         assert index == [str(n) for n in range(1, len(words) + 1)]
+        document = document[sum(line.startswith("#") for line in document) - 1 :]
         assert all(re.match(r" *[(:]", line) for line in graph[1:] + document[1:])
         defined = []
         for variable, slash in re.findall(r"(?<=[( ])(s\d\w*|\w+(?= /))( /)?", "\n".join(graph[1:])):
