@@ -14,12 +14,12 @@ _HELP = "Type a name or an ISO 639 code. Those at the top come with word lists."
 
 
 def language_box(place: DeltaGenerator, key: str, first: str = "") -> str:
-    """Show a searchable list of languages, and return what was chosen or typed, for `chosen_language`.
+    """Show a searchable list of languages, and return the chosen one's definition.
 
     The list opens on `first`. Without one it opens on Detect, for which the empty string is returned.
     """
     options = list(dict.fromkeys([first, *_listed()]))
-    return str(place.selectbox("Language", options, 0, _label, key, _HELP, accept_new_options=True) or "")
+    return str(place.selectbox("Language", options, 0, _label, key, _HELP, filter_mode="contains") or "")
 
 
 def language_file_box(key: str) -> UploadedFile | None:
@@ -28,9 +28,9 @@ def language_file_box(key: str) -> UploadedFile | None:
     return st.file_uploader("Your own language file (TOML)", key=key, help=about)
 
 
-def chosen_language(typed: str, file: UploadedFile | None = None) -> str:
+def chosen_language(chosen: str, file: UploadedFile | None = None) -> str:
     """Return the definition of the language that the two boxes name; empty if it is to be detected."""
-    listed = load_language(typed) if typed else None
+    listed = load_language(chosen) if chosen else None
     if not file:
         return listed.definition if listed else ""
     with blaming(file.name):

@@ -12,7 +12,7 @@ from semalign_core.lessons.watch import watch
 from semalign_core.model import Item
 from semalign_core.text import code_of, load_language
 from semalign_ui.display import messages, show_text
-from semalign_ui.language_choice import chosen_language, language_box
+from semalign_ui.language_choice import language_box
 from semalign_ui.method_settings import settings_inputs
 from semalign_ui.page import Page
 from semalign_ui.session import empty_forms, form_key
@@ -104,7 +104,7 @@ def _type_example(page: Page, watchlist: Watchlist, shown: Example) -> None:
         items = st.text_input("The right links in JAMR notation, if you know them", placeholder="0-1|0.0 1-2|0")
         if st.form_submit_button("Watch", type="primary"):
             with messages():
-                example = typed_example(sentence, graph, chosen_language(language), items)
+                example = typed_example(sentence, graph, language, items)
                 if refusal := _refusal(page, watchlist, example):
                     raise SemAlignError(refusal)
                 st.session_state["watch_own"] = example

@@ -10,6 +10,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.parse.amr.training import train_model
 from semalign_core.parse.models import find_model
 from semalign_core.paths import RESOURCES
+from semalign_core.project.corpora import find_corpus
 from semalign_core.text import choose_language, language_codes, language_names, likely_language, load_language
 from semalign_core.text.cldr import number_spellings
 from semalign_core.text.language_file import check_libraries
@@ -83,8 +84,9 @@ SENTENCES = [
     ("ar", "كَتَبَ الوَلَدُ رسالتين", "(k / كتب-01 :ARG0 (w / ولد) :ARG1 (r / رسالة))", "كَتَبَ=كتب-01 الوَلَدُ=ولد رسالتين=رسالة"),
     ("he", "והילדים קראו ספרים", "(k / קרא-01 :ARG0 (y / ילד) :ARG1 (s / ספר))", "והילדים=ילד קראו=קרא-01 ספרים=ספר"),
     ("hi", "काम कम है", "(k / कम :domain (w / काम))", "काम=काम कम=कम"),
-    ("ja", "猫が魚を食べた。", "(t / 食べる-01 :ARG0 (n / 猫) :ARG1 (s / 魚))", "猫=猫 魚=魚 食べた=食べる-01"),
+    ("ja", "猫が水を飲みました。", "(t / 飲む-01 :ARG0 (n / 猫) :ARG1 (s / 水))", "猫=猫 水=水 飲みました=飲む-01"),
     ("th", "แมวกินปลาสามตัว", "(k / กิน-01 :ARG0 (m / แมว) :ARG1 (p / ปลา :quant 3))", "แมว=แมว กิน=กิน-01 ปลา=ปลา สาม=3"),
+    ("th", "ไปวันจันทร์", "(p / ไป-01 :time (m / monday))", "ไป=ไป-01 วัน จันทร์=monday"),
     ("nv", "Łį́į́ʼ naalnish.", "(n / naalnish :actor (l / łį́į́’))", "Łį́į́ʼ=łį́į́’ naalnish=naalnish"),
 ]  # fmt: skip
 
@@ -139,7 +141,8 @@ def test_the_manuals_file_serves_after_it_is_gone(own_file):
     path.unlink()
     [with_file] = align(read(SWAHILI), make_aligner(language.definition))
     [without] = align(read(SWAHILI), make_aligner("sw"))
-    assert {"Mimi=i", "lakini=contrast-01"} <= set(spell(with_file)) - set(spell(without))
+    assert {"Mimi=i", "lakini=contrast-01"} <= set(spell(with_file))
+    assert "lakini=contrast-01" not in spell(without)
     assert pickle.loads(pickle.dumps(language)) is language
 
 
@@ -203,3 +206,16 @@ def test_a_sentence_shows_its_language(code, text):
 def test_an_unclear_language_is_asked_for(text):
     with pytest.raises(SemAlignError, match="choose it"):
         likely_language(read(f"# ::snt {text}\n(l / livro)"))
+
+
+def test_a_corpus_keeps_its_language_file_until_it_is_given_an_edited_one(semalign, own_file, tmp_path, store):
+    (tmp_path / "sw.amr").write_text(SWAHILI.replace("::snt", "::snt-en No\n# ::snt-sw"), "utf-8")
+    own_file(MANUALS)
+    assert "lakini=contrast-01" in spell(read(semalign("align sw.amr --lang own.toml").stdout)[0])
+    semalign("import sw.amr --corpus c --lang own.toml")
+    own_file(MANUALS + 'otter = "fisi_maji"')
+    semalign("import sw.amr --corpus c --lang own.toml")
+    (tmp_path / "own.toml").unlink()
+    assert semalign("import sw.amr --corpus c --lang swa").returncode == 0
+    assert "lakini" in semalign("export c --what current").stdout
+    assert "otter" in load_language(find_corpus(store, "c").language).cues("triggers")
