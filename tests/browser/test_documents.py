@@ -1,6 +1,5 @@
 """A folder goes in through the home page, and its files come out of the Export menu."""
 
-
 from playwright.sync_api import expect
 
 from tests.browser.driving import settle
@@ -15,7 +14,6 @@ def test_a_folder_of_gold_comes_back_as_its_files(page, tmp_path):
         uploader.locator("input").set_input_files(write_files(tmp_path / "river", FILES | CLUTTER))
     page.wait_for_load_state("networkidle")
     page.get_by_text("The links in the files are gold").click()
-    page.screenshot(path="/tmp/containers/1.png")
     page.get_by_role("button", name="Import", exact=True).click()
     report = page.get_by_text("9 records read into river")
     expect(report).to_contain_text("9 accepted as")
@@ -24,7 +22,6 @@ def test_a_folder_of_gold_comes_back_as_its_files(page, tmp_path):
     page.get_by_role("button", name="Export").first.click()
     expect(page.get_by_text("A file for each document")).to_be_visible()
     page.wait_for_timeout(500)
-    page.screenshot(path="/tmp/containers/2.png")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     download.value.save_as(saved := tmp_path / download.value.suggested_filename)
