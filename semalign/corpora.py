@@ -10,8 +10,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Literal
 
-from semalign.arguments import FileName, choose, loaded
-from semalign_core.align import THRESHOLD, Backend, Method, Settings, make_aligner
+from semalign.arguments import FileName, aligner_settings, choose, loaded
+from semalign_core.align import THRESHOLD, Backend, Method, Model, Settings, make_aligner, recognise_convention
 from semalign_core.align import corpus as aligning
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import EXPECTED, Documents, Format, Loss, TextFile, corpus
@@ -63,17 +63,25 @@ def align(
     lang: str | Path,
     method: Literal["semalign", "wmd", "rules", "statistical"] = "semalign",
     *,
+    convention: FileName = "",
+    model: Model | FileName | None = None,
     vectors: FileName | None = None,
     encoder: str = "",
     threshold: float = THRESHOLD,
     lemmatiser: Literal["simplemma", "stanza"] = "simplemma",
 ) -> list[AnyRecord]:
-    """Return each record with a proposed layer in place of its own. Gold layers and bad records stay as they are."""
-    chosen = choose(Method, method)
-    settings = Settings(Path(vectors) if vectors else None, encoder, threshold, choose(Backend, lemmatiser))
+    """Return each record with a proposed layer in place of its own. Gold layers and bad records stay as they are.
+
+    `convention` is a name or a TOML file. By default it is the `model`'s, or is recognised from the records.
+    """
+    chosen, language, listed = choose(Method, method), choose_language(lang).definition, list(loaded(records))
+    backend, learnt = choose(Backend, lemmatiser), aligner_settings(convention, model)
+    if chosen is Method.SEMALIGN and not convention and not model:
+        learnt["convention"] = recognise_convention(listed, language)
+    settings = Settings(Path(vectors) if vectors else None, encoder, threshold, backend, **learnt)
     if unused := settings.unused_by(chosen):
         raise SemAlignError(f"The method {chosen} does not use {unused[0]}")
-    return list(aligning.align(loaded(records), make_aligner(choose_language(lang).definition, chosen, settings)))
+    return list(aligning.align(listed, make_aligner(language, chosen, settings)))
 
 
 def search(records: Iterable[AnyRecord], query: str, lang: str | Path) -> list[AnyRecord]:

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from semalign_core.align import Aligner, Backend, Method, Proposed, Settings, make_aligner, propose_in_batches
+from semalign_core.align import Aligner, Method, Proposed, Settings, aligner_maker, propose_in_batches
 from semalign_core.cli.terminal import Source, keep_apart, warn, write_output
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import STANDARD_STREAM, Format, Loss, corpus
@@ -122,9 +122,7 @@ def aligned(
 
     Vectors, an encoder and Stanza are too large to load once a core, so with them one process does all the work.
     """
-    settings = chosen[2]
-    is_large = settings.vectors or settings.encoder or settings.lemmatiser is Backend.STANZA
-    remake = None if is_large else partial(make_aligner, *chosen)
+    remake = aligner_maker(*chosen)
     return propose_in_batches(source.pieces(), aligner, partial(_with_problems, finish), processes, remake)
 
 

@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from semalign_core.align import THRESHOLD, Backend, Method, Settings, aligner_maker
+from semalign_core.align import THRESHOLD, Backend, Method, Settings, aligner_maker, make_aligner
 from semalign_core.cli import options
+from semalign_core.cli.aligner_options import ConventionName, ModelFile, convention_and_model, say_convention
 from semalign_core.cli.batches import write_batches, write_documents, written
 from semalign_core.cli.terminal import Columns, CorpusFiles, CorpusOutput, Replace, Source, warn, write_output
 from semalign_core.errors import SemAlignError
@@ -21,6 +22,8 @@ def import_(
     lang: options.LanguageCode,
     gold: Annotated[bool, typer.Option("--gold", help="Take the links in the files as accepted.")] = False,
     annotator: Annotated[str, typer.Option(help="Whose gold they are; by default the corpus's only annotator's.")] = "",
+    convention: ConventionName = "",
+    model: ModelFile = None,
     method: options.MethodName = Method.SEMALIGN,
     vectors: options.Vectors = None,
     encoder: options.EncoderName = "",
@@ -36,13 +39,17 @@ def import_(
 
     if annotator and not gold:
         raise typer.BadParameter("--annotator says whose gold the links are, so it needs --gold")
-    source, settings = Source(files, encoding, lang, leamr, columns), Settings(vectors, encoder, threshold, lemmatiser)
-    aligner = options.chosen_aligner(lang, method, settings)
+    source = Source(files, encoding, lang, leamr, columns)
+    settings = Settings(vectors, encoder, threshold, lemmatiser, *convention_and_model(convention, model))
+    if unused := {*settings.unused_by(method)} - {"convention"}:  # a corpus has one, whichever method proposes
+        raise typer.BadParameter(f"--method {method} does not use --{min(unused)}")
     with Project(create=True) as project, source.progress("Importing") as advance:
+        settings = project.settings_for(corpus, settings, source.first_records(), lang)
         imported = project.imports.add(
             corpus,
             source.pieces(),
-            aligner,
+            make_aligner(lang, method, settings),
+            settings=settings,
             file_name=source.documents.file_name,
             gold_of=(annotator or project.imports.usual_annotator(corpus)) if gold else "",
             remake=aligner_maker(lang, method, settings),
@@ -51,6 +58,8 @@ def import_(
             report=source.report,
         )
     warn(imported.describe())
+    if not convention and not model:
+        say_convention(settings)
 
 
 def undo_import(name: Annotated[str, typer.Argument(metavar="NAME", help="The stored corpus.")]) -> None:

@@ -1,5 +1,6 @@
 """The commands `align` and `convert`, which write a corpus anew."""
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -8,8 +9,9 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.align import THRESHOLD, Backend, Method, Proposed, Settings, with_proposal
+from semalign_core.align import THRESHOLD, Backend, Method, Proposed, Settings, recognise_convention, with_proposal
 from semalign_core.cli import options
+from semalign_core.cli.aligner_options import ConventionName, ModelFile, convention_and_model, say_convention
 from semalign_core.cli.batches import Written, aligned, reported, write_batches, write_documents, written
 from semalign_core.cli.terminal import Columns, CorpusFiles, CorpusOutput, Replace, Source, keep_apart
 from semalign_core.errors import Problem, SemAlignError
@@ -25,6 +27,8 @@ _BATCH_SIZE = 1000
 def align(
     files: CorpusFiles,
     lang: options.LanguageCode,
+    convention: ConventionName = "",
+    model: ModelFile = None,
     method: options.MethodName = Method.SEMALIGN,
     vectors: options.Vectors = None,
     encoder: options.EncoderName = "",
@@ -38,9 +42,18 @@ def align(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Propose alignments for every record of a corpus."""
-    keep_apart(target := Path(output) if output else None, vectors)
+    keep_apart(
+        target := Path(output) if output else None,
+        vectors,
+        model,
+        Path(convention) if convention.endswith(".toml") else None,
+    )
     source = Source(files, encoding, lang, columns=columns)
-    chosen = (lang, method, Settings(vectors, encoder, threshold, lemmatiser))
+    settings = Settings(vectors, encoder, threshold, lemmatiser, *convention_and_model(convention, model))
+    if method is Method.SEMALIGN and not convention and not model:
+        settings = dataclasses.replace(settings, convention=recognise_convention(source.first_records(), lang))
+        say_convention(settings)
+    chosen = (lang, method, settings)
     aligner = options.chosen_aligner(*chosen)
     if target and names_container(output, has_documents=not source.documents.is_lone):
         writer = DocumentWriter(format, with_links=True)

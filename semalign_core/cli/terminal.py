@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,8 @@ from semalign_core.formats.amr import leamr
 from semalign_core.formats.documents import COLUMN_ROLES, on_disk
 from semalign_core.formats.replacement import check_not_workbook, check_replacement
 from semalign_core.model import AnyRecord
+
+_LOOKED_AHEAD = 500  # records, by which a convention is recognised
 
 
 def _named_columns(text: str) -> dict[str, str]:
@@ -138,6 +141,12 @@ class Source:
             yield from corpus.some_readable(self._pieces)
         if note := self.documents.note():
             warn(note)
+
+    def first_records(self) -> Iterator[AnyRecord]:
+        """Return the first records, which are read again later."""
+        start = list(islice(self._pieces, _LOOKED_AHEAD))
+        self._pieces = chain(start, self._pieces)
+        return (piece.read() for piece in start)
 
     def is_replaced_by(self, output: Path | None) -> bool:
         """Return whether the output is this corpus's one file."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NoReturn
 from uuid import uuid4
 
@@ -10,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.align import aligner_maker
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import Documents, corpus
+from semalign_core.formats import Documents, Piece, corpus
 from semalign_core.formats.amr import leamr
 from semalign_core.formats.archives import stem
 from semalign_core.formats.documents import COLUMN_ROLES
@@ -27,7 +28,7 @@ from semalign_core.wording import counted
 from semalign_ui.display import literal, messages, progress_bar, run_script, show_text
 from semalign_ui.files import choose_encoding, read_upload, uploaded_documents, uploads
 from semalign_ui.language_choice import chosen_language, language_box, language_file_box
-from semalign_ui.method_settings import MethodChoice
+from semalign_ui.method_settings import MethodChoice, convention_input, model_input
 from semalign_ui.page import Page
 from semalign_ui.session import empty_forms, form_key
 
@@ -63,7 +64,8 @@ def names_bar() -> Iterator[OnProgress]:
 def _finish_import(imported: Imported, documents: Documents | None) -> NoReturn:
     """Empty the forms, and draw the page again with the report."""
     empty_forms()
-    text = ". ".join(filter(None, [imported.describe(), documents and documents.note()]))
+    convention = imported.corpus.kind.has_alignments and f"The convention is {imported.corpus.convention.name}"
+    text = ". ".join(filter(None, [imported.describe(), documents and documents.note(), convention]))
     _report(text, imported.corpus, can_undo=imported.can_undo)
 
 
@@ -178,6 +180,7 @@ def graph_import_form(page: Page) -> None:
             links = st.file_uploader(
                 "LEAMR alignments for these graphs (JSON)", accept_multiple_files=True, key=form_key("links")
             )
+            convention, model = convention_input(form_key("import")), model_input(form_key("import"))
             choice = MethodChoice("import", in_form=True)
         outcome = st.container()  # above the button, which may be at the window's edge
         if not st.form_submit_button("Import", type="primary"):
@@ -190,14 +193,18 @@ def graph_import_form(page: Page) -> None:
             layers = [_read_links(one, encoding) for one in links]
             language = language or likely_language(corpus.read(documents or pasted, "", columns))
             pieces = list(corpus.split(documents or pasted, language, columns))
-            records = leamr.attach((piece.read() for piece in pieces), layers) if layers else pieces
+            records = list(leamr.attach((piece.read() for piece in pieces), layers)) if layers else pieces
             file_name = documents.file_name if documents else ""
+            name, given = name.strip() or stem(file_name) or "Pasted", {"convention": convention(), "model": model()}
+            first = (r.read() if isinstance(r, Piece) else r for r in records)
+            choice.settings = page.project.settings_for(name, replace(choice.settings, **given), first, language)
             aligner, remake = choice.aligner(language), aligner_maker(language, choice.method, choice.settings)
             with record_bar(len(pieces)) as on_progress:
                 imported = page.project.imports.add(
-                    name.strip() or stem(file_name) or "Pasted",
+                    name,
                     records,
                     aligner,
+                    settings=choice.settings,
                     file_name=file_name,
                     gold_of=page.annotator if is_gold else "",
                     remake=remake,

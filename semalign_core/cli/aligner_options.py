@@ -1,0 +1,37 @@
+"""The options `--convention` and `--model`, of the commands that propose links."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from semalign_core.align import Convention, Model, Settings, convention_names, load_convention
+from semalign_core.cli.terminal import warn
+from semalign_core.errors import SemAlignError
+
+ConventionName = Annotated[
+    str,
+    typer.Option(
+        "--convention",
+        metavar="|".join([*convention_names(), "FILE.toml"]),
+        help="Which nodes take words, and how far a span reaches. By default it is recognised from the format and links.",
+    ),
+]
+ModelFile = Annotated[Path | None, typer.Option("--model", help="What `semalign train aligner` wrote.")]
+
+
+def convention_and_model(name: str, model: Path | None) -> tuple[Convention | None, Model | None]:
+    """Return what the two options name."""
+    try:
+        convention = load_convention(name) if name else None
+    except SemAlignError as error:
+        if error.file:
+            raise
+        raise typer.BadParameter(error.message, param_hint="--convention") from None
+    return convention, Model.load(model) if model else None
+
+
+def say_convention(settings: Settings) -> None:
+    """Name the convention that was chosen for the user."""
+    if settings.convention:
+        warn(f"The convention is {settings.convention.name}; --convention chooses another")
