@@ -14,7 +14,7 @@ ConventionName = Annotated[
     typer.Option(
         "--convention",
         metavar="|".join([*convention_names(), "FILE.toml"]),
-        help="Which nodes take words, and how far a span reaches. By default it is recognised from the format and links.",
+        help="Which nodes take words, and how far a span reaches. By default as the format and links show.",
     ),
 ]
 ModelFile = Annotated[Path | None, typer.Option("--model", help="What `semalign train aligner` wrote.")]

@@ -189,7 +189,7 @@ def files_in(folder: Path) -> list[tuple[str, int]]:
                         waiting.append(f"{inner}{entry.name}/")
                     elif entry.is_file():
                         found.append((inner + entry.name, entry.stat().st_size))
-                    elif not Path(entry).exists():  # a broken link is an error if it is named like a corpus
+                    elif not Path(entry).exists():  # a broken link may stand for a file that was never fetched
                         found.append((inner + entry.name, 0))
         except OSError as error:
             raise SemAlignError(f"Cannot read it: {error.strerror}", file=str(folder / inner)) from None

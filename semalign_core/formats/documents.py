@@ -13,6 +13,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import webencodings
+
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import archives
 from semalign_core.formats.archives import Member, Unpacker, is_hidden, natural_order, relative_name
@@ -205,9 +207,10 @@ class Documents:
         try:
             if is_workbook(start):
                 chunks = iter([start := TextFile(Path(), stored=chunks).read().encode("utf-8-sig")])
-            is_utf16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            head = start[:CHUNK_BYTES].decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\0", "")
-            if head.strip() and (self._holds or self._holds_graphs)("\n".join(head.splitlines())):
+            # Leniently, so that a corpus in another encoding is refused by its reader rather than left out.
+            encoding = self.encoding if b"\0" in start else "utf-8"
+            head = webencodings.decode(start[:CHUNK_BYTES], webencodings.lookup(encoding) or "utf-8")[0]
+            if head.strip() and "\0" not in head and (self._holds or self._holds_graphs)("\n".join(head.splitlines())):
                 return member._replace(chunks=chunks)
             self.doubted.append(member.name)
         except SemAlignError as error:
