@@ -44,6 +44,7 @@ def import_(
     if unused := {*settings.unused_by(method)} - {"convention"}:  # a corpus has one, whichever method proposes
         raise typer.BadParameter(f"--method {method} does not use --{min(unused)}")
     with Project(create=True) as project, source.progress("Importing") as advance:
+        gold_of = (annotator or project.imports.usual_annotator(corpus)) if gold else ""
         settings = project.settings_for(corpus, settings, source.first_records(), lang)
         imported = project.imports.add(
             corpus,
@@ -51,12 +52,14 @@ def import_(
             make_aligner(lang, method, settings),
             settings=settings,
             file_name=source.documents.file_name,
-            gold_of=(annotator or project.imports.usual_annotator(corpus)) if gold else "",
+            gold_of=gold_of,
             remake=aligner_maker(lang, method, settings),
             processes=processes,
             on_progress=advance,
             report=source.report,
         )
+        if gold:
+            project.review(imported.corpus, gold_of).learning.catch_up()
     warn(imported.describe())
     if not convention and not model:
         say_convention(settings)

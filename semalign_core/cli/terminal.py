@@ -4,8 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from copy import copy
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
@@ -126,8 +124,7 @@ class Source:
                 with blaming(file):
                     entries.append(leamr.read(read_text(file, encoding)))
             # Links are matched by ids, which only reading tells.
-            records = leamr.attach((piece.read() for piece in self._pieces), entries)
-            self._pieces = (Piece(record.line, partial(copy, record)) for record in records)
+            self._pieces = corpus.as_pieces(leamr.attach((piece.read() for piece in self._pieces), entries))
 
     def __iter__(self) -> Iterator[AnyRecord]:
         for piece in self.pieces():

@@ -5,6 +5,7 @@ How each format is recognised, read and written is in the table of `codecs`.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -48,6 +49,11 @@ def split(
         return peek(with_origins(text, partial(codecs.split, language=language, columns=columns)))[1]
     with blaming(str(text)):
         return peek(_split_documents(text, language or text.language))[1]
+
+
+def as_pieces(records: Iterable[AnyRecord | Piece[AnyRecord]]) -> Iterator[Piece[AnyRecord]]:
+    """Return records as pieces, whether they have been read or not."""
+    return (one if isinstance(one, Piece) else Piece(one.line, partial(copy, one)) for one in records)
 
 
 def in_document(piece: Piece[AnyRecord], name: str, place: str = "") -> Piece[AnyRecord]:

@@ -36,6 +36,7 @@ _NEVER_A_CORPUS = re.compile(
 _PMB_LANGUAGE = re.compile(r"(?:^|/)([a-z]{2})\.drs\.sbn$")
 _GRAPH_START = re.compile(r"^[ \t]*\([ \t]*[^\s/()]+[ \t]*/", re.MULTILINE)
 _RECORDS_TRIED, _MOST_NAMED = 20, 5
+_STRAY_NULS = 2  # with more, a file is binary rather than a damaged text
 
 
 class Upload(NamedTuple):
@@ -210,7 +211,11 @@ class Documents:
             # Leniently, so that a corpus in another encoding is refused by its reader rather than left out.
             encoding = self.encoding if b"\0" in start else "utf-8"
             head = webencodings.decode(start[:CHUNK_BYTES], webencodings.lookup(encoding) or "utf-8")[0]
-            if head.strip() and "\0" not in head and (self._holds or self._holds_graphs)("\n".join(head.splitlines())):
+            if (
+                head.strip()
+                and head.count("\0") <= _STRAY_NULS
+                and (self._holds or self._holds_graphs)("\n".join(head.splitlines()))
+            ):
                 return member._replace(chunks=chunks)
             self.doubted.append(member.name)
         except SemAlignError as error:

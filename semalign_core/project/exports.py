@@ -20,7 +20,7 @@ from sqlalchemy import Connection, exists, or_, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import Format, choose_format, formats_for, jsonl, metadata, source_format
-from semalign_core.model import FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Links, Origin, Record, Status
+from semalign_core.model import FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Origin, Record, Status
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
 from semalign_core.project.given_gold import FLAG
@@ -38,7 +38,7 @@ _Made = TypeVar("_Made")
 _ASIDE_KEYS = ('"before": ', '"is_last": ', r'"after": "\n#', r'"after": "\r\n#')  # as a stored record has them
 _BLANK_START = re.compile(r"\A\s*\n")
 _ITEM = (items.c.id, items.c.position, items.c.label, items.c.record, *PROPOSAL_COLUMNS)
-_DECISION = (decisions.c.status, decisions.c.links, decisions.c.shown, decisions.c.note)
+_DECISION = (decisions.c.status, decisions.c.links, decisions.c.shown, decisions.c.note, decisions.c.author)
 
 
 class What(StrEnum):
@@ -209,7 +209,7 @@ def _with_decision(
         proposal = proposer.proposal(record, stored) if proposer else stored.layer(record)
         layers = (*(layer for layer in layers if layer.gold), proposal)
     elif layers and layers[-1].is_proposal and record.layer() is layers[-1]:
-        layers = (*layers[:-1], _with_confidences(layers[-1], links_from_text(item.proposal, record)))
+        layers = (*layers[:-1], _with_confidences(layers[-1], StoredProposal.from_row(item).layer(record)))
     if decision and decision.status != Status.TODO:  # the annotator's word stands in place of the file's
         header = _with_note_and_flag(header, decision)
         layers = tuple(replace(layer, gold=decided.is_gold) for layer in layers)
@@ -222,6 +222,8 @@ def _decided_layer(record: Record, decided: Decided) -> Layer:
     """Return a decision's links as a layer. The team's gold says how it was reached, and by whom."""
     _, decision, by, verdict = decided
     links = links_from_text(decision.links, record)
+    if not verdict and decision.author == FROM_FILE and (given := record.layer()) and given.alignments == links:
+        return given  # gold that came with the file keeps the name of whoever made it
     if not verdict:
         return Layer(links, by, decided.is_gold)
     if not verdict.adjudicator:
@@ -231,10 +233,11 @@ def _decided_layer(record: Record, decided: Decided) -> Layer:
     return Layer(links, by, decided.is_gold, tags)
 
 
-def _with_confidences(layer: Layer, stored: Links) -> Layer:
+def _with_confidences(layer: Layer, stored: Layer) -> Layer:
     """Return a proposal of ours that came back in a file, with the confidences and reasons that were stored for it."""
-    rated = {link: link for link in stored}
-    return replace(layer, alignments=tuple(rated.get(link, link) for link in layer.alignments))
+    rated = {link: link for link in stored.alignments}
+    links = tuple(rated.get(link, link) for link in layer.alignments)
+    return replace(layer, alignments=links, unlinked=layer.unlinked or stored.unlinked)
 
 
 def _with_note_and_flag(header: tuple[str, ...], decision: Any) -> tuple[str, ...]:

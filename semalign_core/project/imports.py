@@ -12,7 +12,6 @@ import json
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -36,7 +35,7 @@ from semalign_core.align.conventions import natural_convention
 from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import Piece, jsonl, peek
-from semalign_core.formats.corpus import in_document
+from semalign_core.formats.corpus import as_pieces, in_document
 from semalign_core.model import FINAL, FROM_FILE, AnyRecord, BadRecord, Labels, Layer, Record
 from semalign_core.parallel import batched
 from semalign_core.project import given_gold, journal, releases
@@ -102,9 +101,7 @@ class Imports:
         The links that the records bring are accepted for the annotator that `gold_of` names. The corpus takes the
         convention and the model of the `settings`, which `Project.settings_for` completes.
         """
-        given = (r if isinstance(r, Piece) else Piece(r.line, partial(copy, r)) for r in records)
-        first, pieces = peek(in_document(piece, file_name) if file_name else piece for piece in given)
-
+        first, pieces = peek(in_document(piece, file_name) if file_name else piece for piece in as_pieces(records))
         settings = settings or _settings_of(aligner)
 
         def rows() -> Iterator[Row]:
@@ -201,10 +198,8 @@ def import_rows(
     A new corpus gets the convention and the model of `start`. A name that does not fit is refused before the first row
     is asked for.
     """
-    target, unreadable = (
-        _Target(clean_name(name, "corpus"), kind, language, gold_of and clean_name(gold_of, "annotator"), start),
-        0,
-    )
+    gold_of = gold_of and clean_name(gold_of, "annotator")
+    target, unreadable = _Target(clean_name(name, "corpus"), kind, language, gold_of, start), 0
     with store.reading() as connection:
         target.find(connection)
     with Spool[Row]() as spooled:

@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from semalign_core.align import aligner_maker
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import Documents, Piece, corpus
+from semalign_core.formats import Documents, corpus
 from semalign_core.formats.amr import leamr
 from semalign_core.formats.archives import stem
 from semalign_core.formats.documents import COLUMN_ROLES
@@ -193,24 +193,28 @@ def graph_import_form(page: Page) -> None:
             layers = [_read_links(one, encoding) for one in links]
             language = language or likely_language(corpus.read(documents or pasted, "", columns))
             pieces = list(corpus.split(documents or pasted, language, columns))
-            records = list(leamr.attach((piece.read() for piece in pieces), layers)) if layers else pieces
+            if layers:
+                pieces = list(corpus.as_pieces(leamr.attach((piece.read() for piece in pieces), layers)))
             file_name = documents.file_name if documents else ""
-            name, given = name.strip() or stem(file_name) or "Pasted", {"convention": convention(), "model": model()}
-            first = (r.read() if isinstance(r, Piece) else r for r in records)
-            choice.settings = page.project.settings_for(name, replace(choice.settings, **given), first, language)
-            aligner, remake = choice.aligner(language), aligner_maker(language, choice.method, choice.settings)
+            name = name.strip() or stem(file_name) or "Pasted"
+            settings = replace(choice.settings, convention=convention(), model=model())
+            settings = page.project.settings_for(name, settings, (piece.read() for piece in pieces), language)
+            aligner = choice.aligner(language, settings)
             with record_bar(len(pieces)) as on_progress:
                 imported = page.project.imports.add(
                     name,
-                    records,
+                    pieces,
                     aligner,
-                    settings=choice.settings,
+                    settings=settings,
                     file_name=file_name,
                     gold_of=page.annotator if is_gold else "",
-                    remake=remake,
+                    remake=aligner_maker(language, choice.method, settings),
                     processes=default_processes(),
                     on_progress=on_progress,
                 )
+            if is_gold:
+                with st.spinner("Learning from the gold…"):
+                    page.review(imported.corpus).learning.catch_up()
             _finish_import(imported, documents)
 
 

@@ -119,6 +119,12 @@ def test_gold_is_what_the_file_says_but_never_our_own_proposal(shelf):
         shelf.add(linked(a=""), "ana")
 
 
+def test_gold_keeps_the_name_of_whoever_made_it(shelf):
+    name, data = linked(a="0-2|0.0 ::annotator bea ::gold")
+    shelf.add((name, data), "ana")
+    assert write(shelf.records(What.GOLD)) == data.decode()
+
+
 def test_gold_spares_peoples_decisions_and_is_undone_step_by_step(shelf):
     shelf.add(linked(a="1-2|0.0", b="1-2|0.0", c="1-2|0.0"))
     shelf.decide("a", links={"o": 3})
