@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from semalign_core.align import Convention, Model, Settings, convention_names, load_convention
-from semalign_core.cli.terminal import warn
+from semalign_core.cli.terminal import Source, warn
 from semalign_core.errors import SemAlignError
 
 ConventionName = Annotated[
@@ -31,7 +31,7 @@ def convention_and_model(name: str, model: Path | None) -> tuple[Convention | No
     return convention, Model.load(model) if model else None
 
 
-def say_convention(settings: Settings) -> None:
-    """Name the convention that was chosen for the user."""
-    if settings.convention:
+def say_convention(settings: Settings, source: Source) -> None:
+    """Name the convention that was chosen for the user. DRSs have no choice of them."""
+    if settings.convention and not source.first.is_drs:
         warn(f"The convention is {settings.convention.name}; --convention chooses another")

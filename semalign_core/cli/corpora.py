@@ -62,7 +62,7 @@ def import_(
             project.review(imported.corpus, gold_of).learning.catch_up()
     warn(imported.describe())
     if not convention and not model:
-        say_convention(settings)
+        say_convention(settings, source)
 
 
 def undo_import(name: Annotated[str, typer.Argument(metavar="NAME", help="The stored corpus.")]) -> None:

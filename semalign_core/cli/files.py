@@ -52,7 +52,7 @@ def align(
     settings = Settings(vectors, encoder, threshold, lemmatiser, *convention_and_model(convention, model))
     if method is Method.SEMALIGN and not convention and not model:
         settings = dataclasses.replace(settings, convention=recognise_convention(source.first_records(), lang))
-        say_convention(settings)
+        say_convention(settings, source)
     chosen = (lang, method, settings)
     aligner = options.chosen_aligner(*chosen)
     if target and names_container(output, has_documents=not source.documents.is_lone):

@@ -21,7 +21,7 @@ from semalign_core.formats.pairs.tables import pair_tables, split_tables
 from semalign_core.names import Method, Segmenter, Settings
 from semalign_core.names.parallel_files import read_text_files
 from semalign_core.parallel import default_processes
-from semalign_core.project import Corpus, Imported, LastImport
+from semalign_core.project import AMR, Corpus, Imported, LastImport
 from semalign_core.project.names.imports import OnProgress
 from semalign_core.text import likely_language
 from semalign_core.wording import counted
@@ -64,7 +64,7 @@ def names_bar() -> Iterator[OnProgress]:
 def _finish_import(imported: Imported, documents: Documents | None) -> NoReturn:
     """Empty the forms, and draw the page again with the report."""
     empty_forms()
-    convention = imported.corpus.kind.has_alignments and f"The convention is {imported.corpus.convention.name}"
+    convention = imported.corpus.kind is AMR and f"The convention is {imported.corpus.convention.name}"
     text = ". ".join(filter(None, [imported.describe(), documents and documents.note(), convention]))
     _report(text, imported.corpus, can_undo=imported.can_undo)
 
