@@ -2,23 +2,28 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
+from os import PathLike
 from pathlib import Path
 from typing import Literal
 
 from semalign.arguments import FileName, loaded
-from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import TextFile, read_text, write_file
-from semalign_core.formats.pairs import reader
+from semalign_core.errors import SemAlignError
+from semalign_core.formats import read_text, write_file
+from semalign_core.formats.pairs.tables import pair_tables, split_tables
 from semalign_core.formats.pairs.writer import table_writer, write_projections
 from semalign_core.model import Pair, Projection
 from semalign_core.names import Settings
 
 
-def load_pairs(path: FileName, *, encoding: str = "utf-8") -> list[Pair]:
-    """Read a table with the columns en, zh and sbn_en. A bad row keeps its place, and carries its problems."""
-    file = Path(path).resolve()
-    with blaming(Path(path)):
-        return [replace(pair, file=file) for pair in reader.read_pairs(TextFile(Path(path), encoding))]
+def load_pairs(path: FileName | Iterable[FileName], *, encoding: str = "utf-8") -> list[Pair]:
+    """Read a table with the columns en, zh and sbn_en; or several, or those in a folder or an archive.
+
+    A bad row keeps its place, and carries its problems.
+    """
+    tables = pair_tables([Path(path)] if isinstance(path, str | PathLike) else map(Path, path), encoding)
+    resolved = cache(lambda place: Path(place).resolve())
+    return [replace(piece.read(), file=resolved(tables.place)) for piece in split_tables(tables)]
 
 
 def project_names(

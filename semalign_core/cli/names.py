@@ -18,6 +18,7 @@ from semalign_core.files import write_whole
 from semalign_core.formats import Piece, Text, TextFile, read_text, with_head
 from semalign_core.formats.pairs import reader, writer
 from semalign_core.formats.pairs.dictionary import read_dictionary, write_dictionary
+from semalign_core.formats.pairs.tables import pair_tables, split_tables
 from semalign_core.formats.pairs.word_links import write_pharaoh
 from semalign_core.formats.pairs.writer import Columns, Layout, table_writer
 from semalign_core.formats.table import RowWriter
@@ -27,8 +28,9 @@ from semalign_core.parallel import batched
 from semalign_core.spool import Spool
 from semalign_core.wording import counted
 
-PairsFile = Annotated[
-    Path, typer.Argument(metavar="PAIRS", help="A table with en, zh and sbn_en; or, with --sbn, the English text.")
+PairsFiles = Annotated[
+    list[Path],
+    typer.Argument(metavar="PAIRS...", help="Tables with en, zh and sbn_en; or, with --sbn, the English text."),
 ]
 ChineseFile = Annotated[Path | None, typer.Option("--zh", help="The Chinese text, one sentence a line.")]
 DrsFile = Annotated[Path | None, typer.Option("--sbn", help="The English DRSs of parallel text files.")]
@@ -46,7 +48,7 @@ app = typer.Typer(no_args_is_help=True, help="Make Chinese DRSs from English one
 
 @app.command()
 def project(
-    file: PairsFile,
+    files: PairsFiles,
     links: LinksFile = None,
     parallel: ParallelFiles = None,
     encoder: options.EncoderName = "",
@@ -67,8 +69,8 @@ def project(
         raise typer.BadParameter("--method semalign does not use --links")
     outputs, dictionary_writer = [output, dictionary_out, links_out], table_writer(dictionary_out)
     for at, written in enumerate(outputs):
-        keep_apart(written, *outputs[:at], file, links, dictionary, zh, sbn, *(parallel or ()))
-    pairs = _split_pairs(file, encoding, zh, sbn)
+        keep_apart(written, *outputs[:at], *files, links, dictionary, zh, sbn, *(parallel or ()))
+    pairs = _split_pairs(files, encoding, zh, sbn)
     settings = Settings(
         method or Method.SEMALIGN,
         _read_links(links, encoding),
@@ -81,7 +83,7 @@ def project(
         processes=processes,
     )
     word_links = Spool[str]()
-    spellings = _write(pairs, settings, file, output, word_links, checks=False)
+    spellings = _write(pairs, settings, files[0], output, word_links, checks=False)
     if dictionary_out:
         write_output([write_dictionary(spellings, dictionary_writer)], dictionary_out)
     if links_out:
@@ -90,7 +92,7 @@ def project(
 
 @app.command()
 def check(
-    file: PairsFile,
+    files: PairsFiles,
     parallel: ParallelFiles = None,
     encoder: options.EncoderName = "",
     dictionary: Dictionary = None,
@@ -102,18 +104,18 @@ def check(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Keep each row's sbn_zh, and add a risk and reasons."""
-    keep_apart(output, file, dictionary, zh, sbn, sbn_zh, *(parallel or ()))
-    pairs = _split_pairs(file, encoding, zh, sbn, sbn_zh)
+    keep_apart(output, *files, dictionary, zh, sbn, sbn_zh, *(parallel or ()))
+    pairs = _split_pairs(files, encoding, zh, sbn, sbn_zh)
     decided = _read_dictionary(dictionary, encoding)
     settings = Settings(
         parallel=_read_parallel(parallel, encoding), encoder=encoder, decided=decided, processes=processes
     )
-    _write(pairs, settings, file, output, checks=True)
+    _write(pairs, settings, files[0], output, checks=True)
 
 
 @app.command("import")
 def import_(
-    file: PairsFile,
+    files: PairsFiles,
     corpus: Annotated[str, typer.Option(help="The name to store it under; an existing corpus is added to.")],
     links: LinksFile = None,
     method: MethodName = None,
@@ -134,7 +136,7 @@ def import_(
 
     if method and (check or (links and method is Method.SEMALIGN)):
         raise typer.BadParameter(f"--method {method} does not go with {'--check' if check else '--links'}")
-    pairs = _split_pairs(file, encoding, zh, sbn, sbn_zh)
+    pairs = _split_pairs(files, encoding, zh, sbn, sbn_zh)
     settings = Settings(
         Method.PAPER if links else method or Method.SEMALIGN,
         _read_links(links, encoding),
@@ -146,14 +148,14 @@ def import_(
         processes=processes,
     )
     with Project(create=True) as opened, progress_bar("Importing") as on_progress:
-        report = partial(_report, file)
+        report = partial(_report, files[0])
         imported = opened.names().add(corpus, pairs, settings, on_progress, keep_given=check, report=report)
     warn(imported.describe())
 
 
 @app.command()
 def tokens(
-    file: PairsFile,
+    files: PairsFiles,
     segmenter: SegmenterName = Segmenter.JIEBA,
     hanlp_model: HanlpModel = "",
     zh: ChineseFile = None,
@@ -164,16 +166,16 @@ def tokens(
     """Write each row's tokens as `English ||| Chinese`, for a word aligner of your own."""
     from semalign_core.names.word_links import cut_words
 
-    keep_apart(output, file, zh, sbn)
+    keep_apart(output, *files, zh, sbn)
     # Files that are out of step may show it only at their end, and by then nothing must have been written.
-    pieces = _split_pairs(file, encoding, zh, sbn)
+    pieces = _split_pairs(files, encoding, zh, sbn)
     batches = Spool(batched((piece.read() for piece in pieces), 1000))
-    with blaming(file):
+    with blaming(files[0]):
         reader.require_readable(pair for pairs in batches for pair in pairs)
 
     def lines() -> Iterator[str]:
         for pairs in batches:
-            _report(file, _problems(pairs))
+            _report(files[0], _problems(pairs))
             yield writer.write_tokens(cut_words(pairs, Segmenter.HANLP if hanlp_model else segmenter, hanlp_model))
 
     write_output(lines(), output)
@@ -181,7 +183,7 @@ def tokens(
 
 @app.command()
 def split(
-    file: PairsFile,
+    files: PairsFiles,
     output: Annotated[Path, typer.Option("-o", "--output", help="The folder for train.tsv, dev.tsv and test.tsv.")],
     dev: Annotated[int, typer.Option(min=0, help="Rows in the dev set.")] = 1000,
     test: Annotated[int, typer.Option(min=0, help="Rows in the test set.")] = 1000,
@@ -194,17 +196,17 @@ def split(
     """Remove duplicates, and make train, dev and test sets that share no sentence."""
     from semalign_core.names import splits
 
-    files = {name: output / f"{name}.tsv" for name in ("train", "dev", "test")}
-    if taken := next((path for path in files.values() if path.exists()), None):
+    parts = {name: output / f"{name}.tsv" for name in ("train", "dev", "test")}
+    if taken := next((path for path in parts.values() if path.exists()), None):
         raise SemAlignError("It exists already; choose another folder", file=str(taken))
-    gold, others = _read_pairs(file, encoding, zh, sbn), _read_pairs(silver, encoding) if silver else []
-    _report(file, _problems(gold))
-    _report(silver or file, _problems(others))
+    gold, others = _read_pairs(files, encoding, zh, sbn), _read_pairs([silver], encoding) if silver else []
+    _report(files[0], _problems(gold))
+    _report(silver or files[0], _problems(others))
     found = splits.split(gold, dev, test, seed, others)
     layout = Columns.of([*gold, *others]).layout()
     tables = ([writer.write_pairs(rows, layout).encode()] for rows in found)
-    write_whole(dict(zip(files.values(), tables, strict=False)))
-    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(files, found, strict=False))
+    write_whole(dict(zip(parts.values(), tables, strict=False)))
+    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in zip(parts, found, strict=False))
     warn(f"{sizes}; {counted(len(found.duplicates), 'duplicate')} removed")
 
 
@@ -260,24 +262,27 @@ def _written(layout: Layout, write_row: RowWriter, projections: list[Projection]
     )
 
 
-def _split_pairs(file: Path, encoding: str, *others: Path | None) -> Iterator[Piece[Pair]]:
+def _split_pairs(files: list[Path], encoding: str, *others: Path | None) -> Iterator[Piece[Pair]]:
     """Yield a table's rows, or with `others` those of the English text, the Chinese text and their files of DRSs."""
     if not any(others):
-        with blaming(file):
-            yield from reader.split_pairs(_filled(file, TextFile(file, encoding).with_ends()))
+        yield from split_tables(tables := pair_tables(files, encoding))
+        if note := tables.note():
+            warn(note)
+    elif len(files) > 1:
+        raise typer.BadParameter("Parallel text files are one file each; only tables may be several")
     elif others[1]:
         from semalign_core.names.parallel_files import split_text_files
 
         yield from split_text_files(
-            *(_filled(path, TextFile(path, encoding)) if path else "" for path in (file, *others))
+            *(_filled(path, TextFile(path, encoding)) if path else "" for path in (*files, *others))
         )
     else:
         raise typer.BadParameter("Parallel text files need the English DRSs, named by --sbn")
 
 
-def _read_pairs(file: Path, encoding: str, *others: Path | None) -> list[Pair]:
-    pairs = [piece.read() for piece in _split_pairs(file, encoding, *others)]
-    with blaming(file):
+def _read_pairs(files: list[Path], encoding: str, *others: Path | None) -> list[Pair]:
+    pairs = [piece.read() for piece in _split_pairs(files, encoding, *others)]
+    with blaming(files[0]):
         reader.require_readable(pairs)
     return pairs
 

@@ -72,10 +72,6 @@ class Codec:
     is_offered: bool = False  # in the Export menu, even for a corpus that came in another format
     companion: Companion | None = None
 
-    @property
-    def shared_ending(self) -> str:
-        return "".join(self.shared_endings[:1])
-
 
 _REFUSED = Reader(0, lambda head: bool(refusals.why_refused(head)), refusals.refuse, is_refused=True)
 _JSONL = Reader(1, jsonl.looks_like_jsonl, jsonl.split)
@@ -307,14 +303,16 @@ class Format(StrEnum):
         return not self.codec.holds_amr
 
 
+_READERS = sorted({found.codec.reader for found in Format if found.codec.reader}, key=attrgetter("rank"))
+
+
 def recognise(head: str) -> Reader:
     """Return the reader for a file that begins with `head`. PENMAN's takes any text.
 
     >>> recognise("otter.n.01 swim.v.01 Agent -1") is Format.SBN.codec.reader
     True
     """
-    readers = {found.codec.reader for found in Format if found.codec.reader}
-    return next(reader for reader in sorted(readers, key=attrgetter("rank")) if reader.recognises(head))
+    return next(reader for reader in _READERS if reader.recognises(head))
 
 
 def formats_read_by(reader: Reader) -> list[Format]:

@@ -11,7 +11,9 @@ from semalign_core.formats.lines import Line, overlong_record
 from semalign_core.limits import MAX_RECORD_CHARACTERS
 
 STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[][{}]')
-_GAP = re.compile(r"[\s,:]*+")
+REMARKS = ("#", "//", "```")  # lines that begin so are no part of the JSON
+_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[]}])')
+_GAP = re.compile(r"(?:[\s,:]++|(?:#|//|```).*+)*+")
 _NOT_ASCII = re.compile(r"\\u(?!00[0-7])[0-9a-fA-F]{4}")
 _DECODER = json.JSONDecoder(strict=False)  # people type line breaks into strings
 _DEEPEST = 10  # levels at which a value counts as a column
@@ -27,11 +29,20 @@ class Found(NamedTuple):
     end: int
 
 
+def loads(text: str) -> Any:
+    """Return the value of JSON as people type it, with remarks on lines of their own and a comma before a bracket."""
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError:
+        lines = ["" if line.lstrip().startswith(REMARKS) else line for line in text.split("\n")]
+        return _DECODER.decode(_LAST_COMMA.sub(lambda found: found[1] or " ", "\n".join(lines)))
+
+
 def loads_object(text: str) -> Json:
     """Return the object that a text has, or say why it has none."""
     refuse_broken_characters(text)
     try:
-        data = _DECODER.decode(text)
+        data = loads(text)
     except json.JSONDecodeError as error:
         raise SemAlignError(
             f"The record is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
@@ -78,7 +89,7 @@ def with_values(text: str, values: Mapping[str, str]) -> str:
     added = "".join(
         f",{indent}{dumps_like({key: value}, text)[1:-1]}" for key, value in values.items() if key not in spans
     )
-    end = len(text.rstrip()[:-1].rstrip())
+    end = len(text.rstrip()[:-1].rstrip().removesuffix(","))
     changed = text[:end] + added + text[end:]
     for path, (start, end) in reversed(spans.items()):
         changed = changed[:start] + dumps_like(values[path], text) + changed[end:]
@@ -127,12 +138,22 @@ def _spans(text: str, at: int, prefix: str, paths: Iterable[str]) -> Iterator[tu
     while text[at] not in "]}":
         key, at = _DECODER.raw_decode(text, at) if is_object else (index, at)
         start = _after_gap(text, at)
-        end, path = _DECODER.raw_decode(text, start)[1], f"{prefix}{key}"
+        end, path = _end_of_value(text, start), f"{prefix}{key}"
         if path in paths:
             yield path, (start, end)
         elif text[start] in "[{" and any(wanted.startswith(f"{path}.") for wanted in paths):
             yield from _spans(text, start, f"{path}.", paths)
         index, at = index + 1, _after_gap(text, end)
+
+
+def _end_of_value(text: str, start: int) -> int:
+    if text[start] not in "[{":
+        return _DECODER.raw_decode(text, start)[1]
+    depth = 0
+    for part in STRING_OR_BRACKET.finditer(text, start):
+        if not (depth := depth + (part[0] in "[{") - (part[0] in "]}")):
+            return part.end()
+    return len(text.rstrip()) - 1
 
 
 def _after_gap(text: str, at: int) -> int:

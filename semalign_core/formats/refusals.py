@@ -29,6 +29,8 @@ def why_refused(head: str) -> str:
     if (frameworks := mrp.frameworks(head)) and "amr" not in frameworks:
         names, instead = ", ".join(sorted(frameworks))[:80], "the PMB's SBN" if "drg" in frameworks else "mtool"
         return f"This is MRP of the framework {names}; SemAlign reads only amr. Use {instead} for it"
+    if not frameworks and '"framework"' in head and '"tops"' in head and head.lstrip()[0] in "[{":
+        return "This is MRP as one JSON value; write each graph on a line of its own, with no brackets around them"
     if _OWN_ARRAY.match(head):
         return "This is a JSON array; SemAlign's JSON Lines has one record a line, with no brackets around"
     if _IDS_TO_LISTS.match(head) and not frameworks and not GRAPH.search(head.replace("\\n", " ")):

@@ -25,12 +25,6 @@ _OTHERS = {
 }
 
 
-def is_workbook(archive: ZipFile) -> bool:
-    """Return whether a zip archive is a spreadsheet, be it one that `to_text` refuses."""
-    names = set(archive.namelist())
-    return bool({"xl/workbook.xml", "xl/workbook.bin"} & names) or {"mimetype", "content.xml"} <= names
-
-
 def refuse_other(first_bytes: bytes) -> None:
     """Refuse by name a file that begins as a binary table of another kind does."""
     for start, message in _OTHERS.items():

@@ -133,6 +133,7 @@ DATA_SETS = {
     "array": ("amr-json", json.dumps(ROWS)),
     "indented": ("amr-json", "\ufeff" + json.dumps(ROWS, indent=2) + "\n"),
     "splits": ("amr-json", json.dumps({"train": ROWS[:2], "test": ROWS[2:], "licence": "CC0"}, indent=2)),
+    "typed": ("amr-json", "```json\n// Mine\n" + json.dumps(ROWS, indent=2).replace('"\n  }', '",\n  }') + "\n```\n"),
     "csv": ("amr-csv", "\ufeff" + write_csv(_TABLE)),
     "titled": ("amr-csv", write_csv([["My corpus", "", "", "", ""], [""] * 5, *_TABLE])),
     "tsv": ("amr-tsv", "".join("\t".join(" ".join(cell.split()) for cell in row) + "\n" for row in _TABLE)),

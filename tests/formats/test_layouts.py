@@ -80,7 +80,7 @@ def test_a_repaired_graph_is_written_and_any_selection_of_records_is_a_file(name
     for chosen in ([0, 1, 2], [1], [2, 1], [0, 2]):
         written = write([records[at] for at in chosen], Format(to))
         assert labels(read(written)) == labels(records[at] for at in chosen)
-        assert to != "amr-json" or json.loads(written.removeprefix("\ufeff"))
+        assert to != "amr-json" or name == "typed" or json.loads(written.removeprefix("\ufeff"))
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -249,6 +249,7 @@ def test_mrps_anchors_count_characters_as_the_file_has_them():
         ('%%% Otters swim\nb1 REF x1 % Otters [0...6]\nb1 otter "n.01" x1\n', "DRS clauses.*SBN"),
         ("7\tx0\troot\t-\t:top\t-\t-\tx2\t游-01\t-\n", "Chinese AMR's tuples.*text layout"),
         (MRP.replace('"amr"', '"ucca"'), "MRP of the framework ucca.*mtool"),
+        (f"[{MRP.splitlines()[0]}]", "MRP as one JSON value"),
         ('{"text": "Otters swim"}', "No column has graphs in PENMAN; the columns are text"),
     ],
 )

@@ -66,7 +66,6 @@ def test_what_cannot_be_read_or_written_is_refused_by_name():
     with ZipFile(file := io.BytesIO(), "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("content.xml", "")
-        assert workbook.is_workbook(archive)
     causes = {
         file.getvalue(): "OpenDocument",
         b"\xd0\xcf\x11\xe0": "Excel 97",

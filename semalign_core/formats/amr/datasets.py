@@ -18,6 +18,7 @@ from semalign_core.formats import json_text, table
 from semalign_core.formats.amr import rows
 from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.rows import GRAPH, GRAPH_CELL, Columns, Row
+from semalign_core.formats.decoding import normalise, with_line_feeds
 from semalign_core.formats.lines import Line, Piece, Place, Text, numbered, overlong_record, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, as_it_came
@@ -27,7 +28,7 @@ from semalign_core.spool import Spool
 
 JSON_LINES, JSON_ARRAY, CSV, TSV = FORMATS = ("amr-jsonl", "amr-json", "amr-csv", "amr-tsv")
 _SAMPLE = 100  # rows
-_JSON_START = re.compile(r'(?:\s*+(?:#|```).*+)*+\s*+(?:\[\s*+)?\{\s*+"')
+_JSON_START = re.compile(r'(?:\s*+(?:#|//|```).*+)*+\s*+(?:\[\s*+)?\{\s*+"')
 _REST_OF_GRAPH = re.compile(r"\s+:\w|\s*\)")
 _GRAPH_VALUE = re.compile(r'":\s*+"[(#]')
 _COMMA = re.compile(r"\s*,\s*")
@@ -161,8 +162,10 @@ def _cut(
 
 
 def _json_rows(head: str, text: Text) -> Iterator[_Cut]:
-    lines = ((number, "" if line.startswith(("#", "```")) else line) for number, line in numbered(text))
-    filled = [line.strip() for line in head.split("\n") if line.strip() and not line.startswith(("#", "```"))]
+    lines = ((number, "" if line.lstrip().startswith(json_text.REMARKS) else line) for number, line in numbered(text))
+    filled = [
+        line.strip() for line in head.split("\n") if line.strip() and not line.lstrip().startswith(json_text.REMARKS)
+    ]
     is_one_a_line = all(line[0] == "{" for line in filled[:2]) or filled[0][0] + filled[0][-1] == "{}"
     is_whole_file = len(filled) == 1 and len(_GRAPH_VALUE.findall(head)) > 1  # with its rows in a list
     depth = 0 if is_one_a_line and not is_whole_file else _depth_of_rows(head)
@@ -190,7 +193,7 @@ def _depth_of_rows(head: str) -> int:
 
 def _makes_json(*parts: str) -> bool:
     with suppress(ValueError, RecursionError):
-        return json.loads("".join(parts).removeprefix("\ufeff")) is not None
+        return json_text.loads("".join(parts).removeprefix("\ufeff")) is not None
     return False
 
 
@@ -270,7 +273,7 @@ def _changes(record: AnyRecord, losses: Counter[Loss]) -> tuple[Row, dict[str, s
     row, layout = {}, _Layout()
     if (origin := record.origin) and origin.format in FORMATS:
         with suppress(SemAlignError):
-            row = dict((layout := _Layout.of(origin)).cells(origin.text.replace("\r\n", "\n")))
+            row = dict((layout := _Layout.of(origin)).cells(with_line_feeds(origin.text)))
         record = replace(record, id="") if record.id == origin.label else record
     if not isinstance(record, Record) or (row and record.is_as_read):
         return row, {}
@@ -308,7 +311,7 @@ def _rows_as_they_came(records: Spool[AnyRecord], losses: Counter[Loss]) -> Iter
             text = passage.text
             if added and first.heading:
                 text = re.sub(rf"(?m)(?:^|(?<=\ufeff)){re.escape(first.heading)}(?=\r?$)", lambda _: heading, text)
-            yield Passage(text, heading, passage.separator)
+            yield Passage(text, normalise(heading), passage.separator)
 
 
 def _with_cells(record: AnyRecord, text: str, delimiter: str, values: dict[int, str]) -> str:

@@ -39,7 +39,7 @@ def _is_span(marker: re.Match[str]) -> bool:
 
 def _read(block: Block, language: str) -> AnyRecord:
     listed = [line for line in block.comments if _LIST_LINE.match(line[1])]
-    comments = [line for line in block.comments if line not in listed]
+    comments = [line for line in block.comments if not _LIST_LINE.match(line[1])]
     if not block.graph:
         return read_block(block, language)
     parsed = parse_lines(block.graph)
@@ -58,10 +58,10 @@ def _read(block: Block, language: str) -> AnyRecord:
         is_span = len(numbers) == 2 and numbers[0] < numbers[1]
         linked[element] = [*range(numbers[0], min(numbers[1], len(words) + 2))] or numbers if is_span else numbers
     ends = len(words) + any(ROOT_TOKEN in line for _, line in comments)
-    tokens_of, problems, counter = {}, [], LinkCounter()
+    tokens_of, problems, counter, linkable = {}, [], LinkCounter(), set(nodes.values())
     for element, tokens in linked.items():
         counter.add(len(tokens))
-        if element in nodes.values() and max(tokens) < ends:
+        if element in linkable and max(tokens) < ends:
             tokens_of[element] = {token for token in tokens if token < len(words)}
         else:
             message = f"The link of {element[:40]} was left out: it needs a node, and tokens from 0 to {len(words) - 1}"

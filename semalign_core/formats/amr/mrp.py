@@ -10,7 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -20,13 +20,13 @@ from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.dialects import PROPOSED_BY, links_of
 from semalign_core.formats.amr.isi import natural_kind
 from semalign_core.formats.decoding import normalise
-from semalign_core.formats.json_text import dumps_like, loads_object
+from semalign_core.formats.json_text import REMARKS, dumps_like, loads_object
 from semalign_core.formats.jsonl import Json
 from semalign_core.formats.lines import Piece, Place, Text, numbered
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, as_it_came, is_unedited
 from semalign_core.formats.sizes import LinkCounter, check_sentence
-from semalign_core.limits import MAX_DEPTH, MAX_NODES
+from semalign_core.limits import MAX_DEPTH, MAX_NODES, MAX_SENTENCE_CHARACTERS
 from semalign_core.model import (
     AnyRecord,
     BadRecord,
@@ -114,7 +114,7 @@ def write(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passa
 
 
 def _lines(text: Text) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in numbered(text) if line.strip() and not line.startswith(("#", "```")))
+    return ((number, line) for number, line in numbered(text) if line.strip() and not line.startswith(REMARKS))
 
 
 def _id(data: Json) -> str:
@@ -167,10 +167,12 @@ def _span(start: int, end: int, text: str) -> tuple[int, int]:
     """Return offsets into the text as they are once its accents are composed."""
     if type(start) is not int or type(end) is not int or min(start, end) < 0:
         raise ValueError
-    if text.isascii():
-        return start, end
-    start, end = (len(normalise(text[:at].replace("\r", " "))) + max(at - len(text), 0) for at in (start, end))
-    return start, end
+    return (start, end) if text.isascii() else (_composed_at(start, text), _composed_at(end, text))
+
+
+@lru_cache(maxsize=MAX_SENTENCE_CHARACTERS)
+def _composed_at(at: int, text: str) -> int:
+    return len(normalise(text[:at].replace("\r", " "))) + max(at - len(text), 0)
 
 
 def _sentence(text: str, tokens: list[tuple[int, int]], anchors: list[tuple[int, int]]) -> Sentence:
@@ -179,9 +181,11 @@ def _sentence(text: str, tokens: list[tuple[int, int]], anchors: list[tuple[int,
         return Sentence(text)
     cuts = {at for span in (*tokens, *anchors) for at in span if at < len(text)}
     if not tokens:
-        kept = {at for start, end in set(anchors) for at in range(start + 1, min(end, len(text)))}
+        is_inside = bytearray(len(text) + 1)
+        for start, end in anchors:
+            is_inside[start + 1 : end] = b"\1" * len(is_inside[start + 1 : end])
         marks = (at for run in _MARK_AT_EDGE.finditer(text) for at in run.span())
-        cuts |= {at for at in marks if at not in kept}
+        cuts |= {at for at in marks if not is_inside[at]}
     words = re.compile(r"\S+")
     found = (
         word for start, end in pairwise(sorted({0, *cuts, len(text)})) for word in words.finditer(text, start, end)

@@ -18,7 +18,7 @@ from semalign_core.model import Record, Tree
 
 _POINTER_NODE = re.compile(r"\(\s*+<pointer:[0-9]+>")
 _POINTER_PART = re.compile(
-    r"""<lit>(?P<literal>(?:[^<]|<(?!/?lit>))*+)</lit> | "(?P<string>(?:[^"\\]|\\.)*+)"
+    r"""<lit>(?P<literal>(?:[^<]|<(?!/?lit>))*+)</lit> | "(?P<string>(?:[^"\\]|\\.)*+)(?P<end>"?)
       | (?P<opening>\(\s*+)?<pointer:(?P<number>[0-9]+)>\s*+ | (?<!\s)\s++(?=\)) | </?(?:AMR|s|pad)>""",
     re.VERBOSE,
 )
@@ -56,10 +56,12 @@ def without_pointers(line: str) -> str:
 
     def plain(found: re.Match[str]) -> str:
         if number := found["number"]:
-            return f"(z{number} / " if found["opening"] else f"z{number}" + " " * (line[found.end() :][:1] != ")")
+            return (
+                f"(z{number} / " if found["opening"] else f"z{number}" + " " * (not line.startswith(")", found.end()))
+            )
         if found["literal"] is not None:
             return penman.quoted(found["literal"].strip())
-        return "" if found["string"] is None else f'"{found["string"].strip()}"'
+        return "" if found["string"] is None else f'"{found["string"].strip()}{found["end"]}'
 
     return line if line.startswith("#") else _POINTER_PART.sub(plain, line)
 
@@ -140,7 +142,7 @@ def _split_chat(text: Text) -> Iterator[Block]:
             depth, is_fenced = 0, not is_fenced
         elif line.lstrip().startswith("#") and (pairs := metadata.fields(line)):
             keys = {key for key, _ in pairs} & {"id", "snt", "tok"}
-            is_repeat = is_fenced and not answer.graphs and line.strip() in (own for _, own in answer.comments)
+            is_repeat = is_fenced and not answer.graphs and line.strip() in (own for _, own in answer.comments[:10])
             if not is_repeat:
                 if answer.graphs or keys & answer.keys:
                     yield from answer.blocks()

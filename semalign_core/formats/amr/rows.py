@@ -30,6 +30,7 @@ _NODE = r"\(\s*+(?:<pointer:[0-9]+>|[^\s()/]++\s++/|\w{1,2}[0-9]*+/)"
 GRAPH = re.compile(rf"{_NODE}\s*+[^\s()]++\s*+[:)]")
 GRAPH_CELL = re.compile(rf"(?:\s*+(?:#.*+|```\w*+|<\w++>|AMR:))*+\s*+{_NODE}")
 _JAMR_ITEMS = re.compile(r"\s*+(?:\*?[0-9]+-[0-9]+\||::|$)")
+_MARKER = re.compile(r"~(?:[A-Za-z]\.?)?[0-9]")
 _ID_NAME = re.compile(r"_?id|(?:snt|sent|sentence|amr|u)[_ ]?id|idx")
 _SENTENCE_NAME = r"snt|sent|sentences?|text|utt|utterance"
 _READ_AS_MORE = re.compile(
@@ -107,12 +108,12 @@ def changed_cells(record: Record, row: Row, columns: Columns, language: str, los
         cells[columns.id] = record.id
     if columns.sentence and not (old and old.sentence.text == record.sentence.text):
         cells[columns.sentence] = record.sentence.text
-    own_comments = [own for _, own in graph_block(normalise(text_of(row.get(columns.graph))), 1).comments]
+    given = graph_block(normalise(text_of(row.get(columns.graph))), 1)
     from_columns = Counter(_column_lines({**row, **cells}, columns))
-    if own_comments or not columns.sentence:  # the cell is a record of an AMR file, and so has room for everything
+    if given.comments or not columns.sentence:  # the cell is a record of an AMR file, and so has room for everything
         kept = [line for line in lines if not _takes(from_columns, line)]
         return cells | {columns.graph: "\n".join([*kept, record.graph.text])}
-    if not old or old.graph.text != record.graph.text:
+    if not old or old.graph.text != record.graph.text or _MARKER.search(given.source):  # the links move to their column
         cells[columns.graph] = record.graph.text
     is_recut = record.sentence.words not in ([], old.sentence.words if old else [])
     is_newly_linked = record.layers and not (old and old.layers)
