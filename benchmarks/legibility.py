@@ -15,12 +15,14 @@ import graphviz
 from playwright.sync_api import Page, sync_playwright
 
 import semalign
+from semalign_core.align import recognise_convention
+from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.draw.layout import run_dot
 from semalign_core.model import Graph, Record
 from semalign_core.project.imports import Imports
 from semalign_core.store.database import Store
+from semalign_core.text import load_language
 from tests.browser.driving import LAPTOP, App, Workbench, launch
-from tests.support import aligner_for
 
 CORPORA = {
     "gold/en-umr.input.umr": "en",
@@ -73,8 +75,8 @@ def main(data: Path) -> None:
         database, graphs = Path(folder, "project.db"), {}
         for path, language in CORPORA.items():
             records = [record for record in semalign.load(data / path, lang=language) if isinstance(record, Record)]
-            name = Path(path).name
-            Imports(Store(database)).add(name, records, aligner_for(language))
+            name, convention = Path(path).name, recognise_convention(records, language)
+            Imports(Store(database)).add(name, records, DefaultAligner(load_language(language), convention=convention))
             graphs[name] = [record.graph for record in records]
         app = App(database).start()
         try:

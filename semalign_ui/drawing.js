@@ -53,7 +53,10 @@ function showMarked(graph, { scene, marks }) {
   graph.reveal(scene.flatMap(({ id, edge = id }) => [edge, id]).find((id) => MARKS[marks[id]]?.badge) ?? []);
 }
 
-/** Light the links of the words that were found, and later the link that is pointed at. @param {HTMLElement} root @param {GraphView} graph @param {Linked} linked */
+/**
+ * Light the links of the words that were found, and later the link that is pointed at.
+ * @param {HTMLElement} root @param {GraphView} graph @param {Linked} linked
+ */
 function showLinked(root, graph, { item, language, isGold, found }) {
   const sentence = find(root, "#sentence");
   const links = styleLinks(item.proposal, item.proposal, isGold);

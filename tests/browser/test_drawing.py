@@ -97,7 +97,7 @@ def test_folded_links_stay_editable_and_the_selection_comes_into_view(store, ben
     york.click()  # the string alone, out of its fragment
     bench.token(1).click()
     bench.press("Escape", "Shift+F")
-    expect(bench.part('#graph [data-element="n"] .string-text')).to_have_text('"New"')
+    expect(bench.part("#graph .constant > text")).to_have_text(['"New"', '"York"'])
     expect(york).to_contain_class("linked")
 
     bench.node("t40").click()

@@ -40,7 +40,7 @@ export class GraphView {
   #texts = {};
   /** What was last revealed. Zooming centres on it. @type {string[]} */
   #focus = [];
-  /** The roles and constants that are drawn, with room for a badge, although they could be folded. @type {Set<string>} */
+  /** Roles and constants with links of their own: never folded, and with room for a badge. @type {Set<string>} */
   #opened = new Set();
   /** @type {Drawing | null} */
   #drawing = null;
@@ -92,7 +92,10 @@ export class GraphView {
     return Boolean(this.#drawing?.shapes.get(id)?.box);
   }
 
-  /** Return an element's own shape, or the one that it is folded into. @param {string} id @returns {SVGElement | undefined} */
+  /**
+   * Return an element's own shape, or the one that it is folded into.
+   * @param {string} id @returns {SVGElement | undefined}
+   */
   shapeOf(id) {
     const host = this.#hosts.get(id);
     return this.isDrawn(id) || !host ? this.#drawing?.shapes.get(id)?.shape : this.shapeOf(host);
@@ -142,7 +145,10 @@ export class GraphView {
   }
 
   #fillTools() {
-    /** @param {string} command @param {string} label @param {string} help @param {() => void} onclick @param {boolean} [isOn] */
+    /**
+     * @param {string} command
+     * @param {string} label @param {string} help @param {() => void} onclick @param {boolean} [isOn]
+     */
     const button = (command, label, help, onclick, isOn) => {
       const key = this.#keyName(command);
       const attributes = { "data-tool": command, title: key ? `${help} (${key})` : help, onclick };
@@ -186,7 +192,10 @@ export class GraphView {
     this.#update();
   }
 
-  /** Return those of a link's elements whose hosts are not in it, and which must therefore be drawn. @param {string[]} ids */
+  /**
+   * Return those of a link's elements whose hosts are not in it, and which must therefore be drawn.
+   * @param {string[]} ids
+   */
   #apart(ids) {
     return ids.filter((id) => this.#hosts.has(id) && !ids.includes(this.#hosts.get(id) ?? ""));
   }
@@ -212,7 +221,10 @@ export class GraphView {
     return true;
   }
 
-  /** Put a drawing in the pane. Another of the same item keeps its zoom, scroll and highlights. @param {Drawing} drawing @param {Drawable} item */
+  /**
+   * Put a drawing in the pane. Another of the same item keeps its zoom, scroll and highlights.
+   * @param {Drawing} drawing @param {Drawable} item
+   */
   #mount(drawing, { nodes = [], edges = [] }) {
     const before = this.#drawing;
     const { scrollLeft, scrollTop } = before ? this.pane : { scrollLeft: 0, scrollTop: 0 };
@@ -267,7 +279,10 @@ export class GraphView {
     return Math.min(this.pane.offsetWidth / width, this.pane.offsetHeight / height, scale);
   }
 
-  /** Zoom, and move what is at one point of the screen to another. @param {number} factor @param {Spot} from @param {Spot} to */
+  /**
+   * Zoom, and move what is at one point of the screen to another.
+   * @param {number} factor @param {Spot} from @param {Spot} to
+   */
   #zoomAbout(factor, from, to) {
     if (!this.#drawing) return;
     const { svg } = this.#drawing;
@@ -331,7 +346,10 @@ function around(boxes) {
   return { x, y, width, height: Math.max(...boxes.map((box) => box.y + box.height)) - y };
 }
 
-/** Return how far to scroll along one axis for a stretch to lie in the pane's. @param {number} start @param {number} length @param {number} paneStart @param {number} paneLength */
+/**
+ * Return how far to scroll along one axis for a stretch to lie in the pane's.
+ * @param {number} start @param {number} length @param {number} paneStart @param {number} paneLength
+ */
 function overhang(start, length, paneStart, paneLength) {
   const [before, after] = [start - paneStart, start + length - paneStart - paneLength];
   return before < 0 ? before - CLEARANCE : after > 0 ? after + CLEARANCE : 0;

@@ -17,7 +17,7 @@
  * @property {Set<string>} opened Elements that have a link of their own, and so are not folded.
  * @property {Record<string, string>} labels Texts that replace those of nodes.
  * @property {Record<string, string>} notes Texts that follow those of nodes.
- * @property {boolean} [prefersArrows] Ranks are taken whenever they fit, since a lesson speaks of their arrows.
+ * @property {boolean} [prefersArrows] Lessons speak of arrows, so they get ranks whenever those fit.
  * @property {string} font
  * @property {"drawing" | "outline" | "paper"} view
  */
@@ -113,13 +113,17 @@ export function cellsOf(scene, { folds, opened, labels, notes, font, view }) {
 
   /** @param {Part} part @returns {Cell} */
   function cell(part) {
+    const below = childrenOf.get(part.id) ?? [];
+    // A name's strings unfold together, or they would lose their order.
+    const isNameOpened = below.some(({ id, roleKind }) => roleKind === "string" && opened.has(id));
+    const isOpened = (/** @type {Part} */ { id, roleKind }) => (roleKind === "string" ? isNameOpened : opened.has(id));
     const {
       folded = [],
       strings = [],
       children = [],
-    } = Object.groupBy(childrenOf.get(part.id) ?? [], (child) => {
+    } = Object.groupBy(below, (child) => {
       if (child.roleKind === "member" && child.refers && view !== "paper" && !isRoleOpened(child)) return "unwritten";
-      if (child.isFolded && isTucked(child) && !opened.has(child.id)) return "folded";
+      if (child.isFolded && isTucked(child) && !isOpened(child)) return "folded";
       return child.roleKind === "string" && child.kind === "constant" && isTucked(child) ? "strings" : "children";
     });
     const chips = [chip(part, folded), ...strings.map((string) => chip(string, []))];
@@ -168,7 +172,10 @@ function taggedConcepts(scene, view) {
   return new Set(mentions.filter(({ text }) => namesakes.get(text)?.length !== 1).map(({ refers }) => refers));
 }
 
-/** Set things side by side, and return their width. @param {{ x: number, width: number }[]} things @param {number} gap */
+/**
+ * Set things side by side, and return their width.
+ * @param {{ x: number, width: number }[]} things @param {number} gap
+ */
 function lineUp(things, gap) {
   let x = 0;
   for (const thing of things) {

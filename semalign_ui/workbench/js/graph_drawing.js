@@ -52,8 +52,8 @@ export function drawScene(scene, wording, pane) {
     wording.view === "outline"
       ? Math.min((pane.width - SCROLLBAR) / width, COMFORTABLE_SCALE)
       : Math.min(pane.width / width, pane.height / height, LARGEST_SCALE);
-  const { layers, shapes } = written(layout, wording);
-  const looks = `${wording.view} ${layout.isRanked ? "ranked" : "rows"}`;
+  const { layers, shapes } = written(layout);
+  const looks = `${wording.view} ${layout.isRanked ? "ranked" : "rows"} ${wording.prefersArrows ? "arrows" : ""}`;
   const svg = svgElement("svg", { class: looks, viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}` }, layers);
   return { svg, shapes, width, height, scale: Math.max(scale, 1) };
 }
@@ -84,8 +84,8 @@ function chooseLayout(scene, wording, room) {
   return layouts.findLast(({ width }) => width <= room.width - SCROLLBAR) ?? layouts[0];
 }
 
-/** Return a layout's SVG elements from the back to the front, and the shapes among them. @param {Layout} layout @param {Wording} wording */
-function written(layout, { view }) {
+/** Return a layout's SVG elements from the back to the front, and the shapes among them. @param {Layout} layout */
+function written(layout) {
   /** @type {Placed} */
   const placed = { nodes: [], roles: new Map(), wires: new Map(), frames: new Map() };
   layout.place(placed);
@@ -131,21 +131,26 @@ function written(layout, { view }) {
     const concept = shapes.get(refers)?.box;
     if (concept) shapes.get(id)?.shape.prepend(svgElement("path", { class: "reference", d: reference(box, concept) }));
   }
-  // In ranks a mention's arrow always shows, behind the nodes. Elsewhere it shows on demand, in front of them.
   const isMention = (/** @type {SVGElement} */ shape) => Number(shape.classList.contains("mention"));
-  const order = layout.isRanked && view !== "paper" ? -1 : 1;
-  const layers = [...shapes.values()].map(({ shape }) => shape).sort((a, b) => order * (isMention(a) - isMention(b)));
+  const layers = [...shapes.values()].map(({ shape }) => shape);
+  layers.sort((a, b) => isMention(a) - isMention(b)); // so that no node hides a mention's arrow
   return { layers, shapes };
 }
 
-/** Anchored in the middle, a text stands in the same place whichever way it runs. @param {Run} run @param {number} x @param {number} y */
+/**
+ * Return a run as text. Anchored in the middle, it stands in the same place whichever way it is read.
+ * @param {Run} run @param {number} x @param {number} y
+ */
 function text(run, x, y) {
   const size = FONT_SIZES[run.kind];
   const attributes = { class: `${run.kind}-text`, x: x + run.x + run.width / 2, y: y + 0.33 * size, "font-size": size };
   return svgElement("text", attributes, run.text);
 }
 
-/** Return a badge that starts at a point, and its width. @param {string} label @param {string} looks @param {number} x @param {number} y @param {string} font */
+/**
+ * Return a badge that starts at a point, and its width.
+ * @param {string} label @param {string} looks @param {number} x @param {number} y @param {string} font
+ */
 export function drawBadge(label, looks, x, y, font) {
   const run = measured(label, "badge", font);
   const width = Math.max(run.width + 6, 15);
@@ -171,5 +176,6 @@ function reference(from, to) {
   const [y1, y2] = [from.y + (leavesDown ? from.height : 0), to.y + (arrivesDown ? 0 : to.height)];
   const bend = Math.max(Math.abs(y2 - y1) / 2, 18);
   const [out, back] = [leavesDown ? bend : -bend, arrivesDown ? -1 : 1];
-  return `M${x1} ${y1}C${x1} ${y1 + out} ${x2} ${y2 + back * bend} ${x2} ${y2}l-3 ${4 * back}M${x2} ${y2}l3 ${4 * back}`;
+  const head = `l-3 ${4 * back}M${x2} ${y2}l3 ${4 * back}`;
+  return `M${x1} ${y1}C${x1} ${y1 + out} ${x2} ${y2 + back * bend} ${x2} ${y2}${head}`;
 }

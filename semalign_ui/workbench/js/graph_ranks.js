@@ -95,13 +95,11 @@ export function rankLayout(root, joinsMentions) {
       }
       for (const { arrow, label, route } of routes) {
         const { cell } = arrow;
-        const gapAt = (/** @type {Point} */ at) =>
-          at.rank % 2 === 0 && [route[0], route.at(-1)].includes(at)
-            ? NODE_HEIGHT
-            : at === label && cell.role
-              ? ROLE_HEIGHT
-              : 0;
-        const stops = route.map((at) => ({ x: xOf(at), y: yOf(at), gap: gapAt(at) / 2 }));
+        const stops = route.map((at, index) => {
+          const isNode = index === 0 || index === route.length - 1;
+          const height = isNode ? NODE_HEIGHT : at === label && cell.role ? ROLE_HEIGHT : 0;
+          return { x: xOf(at), y: yOf(at), gap: height / 2 };
+        });
         placed.roles.set(cell, { x: xOf(label) - (cell.role?.width ?? 0) / 2, y: yOf(label) });
         placed.wires.set(cell, wire(stops));
       }
@@ -169,14 +167,18 @@ function spread(rank, side, reorders) {
   for (const [at, point] of rank.entries()) point.x = shifts[at] + offsets[at];
 }
 
-/** Return an arrow through some stops, broken for `gap` above and below each. @param {{ x: number, y: number, gap: number }[]} stops */
+/**
+ * Return an arrow through some stops, broken for `gap` above and below each.
+ * @param {{ x: number, y: number, gap: number }[]} stops
+ */
 function wire(stops) {
   const pieces = stops.slice(1).map((to, at) => {
     const from = stops[at];
     const down = Math.sign(to.y - from.y);
     const [start, end] = [from.y + down * from.gap, to.y - down * to.gap];
     const middle = (start + end) / 2;
-    const curve = `${at && !from.gap ? "" : `M${from.x} ${start}`}C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${end}`;
+    const move = at && !from.gap ? "" : `M${from.x} ${start}`;
+    const curve = `${move}C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${end}`;
     return at < stops.length - 2 ? curve : `${curve}m-3 ${-4 * down}l3 ${4 * down}l3 ${-4 * down}`;
   });
   return pieces.join("");

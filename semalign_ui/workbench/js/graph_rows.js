@@ -13,7 +13,7 @@ import { BADGE_ROOM, NODE_HEIGHT } from "./graph_cells.js";
  * @typedef {{ cell: Cell, x: number, y: number }} End
  *
  * @typedef {object} Manner
- * @property {"outline" | "rows" | "columns"} freedom Whether children stand only below, also beside, or also in columns.
+ * @property {"outline" | "rows" | "columns"} freedom Children stand below, or also beside, or also in columns.
  * @property {number} row The height of a row.
  * @property {boolean} [hangsFromNode] Children are indented from their parent's node, and not just from its role.
  */
@@ -145,7 +145,10 @@ function headed(cell, row, children, dx = 0, dy = 0, wire) {
 /** Return the path down a trunk and into a cell. @param {number} trunk @param {End} end */
 const branch = (trunk, { x, y }) => `V${y - CORNER}Q${trunk} ${y} ${trunk + CORNER} ${y}H${x}`;
 
-/** Return the path along a row, then down a trunk and into a cell. @param {number} y @param {number} trunk @param {End} end */
+/**
+ * Return the path along a row, then down a trunk and into a cell.
+ * @param {number} y @param {number} trunk @param {End} end
+ */
 const turn = (y, trunk, end) => `H${trunk - CORNER}Q${trunk} ${y} ${trunk} ${y + CORNER}${branch(trunk, end)}`;
 
 /** @param {Cell} cell @param {number} row @param {Block} children */
@@ -170,7 +173,10 @@ function below(cell, row, children, indent) {
   });
 }
 
-/** A box's name stands on its upper edge. @param {Cell} cell @param {number} row @param {Block} contents @returns {Block} */
+/**
+ * A box's name stands on its upper edge.
+ * @param {Cell} cell @param {number} row @param {Block} contents @returns {Block}
+ */
 function framed(cell, row, contents) {
   const inner = headed(cell, row, contents, 0, row + 1);
   const [width, height] = [inner.width + 2 * BOX_PADDING, inner.height + BOX_PADDING];
