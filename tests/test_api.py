@@ -92,7 +92,7 @@ def test_a_trained_parser_is_loaded(tmp_path):
         (lambda: semalign.align("in.amr", "pt"), "what semalign.load returns"),
         (lambda: semalign.project_names("in.tsv"), "what semalign.load_pairs returns"),
         (lambda: semalign.score_amr("(a / b)", "(a / b)"), "put graphs in a list"),
-        (lambda: semalign.dumps([], "mrp"), "Unknown format mrp"),
+        (lambda: semalign.dumps([], "conllu"), "Unknown format conllu"),
         (lambda: semalign.load("absent.amr"), "absent.amr: Cannot read it"),
         (lambda: semalign.score_amr([DRS], [DRS]), "gold: This is SBN"),
         (lambda: semalign.score_drs([DRS], [DRS], ["sema"]), "Unknown metric sema"),

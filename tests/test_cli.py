@@ -2,12 +2,17 @@ import json
 
 import pytest
 
+from tests.formats.containers import contents, umr
 from tests.support import CLI_TEXT, read, spell
 
 
 def test_align_reports_and_keeps_a_bad_record(semalign):
     done = semalign("align in.amr --lang pt")
-    assert (done.returncode, done.stderr) == (0, "in.amr, line 3, id bad: One ')' too many; remove it\n")
+    said = [
+        "The convention is jamr; --convention chooses another",
+        "in.amr, line 3, id bad: One ')' too many; remove it",
+    ]
+    assert (done.returncode, done.stderr.splitlines()) == (0, said)
     assert done.stdout.startswith(CLI_TEXT.partition("(n /")[0])
     assert spell(read(done.stdout)[1]) == ["lontra=lontra", "não=-", "nada=nadar-01"]
 
@@ -107,3 +112,25 @@ def test_each_pair_has_rows_in_a_csv(semalign, tmp_path):
         "system,id,metric,precision,recall,f1,matched,pred,gold",
         "g.amr,'=1+1,smatch,1.0,1.0,1.0,3,3,3",
     ]
+
+
+def test_a_convention_and_a_model_reach_the_aligner_and_the_corpus(semalign, tmp_path):
+    def links(command):
+        return spell(read(semalign(command).stdout)[1])
+
+    # UMR's convention links no constants.
+    assert links("align in.amr --lang pt --convention umr") == (in_umr := ["lontra=lontra", "nada=nadar-01"])
+    assert semalign("align in.amr --lang pt --convention amr").returncode == 2
+    (tmp_path / "gold").mkdir()
+    (tmp_path / "gold" / "d.umr").write_bytes(umr("lontra", "castor", "pato"))
+    semalign("train aligner gold --lang pt -o model.json")
+    assert links("align in.amr --lang pt --model model.json") == in_umr
+    assert (
+        "trained for the convention umr"
+        in semalign("align in.amr --lang pt --model model.json --convention isi").stderr
+    )
+    said = semalign("import gold --corpus c --lang pt --gold --annotator ana").stderr
+    assert "3 accepted as ana's gold\nThe convention is umr" in said
+    assert "The convention is umr" in semalign("import in.amr --corpus c --lang pt").stderr
+    assert semalign("export c -o out").returncode == 0
+    assert contents(tmp_path / "out") == contents(tmp_path / "gold")

@@ -97,7 +97,7 @@ def with_origins(text: Text, split: Callable[[Text], Iterable[Piece[AnyRecord]]]
         after = _own_part(between) if following else between
         if place := piece.place:
             origin = Origin(place.format, own, before, after, place.heading, place.layout, not following)
-            piece = Piece(piece.line, partial(_read, piece.read, origin))
+            piece = Piece(piece.line, partial(_read, piece.read, origin), place)
         yield piece
         piece, before = following, between[len(after) :]
 

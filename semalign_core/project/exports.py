@@ -22,6 +22,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats import Format, choose_format, formats_for, jsonl, metadata, source_format
 from semalign_core.model import FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Origin, Record, Status
 from semalign_core.parallel import batched, mapped
+from semalign_core.project import umr_selection
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
 from semalign_core.project.given_gold import FLAG
 from semalign_core.project.learning import Learning
@@ -112,7 +113,9 @@ class Export:
         with self.store.reading() as connection:
             linked = _partly_linked_files(connection, corpus) if what is What.CURRENT else []
             asides = _asides(connection, corpus) if what is What.GOLD else []
-            batches = batched(_with_asides(decided_items(connection, corpus, annotator, what), asides), BATCH_SIZE)
+            selection, found = umr_selection.Selection(), decided_items(connection, corpus, annotator, what)
+            chosen = (one._replace(absent=selection.absent(one.item.position, one.item.record)) for one in found)
+            batches = batched(_with_asides(chosen, asides), BATCH_SIZE)
             decide = partial(_with_decision, proposer=proposer, what=what, linked=linked)
             yield from mapped(partial(_exported, decide, finish), batches, processes, least=LEAST_BATCHES)
 
@@ -128,6 +131,7 @@ class Decided(NamedTuple):
     decision: Any
     by: str
     verdict: Verdict | None = None
+    absent: frozenset[int] | None = None  # the sentences of its UMR document that it names, and that are left out
 
     @property
     def is_gold(self) -> bool:
@@ -220,7 +224,7 @@ def _with_decision(
 
 def _decided_layer(record: Record, decided: Decided) -> Layer:
     """Return a decision's links as a layer. The team's gold says how it was reached, and by whom."""
-    _, decision, by, verdict = decided
+    decision, by, verdict = decided.decision, decided.by, decided.verdict
     links = links_from_text(decision.links, record)
     if not verdict and decision.author == FROM_FILE and (given := record.layer()) and given.alignments == links:
         return given  # gold that came with the file keeps the name of whoever made it
@@ -336,6 +340,8 @@ def _exported(
             record = jsonl.read_record(decided.item.record)
             if (origin := record.origin) and (above or below):
                 record = replace(record, origin=_amid(origin, above, below))
+            if decided.absent is not None and isinstance(record, Record):
+                record = umr_selection.without_sentences(record, decided.absent)
             yield decide(record, decided) if isinstance(record, Record) else record
 
     return finish(records())

@@ -230,10 +230,10 @@ def test_a_csv_ending_holds_commas(semalign, tmp_path):
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines() == ["id,text,sbn", '1,"Owls, too.",owl.n.01']
 
 
-@pytest.mark.parametrize(("name", "cause"), [("out.csv", "only DRSs"), ("out.amr.zip", "does not write .zip")])
+@pytest.mark.parametrize(("name", "cause"), [("out.csv --to umr", "names a table"), ("out.amr.7z", "as a .7z file")])
 def test_an_ending_that_would_mislead_is_refused(semalign, tmp_path, name, cause):
     done = semalign(f"convert in.amr -o {name}")
-    assert (done.returncode, cause in done.stderr, (tmp_path / name).exists()) == (1, True, False)
+    assert (done.returncode, cause in done.stderr, (tmp_path / name.split()[0]).exists()) == (1, True, False)
 
 
 def real_files():
