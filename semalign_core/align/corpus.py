@@ -19,8 +19,10 @@ BATCH_SIZE = 5000  # enough to learn from, and small enough to keep memory flat
 OnRecord = Callable[[AnyRecord], None]
 Proposed = tuple[AnyRecord, Layer | None]
 _Result = TypeVar("_Result")
-_TRUSTED, _AGAINST_CONVENTION, _SUREST = 0.9, 0.4, 0.995
-_ODDS_OF_A_FILE = 50  # that its link is right, before we look at it
+_TRUSTED, _DOUBTED, _SUREST = 0.9, 0.4, 0.995
+# The odds that a file is right, before we look: in which words a node has, and in whether it has any, where projects
+# differ more. benchmarks/doubts.py shows what they give.
+_ODDS_OF_WORDS, _ODDS_OF_A_LINK = 20, 35
 
 
 class Aligner(Protocol):
@@ -124,8 +126,7 @@ def rate(given: Layer, ours: Layer, record: Record, convention: Convention) -> L
     """Return a file's layer with a confidence for each link that has none, and for each node that it leaves unlinked.
 
     A file is doubted where it breaks the convention, or where we are sure of other words. How far a span reaches is no
-    cause for doubt. Agreement counts for nothing where the links may be ours: they are signed so, or say nothing that
-    we would not.
+    cause for doubt. Links that are signed as our own proposal get no such trust.
     """
     rater = _Rater(given, ours, record, convention)
     links = tuple(rater.rated(link) if link.confidence is None else link for link in given.alignments)
@@ -156,30 +157,30 @@ class _Rater:
         self._given, self._ours, self._record, self._convention = given, ours, record, convention
         self._placed = {(link.kind, element): link for link in ours.alignments for element in link.elements}
         self._uses = Counter(token for link in given.of_kind(Kind.SUBGRAPH) for token in link.tokens)
-        is_all_ours = all(map(self._counterpart, given.of_kind(Kind.SUBGRAPH)))
-        self._is_echo = given.is_proposal or (not given.gold and is_all_ours)
+        self._is_echo = given.is_proposal
 
     def rated(self, link: Alignment) -> Alignment:
         if breach := self._breach(link):
             reason = f"From the file; the convention {self._convention.name} {breach}"
-            return replace(link, confidence=_AGAINST_CONVENTION, reason=reason)
+            return replace(link, confidence=_DOUBTED, reason=reason)
         if same := self._counterpart(link):
             if self._is_echo:
                 return replace(link, confidence=same.confidence or 0, reason=same.reason)
             return replace(link, confidence=_trust(same.confidence or 0), reason=f"From the file; also, {same.reason}")
         graph, mine = self._record.graph, (self._placed.get((link.kind, element)) for element in link.elements)
         others = sorted(set(filter(None, mine)), key=lambda other: (-(other.confidence or 0), other.tokens))
-        if near := next((other for other in others if not set(other.tokens).isdisjoint(link.tokens)), None):
+        near = next((other for other in others if not set(other.tokens).isdisjoint(link.tokens)), None)
+        if near and not self._is_echo:
             return replace(
                 link, confidence=_TRUSTED, reason=f"From the file; SemAlign would link {self._spelled(near)}"
             )
         if others:
             reason = f"From the file; SemAlign would link {self._spelled(others[0])}"
-            return replace(link, confidence=self._despite(others[0].confidence or 0), reason=reason)
+            return replace(link, confidence=self._despite(others[0].confidence or 0, _ODDS_OF_WORDS), reason=reason)
         if link.kind is not Kind.SUBGRAPH:
             return replace(link, confidence=_TRUSTED, reason="From the file")
         node = graph.in_order(link.elements)[0]
-        confidence = self._despite(min(self._ours.unlinked.get(element, 0) for element in link.elements))
+        confidence = self._despite(min(self._ours.unlinked.get(one, 0) for one in link.elements), _ODDS_OF_A_LINK)
         reason = f"From the file; SemAlign would leave {graph.name_of(node)} unaligned"
         return replace(link, confidence=confidence, reason=reason)
 
@@ -189,11 +190,13 @@ class _Rater:
         ours = 1 - (link.confidence or 0) if link else self._ours.unlinked.get(node, 1.0)
         if self._is_echo or node in self._given.unlabelled:
             return round(ours, 2)
-        return self._despite(1 - ours) if link else _trust(ours)
+        return self._despite(1 - ours, _ODDS_OF_A_LINK) if link else _trust(ours)
 
-    def _despite(self, ours: float) -> float:
+    def _despite(self, ours: float, odds: float) -> float:
         """Return the confidence in the file's choice, where we are this sure of another."""
-        odds = _ODDS_OF_A_FILE * (1 - min(ours, _SUREST)) / max(ours, 0.01)
+        if self._is_echo:
+            return round(min(1 - ours, _DOUBTED), 2)
+        odds *= (1 - min(ours, _SUREST)) / max(ours, 0.01)
         return round(min(odds / (1 + odds), _TRUSTED), 2)
 
     def _counterpart(self, link: Alignment) -> Alignment | None:
