@@ -1,6 +1,7 @@
 """Fit the default aligner to gold."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from semalign.arguments import FileName, loaded
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from semalign_core.align.default.learner import Training
 
 
-def train_aligner(records: Iterable[AnyRecord], lang: str, *, convention: FileName = "") -> "Training":
+def train_aligner(records: Iterable[AnyRecord], lang: str | Path, *, convention: FileName = "") -> "Training":
     """Fit a `model` for `align` to the records' links, and give its cross-validated `f1` beside the `untrained_f1`.
 
     The `convention` is a shipped one's name or a TOML file, and by default the one that the links follow.

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, select
 
+from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.errors import SemAlignError
 from semalign_core.model import FINAL, FROM_FILE, GOLD, Layer
 from semalign_core.parallel import in_another_process
@@ -108,7 +109,9 @@ class Learning:
             basis, digest, gold = self._gold(connection)
             if digest == basis.learnt:
                 return proposer_for(self._store, self.corpus, self.annotator)
-            if not gold:
+            is_gold = exists().where(states.c.item_id == items.c.id, states.c.status.in_(GOLD))
+            is_open = ~is_gold.where(states.c.annotator == self.annotator) & (items.c.method == DefaultAligner.name)
+            if not gold or not connection.scalar(select(exists().where(items.c.corpus_id == self.corpus.id, is_open))):
                 return proposer_for(self._store, self.corpus)
             task = self._task(connection, basis, gold, [])
         return task.recipe._replace(model=_fit(task).model).proposer(has_learnt=True)

@@ -16,7 +16,8 @@ from sqlalchemy import Connection, bindparam, exists, func, select
 
 from semalign_core.align import Convention, Model, Settings, rate, recognise_convention
 from semalign_core.align.corpus import with_alternatives
-from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.align.default.aligner import DefaultAligner, shipped_weights
+from semalign_core.align.default.options import Knowledge
 from semalign_core.model import FROM_FILE, AnyRecord, Kind, Layer, Links, Record, Status
 from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import (
@@ -130,13 +131,19 @@ class Recipe(NamedTuple):
 
     def aligner(self) -> DefaultAligner:
         model = Model.from_bytes(self.model.encode()) if self.model else None
-        aligner = DefaultAligner(load_language(self.language), None, None, convention_from_text(self.convention), model)
-        if self.counts:
-            aligner.knowledge.load_corpus_data(json.loads(self.counts))
-        return aligner
+        language, convention = load_language(self.language), convention_from_text(self.convention)
+        return DefaultAligner(language, _knowledge(self.counts), convention=convention, model=model)
 
     def proposer(self, *, has_learnt: bool = False) -> "Proposer":
         return Proposer(self.aligner(), convention_from_text(self.convention), has_learnt)
+
+
+@lru_cache(maxsize=8)  # a large corpus's counts are slow to read, and every annotator's every model has the same
+def _knowledge(counts: str | None) -> Knowledge:
+    known = Knowledge(shipped_weights())
+    if counts:
+        known.load_corpus_data(json.loads(counts))
+    return known
 
 
 def digest_of(content: object) -> str:

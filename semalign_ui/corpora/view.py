@@ -78,6 +78,7 @@ def _card(page: Page, corpus: Corpus, *, is_new: bool) -> None:
             _more(page, corpus)
     if not only_leads:
         _own_progress(corpus, own, shares.get(page.annotator))
+    if corpus.kind.has_alignments and not only_leads:
         _show_learnt(page, corpus)
     if not page.is_lead:
         return
@@ -108,8 +109,8 @@ def _own_progress(corpus: Corpus, own: Progress, share: int | None) -> None:
 
 def _show_learnt(page: Page, corpus: Corpus) -> None:
     """Say what the aligner has learnt from this person's gold, and offer the model."""
-    review = page.review(corpus)
-    with review.snapshot() as overview:
+    learnt = None
+    with messages(), (review := page.review(corpus)).snapshot() as overview:
         learnt = overview.learnt
     if not learnt:
         return
