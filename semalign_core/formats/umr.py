@@ -286,7 +286,7 @@ def _record(block: Block, record_id: str, numbered_text: str) -> Record:
     if not words:
         raise SemAlignError("No 'Words:' line")
     if not block.sections.get("sentence"):
-        raise SemAlignError("No sentence level graph")
+        raise SemAlignError("This UMR sentence has no graph yet; write one under '# sentence level graph:'")
     parsed = parse_lines(block.sections["sentence"])
     values = metadata.values(parts["header"])
     sentence = sentence_of(words, values.get("snt") or " ".join(numbered_text.split()))

@@ -43,7 +43,7 @@ class Selection:
 
 def without_sentences(record: Record, absent: Collection[int]) -> Record:
     """Return the record with just those relations as comments that name a node of an absent sentence."""
-    if not record.umr or not (named := re.search(r"\(\s*(\S+?)\s*/", annotation := record.umr.document)):
+    if not record.umr or not (named := re.search(r"\(\s*([^\s()/]+)\s*/", annotation := record.umr.document)):
         return record
     relations, strays = read_relations(annotation.replace(_SET_ASIDE, ""))
     aside, kept = [], []

@@ -82,7 +82,7 @@ def reread(bad: BadRecord, source: str, language: str) -> Record:
         raise SemAlignError(problem.message, line=_line_of_token(problem.message, source) or problem.line)
     if not record.sentence.text:
         raise SemAlignError("The DRS has no sentence; add a line that begins with '%%% text:' under the id")
-    return replace(record, origin=bad.origin)
+    return replace(record, origin=bad.origin, document=bad.document)
 
 
 def read_edited_drs(text: str) -> Drg:

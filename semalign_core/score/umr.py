@@ -28,7 +28,7 @@ from semalign_core.wording import counted
 TITLES = {name: name.capitalize() for name in ("smatch", "alignment", "modal", "temporal", "coreference")}
 _OF_DOCUMENTS = ("modal", "temporal", "coreference")
 _BATCH_SENTENCES = 500
-_VARIABLE = re.compile(r"(s\d+)\w+|[a-z]\d*")
+_VARIABLE = re.compile(r"s\d\w+|[a-z]\d*")
 
 _Written = dict[Relation, tuple[int, DocumentRelation]]  # each with its sentence's place, and as its file has it
 _Pair = tuple[Sentence, Sentence]  # the gold, and the prediction
