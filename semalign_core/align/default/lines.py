@@ -12,7 +12,7 @@ from semalign_core.align.default.matches import EXPLAINING_KINDS
 from semalign_core.align.default.options import MOST_OPTIONS, Option, SearchState
 from semalign_core.align.default.order import Candidates, room
 from semalign_core.align.default.spelling import Features
-from semalign_core.align.default.targets import Line, Target
+from semalign_core.align.default.targets import Category, Line, Target
 from semalign_core.align.default.tokens import PAUSES, Span
 
 _OUT_OF_ORDER = 0.02  # the odds that a line stands elsewhere than its word
@@ -47,6 +47,8 @@ class Lines:
             elif target.key and target.key not in state.spelling.cues:
                 found[target.index] = self._unordered(target, centre)
         in_order = [(target, options) for target, options in in_order if options]
+        if not any(target.index in found for target, _ in in_order):
+            return found
         rooms = room([_candidates(*line) for line in in_order], len(self.tokens.words))
         for (target, options), probabilities in zip(in_order, rooms, strict=True):
             if target.index in found:
@@ -73,7 +75,8 @@ class Lines:
                 features.append((f"{line} guess", evidence.kind not in EXPLAINING_KINDS))  # a cognate is no worse
             options.append(Option(evidence.kind, span, features, state.weights))
         explained = sum([matches[span].kind in EXPLAINING_KINDS for span in spans])
-        if explained >= len(target.twins) or target.line is Line.BEARER or (is_listed and target.line in _LISTED):
+        has_no_word = target.line is Line.BEARER or target.category is Category.SILENT
+        if explained >= len(target.twins) or has_no_word or (is_listed and target.line in _LISTED):
             return options
         for span in self._guessed_spans(target, centre):
             if span not in matches:
@@ -90,8 +93,9 @@ class Lines:
         near = self.free[first : first + MOST_OPTIONS]
         if target.line in _MAY_BE_FUNCTION_WORDS:
             return [(index, index + 1) for index in near]
-        if target.line in _LISTED and self.state.spelling.knows_function_words:
-            return [(index, index + 1) for index in near if words[index].is_function]
+        if target.line in _LISTED:
+            is_known = self.state.spelling.knows_function_words
+            return [(index, index + 1) for index in near if words[index].is_function or not is_known]
         content = [index for index in near if not words[index].is_function]
         spans = [(index, index + 1) for index in content]
         if target.line is Line.VERB:

@@ -190,14 +190,12 @@ def _respellings(key: str, tokens: Tokens, spelling: Spelling) -> Iterator[tuple
 def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> Iterator[tuple[Span, Evidence]]:
     """Find the longest runs of a phrase's words: *putting off*, or *put* alone in *put it out*."""
 
-    def is_particle(part: str) -> bool:
-        if spelling.knows_function_words:
-            return spelling.morphology.word(part).is_function
-        return len(part) <= 2 and max(map(len, parts)) >= 4
+    content = [not spelling.morphology.word(part).is_function for part in parts]
+    particles = {part for part, is_content in zip(parts, content, strict=True) if not is_content}
 
     def fits(part: str, index: int) -> bool:
         word = tokens.words[index]
-        if is_particle(part):
+        if part in particles:
             return (
                 part in word.lemmas
                 or part == word.stem
@@ -208,12 +206,13 @@ def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> I
             return evidence is not None
         return dict(evidence.details).get("whole root", evidence.kind != "inside") > 0
 
-    content = [not is_particle(part) for part in parts]
     unhyphenated = [index for index, form in enumerate(tokens.forms) if form != "-"]
     for first in range(min(len(parts), 8)):
         for at, start in enumerate(unhyphenated):
-            run = []
-            for part, index in zip(parts[first:], unhyphenated[at : at + len(parts)], strict=False):
+            if not fits(parts[first], start):
+                continue
+            run = [start]
+            for part, index in zip(parts[first + 1 :], unhyphenated[at + 1 : at + len(parts)], strict=False):
                 if not fits(part, index):
                     break
                 run.append(index)

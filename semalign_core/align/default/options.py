@@ -47,6 +47,8 @@ def may_join(target: Target) -> bool:
 def _structural(target: Target) -> Iterator[tuple[Target | None, str]]:
     """Yield the neighbours that the target may join by the graph's structure, each with its rule."""
     key, parent = target.key, target.parent
+    if target.line not in (None, Line.BEARER):
+        return
     if not target.children:
         if key == "imperative":
             yield parent, "joins as imperative"

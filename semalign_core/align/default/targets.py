@@ -192,10 +192,10 @@ def _is_above(one: Target, other: Target | None) -> bool:
 
 def _target(index: int, variable: str, graph: Graph, pronouns: frozenset[str]) -> Target:
     label, edges = graph.name_of(variable), graph.outgoing[variable]
-    constants = {e.role: graph.node[e.target] for e in edges if graph.node[e.target].kind is NodeKind.CONSTANT}
-    values = {role: amr.spelling(node.label) for role, node in constants.items()}
+    constants = [(edge.role, node) for edge in edges if (node := graph.node[edge.target]).kind is NodeKind.CONSTANT]
+    values = {role: amr.spelling(node.label) for role, node in constants}
     target = Target(index, variable, label, "", None)
-    target.elements += [e.target for e in edges if graph.node[e.target].kind is NodeKind.CONSTANT]
+    target.elements += [node.id for _, node in constants]
     target.key = amr.spelling(f'"{label}"')
     target.line = _PARTS_OF_SPEECH.get(label.rpartition(".")[0][-1:], Line.NOUN)
     target.is_predicate = target.line in (Line.VERB, Line.ADJECTIVE)
@@ -210,7 +210,7 @@ def _target(index: int, variable: str, graph: Graph, pronouns: frozenset[str]) -
     elif specific and label in _VALUE_BEARERS:
         role, target.key = next(iter(specific.items()))
         target.role, target.category, target.line = _AS_AMR.get(role, role), constant_category(target), Line.VALUE
-    elif label in (*amr.DRS_ABSTRACT, "measure.n.02") and "?" in values.values():
+    elif "?" in values.values() and label in (*amr.DRS_ABSTRACT, "measure.n.02"):
         target.key, target.category, target.line = amr.DRS_KEYS["?"], Category.CUED, Line.PRONOUN
     elif label == "measure.n.02":
         target.key, target.category, target.line = "measure", Category.FRAME, Line.BEARER
@@ -223,4 +223,6 @@ def _target(index: int, variable: str, graph: Graph, pronouns: frozenset[str]) -
             target.line = Line.TENSE if key == "tense" else Line.PRONOUN
     elif label in amr.DRS_ABSTRACT:
         target.line = Line.ABSTRACT
+    elif label == "event.v.01":  # holds the parts of a fragment of a sentence together
+        target.category = Category.SILENT
     return target
