@@ -132,5 +132,7 @@ def test_a_convention_and_a_model_reach_the_aligner_and_the_corpus(semalign, tmp
     said = semalign("import gold --corpus c --lang pt --gold --annotator ana").stderr
     assert "3 accepted as ana's gold\nThe convention is umr" in said
     assert "The convention is umr" in semalign("import in.amr --corpus c --lang pt").stderr
+    semalign("import in.amr --corpus c --lang pt --convention isi")
+    assert "the convention is umr again" in semalign("undo-import c").stderr
     assert semalign("export c -o out").returncode == 0
     assert contents(tmp_path / "out") == contents(tmp_path / "gold")

@@ -26,6 +26,8 @@ _COMPRESSED = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9]1AY&SY)|(?P<lzma>
 _WORKBOOK = re.compile(
     rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(?:\[Content_Types]|_rels/|docProps/|xl/|mimetype)", re.DOTALL
 )
+# `json.dump` writes a whole array on one line. That is handed on in parts, each of which ends with an object.
+_FULL_ROWS = re.compile(r'\ufeff?(?:\[|, ?)\{".{50000,}\}(?=, ?\{"\w)')
 _RUN_OF_MARKS = re.compile(r"([^\w\x00-\u02ff]{30})")  # composing a longer one takes quadratic time
 _HOW = "as in --encoding windows-1252, or under More options in the app"
 _NOT_TEXT = "This is not a text file, unless it is UTF-16 without a byte-order mark; then name the encoding utf-16le"
@@ -95,6 +97,9 @@ def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8", errors: str =
         unfinished = lines.pop()
         count += len(lines)
         yield from lines
+        if not count and (part := _FULL_ROWS.match(unfinished)):
+            yield part[0]
+            unfinished = unfinished[part.end() :]
     if unfinished:
         yield unfinished
 
@@ -109,6 +114,9 @@ def _as_written(remaining: Iterator[bytes], encoding: str) -> Iterator[str]:
         unfinished = lines.pop() if lines and lines[-1][-1] not in "\r\n" else ""
         count += len(lines)
         yield from lines
+        if not count and (part := _FULL_ROWS.match(unfinished)):
+            yield part[0]
+            unfinished = unfinished[part.end() :]
     if unfinished:
         yield unfinished
 

@@ -114,8 +114,11 @@ class Export:
             linked = _partly_linked_files(connection, corpus) if what is What.CURRENT else []
             asides = _asides(connection, corpus) if what is What.GOLD else []
             selection, found = umr_selection.Selection(), decided_items(connection, corpus, annotator, what)
-            chosen = (one._replace(absent=selection.absent(one.item.position, one.item.record)) for one in found)
-            batches = batched(_with_asides(chosen, asides), BATCH_SIZE)
+            entries = (
+                _Entry(one, above, below, selection.absent(one.item.position, one.item.record))
+                for one, above, below in _with_asides(found, asides)
+            )
+            batches = batched(entries, BATCH_SIZE)
             decide = partial(_with_decision, proposer=proposer, what=what, linked=linked)
             yield from mapped(partial(_exported, decide, finish), batches, processes, least=LEAST_BATCHES)
 
@@ -131,7 +134,6 @@ class Decided(NamedTuple):
     decision: Any
     by: str
     verdict: Verdict | None = None
-    absent: frozenset[int] | None = None  # the sentences of its UMR document that it names, and that are left out
 
     @property
     def is_gold(self) -> bool:
@@ -286,7 +288,13 @@ class _Aside(NamedTuple):
     text: str
 
 
-_Entry = tuple[Decided, list[_Aside], list[_Aside]]  # with the asides of absent records, above it and below
+class _Entry(NamedTuple):
+    """An item to be written, with the asides of absent records that go above it and below."""
+
+    decided: Decided
+    above: list[_Aside]
+    below: list[_Aside]
+    absent: frozenset[int] | None  # the sentences of its UMR document that it names, and that are left out
 
 
 def _asides(connection: Connection, corpus: Corpus) -> list[_Aside]:
@@ -312,7 +320,9 @@ def _title_in(first_record: str) -> str:
     return "".join(takewhile(lambda line: line.startswith("#") and not metadata.fields(line), lines))
 
 
-def _with_asides(chosen: Iterator[Decided], asides: list[_Aside]) -> Iterator[_Entry]:
+def _with_asides(
+    chosen: Iterator[Decided], asides: list[_Aside]
+) -> Iterator[tuple[Decided, list[_Aside], list[_Aside]]]:
     """Yield each record with the asides of those left out before it in its document, and the last with the rest."""
     waiting = defaultdict[str, deque[_Aside]](deque)
     for aside in asides:
@@ -336,12 +346,12 @@ def _exported(
     decide: Callable[[Record, Decided], Record], finish: Callable[[Iterator[AnyRecord]], _Made], batch: list[_Entry]
 ) -> _Made:
     def records() -> Iterator[AnyRecord]:
-        for decided, above, below in batch:
+        for decided, above, below, absent in batch:
             record = jsonl.read_record(decided.item.record)
             if (origin := record.origin) and (above or below):
                 record = replace(record, origin=_amid(origin, above, below))
-            if decided.absent is not None and isinstance(record, Record):
-                record = umr_selection.without_sentences(record, decided.absent)
+            if absent is not None and isinstance(record, Record):
+                record = umr_selection.without_sentences(record, absent)
             yield decide(record, decided) if isinstance(record, Record) else record
 
     return finish(records())

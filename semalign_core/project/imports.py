@@ -42,7 +42,9 @@ from semalign_core.project import given_gold, journal, releases
 from semalign_core.project.corpora import (
     Corpus,
     clean_name,
+    convention_from_text,
     convention_key,
+    convention_to_text,
     is_changing,
     last_position,
     require_live,
@@ -169,8 +171,12 @@ class Imports:
             if last.made_corpus:
                 connection.execute(corpora.update().filter_by(id=corpus.id).values(live_name=None))
                 return f"That import made {corpus.name}, which is now under Removed corpora"
+            before = Tally.from_text(journal.latest(connection, corpus.id).report).convention_before
             journal.begin_undoing(connection, last.id)
-        return describe_undone(corpus, journal.complete(self._store, last.id, "undoing"))
+        report = describe_undone(corpus, journal.complete(self._store, last.id, "undoing"))
+        if before and change_convention(self._store, corpus, convention := convention_from_text(before)) is not None:
+            report += f"; the convention is {convention.name} again"
+        return report
 
 
 def login_name() -> str:
@@ -348,7 +354,9 @@ def _add_release(
     def plan(connection: Connection) -> tuple[Sequence[Change], Tally]:
         changes = releases.find_changes(connection, corpus.id, rows, with_unchanged=bool(target.gold_of))
         counts = Counter(unchanged=len(rows) - len(changes), unreadable=unreadable)
-        return changes, Tally(counts, gold_of=target.gold_of)
+        is_kept = not target.start or target.start[0] == corpus.convention
+        before = "" if is_kept else convention_to_text(corpus.convention)
+        return changes, Tally(counts, gold_of=target.gold_of, convention_before=before)
 
     learnt = learnt if 2 * len(rows) >= corpus.item_count else None  # a few corrected records teach too little
     tally = journal.apply(store, corpus.id, ImportKind.RELEASE, plan, learnt)

@@ -80,7 +80,9 @@ class Matcher:
     def __init__(self, connection: Connection, corpus_id: int, rows: Sequence[Row]) -> None:
         self._connection, self._corpus_id, self._rows = connection, corpus_id, rows
         query = select(items.c.id, items.c.label, items.c.position, items.c.fingerprint, items.c.version, RECORD_START)
-        found = streamed(connection, query.where(items.c.corpus_id == corpus_id).order_by(items.c.position))
+        found: Iterable[Any] = streamed(
+            connection, query.where(items.c.corpus_id == corpus_id).order_by(items.c.position)
+        )
         self.stored = [Stored._make((*item, sys.intern(jsonl.document_of(start)))) for *item, start in found]
         self._free = {item.id: item for item in self.stored}  # those that no row has taken yet
         self.documents: list[str] = []  # of each row

@@ -64,8 +64,8 @@ def names_bar() -> Iterator[OnProgress]:
 def _finish_import(imported: Imported, documents: Documents | None) -> NoReturn:
     """Empty the forms, and draw the page again with the report."""
     empty_forms()
-    convention = imported.corpus.kind is AMR and f"The convention is {imported.corpus.convention.name}"
-    text = ". ".join(filter(None, [imported.describe(), documents and documents.note(), convention]))
+    convention = f"The convention is {imported.corpus.convention.name}" if imported.corpus.kind is AMR else ""
+    text = ". ".join(filter(None, [imported.describe(), documents.note() if documents else "", convention]))
     _report(text, imported.corpus, can_undo=imported.can_undo)
 
 
