@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from semalign_core.formats import metadata, penman
 from semalign_core.formats.amr import blocks
@@ -14,7 +14,7 @@ from semalign_core.formats.amr.writer import header_lines
 from semalign_core.formats.lines import Line, Text, numbered, overlong_record
 from semalign_core.formats.losses import Loss
 from semalign_core.limits import MAX_RECORD_CHARACTERS
-from semalign_core.model import Record, Tree
+from semalign_core.model import Record, Sentence, Tree
 
 _POINTER_NODE = re.compile(r"\(\s*+<pointer:[0-9]+>")
 _POINTER_PART = re.compile(
@@ -103,7 +103,7 @@ def _pointer_lines(record: Record, losses: Counter[Loss]) -> tuple[list[str], li
 
 def _plain_lines(record: Record, losses: Counter[Loss]) -> tuple[list[str], list[str]]:
     losses[Loss.ALL_LINKS] += sum(len(layer.alignments) for layer in record.layers)
-    return header_lines(record), record.graph.text.split("\n")
+    return header_lines(replace(record, sentence=Sentence(record.sentence.text))), record.graph.text.split("\n")
 
 
 @dataclass

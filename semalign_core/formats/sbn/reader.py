@@ -71,8 +71,8 @@ def read_entry(entry: SbnText, language: str, *, needs_text: bool = False) -> An
 def without_text(record: Record) -> BadRecord:
     """Return a DRS that has no sentence, among others that have one, as a record that waits to be fixed."""
     source = f"%%% id: {record.id}".rstrip() + "\n" + record.sbn
-    problem = Problem("The DRS has no text", record.line, record.id)
-    return BadRecord(record.id, (problem,), record.line, source, "sbn", record.origin)
+    problem = Problem("The DRS has no text", record.line, record.id, record.document)
+    return BadRecord(record.id, (problem,), record.line, source, "sbn", record.origin, record.document)
 
 
 def fragment(variable: str, graph: Graph) -> list[str]:
