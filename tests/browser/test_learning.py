@@ -17,8 +17,9 @@ def test_ten_corrections_in_a_new_language_improve_the_later_proposals(page, ben
 
     assert not (RESOURCES / "eu").exists()
     page.goto("/")
-    upload(page, "", {"otters.umr": basque.corpus(30).encode()})
-    choose(page, "Language", "Basque")
+    upload(page, "PENMAN", {"otters.umr": basque.corpus(30).encode()})
+    page.get_by_role("combobox", name="Language").press_sequentially("basque")
+    page.get_by_role("option", name="Basque").click()
     page.get_by_role("button", name="Import", exact=True).click()
     card = page.locator("[class*=st-key-corpus-]", has_text="otters")
     expect(card).to_contain_text("umr convention")

@@ -10,8 +10,9 @@ from hashlib import sha256
 import pytest
 from sqlalchemy import event, inspect, select
 
+from semalign_core.align import Settings, load_convention, make_aligner
 from semalign_core.errors import SemAlignError
-from semalign_core.model.decision import Action, Status
+from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.project.backup import back_up, restore
 from semalign_core.project.corpora import find_corpus, list_corpora, remove_corpus
 from semalign_core.project.imports import Imports
@@ -21,7 +22,8 @@ from semalign_core.project.samples import add_samples_once
 from semalign_core.project.team.accounts import Account, Accounts, Role
 from semalign_core.store.database import Store
 from semalign_core.store.schema import items, metadata
-from tests.support import aligner_for, read
+from tests import basque
+from tests.support import aligner_for, read, spell
 
 pytestmark = pytest.mark.slow
 ANY_VALUE = {str: "水獭\0", int: 7, float: 0.1 + 0.2, bool: True, bytes: bytes(range(256))}
@@ -213,8 +215,30 @@ def test_only_a_backup_is_overwritten_and_never_by_an_empty_one(store, desk, fil
 
 
 def as_0_1_0_wrote_it(file):
-    older = "DROP TABLE import_changes; DROP TABLE imports; UPDATE alembic_version SET version_num = '0005'"
+    older = """DROP TABLE import_changes; DROP TABLE imports; DROP TABLE models; DROP TABLE learners;
+        ALTER TABLE corpora DROP convention; ALTER TABLE items DROP convention; ALTER TABLE items DROP unlinked;
+        UPDATE alembic_version SET version_num = '0005'"""
     file.write_bytes(edited(file.read_bytes(), older))
+
+
+def test_umr_of_0_1_0_gets_its_convention_and_keeps_its_work(store, desk, file, empty):
+    text = basque.corpus(2).replace(":aspect activity", ":quant 7").replace("da .", "da 7")
+    corpus = (
+        Imports(store)
+        .add("umr", read(text), make_aligner("eu", settings=Settings(convention=load_convention())))
+        .corpus
+    )
+    review = Review(store, corpus, "ana")
+    first, second = review.items(review.queue().following(None, 2))
+    review.decide(Decision("d", first.id, Action.ACCEPT, Status.ACCEPTED, first.proposal, first.proposal))
+    back_up(store, file)
+    as_0_1_0_wrote_it(file)
+    restore(empty, file)
+    assert [find_corpus(empty, name).convention.name for name in ("otters", "umr")] == ["jamr", "umr"]
+    upgraded = Review(empty, find_corpus(empty, "umr"), "ana")
+    decided, undecided = upgraded.items([first.id, second.id])
+    assert (decided.current.links, upgraded.progress()) == (first.proposal, review.progress())
+    assert ["7=7" in spell(item.record, item.proposal) for item in (second, undecided)] == [True, False]
 
 
 @pytest.mark.parametrize("age", [as_0_1_0_wrote_it, bool])

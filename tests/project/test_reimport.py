@@ -299,7 +299,10 @@ def test_the_aligner_does_not_confirm_its_own_exported_proposals(store, shop, to
     shop.load("%%% id: a\n%%% text: The animal goes down.\notter.n.01 sink.v.01 Theme -1" if to == "sbn" else amr)
     (copy := Shop(store, "copy")).load(write(exported(shop), to))
     assert min(confidences(shop).values()) < 0.9
-    assert confidences(copy) == pytest.approx(confidences(shop), abs=0.05)
+    if to == "umr":  # it comes back in another convention, in which the aligner has other doubts
+        assert max(confidences(copy).values()) < 0.85
+    else:
+        assert confidences(copy) == pytest.approx(confidences(shop), abs=0.05)
 
 
 def test_a_file_with_nothing_readable_is_not_stored(store, semalign, tmp_path):

@@ -80,10 +80,12 @@ def test_hidden_proposals_show_neither_as_links_nor_as_an_order(desks):
 def test_one_annotators_decisions_never_change_anothers_proposals(desks):
     ana, rui = desks
     share(desks)
-    before = rui.item("a~2").proposal
+    before = rui.item("a~2")
     ana.decide("c;d", links={"o": 1, "d": 6})
-    assert ana.item("a~2").proposal != before
-    assert (rui.item("a~2").proposal, rui.item("c;d").history) == (before, [])
+    for desk in desks:
+        desk.review.learning.catch_up()
+    assert ana.item("a~2").alternatives != before.alternatives
+    assert (rui.item("a~2"), rui.item("c;d").history) == (before, [])
 
 
 def test_work_that_has_begun_stays_where_it_is(desks):
