@@ -1,0 +1,115 @@
+"""How many keys turn the aligner's proposals into each reference, with this release's keys and with 0.1.0's.
+
+python -m benchmarks.key_presses ../shared/data/gold CHECKOUT_OF_0.1.0 [--learnt] [--width 2] [--every 1]
+
+A simulated reviewer (key_presses.js) knows the gold, and searches for the shortest keys that give each labelled node
+its words and accept the sentence. Both releases start from the same proposals. With `--learnt`, those of each half of a
+reference come from a model that was trained on the other half. Sentences that either cannot finish are left out.
+"""
+
+import argparse
+import csv
+import json
+import subprocess
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from semalign_core.align.conventions import Convention, load_convention
+from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.align.default.learner import train
+from semalign_core.formats.decoding import read_text
+from semalign_core.model import Item, Kind, Layer, Record
+from semalign_core.model.alignment import group_by_tokens
+from semalign_core.text import load_language
+from semalign_ui.workbench.payload import item_data
+from tests.support import read
+
+Gold = dict[str, list[int]]
+Json = dict[str, Any]
+CONVENTIONS = {"isi": "isi", "umr": "umr", "pmb": "jamr"}
+
+
+def read_gold(path: Path) -> dict[str, Gold]:
+    gold: dict[str, Gold] = defaultdict(dict)
+    with path.open(encoding="utf-8") as file:
+        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+            gold[row["id"]][row["node"]] = [int(token) for token in row["tokens"].split(",") if token]
+    return gold
+
+
+def with_gold(record: Record, gold: Gold) -> Record:
+    links = group_by_tokens({node: set(tokens) for node, tokens in gold.items()}, Kind.SUBGRAPH)
+    return replace(record, layers=(Layer(tuple(links), gold=True, unlabelled=frozenset(record.graph.node) - set(gold)),))
+
+
+def proposals(gold_path: Path, *, is_learnt: bool) -> Iterator[Json]:
+    """Yield each sentence of a reference as the browser is given it, with its gold."""
+    name = gold_path.name.removesuffix(".gold.tsv")
+    code, source = name.split("-")
+    language, convention, gold = load_language(code), load_convention(CONVENTIONS[source]), read_gold(gold_path)
+    [path] = gold_path.parent.glob(f"{name}.input.*")
+    prepare = DefaultAligner(language).prepare
+    records = [prepare(record) for record in read(read_text(path)) if isinstance(record, Record) and record.id in gold]
+    halves = records[: len(records) // 2], records[len(records) // 2 :]
+    for half, other in (halves, halves[::-1]):
+        model = train([with_gold(r, gold[r.id]) for r in other], language, convention).model if is_learnt else None
+        aligner = DefaultAligner(language, convention=convention, model=model)
+        aligner.observe(records)
+        yield from ({"item": proposed(r, aligner, convention), "gold": gold[r.id]} for r in half)
+
+
+def proposed(record: Record, aligner: DefaultAligner, convention: Convention) -> Json:
+    layer = aligner.align(record)
+    item = Item(0, 0, record.id, record, "", layer.alignments, [], [])
+    return item_data(replace(item, unlinked=layer.unlinked, alternatives=layer.alternatives), convention)
+
+
+def review(sentences: list[Json], release: Path, width: int) -> list[Json]:
+    """Return, for each sentence, its number of `wrong` nodes and the `old` and `new` keys."""
+    command = ["node", str(Path(__file__).with_suffix(".js")), str(release), str(width)]
+    lines = "".join(json.dumps(sentence) + "\n" for sentence in sentences)
+    output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def tally(reviews: list[Json]) -> Counter[str]:
+    counts = Counter[str]()
+    for one in reviews:
+        counts.update(f"{side} unfinished" for side in ("old", "new") if not one[side])
+        if one["old"] and one["new"]:
+            counts.update(sentences=1, wrong=one["wrong"], old=len(one["old"]), new=len(one["new"]))
+            counts.update(f"{side} shifts" for side in ("old", "new") for key in one[side] if key.startswith("Shift"))
+    return counts
+
+
+def report(name: str, counts: Counter[str]) -> None:
+    wrong, old, new = (counts[what] / counts["sentences"] for what in ("wrong", "old", "new"))
+    fixing = (new - 1) / (old - 1) if wrong else 1
+    figures = f"{counts['sentences']:>9} {wrong:>6.1f} {old:>6.1f} {new:>6.1f} {new / old:>6.2f} {fixing:>14.2f}"
+    print(f"{name:<9} {figures} {counts['old unfinished']:>9} / {counts['new unfinished']}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("gold", type=Path)
+    parser.add_argument("release", type=Path)
+    parser.add_argument("--learnt", action="store_true")
+    parser.add_argument("--width", type=int, default=2, help="how many states the search keeps at each step")
+    parser.add_argument("--every", type=int, default=1, help="review only every Nth sentence")
+    given, total = parser.parse_args(), Counter[str]()
+    print("Per sentence: wrong nodes, and keys with Enter. Unfinished sentences are 0.1.0's / this release's.")
+    print("reference sentences  wrong  0.1.0    now  ratio  without Enter    unfinished")
+    for path in sorted(given.gold.glob("*.gold.tsv")):
+        sentences = list(proposals(path, is_learnt=given.learnt))[:: given.every]
+        total += (counts := tally(review(sentences, given.release, given.width)))
+        report(path.name.removesuffix(".gold.tsv"), counts)
+    report("all", total)
+    with_shift = (total["new"] + total["new shifts"]) / (total["old"] + total["old shifts"])
+    print(f"The ratio is {with_shift:.2f} if Shift counts as a key of its own.")
+
+
+if __name__ == "__main__":
+    main()
