@@ -36,7 +36,7 @@ function byKey(commands, traits) {
 
 /** Return 0.1.0, whose scripts share one scope. */
 function firstRelease() {
-  const names = ["dom", "links", "session", "selection", "commands", "workbench", "link_bench"];
+  const names = ["dom", "links", "panels", "sentence", "session", "selection", "commands", "workbench", "link_bench"];
   const source = names.map((name) => readFileSync(`${releaseFolder}/semalign_ui/workbench/js/${name}.js`, "utf8"));
   const old = new Function(`${source.join("\n")}; return { COMMANDS, LinkBench, Refusal, Selection, decorate };`)();
   const styled = new WeakMap();
