@@ -6,7 +6,7 @@
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { COMMANDS } from "../semalign_ui/workbench/js/commands.js";
-import { DoubtWalk } from "../semalign_ui/workbench/js/doubts.js";
+import { DoubtWalk, MOST_CHOICES } from "../semalign_ui/workbench/js/doubts.js";
 import { LETTERS } from "../semalign_ui/workbench/js/selection.js";
 import { Refusal } from "../semalign_ui/workbench/js/wording.js";
 
@@ -65,6 +65,7 @@ const thisRelease = {
   selecting: (selection, isWrong) => [
     ...[...ARROWS, "D", "Shift+D", "Escape"].map((key) => [key]),
     ...selection.letteredNodes.flatMap((id, at) => (isWrong(id) ? [["E", LETTERS[at]]] : [])),
+    ...selection.fixes.flatMap((fix, at) => (fix?.claim.elements.some(isWrong) ? [[DIGITS[MOST_CHOICES + at]]] : [])),
   ],
   editing: (selection, words) => [
     ...[...DIGITS.slice(0, selection.choices.length), ",", "."].map((key) => [key]),
@@ -95,7 +96,8 @@ class Reviewer {
     Object.assign(this, { release, gold });
   }
 
-  static wordsOf = (links, id) => links.find((link) => link.kind === "subgraph" && link.elements.includes(id))?.tokens ?? [];
+  static wordsOf = (links, id) =>
+    links.find((link) => link.kind === "subgraph" && link.elements.includes(id))?.tokens ?? [];
 
   /** Return the wrong nodes, each with one more than the number of tokens that it has too many or too few. */
   errors(links) {

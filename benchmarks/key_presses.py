@@ -42,7 +42,9 @@ def read_gold(path: Path) -> dict[str, Gold]:
 
 def with_gold(record: Record, gold: Gold) -> Record:
     links = group_by_tokens({node: set(tokens) for node, tokens in gold.items()}, Kind.SUBGRAPH)
-    return replace(record, layers=(Layer(tuple(links), gold=True, unlabelled=frozenset(record.graph.node) - set(gold)),))
+    return replace(
+        record, layers=(Layer(tuple(links), gold=True, unlabelled=frozenset(record.graph.node) - set(gold)),)
+    )
 
 
 def proposals(gold_path: Path, *, is_learnt: bool) -> Iterator[Json]:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model import Action, Decision, Item, Status
+from semalign_core.model import Action, Decision, Item
 from semalign_core.project import Batch, Bookmark, Filter, Overview, Progress, Queue, Review, Scope
 from semalign_core.text import code_of
 from semalign_ui.workbench import protocol
@@ -31,6 +31,8 @@ class Server(Exchange):
         super().__init__(f"{review.corpus.uid}:{owner}")
         self.review, self._may_repair = review, may_repair
         self._sent: dict[int, Json] = {}  # the items that the tab holds, as it was given them
+        self._decided: set[int] = set()  # those of them that it has decided since
+        self._learnt_digest = ""  # of the model whose proposals it has
 
     def _setting(self) -> Json:
         review, corpus = self.review, self.review.corpus
@@ -53,7 +55,10 @@ class Server(Exchange):
             wanted |= {decision.item_id for decision in saved if decision.stale}
             if any(isinstance(outcome, dict) and "refused" in outcome for outcome in outcomes):
                 wanted |= held.keys()  # the tab shows a decision that was not saved
-            items, changes = self._updates(wanted, set(held), compare=any(map(_may_change_proposals, saved)))
+            self._decided = (self._decided | {decision.item_id for decision in saved}) & held.keys()
+            digest = overview.learnt.digest if overview.learnt else ""
+            items, changes = self._updates(wanted, set(held), is_refitted=digest != self._learnt_digest)
+            self._learnt_digest = digest
             return {
                 "results": [{"saved": self._receipt(one)} if isinstance(one, Decision) else one for one in outcomes],
                 "answers": answers,
@@ -138,9 +143,10 @@ class Server(Exchange):
 
     # Items and progress
 
-    def _updates(self, wanted: set[int], held: set[int], *, compare: bool) -> tuple[list[Json], list[Json]]:
-        """Return the wanted items whole and, if asked to `compare`, what has changed in the others that are held."""
-        to_load = wanted | held if compare else wanted
+    def _updates(self, wanted: set[int], held: set[int], *, is_refitted: bool) -> tuple[list[Json], list[Json]]:
+        """Return the wanted items whole and, after a refit, what has changed in the undecided ones that are held."""
+        decided = self._decided | {item_id for item_id, item in self._sent.items() if item["history"]}
+        to_load = wanted | (held - decided) if is_refitted else wanted
         self._sent = {item_id: item for item_id, item in self._sent.items() if item_id in held}
         items, changes = [], []
         for item in self._items_data(self.review.items(to_load)) if to_load else ():
@@ -159,6 +165,7 @@ class Server(Exchange):
         return {
             "counts": {"all": overview.size, "picked": overview.picked_count, **overview.progress.statuses},
             "scores": None if overview.is_blind else self._scores_data(overview.progress),
+            "learntFrom": overview.learnt.sentences if overview.learnt else 0,
             "isBlind": overview.is_blind,
             "isShare": self.review.scope is Scope.ASSIGNED,
             "isOutsideTeam": overview.is_outside_team,
@@ -166,11 +173,6 @@ class Server(Exchange):
 
     def _scores_data(self, progress: Progress) -> Json:
         return {metric: progress.counts(metric).to_data() for metric in ("span", "link")}
-
-
-def _may_change_proposals(decision: Decision) -> bool:
-    """Say whether the decision is a correction, which the aligner learns from, or may take one back."""
-    return decision.status is Status.CHANGED or decision.action in (Action.UNDO, Action.RESTORE)
 
 
 def _changed_fields(sent: Json, item: Json) -> Json:

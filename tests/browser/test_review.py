@@ -71,8 +71,8 @@ def test_a_story_is_reviewed_by_keys_and_mouse(store, app, window):
     window.expect("#sentence [data-token='1'] small", "otter -s", "otter -PL")
     window.expect("#free-lines", "Las nutrias se han zambullido")
     window.expect("#links li [data-node]", "dive-01", "otter")  # UMR's attributes take no words
-    window.expect("#hint .left", "2 doubts left")
-    window.press("2", "2")  # the aligner's own choice follows the file's
+    window.expect("#hint b", "otter")
+    window.press("6", "e", "b", "2")  # the likeliest fix elsewhere, and then the aligner's own choice for a node
     window.expect(WORDS, "dived", "otters")
     window.expect("#hint .left", "No doubt left")
     window.press("e", "a", "Shift+ArrowLeft", "Shift+ArrowLeft")
@@ -83,7 +83,9 @@ def test_a_story_is_reviewed_by_keys_and_mouse(store, app, window):
     window.expect("#context .relation > span", "otter :same-entity thing (1 sentence on)")
 
     window.press("Enter")
-    window.expect("#context p:not(.relation, .none) > span", "The otters have divedLas nutrias se han zambullido", "כלב המים שוחה")
+    window.expect(
+        "#context p:not(.relation, .none) > span", "The otters have divedLas nutrias se han zambullido", "כלב המים שוחה"
+    )
     window.press("Escape")
     window.click('#graph [data-element="s2t"] > text')
     window.click("#sentence [data-token='1']")

@@ -29,10 +29,10 @@ class Window:
 
     def expect(self, selector, *texts):
         """Wait until the parts of the workbench that match have just these texts."""
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 30
         while self.texts(selector) != list(texts) and time.monotonic() < deadline:
             time.sleep(0.05)
-        assert self.texts(selector) == list(texts)
+        assert self.texts(selector) == list(texts), self.texts(f"{selector}, #hint, #toast")
 
     def box(self, selector):
         return self.evaluate(f"selector => {_PARTS}[0].getBoundingClientRect().toJSON()", selector)

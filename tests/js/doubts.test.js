@@ -77,6 +77,20 @@ test("keeping the proposal settles a doubt and decides nothing, and the sure lin
   assert.deepEqual(visited, ["p", "o", "f", "o"]);
 });
 
+test("a fix of another node is one key, and the others keep theirs", async (t) => {
+  const alternatives = {
+    s: [{ tokens: [3], probability: 0.3 }],
+    o: [{ tokens: [], probability: 0.1 }],
+    p: [{ tokens: [4], probability: 0.001 }],
+  };
+  const { walk, spelled } = await open(t, { alternatives });
+  const offered = () => walk.fixes.map((fix) => fix?.claim.elements[0] ?? "-").join("");
+  assert.equal(offered(), "so--");
+  walk.fix(0);
+  assert.deepEqual([spelled(), offered()], ["anp=1 o=0 s=3", "-o--"]);
+  assert.throws(() => walk.fix(0), /no fix 6/);
+});
+
 test("a click never links the doubt that the page itself selected", async (t) => {
   const { session, walk } = await open(t);
   walk.clickTokens([4], false);

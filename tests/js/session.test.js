@@ -112,19 +112,21 @@ test("a refusal to start is shown", async (t) => {
   assert.deepEqual((await startSession(t, server)).told, ["The corpus has been removed"]);
 });
 
-test("a better proposal replaces the one on the page only just after it has turned", async (t) => {
-  const { session, server, browser, press } = await startSession(t);
+test("a better proposal never replaces the one on the page, but waits until that is left", async (t) => {
+  const { session, server, press } = await startSession(t);
   const improve = (proposal) => {
     server.extra = { changes: [2, 3, 29].map((id) => ({ id, proposal })) };
   };
   improve(FIXED);
+  await press(() => session.connection.sendSoon());
   await press(() => session.accept());
   assert.deepEqual(linksOf(session.item), FIXED);
-  await browser.wait(2000);
   improve([]);
   await press(() => session.connection.sendSoon());
   assert.deepEqual(linksOf(session.item), FIXED);
   await press(() => session.step(1));
+  assert.deepEqual(linksOf(session.item), []);
+  await press(() => session.step(-1));
   assert.deepEqual(linksOf(session.item), []);
 });
 

@@ -3,15 +3,21 @@
 import json
 import uuid
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import Engine, event
 
+from semalign_core.formats import jsonl
 from semalign_core.project.decisions import DecisionLog
+from semalign_core.project.imports import Imports
 from semalign_core.project.review import Review
 from semalign_core.project.team.accounts import Accounts, Role
+from semalign_core.store.schema import assignments
 from semalign_ui.workbench.exchange import OUR_FAULT
 from semalign_ui.workbench.server import Server
+from tests import basque
+from tests.support import aligner_for, read
 
 FIX = [{"kind": "subgraph", "tokens": [6], "elements": ["d"]}, {"kind": "subgraph", "tokens": [1], "elements": ["o"]}]
 
@@ -69,20 +75,60 @@ def test_an_accept_is_one_write_and_one_read_and_sends_no_item_again(store, desk
     assert desk.review.queue().resumed()[1] == "a~2"
 
 
-def test_a_correction_sends_only_the_proposals_that_it_changed(desk, tab):
-    reply = tab.send(tab.accept("c;d", links=FIX))
-    changed = {change["id"]: sorted(change) for change in reply["changes"]}
-    assert (reply["items"], changed) == ([], {tab.items[label]["id"]: ["id", "proposal"] for label in ("c;d", "a~2")})
-    assert tab.items["a~2"]["proposal"] == Tab(desk.review).items["a~2"]["proposal"]
+@pytest.fixture
+def learner(store):
+    """A review of a corpus whose convention is learnt from a few sentences."""
+    corpus = Imports(store).add("notes", read(basque.corpus(12)), aligner_for("eu")).corpus
+    return Review(store, corpus, "ana")
 
 
-def test_a_restarted_server_takes_a_decision_once_and_brings_the_tab_up_to_date(desk, tab):
-    correction, before = tab.accept("c;d", links=FIX), tab.items["a~2"]["proposal"]
-    Tab(desk.review).send(correction)  # its reply never reaches the tab
-    tab.server = Server(Review(desk.store, desk.corpus, "ana"))
-    [result] = tab.send(correction)["results"]
-    assert (result["saved"]["stale"], len(desk.item("c;d").history)) == (False, 1)
-    assert tab.items["a~2"]["proposal"] != before
+def label(number):
+    return read(basque.corpus(number))[-1].id
+
+
+def corrections(tab, count):
+    return [tab.accept(label(n), links=jsonl.write_alignments(basque.gold(n))) for n in range(1, count + 1)]
+
+
+def test_a_refit_sends_only_what_it_changed_in_undecided_items(learner):
+    tab = Tab(learner)
+    tab.send(*corrections(tab, 6))
+    learner.learning.catch_up()
+    reply = tab.send()
+    assert (reply["items"], reply["progress"]["learntFrom"]) == ([], 6)
+    assert {change["id"] for change in reply["changes"]} == {tab.items[label(n)]["id"] for n in (7, 8, 9)}
+    assert {name for change in reply["changes"] for name in change} <= {"id", "proposal", "unlinked", "alternatives"}
+    assert tab.items[label(9)] == Tab(learner).items[label(9)]
+    assert tab.send()["changes"] == []
+
+
+def test_a_restarted_server_takes_a_decision_once_and_brings_the_tab_up_to_date(store, learner):
+    tab = Tab(learner)
+    decisions, before = corrections(tab, 6), tab.items[label(9)]["proposal"]
+    Tab(learner).send(*decisions)  # its reply never reaches the tab
+    learner.learning.catch_up()
+    tab.server = Server(Review(store, learner.corpus, "ana"))
+    assert not any(result["saved"]["stale"] for result in tab.send(*decisions)["results"])
+    assert len(learner.items([decisions[0]["item"]])[0].history) == 1
+    assert tab.items[label(9)]["proposal"] != before
+
+
+def test_context_has_only_the_neighbours_that_are_assigned_and_in_the_same_document(store):
+    records = [replace(record, document="b" if at > 3 else "a") for at, record in enumerate(read(basque.corpus(6)))]
+    corpus = Imports(store).add("notes", records, aligner_for("eu")).corpus
+    tab = Tab(Review(store, corpus, "ana"))
+    ids = [item["id"] for item in sorted(tab.items.values(), key=lambda item: item["position"])]
+
+    def offsets(item_id):
+        [answer] = tab.send(questions=[{"kind": "context", "item": item_id}])["answers"]
+        return answer.get("refused") or [sentence["offset"] for sentence in answer["sentences"]]
+
+    assert offsets(ids[3]) == [-2, -1, 0]
+    with store.writing() as connection:
+        share = [{"corpus_id": corpus.id, "annotator": "bo", "item_id": ids[at]} for at in (1, 3)]
+        connection.execute(assignments.insert(), share)
+    tab = Tab(Review(store, corpus, "bo"))
+    assert (offsets(ids[3]), offsets(ids[2])) == ([-2, 0], "This record is no longer here")
 
 
 def test_a_tab_gets_what_another_has_decided_and_its_own_late_decision_is_stale(desk, tab):

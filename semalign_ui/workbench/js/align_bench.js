@@ -2,10 +2,10 @@
 
 /** @import { Claim } from "./doubts.js" */
 /** @import { LinkState, StyledLink } from "./links.js" */
-/** @import { Alternative, Setting } from "./protocol.js" */
+/** @import { Alternative, LinkItem, Setting } from "./protocol.js" */
 import { commandButton } from "./commands.js";
 import { element, nearestData } from "./dom.js";
-import { DoubtWalk } from "./doubts.js";
+import { DoubtWalk, MOST_CHOICES } from "./doubts.js";
 import { LinkBench } from "./link_bench.js";
 import { hideButton, percent } from "./link_panels.js";
 import { STATE_SIGNS, sameTokens } from "./links.js";
@@ -68,6 +68,7 @@ export class AlignBench extends LinkBench {
   highlight() {
     if (this.#painted !== this.selection.confirmed) this.paint();
     super.highlight();
+    this.replaceIfChanged("fixes", this.#fixButtons());
   }
 
   /** Number the first word of each alternative. @override */
@@ -85,8 +86,8 @@ export class AlignBench extends LinkBench {
 
   /** @override @param {HTMLElement} target @param {boolean} adding */
   clickInside(target, adding) {
-    const index = nearestData(target, "alternative");
-    if (index) this.run("choice", String(Number(index) + 1));
+    const key = nearestData(target, "number");
+    if (key) this.run(Number(key) > MOST_CHOICES ? "fix" : "choice", key);
     else super.clickInside(target, adding);
   }
 
@@ -100,6 +101,28 @@ export class AlignBench extends LinkBench {
     if (elements.length || isPointing || !claims.length) return super.hint(pointed, chosen);
     const text = element("span", { class: "words" }, `${this.#doubtsLeft()}. To link, click a node, then its words.`);
     return [text, commandButton("doubt", this.selection.openDoubts.length ? "Next doubt" : "Least sure")];
+  }
+
+  /** A key that has no fix keeps its place, so that the others stay where they were. */
+  #fixButtons() {
+    const { item } = this.session;
+    const { fixes } = this.selection;
+    return fixes.some(Boolean)
+      ? fixes.map((fix, at) => {
+          if (!fix) return element("span");
+          const [name, number] = [namesOf(item, fix.claim.elements), MOST_CHOICES + at + 1];
+          const title = `Give ${name} ${fix.tokens.length ? `“${wordsOf(item, fix.tokens)}”` : "no word"} (${percent(fix.probability)} likely)`;
+          const attributes = { "data-number": number, "data-element": fix.claim.elements[0], title };
+          return element(
+            "button",
+            attributes,
+            element("kbd", {}, number),
+            element("bdi", {}, name),
+            "→",
+            spanText(item, fix),
+          );
+        })
+      : [];
   }
 
   #doubtsLeft() {
@@ -116,9 +139,9 @@ export class AlignBench extends LinkBench {
     const button = ({ tokens, probability }, index) =>
       element(
         "button",
-        { "data-alternative": index, "aria-pressed": String(sameTokens(tokens, ownLink?.tokens ?? [])) },
+        { "data-number": index + 1, "aria-pressed": String(sameTokens(tokens, ownLink?.tokens ?? [])) },
         element("kbd", {}, index + 1),
-        tokens.length ? element("bdi", {}, wordsOf(item, tokens)) : element("i", {}, "no word"),
+        spanText(item, { tokens }),
         probability !== undefined && element("small", {}, percent(probability)),
       );
     const reason = chosen[0]?.state === "changed" ? `Yours: ${wordsOf(item, chosen[0].tokens)}` : chosen[0]?.reason;
@@ -139,5 +162,9 @@ export class AlignBench extends LinkBench {
     );
   }
 }
+
+/** @param {LinkItem} item @param {Alternative} alternative */
+const spanText = (item, { tokens }) =>
+  tokens.length ? element("bdi", {}, wordsOf(item, tokens)) : element("i", {}, "no word");
 
 export default mounting(AlignBench);

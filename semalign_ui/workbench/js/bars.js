@@ -5,7 +5,7 @@
 import { element, fill, find } from "./dom.js";
 import { keysOf } from "./lists.js";
 import { currentOf } from "./session.js";
-import { counted } from "./wording.js";
+import { counted, plural } from "./wording.js";
 
 /** @typedef {[label: string, action: () => unknown]} Button */
 
@@ -63,6 +63,7 @@ export function refreshReviewBars(bench) {
   button("undo").toggleAttribute("disabled", !session.undoSteps.length);
   button("redo").toggleAttribute("disabled", !session.redoSteps.length);
   button("acceptBelow").hidden = !bench.commands.acceptBelow || progress.isShare;
+  bench.setText("learnt", progress.learntFrom ? `Learnt from ${plural(progress.learntFrom, "sentence")}` : "");
   fill(bench.part("scores"), progress.scores && bench.scoreRows());
   const banners = [setbackBanners(bench), troubleBanners(bench), conflictBanners(bench), endBanners(bench, counts)];
   bench.replaceIfChanged("banners", [...banners.flat(), ...noteBanners(bench)], item.id);

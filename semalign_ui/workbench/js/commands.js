@@ -90,10 +90,16 @@ const DOUBTS = sharing(
       run: (bench, key) => bench.selection.walk(key === "D" ? 1 : -1),
     },
     choice: {
-      keys: [..."123456789"],
-      shown: ["1–9"],
+      keys: [..."12345"],
+      shown: ["1–5"],
       help: "Choose that alternative; 1 keeps the proposal",
       run: (bench, key) => bench.selection.choose(Number(key) - 1),
+    },
+    fix: {
+      keys: [..."6789"],
+      shown: ["6–9"],
+      help: "Make that likely fix elsewhere",
+      run: (bench, key) => bench.selection.fix(Number(key) - 6),
     },
   },
 );

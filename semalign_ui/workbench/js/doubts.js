@@ -2,14 +2,20 @@
 
 /** @import { Alternative, Link } from "./protocol.js" */
 import { DOUBTFUL_BELOW, identicalLinks, sameTokens } from "./links.js";
-import { overlaps } from "./lists.js";
+import { overlaps, range } from "./lists.js";
 import { Selection } from "./selection.js";
 import { currentOf, isGold, shownOf } from "./session.js";
 import { Refusal } from "./wording.js";
 
 /** What the proposal says of some elements: their words, or none. @typedef {Link & { confidence: number }} Claim */
 
-const MOST_CHOICES = 9;
+/** One of a claim's other alternatives. @typedef {Alternative & { claim: Claim, probability: number }} Fix */
+
+/** The keys 1 to 5 are the selection's choices, and 6 to 9 the likeliest fixes elsewhere in the sentence. */
+export const MOST_CHOICES = 5;
+const MOST_FIXES = 4;
+const LEAST_FIX_PROBABILITY = 0.03;
+const UNLIKELY_BELOW = 0.5;
 
 export class DoubtWalk extends Selection {
   /** The proposal's claims, the least sure first. @type {Claim[]} */
@@ -21,21 +27,31 @@ export class DoubtWalk extends Selection {
   /** The claims that the annotator has confirmed since the page turned. @type {Claim[]} */
   confirmed = [];
 
+  /** By key. A fix keeps its key as long as it is offered. @type {(Fix | undefined)[]} */
+  fixes = [];
+
   /** Open on the first doubt. @override */
   start() {
     super.start();
     [this.shown, this.claims, this.at, this.confirmed] = [shownOf(this.item), this.rankedClaims(), -1, []];
+    this.fixes = [];
     this.goOn();
   }
 
   /** Start again if another proposal has taken the place of the one that was ranked, as after an undo. */
   followProposal() {
     if (!identicalLinks(this.shown, shownOf(this.item))) this.start();
+    else this.offerFixes();
   }
 
-  /** The claims that the aligner doubts, whatever has become of them. Gold has none. */
+  /**
+   * The claims that the aligner doubts, whatever has become of them. Gold has none.
+   * If most were marked, none would stand out; so beyond the least sure third, only the unlikely ones count.
+   */
   get doubts() {
-    return isGold(currentOf(this.item).status) ? [] : this.claims.filter((claim) => claim.confidence < DOUBTFUL_BELOW);
+    if (isGold(currentOf(this.item).status)) return [];
+    const most = Math.max(this.claims.length / 3, 2);
+    return this.claims.filter(({ confidence }, at) => confidence < (at < most ? DOUBTFUL_BELOW : UNLIKELY_BELOW));
   }
 
   get openDoubts() {
@@ -47,18 +63,17 @@ export class DoubtWalk extends Selection {
     return this.claims.find((claim) => overlaps(claim.elements, this.elements));
   }
 
-  /** What the number keys give the selection: first what was proposed, then the aligner's others, and always no word. */
+  /** What the first number keys give the selection: first what was proposed, then the aligner's others, and always no word. */
   get choices() {
     const { claim, elements, kind } = this;
     if (!elements.length || (!claim && !elements.some((id) => this.mayLink(id)))) return [];
-    const { alternatives } = this.item;
-    const offered = (kind === "subgraph" && elements.map((id) => alternatives[id]).find(Boolean)) || [];
     const proposed = claim?.kind === kind ? claim : undefined;
-    const first = proposed?.tokens ?? this.ownLink?.tokens ?? [];
-    const others = offered.filter(({ tokens }) => !sameTokens(tokens, first)).slice(0, MOST_CHOICES - 2);
+    const first = { tokens: proposed?.tokens ?? this.ownLink?.tokens ?? [], probability: proposed?.confidence };
+    const offered = this.alternativesOf(this).filter(({ tokens }) => !sameTokens(tokens, first.tokens));
+    const none = first.tokens.length ? (offered.find(({ tokens }) => !tokens.length) ?? { tokens: [] }) : undefined;
     /** @type {Alternative[]} */
-    const choices = [{ tokens: first, probability: proposed?.confidence }, ...others];
-    return choices.every(({ tokens }) => tokens.length) ? [...choices, { tokens: [] }] : choices;
+    const choices = [first, ...offered].slice(0, MOST_CHOICES);
+    return !none || choices.includes(none) ? choices : [...choices.slice(0, MOST_CHOICES - 1), none];
   }
 
   /** Say whether a claim stands as it was proposed, and unconfirmed. @param {Claim} claim */
@@ -91,6 +106,46 @@ export class DoubtWalk extends Selection {
     this.goOnFrom(claim);
   }
 
+  /** Make one of the `fixes`, and stay on its nodes. @param {number} index */
+  fix(index) {
+    const fix = this.fixes[index];
+    if (!fix) throw new Refusal(`There is no fix ${MOST_CHOICES + index + 1}.`);
+    this.selectLink(fix.claim);
+    this.give(fix.tokens);
+  }
+
+  /** Withdraw the fixes of claims that are decided or selected, and give the free keys to the likeliest others. */
+  offerFixes() {
+    const { claim: selected, item } = this;
+    const open = isGold(currentOf(item).status)
+      ? []
+      : this.claims.filter((claim) => claim !== selected && this.isOpen(claim));
+    const kept = range(0, MOST_FIXES - 1).map((at) =>
+      open.some((claim) => claim === this.fixes[at]?.claim) ? this.fixes[at] : undefined,
+    );
+    const others = open
+      .flatMap((claim) =>
+        this.alternativesOf(claim).map(({ tokens, probability = 0 }) => ({ claim, tokens, probability })),
+      )
+      .filter(
+        ({ claim, tokens, probability }) => probability >= LEAST_FIX_PROBABILITY && !sameTokens(tokens, claim.tokens),
+      )
+      .filter(({ claim, tokens }) => !kept.some((fix) => fix?.claim === claim && fix.tokens === tokens))
+      .sort((one, other) => other.probability - one.probability);
+    this.fixes = kept.map((fix) => fix ?? others.shift());
+  }
+
+  /** @param {Pick<Link, "kind" | "elements">} link */
+  alternativesOf({ kind, elements }) {
+    return (kind === "subgraph" && elements.map((id) => this.item.alternatives[id]).find(Boolean)) || [];
+  }
+
+  /** @override @type {Selection["edit"]} */
+  edit(...given) {
+    super.edit(...given);
+    this.offerFixes();
+  }
+
   /** @override */
   unlink() {
     const { claim } = this;
@@ -113,10 +168,12 @@ export class DoubtWalk extends Selection {
   /** Move to the next open doubt, if there is one. */
   goOn() {
     const next = this.openDoubts.find((claim) => this.claims.indexOf(claim) > this.at);
-    if (!next) return;
-    this.at = this.claims.indexOf(next);
-    this.selectLink(next);
-    this.isTentative = true;
+    if (next) {
+      this.at = this.claims.indexOf(next);
+      this.selectLink(next);
+      this.isTentative = true;
+    }
+    this.offerFixes();
   }
 
   /** Return a claim for each link, or for each of its nodes where words are shared, and for each node left out. */

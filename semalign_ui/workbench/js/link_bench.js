@@ -191,7 +191,7 @@ export class LinkBench extends Workbench {
 
   /** A key takes the attention from whatever the pointer was left on. @override @param {string} name */
   run(name, key = "") {
-    if (key) this.hovered = null;
+    if (!this.gestures.isByPointer) this.hovered = null;
     super.run(name, key);
   }
 

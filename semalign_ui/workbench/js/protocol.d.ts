@@ -198,6 +198,8 @@ export type NameScores = { name: Score; smatch2: Score; faults: Record<string, n
 export interface Progress {
   counts: { all: number } & Partial<Record<Filter, number>>;
   scores: LinkScores | NameScores | null;
+  /** How many gold sentences the proposals have learnt from. */
+  learntFrom: number;
   isBlind: boolean;
   isShare: boolean;
   isOutsideTeam: boolean;

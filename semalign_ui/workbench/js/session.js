@@ -5,6 +5,7 @@
 /** @import { Action, Filter, Item, ItemId, Link, Order, Refused, State, Status } from "./protocol.js" */
 import { Connection, newUid, SILENT } from "./connection.js";
 import { identicalLinks, sameLinks } from "./links.js";
+import { without } from "./lists.js";
 import { counted, plural, Refusal } from "./wording.js";
 
 /**
@@ -30,7 +31,6 @@ import { counted, plural, Refusal } from "./wording.js";
 const AHEAD = 10;
 const BEHIND = 3;
 const PATIENCE_MS = 5000;
-const FIRST_GLANCE_MS = 1500;
 /** @type {State} */
 const UNTOUCHED = { uid: null, status: "todo", links: null, shown: null, note: "", replies: [] };
 
@@ -92,7 +92,8 @@ export class Session {
   #batch = null;
   /** @type {protocol.Reply["cursor"]} */
   #cursor = null;
-  #shownAt = 0;
+  /** What has changed in the item on the page, and waits until it is left. @type {protocol.Change | null} */
+  #postponed = null;
   #workedFrom = 0;
 
   /** @param {string} scope @param {View} view */
@@ -220,9 +221,14 @@ export class Session {
 
   /** Turn to an item of the queue, load those near it and forget the others. @param {ItemId} id */
   async #show(id) {
-    this.#item = await this.#load(id);
+    const item = await this.#load(id);
+    if (this.#item && this.#item !== item) {
+      Object.assign(this.#item, this.#postponed);
+      this.#postponed = null;
+    }
+    this.#item = item;
     this.isPastEnd = false;
-    this.#shownAt = this.#workedFrom = performance.now();
+    this.#workedFrom = performance.now();
     this.view.turnPage();
     const index = this.#queue.indexOf(id);
     const near = this.#queue.slice(Math.max(0, index - 2 * BEHIND), index + 2 * AHEAD);
@@ -249,8 +255,9 @@ export class Session {
       end.pending = undefined;
       if ("refused" in answer) return answer;
       end.isReached = answer.items.length < limit;
-      if (backwards) queue.unshift(...answer.items.reverse());
-      else queue.push(...answer.items);
+      const fresh = without(answer.items, queue); // the order by confidence may have been renewed meanwhile
+      if (backwards) queue.unshift(...fresh.reverse());
+      else queue.push(...fresh);
       return answer;
     });
     return end.pending;
@@ -467,17 +474,18 @@ export class Session {
   /**
    * Hold the server's copy of an item, with the decisions that are still in the outbox on top.
    *
-   * The item on the page changes only to show a conflict, a repair or a batch, or while it is unread.
+   * The item on the page changes only to show a conflict, a repair or a batch.
    * @param {I} fresh @param {boolean} wasRejected @param {boolean} hadBatch
    */
   #takeItem(fresh, wasRejected, hadBatch) {
     const old = this.#held.get(fresh.id);
     const isShown = old === this.#item;
     const isRepaired = old !== undefined && old.version !== fresh.version;
-    if (isShown && !(wasRejected || isRepaired || hadBatch || (this.#isUnread && !fresh.history.length))) return;
+    if (isShown && !(wasRejected || isRepaired || hadBatch)) return;
     const unsaved = this.#unsaved(fresh.id).filter(({ uid }) => !fresh.history.some((known) => known.uid === uid));
     if (unsaved.some(({ version }) => version !== fresh.version)) return; // it comes again once they are saved
     fresh.history.push(...unsaved);
+    if (isShown) this.#postponed = null;
     this.#held.set(fresh.id, Object.assign(old ?? {}, fresh));
     if (wasRejected && fresh.history.at(-1)?.stale) this.conflicts.set(fresh.id, fresh.label);
     if (isShown && isRepaired) {
@@ -486,17 +494,11 @@ export class Session {
     } else if (isShown) this.view.redraw();
   }
 
-  /** Update a held item, as after a correction has improved its proposal. @param {protocol.Change} change */
+  /** Update a held item whose proposal has been improved, but never under the annotator's eyes. @param {protocol.Change} change */
   #takeChange(change) {
     const item = this.#held.get(change.id);
-    if (!item || (item === this.#item && !this.#isUnread)) return;
-    Object.assign(item, change);
-    if (item === this.#item) this.view.redraw();
-  }
-
-  /** Whether the page has only just turned, so that its proposal may still change. */
-  get #isUnread() {
-    return performance.now() - this.#shownAt < FIRST_GLANCE_MS && !this.item.history.length;
+    if (item === this.#item) this.#postponed = { ...this.#postponed, ...change };
+    else if (item) Object.assign(item, change);
   }
 }
 
