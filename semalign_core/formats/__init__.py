@@ -1,8 +1,9 @@
 """The file formats.
 
 `codecs` is the table of them, and `corpus` reads and writes by that table. `amr`, `sbn`, `pairs`, `umr` and `jsonl` are
-the formats themselves. `decoding`, `lines`, `table`, `metadata` and `penman` are what their readers share, and
-`origins`, `losses`, `output` and `replacement` see to it that writing loses nothing unnoticed.
+the formats themselves, and `refusals` names those that are not read. `decoding`, `lines`, `table`, `workbook`,
+`json_text`, `metadata` and `penman` are what their readers share, and `origins`, `losses`, `output` and
+`replacement` see to it that writing loses nothing unnoticed.
 """
 
 from semalign_core.formats.corpus import Format, choose_format, formats_for, peek, read, source_format, write

@@ -15,10 +15,11 @@ from typing import NamedTuple, Self
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import jsonl, refusals, umr
-from semalign_core.formats.amr import blocks, chinese, datasets, ibm, leamr, mrp, parser_output, xml
+from semalign_core.formats.amr import blocks, chinese, datasets, ibm, leamr, mrp, xml
 from semalign_core.formats.amr import reader as amr_reader
 from semalign_core.formats.amr import writer as amr_writer
 from semalign_core.formats.amr.dialects import Dialect
+from semalign_core.formats.amr.parser_output import CHAT, POINTERS, has_pointers, looks_like_chat
 from semalign_core.formats.lines import Piece, Text, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, count_text_between
@@ -81,7 +82,11 @@ _SBN = Reader(4, layouts.looks_like_sbn, sbn_reader.split, count_left_out=sbn_wr
 _UMR = Reader(5, umr.looks_like_umr, umr.split)
 _XML = Reader(6, xml.looks_like_xml, xml.split, xml.split_graphs, count_left_out=None)
 _AMR_TABLE = Reader(7, datasets.looks_like_table, datasets.split, datasets.split_graphs, has_columns=True)
-_PENMAN = Reader(99, lambda _: True, amr_reader.split, blocks.split)
+_IBM_TRAINING = Reader(8, ibm.looks_like_ibm, ibm.TRAINING.split, blocks.split)
+_CHINESE_AMR = Reader(9, chinese.looks_like_chinese_amr, chinese.TEXT.split)
+_POINTERS = Reader(10, has_pointers, POINTERS.split, POINTERS.split_graphs)
+_CHAT = Reader(11, looks_like_chat, CHAT.split, CHAT.split_graphs)
+_PENMAN = Reader(12, lambda _: True, amr_reader.split, blocks.split)
 
 
 def _amr_file(notation: str, summary: str, *, is_offered: bool = True) -> Codec:
@@ -102,38 +107,37 @@ def _amr_file(notation: str, summary: str, *, is_offered: bool = True) -> Codec:
     )
 
 
-def _dialect(
-    dialect: Dialect, rank: int, recognises: Callable[[str], bool], summary: str, *, holds_links: bool = False
-) -> tuple[str, Codec]:
-    """Return the name and the codec of comment lines and graphs that are spelled in another way than PENMAN's."""
-    split_graphs = None if dialect is chinese.TEXT else dialect.split_graphs  # only its blocks do not hold PENMAN
-    return dialect.name, Codec(
-        summary=summary,
+def _dialect(reader: Reader, dialect: Dialect) -> Codec:
+    """Return the codec of comment lines above graphs that are spelled in a way of their own, without links."""
+    return Codec(
+        summary="Has no room for links. JAMR keeps them.",
         suffix=f".{dialect.name}.txt",
         endings=(f".{dialect.name}.txt",),
-        reader=Reader(rank, recognises, dialect.split, split_graphs),
+        reader=reader,
         write=dialect.write,
         holds_amr=True,
-        holds_links=holds_links,
-        shared_endings=(".amr",) if dialect is ibm.TRAINING else (),  # the others are not PENMAN to other readers
         in_batches=True,
     )
 
 
-def _data_set(suffix: str, reader: Reader, write: Callable[..., Iterator[Passage]], *endings: str) -> Codec:
-    """Return the codec of AMR with a row for each sentence."""
+def _json_data_set(write: Callable[..., Iterator[Passage]], *endings: str) -> Codec:
+    """Return the codec of AMR with an object for each sentence. Its endings are first those of other formats."""
     return Codec(
         summary="A row for each sentence. Tokens and JAMR's links go in the columns tok and alignments.",
-        suffix=suffix,
-        endings=endings,
-        shared_endings=() if endings else (suffix,),
-        reader=reader,
+        suffix=endings[0],
+        shared_endings=endings,
+        reader=_AMR_JSON,
         write=write,
         holds_amr=True,
         holds_links=True,
         holds_layers=True,
-        is_table=reader is _AMR_TABLE,
     )
+
+
+def _table_data_set(name: str, *endings: str) -> Codec:
+    """Return the codec of AMR with a row of a table for each sentence."""
+    as_json = _json_data_set(partial(datasets.write_table, to=name), *endings)
+    return replace(as_json, endings=endings, shared_endings=(), reader=_AMR_TABLE, is_table=True)
 
 
 def _drs_file(layout: str, suffix: str = ".sbn") -> Codec:
@@ -164,48 +168,6 @@ class Format(StrEnum):
     )
     ISI = "isi", _amr_file("isi", "Inline ~e.N markers and a header line. Hidden subjects go in an extra comment line.")
     IBM = "ibm", _amr_file("ibm", "Spans in ::node lines, by variable, and as JAMR has them.", is_offered=False)
-    IBM_TRAINING = _dialect(
-        ibm.TRAINING,
-        8,
-        ibm.looks_like_ibm,
-        "For IBM's transition parser: ~start,end after each node.",
-        holds_links=True,
-    )
-    CHINESE_AMR = _dialect(
-        chinese.TEXT,
-        9,
-        chinese.looks_like_chinese_amr,
-        "Variables and roles name their words. Leaves out hidden subjects.",
-        holds_links=True,
-    )
-    POINTER = _dialect(
-        parser_output.POINTERS, 10, parser_output.has_pointers, "Has no room for links. JAMR keeps them."
-    )
-    CHAT = _dialect(parser_output.CHAT, 11, parser_output.looks_like_chat, "Has no room for links. JAMR keeps them.")
-    MRP = (
-        "mrp",
-        Codec(
-            summary="MRP's JSON, with anchors. Leaves out hidden subjects and mentions.",
-            suffix=".mrp",
-            endings=(".mrp",),
-            shared_endings=(".json", ".jsonl"),
-            reader=_MRP,
-            write=mrp.write,
-            holds_amr=True,
-            holds_links=True,
-        ),
-    )
-    AMR_JSONL = (
-        "amr-jsonl",
-        replace(
-            _data_set(".jsonl", _AMR_JSON, datasets.write_json_lines),
-            shared_endings=(".jsonl", ".json"),
-            in_batches=True,
-        ),
-    )
-    AMR_JSON = "amr-json", _data_set(".json", _AMR_JSON, datasets.write_json_array)
-    AMR_CSV = "amr-csv", _data_set(".csv", _AMR_TABLE, partial(datasets.write_table, to="amr-csv"), ".csv", ".xlsx")
-    AMR_TSV = "amr-tsv", _data_set(".tsv", _AMR_TABLE, partial(datasets.write_table, to="amr-tsv"), ".tsv")
     XML = (
         "xml",
         Codec(
@@ -256,6 +218,44 @@ class Format(StrEnum):
             is_offered=True,
         ),
     )
+    MRP = (
+        "mrp",
+        Codec(
+            summary="MRP's JSON, with anchors. Leaves out hidden subjects and mentions.",
+            suffix=".mrp",
+            endings=(".mrp",),
+            shared_endings=(".json", ".jsonl"),
+            reader=_MRP,
+            write=mrp.write,
+            holds_amr=True,
+            holds_links=True,
+            is_offered=True,
+        ),
+    )
+    IBM_TRAINING = (
+        "ibm-training",
+        replace(
+            _dialect(_IBM_TRAINING, ibm.TRAINING),
+            summary="For IBM's transition parser, with a start and an end after each node. Leaves out other links.",
+            shared_endings=(".amr",),
+            holds_links=True,
+            is_offered=True,
+        ),
+    )
+    CHINESE_AMR = (
+        "chinese-amr",
+        replace(
+            _dialect(_CHINESE_AMR, chinese.TEXT),
+            summary="Variables and roles name their words. Leaves out hidden subjects.",
+            holds_links=True,
+        ),
+    )
+    POINTER = "pointer", _dialect(_POINTERS, POINTERS)
+    CHAT = "chat", _dialect(_CHAT, CHAT)
+    AMR_JSONL = "amr-jsonl", replace(_json_data_set(datasets.write_json_lines, ".jsonl", ".json"), in_batches=True)
+    AMR_JSON = "amr-json", _json_data_set(datasets.write_json_array, ".json")
+    AMR_CSV = "amr-csv", replace(_table_data_set("amr-csv", ".csv", ".xlsx"), is_offered=True)
+    AMR_TSV = "amr-tsv", _table_data_set("amr-tsv", ".tsv")
     JSONL = (
         "jsonl",
         Codec(

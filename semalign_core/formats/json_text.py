@@ -66,7 +66,7 @@ def flattened(data: Json | list[Any], prefix: str = "") -> Json:
     >>> flattened({"id": 1, "turns": [{"text": "Hi", "tags": ["a"]}]})
     {'id': 1, 'turns.0.text': 'Hi', 'turns.0.tags': ['a']}
     """
-    found = {}
+    found: Json = {}
     for key, value in data.items() if isinstance(data, dict) else enumerate(data):
         is_nested = isinstance(value, dict) or (isinstance(value, list) and value and isinstance(value[0], dict))
         if is_nested and prefix.count(".") < _DEEPEST:

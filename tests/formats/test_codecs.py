@@ -43,5 +43,14 @@ def test_a_formats_endings_choose_it(to):
 
 
 def test_the_app_offers_a_rare_format_only_for_a_corpus_that_came_in_it():
-    assert corpus.formats_for(False, Format.JAMR) == ["jamr", "isi", "leamr", "umr", "jsonl"]
+    assert corpus.formats_for(False, Format.JAMR) == [
+        "jamr",
+        "isi",
+        "leamr",
+        "umr",
+        "mrp",
+        "ibm-training",
+        "amr-csv",
+        "jsonl",
+    ]
     assert corpus.formats_for(True, Format.SBN_TSV) == ["sbn", "sbn-tsv", "jsonl"]

@@ -7,10 +7,12 @@ import random
 from collections import Counter
 from dataclasses import replace
 
+import openpyxl
 import pytest
 
+import semalign
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import codecs, corpus, jsonl
+from semalign_core.formats import TextFile, codecs, corpus, jsonl
 from semalign_core.formats.amr import triples
 from semalign_core.formats.codecs import Format
 from semalign_core.formats.losses import Loss
@@ -140,6 +142,28 @@ def test_other_columns_and_all_links_survive_a_conversion(to):
     [back] = read(write([record], Format(to)))
     assert back.layers == record.layers
     assert {"# ::split dev", "# ::column-note a : : b", "# ::note =see me"} <= set(back.header)
+
+
+def test_an_array_on_one_line_may_be_longer_than_a_line(tmp_path):
+    text = json.dumps([ROWS[0] | {"id": n, "more": [{"a": "x" * 5000}, {"b": 1}]} for n in range(500)])
+    (path := tmp_path / "dump.json").write_text(text, "utf-8")
+    records = read(TextFile(path))
+    assert [record.id for record in records if isinstance(record, Record)] == [str(n) for n in range(500)]
+    assert write(records, Format.AMR_JSON) == text
+
+
+def test_a_data_set_is_aligned_from_one_workbook_into_another(tmp_path):
+    semalign.dump(read(DATA_SETS["lines"][1]), tmp_path / "in.xlsx")
+    semalign.dump(semalign.align(semalign.load(tmp_path / "in.xlsx"), "en"), tmp_path / "out.xlsx")
+    names, first, *_ = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert names == (*ROWS[0], "tok", "alignments") and first[:6] == (*ROWS[0].values(), "Otters swim .")
+    assert links(semalign.load(tmp_path / "out.xlsx")[0]) == [("otter", "Otters"), ("swim-01", "swim")]
+
+
+def test_markers_in_a_cell_give_way_to_new_links():
+    [record] = read('{"text": "Otters swim", "amr": "(s / swim-01~e.1)"}')
+    assert links(record) == [("swim-01", "swim")]
+    assert links(read(write([proposed(record)], Format.AMR_JSONL))[0]) == [("swim-01", "Otters")]
 
 
 def test_columns_are_asked_for_where_they_cannot_be_told():

@@ -127,7 +127,7 @@ def table_writer(path: PurePath | None) -> RowWriter:
     """Return what writes one row for this file, and refuse an ending that promises something other than a table."""
     if path and (ending := uncompressed(Path(path)).suffix.lower()) in _NOT_TABLES:
         raise SemAlignError(
-            f"Names are written as a table, not as {ending}; choose .tsv, .csv or .xlsx", file=str(path)
+            f"Names are written as a table, not as {ending}; choose .tsv or .csv, or .xlsx", file=str(path)
         )
     return table.row_writer(path)
 
