@@ -60,7 +60,7 @@ export class GraphView {
     pane.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
     pane.addEventListener("pointerdown", (event) => event.button === 0 && this.#onPress(event));
     new ResizeObserver(() => this.#update()).observe(pane);
-    if (document.fonts.status === "loading") document.fonts.ready.then(() => this.#measureAgain());
+    document.fonts.addEventListener("loadingdone", this.#onFonts);
   }
 
   /** Open graphs as lessons explain them: every node by itself, and a DRG as the paper draws it. */
@@ -186,11 +186,13 @@ export class GraphView {
     this.reveal(this.#focus);
   }
 
-  #measureAgain() {
+  /** Measure again, now that the page's font has come. A pane that has left the page stops listening. */
+  #onFonts = () => {
     forgetWidths();
     this.#drawnFrom = "";
-    this.#update();
-  }
+    if (this.pane.isConnected) this.#update();
+    else document.fonts.removeEventListener("loadingdone", this.#onFonts);
+  };
 
   /**
    * Return those of a link's elements whose hosts are not in it, and which must therefore be drawn.
