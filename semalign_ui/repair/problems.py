@@ -44,8 +44,10 @@ def _signature(page: Page) -> dict[str, str]:
 def show_problems(page: Page, corpus: Corpus) -> None:
     problems = sorted(page.project.problems(corpus), key=lambda found: found[1])
     query = {"from": _FROM_HOME} | _signature(page)
+    has_files = len({problem.file for problem, _ in problems}) > 1
     rows = (
         [
+            *[problem.file] * has_files,
             problem.line or "",
             problem.record_id,
             problem.message if was_read else f"Unreadable: {problem.message}",
@@ -53,7 +55,7 @@ def show_problems(page: Page, corpus: Corpus) -> None:
         ]
         for problem, was_read in problems[:_MOST_SHOWN]
     )
-    show_table(["Line", "Id", "Problem", ""], rows)
+    show_table(["File"] * has_files + ["Line", "Id", "Problem", ""], rows)
     if len(problems) > _MOST_SHOWN:
         report = "".join(f"{problem.describe()}\n" for problem, _ in problems)
         label, stem = f"Download all {len(problems):,}", f"{corpus.name}-problems"

@@ -80,26 +80,27 @@ def test_nothing_is_left_out_cut_off_or_covered(browser):
 
 def test_folded_links_stay_editable_and_the_selection_comes_into_view(store, bench):
     things = "".join(f" :op{n} (t{n} / thing{n})" for n in range(2, 90))
-    text = f'# ::tok New York\n(a / and{things} :op1 (c / city :wiki "NY" :name (n / name :op1 "New" :op2 "York")))'
-    Imports(store).add("long", read(text), aligner_for("en"))
-    bench.open("long")
-    york = bench.part("#graph .constant").filter(has_text="York")
-    expect(bench.part('#graph [data-element="n"] .string-text')).to_have_text('"New York"')
-    expect(york).to_have_count(0)
+    city = '(c / city :wiki "NY" :name (n / name :op1 "New" :op2 "York"~e.1))'
+    Imports(store).add("long", read(f"# ::tok New York\n(a / and{things} :op1 {city})"), aligner_for("en"))
+    bench.open("long").press("Escape", "Shift+O")
+    constants = bench.part("#graph .constant > text")
+    expect(constants).to_have_text(['"New"', '"York"'])
+    bench.press("Shift+F")
+    expect(constants).to_have_text(['"NY"', '"New"', '"York"'])
+    bench.press("Shift+F")
 
-    bench.press("Shift+O")
-    expect(bench.node("n")).not_to_be_in_viewport()
-    bench.token(0).click()
-    expect(bench.node("n")).to_be_in_viewport()
-
-    bench.press("Escape", "Shift+F")
-    york.click()
-    york.click()  # the string alone, out of its fragment
+    bench.node("a").scroll_into_view_if_needed()
+    expect(constants.last).not_to_be_in_viewport()
     bench.token(1).click()
-    bench.press("Escape", "Shift+F")
-    expect(bench.part("#graph .constant > text")).to_have_text(['"New"', '"York"'])
-    expect(york).to_contain_class("linked")
+    expect(constants.last).to_be_in_viewport()
 
+    bench.press("Escape")
+    constants.last.click()
+    bench.press("Delete")
+    expect(bench.part('#graph [data-element="n"] .string-text')).to_have_text('"New York"')
+    expect(constants).to_have_count(0)
+
+    bench.press("Escape")
     bench.node("t40").click()
     bench.press("+", "+")
     assert bench.node("t40").evaluate(OFF_CENTRE) < 10
