@@ -63,12 +63,12 @@ def with_errors(document: list[str], rng: random.Random) -> list[str]:
 
 
 def as_one_document(document: list[str], times: int) -> list[str]:
-    """Return a document several times over, with its sentences and variables numbered through."""
+    """Return a document several times over, with its sentences and variables numbered apart."""
 
     def moved(sentence: str, by: int) -> str:
         return re.sub(r"(?m)\b(s|snt)(\d+)(?=[a-z]|$)", lambda found: f"{found[1]}{int(found[2]) + by}", sentence)
 
-    return [moved(sentence, turn * len(document)) for turn in range(times) for sentence in document]
+    return [moved(sentence, turn * 1000) for turn in range(times) for sentence in document]
 
 
 def fastest(run: Callable[[], list[float]]) -> tuple[float, str]:

@@ -11,6 +11,7 @@ from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import Documents, jsonl
 from semalign_core.model import AnyRecord
 from semalign_core.score import Disagreement, PairBy, RunOptions, Scores, Task
+from semalign_core.score.metrics import without_garbage_collection
 
 Side = FileName | Iterable[AnyRecord] | Iterable[str]
 By = Literal["id", "order"] | None
@@ -82,6 +83,7 @@ def _score(
     return report.systems["pred"]
 
 
+@without_garbage_collection()
 def _cut(task: Task, side: Side, role: str, lang: str, column: str) -> list[Any]:
     if isinstance(side, str) and ("\n" in side or " / " in side):
         raise SemAlignError("A string by itself names a file; put graphs in a list", file=role)

@@ -14,7 +14,7 @@ from semalign_core.errors import Problem, SemAlignError
 from semalign_core.formats import metadata, penman
 from semalign_core.formats.amr.reader import parse_lines, sentence_of
 from semalign_core.formats.decoding import normalise
-from semalign_core.formats.lines import Line, Piece, Place, Text, composed, numbered, overlong_record
+from semalign_core.formats.lines import Line, Piece, Place, Text, numbered, overlong_record
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, Patch, as_it_came, is_unedited
 from semalign_core.formats.sizes import LinkCounter
@@ -83,11 +83,6 @@ def split(text: Text, language: str = "") -> Iterator[Piece[AnyRecord]]:
         yield Piece(block.line, partial(read_block, block), Place("umr", block.line, block.last_line))
 
 
-def blocks(text: Text) -> Iterator[Block]:
-    """Yield each sentence's lines."""
-    return _blocks(composed(text))
-
-
 def outline(block: Block) -> Outline | None:
     """Return a sentence's outline, unless it has metadata, a fault or a size that only `read_block` deals with."""
     parts, (record_id, number, text) = _parts(block), _names(block)
@@ -123,7 +118,7 @@ def is_umr(record: Record) -> bool:
 def number_and_words(record: AnyRecord) -> tuple[int | None, list[str]]:
     """Return a sentence's number within its document, and its words, even if its graph cannot be read."""
     head = record.source if isinstance(record, BadRecord) else (record.umr or UmrBlocks()).head
-    block = next(_blocks(head), Block(1))
+    block = next(blocks(head), Block(1))
     _, number, text = _names(block)
     if isinstance(record, Record):
         return number, list(record.sentence.words or record.sentence.text.split())
@@ -168,7 +163,7 @@ def _rewrite(record: AnyRecord, text: str, number: int, losses: Counter[Loss]) -
     """Return the text that a record came from, with its edits."""
     if isinstance(record, BadRecord):
         return text
-    block = next(_blocks(normalise(text)), Block(1))
+    block = next(blocks(text), Block(1))
     original = read_block(block)
     if isinstance(original, BadRecord):
         return _write_record(record, number, losses)
@@ -228,10 +223,11 @@ def _merge_alignment(patch: Patch, block: Block, original: Record, record: Recor
     patch.insert(after, *(f"{variable}: {spans}" for variable, spans in missing.items()))
 
 
-def _blocks(text: Text) -> Iterator[Block]:
+def blocks(text: Text) -> Iterator[Block]:
+    """Yield each sentence's lines, with accents joined to their letters."""
     block, section, size = Block(1), "head", 0
     for number, line in numbered(text):
-        line = line.rstrip()
+        line = (line if line.isascii() else normalise(line)).rstrip()
         if is_comment := line[:1] == "#":
             is_rule = line.startswith("#####")
             if is_rule or (section != "head" and (_SENTENCE_NUMBER.match(line) or line.startswith("# meta-info"))):

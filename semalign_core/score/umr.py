@@ -59,6 +59,7 @@ class _Part(NamedTuple):
     tally: Counter[str]
 
 
+@without_garbage_collection()
 def score_systems(
     gold: Sequence[Any], outputs: Mapping[str, Sequence[Any]], metrics: Iterable[str], rules: Rules, run: RunOptions
 ) -> dict[str, Scores]:

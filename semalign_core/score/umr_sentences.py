@@ -24,6 +24,7 @@ from semalign_core.score.pairing import Summary
 from semalign_core.spool import Spool
 
 _BATCH_SIZE = 1000
+_MOST_IN_MEMORY = 5000  # sentences, of some 10 kB each
 _SENTENCE_OF_VARIABLE = re.compile(r"s(\d{1,9})\D")
 _DEFINED = re.compile(r"\(([^\s()]+) / ")
 
@@ -83,7 +84,9 @@ def read(entry: Any) -> Sentence:
 
 def read_side(entries: Sequence[Any], processes: int = 1) -> Side:
     """Read the entries, and find their documents."""
-    sentences, summaries = Spool[Sentence](), Spool[Summary]()
+    is_small = len(entries) <= _MOST_IN_MEMORY
+    sentences: list[Sentence] | Spool[Sentence] = [] if is_small else Spool()
+    summaries: list[Summary] | Spool[Summary] = [] if is_small else Spool()
     files: list[str] = []
     numbers, authorities = [], set()
     for sentence in chain.from_iterable(mapped(_read_batch, batched(entries, _BATCH_SIZE), processes, least=12)):

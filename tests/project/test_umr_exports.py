@@ -5,6 +5,7 @@ import re
 import pytest
 
 import semalign as api
+from semalign_core.formats.umr_relations import document_relations
 from semalign_core.model import Action, Alignment, Decision, Sentence, Status
 from semalign_core.project.imports import Imports
 from semalign_core.project.repairs import Repairer
@@ -111,3 +112,14 @@ def test_relations_that_lose_a_node_are_named_and_removed(desk):
     check_valid(exported())
     assert ":coref" not in exported()
     assert exported().count(":after") == 2
+
+
+def test_relations_to_a_sentence_that_is_left_out_wait_as_comments(desk):
+    load(desk, STORY)
+    desk.decide("snt1")
+    desk.decide("snt3")
+    check_valid(gold := exported("gold"))
+    assert "# with a sentence that is left out: :coref ((s2t :same-entity s3t))\n(s3s0 / sentence\n" in gold
+    load(desk, gold)
+    for old, new in zip(read(STORY), read(exported()), strict=True):
+        assert sorted(document_relations(new)) == sorted(document_relations(old))
