@@ -136,7 +136,7 @@ def rate(given: Layer, ours: Layer, record: Record, convention: Convention) -> L
 
 
 def with_alternatives(layer: Layer, ours: Layer) -> Layer:
-    """Return a layer with our alternatives for each node, after the words that the layer itself gives it."""
+    """Return a layer with our alternatives for each node: its own words first, and others that share out its doubt."""
     chosen = {node: Alternative((), confidence) for node, confidence in layer.unlinked.items()}
     for link in layer.of_kind(Kind.SUBGRAPH):
         chosen |= dict.fromkeys(link.elements, Alternative(link.tokens, link.confidence or 0))
@@ -145,7 +145,9 @@ def with_alternatives(layer: Layer, ours: Layer) -> Layer:
         if node not in chosen:  # the layer was stored without the confidence of its unlinked nodes
             unlinked[node] = next((one.probability for one in found if not one.tokens), 0.0)
         first = chosen.get(node) or Alternative((), unlinked[node])
-        alternatives[node] = (first, *(one for one in found if one.tokens != first.tokens))
+        others = [one for one in found if one.tokens != first.tokens]
+        share = (1 - first.probability) / (sum(one.probability for one in others) or 1)
+        alternatives[node] = (first, *(one._replace(probability=round(share * one.probability, 3)) for one in others))
     return replace(layer, unlinked=unlinked, alternatives=alternatives)
 
 

@@ -43,6 +43,7 @@ _MOST_RANKED = 300  # undecided items that one refit rates, so that its cost doe
 _KEPT_AHEAD = 12  # a tab has loaded ten items ahead, so their order stays
 _KEPT_BEHIND = 200
 _IDLE_SECONDS, _LONGEST_REST, _NICENESS = 300, 5, 10
+_PATIENCE = 20  # times its last refit's length, for which a model lets others go first
 
 
 class Learnt(NamedTuple):
@@ -190,12 +191,14 @@ class Trainer:
     """Keeps the app's models up to date, in turn, in one process of low priority that ends when it is idle.
 
     Decisions that come during a refit are learnt together by the next. It rests after each refit, so it
-    takes about half a core at most, however many annotators and tabs there are.
+    takes about half a core at most, however many annotators and tabs there are. Small models, which gain most from
+    each decision, go first.
     """
 
     def __init__(self) -> None:
         self._waiting: dict[Hashable, Learning] = {}
         self._noticed: dict[Hashable, Hashable] = {}
+        self._due: dict[Hashable, float] = {}
         self._has_work = threading.Condition()
         threading.Thread(target=self._run, name="trainer", daemon=True).start()
 
@@ -226,10 +229,13 @@ class Trainer:
 
     def _refit_next(self, fit: Callable[[_Task], _Fitted]) -> None:
         with self._has_work:
-            learning = self._waiting.pop(next(iter(self._waiting)))
+            key = min(self._waiting, key=lambda key: self._due.get(key, 0))
+            learning = self._waiting.pop(key)
         started = time.monotonic()
         learning.catch_up(fit)
-        time.sleep(min(time.monotonic() - started, _LONGEST_REST))
+        seconds = time.monotonic() - started
+        self._due[key] = started + _PATIENCE * seconds
+        time.sleep(min(seconds, _LONGEST_REST))
 
 
 def _fit_in_background(task: _Task) -> _Fitted:

@@ -1,4 +1,5 @@
 import json
+import time
 
 from playwright.sync_api import expect
 
@@ -34,7 +35,9 @@ def test_ten_corrections_in_a_new_language_improve_the_later_proposals(page, ben
             bench.drag(2, 4)
         bench.press("Enter")
     bench.expect_saved()
-    while "Learnt from 10" not in bench.part(".workbench").inner_text():
+    deadline = time.monotonic() + 120
+    while bench.part("#learnt").inner_text() != "Learnt from 10 sentences":  # each reply says what has been learnt
+        assert time.monotonic() < deadline
         bench.press("n", "p", pause=0.3)
     assert right(range(26, 31)) == 5
 
@@ -46,5 +49,6 @@ def test_ten_corrections_in_a_new_language_improve_the_later_proposals(page, ben
     card.get_by_role("button", name="More").click()
     page.get_by_role("menuitem", name="Convention").click()
     choose(page, "Convention", "isi")
+    page.screenshot(path="/tmp/learn/3.png")
     page.get_by_role("button", name="Change the convention").click()
     expect(card).to_contain_text("isi convention · 10 of 30 sentences gold")

@@ -243,4 +243,5 @@ def test_a_files_links_come_with_alternatives_and_its_unlinked_nodes_with_a_conf
     assert one.proposal[0].confidence >= 0.85
     assert one.unlinked["s1t"] < one.unlinked["s1a"] < 0.9  # the file says nothing of the first
     assert [alternative.tokens for alternative in one.alternatives["s1a"][:2]] == [(), (0,)]
+    assert sum(alternative.probability for alternative in one.alternatives["s1a"]) == pytest.approx(1, abs=0.01)
     assert one.record.layer().unlabelled == {"s1t"}
