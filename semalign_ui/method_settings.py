@@ -24,6 +24,7 @@ from semalign_core.align import (
 from semalign_core.errors import SemAlignError
 from semalign_core.paths import typed_path
 from semalign_core.text.encoder import SUGGESTED_ENCODER
+from semalign_ui.display import literal
 
 _METHODS = {
     Method.SEMALIGN: "SemAlign",
@@ -68,12 +69,13 @@ def convention_input(key: str, current: Convention | None = None) -> Callable[[]
     offered |= {name: load_convention(name) for name in convention_names()}
     if current and not current.is_shipped:
         offered[f"{current.name} (your own)"] = current
-    name = st.selectbox(
+    name = st.radio(
         "Convention",
         list(offered),
         list(offered.values()).index(current),
-        lambda name: f"{name}: {one.summary}" if (one := offered[name]) and one.summary else name,
+        literal,
         key=f"convention-{key}",
+        captions=[literal(one.summary) if one else "" for one in offered.values()],
     )
     own = st.file_uploader("Or a convention of your own, as a TOML file", key=f"own-convention-{key}")
     return lambda: _read_as_file(own, ".toml", load_convention) if own else offered[name]

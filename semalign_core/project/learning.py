@@ -138,7 +138,7 @@ class Learning:
 
     def _gold(self, connection: Connection) -> tuple[Basis, str | None, list[int]]:
         """Return the aligner's basis, a digest of all that is learnt from, and the gold decisions, the oldest first."""
-        basis, found = Basis.read(connection, self.corpus.id, self.annotator), []
+        basis, found = Basis.read(connection, self.corpus.id, self.annotator), list[int]()
         if self.corpus.kind.has_alignments and self.annotator not in ("", FINAL):
             own = states.alias()
             is_decided = exists().where(own.c.item_id == states.c.item_id, own.c.annotator == self.annotator)
@@ -153,7 +153,7 @@ class Learning:
     def _task(self, connection: Connection, basis: Basis, gold: list[int], undecided: list[int]) -> _Task:
         query = select(decisions.c.id, items.c.id, items.c.record, decisions.c.links, decisions.c.author == FROM_FILE)
         rows = connection.execute(query.join_from(decisions, items).where(decisions.c.id.in_(gold)))
-        decided = {decision_id: tuple(rest) for decision_id, *rest in rows}
+        decided = {key: (item_id, text, links, bool(is_given)) for key, item_id, text, links, is_given in rows}
         query = select(items.c.id, items.c.record, *PROPOSAL_COLUMNS).where(items.c.id.in_(undecided))
         return _Task(
             Recipe.read(connection, basis._replace(learnt=None)),

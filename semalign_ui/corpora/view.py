@@ -97,13 +97,14 @@ def _own_progress(corpus: Corpus, own: Progress, share: int | None) -> None:
     unfinished = {Status.DRAFT: "edited", Status.SKIPPED: "skipped", Status.FLAGGED: "flagged"}
     facts = [
         "English to Chinese" if corpus.kind is NAMES else load_language(corpus.language).name,
-        *[f"{corpus.convention.name} convention"] * corpus.kind.has_alignments,
         f"{own.gold_count:,} of {'your ' if share else ''}{counted(size, unit)} gold",
         *[f"{corpus.idle_count:,} more with no name to review"] * bool(corpus.kind is NAMES and corpus.idle_count),
         *(f"{count:,} {word}" for status, word in unfinished.items() if (count := own.statuses[status])),
     ]
     if not share and own.counts("span").gold:
         facts.append(f"proposals' span F1 {100 * own.counts('span').f1:.1f}")
+    if corpus.kind.has_alignments:
+        facts.append(f"{corpus.convention.name} convention")
     st.progress(min(own.gold_count / max(size, 1), 1.0), literal(" · ".join(facts)))
 
 
@@ -140,7 +141,7 @@ def _more(page: Page, corpus: Corpus) -> None:
         finish(f"{corpus.name} is now under Removed corpora, with all its decisions.")
 
 
-@st.dialog("Convention")
+@st.dialog("Convention", width="medium")
 def _convention_dialog(page: Page, corpus: Corpus) -> None:
     page.check()
     outcome = st.container()

@@ -1,11 +1,12 @@
 import json
+import re
 import time
 
 from playwright.sync_api import expect
 
 from semalign_core.paths import RESOURCES
 from tests import basque
-from tests.browser.driving import choose, upload
+from tests.browser.driving import settle, upload
 
 
 def test_ten_corrections_in_a_new_language_improve_the_later_proposals(page, bench):
@@ -48,7 +49,7 @@ def test_ten_corrections_in_a_new_language_improve_the_later_proposals(page, ben
     assert json.loads(download.value.path().read_text("utf-8"))["language"] == "eu"
     card.get_by_role("button", name="More").click()
     page.get_by_role("menuitem", name="Convention").click()
-    choose(page, "Convention", "isi")
-    page.screenshot(path="/tmp/learn/3.png")
+    page.get_by_role("dialog").get_by_text("isi", exact=True).click()
+    settle(page)
     page.get_by_role("button", name="Change the convention").click()
-    expect(card).to_contain_text("isi convention · 10 of 30 sentences gold")
+    expect(card).to_contain_text(re.compile("10 of 30 sentences gold.*isi convention"))

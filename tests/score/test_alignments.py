@@ -1,13 +1,16 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from semalign_core.align.corpus import align
 from semalign_core.errors import SemAlignError
+from semalign_core.model import Alignment, Layer
 from semalign_core.score.alignments import score_alignments
 from semalign_core.score.metrics import Counts
+from tests import basque
 from tests.support import AMR_DATA, SHARED, aligner_for, needs_data, read, read_shared, write
 
 GRAPH = '(v / visit-01 :ARG1 (c / city :name (n / name :op1 "New" :op2 "York")))'
@@ -111,3 +114,11 @@ def test_equals_the_independent_scorer(language, tmp_path):
 def test_repeated_ids_are_told_apart_by_their_sentences():
     other = record("0-1|0", graph="(g / go-02)", tokens="Go")
     assert totals(record(RIGHT), other + record(RIGHT) + other)["span"] == Counts(2, 2, 2)
+
+
+def test_umr_is_scored_in_its_convention_and_only_on_the_nodes_that_its_gold_labels():
+    gold = read(basque.corpus(1, linked=1).replace("s1t: 2-2\n", ""))
+    [record] = read(basque.corpus(1, linked=1))
+    constant = Alignment((5,), frozenset({record.graph.nodes[-1].id}))
+    scores = score_alignments(gold, [replace(record, layers=(Layer((*basque.gold(1), constant)),))])
+    assert (scores.totals["span"], "|convention:umr|" in scores.signature) == ((2, 2, 2), True)
