@@ -11,7 +11,7 @@ from semalign_core.align import HOW_TO_GET_VECTORS, THRESHOLD, Backend, Settings
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, aligned_table, keep_apart, warn, write_output
 from semalign_core.errors import SemAlignError, blaming
-from semalign_core.formats import Documents, read, read_text
+from semalign_core.formats import Documents, read
 from semalign_core.formats.pairs.reader import is_pair_table, read_pairs
 from semalign_core.formats.table import row_writer
 from semalign_core.model import Labels, Record
@@ -211,11 +211,11 @@ def _on_files(paths: list[Path], encoding: str) -> Agreement:
     for path in paths:
         name = labels.take(str(path))
         with blaming(path):
-            text = read_text(path, encoding)
-            if is_pair_table(text):
+            first = next(iter(documents := Documents(path, encoding)))
+            if is_pair_table(text := first.text.read() if documents.is_lone else ""):
                 tables[name] = read_pairs(text)
             else:
-                graphs[name] = list(read(text))
+                graphs[name] = list(read(text or documents))
         for entry in tables.get(name) or graphs[name]:
             for problem in entry.problems:
                 warn(problem.describe(str(path)))

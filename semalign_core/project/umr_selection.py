@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from semalign_core.formats import jsonl, umr
-from semalign_core.formats.umr_relations import read_relations, write_relations
+from semalign_core.formats.umr_relations import DocumentRelation, read_relations, write_relations
 from semalign_core.model import Record
 
 _SET_ASIDE = "# with a sentence that is left out:"
@@ -46,7 +46,7 @@ def without_sentences(record: Record, absent: Collection[int]) -> Record:
     if not record.umr or not (named := re.search(r"\(\s*([^\s()/]+)\s*/", annotation := record.umr.document)):
         return record
     relations, strays = read_relations(annotation.replace(_SET_ASIDE, ""))
-    aside, kept = [], []
+    aside, kept = list[DocumentRelation](), list[DocumentRelation]()
     for relation in relations:
         ends = filter(None, map(_VARIABLE.match, (relation.source, relation.target)))
         is_lost = any(int(end[1]) in absent and end.string not in record.graph.node for end in ends)

@@ -180,11 +180,11 @@ def _count(names: list[str], seconds: float, authority: Authority | None, docume
 
 
 def _labels(document: _Document) -> Iterator[str]:
-    """Yield the sentences' ids, with the document's name where they only count its sentences."""
+    """Yield the sentences' ids, each after its document's name, since documents often use the same."""
     labels = Labels()
     for gold, pred in document.pairs:
         label = labels.take(gold.summary.id or pred.summary.id)
-        yield f"{document.name}:{label}" if document.name and re.fullmatch(r"(snt)?[\d~]+", label) else label
+        yield f"{document.name}:{label}" if document.name else label
 
 
 def _mappings(pairs: list[_Pair], seconds: float) -> list[dict[int, int]]:

@@ -56,12 +56,14 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
     bar.space("stretch")
     with bar.popover("More options", icon=":material/tune:"):
         encoding = choose_encoding("score-encoding", lasts=True)
+        gold_column, column = (_choose_column(side) if task is Task.AMR else "" for side in ("gold", "predicted"))
 
-    def uploaded(file: UploadedFile) -> Input:
-        return Input(file.name, (file.file_id, encoding), partial(uploaded_documents, [file], encoding))
+    def uploaded(file: UploadedFile, column: str) -> Input:
+        text = partial(uploaded_documents, [file], encoding, columns={"graph": column} if column else None)
+        return Input(file.name, (file.file_id, encoding, column), text)
 
     if gold_files or not gold_name:
-        gold = next(map(uploaded, gold_files), None)
+        gold = uploaded(gold_files[0], gold_column) if gold_files else None
     elif task is Task.ALIGNMENTS:
         gold = _stored_reference(page, corpora[gold_name], below_left)
     elif task is Task.UMR:
@@ -69,8 +71,13 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
     else:
         gold = _stored(page, corpora[gold_name], task)
     labels = Labels()
-    systems = [*map(uploaded, files), *(_stored(page, corpora[name], task) for name in names)]
+    systems = [*(uploaded(file, column) for file in files), *(_stored(page, corpora[name], task) for name in names)]
     return gold, [system._replace(name=labels.take(system.name)) for system in systems]
+
+
+def _choose_column(side: str) -> str:
+    hint = "For a data set that has several columns of graphs."
+    return st.text_input(f"Column of {side} graphs", key=f"score-{side}-column", help=hint, persist_state="session")
 
 
 def _kept_uploads(

@@ -224,3 +224,9 @@ def test_a_line_lost_from_real_output_is_found(lost):
     pred = list(Task.DRS.cut("\n".join([*lines[:lost], *lines[lost + 1 :]]) + "\n\n"))
     with pytest.raises(SemAlignError, match=f"part at record {lost + 1:,},"):
         Task.DRS.report(gold, {"": pred}, ["well_formed"])
+
+
+def test_two_columns_of_one_data_set_are_scored_against_each_other(tmp_path):
+    table = tmp_path / "both.csv"
+    table.write_text("sentence,amr,parsed\nOtters,(o / otter),(o / otter)\nOwls,(o / owl),(o / oak)\n")
+    assert api.score_amr(table, table, gold_column="amr", pred_column="parsed").totals["smatch"] == (3, 4, 4)
