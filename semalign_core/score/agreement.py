@@ -48,6 +48,7 @@ class Contested(NamedTuple):
 
 @dataclass
 class Agreement:
+    convention: str = ""  # in which links are counted; names have none
     items: int = 0
     unanimous: int = 0
     pairs: dict[tuple[str, str], dict[str, Counts]] = field(default_factory=dict)
@@ -58,7 +59,8 @@ class Agreement:
     @property
     def signature(self) -> str:
         annotators = {name for pair in self.pairs for name in pair}
-        return f"agreement|annotators:{len(annotators)}|items:{self.items}|alpha:nominal|semalign:{VERSION}"
+        counted_in = f"convention:{self.convention}|" if self.convention else ""
+        return f"agreement|{counted_in}annotators:{len(annotators)}|items:{self.items}|alpha:nominal|semalign:{VERSION}"
 
     @property
     def totals(self) -> dict[str, Counts]:
@@ -128,9 +130,9 @@ def judge_names(item_id: str, zh: str, english: list[str], spellings: Mapping[st
     return Judgement(item_id, sets, units, len(set(map(tuple, spellings.values()))) == 1)
 
 
-def agreement(judgements: Iterable[Judgement]) -> Agreement:
+def agreement(judgements: Iterable[Judgement], convention: str = "") -> Agreement:
     """Return the agreement over the items that at least two annotators have."""
-    found = Agreement()
+    found = Agreement(convention)
     totals, disputed = Counter[str](), Counter[str]()
     examples: dict[str, str] = {}
     values = []
@@ -197,7 +199,7 @@ def agree_on_links(files: Mapping[str, Sequence[AnyRecord]], notes: list[str]) -
                     notes.append(error.message)
             yield judge_links(first.id or f"line {first.line}", first.graph, opinions, convention)
 
-    return _required(agreement(judgements()), notes)
+    return _required(agreement(judgements(), convention.name), notes)
 
 
 def agree_on_names(files: Mapping[str, Sequence[Pair]], notes: list[str]) -> Agreement:

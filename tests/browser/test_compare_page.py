@@ -48,7 +48,9 @@ def test_the_reference_is_chosen_once_there_is_gold_too(store, page, bench):
     for box in ("Stored gold", "Stored systems"):
         choose(page, box, "labelled")
     page.keyboard.press("Escape")
-    expect(page.get_by_text("Against labelled (your gold). alignments|pairing:id|pairs:1|")).to_be_visible()
+    expect(
+        page.get_by_text("Against labelled (your gold). alignments|convention:jamr|pairing:id|pairs:1|")
+    ).to_be_visible()
     page.get_by_text("The file's alignments").click()
     expect(page.get_by_text("pairs:2|")).to_be_visible()
 

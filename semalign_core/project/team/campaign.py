@@ -184,8 +184,9 @@ class Campaign:
 
     def agreement(self) -> Agreement:
         """Measure agreement on the items that several annotators have read and accepted."""
+        convention = self._corpus.convention.name if self._corpus.kind.has_alignments else ""
         with self._store.reading() as connection:
-            return agreement(self._judgements(connection))
+            return agreement(self._judgements(connection), convention)
 
     def disputes(self) -> Queue:
         """Return the queue of the items that there are to adjudicate, or that have been."""
