@@ -6,12 +6,14 @@
 import { commandButton } from "./commands.js";
 import { element, nearestData } from "./dom.js";
 import { DoubtWalk, MOST_CHOICES } from "./doubts.js";
-import { LinkBench } from "./link_bench.js";
+import { keyOn, LinkBench } from "./link_bench.js";
 import { hideButton, percent } from "./link_panels.js";
 import { STATE_SIGNS, sameTokens } from "./links.js";
-import { overlaps } from "./lists.js";
+import { overlaps, without } from "./lists.js";
 import { namesOf, plural, wordsOf } from "./wording.js";
 import { mounting } from "./workbench.js";
+
+const ROW_CHARACTERS = 64;
 
 export class AlignBench extends LinkBench {
   /** @override */
@@ -57,6 +59,13 @@ export class AlignBench extends LinkBench {
       .map((claim) => ({ ...claim, source: claim, state: "doubtful", look: "doubtful missed", badge: "?" }));
   }
 
+  /** Each fix's key, on its node. @override */
+  get graphKeys() {
+    return this.selection.fixes.flatMap((fix, at) =>
+      fix ? [keyOn(fix.claim.elements[0], `${MOST_CHOICES + at + 1}`)] : [],
+    );
+  }
+
   /** @override */
   paint() {
     this.selection.followProposal();
@@ -71,15 +80,17 @@ export class AlignBench extends LinkBench {
     this.replaceIfChanged("fixes", this.#fixButtons());
   }
 
-  /** Number the first word of each alternative. @override */
+  /** Number each alternative on the first word that no likelier one has. @override */
   tokenKeys() {
     const { lettered, tokens, choices } = this.selection;
     const keys = super.tokenKeys();
-    for (const [index, choice] of lettered || tokens.length || (choices.length < 3 && choices[0]?.tokens.length)
-      ? []
-      : choices.entries()) {
-      const [first] = choice.tokens;
-      if (first !== undefined) keys.set(first, `${keys.get(first) ?? ""} ${index + 1}`.trim());
+    if (lettered || tokens.length) return keys;
+    for (const [index, choice] of choices.entries()) {
+      const [word] = without(
+        choice.tokens,
+        choices.slice(0, index).flatMap((likelier) => likelier.tokens),
+      );
+      if (index && word !== undefined) keys.set(word, String(index + 1));
     }
     return keys;
   }
@@ -107,7 +118,7 @@ export class AlignBench extends LinkBench {
   #fixButtons() {
     const { item } = this.session;
     const { fixes } = this.selection;
-    return fixes.some(Boolean)
+    return Object.keys(item.alternatives).length
       ? fixes.map((fix, at) => {
           if (!fix) return element("span");
           const [name, number] = [namesOf(item, fix.claim.elements), MOST_CHOICES + at + 1];
@@ -153,18 +164,32 @@ export class AlignBench extends LinkBench {
       !this.progress.isBlind &&
         element("span", { class: `left ${openDoubts.length ? "some" : ""}` }, this.#doubtsLeft()),
     );
-    const others = [commandButton("letterWords", "Another word"), hideButton(this.selection)];
+    const buttons = [...choices.map(button), commandButton("letterWords", "Other"), ...hideButton(this.selection)];
     return element(
       "div",
       { class: "choices" },
       heading,
-      element("div", { class: "buttons" }, choices.map(button), others),
+      inRows(buttons).map((row) => element("div", { class: "buttons" }, row)),
     );
   }
 }
 
-/** @param {LinkItem} item @param {Alternative} alternative */
-const spanText = (item, { tokens }) =>
-  tokens.length ? element("bdi", {}, wordsOf(item, tokens)) : element("i", {}, "no word");
+/** Return buttons in one row or, if they have much text, in two of about the same length. @param {HTMLElement[]} buttons */
+function inRows(buttons) {
+  const length = (/** @type {HTMLElement[]} */ row) =>
+    row.reduce((sum, button) => sum + 6 + button.textContent.length, 0);
+  if (length(buttons) < ROW_CHARACTERS) return [buttons];
+  const cut = 1 + buttons.findIndex((_, at) => length(buttons.slice(0, at + 1)) > 0.4 * length(buttons));
+  return [buttons.slice(0, cut), buttons.slice(cut)];
+}
+
+/** Return an alternative's words, each by itself, so that all are shortened alike where room is short. @param {LinkItem} item @param {Alternative} alternative */
+function spanText(item, { tokens }) {
+  if (!tokens.length) return element("i", {}, "no word");
+  const words = wordsOf(item, tokens)
+    .split(" ")
+    .map((word) => [element("bdi", {}, word), " "]);
+  return element("span", { class: "span", dir: item.isRightToLeft ? "rtl" : "ltr" }, words);
+}
 
 export default mounting(AlignBench);

@@ -32,6 +32,7 @@ export class Context {
     if (item !== session.item) return;
     this.#answer = answer;
     this.paint();
+    this.bench.reveal(); // the list has less room now
   }
 
   paint() {

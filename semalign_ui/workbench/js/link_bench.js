@@ -20,6 +20,9 @@ const HOVERABLE = "[data-element], [data-token], [data-link], [data-option]";
 const letterAt = (index) =>
   LETTERS[index].startsWith("Shift") ? LETTERS[index].slice(-1) : LETTERS[index].toLowerCase();
 
+/** Return what the graph paints for a node that wears a key. @param {string} id @param {string} key */
+export const keyOn = (id, key) => ({ elements: [id], look: "unaligned letter", badge: key });
+
 /** @template {LinkItem} [I=LinkItem] @extends {Workbench<I>} */
 export class LinkBench extends Workbench {
   /** @override */
@@ -36,7 +39,7 @@ export class LinkBench extends Workbench {
   #emptyItem = null;
   /** @type {HTMLElement | null} */
   #pointedPart = null;
-  #hasLetteredNodes = false;
+  #paintedKeys = "";
 
   /** @param {HTMLElement} root @param {Setting} setting @param {string[]} traits */
   constructor(root, setting, traits) {
@@ -90,15 +93,24 @@ export class LinkBench extends Workbench {
     fill(this.part("legend"), legendSamples(this.legend));
   }
 
-  /** Paint the links or, while a node is being chosen by its letter, the letters. */
-  paintGraph() {
+  /** The keys that nodes wear, unless they wear letters. @returns {ReturnType<typeof keyOn>[]} */
+  get graphKeys() {
+    return [];
+  }
+
+  /** Paint the links and the keys. While a node is being chosen by its letter, letters are the only badges. */
+  paintGraph({ ifKeysChanged = false } = {}) {
+    const { selection } = this;
+    const isLettered = selection.lettered === "nodes";
+    const letter = (/** @type {string} */ id, /** @type {number} */ at) =>
+      this.graph.isDrawn(id) ? [keyOn(id, letterAt(at))] : [];
+    const keys = isLettered ? selection.letteredNodes.flatMap(letter) : this.graphKeys;
+    if (ifKeysChanged && JSON.stringify(keys) === this.#paintedKeys) return;
+    this.#paintedKeys = JSON.stringify(keys);
     const styles = [...this.links, ...this.missed];
-    this.#hasLetteredNodes = this.selection.lettered === "nodes";
-    if (!this.#hasLetteredNodes) return this.graph.paint(styles);
-    const letters = this.selection.letteredNodes.flatMap((id, at) =>
-      this.graph.isDrawn(id) ? [{ elements: [id], look: "letter", badge: letterAt(at) }] : [],
-    );
-    this.graph.paint([...styles.map((style) => ({ ...style, badge: "" })), ...letters]);
+    const hasKey = (/** @type {string} */ id) => isLettered || keys.some(({ elements }) => elements[0] === id);
+    const badged = styles.map((style) => (style.elements.some(hasKey) ? { ...style, badge: "" } : style));
+    this.graph.paint([...badged, ...keys]);
   }
 
   /** @returns {Record<string, string>} */
@@ -241,9 +253,9 @@ export class LinkBench extends Workbench {
   /** Light what is pointed at or selected, on the sentence, the graph, the list and the text. @override */
   highlight() {
     const id = this.hovered?.element;
-    const { elements, tokens, lettered } = this.selection;
+    const { elements, tokens } = this.selection;
     const [pointed, chosen] = [this.#pointed(), this.#chosen()];
-    if (this.#hasLetteredNodes !== (lettered === "nodes")) this.paintGraph();
+    this.paintGraph({ ifKeysChanged: true });
     const lit = [...pointed, ...chosen, ...this.linksInFocus];
     const selectedTokens = [...tokens, ...this.drag.tokens];
     /** @param {string} name @param {unknown[]} litValues @param {unknown[]} selectedValues */
