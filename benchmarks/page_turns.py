@@ -1,18 +1,23 @@
 """How fast the Align page responds, on a small store and on one of 60,000 sentences, beside a plain Streamlit page.
 
 python -m benchmarks.page_turns ../shared/data/amr/amr-br.txt [DATABASE]
+python -m benchmarks.page_turns --long ../shared/data
 
 A database that `scaling --keep` has left takes the place of the 60,000 sentences.
+`--long` times the turn alone, on news in UMR, biomedical AMR and whole documents in DRS.
 """
 
 import itertools
+import os
 import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from semalign_core.formats.decoding import read_text
 from semalign_core.project.imports import Imports
@@ -21,6 +26,7 @@ from tests.browser.driving import LAPTOP, App, Workbench, launch
 from tests.support import aligner_for, read
 
 TURNS = 60
+LONG = ("gold/en-umr.input.umr", "layouts/bio-aligned.amr", "drs/pmb5/en.long.sbn")
 PEER = Path(__file__).with_name("plain_streamlit_page.py")
 
 # Listens before the app does, which may finish drawing within its own listener.
@@ -61,7 +67,7 @@ def measure(page: Page, corpus: str = "corpus") -> dict[str, float]:
     page.evaluate("() => { const send = WebSocket.prototype.send;"
                   " WebSocket.prototype.send = function (data) { noteSend(); send.call(this, data); }; }")  # fmt: skip
     found["hover"] = median_ms(page, "#hint", "pointerover", lambda turn: bench.token(5 + turn % 2).hover())
-    found["select"] = median_ms(page, "#hint", "keydown", lambda turn: bench.press(str(1 + turn % 2)))
+    found["select"] = median_ms(page, "#hint", "keydown", lambda turn: bench.press("ArrowDown"))
     found["messages to the server while hovering and selecting"] = len(sent)
     return found
 
@@ -73,19 +79,47 @@ def measure_peer(page: Page) -> dict[str, float]:
     return {"accept and next": median_ms(page, "[data-testid=stGraphVizChart]", "click", lambda _: click())}
 
 
+@contextmanager
+def page_of(app: App, browser: Browser) -> Iterator[Page]:
+    app.start()
+    try:
+        with browser.new_context(viewport=LAPTOP, base_url=app.url) as context:
+            context.add_init_script(NOTE_EVENTS)
+            yield context.new_page()
+    finally:
+        app.kill()
+
+
+def time_long_sentences(data: Path) -> None:
+    """Print the median turn, and the processor time of the browser's main thread, which also covers the reply."""
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        database = Path(folder, "long.db")
+        for name in LONG:
+            records = itertools.islice(itertools.cycle(read(read_text(data / name))), TURNS + 10)
+            Imports(Store(database)).add(Path(name).name, records, aligner_for("en"))
+        with page_of(App(database), launch(playwright)) as page:
+            tools = page.context.new_cdp_session(page)
+            tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+            def busy_ms() -> float:
+                metrics = tools.send("Performance.getMetrics")["metrics"]
+                return next(1000 * metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+            for name in LONG:
+                bench, before = Workbench(page).open(Path(name).name), busy_ms()
+                turn = median_ms(page, "#label", "keydown", lambda _, bench=bench: bench.press("Enter"))
+                busy = (busy_ms() - before) / TURNS
+                print(f"{name}: {turn:.0f} ms a turn, {busy:.0f} ms of processor; load {os.getloadavg()[0]:.1f}")
+
+
 def main(path: Path, kept: Path | None = None) -> None:
     records = read(read_text(path))
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser, results = launch(playwright), {}
 
         def run(name: str, app: App, how) -> None:
-            app.start()
-            try:
-                with browser.new_context(viewport=LAPTOP, base_url=app.url) as context:
-                    context.add_init_script(NOTE_EVENTS)
-                    results[name] = how(context.new_page())
-            finally:
-                app.kill()
+            with page_of(app, browser) as page:
+                results[name] = how(page)
 
         for size in (len(records),) if kept else (len(records), 60_000):
             database = Path(folder, f"{size}.db")
@@ -104,4 +138,7 @@ def main(path: Path, kept: Path | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    if sys.argv[1] == "--long":
+        time_long_sentences(Path(sys.argv[2]))
+    else:
+        main(*map(Path, sys.argv[1:]))

@@ -14,16 +14,32 @@ import { namesOf, plural, wordsOf } from "./wording.js";
 import { mounting } from "./workbench.js";
 
 const ROW_CHARACTERS = 64;
+const REFIT_MS = 4000;
 
 export class AlignBench extends LinkBench {
   /** @override */
   selection = new DoubtWalk(this.session);
   /** The confirmed claims as they were last painted. @type {Claim[]} */
   #painted = [];
+  #hasHadFixes = false;
+  #refitTimer = 0;
 
   /** @param {HTMLElement} root @param {Setting} setting */
   constructor(root, setting) {
     super(root, setting, ["corpus", "doubts"]);
+  }
+
+  /** @override */
+  show() {
+    this.#hasHadFixes = false;
+    super.show();
+  }
+
+  /** Ask again once the learner has had time for this sentence, so that the next proposal gains from it. @override */
+  accept() {
+    clearTimeout(this.#refitTimer);
+    this.#refitTimer = setTimeout(() => this.session.connection.sendSoon(), REFIT_MS);
+    return super.accept();
   }
 
   /** @override @returns {Record<string, string>} */
@@ -114,11 +130,12 @@ export class AlignBench extends LinkBench {
     return [text, commandButton("doubt", this.selection.openDoubts.length ? "Next doubt" : "Least sure")];
   }
 
-  /** A key that has no fix keeps its place, so that the others stay where they were. */
+  /** A key that has no fix keeps its place, so that the others and the list stay where they were. */
   #fixButtons() {
     const { item } = this.session;
     const { fixes } = this.selection;
-    return Object.keys(item.alternatives).length
+    this.#hasHadFixes ||= fixes.some(Boolean);
+    return this.#hasHadFixes
       ? fixes.map((fix, at) => {
           if (!fix) return element("span");
           const [name, number] = [namesOf(item, fix.claim.elements), MOST_CHOICES + at + 1];
