@@ -108,6 +108,7 @@ def test_damage_to_a_file_ends_in_records_that_are_written_back_or_in_a_message(
     [
         *((name, '"Ana\\")))"', '"Ana\\")))') for name in ("lines", "stream", "indented")),
         ("indented", '"Ana\\")))"\n  }', '"Ana\\")))"'),
+        ("csv", '"Ana"")))"', '"Ana"")))'),
         ("csv", '"(w / wait', "(w / wait"),
         ("tsv", "Ana did not wait, sadly.", ""),
         ("pointer", "</lit> ) ) )", "</lit> ) )"),
@@ -205,6 +206,11 @@ def test_a_chat_transcript_has_its_sentences_on_labelled_lines_or_none():
     assert [record.sentence.text for record in read(text)] == SENTENCES
     bare = "".join(f"Here is one:\n```\n{graph}\n```\nIt has (a / root).\n" for graph in GRAPHS)
     assert [entry.triples for entry in triples.read_entries(bare)] == [e.triples for e in triples.read_entries(PENMAN)]
+
+
+def test_prose_under_a_header_is_told_from_a_wrapped_sentence():
+    assert read(f"# ::snt Otters swim\nHere is the AMR:\n{GRAPHS[0]}")[0].graph.text == GRAPHS[0]
+    assert "on one line" in read(f"# ::snt Otters swim\nas follows:\n{GRAPHS[0]}")[0].problems[0].message
 
 
 def test_ibms_spans_have_a_start_and_an_end_and_isis_lists_stay_lists():

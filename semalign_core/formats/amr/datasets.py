@@ -53,6 +53,12 @@ class _Layout(NamedTuple):
         if not self.delimiter:
             return json_text.flattened(json_text.loads_object(text))
         cells = table.cells_in(text, self.delimiter, _is_never_quoted)
+        if (
+            self.delimiter != "\t"
+            and '"' in text
+            and len(table.cells_of(text + self.delimiter, self.delimiter)) == len(cells)
+        ):
+            raise SemAlignError('A cell of the row begins with a quote, and has none at its end; add a "')
         if any(map(str.strip, cells[len(self.names) :])):
             message = f"The row has {len(cells)} cells, but the header has {len(self.names)}; a quote may be missing"
             raise SemAlignError(message)

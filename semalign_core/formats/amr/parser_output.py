@@ -30,7 +30,10 @@ _BEFORE_GRAPH = re.compile(rf"(?:\s*+\d++[.)]|(?P<label>[^\s(:][^(]{{0,200}}:))?
 _GRAPH_LABEL = re.compile(r"\b(?:amr|graph|penman|output|answer|parse)\b", re.IGNORECASE)
 _PART = re.compile(r'"[^"]*"|[()]')
 _ROLE_OR_END = re.compile(r"\s*[:)]")
-_PROSE_UNDER_HEADER = re.compile(rf"^# ::.*\n\s*+[^#\s(].*:\**\n\s*+{_NODE}", re.MULTILINE)
+# Other text there may be the rest of a sentence that was wrapped.
+_PROSE_UNDER_HEADER = re.compile(
+    rf"^# ::.*\n\s*+(?![#(])(?=.*?(?i:{_GRAPH_LABEL.pattern})).*:\**\n\s*+{_NODE}", re.MULTILINE
+)
 
 
 def has_pointers(head: str) -> bool:
