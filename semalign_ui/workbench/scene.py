@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from semalign_core.align import amr
 from semalign_core.align.conventions import Convention, load_convention
+from semalign_core.formats.penman import unquoted
 from semalign_core.model import UNLINKED, Edge, Graph, Node, NodeKind
 
 _MEMBER = ":member"
@@ -20,7 +21,7 @@ def scene(graph: Graph, convention: Convention | None = None) -> list[Json]:
         part: Json = {
             "id": node.id,
             "kind": "box" if _is_box(node, graph) else node.kind.value,
-            "text": graph.name_of(concept.id),
+            "text": _text(concept, graph),
         }
         if edge:
             role = "" if edge.role == UNLINKED else graph.name_of(edge.id)
@@ -40,6 +41,13 @@ def folded(graph: Graph, convention: Convention | None = None) -> dict[str, str]
     own = (convention or load_convention()).own_nodes(graph)
     constants = (node.id for node in graph.nodes if node.kind is NodeKind.CONSTANT)
     return {constant: graph.incoming[constant].source for constant in constants if constant not in own}
+
+
+def _text(node: Node, graph: Graph) -> str:
+    """Return a node's label. A DRG's is written as in SBN, without the escapes of its PENMAN form."""
+    if not graph.is_drg:
+        return graph.name_of(node.id)
+    return f'"{unquoted(node.label)}"' if node.kind is NodeKind.CONSTANT else unquoted(node.label)
 
 
 def _role_kind(edge: Edge, graph: Graph) -> Literal["member", "name", "string", "detail"] | None:
