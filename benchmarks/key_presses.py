@@ -4,7 +4,8 @@ python -m benchmarks.key_presses ../shared/data/gold CHECKOUT_OF_0.1.0 [--learnt
 
 A simulated reviewer (key_presses.js) knows the gold, and searches for the shortest keys that give each labelled node
 its words and accept the sentence. Both releases start from the same proposals. With `--learnt`, those of each half of a
-reference come from a model that was trained on the other half. Sentences that either cannot finish are left out.
+reference come from a model that was trained on the other half; the PMB's references label too few nodes to train on,
+and are then left out. So are sentences that either release cannot finish.
 """
 
 import argparse
@@ -105,6 +106,8 @@ def main() -> None:
     print("Per sentence: wrong nodes, and keys with Enter. Unfinished sentences are 0.1.0's / this release's.")
     print("reference sentences  wrong  0.1.0    now  ratio  without Enter    unfinished")
     for path in sorted(given.gold.glob("*.gold.tsv")):
+        if given.learnt and "-pmb" in path.name:
+            continue
         sentences = list(proposals(path, is_learnt=given.learnt))[:: given.every]
         total += (counts := tally(review(sentences, given.release, given.width)))
         report(path.name.removesuffix(".gold.tsv"), counts)

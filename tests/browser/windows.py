@@ -76,7 +76,8 @@ class FirefoxWindow(Window):
 @contextmanager
 def firefox_window(folder):
     """Start Firefox with a new profile in this folder, listening on a port of the system's choice."""
-    marionette = Marionette(port=0, bin=FIREFOX, headless=True, workspace=str(folder), gecko_log=str(folder / "log"))
+    places = {"workspace": str(folder), "gecko_log": str(folder / "firefox.log")}
+    marionette = Marionette(port=0, bin=FIREFOX, headless=True, startup_timeout=300, **places)
     try:
         marionette.start_session()
         marionette.set_window_rect(width=LAPTOP["width"], height=768)

@@ -277,9 +277,11 @@ export class LinkBench extends Workbench {
   }
 
   #markKeys() {
-    const { lettered, letteredNodes } = this.selection;
+    const { lettered } = this.selection;
     const keys = this.tokenKeys();
-    const nodeKeys = new Map(lettered === "nodes" ? letteredNodes.map((id, at) => [id, letterAt(at)]) : []);
+    const nodeKeys = new Map(
+      lettered === "nodes" ? this.selection.letteredNodes.map((id, at) => [id, letterAt(at)]) : [],
+    );
     for (const part of findAll(this.root, "#sentence [data-token], #links [data-node]")) {
       const key = keys.get(Number(part.dataset.token)) ?? nodeKeys.get(part.dataset.node ?? "");
       if (key) part.dataset.key = key;
