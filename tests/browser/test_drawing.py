@@ -23,10 +23,10 @@ FAULTS = """async ([{ entry, modules }, scenes]) => {
   const faults = [];
   for (const [number, scene] of JSON.parse(scenes).entries()) {
     for (const [view, folds] of [["drawing", "attributes"], ["outline", "attributes"], ["paper", "nothing"]]) {
-      const wording = { view, folds, opened: new Set(), labels: {}, notes: {}, font: "sans-serif" };
+      const wording = { view, folds, opened: new Set(), extraRoom: new Map(), labels: {}, notes: {}, font: "serif" };
       const { svg, shapes, width, height, scale } = drawScene(scene, wording, { width: 800, height: 480 });
       const fault = (what) => faults.push(`${number} ${view}: ${what}`);
-      svg.setAttribute("style", `width: ${width}px; font-family: sans-serif; text-anchor: middle`);
+      svg.setAttribute("style", `width: ${width}px; font-family: serif; text-anchor: middle`);
       document.body.replaceChildren(svg);
       const drawn = [...shapes].filter(([, { box }]) => box);
       if (!(scale >= 1)) fault("too small");

@@ -20,6 +20,7 @@ const VIEW_NAMES = { drawing: "Drawing", outline: "Outline", paper: "Dashed" };
 const CHOSEN_VIEW = "semalign-graph-view";
 /** The classes that a bench sets on shapes, which outlast painting. */
 const HIGHLIGHTS = ["lit", "selected"];
+const BADGE_WIDTH = 16;
 const DRAG_PIXELS = 5;
 const CLEARANCE = 28; // pixels between what is revealed and the pane's edge
 const LARGEST_ZOOM = 5;
@@ -42,6 +43,8 @@ export class GraphView {
   #focus = [];
   /** Roles and constants with links of their own: never folded, and with room for a badge. @type {Set<string>} */
   #opened = new Set();
+  /** It only grows while an item is shown, so that settling a dispute moves nothing. @type {Wording["extraRoom"]} */
+  #extraRoom = new Map();
   /** @type {Drawing | null} */
   #drawing = null;
   /** All that the drawing was laid out from. */
@@ -71,7 +74,7 @@ export class GraphView {
 
   /** Start on an item. It is drawn by `paint`, since its links decide what stays folded. @param {Drawable} item */
   show(item) {
-    [this.#item, this.#hosts] = [item, hostsOf(item.scene)];
+    [this.#item, this.#hosts, this.#extraRoom] = [item, hostsOf(item.scene), new Map()];
     [this.#links, this.#texts, this.#focus, this.#drawing, this.#drawnFrom] = [[], {}, [], null, ""];
     this.#fillTools();
   }
@@ -79,6 +82,10 @@ export class GraphView {
   /** Colour and badge the elements of these links. @param {Painted[]} links @param {Texts} texts */
   paint(links, texts = this.#texts) {
     [this.#links, this.#texts] = [links, texts];
+    for (const [id, own] of linksByElement(links)) {
+      const room = (own.filter(({ badge }) => badge).length - 1) * BADGE_WIDTH;
+      if (room > (this.#extraRoom.get(id) ?? 0)) this.#extraRoom.set(id, room);
+    }
     if (!this.#update()) this.#paintLinks();
   }
 
@@ -211,15 +218,17 @@ export class GraphView {
     const view = this.#shownView();
     const opened = new Set(this.#links.flatMap(({ elements }) => this.#apart(elements)).sort());
     const folds = this.isUnfolded || view === "paper" ? "nothing" : "attributes";
-    const from = JSON.stringify([room, view, folds, [...opened], this.#texts]);
+    const from = JSON.stringify([room, view, folds, [...opened], [...this.#extraRoom], this.#texts]);
     if (from === this.#drawnFrom) return false;
     [this.#drawnFrom, this.#opened] = [from, opened];
     const { labels = {}, notes = {} } = this.#texts;
-    const prefersArrows = this.#isForLessons;
-    this.#mount(
-      drawScene(this.#item.scene, { folds, opened, labels, notes, font, view, prefersArrows }, room),
-      this.#item,
+    const [extraRoom, prefersArrows] = [this.#extraRoom, this.#isForLessons];
+    const drawing = drawScene(
+      this.#item.scene,
+      { folds, opened, extraRoom, labels, notes, font, view, prefersArrows },
+      room,
     );
+    this.#mount(drawing, this.#item);
     return true;
   }
 
@@ -248,16 +257,15 @@ export class GraphView {
     const { svg, shapes } = this.#drawing;
     const font = getComputedStyle(this.pane).fontFamily;
     for (const mark of svg.querySelectorAll(".mark")) mark.remove();
-    const pairs = this.#links.flatMap((link) => link.elements.map((id) => ({ id, link })));
-    const linksOf = Map.groupBy(pairs, ({ id }) => id);
+    const linksOf = linksByElement(this.#links);
     for (const [id, { shape, box, isRole }] of shapes) {
-      const own = (linksOf.get(id) ?? []).map(({ link }) => link);
+      const own = linksOf.get(id) ?? [];
       const highlights = HIGHLIGHTS.filter((name) => shape.classList.contains(name));
       const look = own.length ? `linked ${own[0].look}` : "unaligned";
       shape.setAttribute("class", [shape.dataset.kind, look, ...highlights].join(" "));
       if (!box || (isRole && !this.#opened.has(id))) continue; // such a role's badge is on its node
-      let x = box.x + box.width - (isRole ? 0 : 3);
-      for (const link of own.filter(({ badge }) => badge)) {
+      let x = box.x + box.width - (isRole ? 0 : 3 + (this.#extraRoom.get(id) ?? 0));
+      for (const link of badged(own)) {
         const badge = drawBadge(link.badge, `${link.look} ${link.isMinor ? "minor" : ""}`, x, centre(box).y, font);
         svg.append(badge.shape);
         x += badge.width;
@@ -337,6 +345,18 @@ export class GraphView {
     window.addEventListener("pointercancel", release, listening); // a finger has begun to scroll
   }
 }
+
+/** @param {Painted[]} links */
+function linksByElement(links) {
+  /** @type {Map<string, Painted[]>} */
+  const found = new Map();
+  for (const link of links) for (const id of link.elements) found.set(id, [...(found.get(id) ?? []), link]);
+  return found;
+}
+
+/** Return one link for each badge that these links have. @param {Painted[]} links */
+const badged = (links) =>
+  links.filter(({ badge }, at) => badge && links.findIndex((link) => link.badge === badge) === at);
 
 /** @param {Box} box @returns {Spot} */
 const centre = ({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 });

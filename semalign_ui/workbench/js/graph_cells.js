@@ -15,6 +15,7 @@
  * @typedef {object} Wording
  * @property {"nothing" | "attributes" | "tersely"} folds The last leaves out details such as `:aspect`.
  * @property {Set<string>} opened Elements that have a link of their own, and so are not folded.
+ * @property {Map<string, number>} extraRoom For the badges after an element's first, in pixels.
  * @property {Record<string, string>} labels Texts that replace those of nodes.
  * @property {Record<string, string>} notes Texts that follow those of nodes.
  * @property {boolean} [prefersArrows] Lessons speak of arrows, so they get ranks whenever those fit.
@@ -76,7 +77,7 @@ export function hostsOf(scene) {
 }
 
 /** Return the root's cell. @param {Scene} scene @param {Wording} wording @returns {Cell} */
-export function cellsOf(scene, { folds, opened, labels, notes, font, view }) {
+export function cellsOf(scene, { folds, opened, extraRoom, labels, notes, font, view }) {
   const isDrg = scene[0].kind === "box";
   const childrenOf = Map.groupBy(scene, (part) => part.parent);
   const tagged = taggedConcepts(scene, view);
@@ -108,7 +109,7 @@ export function cellsOf(scene, { folds, opened, labels, notes, font, view }) {
     const written = lineUp(runs, PADDING);
     const width = Math.max(written + 2 * PADDING, text ? 20 : 34);
     for (const run of runs) run.x += (width - written) / 2;
-    return { part, runs, folded, x: 0, width };
+    return { part, runs, folded, x: 0, width: width + (extraRoom.get(part.id) ?? 0) };
   }
 
   /** @param {Part} part @returns {Cell} */
@@ -128,7 +129,9 @@ export function cellsOf(scene, { folds, opened, labels, notes, font, view }) {
     });
     const chips = [chip(part, folded), ...strings.map((string) => chip(string, []))];
     const role = writesRole(part) ? measured(part.role ?? "", "role", font) : null;
-    const roleWidth = role ? role.width + 6 + (isRoleOpened(part) ? BADGE_ROOM : 0) : 0;
+    const roleWidth = role
+      ? role.width + 6 + (isRoleOpened(part) ? BADGE_ROOM + (extraRoom.get(part.edge ?? "") ?? 0) : 0)
+      : 0;
     return { part, role, roleWidth, chips, width: lineUp(chips, BADGE_ROOM + 1), children: children.map(cell) };
   }
 
