@@ -98,6 +98,12 @@ class View:
             for label, record in _rows_among(connection, query, items.c.id, item_ids):
                 yield label, json.loads(record)["text"]
 
+    def records(self, item_ids: list[int]) -> Iterator[tuple[int, Record]]:
+        """Yield some items, each with its record as it is stored."""
+        with self._store.reading() as connection:
+            for item, record in _rows_among(connection, select(items.c.id, items.c.record), items.c.id, item_ids):
+                yield item, record_from_text(record)
+
     def reviewable(self, item_ids: Iterable[int]) -> frozenset[int]:
         """Return the items that this person can review. A lead with a share sees beyond it, but reviews within it."""
         return frozenset(item_ids) if self.reach.share is None else self.reach.share.intersection(item_ids)
@@ -153,6 +159,20 @@ class Explorer:
                 beneath = index if source is Source.CURRENT else None
                 index = self._combined(beneath, decided.index, limits, to_count and limits.is_blind)
         return View(self._store, corpus, annotator, source, index, reach)
+
+    def graphs(self, corpus: Corpus, share: frozenset[int] | None = None) -> View:
+        """Return the sentences and graphs of a corpus, or of a `share` of it, without anyone's links."""
+        with self._lock:
+            with self._store.reading() as connection:
+                proposed = _with_proposals(connection, corpus, self._take(connection, corpus, _PROPOSALS))
+            self._keep(corpus, _PROPOSALS, proposed, most_unsaved=0)
+        index = _within(proposed.index.without_links(), share)
+        return View(self._store, corpus, "", Source.CURRENT, index, Reach(share, is_blind=True))
+
+    def share(self, corpus: Corpus, annotator: str, *, is_lead: bool) -> frozenset[int] | None:
+        """Return the items whose graphs someone may see, or None for all."""
+        with self._store.reading() as connection:
+            return None if is_lead else _reach(connection, corpus, annotator, is_lead=False).share
 
     def _decided(self, connection: Connection, corpus: Corpus, owner: str, proposed: _Cached) -> _Cached:
         cached, stamp = (
@@ -221,7 +241,11 @@ def _combine(proposed: Index | None, decided: Index, reach: Reach, only_decided:
     else:
         beneath = proposed.without_links() if reach.is_blind else proposed
         index = beneath.updated(decided.only(decided.sentences["is_decided"]))
-    return index if reach.share is None else index.only(np.isin(index.sentences["item"], list(reach.share)))
+    return _within(index, reach.share)
+
+
+def _within(index: Index, share: frozenset[int] | None) -> Index:
+    return index if share is None else index.only(np.isin(index.sentences["item"], list(share)))
 
 
 # Loading, updating and saving an index

@@ -1,0 +1,80 @@
+"""How well a lexicon covers a corpus, and so which of the findings say more of the lexicon than of a graph."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+from semalign_core.check.lexicon import Lexicon, sense_number, stem_of
+from semalign_core.check.rules import Finding, Rule, argument_of, is_looked_up, roles_by_concept
+from semalign_core.model import Graph, unquoted
+
+_MOST_MISSING, _MOST_MISSING_TO_TRUST = 0.05, 0.6  # shares of the uses whose lemma the lexicon lacks
+_MOST_WITHOUT_SENSE = 0.2  # a share of the arguments
+_LEAST_LEMMAS = 10  # fewer may all be slips
+_USUAL_SHARE = 0.2  # of a lemma's or a sense's uses
+_OF_LEMMAS = frozenset({Rule.UNKNOWN_FRAME, Rule.UNKNOWN_LEMMA})
+_OF_SENSES = frozenset({Rule.UNKNOWN_SENSE, Rule.UNKNOWN_ARGUMENT, Rule.UNKNOWN_SYNSET})
+
+
+@dataclass
+class Tally:
+    """How often a corpus uses each concept, and each numbered argument with each concept."""
+
+    concepts: Counter[str] = field(default_factory=Counter)
+    arguments: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def add(self, graph: Graph) -> None:
+        for variable, roles in roles_by_concept(graph).items():
+            self.concepts[concept := unquoted(graph.node[variable].label)] += 1
+            for role, _ in roles:
+                if argument := argument_of(role):
+                    self.arguments[concept, argument] += 1
+
+    def update(self, other: "Tally") -> None:
+        self.concepts.update(other.concepts)
+        self.arguments.update(other.arguments)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The rules that are `quiet` in a corpus, and the senses and arguments that are `usual` there, with the reasons."""
+
+    quiet: frozenset[Rule] = frozenset()
+    usual: frozenset[tuple[str, str]] = frozenset()
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, tally: Tally, lexicon: Lexicon) -> Self:
+        """Return what a corpus is excused. A lexicon that has nearly all its lemmas is trusted throughout."""
+        wanted = {concept: count for concept, count in tally.concepts.items() if is_looked_up(concept, lexicon)}
+        missing = {concept: count for concept, count in wanted.items() if not lexicon.senses_of(concept)}
+        share = sum(missing.values()) / max(sum(wanted.values()), 1)
+        quiet, usual, notes = frozenset[Rule](), frozenset[tuple[str, str]](), []
+        if share > _MOST_MISSING and len(set(map(stem_of, missing))) >= _LEAST_LEMMAS:
+            covers = f"The lexicon has the lemmas of only {1 - share:.0%} of the senses used here"
+            if share > _MOST_MISSING_TO_TRUST:
+                quiet = _OF_LEMMAS | _OF_SENSES
+                notes.append(f"{covers}, so nothing is checked against it. It may be for another language.")
+            else:
+                quiet, usual = _OF_LEMMAS, _usual(tally)
+                notes.append(f"{covers}, so lemmas that it lacks, and the corpus's usual senses and arguments, pass.")
+        bare = Counter({key: count for key, count in tally.arguments.items() if not sense_number(key[0])})
+        if bare.total() > _MOST_WITHOUT_SENSE * tally.arguments.total() and len(dict(list(bare))) >= _LEAST_LEMMAS:
+            quiet |= {Rule.MISSING_SENSE}
+            notes.append("Many predicates here have no sense number, so none is asked for.")
+        return cls(quiet, usual, tuple(notes))
+
+    def kept(self, findings: Iterable[Finding]) -> list[Finding]:
+        """List the findings that are not excused."""
+        return [one for one in findings if one.rule not in self.quiet and one.subject not in self.usual]
+
+
+def _usual(tally: Tally) -> frozenset[tuple[str, str]]:
+    """Return the senses and arguments that recur, and are a fair share of their lemma's or sense's uses."""
+    lemmas = Counter[str]()
+    for concept, count in tally.concepts.items():
+        lemmas[stem_of(concept)] += count
+    senses = (((concept, ""), count, lemmas[stem_of(concept)]) for concept, count in tally.concepts.items())
+    arguments = ((key, count, tally.concepts[key[0]]) for key, count in tally.arguments.items())
+    return frozenset(key for key, count, among in (*senses, *arguments) if count > 1 and count >= _USUAL_SHARE * among)
