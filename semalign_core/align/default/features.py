@@ -36,6 +36,7 @@ class Features:
         for unit in units:
             if unit.case in ("spelled", "glossed", "name", "signal") and not search.chosen[unit.target.index].joins:
                 self.owner |= dict.fromkeys(unit.found, unit)
+        self.first_use = {word.form: token for token, word in reversed(list(enumerate(self.words)))}
         self.owned = sorted(self.owner)
         self.free = [token for token in range(len(self.words)) if token not in self.owner]
 
@@ -154,12 +155,12 @@ class Features:
                 f"{side} children of {unit.key}",
                 f"{side} children {min(steps, 3)} {unit.case}",
             ]
-        if len(target.twins) > 1:  # graphs are mostly written in the order of their words
-            spans = sorted(self.search.matches[target.index])
-            rank = target.twins.index(target)
-            row += ["same rank"] * (rank < len(spans) and spans[rank][0] == token)
-        elif len(self.search.matches[target.index]) > 1:
-            row += ["first match"] * (min(self.search.matches[target.index])[0] == token)
+        starts = sorted(start for start, _ in self.search.matches[target.index])
+        if len(starts) > 1:
+            rank = target.twins.index(target)  # graphs are mostly written in the order of their words
+            row += ["same rank"] * (len(target.twins) > 1 and starts[rank : rank + 1] == [token])
+        if self.first_use[self.words[token].form] != token and self.search.matches[target.index]:
+            row += ["a later use of the word", *self._in_document("a later use of the word")] * 2
         return row
 
     def _role_anchors(self, unit: Unit) -> dict[Words, Row]:
