@@ -128,5 +128,5 @@ def make_choices(search: Search, record: Record, convention: Convention, *, with
     units = find_units(search, record, convention, glossed)
     if with_roles and not record.graph.is_drg:
         units += find_role_units(search, record, units)
-    document = f"{record.document} {record.id.rpartition('.')[0]}".strip()
+    document = record.id.rpartition(".")[0] or record.document
     return Choices(Features(search, units, glossed, document), convention.spans)

@@ -5,6 +5,7 @@ in or near the anchor is taken into the span or left out. A feature is a string.
 repeated, and so is one that should be learnt from few examples.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from heapq import nsmallest
@@ -30,7 +31,9 @@ class Features:
     """The features of one sentence's choices."""
 
     def __init__(self, search: Search, units: list[Unit], glossed: list[Glossed], document: str) -> None:
-        self.search, self.units, self.glossed, self.document = search, units, glossed, document
+        self.search, self.units, self.glossed = search, units, glossed
+        series = re.split(r"\d", document)[0]  # as wsj_ is of wsj_0004
+        self._places = list(dict.fromkeys([series, document])) if document else []
         self.words = search.tokens.words
         self.owner: dict[int, Unit] = {}  # who has each token on evidence of its own
         for unit in units:
@@ -54,8 +57,10 @@ class Features:
         above = nearest_above(target, self.search.places)
         below = [start for start, _ in nearest_below(target, self.search.places)[:_MOST_NEIGHBOURS]]
         rows: dict[Words, Row] = {(): self._no_word(unit)}
+        odds = _search_odds(self.search, target)
         for words, why in sources.items():
             rows[words] = self._founded(unit, words, why) + self._spelled(unit, words)
+            rows[words] += ["likely in the search"] * odds.get(words, 0)
             rows[words] += self._placed(unit, words[0], above[0] if above else None, below)
         return rows
 
@@ -108,7 +113,8 @@ class Features:
         target, row = unit.target, []
         for source in sources:
             row += [source, f"{source} for {unit.case}", f"{source} for concept {unit.key}"]
-            row += [f"{source} for {unit.case} {target.role}", *self._in_document(f"{source} for {unit.case}")]
+            row += [f"{source} for {unit.case} {target.role}"]
+            row += self._in_document(f"{source} for {unit.case}", f"{source} for concept {unit.key}")
         if words == unit.found:
             odds = self.search.probability(target)
             certainty = round(min(max(log(odds / (1.001 - odds)), 0), 6))
@@ -127,7 +133,8 @@ class Features:
         shape = _shape(self, words[0])
         row = [f"{shape} word", f"{shape} word for {unit.case}", f"word {word.form}", f"word {word.form} {unit.case}"]
         row += [f"{WORD_PAIR}{key} {word.form}", f"{WORD_PAIR}{key} lemma {word.lemma}"] * 2
-        row += [f"word {word.form} as {unit.target.role}"]
+        row += [f"word {word.form} as {unit.target.role}", f"ending {word.form[-2:]} {_kind(unit)}"]
+        row += [f"{shape} word for concept {key}", f"{shape} word {unit.case} {unit.target.category}"]
         for gloss in glosses:
             row += [f"gloss {gloss} for {key}", f"gloss {gloss} {unit.case} {unit.target.role}"]
         row += [f"morpheme {morpheme} for {key}" for morpheme in morphemes]
@@ -193,7 +200,7 @@ class Features:
         relations = {_relation(target, self.owner[t].target) for t in between if t in self.owner}
         path = "beside" if not between else "over strangers" if relations - {"child", "descendant"} else "in phrase"
         where, shape = f"{side} {path}", _shape(self, token)
-        kind = "event" if target.is_predicate else "name" if unit.case in ("name", "entity_type") else "thing"
+        kind = _kind(unit)
         row = ["join", f"join {shape}", f"join {where}", f"join {shape} {where} {kind}", f"join {unit.case}"]
         row += ["join far"] * round(2 * log2(abs(offset)))
         row += ["join over a pause"] * bool(self.search.tokens.pauses_between(token, anchor[0]))
@@ -205,12 +212,15 @@ class Features:
         row += [f"join word {word.form} {side} {target.role}", f"join {shape} {where} {target.role}"]
         row += [f"{WORD_PAIR}{unit.key} join {word.form}"] * 2 + [f"join {shape} {where} concept {unit.key}"]
         row += [f"join lemma {word.lemma} ending {head.form[-2:]}", f"join {shape} {side} to ending {head.form[-1:]}"]
+        row += [f"join {shape} {where} to {_shape(self, anchor[0])}", f"join ending {word.form[-2:]} {where}"]
+        row += [f"join {shape} {where} under {target.parent.key}"] if target.parent else [f"join {shape} root"]
         row += [f"join gloss {gloss} {where}" for gloss in self.glossed[token].glosses]
         row += self._in_document("join", f"join {where}", f"join {shape} {where}")
         for name, neighbour in zip(("last", "next"), _around(self.owned, token), strict=True):
             if neighbour is not None:
                 relation = "itself" if neighbour in anchor else _relation(target, self.owner[neighbour].target)
-                row += [f"join {shape} whose {name} is {relation}"]
+                row += [f"join {shape} whose {name} is {relation}", f"join {shape} {kind} {name} {relation}"]
+                row += [f"join word {word.form} whose {name} is {relation}"]
         parts = {plain(part) for part in unit.key.replace("_", "-").split("-")} - {head.plain, ""}
         if word.plain in parts or word.lemma in parts:
             row += ["join a part of the concept"] * 2
@@ -224,8 +234,20 @@ class Features:
         return [*row, f"leave word {self.words[token].form}", *self._in_document(f"leave {where}")]
 
     def _in_document(self, *names: str) -> Row:
-        """Return features that hold in this document alone, since conventions drift from one to the next."""
-        return [f"{IN_DOCUMENT}{self.document} {name}" for name in names] if self.document else []
+        """Return features that hold in this document or its series alone, since conventions drift between them."""
+        return [f"{IN_DOCUMENT}{place} {name}" for place in self._places for name in names]
+
+
+def _search_odds(search: Search, target: Target) -> dict[Words, int]:
+    """Return how the search scored each span of its own that it weighed, from 0 to 8, against having no word."""
+    [unaligned, *options] = search.options[target.index]
+    return {words_of(o.span): min(max(round(o.score - unaligned.score) + 4, 0), 8) for o in options if not o.joins}
+
+
+def _kind(unit: Unit) -> str:
+    if unit.case in ("name", "entity_type"):
+        return "name"
+    return "event" if unit.target.is_predicate or unit.target.has_agent else "thing"
 
 
 def _shape(features: Features, token: int) -> str:

@@ -179,14 +179,10 @@ class _Fitter:
         self.folds = [examples[len(examples) * n // count : len(examples) * (n + 1) // count] for n in range(count)]
         answers = [[a for e in fold for a in e.answers + e.role_answers * with_roles] for fold in self.folds]
         self._problem, self._prior = Problem(answers), prior
-        self._documents = [{example.choices.features.document for example in fold} for fold in self.folds]
 
     def changes(self, without: int | None = None) -> dict[str, float]:
         """Return how fitting moves each weight, with one fold left out or none."""
-        used = [number for number in range(len(self.folds)) if number != without]
-        # With one document, nothing tells its own habits from the project's.
-        is_varied = len({document for number in used for document in self._documents[number]}) > 1
-        return self._problem.fit(used, self._prior, _PENALTY, lambda name: is_varied or name[0] != IN_DOCUMENT)
+        return self._problem.fit([n for n in range(len(self.folds)) if n != without], self._prior, _PENALTY)
 
 
 class Problem:
@@ -207,9 +203,7 @@ class Problem:
             is_right[np.cumsum(sizes) - sizes + np.array([right for _, right in answers], int)] = True
             self._batches.append((logit.Choices(matrix, sizes, is_right), (matrix**2).sum(0)) if rows else None)
 
-    def fit(
-        self, used: Iterable[int], prior: Weights, penalty: float, is_free: Callable[[str], bool] = bool
-    ) -> dict[str, float]:
+    def fit(self, used: Iterable[int], prior: Weights, penalty: float) -> dict[str, float]:
         """Return how far the weights that fit some of the batches are from the prior."""
         batches = [batch for number in used if (batch := self._batches[number])]
         if not batches:
@@ -220,7 +214,7 @@ class Problem:
             [choices for choices, _ in batches],
             priors,
             penalty,
-            is_free=np.array([[is_free(name)] for name in self._names]) & (squares > 0),
+            is_free=squares > 0,
             scale=1 / np.sqrt(penalty + 0.03 * squares),  # common features take smaller steps
             maxiter=60,
             ftol=1e-4,
