@@ -10,7 +10,7 @@ from semalign_core.formats.amr import leamr
 from semalign_core.formats.penman import read_graph
 from semalign_core.model.record import Record
 from semalign_core.paths import RESOURCES
-from tests.support import AMR_DATA, read, read_shared
+from tests.support import AMR_DATA, SHARED, read, read_shared
 
 
 def split(records: list[Record], *, held_out: bool) -> list[Record]:
@@ -35,6 +35,12 @@ def model_labelled_english(*, held_out: bool) -> list[Record]:
 def leamr_layers(*, held_out: bool) -> list[Record]:
     files = [json.loads(path.read_text()) for path in AMR_DATA.glob("en-reference.leamr-*.json")]
     return split(list(leamr.attach(read_shared("en-reference.unaligned.amr"), files)), held_out=held_out)
+
+
+def gold_set(name: str) -> list[Record]:
+    """Return the readable records of one of the references that other projects labelled, with their links."""
+    [path] = (SHARED / "data" / "gold").glob(f"{name}.linked.*")
+    return [record for record in read(path.read_text("utf-8")) if isinstance(record, Record)]
 
 
 def samples(language: str) -> list[Record]:

@@ -42,6 +42,7 @@ class TakesWords(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     quantity: bool
     date: bool
     signal: bool
+    pronoun: bool
     comma: bool
     leftover: bool
     hidden_argument: bool

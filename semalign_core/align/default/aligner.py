@@ -113,7 +113,7 @@ class DefaultAligner:
             choices = make_choices(search, record, convention, with_roles=with_roles)
             rankings = choices.rank(self.prior(convention), choices.anchors)
         if weights:
-            links, unlinked = to_links(rankings, weights, search), to_unlinked(rankings, weights)
+            links, unlinked = to_links(choices, rankings, weights), to_unlinked(choices, rankings, weights)
         else:
             links, unlinked = [to_alignment(f, search) for f in find_fragments(search)], find_unlinked(search)
         links += find_other_links(search, record.graph, links, kinds - {Kind.RELATION} if with_roles else kinds)
@@ -128,5 +128,9 @@ def make_choices(search: Search, record: Record, convention: Convention, *, with
     units = find_units(search, record, convention, glossed)
     if with_roles and not record.graph.is_drg:
         units += find_role_units(search, record, units)
-    document = record.id.rpartition(".")[0] or record.document
-    return Choices(Features(search, units, glossed, document), convention.spans)
+    return Choices(Features(search, units, glossed, document_of(record)), convention.spans)
+
+
+def document_of(record: Record) -> str:
+    """Return the document that an id such as `wsj_0004.12` names, or else the record's file among several."""
+    return record.id.rpartition(".")[0] or record.document

@@ -1,7 +1,7 @@
 """Choose each unit's span with the learner's weights, and say how probable it and its alternatives are."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from math import exp, log
+from math import exp
 
 from semalign_core.align.conventions import Spans
 from semalign_core.align.default.features import Features, Row
@@ -10,7 +10,6 @@ from semalign_core.model import Alternative, runs
 
 Weights = Mapping[str, float]
 Ranking = list[Alternative]  # the chosen span first, and the others by probability
-CONFIDENCE, CONFIDENCE_SLOPE = "confidence", "confidence slope"
 _MOST_ALTERNATIVES = 5
 _LEAST_PROBABILITY = 0.004
 _MOST_LOG_ODDS = 30
@@ -57,6 +56,11 @@ class Choices:
         if not self.spans.shared_tokens:
             _keep_apart(rankings)
         return rankings
+
+    def confidence(self, unit: Unit, chosen: Alternative, weights: Weights) -> float:
+        """Return how often such a choice was right, in sentences that the weights were not fitted on."""
+        odds = exp(min(score(self.features.confidence(unit, *chosen), weights), _MOST_LOG_ODDS))
+        return round(odds / (1 + odds), 3)
 
     def _odds(self, unit: Unit, anchor: Words, weights: Weights) -> dict[int, float]:
         rows = self.extensions(unit, anchor) if anchor else {}
@@ -105,17 +109,3 @@ def _softmax(rows: dict[Words, Row], weights: Weights) -> dict[Words, float]:
 
 def score(row: Iterable[str], weights: Weights) -> float:
     return sum(filter(None, map(weights.get, row)))
-
-
-def sigmoid(odds: float) -> float:
-    return 1 / (1 + exp(min(-odds, 50)))
-
-
-def log_odds(probability: float) -> float:
-    probability = min(max(probability, 1e-4), 1 - 1e-4)
-    return log(probability / (1 - probability))
-
-
-def calibrated(probability: float, weights: Weights) -> float:
-    """Return how often spans of this probability were right, in sentences that the weights were not fitted on."""
-    return sigmoid(weights.get(CONFIDENCE, 0.0) + weights.get(CONFIDENCE_SLOPE, 1.0) * log_odds(probability))

@@ -22,7 +22,7 @@ from semalign_core.model import Kind
 from semalign_core.text import plain
 
 Row = list[str]
-WORD_PAIR, IN_DOCUMENT = "pair ", "@"  # how the names of two families of features begin
+WORD_PAIR, IN_DOCUMENT, CONFIDENCE = "pair ", "@", "sure "  # how the names of three families of features begin
 _MOST_MATCHES, _MOST_FREE_WORDS, _MOST_NEIGHBOURS, _MOST_EXTENSIONS = 6, 10, 6, 6
 _REACH = 8
 
@@ -37,7 +37,7 @@ class Features:
         self.words = search.tokens.words
         self.owner: dict[int, Unit] = {}  # who has each token on evidence of its own
         for unit in units:
-            if unit.case in ("spelled", "glossed", "name", "signal") and not search.chosen[unit.target.index].joins:
+            if unit.case in ("spelled", "glossed", "name", "signal", "pronoun") and not search.chosen[unit.target.index].joins:
                 self.owner |= dict.fromkeys(unit.found, unit)
         self.first_use = {word.form: token for token, word in reversed(list(enumerate(self.words)))}
         self.owned = sorted(self.owner)
@@ -132,7 +132,7 @@ class Features:
         word, (morphemes, glosses), key = self.words[words[0]], self.glossed[words[0]], unit.key
         shape = _shape(self, words[0])
         row = [f"{shape} word", f"{shape} word for {unit.case}", f"word {word.form}", f"word {word.form} {unit.case}"]
-        row += [f"{WORD_PAIR}{key} {word.form}", f"{WORD_PAIR}{key} lemma {word.lemma}"] * 2
+        row += [f"{WORD_PAIR}{key} {word.form}"] + [f"{WORD_PAIR}{key} lemma {word.lemma}"] * 4
         row += [f"word {word.form} as {unit.target.role}", f"ending {word.form[-2:]} {_kind(unit)}"]
         row += [f"{shape} word for concept {key}", f"{shape} word {unit.case} {unit.target.category}"]
         for gloss in glosses:
@@ -232,6 +232,26 @@ class Features:
         where = "first" if token == anchor[0] else "last" if token == anchor[-1] else "inner"
         row = ["leave", f"leave {where} {unit.case}", f"leave {_shape(self, token)} {where}"]
         return [*row, f"leave word {self.words[token].form}", *self._in_document(f"leave {where}")]
+
+    # How sure
+
+    def confidence(self, unit: Unit, words: Words, probability: float) -> Row:
+        """Return the features that say whether a chosen span is right, the choice's own probability among them."""
+        choice = f"{unit.case} {'linked' if words else 'unlinked'}"
+        row = ["", choice, f"{choice} {unit.target.category}", f"{choice} concept {unit.key}"]
+        row += [f"{choice} {unit.target.role}", *self._in_document(choice), "linked" if words else "unlinked"]
+        if words:
+            first, last = words[0], words[-1]
+            row += [f"by {self.search.chosen[unit.target.index].kind}", f"{_kind(unit)} {_shape(self, first)}"]
+            row += [f"of {min(len(words), 3)} words", f"word {self.words[first].form}"]
+            row += ["a later use"] * (self.first_use[self.words[first].form] != first)
+            row += ["among twins"] * (len(unit.target.twins) > 1)
+            for side, token in (("after", first - 1), ("before", last + 1)):
+                if 0 <= token < len(self.words) and token not in self.owner:
+                    row += [f"{side} a free {_shape(self, token)} word"]
+        odds = min(max(probability, 0.05), 0.9999)
+        row += ["odds"] * round(4 * (3 + log(odds / (1 - odds))))
+        return [CONFIDENCE + name for name in row]
 
     def _in_document(self, *names: str) -> Row:
         """Return features that hold in this document or its series alone, since conventions drift between them."""

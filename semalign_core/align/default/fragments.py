@@ -50,6 +50,7 @@ _REASONS = {
     "joins a negative word": "it is also the negation",
     "joins as degree": "its form gives {concept}",
     "joins as suffix": "its suffix gives {concept}",
+    "shares a distant compound": "it also has {concept} as a part",
     "shares a compound": "it also has {concept} as a part",
 }
 
@@ -144,5 +145,7 @@ def explain(target: Target, span: Span, search: Search) -> str:
         template = "“{words}” is close in meaning to {concept}"
     elif kind == "guess" and "co-occurrence" in features:
         template = "“{words}” often comes with {concept} in this corpus"
+    elif kind == "guess" and target.line:
+        template = "“{words}” is left over, and stands where {concept} does among the lines"
     words = search.tokens.sentence.quote(range(*(option.span or span)))
     return template.format(words=words, concept="negation" if target.key == "-" else target.label)

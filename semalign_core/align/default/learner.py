@@ -7,7 +7,7 @@ than not learning, and calibrates the confidence.
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
@@ -17,8 +17,8 @@ from scipy import sparse
 
 from semalign_core import logit
 from semalign_core.align.conventions import Convention, natural_convention
-from semalign_core.align.default.aligner import DefaultAligner, make_choices
-from semalign_core.align.default.choices import CONFIDENCE, CONFIDENCE_SLOPE, Choices, Weights, log_odds
+from semalign_core.align.default.aligner import DefaultAligner, document_of, make_choices
+from semalign_core.align.default.choices import Choices, Weights
 from semalign_core.align.default.features import IN_DOCUMENT, WORD_PAIR, Row
 from semalign_core.align.default.matches import Analysis
 from semalign_core.align.default.model import Model
@@ -28,22 +28,21 @@ from semalign_core.align.default.search import Search
 from semalign_core.align.default.units import Unit, Words
 from semalign_core.errors import SemAlignError
 from semalign_core.model import AnyRecord, Kind, Layer, Record
+from semalign_core.score.alignments import Authority, reference_layers
 from semalign_core.text import Language
 
 MOST_NODES, MOST_NODES_OF_A_FILE = 5_000, 20_000  # accuracy has levelled off by then, and fitting takes seconds
-_PENALTY, _CALIBRATION_PENALTY = 1.0, 3.0
+_PENALTY, _CONFIDENCE_PENALTY = 1.0, 4.0
 _FOLDS = 3
 _LEAST_WEIGHT = 0.01
 _LEAST_UNWANTED = 5  # proposed links of one kind, of which the gold has none
 Answer = tuple[list[Row], int]  # the features of each option of one choice, and which is right
-Rated = list[tuple[float, bool]]  # the probability of each chosen span, and whether it was right
 
-# How much of each learnt change to keep, from the boldest way to the most careful.
-_WAYS: tuple[Callable[[str], float], ...] = (
-    lambda name: 1,
-    lambda name: 1 if name.startswith((WORD_PAIR, "role ")) else 0.5,
-    lambda name: 1 if name.startswith((WORD_PAIR, "role ")) else 0,
-)
+# How much to keep of what is learnt broadly, from the boldest way to the most careful. What is learnt about one pair
+# of a concept and a word, one document or roles is always kept whole.
+_SHARES = (1.0, 0.5, 0.0)
+_NARROW = (WORD_PAIR, IN_DOCUMENT, "role ")
+_LARGEST_DOCUMENT = 0.7  # its share of the sentences, beyond which too few are left to learn from without it
 
 
 class Training(NamedTuple):
@@ -55,10 +54,18 @@ class Training(NamedTuple):
     sentences: int
 
 
+class Validation(NamedTuple):
+    """Span F1, and for each node the answer to whether its span was right, which the confidence is fitted to."""
+
+    f1: float
+    verdicts: list[Answer]
+
+
 @dataclass
 class Example:
     """One gold sentence: its choices, the right words of each unit that is labelled, and its kinds of link."""
 
+    document: str
     choices: Choices
     gold: dict[Unit, Words]
     answers: list[Answer]
@@ -89,41 +96,49 @@ class Learner:
         """Drop the sentence with this key, if there is one."""
         self._examples.pop(key, None)
 
-    def fit(self) -> Training:
-        """Return the model that the sentences give, and how it fares under cross-validation."""
+    def fit(self, *, for_other_documents: bool = False) -> Training:
+        """Return the model that the sentences give, and how it fares under cross-validation.
+
+        A model `for_other_documents` is validated on whole documents, and others on runs of sentences.
+        """
         examples, aligner = list(self._examples.values()), self.aligner
         start = aligner.model or Model(aligner.language.code, self._convention or natural_convention(None))
         if not examples:
             return Training(start, 0.0, 0.0, 0)
         prior, kinds = aligner.prior(start.convention), frozenset.union(*(example.kinds for example in examples))
-        fitter = _Fitter(examples, prior, with_roles=Kind.RELATION in kinds)
-        held_out = [(fold, fitter.changes(without=number)) for number, fold in enumerate(fitter.folds)]
-        untrained = _validate([(examples, aligner.weights(start.convention))])
-        trials = [_validate([(fold, _changed(prior, changes, way)) for fold, changes in held_out]) for way in _WAYS]
-        # Too few sentences cannot show whether a broad change is safe.
-        allowed = range(len(_WAYS)) if len(examples) >= _FOLDS else [len(_WAYS) - 1]
-        best = max(allowed, key=lambda way: trials[way][0])
-        if trials[best][0] >= untrained[0]:
-            weights, (f1, rated) = _changed(prior, fitter.changes(), _WAYS[best]), trials[best]
-        else:
-            weights, (f1, rated) = dict(aligner.weights(start.convention)), untrained
+        folds, with_roles = _folds(examples, by_document=for_other_documents), Kind.RELATION in kinds
+        problem = Problem([[a for e in fold for a in e.answers + e.role_answers * with_roles] for fold in folds])
+        numbers = set(range(len(folds)))
+        held_out = [(fold, problem.fit(numbers - {number}, prior, _PENALTY)) for number, fold in enumerate(folds)]
+        shares = _SHARES if len(examples) >= _FOLDS else _SHARES[-1:]  # too few cannot show that a broad change is safe
+        trials = {s: validate((fold, _changed(prior, changes, s)) for fold, changes in held_out) for s in shares}
+        best = max(shares, key=lambda share: trials[share].f1)
+        weights = dict(aligner.weights(start.convention))
+        result = untrained = validate([(examples, weights)])
+        if trials[best].f1 >= untrained.f1:
+            weights, result = _changed(prior, problem.fit(numbers, prior, _PENALTY), best), trials[best]
         if weights:
-            weights |= fit_calibration(rated, prior)
+            weights = _changed(weights, Problem([result.verdicts]).fit([0], prior, _CONFIDENCE_PENALTY), 1)
         proposed = sum((example.proposed_kinds for example in examples), Counter[Kind]())
         model = replace(
             start,
-            weights={name: round(w, 3) for name, w in sorted(weights.items()) if abs(w) >= _LEAST_WEIGHT},
+            weights={name: round(w, 4) for name, w in sorted(weights.items()) if abs(w) >= _LEAST_WEIGHT},
             unwanted_links=start.unwanted_links.union(k for k in proposed if proposed[k] >= _LEAST_UNWANTED) - kinds,
-            has_learnt_roles=bool(weights) and (start.has_learnt_roles or Kind.RELATION in kinds),
+            has_learnt_roles=bool(weights) and (start.has_learnt_roles or with_roles),
         )
-        return Training(model, f1, untrained[0], len(examples))
+        return Training(model, result.f1, untrained.f1, len(examples))
 
 
 def train(records: Iterable[AnyRecord], language: Language, convention: Convention | None = None) -> Training:
-    """Return the model that the links of these records give. Of a large corpus, evenly spaced sentences are used."""
-    linked = [r for r in records if isinstance(r, Record) and (layer := r.layer()) and layer.of_kind(Kind.SUBGRAPH)]
+    """Return the model that people's links in these records give. Of a large corpus, evenly spaced ones are used.
+
+    As in scoring, only the links marked gold count if there are any, and SemAlign's own proposals never do.
+    """
+    readable = [record for record in records if isinstance(record, Record)]
+    layers = reference_layers(readable, Authority.UNMARKED)
+    linked = [record for record, layer in zip(readable, layers, strict=True) if layer and layer.of_kind(Kind.SUBGRAPH)]
     if not linked:
-        raise SemAlignError("There is nothing to learn from, since no record has a link between a word and a node")
+        raise SemAlignError("There is nothing to learn from, since no record has links other than SemAlign's proposals")
     linked = linked[:: 1 + sum(len(record.graph.nodes) for record in linked) // (2 * MOST_NODES_OF_A_FILE)]
     aligner = DefaultAligner(language, convention=convention or recognise_convention(linked, language))
     linked = list(map(aligner.prepare, linked))
@@ -131,7 +146,7 @@ def train(records: Iterable[AnyRecord], language: Language, convention: Conventi
     learner = Learner(aligner, MOST_NODES_OF_A_FILE)
     for key, record in enumerate(linked):
         learner.learn(key, record, record.layer() or Layer(()))
-    return learner.fit()
+    return learner.fit(for_other_documents=True)
 
 
 def make_example(aligner: DefaultAligner, convention: Convention, record: Record, layer: Layer) -> Example:
@@ -148,7 +163,9 @@ def make_example(aligner: DefaultAligner, convention: Convention, record: Record
     for row in chain.from_iterable(rows for part in answers for rows, _ in part):
         row[:] = map(sys.intern, row)
     kinds = frozenset(link.kind for link in layer.alignments)
-    return Example(choices, nodes, answers[0], answers[1], kinds, Counter(link.kind for link in proposed))
+    return Example(
+        document_of(record), choices, nodes, answers[0], answers[1], kinds, Counter(link.kind for link in proposed)
+    )
 
 
 def _answers(choices: Choices, gold: dict[Unit, Words], *, is_partial: bool) -> Iterator[Answer]:
@@ -171,18 +188,19 @@ def _answers(choices: Choices, gold: dict[Unit, Words], *, is_partial: bool) -> 
         yield [[], *(row for row, _ in rivals)], next((n for n, (_, joins) in enumerate(rivals, 1) if joins), 0)
 
 
-class _Fitter:
-    """Examples cut into folds of neighbouring sentences, which mostly keeps a document's sentences together."""
-
-    def __init__(self, examples: list[Example], prior: Weights, *, with_roles: bool) -> None:
-        count = min(_FOLDS, len(examples))
-        self.folds = [examples[len(examples) * n // count : len(examples) * (n + 1) // count] for n in range(count)]
-        answers = [[a for e in fold for a in e.answers + e.role_answers * with_roles] for fold in self.folds]
-        self._problem, self._prior = Problem(answers), prior
-
-    def changes(self, without: int | None = None) -> dict[str, float]:
-        """Return how fitting moves each weight, with one fold left out or none."""
-        return self._problem.fit([n for n in range(len(self.folds)) if n != without], self._prior, _PENALTY)
+def _folds(examples: list[Example], *, by_document: bool) -> list[list[Example]]:
+    """Cut examples into a few runs of neighbouring sentences, or of whole documents where there are enough."""
+    documents: dict[str, list[Example]] = {}
+    for example in examples:
+        documents.setdefault(example.document, []).append(example)
+    is_varied = max(map(len, documents.values())) <= _LARGEST_DOCUMENT * len(examples)
+    groups = documents.values() if by_document and is_varied else [[example] for example in examples]
+    folds: dict[int, list[Example]] = {}
+    before = 0
+    for group in groups:  # each goes where its middle falls
+        folds.setdefault(int(_FOLDS * (before + len(group) / 2) / len(examples)), []).extend(group)
+        before += len(group)
+    return list(folds.values())
 
 
 class Problem:
@@ -205,7 +223,7 @@ class Problem:
 
     def fit(self, used: Iterable[int], prior: Weights, penalty: float) -> dict[str, float]:
         """Return how far the weights that fit some of the batches are from the prior."""
-        batches = [batch for number in used if (batch := self._batches[number])]
+        batches = [batch for number in sorted(used) if (batch := self._batches[number])]
         if not batches:
             return {}
         priors = np.array([[prior.get(name, 0.0)] for name in self._names])
@@ -222,29 +240,25 @@ class Problem:
         return dict(zip(self._names, (fitted - priors)[:, 0].tolist(), strict=True))
 
 
-def _changed(prior: Weights, changes: dict[str, float], share: Callable[[str], float]) -> dict[str, float]:
-    return {**prior, **{name: prior.get(name, 0.0) + share(name) * change for name, change in changes.items()}}
+def _changed(prior: Weights, changes: dict[str, float], share: float) -> dict[str, float]:
+    """Return the prior with the narrow changes, and with a share of the broad ones."""
+    weights = dict(prior)
+    for name, change in changes.items():
+        weights[name] = weights.get(name, 0.0) + (change if name.startswith(_NARROW) else share * change)
+    return weights
 
 
-def _validate(folds: Iterable[tuple[list[Example], Weights]]) -> tuple[float, Rated]:
-    """Return the span F1 of examples under their weights, or under the rules where there are none, and each verdict."""
-    counts, rated = Counter[str](), []
+def validate(folds: Iterable[tuple[list[Example], Weights]]) -> Validation:
+    """Return how examples fare under their weights, or under the convention's rules where they have none."""
+    counts, verdicts = Counter[str](), list[Answer]()
     for examples, weights in folds:
         for example in examples:
             chosen = {unit: unit.ruled for unit in example.gold}
             if weights:
                 rankings = example.choices.rank(weights, example.gold)
                 chosen = {unit: rankings[unit][0].tokens for unit in example.gold}
-                rated += [(rankings[unit][0].probability, chosen[unit] == example.gold[unit]) for unit in chosen]
+                for unit, words in example.gold.items():
+                    row = example.choices.features.confidence(unit, *rankings[unit][0])
+                    verdicts.append(([[], row], chosen[unit] == words))
             counts += span_counts(example.gold, chosen)
-    return span_f1(counts), rated
-
-
-def fit_calibration(rated: Rated, prior: Weights) -> dict[str, float]:
-    """Return the two weights of Platt's scaling that make probabilities say how often spans are right."""
-    features = np.array([row for probability, _ in rated for row in ((1, log_odds(probability)), (0, 0))])
-    is_right = np.array([[side] for _, is_right in rated for side in (is_right, not is_right)])
-    priors = np.array([[prior.get(CONFIDENCE, 0.0)], [prior.get(CONFIDENCE_SLOPE, 1.0)]])
-    known = [logit.Choices(features, np.full(len(rated), 2), is_right)] if rated else []
-    [[bias], [slope]] = logit.fit(known, priors, _CALIBRATION_PENALTY, scale=np.array([[0.3], [0.1]])).tolist()
-    return {CONFIDENCE: bias, CONFIDENCE_SLOPE: max(slope, 0.1)}
+    return Validation(span_f1(counts), verdicts)

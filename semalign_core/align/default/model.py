@@ -90,7 +90,7 @@ class Model:
 def sum_levels(levels: dict[str, dict[str, float]], convention: str, language: str) -> dict[str, float]:
     """Return the sum of the weights for all corpora, for this convention, and for this convention in this language."""
     total: dict[str, float] = {}
-    for level in ("", convention, f"{convention} {language}"):
+    for level in dict.fromkeys(["", convention, f"{convention} {language}"]):
         for name, weight in levels.get(level, {}).items():
             total[name] = total.get(name, 0.0) + weight
     return total

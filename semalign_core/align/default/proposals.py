@@ -1,6 +1,6 @@
 """Turn the learner's rankings into a proposal's links, each with a confidence and a reason, and its alternatives."""
 
-from semalign_core.align.default.choices import Ranking, Weights, calibrated
+from semalign_core.align.default.choices import Choices, Ranking, Weights
 from semalign_core.align.default.fragments import explain
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.units import Unit, Words
@@ -15,7 +15,7 @@ _REASONS = {
 _LEARNT = "“{words}” is like the words that {concept} and similar nodes have in gold"
 
 
-def to_links(rankings: dict[Unit, Ranking], weights: Weights, search: Search) -> list[Alignment]:
+def to_links(choices: Choices, rankings: dict[Unit, Ranking], weights: Weights) -> list[Alignment]:
     """Return a link for each span that units have chosen. It is as sure as the least sure of them."""
     members: dict[tuple[Kind, Words], list[Unit]] = {}
     for unit, [chosen, *_] in rankings.items():
@@ -26,17 +26,17 @@ def to_links(rankings: dict[Unit, Ranking], weights: Weights, search: Search) ->
             words,
             frozenset(element for unit in units for element in unit.elements),
             kind,
-            confidence=round(min(calibrated(rankings[unit][0].probability, weights) for unit in units), 3),
-            reason=_reason(units, words, search),
+            confidence=min(choices.confidence(unit, rankings[unit][0], weights) for unit in units),
+            reason=_reason(units, words, choices.features.search),
         )
         for (kind, words), units in members.items()
     ]
 
 
-def to_unlinked(rankings: dict[Unit, Ranking], weights: Weights) -> dict[str, float]:
+def to_unlinked(choices: Choices, rankings: dict[Unit, Ranking], weights: Weights) -> dict[str, float]:
     """Return, for each node that is given no word, the confidence that it has none."""
     return {
-        unit.elements[0]: round(calibrated(chosen.probability, weights), 3)
+        unit.elements[0]: choices.confidence(unit, chosen, weights)
         for unit, [chosen, *_] in rankings.items()
         if unit.kind is Kind.SUBGRAPH and not chosen.tokens
     }

@@ -38,6 +38,8 @@ _CASES = {
     "weak cue": "signal",
     "shares a cue": "signal",
     "shares a weak cue": "signal",
+    "pronoun": "pronoun",
+    "weak pronoun": "pronoun",
     "separator": "comma",
     "guess": "leftover",
 }
@@ -99,7 +101,9 @@ def find_units(search: Search, record: Record, convention: Convention, glossed: 
             continue
         found = words_of(merged.get(target) if takes.date else search.places[target.index])
         case = "name" if _is_name_node(target) else _CASES.get(search.chosen[target.index].kind, "spelled")
-        if case == "spelled" and not found:
+        if case == "pronoun" and amr.spelling(target.label) == search.tokens.forms[found[0]]:
+            case = "spelled"
+        elif case == "spelled" and not found:
             is_hidden = target.category is Category.PRONOUN and target.parent
             found = words_of(search.places[target.parent.index]) if is_hidden and target.parent else ()
             case = "hidden_argument" if is_hidden else "unplaced"
