@@ -37,7 +37,10 @@ class Features:
         self.words = search.tokens.words
         self.owner: dict[int, Unit] = {}  # who has each token on evidence of its own
         for unit in units:
-            if unit.case in ("spelled", "glossed", "name", "signal", "pronoun") and not search.chosen[unit.target.index].joins:
+            if (
+                unit.case in ("spelled", "glossed", "name", "signal", "pronoun")
+                and not search.chosen[unit.target.index].joins
+            ):
                 self.owner |= dict.fromkeys(unit.found, unit)
         self.first_use = {word.form: token for token, word in reversed(list(enumerate(self.words)))}
         self.owned = sorted(self.owner)
