@@ -38,9 +38,9 @@ RULES = {
 DOUBTS = {
     "": {"": -1.5, "odds": 0.15, "a later use": -0.5},
     "umr": {
-        "linked": -1.3,
-        "unlinked": 0.8,
-        "name unlinked": 1.2,
+        "linked": -1.9,
+        "unlinked": -0.3,
+        "name unlinked": 1.6,
         "hidden_argument unlinked": 0.7,
         "unplaced unlinked concept": -0.7,
         "a later use": -1.0,

@@ -25,6 +25,7 @@ Row = list[str]
 WORD_PAIR, IN_DOCUMENT, CONFIDENCE = "pair ", "@", "sure "  # how the names of three families of features begin
 _MOST_MATCHES, _MOST_FREE_WORDS, _MOST_NEIGHBOURS, _MOST_EXTENSIONS = 6, 10, 6, 6
 _REACH = 8
+_OWN_EVIDENCE = ("spelled", "glossed", "name", "signal", "pronoun")
 
 
 class Features:
@@ -37,10 +38,7 @@ class Features:
         self.words = search.tokens.words
         self.owner: dict[int, Unit] = {}  # who has each token on evidence of its own
         for unit in units:
-            if (
-                unit.case in ("spelled", "glossed", "name", "signal", "pronoun")
-                and not search.chosen[unit.target.index].joins
-            ):
+            if unit.case in _OWN_EVIDENCE and not search.chosen[unit.target.index].joins:
                 self.owner |= dict.fromkeys(unit.found, unit)
         self.first_use = {word.form: token for token, word in reversed(list(enumerate(self.words)))}
         self.owned = sorted(self.owner)

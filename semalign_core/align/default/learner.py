@@ -38,10 +38,9 @@ _LEAST_WEIGHT = 0.01
 _LEAST_UNWANTED = 5  # proposed links of one kind, of which the gold has none
 Answer = tuple[list[Row], int]  # the features of each option of one choice, and which is right
 
-# How much to keep of what is learnt broadly, from the boldest way to the most careful. What is learnt about one pair
-# of a concept and a word, one document or roles is always kept whole.
-_SHARES = (1.0, 0.5, 0.0)
+# Narrow features concern one concept with one word, one document, or roles, and are safe to learn from little gold.
 _NARROW = (WORD_PAIR, IN_DOCUMENT, "role ")
+_SHARES = (1.0, 0.5, 0.0)  # of a fit of all features, in a mixture with a fit of the narrow ones alone
 _LARGEST_DOCUMENT = 0.7  # its share of the sentences, beyond which too few are left to learn from without it
 
 
@@ -108,15 +107,20 @@ class Learner:
         prior, kinds = aligner.prior(start.convention), frozenset.union(*(example.kinds for example in examples))
         folds, with_roles = _folds(examples, by_document=for_other_documents), Kind.RELATION in kinds
         problem = Problem([[a for e in fold for a in e.answers + e.role_answers * with_roles] for fold in folds])
-        numbers = set(range(len(folds)))
-        held_out = [(fold, problem.fit(numbers - {number}, prior, _PENALTY)) for number, fold in enumerate(folds)]
+
+        def mixtures(without: int | None) -> dict[float, Weights]:
+            used = [number for number in range(len(folds)) if number != without]
+            broad, narrow = (problem.fit(used, prior, _PENALTY, free) for free in (("",), _NARROW))
+            return {share: _changed(_changed(prior, broad, share), narrow, 1 - share) for share in shares}
+
         shares = _SHARES if len(examples) >= _FOLDS else _SHARES[-1:]  # too few cannot show that a broad change is safe
-        trials = {s: validate((fold, _changed(prior, changes, s)) for fold, changes in held_out) for s in shares}
+        held_out = [(fold, mixtures(without=number)) for number, fold in enumerate(folds)]
+        trials = {share: validate((fold, mixed[share]) for fold, mixed in held_out) for share in shares}
         best = max(shares, key=lambda share: trials[share].f1)
-        weights = dict(aligner.weights(start.convention))
+        weights = aligner.weights(start.convention)
         result = untrained = validate([(examples, weights)])
         if trials[best].f1 >= untrained.f1:
-            weights, result = _changed(prior, problem.fit(numbers, prior, _PENALTY), best), trials[best]
+            weights, result = mixtures(without=None)[best], trials[best]
         if weights:
             weights = _changed(weights, Problem([result.verdicts]).fit([0], prior, _CONFIDENCE_PENALTY), 1)
         proposed = sum((example.proposed_kinds for example in examples), Counter[Kind]())
@@ -221,8 +225,10 @@ class Problem:
             is_right[np.cumsum(sizes) - sizes + np.array([right for _, right in answers], int)] = True
             self._batches.append((logit.Choices(matrix, sizes, is_right), (matrix**2).sum(0)) if rows else None)
 
-    def fit(self, used: Iterable[int], prior: Weights, penalty: float) -> dict[str, float]:
-        """Return how far the weights that fit some of the batches are from the prior."""
+    def fit(
+        self, used: Iterable[int], prior: Weights, penalty: float, free: tuple[str, ...] = ("",)
+    ) -> dict[str, float]:
+        """Return how far fitting some of the batches moves the weights whose names begin as one of `free` does."""
         batches = [batch for number in sorted(used) if (batch := self._batches[number])]
         if not batches:
             return {}
@@ -232,7 +238,7 @@ class Problem:
             [choices for choices, _ in batches],
             priors,
             penalty,
-            is_free=squares > 0,
+            is_free=(squares > 0) & np.array([[name.startswith(free)] for name in self._names]),
             scale=1 / np.sqrt(penalty + 0.03 * squares),  # common features take smaller steps
             maxiter=60,
             ftol=1e-4,
@@ -241,11 +247,7 @@ class Problem:
 
 
 def _changed(prior: Weights, changes: dict[str, float], share: float) -> dict[str, float]:
-    """Return the prior with the narrow changes, and with a share of the broad ones."""
-    weights = dict(prior)
-    for name, change in changes.items():
-        weights[name] = weights.get(name, 0.0) + (change if name.startswith(_NARROW) else share * change)
-    return weights
+    return {**prior, **{name: prior.get(name, 0.0) + share * change for name, change in changes.items() if change}}
 
 
 def validate(folds: Iterable[tuple[list[Example], Weights]]) -> Validation:

@@ -25,7 +25,9 @@ def recognise_convention(records: Iterable[AnyRecord], language: Language) -> Co
     if not linked or natural != load_convention():
         return natural
     aligner = DefaultAligner(language)
-    counts = {name: Counter[str]() for name in convention_names()}
+    kinds = {link.kind for record in linked for link in (record.layer() or Layer(())).alignments} - {Kind.SUBGRAPH}
+    possible = [name for name in convention_names() if kinds <= load_convention(name).nodes.other_links]
+    counts = {name: Counter[str]() for name in possible or [natural.name]}
     for analysis in aligner.observe(list(map(aligner.prepare, linked[:_MOST_COMPARED]))):
         record, search = analysis.record, Search(analysis, aligner.knowledge)
         given = tokens_by_element((record.layer() or Layer(())).of_kind(Kind.SUBGRAPH))
