@@ -1,6 +1,7 @@
 """SemAlign's Python API. Everything in `semalign_core` and `semalign_ui` is internal, and may change."""
 
 from semalign.aligners import train_aligner
+from semalign.checks import check, load_frames
 from semalign.corpora import align, dump, dumps, export, load, loads, search
 from semalign.names import check_names, dump_names, load_pairs, project_names
 from semalign.parsers import load_parser
@@ -42,12 +43,14 @@ __all__ = [
     "SemAlignError",
     "Sentence",
     "align",
+    "check",
     "check_names",
     "dump",
     "dump_names",
     "dumps",
     "export",
     "load",
+    "load_frames",
     "load_pairs",
     "load_parser",
     "loads",

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from semalign_core.cli import corpora, files, names, parse, score, serve, team, train
+from semalign_core.cli import check, corpora, files, names, parse, score, serve, team, train
 from semalign_core.errors import SemAlignError
 from semalign_core.version import VERSION
 
@@ -18,6 +18,8 @@ app.command()(serve.serve)
 app.command()(files.align)
 app.command()(score.compare)
 app.command()(files.convert)
+app.command()(check.check)
+app.add_typer(check.frames_app, name="frames")
 app.command("import")(corpora.import_)
 app.command()(corpora.undo_import)
 app.command()(corpora.export)
@@ -41,7 +43,7 @@ def _print_version(wanted: bool) -> None:
 
 
 @app.callback()
-def options(
+def _common_options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Align sentences with their meaning graphs, review the links and save gold."""

@@ -1,7 +1,8 @@
 """The one way in to stored data: an open project, and the objects that it hands out.
 
 A `Project` finds corpora, and has an object for each thing that users do with them: `imports`, `export`, `review`,
-`team`, `names`, `repairs`, `explorer`, `lessons` and `parsers`. Those that few commands need are imported on first use.
+`team`, `names`, `repairs`, `explorer`, `lexicon`, `lessons` and `parsers`. Those that few commands need
+are imported on first use.
 """
 
 from collections.abc import Callable, Iterable
@@ -27,6 +28,7 @@ from semalign_core.store import Store
 
 if TYPE_CHECKING:
     from semalign_core.project.lessons import Lessons
+    from semalign_core.project.lexicon import Lexicons
     from semalign_core.project.names.imports import Names
     from semalign_core.project.repairs import Repairer
     from semalign_core.project.search import Explorer
@@ -135,6 +137,13 @@ class Project:
         from semalign_core.project.search import Explorer
 
         return Explorer(self._store)
+
+    @cached_property
+    def lexicon(self) -> "Lexicons":
+        """The frames and the WordNet that have been added, and each corpus's guide and findings."""
+        from semalign_core.project.lexicon import Lexicons
+
+        return Lexicons(self._store, self.explorer)
 
     @cached_property
     def lessons(self) -> "Lessons":
