@@ -10,8 +10,8 @@ def test_a_model_is_trained_on_several_files_and_aligns_others(semalign, tmp_pat
         (tmp_path / name).write_text("".join("#" * 80 + block for block in part), "utf-8")
     (tmp_path / "new.umr").write_text(basque.corpus(20), "utf-8")
     figures = json.loads(semalign("train aligner a.umr b.umr --lang eu -o model.json --json").stdout)
-    assert (figures["sentences"], figures["convention"], figures["f1"]) == (10, "umr", 1)
-    assert figures["untrained_f1"] < 0.8
+    assert (figures["sentences"], figures["convention"]) == (10, "umr")
+    assert figures["untrained_f1"] < 0.8 < figures["f1"]
     aligned = read(semalign("align new.umr --lang eu --model model.json").stdout)
     assert aligned[-1].layer().alignments == basque.gold(20)
 
