@@ -13,7 +13,7 @@ import { paintSentence } from "./workbench/js/sentence.js";
 /**
  * @typedef {{ scene: Scene, marks: Record<string, keyof typeof MARKS> }} Marked
  * @typedef {{ item: LinkItem, language: string, isGold: boolean, found: number[] }} Linked
- * @typedef {(Marked | Linked) & { description: string, height: string, code?: object }} Data
+ * @typedef {(Marked | Linked) & { description: string, height: string, faults: string[], code?: object }} Data
  */
 
 const MARKS = {
@@ -38,6 +38,8 @@ export default function ({ parentElement, data: { code: _, ...data } }) {
   graph.pane.style.maxHeight = data.height;
   if ("item" in data) showLinked(root, graph, data);
   else showMarked(graph, data);
+  graph.flag(data.faults);
+  if (data.faults.length) graph.reveal(data.faults[0]);
 }
 
 /** Bring the first difference into view. @param {GraphView} graph @param {Marked} marked */

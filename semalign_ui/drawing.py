@@ -1,6 +1,6 @@
 """The workbench's drawing of a graph, with its views and zoom, for the pages that only show one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
@@ -27,20 +27,23 @@ def show_drawing(
     marks: Marks | None = None,
     convention: Convention | None = None,
     height: str = "30rem",
+    faults: Sequence[str] = (),
 ) -> None:
     """Draw a graph in a pane that is at most `height` high. A screen reader says the `description` instead."""
     parts = scene(graph, convention)
     if marks and ROOT in marks:
         parts[0] |= {"edge": ROOT, "role": "root"}
-    _show(key, {"scene": parts, "marks": marks or {}}, description, height)
+    _show(key, {"scene": parts, "marks": marks or {}, "faults": faults}, description, height)
 
 
-def show_linked(record: Record, corpus: Corpus, found: list[int], key: str, *, height: str) -> None:
+def show_linked(
+    record: Record, corpus: Corpus, found: list[int], key: str, *, height: str, faults: Sequence[str] = ()
+) -> None:
     """Draw a record's graph under its sentence, as the Align page does, with the links of the `found` tokens lit."""
     layer = record.layer()
     item = item_data(Item(0, 0, "", record, "", layer.alignments if layer else (), [], []), corpus.convention)
     content = {"item": item, "language": code_of(corpus.language), "isGold": bool(layer and layer.gold), "found": found}
-    _show(key, content, record.graph.text, height)
+    _show(key, content | {"faults": faults}, record.graph.text, height)
 
 
 def _show(key: str, content: Mapping[str, object], description: str, height: str) -> None:

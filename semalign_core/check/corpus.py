@@ -72,7 +72,7 @@ class Report:
 
     def __iter__(self) -> Iterator[Fault]:
         for label, number, line, document, findings in self._flagged:
-            for one in self._coverage.kept(findings):
+            for one in filter(self._coverage.keeps, findings):
                 yield Fault(label, one.element, str(one.rule), one.message, one.fixes, number, line, document)
 
     def describe(self) -> str:

@@ -1,7 +1,6 @@
 """How well a lexicon covers a corpus, and so which of the findings say more of the lexicon than of a graph."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -65,9 +64,9 @@ class Coverage:
             notes.append("Many predicates here have no sense number, so none is asked for.")
         return cls(quiet, usual, tuple(notes))
 
-    def kept(self, findings: Iterable[Finding]) -> list[Finding]:
-        """List the findings that are not excused."""
-        return [one for one in findings if one.rule not in self.quiet and one.subject not in self.usual]
+    def keeps(self, finding: Finding) -> bool:
+        """Return whether a finding is not excused."""
+        return finding.rule not in self.quiet and finding.subject not in self.usual
 
 
 def _usual(tally: Tally) -> frozenset[tuple[str, str]]:

@@ -32,17 +32,20 @@ _LONGEST_TEXT = 300
 
 
 def read_lexicon(sources: Iterable[Path | Upload]) -> Lexicon:
-    """Return all the frames and synsets in the sources, or refuse a source that has none."""
-    senses: list[Sense] = []
-    for source in sources:
-        with blaming(source.name if isinstance(source, Upload) else source):
-            senses += _senses(source)
+    """Return all the frames and synsets in the sources, or refuse one that has none. Uploads count as one folder."""
+    sources, senses = list(sources), list[Sense]()
+    for path in (source for source in sources if isinstance(source, Path)):
+        with blaming(path):
+            senses += _senses(_stored(path))
+    if uploads := [source for source in sources if isinstance(source, Upload)]:
+        with blaming(uploads[0].name):
+            senses += _senses(Member(name, name, [data], io.BytesIO(data)) for name, data in uploads)
     return Lexicon(senses)
 
 
-def _senses(source: Path | Upload) -> list[Sense]:
+def _senses(files: Iterable[Member]) -> list[Sense]:
     senses, wordnet = list[Sense](), dict[str, str]()
-    for member in _members(source):
+    for member in Unpacker(MAX_WHOLE_FILE_MEGABYTES, "utf-8", lambda _: None).files(files):
         name = PurePosixPath(member.name).name
         if _WORDNET_FILE.fullmatch(name):
             wordnet[name] = b"".join(member.chunks).decode(errors="replace")
@@ -56,16 +59,11 @@ def _senses(source: Path | Upload) -> list[Sense]:
     return senses
 
 
-def _members(source: Path | Upload) -> Iterator[Member]:
-    unpacker = Unpacker(MAX_WHOLE_FILE_MEGABYTES, "utf-8", lambda _: None)
-    if isinstance(source, Upload):
-        return unpacker.files([Member(source.name, source.name, [source.data], io.BytesIO(source.data))])
-    paths = {name: source / name for name, _ in files_in(source)} if source.is_dir() else {source.name: source}
+def _stored(source: Path) -> Iterator[Member]:
     if not source.exists():
         raise SemAlignError("There is no such file or folder")
-    return unpacker.files(
-        Member(name, str(path), stored_bytes(path, MAX_WHOLE_FILE_MEGABYTES), path) for name, path in paths.items()
-    )
+    paths = {name: source / name for name, _ in files_in(source)} if source.is_dir() else {source.name: source}
+    return (Member(name, str(path), stored_bytes(path, MAX_WHOLE_FILE_MEGABYTES), path) for name, path in paths.items())
 
 
 def _decoded(data: bytes) -> str:

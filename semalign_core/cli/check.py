@@ -15,6 +15,7 @@ from semalign_core.cli.terminal import Columns, CorpusFiles, aligned_table, keep
 from semalign_core.errors import Problem, blaming
 from semalign_core.formats import Documents, Piece, corpus
 from semalign_core.model import AnyRecord
+from semalign_core.text import choose_language
 
 frames_app = typer.Typer(no_args_is_help=True, help="Keep the frames and the WordNet that the app uses.")
 _LEXICON = "PropBank-style frames, or WordNet: a folder or an archive."
@@ -78,7 +79,7 @@ def add(
     from semalign_core.project import Project
 
     with Project(create=True) as project:
-        for added in project.lexicon.add([path], lang):
+        for added in project.lexicon.add([path], lang and choose_language(lang).code):
             warn(f"Added {added.describe()}")
 
 
@@ -101,5 +102,5 @@ def remove(
     from semalign_core.project import Project
 
     with Project() as project:
-        for removed in project.lexicon.remove(name, lang):
+        for removed in project.lexicon.remove(name, lang and choose_language(lang).code):
             warn(f"Removed {removed.describe()}")

@@ -59,7 +59,7 @@ class Guide:
 
     def findings(self, record: Record) -> list[Finding]:
         """List a record's faults in written order. It need not be stored."""
-        return self.coverage.kept(check_record(record, self.lexicon))
+        return list(filter(self.coverage.keeps, check_record(record, self.lexicon)))
 
     # Explaining
 

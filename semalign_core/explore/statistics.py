@@ -1,11 +1,12 @@
 """How much of a corpus is aligned and which words go with which concepts, also as CSV."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from semalign_core.explore.columns import Ints, Mask, Table, grouped, spread
+from semalign_core.explore.faults import Placed
 from semalign_core.explore.inconsistencies import Inconsistency
 from semalign_core.explore.index import LINK_CODE, Index, fold
 from semalign_core.explore.query import Text
@@ -141,6 +142,16 @@ def inconsistencies_csv(findings: list[Inconsistency]) -> bytes:
         for kind, description, usual, score, hits in findings
     )
     return _csv(["kind", "description", "score", "times_otherwise", "sentences", "ids"], rows)
+
+
+def findings_csv(index: Index, findings: Mapping[int, list[Placed]]) -> bytes:
+    labels = index.sentences.texts["label"]
+    label = {
+        item: labels[code]
+        for item, code in zip(index.sentences["item"].tolist(), index.sentences["label"], strict=True)
+    }
+    rows = ((label[item], *one[:3]) for item, found in findings.items() for _, one in found)
+    return _csv(["id", "element", "rule", "message"], rows)
 
 
 def coverage_csv(coverage: Coverage) -> bytes:

@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from semalign_core.check import Coverage, Finding, Lexicon, check_record, read_lexicon
+from semalign_core.check import Coverage, Lexicon, check_record, read_lexicon
 from semalign_core.check.lexicon import sense_number
 from semalign_core.errors import SemAlignError
 from semalign_core.explore import Index
+from semalign_core.explore.faults import Placed, placed
 from semalign_core.explore.guide import Guide
 from semalign_core.explore.usage import Usage
 from semalign_core.formats import Upload, archives, read
@@ -26,9 +27,10 @@ from semalign_core.paths import RESOURCES
 from semalign_core.project.corpora import Corpus, clean_name, list_corpora
 from semalign_core.project.kinds import DRS
 from semalign_core.project.search import Explorer, View
+from semalign_core.project.team.accounts import Role
 from semalign_core.store import Store, put
 from semalign_core.store.schema import settings
-from semalign_core.text import choose_language, code_of, load_language, with_tokens
+from semalign_core.text import code_of, load_language, with_tokens
 from semalign_core.wording import counted
 
 _CATALOGUE = "lexicons"
@@ -53,7 +55,7 @@ class Installed(NamedTuple):
 class Checked(NamedTuple):
     """The findings of each item that has any, in the corpus's order, and what poor coverage excused."""
 
-    findings: dict[int, list[Finding]]
+    findings: dict[int, list[Placed]]
     notes: tuple[str, ...]
 
 
@@ -75,7 +77,7 @@ class Lexicons:
         self._usage = lru_cache(maxsize=4 * _MOST_CORPORA)(self._count)
         self._coverage = lru_cache(maxsize=20)(lambda usage, lexicon: Coverage.of(usage.tally, lexicon))
         self._guide = lru_cache(maxsize=20)(Guide)
-        self._checked = lru_cache(maxsize=4)(lambda _corpus, _lexicon: dict[int, tuple[int, list[Finding]]]())
+        self._checked = lru_cache(maxsize=4)(lambda _corpus, _lexicon: dict[int, tuple[int, list[Placed]]]())
 
     def installed(self) -> list[Installed]:
         with self._store.reading() as connection:
@@ -88,9 +90,10 @@ class Lexicons:
         synsets = Lexicon(sense for sense in senses if sense.label not in frames.senses)
         if frames and not language:
             raise SemAlignError("Name the language of the corpora that use these frames, as in --lang en")
-        first = sources[0].resolve().name if isinstance(sources[0], Path) else Path(sources[0].name).parts[0]
-        name = clean_name(archives.ARCHIVE_ENDING.sub("", first)[:100] or "frames", "lexicon")
-        parts = [(frames, choose_language(language).code if frames else ""), (synsets, "")]
+        first = sources[0].resolve() if isinstance(sources[0], Path) else Path(sources[0].name)
+        name = archives.ARCHIVE_ENDING.sub("", first.name)[:100] if len(sources) == 1 else ""
+        name = clean_name(name or ("frames" if frames else "WordNet"), "lexicon")
+        parts = [(frames, load_language(language).code if frames else ""), (synsets, "")]
         added, contents = [], {}
         for lexicon, code in filter(lambda part: part[0], parts):
             text = lexicon.to_json()
@@ -116,10 +119,13 @@ class Lexicons:
             _set_catalogue(connection, [one for one in listed if one not in removed])
         return removed
 
+    def serving(self, language: str, *, is_drs: bool) -> list[Installed]:
+        """List the lexicons for a language's AMR and UMR, or for DRSs."""
+        return [one for one in self.installed() if one.language == ("" if is_drs else code_of(language))]
+
     def lexicon(self, language: str, *, is_drs: bool) -> Lexicon:
-        """Return as one lexicon all that has been added for a language's AMR and UMR, or for DRSs."""
-        wanted = "" if is_drs else code_of(language)
-        return self._lexicon(tuple(one.digest for one in self.installed() if one.language == wanted))
+        """Return as one lexicon all that are `serving`."""
+        return self._lexicon(tuple(one.digest for one in self.serving(language, is_drs=is_drs)))
 
     def guide(self, corpus: Corpus, person: str = "", *, is_lead: bool = False) -> Guide:
         """Return the guide to a corpus. It counts and quotes only the graphs that this person may see.
@@ -134,10 +140,11 @@ class Lexicons:
             chosen = [corpus, *(one for one in alike if one is not corpus)]
             return self._guide(lexicon, coverage, self._visible(chosen, person, is_lead=is_lead))
 
-    def lesson_guide(self, language: str, person: str, *, is_drs: bool, is_lead: bool) -> Guide:
-        """Return the guide to a lesson's graphs. Someone who may see no corpus gets the usage of SemAlign's samples."""
+    def lesson_guide(self, language: str, is_drs: bool, *, person: str, role: Role) -> Guide:
+        """Return the guide to a lesson's graphs. Whoever may see no corpus gets the usage of the samples."""
+        alike = [] if role is Role.STUDENT else self._alike(language, is_drs=is_drs)
         with self._lock:
-            usages = self._visible(self._alike(language, is_drs=is_drs), person, is_lead=is_lead)
+            usages = self._visible(alike, person, is_lead=role is Role.LEAD)
             samples = () if usages or is_drs else _samples(code_of(language))
             return self._guide(self.lexicon(language, is_drs=is_drs), Coverage(), usages or samples)
 
@@ -151,8 +158,9 @@ class Lexicons:
         )
         known = self._checked(corpus.uid, guide.lexicon)
         for item, record in view.records([item for item in stamps if known.get(item, (None,))[0] != stamps[item]]):
-            known[item] = stamps[item], check_record(record, guide.lexicon)
-        kept = ((item, guide.coverage.kept(known[item][1])) for item in stamps if item in known and known[item][1])
+            known[item] = stamps[item], placed(record.graph, check_record(record, guide.lexicon))
+        flagged = ((item, known[item][1]) for item in stamps if item in known and known[item][1])
+        kept = ((item, [one for one in found if guide.coverage.keeps(one[1])]) for item, found in flagged)
         return Checked({item: findings for item, findings in kept if findings}, guide.coverage.notes)
 
     def _alike(self, language: str, *, is_drs: bool) -> list[Corpus]:

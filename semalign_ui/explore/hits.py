@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 
@@ -76,7 +76,15 @@ def offer_csv(page: Page, view: View, make: Callable[[], bytes], name: str) -> N
     offer_download(page, "CSV", make, f"{view.corpus.name}-{name}", "csv", key=f"{name}-csv")
 
 
-def show_hits(page: Page, view: View, hits: Hits, listing: DeltaGenerator, picture: DeltaGenerator) -> None:
+def show_hits(
+    page: Page,
+    view: View,
+    hits: Hits,
+    listing: DeltaGenerator,
+    picture: DeltaGenerator,
+    faults: Mapping[int, list[str]] | None = None,
+) -> None:
+    """List the sentences beside the picture of the chosen one, in which its item's `faults` are marked."""
     with listing, messages(stop=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{counted(len(hits), 'sentence')}**")
@@ -92,10 +100,11 @@ def show_hits(page: Page, view: View, hits: Hits, listing: DeltaGenerator, pictu
             lines = [_marked(record.sentence, hits.marked_tokens(hit)) for hit, record in enumerate(records, first)]
             row = choose_row("Sentence", lines, [literal(f"id {record.id}") for record in records])
     with picture:
-        _show_picture(page, view, hits.items[first + row], records[row], hits.marked_tokens(first + row))
+        item = hits.items[first + row]
+        _show_picture(page, view, item, records[row], hits.marked_tokens(first + row), (faults or {}).get(item, []))
 
 
-def _show_picture(page: Page, view: View, item: int, record: Record, found: list[int]) -> None:
+def _show_picture(page: Page, view: View, item: int, record: Record, found: list[int], faults: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         address = {"corpus": view.corpus.name, "item": record.id}
         st.page_link(
@@ -108,7 +117,7 @@ def _show_picture(page: Page, view: View, item: int, record: Record, found: list
         st.space("stretch")
         for kind in PICTURE_FORMATS:
             offer_download(page, kind.upper(), partial(record.picture, kind), record.id, kind, key=f"picture-{kind}")
-    show_linked(record, view.corpus, found, "hit", height="max(100vh - 23.5rem, 15rem)")
+    show_linked(record, view.corpus, found, "hit", height="max(100vh - 23.5rem, 15rem)", faults=faults)
     st.caption(literal(f"id {record.id}: {_origin(view, record.layer())}"))
 
 

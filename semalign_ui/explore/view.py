@@ -9,6 +9,7 @@ from semalign_core.project import Corpus
 from semalign_core.project.search import OWN_SOURCES, Source, View
 from semalign_core.wording import counted
 from semalign_ui.display import messages
+from semalign_ui.explore.checks import show_checks
 from semalign_ui.explore.hits import show_search
 from semalign_ui.explore.statistics import show_coverage, show_inconsistencies, show_pairings
 from semalign_ui.page import Page
@@ -24,6 +25,7 @@ _PARTS = {
     "Pairings": show_pairings,
     "Inconsistencies": show_inconsistencies,
     "Coverage": show_coverage,
+    "Checks": show_checks,
 }
 
 
@@ -35,7 +37,7 @@ def show_explore(page: Page, corpus: Corpus) -> None:
         "Part", list(_PARTS), required=True, key="explore-part", persist_state="session", label_visibility="collapsed"
     )
     show = _PARTS[part or "Search"]
-    show(page, _open_view(page, corpus, bar, to_count=show is not show_search))
+    show(page, _open_view(page, corpus, bar, to_count=show not in (show_search, show_checks)))
 
 
 def _open_view(page: Page, corpus: Corpus, bar: DeltaGenerator, *, to_count: bool) -> View:

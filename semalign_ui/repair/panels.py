@@ -7,6 +7,7 @@ from html import escape
 import streamlit as st
 from rapidfuzz.distance import Indel
 
+from semalign_core.check import Finding
 from semalign_core.draw import Marks
 from semalign_core.errors import SemAlignError
 from semalign_core.model import FINAL, AnyRecord, Record
@@ -27,7 +28,7 @@ _DEEDS = {
 }
 
 
-def show_effects(repairer: Repairer, editing: Editing, result: Record | SemAlignError) -> None:
+def show_effects(repairer: Repairer, editing: Editing, result: Record | SemAlignError, findings: list[Finding]) -> None:
     if isinstance(result, SemAlignError):
         st.error(literal(_located(result.message, result.line)), icon=":material/error:")
         return
@@ -37,6 +38,9 @@ def show_effects(repairer: Repairer, editing: Editing, result: Record | SemAlign
         problems += [message for message in editing.item.problems if message not in own]
     if problems:
         st.warning(_listed("", problems), icon=":material/warning:")
+    if findings:
+        heading = "The checks find these; you can save all the same:" * editing.is_changed
+        st.warning(_listed(heading, (f"{one.message}." for one in findings)), icon=":material/spellcheck:")
     if not editing.is_changed:
         return
     outcomes = repairer.preview(editing.item, result)
@@ -47,12 +51,12 @@ def show_effects(repairer: Repairer, editing: Editing, result: Record | SemAlign
         st.info(_listed("Of the links that came with the file:", lost), icon=":material/description:")
     if whole := [_whose(o, repairer) for o in outcomes if o.after.links and not o.doubts]:
         st.success(literal(f"These follow whole: {', '.join(whole)}."), icon=":material/check:")
-    elif not (doubts or problems):
+    elif not (doubts or problems or findings):
         st.success("Ready to save.", icon=":material/check:")
 
 
-def show_graph(editing: Editing, corpus: Corpus, *, is_current: bool) -> None:
-    """Draw the last graph that could be read, with what it has gained marked."""
+def show_graph(editing: Editing, corpus: Corpus, findings: list[Finding], *, is_current: bool) -> None:
+    """Draw the last graph that could be read, with what it has gained and its faults marked."""
     if (graph := editing.drawn) is None:
         st.caption("The graph is drawn once it can be read.")
         return
@@ -60,8 +64,10 @@ def show_graph(editing: Editing, corpus: Corpus, *, is_current: bool) -> None:
     if isinstance(old := editing.item.record, Record):
         marks = dict.fromkeys(ElementMap(old.graph, graph).added_nodes(), "new")
     with st.container(key="drawing" if is_current else "outdated-drawing"):
-        height = "max(100vh - 16rem, 15rem)"
-        show_drawing(graph, "The graph", "repaired", marks=marks, convention=corpus.convention, height=height)
+        height, faults = "max(100vh - 16rem, 15rem)", [one.element for one in findings]
+        show_drawing(
+            graph, "The graph", "repaired", marks=marks, convention=corpus.convention, height=height, faults=faults
+        )
 
 
 def describe_saved(outcomes: list[Outcome], repairer: Repairer) -> str:

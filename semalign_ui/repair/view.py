@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
+from semalign_core.check import Finding
 from semalign_core.errors import SemAlignError
 from semalign_core.model import BadRecord, Record
 from semalign_core.project import Corpus, Outcome, Overtaken, Stored
@@ -41,7 +42,14 @@ def show_repair(page: Page, corpus: Corpus) -> None:
         return
     repairer = page.project.repairs(corpus, page.annotator, is_lead=page.is_lead)
     with messages():
-        _View(repairer, repairer.find(label), back).show(bar)
+        view = _View(repairer, repairer.find(label), back)
+        view.show(bar, _findings(page, corpus, view.result))
+
+
+def _findings(page: Page, corpus: Corpus, result: Record | SemAlignError) -> list[Finding]:
+    if isinstance(result, SemAlignError) or not corpus.kind.has_alignments:
+        return []
+    return page.project.lexicon.guide(corpus).findings(result)
 
 
 class _View:
@@ -58,7 +66,7 @@ class _View:
         self.editing.catch_up(item)
         self.result = self.editing.result()
 
-    def show(self, bar: st.delta_generator.DeltaGenerator) -> None:
+    def show(self, bar: st.delta_generator.DeltaGenerator, findings: list[Finding]) -> None:
         versions, editing = self.repairer.versions(self.item), self.editing
         left, right = st.columns(2, gap="medium")
         with left:
@@ -68,7 +76,7 @@ class _View:
             notices = st.container(gap="xsmall", key="effects")
             drawing, history = st.tabs(["Drawing", "Versions"], key="repair-tabs")
         with drawing:
-            show_graph(editing, self.corpus, is_current=isinstance(self.result, Record))
+            show_graph(editing, self.corpus, findings, is_current=isinstance(self.result, Record))
         with history:
             restored = show_versions(self.corpus, versions, is_lead=self.repairer.is_lead)
         with notices:
@@ -79,7 +87,7 @@ class _View:
             if editing.conflict is not None:
                 st.warning(_CONFLICT)
                 show_change(self.corpus, editing.conflict.before, self.item.record)
-            show_effects(self.repairer, editing, self.result)
+            show_effects(self.repairer, editing, self.result, findings)
         with bar:
             wants_to_save, wants_to_leave = self._buttons()
         with notices, messages():

@@ -39,6 +39,8 @@ export class GraphView {
   #links = [];
   /** @type {Texts} */
   #texts = {};
+  /** The elements that the checks find fault with. @type {string[]} */
+  #faults = [];
   /** What was last revealed. Zooming centres on it. @type {string[]} */
   #focus = [];
   /** Roles and constants with links of their own: never folded, and with room for a badge. @type {Set<string>} */
@@ -76,7 +78,15 @@ export class GraphView {
   show(item) {
     [this.#item, this.#hosts, this.#extraRoom] = [item, hostsOf(item.scene), new Map()];
     [this.#links, this.#texts, this.#focus, this.#drawing, this.#drawnFrom] = [[], {}, [], null, ""];
+    this.#faults = [];
     this.#fillTools();
+  }
+
+  /** Mark these elements as faulty, or the nodes that they are folded into. Nothing moves. @param {string[]} ids */
+  flag(ids) {
+    if (String(ids) === String(this.#faults)) return;
+    this.#faults = ids;
+    this.#paintLinks();
   }
 
   /** Colour and badge the elements of these links. @param {Painted[]} links @param {Texts} texts */
@@ -270,6 +280,11 @@ export class GraphView {
         svg.append(badge.shape);
         x += badge.width;
       }
+    }
+    for (const shape of new Set(this.#faults.map((id) => this.shapeOf(id)))) {
+      const box = shapes.get(shape?.dataset.id ?? "")?.box;
+      shape?.classList.add("faulty");
+      if (box) svg.append(drawBadge("!", "fault", box.x - 10, box.y + 1, font).shape);
     }
   }
 
