@@ -36,7 +36,8 @@ def untrained(name: str, scored: list[Record], *, without_language: bool = False
     """Return the aligner for a reference, with starting weights that have not seen the records to be scored."""
     language, convention = name.split("-")
     model = None
-    if (convention, language) in (corpora := _fitted_on()):
+    if name in refit_learner.FITTED_SETS:
+        corpora = _fitted_on()
         kept = [e for e, r in zip(corpora[convention, language], gold_set(name), strict=True) if r not in scored]
         levels = refit_learner.fit_all(corpora | {(convention, language): kept})
         weights = sum_levels(levels, convention, "" if without_language else language)

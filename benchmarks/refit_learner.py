@@ -38,8 +38,8 @@ RULES = {
 DOUBTS = {
     "": {"": -1.5, "odds": 0.15, "a later use": -0.5},
     "umr": {
-        "linked": -1.9,
-        "unlinked": -0.3,
+        "linked": -1.6,
+        "unlinked": 0.1,
         "name unlinked": 1.6,
         "hidden_argument unlinked": 0.7,
         "unplaced unlinked concept": -0.7,
@@ -48,6 +48,7 @@ DOUBTS = {
         "of 3 words": -0.7,
     },
 }
+FITTED_SETS = ("en-umr", "cs-umr")  # the other references allow no derivatives
 # The English documents disagree with each other, so their level would mislead on others.
 SHIPPED_LEVELS = ("", "umr", "umr cs")
 _PENALTY, _CONFIDENCE_PENALTY = 20.0, 20.0
@@ -64,8 +65,7 @@ def examples(records: list[Record], convention: str, language: str) -> list[Exam
 def corpora() -> Corpora:
     """Return the gold whose terms allow weights to be fitted on it."""
     records = {
-        ("umr", "en"): gold_set("en-umr"),
-        ("umr", "cs"): gold_set("cs-umr"),
+        **{("umr", name.partition("-")[0]): gold_set(name) for name in FITTED_SETS},
         ("jamr", "pt"): reference("pt", held_out=False),
         ("jamr", "en"): model_labelled_english(held_out=False),
         ("leamr", "en"): reference("en", held_out=False),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import accuracy, references, refit
+from benchmarks import accuracy, conventions, references, refit
 from semalign_core.align.default.aligner import shipped_weights
 from semalign_core.score.alignments import score_alignments
 from tests.support import needs_data
@@ -29,6 +29,22 @@ def test_english():
 
 def test_chinese():
     assert accuracy.share_of_labelled_nodes_found("chinese_umr-0025.umr", "zh") >= 94
+
+
+def test_ten_sentences_teach_the_habits_of_chinese_umr():
+    records = references.gold_set("zh-umr")
+    scored, untrained = records[-60:], conventions.untrained("zh-umr", [])
+    before, after = (
+        conventions.score("zh-umr", conventions.propose(aligner, scored))["span_f1"]
+        for aligner in (untrained, conventions.trained(untrained, records[-70:-60]))
+    )
+    assert 80 < before < after
+
+
+@pytest.mark.parametrize(("name", "least"), [("en-isi", 88), ("arp-umr", 78), ("nv-umr", 70), ("cod-umr", 86)])
+def test_other_projects_gold_with_a_shipped_convention(name, least):
+    proposals = conventions.propose(conventions.untrained(name, []), references.gold_set(name))
+    assert conventions.score(name, proposals)["span_f1"] >= least
 
 
 def test_the_shipped_weights_are_those_that_refitting_gives():

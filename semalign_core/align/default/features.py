@@ -250,7 +250,7 @@ class Features:
             for side, token in (("after", first - 1), ("before", last + 1)):
                 if 0 <= token < len(self.words) and token not in self.owner:
                     row += [f"{side} a free {_shape(self, token)} word"]
-        odds = min(max(probability, 0.05), 0.9999)
+        odds = min(max(probability, 0.05), 0.99)
         row += ["odds"] * round(4 * (3 + log(odds / (1 - odds))))
         return [CONFIDENCE + name for name in row]
 
