@@ -38,7 +38,7 @@ RULES = {
 DOUBTS = {
     "": {"": -1.5, "odds": 0.15, "a later use": -0.5},
     "umr": {
-        "linked": -1.6,
+        "linked": -1.5,
         "unlinked": 0.1,
         "name unlinked": 1.6,
         "hidden_argument unlinked": 0.7,
@@ -51,7 +51,7 @@ DOUBTS = {
 FITTED_SETS = ("en-umr", "cs-umr")  # the other references allow no derivatives
 # The English documents disagree with each other, so their level would mislead on others.
 SHIPPED_LEVELS = ("", "umr", "umr cs")
-_PENALTY, _CONFIDENCE_PENALTY = 20.0, 20.0
+_PENALTY, _CONFIDENCE_PENALTY = 20.0, 60.0
 _OWN_LEVEL_REPEATS = 3  # which divides the penalty on a corpus's own level by nine
 _LEAST_USES, _LEAST_WEIGHT = 3, 0.03
 

@@ -33,10 +33,10 @@ def test_chinese():
 
 def test_ten_sentences_teach_the_habits_of_chinese_umr():
     records = references.gold_set("zh-umr")
-    scored, untrained = records[-60:], conventions.untrained("zh-umr", [])
+    scored, untrained = records[10:70], conventions.untrained("zh-umr", [])
     before, after = (
         conventions.score("zh-umr", conventions.propose(aligner, scored))["span_f1"]
-        for aligner in (untrained, conventions.trained(untrained, records[-70:-60]))
+        for aligner in (untrained, conventions.trained(untrained, records[:10]))
     )
     assert 80 < before < after
 

@@ -12,6 +12,7 @@ Weights = Mapping[str, float]
 Ranking = list[Alternative]  # the chosen span first, and the others by probability
 _MOST_ALTERNATIVES = 5
 _LEAST_PROBABILITY = 0.004
+_LEAST_TO_WIDEN = 0.1  # widening is the dear part, and matters little for an unlikely anchor
 _MOST_LOG_ODDS = 30
 
 
@@ -46,7 +47,10 @@ class Choices:
             spans: dict[Words, float] = {(): shares[()]}
             for anchor, share in shares.items():
                 if anchor and share > _LEAST_PROBABILITY:
-                    for words, part in self._spans(anchor, self._odds(unit, anchor, weights), claims):
+                    changes = (
+                        self._odds(unit, anchor, weights) if share > _LEAST_TO_WIDEN or anchor == best[unit] else {}
+                    )
+                    for words, part in self._spans(anchor, changes, claims):
                         spans[words] = spans.get(words, 0.0) + share * part
             # Doubt about a span's extent is no reason to drop it, so "no word" leads only if it is the best anchor.
             chosen = max(filter(None, spans), key=spans.__getitem__) if best[unit] else ()
