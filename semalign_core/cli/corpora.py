@@ -34,12 +34,12 @@ def import_(
     columns: Columns = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
-    """Store a corpus for review. Alignments in the file become its proposals or, with --gold, its gold."""
+    """Store graphs or plain sentences. Alignments in the file become its proposals or, with --gold, its gold."""
     from semalign_core.project import Project
 
     if annotator and not gold:
         raise typer.BadParameter("--annotator says whose gold the links are, so it needs --gold")
-    source = Source(files, encoding, lang, leamr, columns)
+    source = Source(files, encoding, lang, leamr, columns, takes_sentences=True)
     settings = Settings(vectors, encoder, threshold, lemmatiser, *convention_and_model(convention, model))
     if unused := {*settings.unused_by(method)} - {"convention"}:  # a corpus has one, whichever method proposes
         raise typer.BadParameter(f"--method {method} does not use --{min(unused)}")
@@ -110,7 +110,7 @@ def export(
         elif target and names_container(output, has_documents=chosen.has_documents):
             if only_gold and not chosen.gold_count:
                 raise SemAlignError("No record has been accepted yet; --what current writes them all")
-            writer = DocumentWriter(format, corpus.name, with_links=chosen.gold_count > 0)
+            writer = DocumentWriter(format, corpus.name, with_links=chosen.needs_room)
             write_documents(chosen.records(What(what), processes), writer, target, EXPECTED, replaces=replace)
         else:
             to = chosen.format(format, target)

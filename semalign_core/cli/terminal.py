@@ -112,10 +112,12 @@ class Source:
         language: str = "",
         leamr_files: list[Path] | None = None,
         columns: Mapping[str, str] | None = None,
+        *,
+        takes_sentences: bool = False,
     ) -> None:
         self.paths = [paths] if isinstance(paths, Path) else list(paths)
         self.documents = Documents(self.paths, encoding, language, columns)
-        first, self._pieces = corpus.peek(corpus.split(self.documents))
+        first, self._pieces = corpus.peek(corpus.split(self.documents, takes_sentences=takes_sentences))
         self.first = first.read()
         self.natural_format = corpus.natural_format(self.first)
         if leamr_files:

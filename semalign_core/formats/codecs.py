@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import jsonl, refusals, umr
+from semalign_core.formats import jsonl, refusals, sentences, umr
 from semalign_core.formats.amr import blocks, chinese, datasets, ibm, leamr, mrp, xml
 from semalign_core.formats.amr import reader as amr_reader
 from semalign_core.formats.amr import writer as amr_writer
@@ -256,6 +256,17 @@ class Format(StrEnum):
     AMR_JSON = "amr-json", _json_data_set(datasets.write_json_array, ".json")
     AMR_CSV = "amr-csv", replace(_table_data_set("amr-csv", ".csv", ".xlsx"), is_offered=True)
     AMR_TSV = "amr-tsv", _table_data_set("amr-tsv", ".tsv")
+    TEXT = (
+        "text",
+        Codec(
+            summary="A sentence on each line, with no graphs. JAMR keeps them.",
+            suffix=".txt",
+            reader=None,
+            write=sentences.write,
+            holds_amr=True,
+            in_batches=True,
+        ),
+    )
     JSONL = (
         "jsonl",
         Codec(
@@ -320,10 +331,17 @@ def formats_read_by(reader: Reader) -> list[Format]:
     return [found for found in Format if found.codec.reader is reader]
 
 
-def split(text: Text, language: str = "", columns: Mapping[str, str] | None = None) -> Iterator[Piece[AnyRecord]]:
-    """Return a file's records unparsed. `columns` may name a data set's `sentence`, `graph` and `id` columns."""
+def split(
+    text: Text, language: str = "", columns: Mapping[str, str] | None = None, *, takes_sentences: bool = False
+) -> Iterator[Piece[AnyRecord]]:
+    """Return a file's records unparsed. `columns` may name a data set's `sentence`, `graph` and `id` columns.
+
+    If it `takes_sentences`, plain text gives records with no graph yet.
+    """
     head, text = with_head(text)
     reader = recognise(head)
+    if takes_sentences and reader is _PENMAN and sentences.looks_like_sentences(head):
+        return sentences.split(text)
     return reader.split(text, language, columns=columns) if reader.has_columns else reader.split(text, language)
 
 

@@ -41,14 +41,22 @@ def read(text: Text | Documents, language: str = "", columns: Mapping[str, str] 
 
 
 def split(
-    text: Text | Documents, language: str = "", columns: Mapping[str, str] | None = None
+    text: Text | Documents,
+    language: str = "",
+    columns: Mapping[str, str] | None = None,
+    *,
+    takes_sentences: bool = False,
 ) -> Iterator[Piece[AnyRecord]]:
-    """Return a corpus's records unparsed, so that other processes can parse them. An empty corpus is refused."""
+    """Return a corpus's records unparsed, so that other processes can parse them. An empty corpus is refused.
+
+    If it `takes_sentences`, as an import does, a file of plain text gives records with no graph yet.
+    """
     language = code_of(language)
     if not isinstance(text, Documents):
-        return peek(with_origins(text, partial(codecs.split, language=language, columns=columns)))[1]
+        cut = partial(codecs.split, language=language, columns=columns, takes_sentences=takes_sentences)
+        return peek(with_origins(text, cut))[1]
     with blaming(str(text)):
-        return peek(_split_documents(text, language or text.language))[1]
+        return peek(_split_documents(text, language or text.language, takes_sentences))[1]
 
 
 def as_pieces(records: Iterable[AnyRecord | Piece[AnyRecord]]) -> Iterator[Piece[AnyRecord]]:
@@ -70,7 +78,8 @@ def peek(records: Iterable[_Item]) -> tuple[_Item, Iterator[_Item]]:
     first = next(remaining, None)
     if first is None:
         raise SemAlignError(
-            "No records found. SemAlign reads PENMAN, UMR, SBN, MRP, XML, and tables or JSON with graphs"
+            "No records found. SemAlign reads PENMAN, UMR, SBN, MRP, XML, and tables or JSON with graphs. "
+            "Plain sentences, one on each line, can be imported or parsed"
         )
     return first, chain([first], remaining)
 
@@ -154,11 +163,12 @@ def choose_format(
         return codecs.choose_format(named, name, natural, came, with_links=with_links)
 
 
-def _split_documents(documents: Documents, language: str) -> Iterator[Piece[AnyRecord]]:
+def _split_documents(documents: Documents, language: str, takes_sentences: bool) -> Iterator[Piece[AnyRecord]]:
     kinds: dict[bool, str] = {}  # the first document of AMR, and of DRSs
+    cut = partial(codecs.split, language=language, columns=documents.columns, takes_sentences=takes_sentences)
     for name, place, text in documents:
         with blaming(place):
-            pieces = with_origins(text, partial(codecs.split, language=language, columns=documents.columns))
+            pieces = with_origins(text, cut)
             if not name:
                 yield from pieces
             elif first := next(pieces, None):

@@ -23,6 +23,7 @@ class Loss(Enum):
     SBN_LINE = ("links that part a concept from its constants", "written for the whole line")
     LINKS = ("alignments", "left out; sbn keeps them")
     ALL_LINKS = ("links", "left out; jamr keeps them")
+    ALL_GRAPHS = ("graphs and links", "left out; jamr keeps them")
     GAPS = ("links to words that stand apart", "written for the first run of words")
     SHARED_WORD = ("two concepts on the same words", "left unlinked")
     NO_LINKS = ("records with no links", "written, though IBM's parser cannot train on them")

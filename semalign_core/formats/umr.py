@@ -20,6 +20,7 @@ from semalign_core.formats.origins import Passage, Patch, as_it_came, is_unedite
 from semalign_core.formats.sizes import LinkCounter
 from semalign_core.limits import MAX_RECORD_CHARACTERS, MAX_SENTENCE_CHARACTERS
 from semalign_core.model import (
+    EMPTY_GRAPH,
     AnyRecord,
     BadRecord,
     Graph,
@@ -125,6 +126,14 @@ def number_and_words(record: AnyRecord) -> tuple[int | None, list[str]]:
     return number, _words(_parts(block), text)
 
 
+def variable_prefix(record: Record) -> str:
+    """Return what a sentence's variables begin with, such as `s12`, or nothing if its root's has no number."""
+    if record.graph.is_empty:
+        return f"s{number_and_words(record)[0] or 1}"
+    named = re.fullmatch(r"(s[0-9]+)[^\W\d_]+[0-9]*", record.graph.root.id)
+    return named[1] if named else ""
+
+
 def begins_document(number: int | None, last: int | None) -> bool:
     """Return whether a sentence's number, after the `last`, starts the count again, as it does in joined files."""
     return number is not None and last is not None and number < max(last, 2)
@@ -142,7 +151,7 @@ def _write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
     """Return a sentence, which is that `number` in its file. A graph from another format gets UMR's variables."""
     kept, graph = record.umr or UmrBlocks(), record.graph
     named = [f"# meta-info :: sent_id = {record.id}"] if record.id else []
-    names = {} if is_umr(record) else penman.new_variables(graph, f"s{number}")
+    names = {} if is_umr(record) or graph.is_empty else penman.new_variables(graph, f"s{number}")
     _count_losses(record, losses, names)
     lines = [
         _RULE,
@@ -150,7 +159,8 @@ def _write_record(record: Record, number: int, losses: Counter[Loss]) -> str:
         *_header(record),
         *_word_lines(record),
         *filter(None, [kept.glosses]),
-        f"\n# sentence level graph:\n{penman.lay_out(graph, names, define_first=True) if names else graph.text}",
+        "\n# sentence level graph:",
+        *filter(None, [penman.lay_out(graph, names, define_first=True) if names else _graph_text(graph)]),
         "\n# alignment:",
         *(f"{names.get(node, node)}: {spans}" for node, spans in _spans_by_node(record, names).items()),
         "\n# document level annotation:",
@@ -167,6 +177,8 @@ def _rewrite(record: AnyRecord, text: str, number: int, losses: Counter[Loss]) -
     original = read_block(block)
     if isinstance(original, BadRecord):
         return _write_record(record, number, losses)
+    if record.graph.is_empty and original.graph.is_empty:
+        record = replace(record, layers=original.layers)  # a proposal for no graph says nothing
     if is_unedited(record, original):
         return text
     _count_losses(record, losses, {})
@@ -186,12 +198,16 @@ def _rewrite(record: AnyRecord, text: str, number: int, losses: Counter[Loss]) -
         patch.insert(after, *_word_lines(record))  # the line that gave the words no longer does
     _merge(patch, parts["glosses"], kept.glosses, after)
     if record.graph.text != original.graph.text:
-        _merge(patch, block.sections["sentence"], record.graph.text, 0)
+        _merge(patch, block.sections["sentence"], _graph_text(record.graph), block.headings["sentence"])
     _merge_alignment(patch, block, original, record)
     if kept.document and "document" not in block.sections:
         patch.insert(block.last_line, "", "# document level annotation:")
     _merge(patch, parts["document"], kept.document, block.headings.get("document", block.last_line))
     return patch.text()
+
+
+def _graph_text(graph: Graph) -> str:
+    return "" if graph.is_empty else graph.text
 
 
 def _merge(patch: Patch, old: list[Line], new: str, after: int) -> int:
@@ -205,7 +221,7 @@ def _merge_alignment(patch: Patch, block: Block, original: Record, record: Recor
     changed = missing.keys() | (old.keys() - new.keys())
     # A line that pointed nowhere might point somewhere in another graph or sentence.
     is_revised = (record.graph, record.sentence.words) != (original.graph, original.sentence.words)
-    stale = set(original.layers[0].rejected if is_revised else ())
+    stale = {line for layer in original.layers for line in layer.rejected if is_revised}
     lines = block.sections.get("alignment", [])
     for number, line in lines:
         variable, _, comment = _alignment_parts(line)
@@ -215,7 +231,8 @@ def _merge_alignment(patch: Patch, block: Block, original: Record, record: Recor
             patch.set(number, f"{variable}: {new[variable]}{comment}")
         elif variable in changed or line in stale:
             patch.set(number)
-    after = lines[-1][0] if lines else block.headings.get("alignment", block.sections["sentence"][-1][0])
+    graph_end = max((number for number, _ in block.sections["sentence"]), default=block.headings["sentence"])
+    after = lines[-1][0] if lines else block.headings.get("alignment", graph_end)
     if missing and "alignment" not in block.sections:
         patch.insert(after, "", "# alignment:")
     if missing and not lines:
@@ -281,9 +298,10 @@ def _record(block: Block, record_id: str, numbered_text: str) -> Record:
     parts = {name: [line for _, line in lines] for name, lines in numbered_parts.items()}
     if not words:
         raise SemAlignError("No 'Words:' line")
-    if not block.sections.get("sentence"):
-        raise SemAlignError("This UMR sentence has no graph yet; write one under '# sentence level graph:'")
-    parsed = parse_lines(block.sections["sentence"])
+    if "sentence" not in block.sections:
+        raise SemAlignError("No '# sentence level graph:' line")
+    lines = block.sections["sentence"]
+    parsed = parse_lines(lines) if lines else penman.ParsedGraph(EMPTY_GRAPH, {}, [])
     values = metadata.values(parts["header"])
     sentence = sentence_of(words, values.get("snt") or " ".join(numbered_text.split()))
     layer, problems = _layer(block.sections.get("alignment", []), parsed.graph, len(words))
@@ -292,7 +310,7 @@ def _record(block: Block, record_id: str, numbered_text: str) -> Record:
         record_id,
         sentence,
         parsed.graph,
-        (replace(layer, annotator=values.get(_PROPOSED_BY, "")),),
+        (replace(layer, annotator=values.get(_PROPOSED_BY, "")),) if lines or layer.rejected else (),
         tuple(line for line in parts["header"] if not line.startswith(f"# ::{_PROPOSED_BY} ")),
         problems=tuple(replace(problem, record_id=record_id) for problem in parsed.problems + problems),
         line=block.line,
@@ -369,7 +387,11 @@ def _spans(written: str, token_count: int) -> list[range]:
 def _header(record: Record) -> list[str]:
     """Return the record's `# ::` lines, with one that marks links that SemAlign proposed and nobody has accepted."""
     layer = record.layer()
-    mark = [metadata.comment([(_PROPOSED_BY, layer.annotator)])] if layer and layer.is_proposal else []
+    mark = (
+        [metadata.comment([(_PROPOSED_BY, layer.annotator)])]
+        if layer and layer.is_proposal and not record.graph.is_empty
+        else []
+    )
     return [*record.header, *mark]
 
 
@@ -384,7 +406,8 @@ def _word_lines(record: Record) -> list[str]:
 
 def _variables(graph: Graph, names: dict[str, str]) -> list[str]:
     """Return the variables that get an alignment line. One defined twice, and not renamed, gets only the first's."""
-    return [node.id for node in graph.nodes if node.kind is NodeKind.CONCEPT and " " not in names.get(node.id, node.id)]
+    nodes = () if graph.is_empty else graph.nodes
+    return [node.id for node in nodes if node.kind is NodeKind.CONCEPT and " " not in names.get(node.id, node.id)]
 
 
 def _spans_by_node(record: Record, names: dict[str, str]) -> dict[str, str]:
@@ -401,7 +424,7 @@ def _count_losses(record: Record, losses: Counter[Loss], names: dict[str, str]) 
     losses[Loss.CONSTANT] += len(linked.keys() - set(_variables(record.graph, names)))
     losses[Loss.LAYER] += len(record.layers[1:])
     losses[Loss.REASON] += sum(bool(alignment.reason) for alignment in layer.alignments)
-    losses[Loss.UNALIGNED] += not record.layers
+    losses[Loss.UNALIGNED] += not (record.layers or record.graph.is_empty)
     losses[Loss.GOLD_MARK] += layer.gold
     for kind in (Kind.IMPLICIT, Kind.RELATION, Kind.REENTRANCY):
         losses[Loss[kind.name]] += len(layer.of_kind(kind))

@@ -37,6 +37,7 @@ class Action(StrEnum):
     REDO = "redo"
     DICTIONARY = "dictionary"  # one spelling for all of a name's occurrences
     REPAIR = "repair"  # the links followed a change to the record
+    GRAPH = "graph"  # the annotator edited the graph, which made this decision's version
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,11 @@ class Graph:
     def is_drg(self) -> bool:
         return self.root.label == '"box"'
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it only stands for a graph that is yet to be made."""
+        return not self.edges and self.root.label == EMPTY_GRAPH.root.label
+
     @cached_property
     def node(self) -> dict[str, Node]:
         return {node.id: node for node in self.nodes}
@@ -141,3 +146,7 @@ class Graph:
             return role[1:].replace("-of", "Of") if self.is_drg else role
         node = self.resolve(element)
         return node.label.strip('"') if node.kind is NodeKind.CONCEPT else node.label
+
+
+# A sentence with no graph yet has this one, which is what the field's parsers write when they have nothing to say.
+EMPTY_GRAPH = Graph((Node("a", NodeKind.CONCEPT, "amr-empty"),), (), "(a / amr-empty)", {"a": (5, 14)})

@@ -20,7 +20,7 @@ from sqlalchemy import Connection, exists, or_, select
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import Format, choose_format, formats_for, jsonl, metadata, source_format
-from semalign_core.model import FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Origin, Record, Status
+from semalign_core.model import EMPTY_GRAPH, FINAL, FROM_FILE, GOLD, AnyRecord, Layer, Origin, Record, Status
 from semalign_core.parallel import batched, mapped
 from semalign_core.project import umr_selection
 from semalign_core.project.corpora import Corpus, clean_name, is_changing
@@ -37,6 +37,7 @@ from semalign_core.wording import counted
 BATCH_SIZE, LEAST_BATCHES = 1000, 6
 _Made = TypeVar("_Made")
 _ASIDE_KEYS = ('"before": ', '"is_last": ', r'"after": "\n#', r'"after": "\r\n#')  # as a stored record has them
+_NO_GRAPH = f'"graph": "{EMPTY_GRAPH.text}"'
 _BLANK_START = re.compile(r"\A\s*\n")
 _ITEM = (items.c.id, items.c.position, items.c.label, items.c.record, *PROPOSAL_COLUMNS)
 _DECISION = (decisions.c.status, decisions.c.links, decisions.c.shown, decisions.c.note, decisions.c.author)
@@ -80,6 +81,15 @@ class Export:
         return source_format(jsonl.read_record(first)) if first else self.corpus.kind.usual_format
 
     @cached_property
+    def needs_room(self) -> bool:
+        """Whether a layout without links would lose work: gold, or any graph in a corpus that came as plain text."""
+        if self.gold_count or self.source_format is not Format.TEXT:
+            return self.gold_count > 0
+        others = select(items.c.id).filter_by(corpus_id=self.corpus.id)
+        with self.store.reading() as connection:
+            return bool(connection.scalar(others.where(~items.c.record.contains(_NO_GRAPH)).limit(1)))
+
+    @cached_property
     def has_documents(self) -> bool:
         """Whether the corpus came as several files, or in folders."""
         starts = select(RECORD_START).where(items.c.corpus_id == self.corpus.id)
@@ -94,7 +104,7 @@ class Export:
         A layout with no room for links is not taken by default once some have been accepted.
         """
         usual = self.corpus.kind.usual_format
-        return choose_format(named, path, usual, self.source_format, with_links=self.gold_count > 0)
+        return choose_format(named, path, usual, self.source_format, with_links=self.needs_room)
 
     def formats(self) -> list[Format]:
         """List the formats to offer: the usual ones for such graphs, and the one that came in."""
@@ -208,7 +218,9 @@ def _with_decision(
     """Return a record with its decision, else its proposal. In a `linked` file, an empty layer is an answer."""
     item, decision = decided.item, decided.decision
     layers, header, origin = record.layers, record.header, record.origin
-    if decision and decision.links is not None:
+    if record.graph.is_empty:
+        pass  # there is nothing to link yet
+    elif decision and decision.links is not None:
         layers = (_decided_layer(record, decided),)
     elif item.method != FROM_FILE and not (_is_left_empty(record) and any(item.position in file for file in linked)):
         stored = StoredProposal.from_row(item)

@@ -254,6 +254,8 @@ def stored_row(record: AnyRecord, proposal: Layer | None, convention: Convention
     content = (record.sentence.words, sorted(record.graph.nodes), sorted(record.graph.edges))
     given, convention = record.layer(), convention or natural_convention(record)
     columns = item_columns(record, content) | {"convention": convention_key(convention)}
+    if record.graph.is_empty:
+        return columns | layer_columns(Layer(()), proposal.annotator)
     if given and (given.alignments or given.annotator or given.gold):
         return columns | layer_columns(rate(given, proposal, record, convention), FROM_FILE)
     return columns | layer_columns(proposal, proposal.annotator)

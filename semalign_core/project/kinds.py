@@ -101,7 +101,8 @@ class _Graphs(CorpusKind):
         proposer = Recipe.read(connection, Basis.read(connection, corpus.id)).proposer()
         proposal = proposer.aligner.align(record)
         columns = stored_row(record, proposal, proposer.convention)
-        if item.method not in (FROM_FILE, ""):  # the file's links were set aside by proposing again
+        given = item.record.layer() if isinstance(item.record, Record) else None
+        if given and given.alignments and item.method not in (FROM_FILE, ""):  # proposing again set those aside
             columns |= layer_columns(proposal, proposal.annotator)
         return columns
 

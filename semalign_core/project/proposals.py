@@ -160,13 +160,15 @@ class Proposer:
 
     def proposal(self, record: Record, stored: StoredProposal) -> Layer:
         """Return the stored proposal, or a new one where ours is out of date."""
+        if record.graph.is_empty:
+            return Layer((), stored.method)
         if not self._is_outdated(stored):
             return stored.layer(record)
         return replace(self.aligner.align(record), tags=tuple(json.loads(stored.method_tags).items()))
 
     def rated(self, record: Record, stored: StoredProposal) -> Layer:
         """Return the proposal with each node's alternatives. A file's links are rated by what is known now."""
-        if self._is_outdated(stored) or stored.method not in (DefaultAligner.name, FROM_FILE):
+        if record.graph.is_empty or self._is_outdated(stored) or stored.method not in (DefaultAligner.name, FROM_FILE):
             return self.proposal(record, stored)
         layer, ours, given = stored.layer(record), self.aligner.align(record), record.layer()
         if stored.method == FROM_FILE and given and given.alignments == layer.alignments:

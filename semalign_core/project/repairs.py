@@ -28,7 +28,7 @@ from semalign_core.project.versions import (
     stored_from_row,
 )
 from semalign_core.repair import Change, graph_text, reread, revise, sbn_lines
-from semalign_core.repair.umr import moved_variables, with_relations_moved
+from semalign_core.repair.umr import Variables, moved_variables, with_relations_moved
 from semalign_core.store import Store
 from semalign_core.store.schema import assignments, campaigns, items
 from semalign_core.text import load_language, with_tokens
@@ -93,7 +93,7 @@ class Repairer:
         with self._store.reading() as connection:
             lost = [
                 f"{row.label} loses the relation {relation}"
-                for row, _, removed in self._later_sentences(connection, item, record)
+                for row, _, removed in self._later_sentences(connection, item, record, Cause.REPAIR)
                 for relation in removed
             ]
         change = Change(old, record)
@@ -102,30 +102,59 @@ class Repairer:
 
     def save(self, item: Stored, record: Record, cause: Cause = Cause.REPAIR) -> list[Outcome]:
         """Make the record the item's next version, unless someone else's has become that since `item` was read."""
+        columns = self.prepare(item, record)
+        with self._store.writing() as connection:
+            return self._visible(self.commit(connection, item, record, columns, cause))
+
+    def prepare(self, item: Stored, record: Record) -> dict[str, Any]:
+        """Return the columns that would store the record, with a new proposal. No lock is held meanwhile."""
         if kind_of(record) is not (kind := self.corpus.kind):
             raise SemAlignError(f"The corpus {self.corpus.name} holds {kind.name}")
+        is_same_graph = isinstance(item.record, Record) and item.record.graph == record.graph
+        if not (self.is_lead or is_same_graph or self.graphs_are_open):
+            raise SemAlignError("Only a lead changes this corpus's graphs; flag the record instead")
         record = replace(record, problems=tuple(replace(problem, line=0) for problem in record.problems))
         with self._store.reading() as connection:
             columns = kind.propose(connection, self.corpus, item, record)
         if isinstance(reread := jsonl.read_record(columns["record"]), BadRecord):
             raise SemAlignError(reread.problems[0].message)
         del columns["fingerprint"]  # it stays the imported file's, by which that file is known again
-        with self._store.writing() as connection, updating_counts(connection, self.corpus.id, [item.id]):
+        return columns
+
+    def commit(
+        self,
+        connection: Connection,
+        item: Stored,
+        record: Record,
+        columns: dict[str, Any],
+        cause: Cause,
+        *,
+        is_on_workbench: bool = False,
+    ) -> list[Outcome]:
+        """Store a prepared record, and the later UMR sentences that name its nodes.
+
+        An edit on the workbench renames no variable, and brings its author's own decision with it.
+        """
+        corpus_id, spare = self.corpus.id, self.author if is_on_workbench else ""
+        with updating_counts(connection, corpus_id, [item.id]):
             self._check_reach(connection, item)
-            found = replace_record(connection, self.corpus.id, item, columns, self.author, cause)
-            for row, revised, _ in self._later_sentences(connection, item, record):
-                columns = {"record": jsonl.write_record(revised), "proposal": row.proposal}
-                with updating_counts(connection, self.corpus.id, [row.id]):
-                    replace_record(connection, self.corpus.id, stored_from_row(row), columns, self.author, Cause.REPAIR)
-        return self._visible(found)
+            found = replace_record(connection, corpus_id, item, columns, self.author, cause, spare=spare)
+        for row, revised, _ in self._later_sentences(connection, item, record, cause, is_on_workbench):
+            columns = {"record": jsonl.write_record(revised), "proposal": row.proposal}
+            with updating_counts(connection, corpus_id, [row.id]):
+                replace_record(connection, corpus_id, stored_from_row(row), columns, self.author, cause)
+        return found
 
     def restore(self, item: Stored, number: int) -> list[Outcome]:
         """Make a copy of an earlier version the next one."""
-        record = next((version.record for version in self.versions(item) if version.number == number), None)
+        return self.save(item, self.as_restored(self.versions(item), number), Cause.RESTORE)
+
+    def as_restored(self, versions: list[Version], number: int) -> Record:
+        """Return the record of the version with this number, with the problems that it has."""
+        record = next((version.record for version in versions if version.number == number), None)
         if not isinstance(record, Record):
             raise SemAlignError("Only a version that could be read can be restored")
-        problems = build(draft_of(record, self.corpus), record, self.corpus).problems
-        return self.save(item, replace(record, problems=problems), Cause.RESTORE)
+        return replace(record, problems=build(draft_of(record, self.corpus), record, self.corpus).problems)
 
     def dismiss_problems(self, item: Stored) -> None:
         """Take a readable record off the list of problems, as it is."""
@@ -134,17 +163,34 @@ class Repairer:
         with self._store.writing() as connection, updating_counts(connection, self.corpus.id, [item.id]):
             connection.execute(items.update().filter_by(id=item.id, version=item.version).values(problems=None))
 
+    @property
+    def graphs_are_open(self) -> bool:
+        """Whether annotators may change the corpus's graphs, on the workbench and in Repair. A lead sets it."""
+        return self._store.setting(f"graphs:{self.corpus.uid}") != "closed"
+
+    @graphs_are_open.setter
+    def graphs_are_open(self, are_open: bool) -> None:
+        if not self.is_lead:
+            raise SemAlignError("Only a lead decides who may change graphs")
+        self._store.set_setting(f"graphs:{self.corpus.uid}", "open" if are_open else "closed")
+
     def has_shares(self) -> bool:
         """Return whether the corpus has been shared out, which leaves a newly readable record in nobody's share."""
         with self._store.reading() as connection:
             return bool(connection.scalar(select(campaigns.c.plan).filter_by(corpus_id=self.corpus.id)))
 
     def _later_sentences(
-        self, connection: Connection, item: Stored, new: Record
+        self, connection: Connection, item: Stored, new: Record, cause: Cause, keeps_variables: bool = False
     ) -> list[tuple[Any, Record, list[str]]]:
-        """Return the rows whose UMR relations name a changed variable, each with its new record and what it loses."""
-        old = item.record
-        if isinstance(old, BadRecord) or not umr.is_umr(old) or not (moved := moved_variables(Change(old, new))):
+        """Return the rows whose UMR relations name a changed variable, each with its new record and what it loses.
+
+        Restoring a node gives a sentence back the relations that it lost with that node, if they are as they were left.
+        """
+        if isinstance(old := item.record, BadRecord) or not umr.is_umr(old):
+            return []
+        moved = moved_variables(Change(old, new, keeps_variables=keeps_variables))
+        undone = moved_variables(Change(new, old, keeps_variables=keeps_variables)) if cause is Cause.RESTORE else {}
+        if not moved and not undone:
             return []
         query = select(items).filter_by(corpus_id=self.corpus.id).where(items.c.position > item.position)
         found, last = [], umr.number_and_words(old)[0]
@@ -155,10 +201,9 @@ class Repairer:
                     break
                 last = last if number is None else number
                 if isinstance(later, Record):
-                    own = {name: to for name, to in moved.items() if name not in later.graph.node}
-                    revised, removed = with_relations_moved(later, own)
-                    found += [(row, revised, removed)] * (revised != later)
-        return found
+                    found.append((row, later))
+        revised = ((row, later, *_following(connection, row, later, moved, undone)) for row, later in found)
+        return [(row, record, removed) for row, later, record, removed in revised if record != later]
 
     def _reachable(self) -> Select[int]:
         query = select(items.c.id).filter_by(corpus_id=self.corpus.id)
@@ -171,6 +216,18 @@ class Repairer:
 
     def _visible(self, found: list[Outcome]) -> list[Outcome]:
         return [outcome for outcome in found if self.is_lead or outcome.annotator == self.author]
+
+
+def _following(
+    connection: Connection, row: Any, later: Record, moved: Variables, undone: Variables
+) -> tuple[Record, list[str]]:
+    """Return a later sentence as it was before the change that is `undone`, or else with its relations `moved`."""
+    moved, undone = ({old: new for old, new in one.items() if old not in later.graph.node} for one in (moved, undone))
+    for version in reversed(read_versions(connection, stored_from_row(row))[:-1]) if undone and row.version else ():
+        earlier = version.record
+        if isinstance(earlier, Record) and earlier != later and with_relations_moved(earlier, undone)[0] == later:
+            return earlier, []
+    return with_relations_moved(later, moved)
 
 
 def draft_of(record: AnyRecord, corpus: Corpus) -> Draft:

@@ -88,9 +88,9 @@ def read_versions(connection: Connection, item: Stored) -> list[Version]:
 
 
 def replace_record(
-    connection: Connection, corpus_id: int, item: Stored, columns: Row, author: str, cause: Cause
+    connection: Connection, corpus_id: int, item: Stored, columns: Row, author: str, cause: Cause, *, spare: str = ""
 ) -> list[Outcome]:
-    """Keep the old version, set the item's columns, and remap everyone's decision.
+    """Keep the old version, set the item's columns, and remap the decision of everyone but the annotator to `spare`.
 
     An import that leaves the tokens and the graph as they are leaves the decisions too.
     """
@@ -103,7 +103,8 @@ def replace_record(
     is_alike = isinstance(item.record, Record) and isinstance(new, Record) and same_tokens_and_graph(item.record, new)
     remapped = []
     if isinstance(new, Record) and (cause in BY_HAND or not is_alike):
-        remapped = _append_remapped(connection, corpus_id, item, new, columns, author)
+        remapped = [outcome for outcome in outcomes(connection, item, new) if outcome.annotator != spare]
+        _append_remapped(connection, corpus_id, item, new, links_from_text(columns["proposal"], new), remapped, author)
     kept = {"item_id": item.id, "number": item.version, "record": text}
     connection.execute(versions.insert(), kept | {"author": author, "cause": cause, "made_at": now()})
     values = {name: value for name, value in columns.items() if name != "label"} | {"version": item.version + 1}
@@ -128,17 +129,15 @@ def outcomes(connection: Connection, item: Stored, new: Record) -> list[Outcome]
 
 
 def _append_remapped(
-    connection: Connection, corpus_id: int, item: Stored, new: Record, columns: Row, author: str
-) -> list[Outcome]:
+    connection: Connection, corpus_id: int, item: Stored, new: Record, proposal: Links, remapped: list[Outcome], by: str
+) -> None:
     """Append each annotator's decision as it is on the record's next version."""
-    remapped, proposal = outcomes(connection, item, new), links_from_text(columns["proposal"], new)
     for annotator, before, after, _ in remapped:
         log = DecisionLog(connection, corpus_id, annotator)
         [state] = log.load([item.id])
         left = (after.status, after.links, after.shown, after.note)
-        decision = Decision(uuid.uuid4().hex, item.id, Action.REPAIR, *left, base=before.uid, author=author)
+        decision = Decision(uuid.uuid4().hex, item.id, Action.REPAIR, *left, base=before.uid, author=by)
         log.append_all([(state._replace(record=new, version=item.version + 1, proposal=proposal), decision)])
-    return remapped
 
 
 class _Remapper:

@@ -48,15 +48,23 @@ class WordMap:
 
 
 class ElementMap:
-    """Old ids to new ones. `nodes` holds concepts and constants; what has no counterpart is left out."""
+    """Old ids to new ones. `nodes` holds concepts and constants; what has no counterpart is left out.
 
-    def __init__(self, old: Graph, new: Graph) -> None:
+    Where an edit is known to have kept the variables, they say which concept is which.
+    """
+
+    def __init__(self, old: Graph, new: Graph, *, keeps_variables: bool = False) -> None:
         self._old, self._new = old, new
         if old == new:
             self.nodes = {node.id: node.id for node in old.nodes if node.kind is not NodeKind.MENTION}
             self.edges = {edge: edge for edge in old.edge}
             return
-        self.nodes = _ConceptMatcher(old, new).run()
+        if old.is_empty or new.is_empty:
+            self.nodes = {}
+        elif keeps_variables and not any(" " in node.id for node in old.nodes if node.kind is NodeKind.CONCEPT):
+            self.nodes = {n.id: n.id for n in old.nodes if n.kind is NodeKind.CONCEPT and n.id in new.node}
+        else:
+            self.nodes = _ConceptMatcher(old, new).run()
         self.edges = _pair_edges(
             _edges(old, {a: a for a in self.nodes}, "old"), _edges(new, {b: a for a, b in self.nodes.items()}, "new")
         )
@@ -68,6 +76,12 @@ class ElementMap:
         """List the new graph's concepts and constants that have no counterpart in the old."""
         known = set(self.nodes.values())
         return [node.id for node in self._new.nodes if node.kind is not NodeKind.MENTION and node.id not in known]
+
+    def added(self) -> set[str]:
+        """Return the new graph's nodes, mentions and edges that have no counterpart in the old."""
+        edges = self._new.edge.keys() - self.edges.values()
+        targets = (self._new.node[self._new.edge[edge].target] for edge in edges)
+        return {*self.added_nodes(), *edges, *(node.id for node in targets if node.kind is NodeKind.MENTION)}
 
     def place(self, node: str) -> str | None:
         """Return the new id of one mention of a re-entrant concept. A mention is identified by the edge above it."""

@@ -43,7 +43,9 @@ def sbn_lines(drs: str) -> str:
     return "".join(("\n" if t in OPENERS or SYNSET.fullmatch(t) else " ") + t for t in tokens).strip()
 
 
-def revise(record: Record, sentence: Sentence | None = None, graph: str | None = None) -> Record:
+def revise(
+    record: Record, sentence: Sentence | None = None, graph: str | None = None, *, keeps_variables: bool = False
+) -> Record:
     """Return the record with another sentence or graph, and with its header, UMR blocks and layers remapped.
 
     A layer with any doubt is no longer gold. An error in the graph has the number of its line in `graph`.
@@ -55,7 +57,7 @@ def revise(record: Record, sentence: Sentence | None = None, graph: str | None =
     """
     new = _with_graph(record, graph_text(record) if graph is None else graph)
     new = replace(new, sentence=_checked(sentence or record.sentence, record))
-    change = Change(record, new)
+    change = Change(record, new, keeps_variables=keeps_variables)
     layers: list[Layer] = []
     for layer in record.layers:
         links, doubts = change.remap(layer.alignments, is_gold=layer.gold)
@@ -124,7 +126,7 @@ def _with_graph(record: Record, text: str) -> Record:
             raise SemAlignError("Only the graph belongs here; remove this comment line", line=number)
     if parsed.markers:
         raise SemAlignError("Links are made on the Align page; remove the ~e markers")
-    graph = in_standard_form(record.graph, parsed.graph) if umr.is_umr(record) else parsed.graph
+    graph = in_standard_form(record, parsed.graph) if umr.is_umr(record) else parsed.graph
     return replace(record, graph=graph, problems=tuple(parsed.problems))
 
 

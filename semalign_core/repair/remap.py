@@ -36,9 +36,10 @@ def remap_links(links: Iterable[Alignment], old: Record, new: Record, *, is_gold
 class Change:
     """The diff of two versions of a record, computed once and used for everyone's links."""
 
-    def __init__(self, old: Record, new: Record) -> None:
+    def __init__(self, old: Record, new: Record, *, keeps_variables: bool = False) -> None:
         self.old, self.new = old, new
-        self.words, self.elements = WordMap(old.sentence, new.sentence), ElementMap(old.graph, new.graph)
+        self.words = WordMap(old.sentence, new.sentence)
+        self.elements = ElementMap(old.graph, new.graph, keeps_variables=keeps_variables)
 
     def remap(self, links: Iterable[Alignment], *, is_gold: bool = False) -> Remapped:
         """Return the links in the new version, as the function of this name does."""

@@ -6,22 +6,23 @@ from dataclasses import replace
 from itertools import chain, count
 from string import digits
 
-from semalign_core.formats import penman
+from semalign_core.formats import penman, umr
 from semalign_core.formats.umr_relations import DocumentRelation, read_relations, write_relations
 from semalign_core.model import Graph, NodeKind, Record
 from semalign_core.repair.remap import Change
 
 _VARIABLE = re.compile(r"(s[0-9]+)([^\W\d_]+)[0-9]*")
 _WORD = re.compile(r"[^\s()]+")
+Variables = Mapping[str, str | None]  # old variables to new ones, or to None
 
 
-def in_standard_form(old: Graph, new: Graph) -> Graph:
+def in_standard_form(record: Record, new: Graph) -> Graph:
     """Return an edited graph as umrtools' validator wants it, if the edit has departed from that.
 
     Its variables begin with the sentence's number, each is defined where it first occurs, and a line begins a branch.
     """
-    named = _VARIABLE.fullmatch(old.nodes[0].id)
-    if not named or _faults(new, prefix := named[1]) <= _faults(old, prefix):
+    old, prefix = record.graph, umr.variable_prefix(record)
+    if not prefix or new.is_empty or _faults(new, prefix) <= (set() if old.is_empty else _faults(old, prefix)):
         return new
     # A variable that fits keeps its name, and the name of one that has left is not given to another node.
     names = {node.id: node.id for node in new.nodes if node.kind is NodeKind.CONCEPT and _fits(node.id, prefix)}
@@ -34,13 +35,13 @@ def in_standard_form(old: Graph, new: Graph) -> Graph:
     return penman.read_graph(penman.lay_out(new, names, define_first=True))
 
 
-def moved_variables(change: Change) -> dict[str, str | None]:
+def moved_variables(change: Change) -> Variables:
     """Return the new name of each variable that has another, and None for each that has left the graph."""
     concepts = (node.id for node in change.old.graph.nodes if node.kind is NodeKind.CONCEPT)
     return {old: new for old in concepts if (new := change.elements.nodes.get(old)) != old}
 
 
-def with_relations_moved(record: Record, moved: Mapping[str, str | None]) -> tuple[Record, list[str]]:
+def with_relations_moved(record: Record, moved: Variables) -> tuple[Record, list[str]]:
     """Return a record whose document-level relations follow the variables, and the relations that had to be removed."""
     if not record.umr or moved.keys().isdisjoint(_WORD.findall(annotation := record.umr.document)):
         return record, []
@@ -67,12 +68,13 @@ def _fits(variable: str, prefix: str) -> bool:
     return bool(found and found[1] == prefix and found[2].islower() and variable != f"{prefix}s0")
 
 
+def mentioned_early(graph: Graph) -> set[str]:
+    """Return the variables that come before their definitions, which UMR does not allow."""
+    mentions = (node for node in graph.nodes if node.kind is NodeKind.MENTION)
+    return {node.label for node in mentions if graph.extents[node.id] < graph.extents[node.label]}
+
+
 def _faults(graph: Graph, prefix: str) -> set[str]:
-    defined, faults = set(), set()
-    for node in graph.nodes:
-        if node.kind is NodeKind.CONCEPT:
-            defined.add(node.id)
-        elif node.kind is NodeKind.MENTION and (variable := graph.resolve(node.id).id) not in defined:
-            faults.add(f"{variable} comes before its definition")
-    faults |= {f"{variable} is misnamed" for variable in defined if not _fits(variable, prefix)}
+    faults = {f"{variable} comes before its definition" for variable in mentioned_early(graph)}
+    faults |= {f"{n.id} is misnamed" for n in graph.nodes if n.kind is NodeKind.CONCEPT and not _fits(n.id, prefix)}
     return faults | {"a line begins no branch" for line in graph.text.split("\n") if line.lstrip()[:1] not in "(:"}

@@ -103,9 +103,10 @@ def from_record(record: AnyRecord) -> Sentence:
     if record.is_drs:
         raise SemAlignError("This is SBN, not UMR; score it as DRS")
     number, words = umr.number_and_words(record)
-    if isinstance(record, BadRecord):
+    if isinstance(record, BadRecord) or record.graph.is_empty:
         summary = Summary.of(record.id, record.line, [" ".join(words)], "")
-        return Sentence(summary, number, record.problems, record.document)
+        problems = record.problems or (Problem("This sentence has no graph yet", record.line, record.id),)
+        return Sentence(summary, number, problems, record.document)
     (triples, elements), layer = triples_of(record.graph), record.layer()
     linked = tokens_by_element(layer.of_kind(Kind.SUBGRAPH)) if layer else {}
     links = [None if not layer or n in layer.unlabelled else frozenset(linked.get(n, ())) for n in elements.labels]

@@ -326,5 +326,5 @@ def test_every_real_layout_is_read_and_comes_back_or_is_refused_by_name():
             continue
         records = stored(text)
         bad = [record.problems[0].message for record in records if isinstance(record, BadRecord)]
-        assert all("graph" in why for why in bad) if "no-graphs" in path.name else len(bad) < len(records) / 10
+        assert len(bad) < len(records) / 10
         assert write(records, corpus.source_format(records[0])) == text, path.name

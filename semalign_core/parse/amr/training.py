@@ -94,7 +94,7 @@ def trainable(records: Iterable[AnyRecord], language: str) -> list[Record]:
     readable = [record for record in records if isinstance(record, Record)]
     if any(record.graph.is_drg for record in readable):
         raise SemAlignError("These graphs are DRSs, not AMR; use `semalign train drs`")
-    tokenised = (with_tokens(record, load_language(language)) for record in readable)
+    tokenised = (with_tokens(record, load_language(language)) for record in readable if not record.graph.is_empty)
     usable = [record for record in tokenised if 0 < len(record.sentence.tokens) <= MAX_TOKENS]
     if not usable:
         raise SemAlignError(f"There is no readable sentence of up to {MAX_TOKENS} tokens to train on")
