@@ -102,13 +102,13 @@ def _graphs_file(page: Page, export: Export) -> _File:
     if to is came:
         remark = "As it came in, with what was edited. "
     elif to is default:
-        remark = f"The corpus came as {came.upper()}, which has no room for the accepted links. "
+        remark = f"The corpus came as {came.upper()}, which has no room for what has been decided. "
     st.caption(remark + to.codec.summary, width=400)
     if export.has_documents and st.checkbox(
         "A file for each document, in a zip archive", True, f"apart-{export.corpus.id}"
     ):
         writer = partial(
-            DocumentWriter, None if to is default else to, export.corpus.name, with_links=export.gold_count > 0
+            DocumentWriter, None if to is default else to, export.corpus.name, with_links=export.needs_room
         )
         return _File(f"{what}.zip", lambda: _zipped(writer(), export, what), what)
 

@@ -12,7 +12,7 @@ from semalign_ui.workbench import protocol
 from semalign_ui.workbench.sources import read_program, read_source
 
 TYPES = re.sub(r"/\*.*?\*/|//[^\n]*", "", read_source("workbench/js/protocol.d.ts"), flags=re.DOTALL)
-BENCHES = [f"workbench/js/{name}_bench.js" for name in ("align", "dispute", "name")]
+BENCHES = [f"workbench/js/{name}_bench.js" for name in ("edit", "dispute", "name")]
 
 
 def interface(name):
@@ -47,12 +47,16 @@ def test_both_sides_know_the_same_fields():
     assert_fits(interface("Link"), protocol.Link)
     assert_fits(interface("Request") - {"attempt"}, protocol.Request)
     assert_fits(interface("Decision") - {"reopening", "faults", "replies"}, protocol.Decided)
+    assert_fits(interface("GraphEdit"), protocol.Edited)
+    for step in protocol.Step.__args__:
+        [fields] = re.findall(rf'{{ op: [^;]*"{step.__struct_config__.tag}"[^;]*;(.*?)}}', TYPES)
+        assert_fits(set(re.findall(r"(\w+):", fields)), step)
     assert interface("Result") == set(protocol.Result.__annotations__)
     assert interface("Reply") - {"id"} == set(protocol.Reply.__annotations__)
 
 
 def test_both_sides_know_the_same_questions_and_batches():
-    questions = dict(re.findall(r"^  (\w+): \[\s*{(.*?)}", TYPES, re.MULTILINE))
+    questions = dict(re.findall(r"^  (\w+): \[\s*{([^}]*)}", TYPES, re.MULTILINE))
     assert questions.keys() >= interface("Questions")
     for kind in interface("Questions"):
         assert_fits(set(re.findall(r"(\w+):", questions[kind])), getattr(protocol, kind.title()))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 from uuid import uuid4
 
@@ -39,7 +40,9 @@ _METHODS = {
     GIVEN: ("Check the file's own", "Those in the column sbn_zh, each with a risk and reasons."),
 }
 _ENCODER_HELP = "Needs the neural extra. Try `sentence-transformers/LaBSE`."
-_GRAPH_FILES = "PENMAN, UMR, SBN, MRP, XML, tables or JSON Lines: one file, several, or a zip or tar archive"
+_GRAPH_FILES = (
+    "PENMAN, UMR, SBN, MRP, XML, tables, JSON Lines or plain sentences: one file, several, or a zip or tar archive"
+)
 _FOLDER = "A folder with a file for each document. For hundreds of files, a zip archive is quicker"
 _GOLD_HELP = "They count as accepted by you, and the aligner learns from them. Your own decisions stay as they are."
 _TABLES = "A table with the columns en, zh and sbn_en; or several, or an archive of them"
@@ -191,8 +194,9 @@ def graph_import_form(page: Page) -> None:
             language = chosen_language(typed, own_language)
             documents = uploaded_documents(files, encoding, language, columns, only) if files else None
             layers = [_read_links(one, encoding) for one in links]
-            language = language or likely_language(corpus.read(documents or pasted, "", columns))
-            pieces = list(corpus.split(documents or pasted, language, columns))
+            split = partial(corpus.split, documents or pasted, columns=columns, takes_sentences=True)
+            language = language or likely_language(piece.read() for piece in split())
+            pieces = list(split(language))
             if layers:
                 pieces = list(corpus.as_pieces(leamr.attach((piece.read() for piece in pieces), layers)))
             file_name = documents.file_name if documents else ""

@@ -126,12 +126,20 @@ def _show_learnt(page: Page, corpus: Corpus) -> None:
 
 def _more(page: Page, corpus: Corpus) -> None:
     pages = {"Assign": TEAM, "Agreement": AGREEMENT}
-    actions = [*pages, *["Convention"] * corpus.kind.has_alignments, "Propose again", "Undo the last import", "Remove"]
+    actions = [
+        *pages,
+        *["Convention", "Who edits graphs"] * corpus.kind.has_alignments,
+        "Propose again",
+        "Undo the last import",
+        "Remove",
+    ]
     action = st.menu_button("More", actions, key=f"more-{corpus.id}")
     if action in pages:
         open_corpus(corpus, pages[action])
     elif action == "Convention":
         _convention_dialog(page, corpus)
+    elif action == "Who edits graphs":
+        _editing_dialog(page, corpus)
     elif action == "Propose again":
         _propose_again_dialog(page, corpus)
     elif action == "Undo the last import":
@@ -154,6 +162,18 @@ def _convention_dialog(page: Page, corpus: Corpus) -> None:
         with outcome, messages(), record_bar(corpus.item_count) as on_progress:
             convention = chosen() or corpus.convention
             finish(f"{page.project.change_convention(corpus, convention, default_processes(), on_progress)}.")
+
+
+@st.dialog("Who edits graphs")
+def _editing_dialog(page: Page, corpus: Corpus) -> None:
+    page.check()
+    outcome, repairer = st.container(), page.project.repairs(corpus, page.annotator, is_lead=page.is_lead)
+    st.caption("A graph is the same for everyone, so an edit can flag other people's links. A lead can always edit.")
+    are_open = st.checkbox("Annotators may edit the graphs in their share", repairer.graphs_are_open)
+    if st.button("Save", type="primary"):
+        with outcome, messages():
+            repairer.graphs_are_open = are_open
+            finish(f"{'Annotators and leads' if are_open else 'Only leads'} edit the graphs of {corpus.name}.")
 
 
 @st.dialog("Propose again")

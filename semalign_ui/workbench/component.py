@@ -1,5 +1,6 @@
 """Mount the workbench, and pass its requests to the server side."""
 
+from functools import partial
 from uuid import uuid4
 
 import streamlit as st
@@ -9,7 +10,9 @@ from semalign_ui.display import messages
 from semalign_ui.navigation import STAFF
 from semalign_ui.page import Page, SignedOut
 from semalign_ui.session import remembered
+from semalign_ui.workbench.editing import Editing
 from semalign_ui.workbench.exchange import Exchange
+from semalign_ui.workbench.frames import Explainer
 from semalign_ui.workbench.name_server import NameServer
 from semalign_ui.workbench.server import Server
 from semalign_ui.workbench.sources import Program, read_program, read_source
@@ -19,8 +22,8 @@ _BENCHES = {  # the first whose flag is in the server's setting; with none, the 
     "isExercise": "learn/js/exercise_bench.js",
     "isAdjudicating": "workbench/js/dispute_bench.js",
 }
-_SHEETS = ("frame", "bars", "links", "sentence", "graph", "dialogs", "align", "disputes", "names", "exercise")
-_WATCH_SHEETS = ("frame", "links", "sentence", "graph", "exercise")
+_SHEETS = "frame bars links sentence graph dialogs align editing disputes names exercise frames"
+_WATCH_SHEETS = "frame links sentence graph exercise"
 _mount = st.components.v2.component(
     "semalign_workbench", html='<div id="mount"></div>', js=read_source("workbench/js/loader.js")
 )
@@ -33,7 +36,11 @@ def workbench(page: Page, corpus: Corpus, *, adjudicating: bool = False) -> None
     def serve() -> Server:
         campaign = page.project.team.campaign(corpus)
         review = campaign.adjudication(page.annotator) if adjudicating else page.review(corpus)
-        return (Server if corpus.kind.has_alignments else NameServer)(review, may_repair=page.role in STAFF)
+        if not corpus.kind.has_alignments:
+            return NameServer(review, may_repair=page.role in STAFF)
+        guide = partial(page.project.lexicon.guide, corpus, page.annotator, is_lead=page.is_lead)
+        editing = None if adjudicating else Editing(review, guide, is_lead=page.is_lead)
+        return Server(review, may_repair=page.role in STAFF, editing=editing, explainer=Explainer(guide))
 
     outage = None
     try:
@@ -79,9 +86,9 @@ def _opening_request(server: Exchange) -> dict[str, object]:
 
 
 def _bench_program(setting: dict[str, object]) -> Program:
-    entry = next((entry for flag, entry in _BENCHES.items() if setting.get(flag)), "workbench/js/align_bench.js")
+    entry = next((entry for flag, entry in _BENCHES.items() if setting.get(flag)), "workbench/js/edit_bench.js")
     return read_program(entry, "workbench/workbench.html", _paths(_SHEETS))
 
 
-def _paths(sheets: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(f"workbench/css/{name}.css" for name in sheets)
+def _paths(sheets: str) -> tuple[str, ...]:
+    return tuple(f"workbench/css/{name}.css" for name in sheets.split())

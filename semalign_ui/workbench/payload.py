@@ -33,6 +33,7 @@ def item_data(item: Item, convention: Convention | None = None) -> Json:
             {"id": edge.id, "name": edge.role, "target": edge.target} for edge in (() if graph.is_drg else graph.edges)
         ],
         "isDrs": graph.is_drg,
+        "isEmpty": graph.is_empty,
         "wholes": _wholes(graph, convention),
         "unlinked": dict(item.unlinked),
         "alternatives": {

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from semalign_core.errors import SemAlignError
 from semalign_core.model import Action, Alignment, Decision, Kind, Links, Status
 from semalign_core.project import Filter, Order
+from semalign_core.project.graph_edits import Step
 
 Json = dict[str, Any]
 Number = Annotated[int, Meta(ge=0, lt=2**31)]  # what a database column holds
@@ -79,14 +80,27 @@ class Decided(Struct):
     seconds: float = 0.0
 
     def __post_init__(self) -> None:
-        if self.action is Action.REPAIR:
+        if self.action in (Action.REPAIR, Action.GRAPH):
             raise ValueError("a tab cannot record a repair")
 
     def to_decision(self) -> Decision:
         links, shown = (None if given is None else to_links(given) for given in (self.links, self.shown))
-        note, seconds = _storable(self.note)[:_LONGEST_NOTE], min(max(0.0, self.seconds), _MOST_SECONDS)
+        note, seconds = _storable(self.note)[:_LONGEST_NOTE], _counted(self.seconds)
         state = (self.action, self.status, links, shown, note, self.base, self.reverses)
         return Decision(self.uid, self.item, *state, version=self.version, seconds=seconds)
+
+
+class Edited(Struct):
+    """One step in editing an item's graph, made on this `version` of its record."""
+
+    uid: Uid
+    item: Number
+    version: Number
+    step: Step
+    seconds: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.seconds = _counted(self.seconds)
 
 
 class _Batch(Struct, tag_field="batch"):
@@ -168,6 +182,27 @@ class Context(_Question):
     item: Number
 
 
+class Complete(_Question):
+    """List the labels that could follow what is `typed`.
+
+    They are for an `element` that is being changed, or for a new branch with this `parent`, `role` and `tokens`.
+    """
+
+    item: Number
+    field: Literal["concept", "role", "value"]
+    typed: Text
+    element: Text
+    parent: Text
+    role: Text
+    tokens: tuple[int, ...]
+
+
+class Explain(_Question, Generic[Id]):
+    """Give the cards of an item's concepts, and its findings."""
+
+    item: Id
+
+
 class Dictionary(_Question):
     """List the names that contain a text."""
 
@@ -211,8 +246,10 @@ class Leave(_Question):
     to: str
 
 
-CorpusQuestion = Start | Find | Load[Number] | Following[Number] | Context | Dictionary | Entry | Below
-ExerciseQuestion = Start | Load[str] | Following[str] | Check | Hint | Solution | Leave
+CorpusQuestion = (
+    Start | Find | Load[Number] | Following[Number] | Context | Explain[Number] | Complete | Dictionary | Entry | Below
+)
+ExerciseQuestion = Start | Load[str] | Following[str] | Explain[str] | Check | Hint | Solution | Leave
 
 
 def read(data: object, message_type: type[_Message]) -> _Message:
@@ -223,7 +260,9 @@ def read(data: object, message_type: type[_Message]) -> _Message:
         raise Malformed(f"The request could not be read: {_storable(str(error))[:200]}") from None
 
 
-def read_decision(data: object) -> Decided | BatchMessage:
+def read_decision(data: object) -> Decided | Edited | BatchMessage:
+    if isinstance(data, dict) and "step" in data:
+        return read(data, Edited)
     is_batch = isinstance(data, dict) and "batch" in data
     return read(data, BatchMessage if is_batch else Decided)  # type: ignore[arg-type]
 
@@ -238,6 +277,10 @@ def read_exercise_question(data: object) -> ExerciseQuestion:
 
 def to_links(links: Iterable[Link]) -> Links:
     return tuple(Alignment(**msgspec.structs.asdict(link)) for link in links)
+
+
+def _counted(seconds: float) -> float:
+    return min(max(0.0, seconds), _MOST_SECONDS)
 
 
 def _storable(typed: str) -> str:

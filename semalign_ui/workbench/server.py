@@ -14,7 +14,9 @@ from semalign_core.project import Batch, Bookmark, Filter, Overview, Progress, Q
 from semalign_core.text import code_of
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.context import context_data
+from semalign_ui.workbench.editing import Editing
 from semalign_ui.workbench.exchange import Exchange, or_refusal
+from semalign_ui.workbench.frames import Explainer
 from semalign_ui.workbench.payload import item_data
 from semalign_ui.workbench.protocol import Json, Number, Reply, Request, Result
 
@@ -26,10 +28,17 @@ class Server(Exchange):
 
     request_type = Request[Number]
 
-    def __init__(self, review: Review, *, may_repair: bool = False) -> None:
+    def __init__(
+        self,
+        review: Review,
+        *,
+        may_repair: bool = False,
+        editing: Editing | None = None,
+        explainer: Explainer | None = None,
+    ) -> None:
         owner = f"{review.annotator}:{review.identity}" if review.author else review.identity
         super().__init__(f"{review.corpus.uid}:{owner}")
-        self.review, self._may_repair = review, may_repair
+        self.review, self._may_repair, self._editing, self._explainer = review, may_repair, editing, explainer
         self._sent: dict[int, Json] = {}  # the items that the tab holds, as it was given them
         self._decided: set[int] = set()  # those of them that it has decided since
         self._learnt_digest = ""  # of the model whose proposals it has
@@ -42,6 +51,7 @@ class Server(Exchange):
             "isNames": not corpus.kind.has_alignments,
             "isAdjudicating": review.scope is Scope.DISPUTED,
             "mayRepair": self._may_repair,
+            **(self._editing.setting if self._editing else {}),
         }
 
     def _answer(self, request: Request[int]) -> Reply:
@@ -86,6 +96,10 @@ class Server(Exchange):
         message = protocol.read_decision(data)
         if isinstance(message, protocol.Decided):
             return self.review.decide(message.to_decision(), bookmark)
+        if isinstance(message, protocol.Edited):
+            if not self._editing:
+                raise SemAlignError("Graphs are not edited on this page")
+            return {"saved": self._receipt(self._editing.save(message))}
         changed, left = self.review.decide_many(self._batch_of(message))
         return {"changed": changed, "left": left}
 
@@ -119,6 +133,10 @@ class Server(Exchange):
                 return {"items": queue.following(item_id, min(limit, _MOST_ITEMS), backwards=backwards)}
             case protocol.Context(item_id):
                 return context_data(self.review, item_id)
+            case protocol.Complete() if self._editing:
+                return self._editing.complete(question)
+            case protocol.Explain(item_id) if self._explainer and (own := self.review.neighbours(item_id, 0)):
+                return self._explainer.explain(own[0][1])
         raise SemAlignError("That cannot be asked on this page")
 
     def _start(self, label: str) -> Json:

@@ -4,6 +4,7 @@
 /** @import { AlignBench } from "./align_bench.js" */
 /** @import { DisputeBench } from "./dispute_bench.js" */
 /** @import { Child } from "./dom.js" */
+/** @import { EditBench } from "./edit_bench.js" */
 /** @import { LinkBench } from "./link_bench.js" */
 /** @import { NameBench } from "./name_bench.js" */
 /** @import { Workbench } from "./workbench.js" */
@@ -218,6 +219,40 @@ const LINKS = sharing(
   },
 );
 
+/** These take the place of the link commands while a graph is edited. @type {Commands<EditBench>} */
+const GRAPH = sharing(
+  { group: "Edit the graph", only: "doubts" },
+  {
+    editGraph: {
+      group: "Review",
+      keys: ["Q"],
+      help: "Edit the graph, or go back to linking",
+      run: (bench) => bench.toggleEditing(),
+    },
+    graphChange: { keys: ["C", "F2"], help: "Change the concept or value", atOnce: true, run: (b) => b.change() },
+    graphRole: { keys: ["R"], help: "Change the role", atOnce: true, run: (bench) => bench.changeRole() },
+    graphWord: { keys: [" "], help: "Make a node for the selected words", run: (bench) => bench.selection.addWords() },
+    graphChild: { keys: ["I"], help: "Add a child", atOnce: true, run: (bench) => bench.add() },
+    graphAttribute: { keys: ["B"], help: "Add an attribute", atOnce: true, run: (bench) => bench.add([], true) },
+    graphConnect: {
+      keys: ["L"],
+      help: "Add a re-entrancy, to a node by its letter",
+      run: (bench) => bench.seek("connect"),
+      answer: (bench, key) => bench.selection.takeNode(key),
+    },
+    graphMove: {
+      keys: ["M"],
+      help: "Move the branch, to a node by its letter",
+      run: (bench) => bench.seek("move"),
+      answer: (bench, key) => bench.selection.takeNode(key),
+    },
+    graphRoot: { keys: ["Shift+T"], help: "Make it the root", run: (bench) => bench.makeRoot() },
+    graphDelete: { keys: ["X", "Delete"], help: "Delete the node or role", run: (bench) => bench.remove() },
+    graphDraft: { keys: ["Shift+P"], help: "A parser's draft", run: (bench) => bench.draft() },
+    graphBack: { keys: ["Escape"], help: "Back to linking", run: (bench) => bench.back() },
+  },
+);
+
 /** @type {Commands<Workbench>} */
 const VIEW = sharing(
   { group: "View" },
@@ -245,7 +280,7 @@ const EXERCISE = sharing(
 );
 
 /** Where two commands of a bench have the same key, the first one gets it. @type {Commands<Workbench>} */
-export const COMMANDS = { ...REVIEW, ...DOUBTS, ...DISPUTES, ...NAMES, ...LINKS, ...VIEW, ...EXERCISE };
+export const COMMANDS = { ...REVIEW, ...DOUBTS, ...DISPUTES, ...NAMES, ...LINKS, ...GRAPH, ...VIEW, ...EXERCISE };
 
 /** Return a command's first key, as buttons show it. @param {string} command */
 export function keyName(command) {

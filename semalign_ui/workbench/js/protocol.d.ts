@@ -6,7 +6,8 @@ import type { Scene } from "./scene.js";
 
 export type LinkKind = "subgraph" | "implicit" | "relation" | "reentrancy" | "name";
 export type Status = "todo" | "draft" | "accepted" | "changed" | "unseen" | "skipped" | "flagged";
-export type Action = "accept" | "edit" | "skip" | "flag" | "restore" | "undo" | "redo" | "dictionary" | "repair";
+export type Action =
+  "accept" | "edit" | "skip" | "flag" | "restore" | "undo" | "redo" | "dictionary" | "repair" | "graph";
 export type Order = "file" | "least-sure";
 export type Filter = "all" | "picked" | Exclude<Status, "draft">;
 /** A number for a record, and a key for a lesson's step. */
@@ -66,7 +67,26 @@ export type Batch =
   | { batch: "below"; risk: number }
   | { batch: "undo" | "redo"; reverses: string };
 
-export type Outgoing = Decision | (Batch & { uid: string });
+/** One step in editing a graph; ../../../semalign_core/repair/operations.py says what each does. */
+export type GraphStep =
+  | { op: "relabel"; element: string; label: string }
+  | { op: "add"; parent: string; role: string; label: string; is_constant: boolean; tokens: number[] }
+  | { op: "connect"; parent: string; role: string; target: string }
+  | { op: "move"; element: string; parent: string; role: string }
+  | { op: "delete" | "reroot"; element: string }
+  | { op: "parse"; model: string }
+  | { op: "undo" | "redo"; reverses: string };
+
+export interface GraphEdit {
+  uid: string;
+  item: ItemId;
+  /** Of the record that the step was made on. */
+  version: number;
+  step: GraphStep;
+  seconds: number;
+}
+
+export type Outgoing = Decision | GraphEdit | (Batch & { uid: string });
 
 // Items
 
@@ -129,6 +149,8 @@ export interface LinkItem extends Item {
   nodes: GraphNode[];
   edges: (Drawn & { name: string; target: string })[];
   isDrs: boolean;
+  /** The sentence has no graph yet, and its one node only stands for that. */
+  isEmpty: boolean;
   /** Nodes that are linked as one, the concept first: a line of SBN, or a name with its strings. */
   wholes: string[][];
   /** For each node that the proposal gives no word, the confidence that it has none. */
@@ -223,6 +245,7 @@ export type Neighbour = { offset: number; text: string; translation: string };
 /** One end of a document-level relation: a `node` of this sentence, one that is `offset` places away, or a constant. */
 export type RelationEnd = { name: string; node?: string; offset?: number; sentence?: string };
 export type DocumentRelation = { group: string; source: RelationEnd; role: string; target: RelationEnd };
+export type Completion = { label: string; description: string; uses: number };
 type Found = { items: ItemId[] };
 
 /** For each kind of question, its fields and its answer. The items that an answer names come with the reply. */
@@ -235,6 +258,19 @@ export interface Questions {
   find: [{ label: string }, Found];
   following: [{ item: ItemId | null; backwards: boolean; limit: number; order: Order; filter: Filter }, Found];
   context: [{ item: ItemId }, { sentences: Neighbour[]; relations: DocumentRelation[] }];
+  complete: [
+    {
+      item: ItemId;
+      field: "concept" | "role" | "value";
+      typed: string;
+      element: string;
+      parent: string;
+      role: string;
+      tokens: number[];
+    },
+    { choices: Completion[] },
+  ];
+  explain: [{ item: ItemId }, import("./explanation.js").Explanation | { isComing: true }];
   dictionary: [{ search: string }, { entries: DictionaryEntry[]; total: number }];
   entry: [
     { english: string; typed: string; overrule: boolean },
@@ -311,6 +347,9 @@ export interface Setting {
   corpus: { name: string; language: string; size?: number; title?: string; isSet?: boolean };
   isAdjudicating?: boolean;
   mayRepair?: boolean;
+  mayEdit?: boolean;
+  /** The trained parsers that can draft this corpus's graphs. */
+  parsers?: string[];
   /** The lesson after this one. */
   following?: { key: string; title: string } | null;
 }

@@ -90,6 +90,8 @@ export class Session {
   #waiting = [];
   /** @type {{ uid: string, resolve: (result: protocol.Result) => void } | null} */
   #batch = null;
+  /** This tab's latest edit of a graph. It has `resolve` while its keys wait. @type {{ uid: string, resolve?: (result: protocol.Result) => void } | null} */
+  #graphEdit = null;
   /** @type {protocol.Reply["cursor"]} */
   #cursor = null;
   /** What has changed in the item on the page, and waits until it is left. @type {protocol.Change | null} */
@@ -304,6 +306,7 @@ export class Session {
    * @param {Action} action @param {Partial<State>} changes @param {string | null} reverses
    */
   decide(action, changes, reverses = null) {
+    this.#requireLatestGraph();
     this.view.decided();
     const { item } = this;
     const before = currentOf(item);
@@ -340,6 +343,40 @@ export class Session {
     this.view.redraw();
   }
 
+  /** Whether the graph on the page is about to be replaced by an edited one. */
+  get isEditPending() {
+    return this.connection.outbox.decisions.some((one) => "step" in one && one.item === this.item.id);
+  }
+
+  /**
+   * Put an edit of the graph in the outbox, and wait for the record that the server makes of it.
+   * If that is late, the edit stays in the outbox, and the keys that waited are dropped.
+   * @param {protocol.GraphStep} step
+   */
+  async editGraph(step) {
+    this.#requireLatestGraph();
+    this.view.decided();
+    const [{ id, version }, uid] = [this.item, newUid()];
+    const seconds = (performance.now() - this.#workedFrom) / 1000;
+    this.#workedFrom = performance.now();
+    this.isPastEnd = false;
+    /** @type {Promise<protocol.Result>} */
+    const made = new Promise((resolve) => {
+      this.#graphEdit = { uid, resolve };
+    });
+    this.connection.save({ uid, item: id, version, step, seconds });
+    this.changed();
+    const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+    const result = await Promise.race([made, late.then(() => null)]);
+    this.#graphEdit = { uid };
+    if (!result) throw new Refusal("Your edit is kept, and shows as soon as the server has made it.");
+    if (result.refused) throw new Refusal(result.refused);
+  }
+
+  #requireLatestGraph() {
+    if (this.isEditPending) throw new Refusal("This record waits for the server to make your last edit.");
+  }
+
   /** Decide many rows in one step, and return how many changed. @param {protocol.Batch} batch */
   async decideMany(batch) {
     const [uid, started] = [newUid(), performance.now()];
@@ -369,9 +406,11 @@ export class Session {
       return this.view.tell(`${isUndo ? "Undone" : "Redone"} on ${plural(changed, "row")}.`);
     }
     if (id !== this.item.id) await this.visit(id);
-    this.#dropStep(uid);
+    this.#requireLatestGraph();
     const { history } = this.item;
     const done = history.find((decision) => decision.uid === uid);
+    if (done?.action === "graph") return this.editGraph({ op: action, reverses: uid });
+    this.#dropStep(uid);
     const before = history.find((decision) => decision.uid === done?.base) ?? UNTOUCHED;
     if (!done || !sameState(currentOf(this.item), isUndo ? done : before)) {
       throw new Refusal(`This has been changed elsewhere since, so there was no ${action}. Press H for its history.`);
@@ -401,7 +440,7 @@ export class Session {
 
   /** @param {ItemId} id */
   #unsaved(id) {
-    return this.connection.outbox.decisions.flatMap((one) => ("item" in one && one.item === id ? [one] : []));
+    return this.connection.outbox.decisions.flatMap((one) => ("action" in one && one.item === id ? [one] : []));
   }
 
   // Listening to the connection
@@ -425,10 +464,15 @@ export class Session {
     for (const [index, result] of reply.results.entries()) {
       const decision = request.decisions[index];
       if ("batch" in decision) this.#takeBatchResult(decision.uid, result);
+      else if ("step" in decision) this.#takeEditResult(decision, result);
       else if (!this.#takeResult(decision, result)) rejected.add(decision.item);
     }
     const hadBatch = request.decisions.some((decision) => "batch" in decision);
-    for (const fresh of reply.items) this.#takeItem(/** @type {I} */ (fresh), rejected.has(fresh.id), hadBatch);
+    const isEdited = (/** @type {ItemId} */ id) =>
+      request.decisions.some((one, at) => "step" in one && one.item === id && reply.results[at]?.saved);
+    for (const fresh of reply.items) {
+      this.#takeItem(/** @type {I} */ (fresh), rejected.has(fresh.id), hadBatch, isEdited(fresh.id));
+    }
     for (const change of reply.changes ?? []) this.#takeChange(change);
   }
 
@@ -465,6 +509,23 @@ export class Session {
     return false;
   }
 
+  /**
+   * Move the undo steps as an edit of a graph has, and tell whoever waits for it.
+   * @param {protocol.GraphEdit} edit @param {protocol.Result} result
+   */
+  #takeEditResult({ uid, item: id, step }, result) {
+    if ("reverses" in step) {
+      this.#dropStep(step.reverses);
+      if (result.saved) (step.op === "undo" ? this.redoSteps : this.undoSteps).push([id, step.reverses]);
+    } else if (result.saved) this.#addUndoStep([id, uid]);
+    if (result.saved) this.setbacks.delete(id);
+    if (uid === this.#graphEdit?.uid && this.#graphEdit.resolve) this.#graphEdit.resolve(result);
+    else if (result.refused) {
+      const message = `An edit of the graph was not saved: ${result.refused}`;
+      this.setbacks.set(id, { label: this.#held.get(id)?.label, message, isSaved: false });
+    }
+  }
+
   /** @param {string} uid @param {protocol.Result} result */
   #takeBatchResult(uid, result) {
     if (result.left) this.view.tell(`${counted(result.changed ?? 0)} rows done, ${counted(result.left)} to go…`);
@@ -475,9 +536,9 @@ export class Session {
    * Hold the server's copy of an item, with the decisions that are still in the outbox on top.
    *
    * The item on the page changes only to show a conflict, a repair or a batch.
-   * @param {I} fresh @param {boolean} wasRejected @param {boolean} hadBatch
+   * @param {I} fresh @param {boolean} wasRejected @param {boolean} hadBatch @param {boolean} isOwnEdit
    */
-  #takeItem(fresh, wasRejected, hadBatch) {
+  #takeItem(fresh, wasRejected, hadBatch, isOwnEdit) {
     const old = this.#held.get(fresh.id);
     const isShown = old === this.#item;
     const isRepaired = old !== undefined && old.version !== fresh.version;
@@ -490,7 +551,7 @@ export class Session {
     if (wasRejected && fresh.history.at(-1)?.stale) this.conflicts.set(fresh.id, fresh.label);
     if (isShown && isRepaired) {
       this.view.turnPage();
-      this.view.tell("This record has just changed.");
+      if (!isOwnEdit) this.view.tell("This record has just changed.");
     } else if (isShown) this.view.redraw();
   }
 
