@@ -57,23 +57,24 @@ class Report:
         ignored: Collection[str] = (),
     ) -> None:
         self._flagged, tally, self.records = Spool[_Flagged](), Tally(), 0
+        self._ignored = frozenset(ignored)
         batches = batched(enumerate(pieces, 1), _BATCH_SIZE)
-        for size, flagged, part in mapped(partial(_checked, lexicon, frozenset(ignored)), batches, processes, least=5):
+        for size, flagged, part in mapped(partial(_checked, lexicon, self._ignored), batches, processes, least=5):
             self.records += size
             tally.update(part)
             for one in flagged:
                 self._flagged.append(one)
         if self.records and not tally.concepts:
-            first = self._flagged[0] if self._flagged else None
-            cause = f". The first is at line {first.line}: {first.findings[0].message}" if first else ""
-            raise SemAlignError(f"No record can be read{cause}")
+            _, _, line, _, [first] = self._flagged[0]
+            raise SemAlignError(f"No record can be read. The first is at line {line}: {first.message}")
         self._coverage = Coverage() if everything else Coverage.of(tally, lexicon)
         self.notes = [*self._coverage.notes, *_unused(lexicon, tally)]
 
     def __iter__(self) -> Iterator[Fault]:
         for label, number, line, document, findings in self._flagged:
             for one in filter(self._coverage.keeps, findings):
-                yield Fault(label, one.element, str(one.rule), one.message, one.fixes, number, line, document)
+                if one.rule not in self._ignored:
+                    yield Fault(label, one.element, str(one.rule), one.message, one.fixes, number, line, document)
 
     def describe(self) -> str:
         """Say how many faults of each rule there are, and in how many records."""
@@ -104,7 +105,7 @@ def _checked(
             findings = [one for one in check_record(record, lexicon) if names(one.element) not in ignored]
         else:
             findings = [Finding("", Rule.UNREADABLE, problem.message) for problem in record.problems[:1]]
-        if findings := [one for one in findings if one.rule not in ignored]:
+        if findings:
             flagged.append(_Flagged(record.id or str(number), number, record.line, record.document, findings))
     return len(pieces), flagged, tally
 

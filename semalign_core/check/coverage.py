@@ -1,5 +1,6 @@
 """How well a lexicon covers a corpus, and so which of the findings say more of the lexicon than of a graph."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Self
@@ -12,6 +13,7 @@ _MOST_MISSING, _MOST_MISSING_TO_TRUST = 0.05, 0.6  # shares of the uses whose le
 _MOST_WITHOUT_SENSE = 0.2  # a share of the arguments
 _LEAST_LEMMAS = 10  # fewer may all be slips
 _USUAL_SHARE = 0.2  # of a lemma's or a sense's uses
+_FAR_FETCHED = re.compile(r"[-.][2-8][0-9] $|:ARG[4-9]")  # senses and arguments that few lemmas have
 _OF_LEMMAS = frozenset({Rule.UNKNOWN_FRAME, Rule.UNKNOWN_LEMMA})
 _OF_SENSES = frozenset({Rule.UNKNOWN_SENSE, Rule.UNKNOWN_ARGUMENT, Rule.UNKNOWN_SYNSET})
 
@@ -37,9 +39,13 @@ class Tally:
 
 @dataclass(frozen=True)
 class Coverage:
-    """The rules that are `quiet` in a corpus, and the senses and arguments that are `usual` there, with the reasons."""
+    """The rules that are `quiet` in a corpus, but for its likely `slips`, and its `usual` senses and arguments.
+
+    The `notes` give the reasons.
+    """
 
     quiet: frozenset[Rule] = frozenset()
+    slips: frozenset[tuple[str, str]] = frozenset()
     usual: frozenset[tuple[str, str]] = frozenset()
     notes: tuple[str, ...] = ()
 
@@ -48,32 +54,36 @@ class Coverage:
         """Return what a corpus is excused. A lexicon that has nearly all its lemmas is trusted throughout."""
         wanted = {concept: count for concept, count in tally.concepts.items() if is_looked_up(concept, lexicon)}
         missing = {concept: count for concept, count in wanted.items() if not lexicon.senses_of(concept)}
+        slips = frozenset((concept, "") for concept, count in missing.items() if count == 1 and lexicon.near(concept))
+        missing = {concept: count for concept, count in missing.items() if (concept, "") not in slips}
         share = sum(missing.values()) / max(sum(wanted.values()), 1)
         quiet, usual, notes = frozenset[Rule](), frozenset[tuple[str, str]](), []
         if share > _MOST_MISSING and len(set(map(stem_of, missing))) >= _LEAST_LEMMAS:
             covers = f"The lexicon has the lemmas of only {1 - share:.0%} of the senses used here"
             if share > _MOST_MISSING_TO_TRUST:
-                quiet = _OF_LEMMAS | _OF_SENSES
+                quiet, slips = _OF_LEMMAS | _OF_SENSES, frozenset()
                 notes.append(f"{covers}, so nothing is checked against it. It may be for another language.")
             else:
                 quiet, usual = _OF_LEMMAS, _usual(tally)
+                slips = frozenset(slip for slip in slips if any(map(tally.concepts.get, lexicon.near(slip[0]))))
                 notes.append(f"{covers}, so lemmas that it lacks, and the corpus's usual senses and arguments, pass.")
         bare = Counter({key: count for key, count in tally.arguments.items() if not sense_number(key[0])})
         if bare.total() > _MOST_WITHOUT_SENSE * tally.arguments.total() and len(dict(list(bare))) >= _LEAST_LEMMAS:
             quiet |= {Rule.MISSING_SENSE}
             notes.append("Many predicates here have no sense number, so none is asked for.")
-        return cls(quiet, usual, tuple(notes))
+        return cls(quiet, slips, usual, tuple(notes))
 
     def keeps(self, finding: Finding) -> bool:
         """Return whether a finding is not excused."""
-        return finding.rule not in self.quiet and finding.subject not in self.usual
+        return finding.subject in self.slips or (finding.rule not in self.quiet and finding.subject not in self.usual)
 
 
 def _usual(tally: Tally) -> frozenset[tuple[str, str]]:
-    """Return the senses and arguments that recur, and are a fair share of their lemma's or sense's uses."""
+    """Return the senses and arguments that are a fair share of their lemma's or their sense's uses."""
     lemmas = Counter[str]()
     for concept, count in tally.concepts.items():
         lemmas[stem_of(concept)] += count
     senses = (((concept, ""), count, lemmas[stem_of(concept)]) for concept, count in tally.concepts.items())
     arguments = ((key, count, tally.concepts[key[0]]) for key, count in tally.arguments.items())
-    return frozenset(key for key, count, among in (*senses, *arguments) if count > 1 and count >= _USUAL_SHARE * among)
+    common = ((key, count) for key, count, among in (*senses, *arguments) if count >= _USUAL_SHARE * among)
+    return frozenset(key for key, count in common if count > 1 or not _FAR_FETCHED.search(" ".join(key)))

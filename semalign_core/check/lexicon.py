@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import Self
 
 import msgspec
@@ -27,6 +27,7 @@ class Lexicon:
     """Senses by lemma. Of two with one label the first is kept, with the arguments of both."""
 
     def __init__(self, senses: Iterable[Sense] = ()) -> None:
+        self.near = lru_cache(maxsize=10_000)(self._near)
         self.senses: dict[str, Sense] = {}
         for sense in senses:
             if (first := self.senses.setdefault(sense.label, sense)) is not sense:
@@ -71,16 +72,17 @@ class Lexicon:
         later = map(labels.__getitem__, range(bisect_left(labels, start), len(labels)))
         return map(self.senses.__getitem__, takewhile(lambda label: label.startswith(start), later))
 
-    def near(self, concept: str) -> list[str]:
-        """List a few senses that a concept may be a slip for: one letter of it differs, but not the first."""
+    def _near(self, concept: str) -> tuple[str, ...]:
+        """Return a few senses that a concept may be a slip for: they differ by one letter, or by a swap of two."""
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        label = normal_label(concept)
-        alike = self._labels[bisect_left(self._labels, label[0]) : bisect_left(self._labels, label[0] + "\U0010ffff")]
-        return [
-            found for found, *_ in islice(process.extract_iter(label, alike, scorer=OSA.distance, score_cutoff=1), 3)
-        ]
+        label, labels = normal_label(concept), self._labels
+        bounds = (
+            (bisect_left(labels, one), bisect_left(labels, f"{one}\U0010ffff")) for one in dict.fromkeys(label[:2])
+        )
+        alike = [other for first, end in bounds for other in labels[first:end]]  # comparing all takes ten times as long
+        return tuple(found for found, *_ in process.extract(label, alike, scorer=OSA.distance, score_cutoff=1, limit=3))
 
     @cached_property
     def _labels(self) -> list[str]:

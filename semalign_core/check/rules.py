@@ -88,6 +88,7 @@ def roles_by_concept(graph: Graph) -> dict[str, list[tuple[str, Edge]]]:
     return roles
 
 
+@lru_cache(maxsize=10_000)
 def argument_of(role: str) -> str:
     """Return a numbered argument as frames spell it, or nothing for any other role."""
     return role.upper() if numbered(role.upper())[0] == "ARG" else ""
@@ -142,7 +143,7 @@ def _repeats(node: Node, roles: list[tuple[str, Edge]], once: frozenset[str]) ->
 
 def _numbering(node: Node, roles: list[tuple[str, Edge]]) -> Iterator[Finding]:
     """Yield the first :opN, and the first :sntN, that is out of step with 1, 2, 3."""
-    for stem in ("op", "snt"):
+    for stem in sorted({numbered(role)[0] for role, _ in roles} & {"op", "snt"}):
         parts = sorted(((numbered(role)[1], edge) for role, edge in roles if numbered(role)[0] == stem), key=_first)
         if len(parts) == 1 and parts[0][0] == 2 and node.label in _COORDINATION:
             continue  # as AMR writes a sentence that begins with "And"
@@ -313,8 +314,7 @@ def _frame(node: Node, roles: list[tuple[str, Edge]], lexicon: Lexicon) -> Itera
     if (sense := lexicon.sense(label)) and sense.arguments:  # many of Verbo-Brasil's frames list none
         yield from _unlisted_arguments(label, sense, arguments)
         return
-    if not sense and is_looked_up(label, lexicon):
-        yield _unlisted(node, lexicon, "The frames have", Rule.UNKNOWN_SENSE, Rule.UNKNOWN_FRAME)
+    yield from check_sense(node, lexicon)
     for argument, edge in arguments:
         if numbered(argument)[1] > _HIGHEST_ARGUMENT and not _is_abstract(number):
             message = f"Frames such as {label} have no {argument}; choose from :ARG0 to :ARG{_HIGHEST_ARGUMENT}"
@@ -331,16 +331,27 @@ def _unlisted_arguments(label: str, sense: Sense, arguments: list[tuple[str, Edg
             yield Finding(edge.id, Rule.UNKNOWN_ARGUMENT, message, fixes, (label, argument))
 
 
-def _unlisted(node: Node, lexicon: Lexicon, subject: str, of_sense: Rule, of_lemma: Rule) -> Finding:
+def check_sense(node: Node, lexicon: Lexicon) -> Iterator[Finding]:
+    """Yield the finding for a frame or a synset that the lexicon lacks."""
     label = unquoted(node.label)
+    if lexicon.sense(label) or not is_looked_up(label, lexicon):
+        return
+    if sense_number(label):
+        lacks, of_sense, of_lemma = "The frames have no", Rule.UNKNOWN_SENSE, Rule.UNKNOWN_FRAME
+        otherwise = f"write {stem_of(label)}-00 for a frame that is missing"
+    else:
+        lacks, of_sense, of_lemma = "WordNet has no", Rule.UNKNOWN_SYNSET, Rule.UNKNOWN_LEMMA
+        otherwise = "choose a synonym"
     if senses := lexicon.senses_of(label):
         senses.sort(key=lambda sense: sense.label[:-2] != label[:-2])  # a synset's own part of speech first
-        message = f"{subject} no {label}; choose {_senses(senses)}"
-        return Finding(node.id, of_sense, message, tuple(sense.label for sense in senses), (label, ""))
-    fixes = tuple(lexicon.near(label))
-    otherwise = f"write {stem_of(label)}-00 for a frame that is missing" if sense_number(label) else "choose a synonym"
-    advice = f"write {_either(fixes)} if that was meant" if fixes else "check the spelling"
-    return Finding(node.id, of_lemma, f"{subject} no sense of {stem_of(label)}; {advice}, or {otherwise}", fixes)
+        fixes = tuple(sense.label for sense in senses)
+        yield Finding(node.id, of_sense, f"{lacks} {label}; choose {_senses(senses)}", fixes, (label, ""))
+    else:
+        fixes = lexicon.near(label)
+        advice = f"write {_either(fixes)} if that was meant" if fixes else "check the spelling"
+        yield Finding(
+            node.id, of_lemma, f"{lacks} sense of {stem_of(label)}; {advice}, or {otherwise}", fixes, (label, "")
+        )
 
 
 def _in_drs(graph: Graph, lexicon: Lexicon) -> Iterator[Finding]:
@@ -348,8 +359,7 @@ def _in_drs(graph: Graph, lexicon: Lexicon) -> Iterator[Finding]:
         node = graph.node[variable]
         if node.label == graph.root.label:
             continue
-        if is_looked_up(label := unquoted(node.label), lexicon) and not lexicon.sense(label):
-            yield _unlisted(node, lexicon, "WordNet has", Rule.UNKNOWN_SYNSET, Rule.UNKNOWN_LEMMA)
+        yield from check_sense(node, lexicon)
         yield from _repeats(node, roles, _ONCE_IN_DRS)
         constants = {role: part for role, edge in roles if (part := graph.node[edge.target]).kind is NodeKind.CONSTANT}
         for role, part in constants.items():

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from semalign_core.check import Coverage, Finding, Inventory, Lexicon, check_record, inventory_of, stem_of
 from semalign_core.check.inventory import forward, numbered
 from semalign_core.check.lexicon import normal_label
-from semalign_core.check.rules import argument_of, roles_by_concept
+from semalign_core.check.rules import argument_of, check_sense, roles_by_concept
 from semalign_core.explore.usage import Usage
-from semalign_core.model import NodeKind, Record, is_inverse
+from semalign_core.model import Node, NodeKind, Record, is_inverse
 
 _FILLERS, _OTHER_ROLES, _OTHER_SENSES, _LONGEST_EXAMPLE = 3, 3, 4, 200
 _MOST_COMPARED = 2000  # labels that begin with what was typed
@@ -88,7 +88,11 @@ class Guide:
         arguments = []
         for role in dict.fromkeys([*core, *here, *others]):
             fillers = used.get(role, Counter())
-            meaning = listed.get(role, "") if argument_of(role) else inventory.describe(role) or ""
+            meaning = (
+                listed.get(role, "not in the frame" * bool(listed))
+                if argument_of(role)
+                else inventory.describe(role) or ""
+            )
             arguments.append(Argument(role, meaning, fillers.total(), _commonest(fillers), here.get(role, [])))
         senses = [one for one in self._senses(stem_of(concept)) if normal_label(one.label) != normal_label(concept)]
         examples = (example for usage in self._usages for example in usage.examples(concept))
@@ -114,7 +118,7 @@ class Guide:
         starts = dict.fromkeys([typed.replace(" ", "-"), typed.replace(" ", "_")])
         own = [one for start in starts for one in self._senses(start)]
         others = self._ranked(label for start in starts for label in self._beginning_with(start))
-        return list(dict.fromkeys([*own, *others]))[:limit]
+        return list(islice(filter(self._is_sound, dict.fromkeys([*own, *others])), limit))
 
     def roles(self, record: Record, node: str, typed: str = "", limit: int = 20) -> list[Completion]:
         """List roles for an edge under a concept: its arguments, the others that it is used with, and then the rest.
@@ -126,9 +130,10 @@ class Guide:
         listed = dict(sense.arguments) if sense else {}
         counted = [f":{stem}{number}" for stem in inventory.numbered for number in range(stem != "ARG", 10)]
         early = [role for role in counted if numbered(role)[1] <= 2 and not (listed and argument_of(role))]
+        others = [role for role in inventory.roles if not argument_of(role)]
         start = f":{typed.strip().lower().removeprefix(':')}"
         found = []
-        for role in dict.fromkeys([*listed, *used, *early, *inventory.roles, *counted]):
+        for role in dict.fromkeys([*listed, *used, *early, *others, *counted]):
             fillers = used.get(role, Counter())
             like = f"such as {', '.join(_commonest(fillers))}" if fillers and argument_of(role) else ""
             found.append(Completion(role, listed.get(role) or like or inventory.describe(role) or "", fillers.total()))
@@ -140,6 +145,10 @@ class Guide:
         """List the constants that an attribute takes."""
         listed = inventory_of(record).values.get(role, ())
         return [Completion(value, "", 0) for value in listed if value.startswith(typed.strip().lower())]
+
+    def _is_sound(self, offered: Completion) -> bool:
+        """Return whether a concept would not be flagged, as a slip in the corpora would."""
+        return not any(map(self.coverage.keeps, check_sense(Node("", NodeKind.CONCEPT, offered.label), self.lexicon)))
 
     def _senses(self, lemma: str) -> list[Completion]:
         lemma = lemma.lower()

@@ -26,6 +26,7 @@ from semalign_core.project.lessons.work import Study, read_answer
 from semalign_core.text import code_of
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.exchange import Exchange, or_refusal
+from semalign_ui.workbench.frames import Explainer
 from semalign_ui.workbench.payload import item_data
 from semalign_ui.workbench.protocol import Json
 
@@ -38,8 +39,8 @@ class ExerciseServer(Exchange):
     `destination` is set once the learner asks to leave: to a lesson's key, or empty for the list of lessons.
     """
 
-    def __init__(self, study: Study, following: Lesson | None = None) -> None:
-        self.study, self.following = study, following
+    def __init__(self, study: Study, following: Lesson | None = None, explainer: Explainer | None = None) -> None:
+        self.study, self.following, self._explainer = study, following, explainer
         super().__init__(f"learn:{study.lesson.key}::{study.identity}:")  # no name holds "::"
         self.destination: str | None = None
 
@@ -87,8 +88,17 @@ class ExerciseServer(Exchange):
             case protocol.Leave(to):
                 self.destination = to
                 return {}
+            case protocol.Explain(item):
+                return self._explain(item)
             case _:
                 return self._help(question)
+
+    def _explain(self, key: str) -> Json:
+        """Return the cards of a step's graph. They say nothing of links, so they give no solution away."""
+        step = next((step for step in self.study.lesson.steps if step.key == key), None)
+        if not step or not self._explainer:
+            raise SemAlignError("That cannot be asked on this page")
+        return self._explainer.explain(step.record, step.language, step.record.is_drs)
 
     def _help(self, question: protocol.Check | protocol.Hint | protocol.Solution) -> Json:
         step, found = self._exercise(question.item), {}

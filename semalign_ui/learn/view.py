@@ -1,5 +1,6 @@
 """The Learn page: the lessons with one's progress, or one of them on the workbench. The URL holds the choice."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -14,6 +15,7 @@ from semalign_ui.learn.watch import show_watch
 from semalign_ui.page import Page, SignedOut
 from semalign_ui.session import finish
 from semalign_ui.workbench.component import mount
+from semalign_ui.workbench.frames import Explainer
 
 _COLUMNS = 6
 _STYLE = Path(__file__).with_name("learn.css")
@@ -82,7 +84,9 @@ def _server_for(page: Page, key: str, known: ExerciseServer | None) -> ExerciseS
         _open_lesson("")
         finish("That lesson is not open, or is no longer there.")
     study = page.project.lessons.study(page.annotator, lessons[key])
-    fresh = ExerciseServer(study, _following(list(lessons.values()), lessons[key]))
+    guides = partial(page.project.lexicon.lesson_guide, person=page.annotator, role=page.role)
+    explainer = Explainer(guides, with_findings=False)
+    fresh = ExerciseServer(study, _following(list(lessons.values()), lessons[key]), explainer)
     if not known or known.scope != fresh.scope:
         return fresh
     known.study = study

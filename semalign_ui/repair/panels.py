@@ -40,7 +40,9 @@ def show_effects(repairer: Repairer, editing: Editing, result: Record | SemAlign
         st.warning(_listed("", problems), icon=":material/warning:")
     if findings:
         heading = "The checks find these; you can save all the same:" * editing.is_changed
-        st.warning(_listed(heading, (f"{one.message}." for one in findings)), icon=":material/spellcheck:")
+        st.warning(
+            _listed(heading, dict.fromkeys(f"• {one.message}." for one in findings)), icon=":material/spellcheck:"
+        )
     if not editing.is_changed:
         return
     outcomes = repairer.preview(editing.item, result)

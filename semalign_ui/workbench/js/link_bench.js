@@ -4,6 +4,7 @@
 /** @import { Link, LinkItem, LinkScores, Setting } from "./protocol.js" */
 import { Context } from "./context.js";
 import { fill, findAll, nearestData, targetOf } from "./dom.js";
+import { Frames } from "./frames.js";
 import { legendSamples } from "./graph.js";
 import { hintParts, linkRows, penmanPieces, scoreRows } from "./link_panels.js";
 import { styleLinks } from "./links.js";
@@ -52,6 +53,7 @@ export class LinkBench extends Workbench {
     );
     this.part("sentence").lang = setting.corpus.language;
     this.context = traits.includes("corpus") ? new Context(this) : null;
+    this.frames = new Frames(this);
     // Not `pointerover`, which also comes when a list scrolls under a pointer at rest.
     root.addEventListener("pointermove", (event) => this.#hover(targetOf(event).closest(HOVERABLE)));
     root.addEventListener("pointerleave", () => this.#hover(null));
@@ -274,6 +276,7 @@ export class LinkBench extends Workbench {
     this.#markKeys();
     this.replaceIfChanged("hint", this.hint(pointed, chosen));
     this.context?.paint();
+    this.frames.paint();
   }
 
   #markKeys() {
