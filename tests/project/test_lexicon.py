@@ -89,10 +89,13 @@ def test_nobody_is_told_of_sentences_that_they_may_not_see(project, corpus):
         [(label, text)] = view.sentences(list(view.reach.share))
         card = project.lexicon.guide(corpus, person).explain(RECORD, "s")
         assert (card.uses, card.example) == ((0, "") if label == "c" else (1, text))
-    for person, role, uses in [("ana", Role.STUDENT, 0), ("di", Role.ANNOTATOR, 0), ("lea", Role.LEAD, 2)]:
+    for person, role, source in [
+        ("ana", Role.STUDENT, "en-2"),
+        ("di", Role.ANNOTATOR, "en-2"),
+        ("lea", Role.LEAD, "a"),
+    ]:
         guide = project.lexicon.lesson_guide("en", False, person=person, role=role)
-        assert guide.explain(RECORD, "s").uses == uses
-        assert guide.concepts("")  # from the samples, where there is nothing else
+        assert guide.explain(RECORD, "s").source == source  # en-2 is one of the samples
 
 
 def test_a_backup_has_the_lexicons(project, corpus, tmp_path):

@@ -209,6 +209,13 @@ const LINKS = sharing(
     back: { keys: ["B"], help: "Back to the proposal", run: (bench) => bench.revert() },
     deselect: { keys: ["Escape"], help: "Select nothing", run: (bench) => bench.selection.clear() },
     penman: { group: "View", keys: ["T"], help: "PENMAN text", atOnce: true, run: (bench) => bench.togglePenman() },
+    explain: {
+      group: "View",
+      only: "links",
+      keys: ["Shift+I"],
+      help: "Explain the selected node, or list the findings",
+      run: (bench) => bench.frames.toggle(),
+    },
     context: {
       group: "View",
       only: "links corpus",
