@@ -97,6 +97,10 @@ class Matcher:
             shared[self.documents[-1], holders.get(row["fingerprint"], "")] += 1
         sizes = Counter(self.documents)
         self._home = _same_documents({*sizes}, {item.document for item in self.stored})
+        for (ours, theirs), records in shared.most_common():
+            is_namesake = theirs != ours == re.sub(r"(?:~\d+)+(?=(?:\.[^./]*)*$)", "", theirs) and theirs not in sizes
+            if is_namesake and records > shared[ours, self._home.get(ours, ours)]:  # it was stored under a free name
+                self._home[ours] = theirs
         present = {"", *self._home.values()}
         for (ours, theirs), records in shared.items() if len(sizes) > 1 else ():
             if 2 * records > sizes[ours] and ours not in self._home and theirs not in present:  # it was renamed

@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from semalign_core.formats import jsonl, source_format
+from semalign_core.formats import Format, jsonl, source_format, umr
+from semalign_core.formats.archives import take_name
 from semalign_core.formats.document_output import with_ending
 from semalign_core.model import FROM_FILE, AnyRecord, BadRecord, Labels, Layer, Record
 from semalign_core.parallel import batched
@@ -58,6 +59,7 @@ def find_changes(
     matcher = Matcher(connection, corpus_id, rows)
     stored, matches = matcher.stored, matcher.match()
     documents = _stored_documents(matcher.documents, matches, is_partial=len(matches) < len(stored))
+    documents = _apart_from_namesakes(connection, documents, rows, stored, matches)
     taken = {item.label for item in stored}
     new_ids = {at: rows[at]["label"] for at in matches}
     new_ids = {at: new for at, new in new_ids.items() if new not in ("", matches[at].label, file_id(matches[at]))}
@@ -146,6 +148,39 @@ def _stored_documents(given: list[str], matches: dict[int, Stored], *, is_partia
     return [
         (matches[at].document or name) if at in matches else renamed.get(name, name) for at, name in enumerate(given)
     ]
+
+
+def _apart_from_namesakes(
+    connection: Connection, documents: list[str], rows: Sequence[Row], stored: list[Stored], matches: dict[int, Stored]
+) -> list[str]:
+    """Return the documents, with another name for each that shares only its name with one that stays in the corpus.
+
+    Further sentences of a UMR document, under numbers that it lacks, do belong to it.
+    """
+    matched = {item.id for item in matches.values()}
+    new = set(documents) - {"", *(documents[at] for at in matches)}
+    namesakes, numbers = defaultdict[str, list[int]](list), defaultdict[str, set[int | None]](set)
+    for item in stored:
+        if item.document in new and item.id not in matched:
+            namesakes[item.document].append(item.id)
+    for document, row in zip(documents, rows if namesakes else (), strict=False):
+        if document in namesakes and None not in numbers[document]:
+            numbers[document].add(_umr_number(row["record"]))
+
+    def continues(document: str) -> bool:
+        queries = (select(items.c.record).where(items.c.id.in_(step)) for step in batched(namesakes[document], _STEP))
+        theirs = (_umr_number(text) for query in queries for text in connection.scalars(query).all())
+        return None not in numbers[document] and (numbers[document] | {None}).isdisjoint(theirs)
+
+    taken = {*documents, *(item.document for item in stored)}
+    names = {document: take_name(document, taken) for document in namesakes if not continues(document)}
+    return [names.get(document, document) for document in documents]
+
+
+def _umr_number(text: str) -> int | None:
+    """Return the number that a stored record has in its document, if it is a UMR."""
+    record = jsonl.read_record(text)
+    return umr.number_and_words(record)[0] if source_format(record) is Format.UMR else None
 
 
 def _in_document(text: str, document: str, stored: str) -> str:

@@ -152,3 +152,22 @@ def test_gold_follows_a_changed_graph_there_and_back(shelf):
     assert shelf.gold() == {"a": [(2,)]}
     shelf.undo()
     assert shelf.gold() == {"a": [(1,), (2,)]}
+
+
+def test_another_file_of_the_same_name_is_another_document(shelf):
+    other = umr("pike", "salmon", "duck")
+    shelf.add(("one.umr", ONE))
+    assert shelf.add(("one.umr", other)).added == 3
+    assert not shelf.add(("one.umr", other)).can_undo
+    imported = shelf.add(("one.umr", other.replace(b"duck", b"ducks")))
+    assert (imported.replaced, imported.added) == (1, 0)
+    assert shelf.add(("one.umr", ONE.replace(b"heron", b"herons"))).replaced == 1
+    shelf.add(("amr.txt", amr("dev1", "eel"))), shelf.add(("amr.txt", amr("test1", "owl")))
+    assert list(shelf.nouns())[:3] == ["one.umr", "one~2.umr", "amr.txt"] and len(shelf.nouns()) == 4
+    assert list(shelf.nouns().values())[:2] == ["otter beaver herons", "pike salmon ducks"]
+
+
+def test_further_sentences_of_a_umr_document_join_it(shelf):
+    start = umr("otter")
+    shelf.add(("one.umr", start)), shelf.add(("one.umr", ONE[len(start) :]))
+    assert shelf.nouns() == {"one.umr": "otter beaver heron"}
