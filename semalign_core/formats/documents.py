@@ -17,9 +17,11 @@ import webencodings
 
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.formats import archives
+from semalign_core.formats.amr.rows import GRAPH
 from semalign_core.formats.archives import Member, Unpacker, is_hidden, natural_order, relative_name
 from semalign_core.formats.codecs import Format, recognise, split
 from semalign_core.formats.decoding import CHUNK_BYTES, STANDARD_STREAM, TextFile, is_workbook, stored_bytes, with_start
+from semalign_core.formats.table import UnclearColumns
 from semalign_core.limits import MAX_FILE_MEGABYTES, MAX_WHOLE_FILE_MEGABYTES
 from semalign_core.model import Record
 from semalign_core.text import code_of
@@ -226,8 +228,13 @@ class Documents:
         reader = recognise(head)
         if reader is Format.JAMR.codec.reader:  # it takes any text, and a parser's graphs may have no sentences
             return bool(_GRAPH_START.search(head)) and not head.lstrip().startswith("<")
-        pieces = islice(split(head, self.language, self.columns), _RECORDS_TRIED)
-        return any(isinstance(piece.read(), Record) for piece in pieces)
+        try:
+            pieces = islice(split(head, self.language, self.columns), _RECORDS_TRIED)
+            return any(isinstance(piece.read(), Record) for piece in pieces)
+        except UnclearColumns:
+            if GRAPH.search(head.replace("\\n", " ")):  # a part of the corpus, whose reader will ask for the column
+                return True
+            raise
 
     def _document(self, member: Member) -> Document:
         chunks, encoding, self.place = member.chunks, self.encoding, member.place

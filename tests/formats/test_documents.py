@@ -229,3 +229,13 @@ def test_the_commands_read_and_write_containers(semalign, tmp_path):
         "a.amr",
         "ldc/news.txt",
     ]
+
+
+def test_a_data_set_whose_columns_are_unclear_is_not_left_out(tmp_path):
+    row = b'{"text": "Otters swim", "amr": "(s / swim-01)"%s}\n'
+    files = {"dev.jsonl": row % b"", "info.json": b'{"name": "x"}', "test.jsonl": row % b', "pred": "(o / otter)"'}
+    assert "test.jsonl: Several columns may have the graphs" in refusal(*files.items())
+    records, found = read(*files.items(), columns={"graph": "amr"})
+    assert len(records) == 2 and "1 file left out: info.json" in found.note()
+    bare = write_files(tmp_path / "bare", {"a.jsonl": b'{"amr": "(o / otter)"}', "b.jsonl": b'{"amr": "(e / eel)"}'})
+    assert semalign.score_amr(bare, bare, ["smatch"]).total("smatch").gold == 4
