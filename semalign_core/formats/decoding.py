@@ -27,7 +27,8 @@ _WORKBOOK = re.compile(
     rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(?:\[Content_Types]|_rels/|docProps/|xl/|mimetype)", re.DOTALL
 )
 # `json.dump` writes a whole array on one line. That is handed on in parts, each of which ends with an object.
-_FULL_ROWS = re.compile(r'\ufeff?(?:\[|, ?)\{".{50000,}\}(?=, ?\{"\w)')
+_LEAST_PART = 50_000
+_FULL_ROWS = re.compile(rf'\ufeff?(?:\[|, ?)\{{".{{{_LEAST_PART},}}\}}(?=, ?\{{"\w)')
 _RUN_OF_MARKS = re.compile(r"([^\w\x00-\u02ff]{30})")  # composing a longer one takes quadratic time
 _HOW = "as in --encoding windows-1252, or under More options in the app"
 _NOT_TEXT = "This is not a text file, unless it is UTF-16 without a byte-order mark; then name the encoding utf-16le"
@@ -106,12 +107,17 @@ def decode_lines(chunks: Iterable[bytes], encoding: str = "utf-8", errors: str =
 
 def _as_written(remaining: Iterator[bytes], encoding: str) -> Iterator[str]:
     start, remaining = with_start(remaining)
-    count, unfinished = 0, "\ufeff" * start.startswith(codecs.BOM_UTF8)
-    for text in _decoded(remaining, encoding, translate=False):
+    mark = "\ufeff" * start.startswith(codecs.BOM_UTF8)
+    yield from _cut_into_lines(chain([mark], _decoded(remaining, encoding, translate=False)))
+
+
+def _cut_into_lines(texts: Iterable[str]) -> Iterator[str]:
+    count, unfinished = 0, ""
+    for text in texts:
         lines = io.StringIO(unfinished + text, newline="").readlines()
         if lines and len(lines[0].rstrip("\r\n")) > MAX_RECORD_CHARACTERS:
             raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=count + 1)
-        unfinished = lines.pop() if lines and lines[-1][-1] not in "\r\n" else ""
+        unfinished = lines.pop() if lines and lines[-1][-1] != "\n" else ""
         count += len(lines)
         yield from lines
         if not count and (part := _FULL_ROWS.match(unfinished)):
@@ -119,6 +125,16 @@ def _as_written(remaining: Iterator[bytes], encoding: str) -> Iterator[str]:
             unfinished = unfinished[part.end() :]
     if unfinished:
         yield unfinished
+
+
+def as_written(text: str) -> Iterator[str]:
+    """Yield a text's lines with their ends, as a file's are: a long JSON array comes in parts."""
+    return _cut_into_lines(text[at : at + CHUNK_BYTES] for at in range(0, len(text), CHUNK_BYTES))
+
+
+def is_start_of_array(line: str) -> bool:
+    """Return whether a line is the first of the parts in which a JSON array on one line is handed on."""
+    return len(line) > _LEAST_PART and line.startswith('[{"') and line.endswith("}")
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:

@@ -1,12 +1,11 @@
 """What readers take: a string, or lines that arrive one at a time, so that a file's size does not matter."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats.decoding import TextFile, normalise, with_line_feeds
+from semalign_core.formats.decoding import TextFile, as_written, normalise, with_line_feeds
 from semalign_core.limits import MAX_RECORD_CHARACTERS, too_long
 
 Text = str | Iterable[str]
@@ -49,10 +48,8 @@ def numbered(text: Text) -> Iterator[Line]:
     lines = with_line_feeds(text).split("\n")
     if not lines[-1]:
         lines.pop()
-    if len(text) > MAX_RECORD_CHARACTERS:
-        for number, line in enumerate(lines, 1):
-            if len(line) > MAX_RECORD_CHARACTERS:
-                raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=number)
+    if len(text) > MAX_RECORD_CHARACTERS and max(map(len, lines)) > MAX_RECORD_CHARACTERS:
+        return numbered(list(as_written(text)))  # which refuses any such line but a JSON array
     return enumerate(lines, 1)
 
 
@@ -65,10 +62,7 @@ def with_ends(text: Text) -> Iterator[str]:
     if isinstance(text, TextFile):
         yield from text.with_ends()
     elif isinstance(text, str):
-        for number, line in enumerate(io.StringIO(text, newline=""), 1):
-            if len(line) > MAX_RECORD_CHARACTERS and len(line.rstrip("\r\n")) > MAX_RECORD_CHARACTERS:
-                raise SemAlignError(too_long("The line", MAX_RECORD_CHARACTERS), line=number)
-            yield line
+        yield from as_written(text)
     else:
         yield from (line if line.endswith(("\n", "\r")) else f"{line}\n" for line in text)
 

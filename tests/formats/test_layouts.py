@@ -151,6 +151,23 @@ def test_an_array_on_one_line_may_be_longer_than_a_line(tmp_path):
     records = read(TextFile(path))
     assert [record.id for record in records if isinstance(record, Record)] == [str(n) for n in range(500)]
     assert write(records, Format.AMR_JSON) == text
+    assert write(semalign.loads(text), Format.AMR_JSON) == text
+    path.write_text(broken := text[:-1] + ", " + json.dumps(ROWS[0]).replace(")", "", 1) + "]", "utf-8")
+    for last in (
+        read(TextFile(path))[-1],
+        read(broken)[-1],
+        *(triples.read_entries(t)[-1] for t in (TextFile(path), broken)),
+    ):
+        assert last.problems[0].line == 1
+
+
+def test_tables_with_other_names_for_their_columns_are_joined_under_one_header():
+    one = "id,sentence,amr\n1,Otters swim,(s / swim-01)\n"
+    two = 'graph,utt,idx,who\n"(w / wait-01)",Herons wait,2,ana\n'
+    records = [*read(one), *read(two), *read("# ::id 3\n# ::snt Snow falls\n(f / fall-01)")]
+    for ordered in (records, records[1:] + records[:1]):
+        back = read(write(ordered, Format.AMR_CSV))
+        assert [(r.id, r.sentence.text, r.graph) for r in back] == [(r.id, r.sentence.text, r.graph) for r in ordered]
 
 
 def test_a_data_set_is_aligned_from_one_workbook_into_another(tmp_path):

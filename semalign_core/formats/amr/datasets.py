@@ -18,7 +18,7 @@ from semalign_core.formats import json_text, table
 from semalign_core.formats.amr import rows
 from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.rows import GRAPH, GRAPH_CELL, Columns, Row
-from semalign_core.formats.decoding import normalise, with_line_feeds
+from semalign_core.formats.decoding import is_start_of_array, normalise, with_line_feeds
 from semalign_core.formats.lines import Line, Piece, Place, Text, numbered, overlong_record, with_head
 from semalign_core.formats.losses import Loss
 from semalign_core.formats.origins import Passage, as_it_came
@@ -79,19 +79,19 @@ def split(text: Text, language: str = "", columns: Mapping[str, str] | None = No
     """Yield each row as an unparsed record. `columns` names those that cannot be told by themselves."""
     layout, cuts = _cut(text, language, columns or {}, needs_sentence=True)
     written = json.dumps(layout, ensure_ascii=False)
-    for row, place in cuts:
-        read = partial(rows.read_row, layout.cells, row, layout.columns, language, place.first)
-        yield Piece(place.first, read, place._replace(layout=written))
+    for row, place, line in cuts:
+        read = partial(rows.read_row, layout.cells, row, layout.columns, language, line)
+        yield Piece(line, read, place._replace(layout=written))
 
 
 def split_graphs(text: Text, columns: Mapping[str, str] | None = None) -> Iterator[Block]:
     """Yield each row as the block of an AMR file. It needs no sentence."""
     layout, cuts = _cut(text, "", columns or {}, needs_sentence=False)
-    for row, place in cuts:
+    for row, _, line in cuts:
         try:
-            yield rows.block_of(layout.cells(row), layout.columns, place.first)
+            yield rows.block_of(layout.cells(row), layout.columns, line)
         except SemAlignError as error:
-            yield Block([(place.first, "#")], fault=error.message)
+            yield Block([(line, "#")], fault=error.message)
 
 
 def write_json_lines(records: Iterable[AnyRecord], losses: Counter[Loss]) -> Iterator[Passage]:
@@ -135,7 +135,7 @@ def write_table(records: Iterable[AnyRecord], losses: Counter[Loss], to: str) ->
         if len(kinds) == 1 and (kind := kinds.pop()) and kind[0] == to:
             yield from _rows_as_they_came(spooled, losses)
             return
-        with Spool(filter(None, (_whole_row(record, losses) for record in spooled))) as whole:
+        with Spool(_rows_under_one_header(spooled, losses)) as whole:
             names = list({name: None for row in whole for name in row}) or list(Columns()[:3])
             delimiter = "\t" if to == TSV else ","
             yield Passage(_table_row(names, delimiter))
@@ -145,8 +145,8 @@ def write_table(records: Iterable[AnyRecord], losses: Counter[Loss], to: str) ->
 
 def _cut(
     text: Text, language: str, named: Mapping[str, str], *, needs_sentence: bool
-) -> tuple[_Layout, Iterator[_Cut]]:
-    """Return how to read the rows, and the text and place of each."""
+) -> tuple[_Layout, Iterator[tuple[str, Place, int]]]:
+    """Return how to read the rows, and the text, the place and the line in the file of each."""
     head, text = with_head(text)
     if looks_like_json(head) or not (found := _find_table(head)):
         layout, cuts = _Layout(), _json_rows(head, text)
@@ -164,7 +164,9 @@ def _cut(
     if not sample:
         raise faults[0] if faults else SemAlignError("The data set has no rows")
     columns = rows.find_columns(sample, named, language, needs_sentence=needs_sentence)
-    return layout._replace(columns=columns, language=language), chain(first, cuts)
+    is_one_line = is_start_of_array(next(numbered(head))[1])  # whose parts have come as lines
+    placed = ((row, place, 1 if is_one_line else place.first) for row, place in chain(first, cuts))
+    return layout._replace(columns=columns, language=language), placed
 
 
 def _json_rows(head: str, text: Text) -> Iterator[_Cut]:
@@ -293,6 +295,17 @@ def _whole_row(record: AnyRecord, losses: Counter[Loss]) -> Row:
         losses[Loss.BAD_RECORD] += 1
         return {Columns().id: record.id or "unreadable"}
     return {**row, **changes}
+
+
+def _rows_under_one_header(records: Spool[AnyRecord], losses: Counter[Loss]) -> Iterator[Row]:
+    """Yield whole rows, in which the sentence, the graph, the id and the links each have one name, the first given."""
+    names: dict[str, str] = {}
+    for record in records:
+        is_row = record.origin and record.origin.format in FORMATS
+        columns = _Layout.of(record.origin).columns if record.origin and is_row else Columns()
+        shared = {own: names.setdefault(role, own) for role, own in columns._asdict().items() if own}
+        displaced = {name: f"column-{name}" for name in names.values()} if is_row else {}
+        yield {(displaced | shared).get(name, name): cell for name, cell in _whole_row(record, losses).items()}
 
 
 def _rewrite_object(record: AnyRecord, text: str, losses: Counter[Loss]) -> str:
