@@ -25,6 +25,10 @@ _COMPRESSORS: dict[str, Callable[[], Any]] = {
 
 def write_file(path: Path, pieces: Iterable[str], check: Callable[[Path], None] | None = None) -> None:
     """Write UTF-8, whole or not at all. `check` gets the new file before it takes the old one's place."""
+    is_workbook = path.suffix.lower() == ".xlsx" and path.is_file()
+    if is_workbook and not check and workbook.has_more_than_values(path.read_bytes()):
+        message = "It has other sheets, formulas, comments or charts, which would be lost; write another file"
+        raise SemAlignError(message, file=str(path))
     remaining = filter(None, encoded(pieces))
     start: list[bytes] = []
     chunks = packed(chain(start, remaining), path)

@@ -5,10 +5,10 @@ import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime, time
 from typing import Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import table
@@ -73,6 +73,17 @@ def from_text(text: str) -> bytes:
                 elif cell:
                     sheet.write_string(number, at, cell, as_text)
     return file.getvalue()
+
+
+def has_more_than_values(data: bytes) -> bool:
+    """Return whether a workbook has several sheets, formulas, comments or drawings."""
+    with suppress(BadZipFile), ZipFile(io.BytesIO(data)) as archive:
+        sheets = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
+        if len(sheets) > 1 or any(name.startswith(("xl/comments", "xl/drawings/")) for name in archive.namelist()):
+            return True
+        _check_size(sum(member.file_size for member in archive.infolist()))
+        return any(re.search(rb"<(?:\w+:)?f[ >]", archive.read(name)) for name in sheets)
+    return False
 
 
 def _rows_of(text: str) -> list[list[str]]:

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from semalign_core.errors import SemAlignError
-from semalign_core.formats import workbook
+from semalign_core.formats import output, workbook
 from semalign_core.formats.table import write_csv
 
 
@@ -78,3 +78,15 @@ def test_what_cannot_be_read_or_written_is_refused_by_name():
             workbook.to_text(data)
     with pytest.raises(SemAlignError, match="32,767 characters"):
         workbook.from_text("a,b\n1," + "x" * 40_000)
+
+
+def test_an_output_replaces_a_plain_workbook_but_not_its_formulas_or_other_sheets(tmp_path):
+    path = tmp_path / "gold.xlsx"
+    for text in ("a,b\n=1+1,<f>\n", "a,b\n3,4\n"):
+        output.write_file(path, [text])
+    assert rows(workbook.to_text(path.read_bytes()))[1] == ["3", "4"]
+    for data in (saved(one=[["a", "=1+1"]]), saved(one=[["a", "b"]], notes=[["mine"]])):
+        path.write_bytes(data)
+        with pytest.raises(SemAlignError, match="other sheets, formulas"):
+            output.write_file(path, ["a,b\n"])
+        assert path.read_bytes() == data
