@@ -53,7 +53,7 @@ from semalign_core.project.corpora import (
 from semalign_core.project.decisions import Row
 from semalign_core.project.journal import ImportKind
 from semalign_core.project.kinds import AMR, DRS, CorpusKind
-from semalign_core.project.proposals import change_convention, layer_columns, store_convention
+from semalign_core.project.proposals import change_convention, displaced_model, layer_columns, store_convention
 from semalign_core.project.releases import Change
 from semalign_core.project.reports import Imported, Tally, describe_proposed, describe_undone
 from semalign_core.project.search import index_corpus
@@ -171,11 +171,15 @@ class Imports:
             if last.made_corpus:
                 connection.execute(corpora.update().filter_by(id=corpus.id).values(live_name=None))
                 return f"That import made {corpus.name}, which is now under Removed corpora"
-            before = Tally.from_text(journal.latest(connection, corpus.id).report).convention_before
+            corpus = Corpus.from_row(connection.execute(select(corpora).filter_by(id=corpus.id)).one())
+            before = Tally.from_text(journal.latest(connection, corpus.id).report)
             journal.begin_undoing(connection, last.id)
         report = describe_undone(corpus, journal.complete(self._store, last.id, "undoing"))
-        if before and change_convention(self._store, corpus, convention := convention_from_text(before)) is not None:
-            report += f"; the convention is {convention.name} again"
+        earlier, model = before.convention_before, before.model_before
+        convention = convention_from_text(earlier) if earlier else corpus.convention
+        if (earlier or model is not None) and change_convention(self._store, corpus, convention, model) is not None:
+            report += f"; the convention is {convention.name} again" * bool(earlier)
+            report += "; the model that it brought was taken back" * (model is not None)
         return report
 
 
@@ -358,7 +362,8 @@ def _add_release(
         counts = Counter(unchanged=len(rows) - len(changes), unreadable=unreadable)
         is_kept = not target.start or target.start[0] == corpus.convention
         before = "" if is_kept else convention_to_text(corpus.convention)
-        return changes, Tally(counts, gold_of=target.gold_of, convention_before=before)
+        model = displaced_model(connection, corpus.id, *target.start) if target.start else None
+        return changes, Tally(counts, gold_of=target.gold_of, convention_before=before, model_before=model)
 
     learnt = learnt if 2 * len(rows) >= corpus.item_count else None  # a few corrected records teach too little
     tally = journal.apply(store, corpus.id, ImportKind.RELEASE, plan, learnt)

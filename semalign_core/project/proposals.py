@@ -35,6 +35,7 @@ from semalign_core.store.schema import corpora, imports, items, knowledge, learn
 from semalign_core.text import code_of, load_language
 
 _RENEWED_AT_ONCE = 250
+StoredModel = dict[str, str]  # the columns of a corpus's starting model; empty to say that it has none
 
 
 class StoredProposal(NamedTuple):
@@ -212,22 +213,41 @@ def settings_for(store: Store, name: str, settings: Settings, records: Iterable[
     return replace(settings, convention=convention or recognise_convention(records, language))
 
 
-def store_convention(connection: Connection, corpus_id: int, convention: Convention, model: Model | None) -> bool:
+def store_convention(
+    connection: Connection, corpus_id: int, convention: Convention, model: Model | StoredModel | None
+) -> bool:
     """Give a corpus its convention and, if there is one, its starting model. Return whether either is new."""
     before, text = Basis.read(connection, corpus_id), convention_to_text(convention)
     connection.execute(corpora.update().filter_by(id=corpus_id).values(convention=text))
-    if model:
-        written = model.to_bytes().decode()
-        values = {"digest": digest_of(written), "convention": text, "model": written}
-        put(connection, models, {"corpus_id": corpus_id}, values)
+    if columns := _model_columns(convention, model) if isinstance(model, Model) else model:
+        put(connection, models, {"corpus_id": corpus_id}, columns)
+    elif columns is not None:
+        connection.execute(models.delete().filter_by(corpus_id=corpus_id))
     return Basis.read(connection, corpus_id) != before
+
+
+def displaced_model(
+    connection: Connection, corpus_id: int, convention: Convention, model: Model | None
+) -> StoredModel | None:
+    """Return the corpus's starting model, if this one would take its place."""
+    if not model:
+        return None
+    new = _model_columns(convention, model)
+    row = connection.execute(select(*(models.c[name] for name in new)).filter_by(corpus_id=corpus_id)).first()
+    old = row._asdict() if row else {}
+    return None if old == new else old
+
+
+def _model_columns(convention: Convention, model: Model) -> StoredModel:
+    written = model.to_bytes().decode()
+    return {"digest": digest_of(written), "convention": convention_to_text(convention), "model": written}
 
 
 def change_convention(
     store: Store,
     corpus: Corpus,
     convention: Convention,
-    model: Model | None = None,
+    model: Model | StoredModel | None = None,
     processes: int = 1,
     on_progress: Callable[[int], None] = lambda _: None,
 ) -> int | None:

@@ -28,13 +28,14 @@ class Tally:
 
     Two counts are the journal's own: `first` marks the import that made a corpus, and `changed` the items to undo.
     `gold_of` is the annotator for whom the file's links are accepted, if they are. `convention_before` is the
-    corpus's, as it is stored, if the import gives it another.
+    corpus's, as it is stored, if the import gives it another. So is `model_before`, which is empty if it had none.
     """
 
     counts: Counter[str] = field(default_factory=Counter)
     labels: dict[str, list[str]] = field(default_factory=dict)
     gold_of: str = ""
     convention_before: str = ""
+    model_before: dict[str, str] | None = None
 
     def add(self, outcomes: Iterable[str], label: str) -> None:
         for outcome in outcomes:
@@ -48,7 +49,7 @@ class Tally:
         return f"({', '.join([*labels, *['…'] * (self.counts[outcome] > len(labels))])})"
 
     def to_text(self) -> str:
-        return json.dumps([self.counts, self.labels, self.gold_of, self.convention_before], ensure_ascii=False)
+        return json.dumps(list(vars(self).values()), ensure_ascii=False)
 
     @classmethod
     def from_text(cls, text: str) -> Self:

@@ -19,7 +19,7 @@ from semalign_core.project.decisions import DecisionLog
 from semalign_core.project.learning import Trainer
 from semalign_core.project.proposals import least_confidence, proposer_for
 from semalign_core.project.review import Review
-from semalign_core.store.schema import items
+from semalign_core.store.schema import items, models
 from semalign_core.text import load_language
 from tests import basque
 from tests.support import read, spell
@@ -235,6 +235,23 @@ def test_a_starting_model_stays_with_its_corpus_and_its_convention(project):
     assert not is_right(review)
     project.change_convention(corpus, load_convention("umr"))
     assert is_right(review)
+
+
+def test_undoing_an_import_takes_back_its_model(project, store):
+    def stored():
+        with store.reading() as connection:
+            return connection.scalars(select(models.c.digest)).all()
+
+    one, two = (train(read(basque.corpus(n, linked=n)), load_language("eu")).model for n in (10, 12))
+    load(project, basque.corpus(SIZE))
+    review = project.review(corpus := load(project, basque.corpus(SIZE), model=one), "ana")
+    first = stored()
+    load(project, basque.corpus(SIZE + 1), model=two)
+    assert stored() != first
+    assert "model" in project.imports.undo(corpus)
+    assert stored() == first and is_right(review)
+    project.imports.undo(corpus)
+    assert stored() == [] and not is_right(review)
 
 
 def test_a_files_links_come_with_alternatives_and_its_unlinked_nodes_with_a_confidence(project):
