@@ -13,15 +13,17 @@ from semalign_core.align import THRESHOLD, Backend, Method, Proposed, Settings, 
 from semalign_core.cli import options
 from semalign_core.cli.aligner_options import ConventionName, ModelFile, convention_and_model, say_convention
 from semalign_core.cli.batches import Written, aligned, reported, write_batches, write_documents, written
-from semalign_core.cli.terminal import Columns, CorpusFiles, CorpusOutput, Replace, Source, keep_apart
+from semalign_core.cli.terminal import Columns, CorpusFiles, CorpusOutput, Replace, Source, keep_apart, write_output
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import EXPECTED, Format, Piece, choose_format, source_format
+from semalign_core.formats import EXPECTED, Format, Piece, TextFile, choose_format, source_format
+from semalign_core.formats.amr import triples
 from semalign_core.formats.document_output import DocumentWriter, names_container
 from semalign_core.formats.sbn.writer import for_release
-from semalign_core.model import AnyRecord, Layer
+from semalign_core.model import AnyRecord, BadRecord, Layer
 from semalign_core.parallel import batched, mapped
 
 _BATCH_SIZE = 1000
+_PENMAN = (Format.JAMR, Format.ISI, Format.IBM)
 
 
 def align(
@@ -92,6 +94,10 @@ def convert(
         write_documents(records, writer, target, source=source, replaces=replace)
         return
     to = _chosen_format(source, to, target, with_links=bool(leamr))
+    if to in _PENMAN and _is_bare_parser_output(source) and not source.is_replaced_by(target):
+        keep_apart(target, *files)
+        write_output(_as_penman(source), target)
+        return
     batches = mapped(partial(_converted, to, pmb), batched(source.pieces(), _BATCH_SIZE), processes, least=5)
     write_batches(reported(source, "Converting", batches), to, target, source=source)
 
@@ -102,6 +108,21 @@ def _chosen_format(source: Source, named: Format | None, output: Path | None, *,
     if source.is_replaced_by(output) and not named and (came.codec.holds_links or not with_links):
         return came
     return choose_format(named, output, source.natural_format, came, with_links=with_links)
+
+
+def _is_bare_parser_output(source: Source) -> bool:
+    """Return whether the source is a file of a parser's graphs with no sentences, which make no records."""
+    is_file = source.documents.is_lone and source.paths[0].is_file()
+    causes = [one.problems[0].message if isinstance(one, BadRecord) else "" for one in source.first_records()]
+    is_bare = all(causes) and any(cause.startswith("No ::snt") for cause in causes)
+    return is_file and is_bare and source_format(source.first) in (Format.POINTER, Format.CHAT)
+
+
+def _as_penman(source: Source) -> Iterator[str]:
+    """Yield each graph in PENMAN, under its comments. One that is ill-formed keeps its place."""
+    for entry in map(triples.read_block, triples.split(TextFile(source.paths[0], source.documents.encoding))):
+        source.report(entry.problems)
+        yield f"{entry.source}\n\n"
 
 
 def _with_proposals(to: Format, in_place: bool, proposals: Iterator[Proposed]) -> Written:
