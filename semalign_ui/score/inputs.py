@@ -38,6 +38,9 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
     below_left, below_right = (side.container(horizontal=True, gap="xsmall") for side in sides)
     gold_files = _kept_uploads("Gold", f"gold-{task}", left, below_left)
     files = _kept_uploads("Systems", f"systems-{task}", right, below_right, several=True)
+    is_one = len(files) > 1 and below_right.checkbox(
+        "These files are one system", key=f"one-system-{task}", persist_state="session"
+    )
     gold_name, names = None, []
     if corpora:
         look: dict[str, Any] = {"label_visibility": "hidden", "width": 210, "persist_state": "session"}
@@ -58,12 +61,13 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
         encoding = choose_encoding("score-encoding", lasts=True)
         gold_column, column = (_choose_column(side) if task is Task.AMR else "" for side in ("gold", "predicted"))
 
-    def uploaded(file: UploadedFile, column: str) -> Input:
-        text = partial(uploaded_documents, [file], encoding, columns={"graph": column} if column else None)
-        return Input(file.name, (file.file_id, encoding, column), text)
+    def uploaded(given: list[UploadedFile], column: str) -> Input:
+        text = partial(uploaded_documents, [*given], encoding, columns={"graph": column} if column else None)
+        name = given[0].name if len(given) == 1 else f"{len(given)} files"
+        return Input(name, (*(file.file_id for file in given), encoding, column), text)
 
     if gold_files or not gold_name:
-        gold = uploaded(gold_files[0], gold_column) if gold_files else None
+        gold = uploaded(gold_files, gold_column) if gold_files else None
     elif task is Task.ALIGNMENTS:
         gold = _stored_reference(page, corpora[gold_name], below_left)
     elif task is Task.UMR:
@@ -71,7 +75,8 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
     else:
         gold = _stored(page, corpora[gold_name], task)
     labels = Labels()
-    systems = [*(uploaded(file, column) for file in files), *(_stored(page, corpora[name], task) for name in names)]
+    sets = [files] if is_one else [[file] for file in files]
+    systems = [*(uploaded(one, column) for one in sets), *(_stored(page, corpora[name], task) for name in names)]
     return gold, [system._replace(name=labels.take(system.name)) for system in systems]
 
 

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import settle
-from tests.formats.containers import CLUTTER, FILES, contents, write_files
+from tests.browser.driving import settle, upload
+from tests.formats.containers import CLUTTER, FILES, contents, umr, write_files, zipped
 
 
 def test_a_folder_of_gold_comes_back_as_its_files(page, tmp_path):
@@ -29,3 +29,14 @@ def test_a_folder_of_gold_comes_back_as_its_files(page, tmp_path):
     assert list(written) == list(FILES)
     assert written["umr/d9.umr"] == FILES["umr/d9.umr"]
     assert b"::gold" in written["ldc/news.txt"]
+
+
+def test_the_files_of_one_system_are_scored_together(page):
+    files = {"one.umr": umr("otter", "beaver"), "two.umr": umr("heron", "duck")}
+    page.goto("/Score")
+    page.get_by_text("UMR", exact=True).click()
+    settle(page)
+    upload(page, "Gold", {"gold.zip": zipped(files)})
+    upload(page, "Systems", files)
+    page.get_by_text("These files are one system").click()
+    expect(page.get_by_role("row", name="Smatch").get_by_role("cell")).to_have_text(["Smatch", "100.0"])
