@@ -216,8 +216,8 @@ def test_saving_destroys_nothing_but_an_earlier_amr_model(tmp_path):
         ("model.json", b'{"kind": "amr", "format": 1, "language": "xx"}', "Unknown language"),
         (WEIGHTS, None, "Cannot read it"),
         (WEIGHTS, b"not gzip", "is damaged"),
-        (WEIGHTS, gzip.compress(b"{}")[:-4], "is damaged"),
-        (WEIGHTS, gzip.compress(json.dumps({"classes": [1]}).encode()), "is damaged"),
+        (WEIGHTS, gzip.compress(b"{}", mtime=0)[:-4], "is damaged"),
+        (WEIGHTS, gzip.compress(json.dumps({"classes": [1]}).encode(), mtime=0), "is damaged"),
     ],
 )
 def test_a_damaged_model_gives_a_message(folder, tmp_path, name, content, message):

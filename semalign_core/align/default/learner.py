@@ -31,7 +31,7 @@ from semalign_core.model import AnyRecord, Kind, Layer, Record
 from semalign_core.score.alignments import Authority, reference_layers
 from semalign_core.text import Language
 
-MOST_NODES, MOST_NODES_OF_A_FILE = 5_000, 20_000  # accuracy has levelled off by then, and fitting takes seconds
+MOST_NODES, MOST_NODES_OF_A_FILE = 5_000, 20_000  # so that fitting takes seconds
 _PENALTY, _CONFIDENCE_PENALTY = 1.0, 4.0
 _FOLDS = 3
 _LEAST_WEIGHT = 0.01
