@@ -35,7 +35,9 @@ def choose_inputs(page: Page, task: Task, bar: DeltaGenerator) -> tuple[Input | 
     corpora = {corpus.name: corpus for corpus in page.project.corpora() if corpus.kind in kinds}
     sides = st.columns(2, gap="medium")
     left, right = (side.container(horizontal=True, gap="xsmall") for side in sides)
-    below_left, below_right = (side.container(horizontal=True, gap="xsmall") for side in sides)
+    below_left, below_right = (
+        side.container(horizontal=True, gap="xsmall", vertical_alignment="center") for side in sides
+    )
     gold_files = _kept_uploads("Gold", f"gold-{task}", left, below_left)
     files = _kept_uploads("Systems", f"systems-{task}", right, below_right, several=True)
     is_one = len(files) > 1 and below_right.checkbox(
