@@ -2,7 +2,8 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+from zlib import crc32
 
 from semalign_core.formats.decoding import read_text
 from semalign_core.formats.pairs.reader import read_pairs, read_parallel
@@ -44,7 +45,7 @@ def reference(split: str, *, capped: bool = True) -> list[Labelled]:
 
 
 def own_labels(source: str) -> list[Labelled]:
-    """Read this folder's labels for rows of train.tsv or paper-test.tsv."""
+    """Read this folder's labels for rows of train.tsv or paper-test.tsv, or for the names that PUD's gold lacks."""
     pairs = {pair.id: pair for pair in pairs_in(f"{source}.tsv")}
     found = []
     for line in Path(__file__).with_name("names_labels.txt").read_text("utf-8").splitlines():
@@ -54,8 +55,9 @@ def own_labels(source: str) -> list[Labelled]:
     return found
 
 
-def written() -> list[Labelled]:
-    pairs = read_pairs(read_text(Path(__file__).with_name("names_written.tsv")))
+def written(name: str = "written") -> list[Labelled]:
+    """Read this folder's own sentences: the short `written` ones, or the `news`."""
+    pairs = read_pairs(read_text(Path(__file__).with_name(f"names_{name}.tsv")))
     return [Labelled(pair, [_choices(label) for label in dict(pair.cells)["right"].split(";")]) for pair in pairs]
 
 
@@ -66,3 +68,13 @@ def _choices(label: str) -> list[str] | None:
 def _spellings(pair: Pair, label: str) -> list[str] | None:
     spans = _choices(label)
     return spans and [pair.zh[slice(*map(int, span.split("-")))] for span in spans]
+
+
+def pud(part: Literal["fitted", "held out"]) -> list[Labelled]:
+    """Read a part of the news and Wikipedia sentences. One document in three is held out."""
+    gold = {row["id"]: row["accepted"] for row in map(json.loads, read_text(DATA / "pud.gold.jsonl").splitlines())}
+    return [
+        Labelled(pair, [right or None for right in gold[pair.id]])
+        for pair in pairs_in("pud.tsv")
+        if pair.id in gold and (crc32(pair.id.partition("-")[0].encode()) % 3 == 0) == (part == "held out")
+    ]

@@ -8,17 +8,20 @@ import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from benchmarks.names_references import Labelled, own_labels, pairs_in, reference, tatoeba, written
+from benchmarks.names_references import Labelled, own_labels, pairs_in, pud, reference, tatoeba, written
 from semalign_core.model.pair import Pair
 from semalign_core.names.contexts import PEOPLE, NameContext, contexts_of
 from semalign_core.names.cooccurrence import find_collocates
 from semalign_core.names.features import sentence_features
-from semalign_core.names.fit import Examples, examples, fit
+from semalign_core.names.fit import Examples, examples, fit, fit_risk
 from semalign_core.names.fit_sounds import fit_sounds
-from semalign_core.names.ranking import WEIGHTS_FILE, aligned_characters
+from semalign_core.names.model import WEIGHTS_FILE, Model, signs_of_error
+from semalign_core.names.ranking import aligned_characters, likeliest, rank_rows
 from semalign_core.names.sound import SOUNDS_FILE
 from semalign_core.names.spans import Spans
+from semalign_core.names.spellings import rivalry
 
 ENCODERS = ("sentence-transformers/LaBSE", "google-bert/bert-base-multilingual-cased")
 PLACES = {"city", "town", "state", "country", "island"}
@@ -35,13 +38,13 @@ Shota_Kondo:近藤翔太
 
 
 def labelled_contexts(rows: Sequence[Labelled]) -> list[tuple[NameContext, list[str]]]:
-    """List the names, and one in twenty again with a pronoun in its place, since few are absent in the data."""
+    """List the names, and some again with a pronoun in their place, since few are absent from short sentences."""
     found, generator = [], random.Random(0)
     for pair, labels in rows:
         for at, (context, right) in enumerate(zip(contexts_of(pair), labels, strict=True)):
             if right is not None:
                 found.append((context, right))
-            if right and generator.random() < 0.05:
+            if right and generator.random() < 0.05 and len(pair.zh) < 25:
                 pronoun = generator.choice(
                     ["他", "她", "", "那个人"] if context.kind in PEOPLE else ["那里", "它", "这儿", "那个地方"]
                 )
@@ -83,8 +86,8 @@ def in_every_setting(rows: Sequence[Labelled], encoder: str = "") -> Iterator[Ex
     contexts, right = zip(*labelled_contexts(rows), strict=True)
     aligned = aligned_characters(contexts, encoder) if encoder else ()
     own = [(context.en, context.zh) for context in contexts] + [(p.en, p.zh) for p in pairs_in("paper-dev.tsv")]
-    for corpus, know_names in (([], True), ([], False), (own, False), (own + tatoeba(), True)):
-        found = find_collocates((context.name for context in contexts), corpus)
+    collocates = find_collocates((context.name for context in contexts), own)
+    for found, know_names in (({}, True), ({}, False), (collocates, True)):
         features = sentence_features(contexts, found, know_names)
         yield examples(contexts, Spans(contexts, features, aligned), right)
 
@@ -98,16 +101,51 @@ def refit_sounds() -> None:
     SOUNDS_FILE.write_text("{\n" + ",\n".join(tables) + "\n}\n", "utf-8")
 
 
-def fitted_rows() -> list[Labelled]:
+def fitted_rows() -> list[list[Labelled]]:
+    """Return the rows that are fitted on, by source. The last are those with a transplanted name."""
     rows = reference("dev") + own_labels("train") + written()
     people = transplanted(rows, 500, {"Tom": "汤姆", "Mary": "玛丽"}, people=True)
-    return rows + people + transplanted(rows, 200, {"Boston": "波士顿", "Japan": "日本", "Tokyo": "东京"}, people=False)
+    places = transplanted(rows, 200, {"Boston": "波士顿", "Japan": "日本", "Tokyo": "东京"}, people=False)
+    more = {pair.id: right for pair, right in own_labels("pud")}
+    news = [
+        Labelled(pair, [given or own for given, own in zip(right, more.get(pair.id, right), strict=True)])
+        for pair, right in pud("fitted")
+    ]
+    return [rows, news, written("news"), people + places]
+
+
+def outcomes(rows: Sequence[Labelled], model: Model, encoder: str) -> Iterator[tuple[tuple[float, ...], bool]]:
+    """Yield the signs of error of each span that the model chooses, and whether it is wrong."""
+    contexts = [contexts_of(row.pair) for row in rows]
+    collocates = find_collocates((each.name for each in chain(*contexts)), [(row.pair.en, row.pair.zh) for row in rows])
+    ranked = rank_rows(contexts, collocates, encoder, model)
+    for context, candidates, right in zip(
+        chain(*contexts), chain(*ranked), chain(*(row.right for row in rows)), strict=True
+    ):
+        if right is not None and (best := likeliest(candidates)).text:
+            doubt, _ = rivalry(context, best.text, candidates)
+            yield signs_of_error(context, doubt), best.text not in right
+
+
+def refitted(encoders: Sequence[str] = ("",)) -> Model:
+    """Fit the ranking on all rows, and the risk on what a ranking makes of each source that it was not fitted on.
+
+    Whole sources are left out, and not random rows, since users' text is of yet another source.
+    """
+    sources = fitted_rows()
+    parts = [[each for encoder in encoders for each in in_every_setting(rows, encoder)] for rows in sources]
+    found = []
+    for fold, rows in enumerate(sources[:-1]):
+        model = Model(fit(chain(*parts[:fold], *parts[fold + 1 :])), {})
+        found += [outcome for encoder in encoders for outcome in outcomes(rows, model, encoder)]
+    return Model(fit(chain(*parts)), fit_risk(*zip(*found, strict=True)))
+
+
+def write_models(models: dict[str, Model]) -> None:
+    text = json.dumps({name: model._asdict() for name, model in models.items()}, indent=0)
+    WEIGHTS_FILE.write_text(re.sub(r"\[[^]]*]", lambda row: str(json.loads(row[0])), text) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
     refit_sounds()
-    weights = {
-        "plain": fit(in_every_setting(fitted_rows())),
-        "encoder": fit(each for encoder in ENCODERS for each in in_every_setting(fitted_rows(), encoder)),
-    }
-    WEIGHTS_FILE.write_text(json.dumps(weights, indent=0) + "\n", "utf-8")
+    write_models({"plain": refitted(), "encoder": refitted(ENCODERS)})

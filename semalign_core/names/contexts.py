@@ -79,7 +79,10 @@ def optional_endings(context: NameContext) -> tuple[str, ...]:
 @lru_cache(maxsize=100_000)
 def _optional_endings(kind: str, name: str) -> tuple[str, ...]:
     listed = endings("optional_endings")
-    return listed.get(kind, ()) if listed.keys().isdisjoint(name.lower().split()) else ()
+    in_english = {
+        each for word in name.lower().split() for of in (listed, endings("endings")) for each in of.get(word, ())
+    }
+    return tuple(ending for ending in listed.get(kind, ()) if ending not in in_english)
 
 
 def _is_inside_word(text: str, at: int) -> bool:

@@ -3,32 +3,42 @@
 import gzip
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
+from itertools import chain
 from typing import NamedTuple
 
 import simplemma
 import Stemmer
 from babel import Locale
 
-from semalign_core.names.contexts import WORD
+from semalign_core.names.contexts import WORD, WORD_LISTS
 from semalign_core.text.chinese import fold
 
 _ENTRY = re.compile(r"^[^#\s]\S* (\S+) \[(.)[^\]]*\] /(.*)/", re.MULTILINE)
 _NOTE = re.compile(r"\([^)]*\)|\[[^\]]*\]|[^\x00-\u024f]+|CL:[^/]*|abbr\. (?:for|to)|surname")
 _STOP_WORDS = frozenset({"the", "a", "an", "of", "to", "s", "sb", "sth", "etc", "variant", "see", "pr"})
 _SHORT_FORMS = {"mt": "mount", "st": "saint", "centre": "center", "harbour": "harbor"}
+_ABBREVIATION = re.compile(r"\(([A-Z]{2,7})\)")
+_CAPITAL = re.compile(r"\b[A-Z]")
+_SHORT_GLOSS = re.compile(r"(?:^|/|; )(?:to )?([a-z]{3,})(?: ([a-z]{3,}))?(?=$|[/;]| \()")
 _LONGEST_GLOSS = 5
+HOMELANDS = dict(entry.split(":") for entry in WORD_LISTS["homelands"].split())
 _STEMMER = Stemmer.Stemmer("english")
 
 
 class Meaning(NamedTuple):
-    """What a Chinese word means: `phrases` are its translations, as `key` writes them, and `stems` their words."""
+    """What a Chinese word means: `phrases` are its translations, as `key` writes them, and `stems` their words.
+
+    `initials` are the abbreviations that a name's translations could have.
+    """
 
     phrases: frozenset[str]
     stems: frozenset[str]
     is_name: bool
+    initials: tuple[str, ...]
 
 
 @lru_cache(maxsize=200_000)
@@ -38,9 +48,13 @@ def stems(english: str) -> tuple[str, ...]:
     >>> stems("the Rocky Mountains"), stems("Mt. Fuji")
     (('rocki', 'mountain'), ('mount', 'fuji'))
     """
+    return tuple(map(sys.intern, _STEMMER.stemWords(content_words(english))))
+
+
+def content_words(english: str) -> list[str]:
+    """Return a phrase's folded words, without "the" or "of"."""
     words = WORD.findall(fold(english).replace(".", ""))
-    found = _STEMMER.stemWords([_SHORT_FORMS.get(word, word) for word in words if word not in _STOP_WORDS])
-    return tuple(map(sys.intern, found))
+    return [_SHORT_FORMS.get(word, word) for word in words if word not in _STOP_WORDS]
 
 
 @lru_cache(maxsize=100_000)
@@ -49,10 +63,19 @@ def key(english: str) -> str:
     return " ".join(sorted(stems(english)))
 
 
+def initials(english: str) -> str:
+    """Return the first letters of a phrase's capitalised words.
+
+    >>> initials("Bank of England")
+    'be'
+    """
+    return "".join(_CAPITAL.findall(english)).lower()
+
+
 @lru_cache(maxsize=200_000)
 def word_stems(word: str) -> tuple[str, ...]:
-    """Return the stem of a word of a sentence, and that of its lemma."""
-    return (*stems(word), *stems(simplemma.lemmatize(word, "en")))
+    """Return the stem of a word of a sentence, that of its lemma, and for an adjective that of its country."""
+    return (*stems(word), *stems(simplemma.lemmatize(word, "en")), *stems(HOMELANDS.get(word.lower(), "")))
 
 
 class Lexicon:
@@ -95,10 +118,27 @@ class Lexicon:
             yield from (phrase.strip() for phrase in head.split(" or "))
             yield from (phrase.strip() for phrase in rest if phrase.isupper())
 
+    def characters_of(self, stem: str) -> frozenset[str]:
+        """Return the characters that recur in the translations of an English word, as 剧 does in those of stage."""
+        counts = Counter(character for word in self._words_by_stem.get(stem, ()) for character in set(word))
+        return frozenset(character for character, count in counts.items() if count > 1)
+
+    @cached_property
+    def _words_by_stem(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for word, glosses in self.glosses.items():
+            if len(word) <= 2:
+                for stem in set(_STEMMER.stemWords(chain(*_SHORT_GLOSS.findall(glosses)))) - {""}:
+                    found.setdefault(stem, []).append(word)
+        return found
+
     def _meaning(self, word: str) -> Meaning:
-        phrases = [stems(phrase) for phrase in self.translations(word)]
+        translations, is_name = [*self.translations(word)], word in self.names
+        phrases = [*map(stems, translations)]
         words = frozenset(stem for phrase in phrases if len(phrase) <= _LONGEST_GLOSS for stem in phrase)
-        return Meaning(frozenset(" ".join(sorted(phrase)) for phrase in phrases if phrase), words, word in self.names)
+        keys = frozenset(" ".join(sorted(phrase)) for phrase in phrases if phrase)
+        short = (*map(initials, translations), *map(fold, _ABBREVIATION.findall(self.glosses[word]))) if is_name else ()
+        return Meaning(keys, words, is_name, short)
 
 
 @cache

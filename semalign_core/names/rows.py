@@ -11,6 +11,7 @@ from semalign_core.formats.sbn.drs import find_names, replace_names, written_nam
 from semalign_core.model import Fault, Pair, Projection, Reason, Replacement, WordLinks
 from semalign_core.names import paper
 from semalign_core.names.contexts import NameContext
+from semalign_core.names.model import shipped_model
 from semalign_core.names.ranking import Candidate
 from semalign_core.names.settings import Settings
 from semalign_core.names.spellings import assess, base_form, choose, linked_to_names
@@ -70,7 +71,10 @@ def rate(
 ) -> Projection:
     """Return a row's projection, with risks and reasons. Links that did not choose the names are fitted to them."""
     decided, chosen = plan.settings.decided, [chinese for _, chinese, _ in names]
-    replacements = tuple([assess(c, zh, spans, base_forms[c.name], decided.get(c.name, {})) for c, zh, spans in names])
+    model = shipped_model(plan.settings.encoder)
+    replacements = tuple(
+        [assess(c, zh, spans, base_forms[c.name], decided.get(c.name, {}), model) for c, zh, spans in names]
+    )
     if plan.settings.word_links and not plan.by_links:
         words = linked_to_names(words, [context for context, _, _ in names], chosen)
     drs, pair = chinese_drs(plan, pair, chosen), pair.with_problem(link_problem) if link_problem else pair

@@ -34,12 +34,12 @@ def unseen_score(letters: int) -> float:
 
 @lru_cache(maxsize=100_000)
 def spelling(name: str) -> tuple[str, ...]:
-    """Return the letters of each word of a name, with doubled consonants single.
+    """Return the letters of each word of a name, with doubled consonants single, and without "the" or "of".
 
-    >>> spelling("Anne-Zoë O'Neill")
-    ('ane', 'zoe', 'oneil')
+    >>> spelling("Anne-Zoë O'Neill"), spelling("the Po")
+    (('ane', 'zoe', 'oneil'), ('po',))
     """
-    return tuple(re.findall("[a-z]+", re.sub(r"([^aeiou])\1|'", r"\1", fold(name))))
+    return tuple(re.findall("[a-z]+", re.sub(r"([^aeiou])\1|'|\b(?:the|of|and|for) ", r"\1", fold(name))))
 
 
 @cache

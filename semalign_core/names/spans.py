@@ -16,12 +16,15 @@ from numpy.typing import NDArray
 from semalign_core.names import features
 from semalign_core.names.contexts import WORD_LISTS, WORKS, NameContext
 from semalign_core.names.features import SPAN_FEATURES, SentenceFeatures, has_stray_pronoun, looks_japanese
+from semalign_core.names.lexicon import content_words
+from semalign_core.names.sorts import abbreviation_of
 from semalign_core.names.sound import Floats, Integers, sounds, spelling
 
 _STOP, _HAN, _LETTER, _DIGIT, _DOT, _SPACE = range(6)
 _LONGEST = 22
 _KEY = 1 << 10  # a span's key is start * _KEY + length
 _DERIVATIONS = [ord(character) for character in WORD_LISTS["derivations"].split()]
+_PARTICLES = [ord(character) for character in WORD_LISTS["particles"].split()]
 _FEATURE_NUMBERS = {name: number for number, name in enumerate(SPAN_FEATURES)}
 
 
@@ -51,11 +54,12 @@ class Spans:
         self._sizes = np.array([len(context.folded) for context in contexts])
         self._breaks = np.cumsum(self._sizes + 1) - self._sizes - 1
         self._owners = np.repeat(np.arange(len(contexts)), np.diff([*self._breaks, len(text)]))
-        self._flags = np.fromiter(chain(*([0, *each.flags] for each in found), [0, 0]), np.int16)
+        self._flags = np.fromiter(chain(*([0, *each.flags] for each in found), [0, 0]), np.int32)
         self._tags = np.frombuffer(b"".join(b"\10" + each.tags for each in found) + b"\10\10", np.uint8)
         self._parts_of_speech = self._tags & (features.FIRST - 1)
         self._aligned = np.concatenate([*(np.pad(each, ((1, 0), (0, 0))) for each in aligned)]) if aligned else None
-        self._letters = np.array([len("".join(spelling(context.name))) for context in contexts])
+        self._is_unexplained = ~self._has(features.EXPLAINED)
+        self._letters = np.array([_letters(context.name) for context in contexts])
         self._is_japanese = np.array([looks_japanese(context.name) for context in contexts])
         self._is_work = np.array([context.kind in WORKS for context in contexts])
         span_features = [
@@ -116,6 +120,8 @@ class Spans:
         yield from self._sound()
         yield from self._contents()
         yield from self._edges()
+        yield from self._glosses()
+        yield from self._translation()
         yield from self._shape()
         if self._aligned is not None:
             yield from self._encoded(np.pad(self._aligned, ((0, 2), (0, 0))))
@@ -151,9 +157,10 @@ class Spans:
         yield "absent", _Scope.ABSENT, np.ones(len(self._contexts))
         yield "absent beside a pronoun", _Scope.ABSENT, np.array([has_stray_pronoun(each) for each in self._contexts])
         yield "absent work", _Scope.ABSENT, self._is_work
-        unexplained = (self._flags == 0) & (self._kinds == _HAN) & (self._parts_of_speech != features.FUNCTION)
+        unexplained = self._is_unexplained & (self._kinds == _HAN) & (self._parts_of_speech != features.FUNCTION)
         yield "absent beside unexplained", _Scope.ABSENT, np.minimum(np.bincount(self._owners, unexplained), 4) / 2
         yield "absent and Japanese", _Scope.ABSENT, self._is_japanese
+        yield "absent from a long sentence", _Scope.ABSENT, np.log(np.maximum(self._sizes / 15, 1))
 
     def _sound(self) -> Iterator[_Feature]:
         """Yield how much each span sounds like the name."""
@@ -161,12 +168,18 @@ class Spans:
         longest, names = min(int(self._length.max()) + 1, _LONGEST), [context.name for context in self._contexts]
         by_length = sounds().similarity(names, self._owners, self._codes, free, longest)
         sound = np.where(self._length > longest, -10, by_length[np.clip(self._length, 1, longest) - 1, self._start])
+        listed = self._featured_spans[self._feature_numbers == _FEATURE_NUMBERS["listed"]]
+        sound[listed] = np.maximum(sound[listed], 0)  # a translation need not sound like the name
         sound[self.firsts] = -50
         best = np.maximum.reduceat(sound, self.firsts)[self.owner]
         yield "sounds like", _Scope.SPAN, np.clip(sound, 0, 20) / 4
         yield "sounds a little like", _Scope.SPAN, np.clip(sound, -2, 3) / 4
         yield "sounds unlike", _Scope.SPAN, np.clip(sound, -15, 0) / 4 * ~self._is_japanese[self.owner]
         yield "sounds less like than the best", _Scope.SPAN, np.clip(sound - best, -6, 0) * np.clip(best / 24, 0, 0.25)
+        for name, start, length in (("start", 1, -1), ("end", 0, -1), ("left", -1, 1), ("right", 0, 1)):
+            changed = by_length[np.clip(self._length + length, 1, longest) - 1, self._start + start]
+            gain = np.clip(changed - sound, -2, 2) * (np.maximum(changed, sound) > 0) / 2
+            yield f"sounds better {'cut at the' if length < 0 else 'extended to the'} {name}", _Scope.SPAN, gain
         yield "sounds best", _Scope.SPAN, (sound == best) & (best > 0)
 
     def _contents(self) -> Iterator[_Feature]:
@@ -189,15 +202,19 @@ class Spans:
             "other name characters": (self._has(features.OTHER_NAME) & ~own) / 2,
             "titles": self._has(features.TITLE) & ~own,
             "words": (self._tags & features.FIRST > 0) / 2,
+            "verbs": (self._parts_of_speech == features.VERB) & (self._tags & features.FIRST > 0) & ~own,
+            "function words": (self._parts_of_speech == features.FUNCTION) & (self._tags & features.FIRST > 0) & ~own,
             "other digits": (self._kinds == _DIGIT) & ~own,
             "spaces": self._kinds == _SPACE,
         }
         yield from ((name, _Scope.SUM, values) for name, values in counted.items())
-        yield "unexplained share", _Scope.MEAN, self._flags == 0
-        yield "Japanese and unexplained", _Scope.MEAN, (self._flags == 0) & is_japanese
+        yield "unexplained share", _Scope.MEAN, self._is_unexplained
+        yield "Japanese and unexplained", _Scope.MEAN, self._is_unexplained & is_japanese
         yield "proper noun share", _Scope.MEAN, self._parts_of_speech == features.PROPER
         yield "verb share", _Scope.MEAN, (self._parts_of_speech == features.VERB) & ~own
         yield "function word share", _Scope.MEAN, (self._parts_of_speech == features.FUNCTION) & ~own
+        surplus = np.minimum(self._sum(~self._has(features.LISTED | features.ENDING | features.OPTIONAL)), 2)
+        yield "more than the listed name", _Scope.SPAN, surplus * (self._sum(self._has(features.LISTED)) > 0)
         gaps = np.array([len(spelling(context.name)) - 1 for context in self._contexts], np.float32)[self.owner]
         dots, is_dot = self._sum(self._kinds == _DOT), self._codes == ord("·")
         yield "parts left out", _Scope.SPAN, (is_dot[self._start - 1] | is_dot[self._end]) & (dots < gaps)
@@ -210,6 +227,7 @@ class Spans:
         foreignness, nameness = sounds().foreignness[self._codes], sounds().nameness[self._codes]
         other, own = self._has(features.OTHER), self._has(features.OWN)
         proper, function = self._parts_of_speech == features.PROPER, self._parts_of_speech == features.FUNCTION
+        particle = np.isin(self._codes, _PARTICLES) & ~own
         cuts = {
             "a word": ~first,
             "a proper noun": ~first & proper,
@@ -227,14 +245,16 @@ class Spans:
             "foreign character": np.maximum(foreignness, 0) * ~other / 2,
             "everyday character": np.minimum(nameness, 0) / 2,
             "other character": other & ~own,
-            "unexplained character": (self._flags == 0) & (self._kinds == _HAN) & (nameness > -1.5),
+            "unexplained character": self._is_unexplained & (self._kinds == _HAN) & (nameness > -1.5),
             "own character": own,
+            "particle": particle,
             "proper noun": proper & ~other,
         }
         for name, values in neighbours.items():
             yield f"after {name}", _Scope.BEFORE, values
             yield f"before {name}", _Scope.AFTER, values
         inner = {"nameness": nameness * ~own / 2, "function word": function & ~own, "other character": other & ~own}
+        inner |= {"verb": (self._parts_of_speech == features.VERB) & ~own, "proper noun": proper, "particle": particle}
         for name, values in inner.items():
             yield f"starts with {name}", _Scope.FIRST, values
             yield f"ends with {name}", _Scope.LAST, values
@@ -245,6 +265,59 @@ class Spans:
         for name, flag in (("ending", features.ENDING), ("optional ending", features.OPTIONAL)):
             yield f"has its {name}", _Scope.SPAN, self._has(flag)[self._end - 1] & (self._length > 1)
             yield f"before its {name}", _Scope.AFTER, self._has(flag)
+
+    def _glosses(self) -> Iterator[_Feature]:
+        """Yield the features of Latin words in brackets, which follow the Chinese form of a name."""
+        glossed = self._has(features.GLOSSED)
+        yield "before its gloss", _Scope.LAST, glossed
+        yield "shortly before its gloss", _Scope.AFTER, self._is_near(glossed, range(3))
+        yield "before another gloss", _Scope.LAST, self._has(features.OTHER_GLOSSED)
+        yield "in a gloss", _Scope.FIRST, self._has(features.IN_GLOSS)
+
+    def _translation(self) -> Iterator[_Feature]:
+        """Yield the features of a name that is translated word by word."""
+        own, head, akin = self._has(features.OWN), self._has(features.HEAD), self._has(features.AKIN)
+        ends_head = head & np.roll(~head | (self._tags & features.FIRST > 0), -1)
+        neighbour = self._has(features.NEIGHBOUR) & ~own
+        yield "akin characters", _Scope.SUM, (akin & ~own) / 2
+        yield "before an akin character", _Scope.AFTER, akin
+        yield "after an akin character", _Scope.BEFORE, akin
+        yield "starts with an own character", _Scope.FIRST, own
+        yield "ends with an own character", _Scope.LAST, own
+        yield "heads", _Scope.SUM, ends_head
+        yield "ends with a head", _Scope.LAST, ends_head
+        yield "starts with a head", _Scope.FIRST, head
+        yield "ends shortly after a head", _Scope.LAST, self._is_near(ends_head, range(-2, 0)) & ~head & ~own
+        yield "before a head", _Scope.AFTER, head
+        yield "shortly before a head", _Scope.AFTER, self._is_near(ends_head, range(1, 4))
+        yield "before a neighbour", _Scope.AFTER, self._is_near(neighbour, range(3))
+        yield "after a neighbour", _Scope.BEFORE, self._is_near(neighbour, range(-2, 1))
+        yield "particles", _Scope.SUM, np.isin(self._codes, _PARTICLES) & ~own
+        inside, nearby, anywhere = np.zeros((3, len(self.owner)), np.float32)
+        for bit in features.WORD_BITS:
+            if (translates := self._has(bit)).any():
+                is_inside = self._sum(translates) > 0
+                after, before = self._is_near(translates, range(4)), self._is_near(translates, range(-3, 1))
+                inside += is_inside
+                nearby += (after[self._end] | before[self._start - 1]) & ~is_inside
+                anywhere += np.bincount(self._owners, translates)[self.owner] > 0
+        yield "words translated", _Scope.SPAN, inside
+        yield "words translated nearby", _Scope.SPAN, nearby
+        yield "all words translated", _Scope.SPAN, (inside == anywhere) & (inside > 1)
+        words = np.array([len(content_words(context.name)) for context in self._contexts])[self.owner]
+        places = np.arange(len(own))
+        last = np.maximum.accumulate(places * (own | head))[self._end - 1]
+        trailing = np.minimum(self._end - 1 - last, 3) * (last >= self._start) * (inside > 0)
+        yield "characters after the translation", _Scope.SPAN, trailing
+        yield "more than its words", _Scope.SPAN, np.minimum(self._sum(~own & ~head), 3) * (inside >= words)
+
+    def _is_near(self, marked: NDArray[np.bool_], distances: range) -> NDArray[np.bool_]:
+        """Return whether each character has a marked one at one of these distances, with no punctuation between."""
+        clause, near = np.cumsum(self._kinds == _STOP), np.zeros(len(marked), bool)
+        for distance in distances if marked.any() else ():
+            near |= np.roll(marked, -distance) & (np.roll(clause, -distance) == clause)
+        near &= self._kinds != _STOP
+        return near
 
     def _shape(self) -> Iterator[_Feature]:
         """Yield the features of a span's length and position, against those of the English name."""
@@ -267,6 +340,11 @@ class Spans:
             yield f"encoder {number} misses", _Scope.SUM, (1 - values) / 2
             for scope in (_Scope.MEAN, _Scope.FIRST, _Scope.LAST, _Scope.BEFORE, _Scope.AFTER):
                 yield f"encoder {number} {scope.name.lower()}", scope, values
+
+
+def _letters(name: str) -> int:
+    """Return how many letters a name has, or would have if its abbreviation were spelled out."""
+    return 4 * len(abbreviation_of(name)) or len("".join(spelling(name)))
 
 
 @cache

@@ -9,6 +9,7 @@ from rapidfuzz.distance import LCSseq
 from semalign_core.formats.sbn.drs import can_be_written
 from semalign_core.model import Fault, Reason, Replacement, WordLinks
 from semalign_core.names.contexts import NameContext, find_words, optional_endings
+from semalign_core.names.model import Model
 from semalign_core.names.paper import english_positions
 from semalign_core.names.ranking import Candidate, likeliest
 from semalign_core.names.sound import sounds
@@ -49,12 +50,13 @@ def assess(
     candidates: Sequence[Candidate],
     elsewhere: Counter[str],
     decided: Mapping[str, int],
+    model: Model,
 ) -> Replacement:
     """Return a spelling with its risk, reasons and alternatives.
 
     `elsewhere` counts the base forms of the name's spellings in the whole corpus, this one included.
     """
-    risk, reasons = _risk_in_sentence(context, chinese, candidates)
+    risk, reasons = _risk_in_sentence(context, chinese, candidates, model)
     if chinese in decided and chinese in context.zh:
         risk *= _DECIDED_RISK
         reasons = reasons if risk >= _WORTH_A_REASON else []
@@ -62,6 +64,14 @@ def assess(
         risk, reasons = 1 - (1 - risk) * (1 - _UNUSUAL_RISK), [*reasons, unusual]
     others = tuple([each.text for each in candidates if each.text and each.text != chinese][:_ALTERNATIVES])
     return Replacement(context.name, chinese, round(min(max(risk, 0), 1), 4), tuple(reasons), others)
+
+
+def rivalry(context: NameContext, chinese: str, candidates: Sequence[Candidate]) -> tuple[float, str]:
+    """Return the share of the ranking that goes to other spellings than this one, and the best of those."""
+    own = base_form(context, chinese)
+    is_same = [each.text == chinese or base_form(context, each.text) == own for each in candidates[:4]]
+    better = next((each.text for each, same in zip(candidates, is_same, strict=False) if not same), "")
+    return 1 - sum([each.probability for each in compress(candidates, is_same)]), better
 
 
 def base_form(context: NameContext, chinese: str) -> str:
@@ -95,7 +105,7 @@ def _is_part_of(decided: str, best: Candidate) -> bool:
 
 
 def _risk_in_sentence(
-    context: NameContext, chinese: str, candidates: Sequence[Candidate]
+    context: NameContext, chinese: str, candidates: Sequence[Candidate], model: Model
 ) -> tuple[float, list[Reason]]:
     """Return the risk and reasons that follow from this sentence alone."""
     name, best = context.name, likeliest(candidates)
@@ -114,13 +124,9 @@ def _risk_in_sentence(
         reasons = [Reason(Fault.ABSENT, f"the Chinese does not have {chinese}")]
         is_near = best.text and fold(best.text) != fold(chinese) and not set(best.text).isdisjoint(chinese)
         return 1, (_differences(name, chinese, best.text, True) if is_near else []) + reasons
-    own = base_form(context, chinese)
-    is_same = [each.text == chinese or base_form(context, each.text) == own for each in candidates[:4]]
-    risk = 1 - sum([each.probability for each in compress(candidates, is_same)])
-    reasons = []
-    if risk >= _WORTH_A_REASON:
-        better = next((each.text for each, same in zip(candidates, is_same, strict=False) if not same), "")
-        reasons = _differences(name, chinese, better, risk > 0.9)
+    doubt, better = rivalry(context, chinese, candidates)
+    risk = model.calibrated(context, doubt)
+    reasons = _differences(name, chinese, better, doubt > 0.9) if risk >= _WORTH_A_REASON else []
     if context.is_nationality:
         return max(risk, _NATIONALITY_RISK), [kept, *reasons]
     return risk, reasons

@@ -77,7 +77,7 @@ def load_encoder(name: str, language: Language) -> Encoder:
 def token_vectors(name: str, sentences: Sequence[str], depth: float) -> list[tuple[list[tuple[int, int]], Any]]:
     """Give the offsets of each sentence's tokens, and their vectors of length 1 at that share of the layers."""
     torch = import_extra("torch", "neural")
-    tokeniser, model = _load_model(name)
+    tokeniser, model = _load_model(name, depth)
     require_offsets(tokeniser, name)
     distinct, found = sorted(set(sentences), key=lambda sentence: (len(sentence), sentence)), {}
     for start in range(0, len(distinct), _SENTENCE_BATCH):
@@ -86,8 +86,8 @@ def token_vectors(name: str, sentences: Sequence[str], depth: float) -> list[tup
         inputs = tokeniser(batch, padding=True, truncation=True, max_length=limit, return_offsets_mapping=True)
         offsets = inputs.pop("offset_mapping")
         with torch.inference_mode():
-            layers = model(**inputs.convert_to_tensors("pt"), output_hidden_states=True).hidden_states
-            states = torch.nn.functional.normalize(layers[round(depth * (len(layers) - 1))].float(), dim=-1).numpy()
+            states = model(**inputs.convert_to_tensors("pt")).last_hidden_state
+            states = torch.nn.functional.normalize(states.float(), dim=-1).numpy()
         for sentence, spans, vectors in zip(batch, offsets, states, strict=True):
             real = [at for at, (first, last) in enumerate(spans) if first < last]
             found[sentence] = ([spans[at] for at in real], vectors[real])
@@ -95,10 +95,13 @@ def token_vectors(name: str, sentences: Sequence[str], depth: float) -> list[tup
 
 
 @lru_cache(maxsize=1)
-def _load_model(name: str) -> tuple[Any, Any]:
+def _load_model(name: str, depth: float = 1) -> tuple[Any, Any]:
+    """Return an encoder's tokeniser, and that share of its layers."""
     with loading(f"the encoder {name}") as transformers:
         tokeniser = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model = transformers.AutoModel.from_pretrained(name, trust_remote_code=False).eval()
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config.num_hidden_layers = max(round(depth * config.num_hidden_layers), 1)
+        model = transformers.AutoModel.from_pretrained(name, config=config, trust_remote_code=False).eval()
     if model.config.is_encoder_decoder or tokeniser.pad_token is None:
         raise SemAlignError(f"{name} is not an encoder; try {SUGGESTED_ENCODER}")
     return tokeniser, model

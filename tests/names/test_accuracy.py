@@ -1,14 +1,16 @@
 """Floors under the figures of docs/figures.md, on model-labelled rows that the weights were not fitted on."""
 
+from itertools import chain
+
 import pytest
 
 from benchmarks.names_accuracy import accuracy, wrong_among_riskiest
-from benchmarks.names_references import DATA, own_labels, pairs_in, reference
+from benchmarks.names_references import DATA, own_labels, pairs_in, pud, reference
 from benchmarks.names_refit import fitted_rows, in_every_setting
 from semalign_core.formats.decoding import read_text
 from semalign_core.names.fit import fit
+from semalign_core.names.model import shipped_model
 from semalign_core.names.projection import Method, Settings, check, project
-from semalign_core.names.ranking import shipped_weights
 from tests.support import needs_data
 
 pytestmark = needs_data
@@ -33,7 +35,17 @@ def test_the_authors_wrong_rows_are_among_the_riskiest():
     assert share(wrong_among_riskiest(reference("dev", capped=False), checked)) >= 0.85
 
 
+def test_names_of_news_are_right_or_else_risky():
+    rows, projections = pud("held out"), project(pairs_in("pud.tsv"), Settings())
+    assert share(accuracy(rows, projections)) >= 0.93
+    safe = [projection.pair.id for projection in projections if projection.risk < 0.1]
+    assert share(accuracy([row for row in rows if row.pair.id in safe], projections)) >= 0.975
+
+
 def test_the_shipped_weights_are_a_fit_on_other_sentences():
-    rows, held_out = fitted_rows(), pairs_in("paper-test.tsv") + [row.pair for row in reference("extra")]
-    assert {row.pair.en for row in rows}.isdisjoint(pair.en for pair in held_out)
-    assert fit(in_every_setting(rows)) == pytest.approx(shipped_weights()["plain"], abs=0.2)
+    sources = fitted_rows()
+    held_out = pairs_in("paper-test.tsv") + [row.pair for row in reference("extra") + pud("held out")]
+    assert {row.pair.en for row in chain(*sources)}.isdisjoint(pair.en for pair in held_out)
+    fitted, shipped = fit(chain(*map(in_every_setting, sources))), shipped_model().spans
+    assert [*fitted] == [*shipped]
+    assert [*chain(*fitted.values())] == pytest.approx([*chain(*shipped.values())], abs=0.3)

@@ -68,7 +68,7 @@ def test_a_status_column_of_the_users_is_exported_beside_semaligns(store):
 def test_columns_come_back_whatever_they_are_called(names, store, tmp_path):
     projected = names("project pairs", pairs=tsv(OWN)).stdout
     assert start_of(projected, OWN) == OWN
-    assert cells(projected)[0][len(OWN[0]) :] == ["sbn_zh", "semalign_risk", "semalign_reasons"]
+    assert cells(projected)[0][len(OWN[0]) :] == ["sbn_zh", "semalign_risk", "semalign_reasons", "name_risks"]
     assert names("check projected", projected=projected).stdout == projected
     assert start_of(exported(store, tsv(OWN)), OWN) == OWN
     names("split pairs -o sets --dev 0 --test 0")

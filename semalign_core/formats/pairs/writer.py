@@ -24,8 +24,9 @@ from semalign_core.formats.table import RowWriter
 from semalign_core.model import PLAIN_STYLE, Fault, Pair, Projection, Remark, TableStyle, WordLinks, is_filled
 
 DRS = "sbn_zh"
-RATING = ("risk", "reasons")
+RATING = ("risk", "reasons", "name_risks")  # 0.1.0 wrote only the first two
 VERDICT = ("status", "decided_by", "decided")  # only a team's export has the last
+BOUND = "error_bound"  # only in an export of rows that were accepted unseen after a sample
 _STATUSES = {"accepted", "corrected", "accepted unseen", "edited", "proposed", "no names", "unreadable", ""}
 _RISK = re.compile(r"0(?:[.,]\d{1,4})?|1(?:[.,]0*)?|")
 _FAULTS = tuple(f"{fault}: " for fault in Fault)
@@ -34,7 +35,7 @@ _RENAMED = re.compile(r"semalign_(\w+?)(?:_\d+)?")
 _Column = tuple[str, int]
 PROJECTED = (DRS, *RATING)
 _NOT_TABLES = (".json", ".jsonl", ".xml", ".amr", ".umr", ".sbn")
-_UNDECIDED = {"status": "proposed", "decided_by": "", "decided": ""}
+_UNDECIDED = {"status": "proposed", "decided_by": "", "decided": "", BOUND: ""}
 
 
 class Layout(NamedTuple):
@@ -145,7 +146,7 @@ def write_tokens(words: Iterable[WordLinks]) -> str:
 
 
 def write_projections(projections: Iterable[Projection], write_row: RowWriter = table.write_row) -> str:
-    """Return the table with the columns that came, and `sbn_zh`, `risk` and `reasons`."""
+    """Return the table with the columns that came, and `sbn_zh`, `risk`, `reasons` and `name_risks`."""
     found = list(projections)
     displaced = {key for each in found for key in displaced_by(each.pair, each.sbn_zh)}
     layout = Columns.of(each.pair for each in found).layout(PROJECTED, displaced)
@@ -166,9 +167,9 @@ def own_cells(pair: Pair) -> dict[str, str]:
     """Return, by key, the row's `sbn_zh` and the cells that an earlier run of SemAlign wrote."""
     cells = {key: pair.cells[at][1] for key, at in _header(tuple([name for name, _ in pair.cells])).places.items()}
     if "risk" in cells and not _is_rating(cells["risk"], cells["reasons"], pair):
-        del cells["risk"], cells["reasons"]
+        cells = {key: cell for key, cell in cells.items() if key not in RATING}
     if cells.get("status", "") not in _STATUSES:
-        cells = {key: cell for key, cell in cells.items() if key not in VERDICT}
+        cells = {key: cell for key, cell in cells.items() if key not in (*VERDICT, BOUND)}
     return cells
 
 
@@ -184,7 +185,7 @@ def displaced_keys(pair: Pair, values: Mapping[str, str], *, is_correction: bool
     if not is_correction and cells.get(DRS, "").strip() and cells[DRS] != values[DRS]:
         keys.add(DRS)
     if cells.get("decided_by") and any(cells.get(key) not in (None, values[key]) for key in VERDICT if key in values):
-        keys.update(VERDICT)
+        keys.update((*VERDICT, BOUND))
     return keys
 
 
@@ -196,7 +197,7 @@ def status_of(pair: Pair) -> str:
 
 def without_last_rating(pair: Pair) -> Pair:
     """Return the row without SemAlign's `risk` and `reasons`, if these end it."""
-    is_rated = tuple(name for name, _ in pair.cells[-2:]) == RATING and "risk" in own_cells(pair)
+    is_rated = tuple(name for name, _ in pair.cells[-2:]) == RATING[:2] and "risk" in own_cells(pair)
     return replace(pair, cells=pair.cells[:-2]) if is_rated else pair
 
 
@@ -228,6 +229,8 @@ def _header(names: tuple[str, ...]) -> _Header:
     for group in (RATING, VERDICT):
         if starts := [at for at in range(len(plain)) if plain[at : at + 2] == group[:2]]:
             places |= {key: at for at, key in enumerate(group, starts[-1]) if plain[at : at + 1] == (key,)}
+    if "status" in places and BOUND in plain[places["status"] :]:
+        places[BOUND] = plain.index(BOUND, places["status"])
     return _Header(tuple(columns), places)
 
 
@@ -258,4 +261,5 @@ def _values(projection: Projection) -> dict[str, str]:
         for reason in replacement.reasons
     ]
     rating = {"risk": f"{projection.risk:.4f}", "reasons": "; ".join(dict.fromkeys(reasons))}
+    rating["name_risks"] = " ".join([f"{name.risk:.4f}" for name in projection.replacements])
     return _drs_values(projection.pair, projection.sbn_zh) | rating
