@@ -12,7 +12,8 @@ from semalign_core.model import Decision, Item, Record
 from semalign_core.names.contexts import contexts_of
 from semalign_core.project import Batch, Progress, Review, Scope
 from semalign_core.project.names import rows
-from semalign_core.project.names.review import NameReview, spelling_options
+from semalign_core.project.names.error_bound import Checked, upper_bound
+from semalign_core.project.names.review import NameReview, SampleRow, spelling_options
 from semalign_ui.workbench import protocol
 from semalign_ui.workbench.payload import common_data, decision_data
 from semalign_ui.workbench.protocol import Json
@@ -21,6 +22,7 @@ from semalign_ui.workbench.server import Server
 
 _MOST_ENTRIES, _MOST_EXAMPLES, _MOST_ALTERNATIVES = 200, 50, 8
 _LONGEST_ENGLISH = 20
+_LARGEST_SAMPLE = 300
 
 
 class NameServer(Server):
@@ -50,8 +52,9 @@ class NameServer(Server):
         match message:
             case protocol.SpellEverywhere(uid, english, spelling, overrule) if self.review.scope is not Scope.DISPUTED:
                 return self._names.spelling_everywhere(uid, english, spelling, overrule=overrule)
-            case protocol.AcceptBelow(uid, risk):
-                return self._names.acceptance_below(uid, risk)
+            case protocol.AcceptBelow(uid, risk, sample):
+                checked = [Checked(row.item, tuple(row.spellings), row.right) for row in sample]
+                return self._names.acceptance_below(uid, risk, checked)
         return super()._batch_of(message)
 
     def _answer_to(self, question: protocol.CorpusQuestion) -> Json:
@@ -65,8 +68,11 @@ class NameServer(Server):
                 options = spelling_options(lines, [english, typed], overrule=overrule)
                 examples = [{"label": label, "zh": zh, **one._asdict()} for one, label, zh in lines[:_MOST_EXAMPLES]]
                 return {"spellings": [*map(vars, options)], "examples": examples, "total": len(lines)}
-            case protocol.Below(risk):
-                return {"count": len(self._names.unread_below(risk))}
+            case protocol.Below(risk, size):
+                risks = self._names.unread_below(risk)
+                sample = [*map(_sample_data, self._names.sample_of(risks, min(size, _LARGEST_SAMPLE)))]
+                bounds = [upper_bound(wrong, len(sample)) for wrong in range(len(sample) + 1)]
+                return {"count": len(risks), "expected": sum(risks.values()), "sample": sample, "bounds": bounds}
         return super()._answer_to(question)
 
 
@@ -111,6 +117,15 @@ def _names_data(item: Item, corrected: dict[str, Counter[str]]) -> list[Json]:
             }
         )
     return names
+
+
+def _sample_data(row: SampleRow) -> Json:
+    pair = rows.pair_of(row.record)
+    names = [
+        {"english": context.name, "spelling": spelling, "place": context.place}
+        for context, spelling in zip(contexts_of(pair), row.spellings, strict=True)
+    ]
+    return {"item": row.item_id, "en": pair.en, "zh": row.record.sentence.text, "names": names}
 
 
 def _faults(decision: Decision, record: Record) -> dict[str, str]:

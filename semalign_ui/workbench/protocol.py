@@ -123,10 +123,19 @@ class SpellEverywhere(_Batch, tag="spelling"):
     overrule: bool
 
 
+class Checked(Struct):
+    """A row of a random sample: the spellings that were shown, and whether they are all `right`."""
+
+    item: Number
+    spellings: list[str]
+    right: bool
+
+
 class AcceptBelow(_Batch, tag="below"):
-    """Accept, unseen, the rows whose risk is lower."""
+    """Accept the rows whose risk is lower: those of the `sample` as they were judged, and the rest unseen."""
 
     risk: Risk
+    sample: list[Checked] = []
 
 
 BatchMessage = UndoBatch | RedoBatch | SpellEverywhere | AcceptBelow
@@ -218,9 +227,10 @@ class Entry(_Question):
 
 
 class Below(_Question):
-    """Count the rows that `AcceptBelow` would accept."""
+    """Count the rows that `AcceptBelow` would accept, and draw a random `sample` of them."""
 
     risk: Risk
+    sample: Number = 0
 
 
 class Check(_Question):

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from itertools import pairwise
 
 import pytest
@@ -99,6 +100,24 @@ def test_accepting_below_a_risk_is_recorded_as_such(page, bench):
     assert [statuses[f"names-{n}"] for n in ("01", "03", "16")] == ["accepted unseen", "proposed", "no names"]
 
 
+def test_a_sample_bounds_the_error_rate_of_the_rows_accepted_unseen(store, page, bench):
+    import_given(store, *[(f"Lena swims {n} laps.", f"莉娜游了{n}圈。", "Lena", "莉娜") for n in range(40)])
+    bench.open("given").press("Shift+A")
+    page.get_by_label("Risk below").fill("50")
+    page.get_by_label("Sample of").select_option("30")
+    expect(bench.part("#expected")).to_contain_text("wrong of 40 rows")
+    page.get_by_role("button", name="Check a sample first").click()
+    hold(page, "r")
+    expect(page.get_by_text("Row 2 of 30")).to_be_visible()
+    for key in "wwz" + "r" * 28:
+        page.keyboard.press(key)
+    expect(bench.part("#bound")).to_contain_text("at most 14.9%")
+    page.get_by_role("button", name="Accept 39 rows").click()
+    expect(bench.part("#gold")).to_have_text("39 gold")
+    found = Counter((row["status"], row["error_bound"][:13]) for row in rows_of(bench.download("Corrected corpus")))
+    assert found == {("accepted", ""): 29, ("accepted unseen", "at most 14.9%"): 10, ("proposed", ""): 1}
+
+
 def import_given(store, *rows):
     """Store (English, Chinese, names, given names) as the corpus "given", with ids from 1."""
 
@@ -180,22 +199,23 @@ def test_accept_all_below_takes_just_the_rows_that_show_a_lower_risk(store, page
 
 
 def names_out_of_view(bench):
-    """List the sentences in which the chosen name's first place is not wholly within the pane."""
+    """List the sentences in which the chosen name's first place is out of view, or which run past the pane."""
     return bench.part("#pair").evaluate(
         """pane => {
           const colour = pane.parentNode.querySelector('.name.active').classList[1];
-          const {left, right} = pane.getBoundingClientRect();
-          const isOut = (edges) => edges && (edges.left < left || edges.right > right);
-          return [...pane.querySelectorAll('.line')]
-            .filter(line => isOut(line.querySelector(`.${colour}`)?.getBoundingClientRect())).map(line => line.lang);
+          const isOut = (line) => {
+            const [name, box] = [line.querySelector(`.${colour}`), line].map(part => part?.getBoundingClientRect());
+            return name && (name.top + 1 < box.top || name.bottom - 1 > box.bottom || box.width > pane.clientWidth);
+          };
+          return [...pane.querySelectorAll('.line')].filter(isOut).map(line => line.lang);
         }"""
     )
 
 
 def test_the_chosen_name_of_a_long_sentence_is_in_view_in_both_languages(store, bench):
     en, zh = (
-        "Tom said that " + "the river was high and " * 12 + "he saw Lena.",
-        "莉娜" + "看见河水很高，" * 15 + "汤姆说。",
+        "Tom said that " + "the river was high and " * 42 + "he saw Lena.",
+        "莉娜" + "看见河水很高，" * 55 + "汤姆说。",
     )
     import_given(store, (en, zh, "Tom Lena", "汤姆 莉"))
     bench.open("given")

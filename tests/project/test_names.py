@@ -1,4 +1,5 @@
 import uuid
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.names.settings import Settings
 from semalign_core.project.names import rows
+from semalign_core.project.names.error_bound import Checked
 from semalign_core.project.names.exports import Part
 from semalign_core.project.names.imports import Names
 from semalign_core.project.names.review import NameReview
@@ -102,7 +104,7 @@ def test_the_dictionary_reaches_a_row_with_another_name_and_never_takes_it_out_o
     pairs = read_pairs(f"id\ten\tzh\tsbn_en\tsbn_zh\n{row}\n")
     review = Review(store, Names(store).add("two", pairs, Settings(), keep_given=True).corpus, "ana")
     names = NameReview(review)
-    assert names.unread_below(0.3) == []
+    assert names.unread_below(0.3) == {}
     review.decide_many(names.spelling_everywhere("a", "Mary", "玛丽"))
     assert [(row["sbn_zh"], row["status"]) for row in exported(review)] == [(drs.format("玛丽", "汤姆"), "edited")]
     assert [row["corrected"] for row in exported(review, Part.CORRECTIONS)] == ["玛丽"]
@@ -119,6 +121,24 @@ def test_rows_accepted_unseen_are_gold_but_no_evidence(review):
     review.decide_many(NameReview(review).acceptance_below("b", 0.5))
     assert statuses(review)[:2] == ["accepted unseen", "proposed"]
     assert (review.progress().counts("name").gold, Campaign(review.store, review.corpus).agreement().items) == (0, 0)
+
+
+def test_a_sample_is_always_the_same_and_its_bound_goes_with_the_rows_accepted_unseen(store):
+    lines = (f"Lena swims {n} laps.\t莉娜游了{n}圈。\t{SWIMS.format('Lena')}\n" for n in range(30))
+    pairs = read_pairs("".join(["en\tzh\tsbn_en\n", *lines]))
+    review = Review(store, Names(store).add("laps", pairs, Settings()).corpus, "ana")
+    names = NameReview(review)
+    risks = names.unread_below(0.5)
+    sample = names.sample_of(risks, 10)
+    drawn = [row.item_id for row in sample]
+    assert drawn == [row.item_id for row in names.sample_of(reversed(risks), 10)] != sorted(risks)[:10]
+    checked = [Checked(row.item_id, row.spellings, at > 0) for at, row in enumerate(sample)]
+    checked[1] = checked[1]._replace(spellings=("莉",))  # not what the row has now, so nobody has seen that
+    review.decide_many(names.acceptance_below("b", 0.5, checked))
+    assert review.progress().statuses[Status.FLAGGED] == 1
+    bound = "at most 39.5% of rows with 95% confidence (1 wrong in a random sample of 10 below a risk of 50%)"
+    found = Counter((row["status"], row["error_bound"]) for row in exported(review))
+    assert found == {("accepted", ""): 8, ("accepted unseen", bound): 20, ("proposed", ""): 2}
 
 
 def test_earlier_decisions_teach_new_proposals_unless_the_corpus_is_shared(review):

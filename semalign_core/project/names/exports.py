@@ -13,6 +13,7 @@ from typing import NamedTuple
 from semalign_core.formats import jsonl
 from semalign_core.formats.pairs.dictionary import write_dictionary
 from semalign_core.formats.pairs.writer import (
+    BOUND,
     DRS,
     RATING,
     VERDICT,
@@ -28,6 +29,7 @@ from semalign_core.parallel import batched, mapped
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.exports import BATCH_SIZE, LEAST_BATCHES, Decided, What, decided_items
 from semalign_core.project.names import rows
+from semalign_core.project.names.error_bound import bound_in
 from semalign_core.spool import Spool
 from semalign_core.store import Store, links_from_text
 
@@ -56,6 +58,7 @@ class _Batch(NamedTuple):
     rows: list[tuple[Pair, dict[str, str]]]
     columns: Columns
     displaced: set[str]
+    has_bound: bool
 
 
 def export_lines(
@@ -103,7 +106,7 @@ def _corpus_batch(batch: list[Decided]) -> _Batch:
         found.append((row.pair, values))
         # An unreadable row that 0.1.0 stored has a rating which its table lacked.
         surveyed.append(row.pair if isinstance(row.record, Record) else without_last_rating(row.pair))
-    return _Batch(found, Columns.of(surveyed), displaced)
+    return _Batch(found, Columns.of(surveyed), displaced, any(values[BOUND] for _, values in found))
 
 
 def _values(row: _Row) -> dict[str, str]:
@@ -114,6 +117,8 @@ def _values(row: _Row) -> dict[str, str]:
     values = dict(
         zip(VERDICT, (_status(row), by, str(decided.verdict.standing) if decided.verdict else ""), strict=True)
     )
+    is_unseen = decided.is_gold and decided.decision.status == Status.UNSEEN
+    values[BOUND] = bound_in(decided.decision.note) if is_unseen else ""
     if not has_drs(pair, drs):
         return values | {DRS: drs} | dict.fromkeys(RATING, "")
     is_untouched = decided.decision is None and decided.verdict is None
@@ -122,13 +127,14 @@ def _values(row: _Row) -> dict[str, str]:
 
 def _corpus(batches: Iterator[_Batch], write_row: RowWriter, *, is_team: bool) -> Iterator[str]:
     """Yield the table once all rows have been seen, since they may have come with different columns."""
-    columns, displaced = Columns(), set[str]()
+    columns, displaced, has_bound = Columns(), set[str](), False
     with Spool[list[tuple[Pair, dict[str, str]]]]() as waiting:
         for batch in batches:
             columns.update(batch.columns)
             displaced |= batch.displaced
+            has_bound |= batch.has_bound
             waiting.append(batch.rows)
-        layout = columns.layout((DRS, *(VERDICT if is_team else VERDICT[:-1])), displaced)
+        layout = columns.layout((DRS, *(VERDICT if is_team else VERDICT[:-1]), *[BOUND] * has_bound), displaced)
         yield layout.write_head(write_row)
         for pair, values in chain.from_iterable(waiting):
             yield layout.write_pair(pair, values, write_row)

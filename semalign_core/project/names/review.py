@@ -4,21 +4,25 @@ Single rows are decided through `Review`, as the records of any corpus are. `Nam
 reads every occurrence of a name from an index in memory, which catches up with the decisions made since its last use.
 """
 
+import heapq
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
 from semalign_core.errors import SemAlignError
-from semalign_core.model import Action, Decision, Links, Status
+from semalign_core.model import Action, Decision, Links, Record, Status
 from semalign_core.parallel import batched
 from semalign_core.project.corpora import Corpus
 from semalign_core.project.decisions import Batch, ItemState
 from semalign_core.project.names import rows
+from semalign_core.project.names.error_bound import Checked, acceptance_note
 from semalign_core.project.names.rows import REVIEWED, UNFINISHED, Spelling
 from semalign_core.project.queue import Scope
 from semalign_core.project.review import Review
@@ -71,6 +75,14 @@ class ConcordanceLine(NamedTuple):
         found = self.occurrence
         fits = bool(spelling) and (spelling == found.english or spelling in self.zh)
         return fits and (not found.is_decided or (overrule and found.spelling != spelling))
+
+
+class SampleRow(NamedTuple):
+    """A row to be checked, with the current spelling of each name."""
+
+    item_id: int
+    record: Record
+    spellings: tuple[str, ...]
 
 
 @dataclass
@@ -143,42 +155,64 @@ class NameReview:
         lines = (line for line in self.concordance(english) if line.takes(spelling, overrule=overrule))
         return Batch(uid, [line.occurrence.item_id for line in lines], change)
 
-    def unread_below(self, risk: float) -> list[int]:
-        """Return the rows below a risk that are untouched, or touched by the dictionary alone."""
+    def unread_below(self, risk: float) -> dict[int, float]:
+        """Return the risk of each row below this one that is untouched, or touched by the dictionary alone."""
         review = self._review
         if review.scope is not Scope.ALL:
             raise SemAlignError("Rows that are assigned to you are for you to read, so they cannot be accepted unseen.")
         own = (states.c.item_id == items.c.id, states.c.annotator == review.annotator)
         rows_within = select(items.c.id).where(*review.queue().within())
         least = 1 - risk + _ROUNDING
-        untouched = rows_within.where(items.c.sureness > least, ~exists().where(*own, states.c.status != Status.TODO))
+        untouched = rows_within.add_columns(items.c.sureness).where(
+            items.c.sureness > least, ~exists().where(*own, states.c.status != Status.TODO)
+        )
         drafts = (
             rows_within.add_columns(decisions.c.links, items.c.proposal)
             .where(*own, decisions.c.id == states.c.decision_id)
             .where(states.c.status == Status.DRAFT, decisions.c.batch.is_not(None))
         )
         with review.store.reading() as connection:
-            return [
-                *connection.scalars(untouched),
-                *(row.id for row in connection.execute(drafts) if _confidence(row.links, row.proposal) > least),
-            ]
+            edited = ((row.id, _confidence(row.links, row.proposal)) for row in connection.execute(drafts))
+            found = chain(connection.execute(untouched), edited)
+            return {item_id: 1 - confidence for item_id, confidence in found if confidence > least}
 
-    def acceptance_below(self, uid: str, risk: float) -> Batch:
-        """Return the batch that accepts, as unseen, each unread row whose risk is lower."""
-        note = f"Accepted unseen, with all rows below a risk of {100 * risk:g}%"
+    def sample_of(self, item_ids: Iterable[int], size: int) -> list[SampleRow]:
+        """Return some of these rows, drawn at random. Asking again gives the same ones, so a draw cannot be picked."""
+        seed = self._review.corpus.uid
+        drawn = heapq.nsmallest(size, item_ids, lambda item_id: sha256(f"{seed}:{item_id}".encode()).digest())
+        sample = {}
+        for item in self._review.items(drawn) if drawn else ():
+            current = rows.with_proposal(item.history[-1], item.proposal).links if item.history else None
+            links = current or item.proposal
+            sample[item.id] = SampleRow(item.id, item.record, _spellings(item.record, links))
+        return [sample[item_id] for item_id in drawn]
+
+    def acceptance_below(self, uid: str, risk: float, sample: Sequence[Checked] = ()) -> Batch:
+        """Return the batch that accepts, as unseen, each unread row whose risk is lower.
+
+        The rows of a `sample` have been seen, so they are accepted as such, or else flagged.
+        """
+        note, checked = acceptance_note(risk, sample), {row.item_id: row for row in sample}
 
         def change(_: Connection, held: ItemState) -> Decision | None:
             current = _current(held, held.proposal)
             if current.status is not Status.TODO and not (current.status is Status.DRAFT and current.batch):
                 return None
             links, shown = current.links or held.proposal, current.shown or held.proposal
+            seen = checked.get(held.id)
+            if seen and seen.spellings != _spellings(held.record, links):
+                return None  # it has been proposed again since it was shown
+            if seen and not seen.is_right:
+                return Decision("", held.id, Action.FLAG, Status.FLAGGED, links, shown, "Wrong in a random sample")
             try:
                 rows.check_links(held.record, links, is_gold=True)
             except SemAlignError:
                 return None
+            if seen:
+                return Decision("", held.id, Action.ACCEPT, Status.ACCEPTED, links, shown)
             return Decision("", held.id, Action.ACCEPT, Status.UNSEEN, links, shown, note)
 
-        return Batch(uid, self.unread_below(risk), change)
+        return Batch(uid, [*self.unread_below(risk)], change)
 
     def _occurrences(self, connection: Connection) -> Iterator[Occurrence]:
         review = self._review
@@ -257,6 +291,11 @@ def _with_links(names: dict[str, Occurrence], links: str, status: str) -> dict[s
             risk = 0.0 if is_decided else 1 - spelling.confidence
             names[element] = names[element]._replace(spelling=spelling.text, risk=risk, is_decided=is_decided)
     return names
+
+
+def _spellings(record: Record, links: Links) -> tuple[str, ...]:
+    chosen = rows.by_element(links)
+    return tuple(chosen[element].spelling if element in chosen else "" for element, _ in rows.names_of(record))
 
 
 def _current(held: ItemState, proposal: Links) -> Decision:

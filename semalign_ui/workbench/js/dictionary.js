@@ -1,4 +1,4 @@
-// The dialogs that decide many rows of names: the dictionary, and accepting all below a risk.
+// The dictionary, in which a name gets one spelling on all its rows.
 
 /** @import { Attributes, Children } from "./dom.js" */
 /** @import { Batch, DictionaryEntry, Occurrence, SpellingChoice } from "./protocol.js" */
@@ -9,7 +9,6 @@ import { chinese, riskText } from "./name_panels.js";
 import { counted, plural, Refusal } from "./wording.js";
 
 const TYPING_PAUSE_MS = 200;
-let lastRisk = "2";
 
 /** The dialog in which a name gets one spelling on all its rows. Each opening makes a new one. */
 export class Dictionary {
@@ -143,51 +142,11 @@ export class Dictionary {
   }
 }
 
-/** Ask for a risk, and accept all untouched rows below it. @param {Workbench} bench */
-export function askRisk(bench) {
-  const { session, dialogs } = bench;
-  if (bench.progress.isShare) return bench.tell("Rows that are assigned to you are for you to read.");
-  const button = element("button", { class: "primary", disabled: true }, "Accept");
-  const field = input(
-    { type: "number", min: 0, max: 100, step: "any", required: "", value: lastRisk, autofocus: "" },
-    countRows,
-  );
-  field.addEventListener("input", () => button.toggleAttribute("disabled", true));
-
-  async function countRows() {
-    const asked = field.value;
-    lastRisk = asked;
-    const answer = field.checkValidity() && (await session.connection.ask("below", { risk: Number(asked) / 100 }));
-    if (asked !== field.value) return;
-    const count = answer && "count" in answer ? answer.count : 0;
-    button.textContent = `Accept ${plural(count, "row")}`;
-    button.disabled = !count;
-  }
-
-  const notes = [
-    "Rows that you have not touched are recorded as accepted unseen. They count as gold, but not towards the scores. " +
-      "One undo takes them all back.",
-    "A row's risk is that any of its names is wrong. Rows at 100% are always left for you to read.",
-  ];
-  const form = element(
-    "form",
-    { class: "risk-form" },
-    element("label", {}, "Risk below ", field, " %"),
-    notes.map((note) => element("p", {}, note)),
-    buttonRow(dialogs.closeButton("Cancel"), button),
-  );
-  dialogs.openForm("Accept all below a risk", form, async () => {
-    const changed = await session.decideMany({ batch: "below", risk: Number(field.value) / 100 });
-    bench.tell(`${plural(changed, "row")} accepted unseen. Z undoes.`);
-  });
-  countRows();
-}
-
 /**
  * Return an input that reports a change once typing pauses.
  * @param {Attributes} attributes @param {() => void} onChange
  */
-function input(attributes, onChange) {
+export function input(attributes, onChange) {
   let timer = 0;
   const oninput = () => {
     clearTimeout(timer);

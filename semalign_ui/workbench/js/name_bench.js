@@ -3,7 +3,8 @@
 
 /** @import { Alternative, StyledName } from "./name_panels.js" */
 /** @import { Item, Link, NameItem, NameScores, Setting } from "./protocol.js" */
-import { askRisk, Dictionary } from "./dictionary.js";
+import { askRisk } from "./acceptance.js";
+import { Dictionary } from "./dictionary.js";
 import { fill, find, findAll, nearestData } from "./dom.js";
 import { legendSamples } from "./graph.js";
 import { identicalLinks, isOpen, STATE_SIGNS } from "./links.js";

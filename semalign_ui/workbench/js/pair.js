@@ -6,12 +6,10 @@ import { TokenDrag } from "./sentence.js";
 
 /** @typedef {{ look: string, en: (Span | null)[], zh: Span[] }} PaintedName */
 /** @typedef {{ line: HTMLElement, characters: HTMLElement[], words: (HTMLElement | null)[] }} Sentence */
-/** @typedef {{ left: number, right: number }} Edges */
 
 const LINK_HEIGHT = 54;
-const CONTEXT_WIDTH = 40; // the least to be seen on either side of a name
 const SIDES = /** @type {const} */ (["en", "zh"]);
-const FONT_SIZES = { most: 24, least: 14 };
+const FONT_SIZES = { most: 24, least: 16 };
 
 /** Return the spans at which a text occurs in a sentence. @param {string} text @param {string} sentence */
 export function spansOf(text, sentence) {
@@ -37,6 +35,7 @@ export class PairView {
   names = [];
   /** @type {number[]} */
   selected = [];
+  isWrapped = false;
   en = sentence("", [], "en");
   zh = sentence("", [], "zh");
   lines = svgElement("svg", { class: "word-links", height: LINK_HEIGHT, "aria-hidden": "true" });
@@ -46,6 +45,7 @@ export class PairView {
     this.pane = pane;
     this.drag = new TokenDrag(pane, () => this.select(this.selected), onSelect);
     new ResizeObserver(() => this.item && this.layOut()).observe(pane);
+    pane.addEventListener("scroll", () => this.drawLinks(), { capture: true });
   }
 
   /** @param {NameItem} item */
@@ -55,58 +55,38 @@ export class PairView {
     this.en = sentence(item.en, item.enWords, "en");
     this.zh = sentence(item.zh, item.zhWords, "zh");
     this.pane.replaceChildren(element("div", { class: "sentences" }, this.en.line, this.lines, this.zh.line));
-    this.pane.scrollLeft = 0;
     this.layOut();
   }
 
-  /** Shrink the text until both sentences fit on a line each. A very long one scrolls. */
+  /** Shrink the text until both sentences fit on a line each. Those too long for that wrap. */
   layOut() {
     const sentences = find(this.pane, ".sentences");
+    sentences.classList.remove("wrapped");
     sentences.style.fontSize = `${FONT_SIZES.most}px`;
     const room = (this.pane.clientWidth - 40) / Math.max(this.en.line.offsetWidth, this.zh.line.offsetWidth, 1);
-    sentences.style.fontSize = `${Math.max(Math.min(room, 1) * FONT_SIZES.most, FONT_SIZES.least)}px`;
+    const size = Math.min(room, 1) * FONT_SIZES.most;
+    this.isWrapped = sentences.classList.toggle("wrapped", size < FONT_SIZES.least);
+    sentences.style.fontSize = `${Math.max(size, FONT_SIZES.least)}px`;
     this.revealName();
   }
 
-  /**
-   * Bring the first painted name into view in both sentences.
-   * Where its two spans lie too far apart for that, one sentence is moved along the other.
-   */
+  /** Bring the first painted name into view in both sentences. One of many lines scrolls by itself. */
   revealName() {
-    const { pane } = this;
-    for (const side of SIDES) this[side].line.style.margin = "";
-    const [en, zh] = SIDES.map((side) => this.edgesOf(side));
-    if (en && pane.scrollWidth > pane.clientWidth) {
-      const both = around([en, zh]);
-      if (zh && both.right - both.left > pane.clientWidth - 2 * CONTEXT_WIDTH) {
-        const enAt = en.left - this.en.line.getBoundingClientRect().left;
-        const zhAt = zh.left - this.zh.line.getBoundingClientRect().left;
-        this.en.line.style.margin = `0 auto 0 ${Math.max(zhAt - enAt, 0)}px`;
-        this.zh.line.style.margin = `0 auto 0 ${Math.max(enAt - zhAt, 0)}px`;
-      }
-      const { left, right } = around(SIDES.map((side) => this.edgesOf(side)));
-      const room = Math.max(pane.clientWidth - (right - left), 0);
-      pane.scrollLeft += left - pane.getBoundingClientRect().left - room / 2;
+    for (const side of SIDES) {
+      const [{ line, characters }, [span]] = [this[side], this.names[0]?.[side] ?? []];
+      if (!span) continue;
+      const [name, box] = [characters[span[0]], line].map((part) => part.getBoundingClientRect());
+      line.scrollTop += name.top - box.top - (box.height - name.height) / 2;
     }
     this.drawLinks();
   }
 
   /** Say whether the first painted name's spelling is in view. */
   showsSpelling() {
-    const { left, right } = this.pane.getBoundingClientRect();
-    const isInView = (/** @type {number} */ at) => {
-      const edges = this.zh.characters[at].getBoundingClientRect();
-      return left <= edges.left && edges.right <= right;
-    };
+    const { line, characters } = this.zh;
     const spans = this.names[0].zh;
-    return !spans.length || spans.some(([start, end]) => isInView(start) && isInView(end - 1));
-  }
-
-  /** Return where the first painted name stands in one sentence, if it is there. @param {"en" | "zh"} side */
-  edgesOf(side) {
-    const [span] = this.names[0]?.[side] ?? [];
-    const edges = (/** @type {number} */ at) => this[side].characters[at].getBoundingClientRect();
-    return span && { left: edges(span[0]).left, right: edges(span[1] - 1).right };
+    const isShown = (/** @type {Span} */ [start, end]) => [start, end - 1].every((at) => isIn(characters[at], line));
+    return !spans.length || spans.some(isShown);
   }
 
   /** Colour the names. The first one wins where they overlap. @param {PaintedName[]} names */
@@ -129,15 +109,19 @@ export class PairView {
       character.classList.toggle("selected", marked.includes(at));
   }
 
+  /** Draw the word links. Across wrapped lines only those of the first name are drawn, since all would hide the text. */
   drawLinks() {
-    const { left } = this.lines.getBoundingClientRect();
-    const middle = (/** @type {HTMLElement} */ word) => word.getBoundingClientRect().left + word.offsetWidth / 2 - left;
+    const { left, top } = this.lines.getBoundingClientRect();
     const paths = this.item?.wordLinks.map(([from, to]) => {
       const [above, below, span] = [this.en.words[from], this.zh.words[to], this.item?.enWords[from] ?? null];
       if (!above || !below) return null;
-      const [x1, x2, y] = [middle(above), middle(below), LINK_HEIGHT];
       const name = this.names.find(({ en }) => en.some((other) => spansOverlap(other, span)));
-      const d = `M${x1} 1C${x1} ${y / 2} ${x2} ${y / 2} ${x2} ${y - 1}`;
+      const isWanted = name && name === this.names[0] && isIn(above, this.en.line) && isIn(below, this.zh.line);
+      if (this.isWrapped && !isWanted) return null;
+      const [en, zh] = [above, below].map((word) => word.getClientRects()[0]);
+      const [x1, x2] = [en, zh].map((word) => word.left + word.width / 2 - left);
+      const [y1, y2] = this.isWrapped ? [en.bottom - top, zh.top - top] : [1, LINK_HEIGHT - 1];
+      const d = `M${x1} ${y1}C${x1} ${(y1 + y2) / 2} ${x2} ${(y1 + y2) / 2} ${x2} ${y2}`;
       return svgElement("path", { d, class: name ? `named ${name.look}` : "" });
     });
     fill(this.lines, paths);
@@ -160,8 +144,8 @@ function sentence(text, wordSpans, lang) {
   return { line, characters, words };
 }
 
-/** @param {(Edges | null)[]} edges @returns {Edges} */
-function around(edges) {
-  const found = edges.filter((one) => one !== null && one !== undefined);
-  return { left: Math.min(...found.map(({ left }) => left)), right: Math.max(...found.map(({ right }) => right)) };
+/** Say whether a part of a sentence is within the lines that are in view. @param {Element} part @param {Element} line */
+function isIn(part, line) {
+  const [inner, outer] = [part, line].map((one) => one.getBoundingClientRect());
+  return outer.top <= inner.top + 1 && inner.bottom - 1 <= outer.bottom;
 }

@@ -61,10 +61,19 @@ export interface StoredDecision extends Decision {
   asMade?: StoredDecision | null;
 }
 
+/** A row of a random sample, and what a person made of it. */
+export type SampleRow = {
+  item: number;
+  en: string;
+  zh: string;
+  names: { english: string; spelling: string; place: Span | null }[];
+};
+export type Checked = { item: number; spellings: string[]; right: boolean };
+
 /** A decision on many rows. Only the server knows which rows they are. */
 export type Batch =
   | { batch: "spelling"; english: string; spelling: string; overrule: boolean }
-  | { batch: "below"; risk: number }
+  | { batch: "below"; risk: number; sample?: Checked[] }
   | { batch: "undo" | "redo"; reverses: string };
 
 /** One step in editing a graph; ../../../semalign_core/repair/operations.py says what each does. */
@@ -276,7 +285,8 @@ export interface Questions {
     { english: string; typed: string; overrule: boolean },
     { spellings: SpellingChoice[]; examples: Occurrence[]; total: number },
   ];
-  below: [{ risk: number }, { count: number }];
+  /** `bounds` has the upper bound on the error rate for each number of wrong rows in the sample. */
+  below: [{ risk: number; sample: number }, { count: number; expected: number; sample: SampleRow[]; bounds: number[] }];
   check: [{ item: ItemId; links: Link[]; replies: string[] }, { help: Help; marking: Marking }];
   hint: [{ item: ItemId; number: number }, { help: Help }];
   solution: [{ item: ItemId }, { help: Help }];

@@ -1,0 +1,197 @@
+// The dialog that accepts all rows of names below a risk, with or without checking a random sample of them first.
+
+/** @import { Checked, SampleRow, Span } from "./protocol.js" */
+/** @import { Workbench } from "./workbench.js" */
+import { buttonRow } from "./dialogs.js";
+import { input } from "./dictionary.js";
+import { element, fill, findAll } from "./dom.js";
+import { chinese } from "./name_panels.js";
+import { spansOf } from "./pair.js";
+import { counted, plural } from "./wording.js";
+
+const SAMPLE_SIZES = [30, 60, 150, 300];
+let [lastRisk, lastSize] = ["2", 60];
+
+/** @param {number} share */
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+
+/** Ask for a risk, and accept all untouched rows below it. @param {Workbench} bench */
+export function askRisk(bench) {
+  const { session, dialogs } = bench;
+  if (bench.progress.isShare) return bench.tell("Rows that are assigned to you are for you to read.");
+  const accept = element("button", { class: "primary", disabled: true }, "Accept");
+  const check = element("button", { type: "button", disabled: true }, "Check a sample first");
+  const [expected, promise] = [element("p", { id: "expected", role: "status" }), element("span")];
+  const field = input(
+    { type: "number", min: 0, max: 100, step: "any", required: "", value: lastRisk, autofocus: "" },
+    countRows,
+  );
+  const options = SAMPLE_SIZES.map((size) => element("option", { value: size, selected: size === lastSize }, size));
+  const sizes = element("select", { onchange: countRows }, options);
+  for (const control of [field, sizes]) {
+    control.addEventListener("input", () => {
+      accept.disabled = check.disabled = true;
+    });
+  }
+
+  async function countRows() {
+    const [typed, size] = [field.value, Number(sizes.value)];
+    [lastRisk, lastSize] = [typed, size];
+    const risk = Number(typed) / 100;
+    const answer = field.checkValidity() && (await session.connection.ask("below", { risk, sample: size }));
+    if (typed !== field.value || size !== Number(sizes.value)) return;
+    const found = answer && "count" in answer && answer.count ? answer : null;
+    accept.textContent = `Accept ${plural(found?.count ?? 0, "row")}`;
+    accept.disabled = check.disabled = !found;
+    fill(expected, found ? expectation(found.count, found.expected) : "No untouched row is below this risk.");
+    const isWhole = !found || found.count <= size;
+    fill(promise, !isWhole && ` With none wrong, the error rate is at most ${percent(found.bounds[0])}.`);
+    check.textContent = found && isWhole ? "Check them all first" : "Check a sample first";
+    check.onclick = () => found && new SampleCheck(bench, risk, found).show();
+  }
+
+  const notes = [
+    "Rows that you have not touched are recorded as accepted unseen. They count as gold, but not towards the scores. " +
+      "One undo takes them all back.",
+    "A row's risk is that any of its names is wrong. Rows at 100% are always left for you to read.",
+  ];
+  const form = element(
+    "form",
+    { class: "risk-form" },
+    element("label", {}, "Risk below ", field, " %"),
+    expected,
+    element("p", {}, element("label", {}, "Sample of ", sizes, " rows."), promise),
+    notes.map((note) => element("p", {}, note)),
+    buttonRow(dialogs.closeButton("Cancel"), check, accept),
+  );
+  dialogs.openForm("Accept all below a risk", form, async () => {
+    const changed = await session.decideMany({ batch: "below", risk: Number(field.value) / 100 });
+    bench.tell(`${plural(changed, "row")} accepted unseen. Z undoes.`);
+  });
+  countRows();
+}
+
+/** Say how many rows their risks expect to be wrong. @param {number} count @param {number} expected */
+function expectation(count, expected) {
+  const wrong =
+    expected < 0.05 ? "under 0.1" : `about ${expected < 10 ? expected.toFixed(1) : counted(Math.round(expected))}`;
+  return [element("b", {}, `Expect ${wrong} wrong`), ` of ${plural(count, "row")} (${percent(expected / count)}).`];
+}
+
+/** A random sample, shown a row at a time. Nothing is saved until all of it has been judged and the rest is accepted. */
+class SampleCheck {
+  /** @type {Checked[]} */
+  #checked = [];
+
+  /**
+   * @param {Workbench} bench @param {number} risk
+   * @param {{ count: number, expected: number, sample: SampleRow[], bounds: number[] }} found
+   */
+  constructor(bench, risk, found) {
+    this.bench = bench;
+    this.risk = risk;
+    this.found = found;
+    const [{ dialog }, open] = [bench.dialogs, new AbortController()];
+    dialog.addEventListener("close", () => open.abort(), { once: true });
+    // The bench stops every key at the window while a dialog is open. A held key would judge rows that nobody has read.
+    const onKey = (/** @type {KeyboardEvent} */ { key, repeat, ctrlKey, metaKey }) => {
+      const button = findAll(dialog, "[data-key]").find(({ dataset }) => dataset.key === key.toUpperCase());
+      if (dialog.isConnected && !repeat && !ctrlKey && !metaKey) button?.click();
+    };
+    window.addEventListener("keydown", onKey, { capture: true, signal: open.signal });
+  }
+
+  show() {
+    const { dialogs } = this.bench;
+    const [at, size] = [this.#checked.length, this.found.sample.length];
+    const back = this.#button("Back", "Z", () => this.#checked.pop());
+    back.disabled = !at;
+    const [title, content, buttons] = at < size ? this.#row(at, size) : this.#outcome(size);
+    const row = buttonRow(dialogs.closeButton("Cancel"), back, buttons);
+    const sheet = element("div", { class: "sample", tabindex: -1 }, content, row);
+    dialogs.open(title, sheet);
+    sheet.focus();
+  }
+
+  /** Return a button, also pressed by a key, that changes the verdicts. @param {string} label @param {string} key @param {() => unknown} change */
+  #button(label, key, change) {
+    const onclick = () => {
+      change();
+      this.show();
+    };
+    return element("button", { "data-key": key, onclick }, label, element("kbd", {}, key));
+  }
+
+  /** @param {number} at @param {number} size @returns {[string, HTMLElement[], HTMLElement[]]} */
+  #row(at, size) {
+    const { item, en, zh, names } = this.found.sample[at];
+    const spellings = names.map(({ spelling }) => spelling);
+    const verdict = (/** @type {boolean} */ right) => () => this.#checked.push({ item, spellings, right });
+    const pairs = names.map(({ english, spelling }) =>
+      element("li", {}, element("b", {}, english), " → ", chinese(spelling, { class: "spelling" })),
+    );
+    const content = element(
+      "div",
+      { class: "sampled" },
+      element("ul", {}, pairs),
+      element(
+        "p",
+        { lang: "zh" },
+        marked(
+          zh,
+          spellings.flatMap((spelling) => spansOf(spelling, zh)),
+        ),
+      ),
+      element(
+        "p",
+        { lang: "en" },
+        marked(
+          en,
+          names.map(({ place }) => place),
+        ),
+      ),
+    );
+    const buttons = [this.#button("Wrong", "W", verdict(false)), this.#button("Right", "R", verdict(true))];
+    return [`Row ${at + 1} of ${size}: is every name right?`, [content], buttons];
+  }
+
+  /** @param {number} size @returns {[string, HTMLElement[], HTMLElement[]]} */
+  #outcome(size) {
+    const { bench, risk, found } = this;
+    const wrong = this.#checked.filter(({ right }) => !right).length;
+    const [unseen, accepted] = [found.count - size, found.count - wrong];
+    const bound = `With 95% confidence, at most ${percent(found.bounds[wrong])} of the rows below this risk are wrong.`;
+    const notes = [
+      unseen > 0 && `${plural(unseen, "other row")} will be accepted unseen, and exports will carry this bound.`,
+      wrong > 0 && `${plural(wrong, "wrong row")} will be flagged, for you to correct.`,
+    ];
+    const accept = () =>
+      bench.dialogs.closeAndAct(async () => {
+        const changed = await bench.session.decideMany({ batch: "below", risk, sample: this.#checked });
+        bench.tell(`${plural(changed, "row")} decided. Z undoes.`);
+      });
+    const content = element(
+      "div",
+      { class: "sampled" },
+      unseen > 0 && element("p", { id: "bound" }, element("b", {}, bound)),
+      notes.map((note) => note && element("p", {}, note)),
+    );
+    const label = accepted ? `Accept ${plural(accepted, "row")}` : "Flag them";
+    return [
+      `${counted(wrong)} of ${size} wrong`,
+      [content],
+      [element("button", { class: "primary", onclick: accept }, label)],
+    ];
+  }
+}
+
+/** Return a sentence with these spans marked. @param {string} text @param {(Span | null)[]} spans */
+function marked(text, spans) {
+  const isMarked = (/** @type {number} */ at) => spans.some((span) => span && span[0] <= at && at < span[1]);
+  const characters = [...text];
+  const starts = [...characters.keys()].filter((at) => !at || isMarked(at) !== isMarked(at - 1));
+  return starts.map((start, run) => {
+    const piece = characters.slice(start, starts[run + 1]).join("");
+    return isMarked(start) ? element("mark", {}, piece) : piece;
+  });
+}
