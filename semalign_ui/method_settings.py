@@ -21,6 +21,7 @@ from semalign_core.align import (
     load_convention,
     make_aligner,
 )
+from semalign_core.align.methods import PAPER_VECTORS
 from semalign_core.errors import SemAlignError
 from semalign_core.paths import typed_path
 from semalign_core.text.encoder import SUGGESTED_ENCODER
@@ -36,7 +37,12 @@ _Read = TypeVar("_Read")
 _LONGEST_STEM = 50
 _RECOGNISE = "The one that the file follows"
 _MODEL_HELP = "From `semalign train aligner`, or from the **Model** button of another corpus."
-_VECTORS_HELP = "For WMD and the TAMR-style rules. The paper's are NILC's 100-dimension GloVe vectors."
+_VECTORS_HELP = "For WMD and the TAMR-style rules: a file, a folder, or a name on Hugging Face, which is downloaded."
+_PAPER_HELP = (
+    f"The paper's vectors, for Portuguese: `{PAPER_VECTORS}`, downloaded from Hugging Face on first use. "
+    "WMD also takes them for Portuguese where no other vectors are given."
+)
+_LEMMAS_HELP = "The paper's is Stanza. It needs the stanza extra, and downloads its models on first use."
 _ENCODER_HELP = (
     "Gives vectors where there is no file, and synonyms and translations to SemAlign. Needs the neural extra. "
     f"Try `{SUGGESTED_ENCODER}`."
@@ -50,8 +56,11 @@ def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> S
     """
     chosen: dict[str, Any] = {}
     if "vectors" in wanted:
-        path = st.text_input("Word vectors", key=f"vectors-{key}", placeholder="A file's path", help=_VECTORS_HELP)
-        chosen["vectors"] = typed_path(path) if path.strip() else None
+        path = st.text_input(
+            "Word vectors", key=f"vectors-{key}", placeholder="A path, or a Hugging Face name", help=_VECTORS_HELP
+        )
+        uses_papers = st.checkbox("Or download NILC's GloVe", key=f"nilc-{key}", help=_PAPER_HELP)
+        chosen["vectors"] = typed_path(path) if path.strip() else Path(PAPER_VECTORS) if uses_papers else None
     if "encoder" in wanted:
         name = st.text_input("Encoder", key=f"encoder-{key}", placeholder="A Hugging Face model", help=_ENCODER_HELP)
         chosen["encoder"] = str(typed_path(name)) if name.strip().startswith(("~", '"', "'")) else name.strip()
@@ -59,7 +68,7 @@ def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> S
         chosen["threshold"] = st.slider("WMD threshold", 0.0, 2.0, THRESHOLD, 0.05, key=f"threshold-{key}")
     if "lemmatiser" in wanted:
         backends = [Backend.SIMPLEMMA, Backend.STANZA]
-        chosen["lemmatiser"] = st.radio("Lemmas", backends, horizontal=True, key=f"lemmas-{key}")
+        chosen["lemmatiser"] = st.radio("Lemmas", backends, horizontal=True, key=f"lemmas-{key}", help=_LEMMAS_HELP)
     return Settings(**chosen)
 
 
@@ -107,5 +116,5 @@ class MethodChoice:
 
     def aligner(self, language: str, settings: Settings | None = None) -> Aligner:
         """Return the aligner, with the chosen settings or with these, which add to them."""
-        with st.spinner("Loading the aligner…"):
+        with st.spinner("Loading the aligner, and downloading any vectors that it lacks…"):
             return make_aligner(language, self.method, settings or self.settings)

@@ -55,7 +55,7 @@ def test_a_file_can_be_aligned_in_place(semalign, tmp_path):
         ("score alignments --gold in.amr --pred in.amr", 1, "no alignments"),
         ("align in.amr --lang xx", 2, "Unknown language"),
         ("align in.amr", 2, "--lang"),
-        ("align in.amr --lang pt --method wmd", 1, "needs word vectors"),
+        ("align in.amr --lang en --method wmd", 1, "needs word vectors"),
         ("align in.amr --lang pt --threshold 1", 2, "does not use --threshold"),
     ],
 )

@@ -1,7 +1,7 @@
 """Choose an aligner by name. Each is imported only when it is chosen."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -19,10 +19,11 @@ if TYPE_CHECKING:
     from semalign_core.text.vectors import WordVectors
 
 THRESHOLD = 1.5  # the paper's
+PAPER_LANGUAGE, PAPER_VECTORS = "pt", "nilc-nlp/glove-100d"
 HOW_TO_GET_VECTORS = (
-    "The WMD method needs word vectors. Give a file (--vectors, or Word vectors in the app); "
-    "the paper's is NILC's 100-dimension GloVe, from "
-    f"nilc.icmc.usp.br/embeddings. Or name an encoder to derive them from (--encoder), such as {SUGGESTED_ENCODER}"
+    "The WMD method needs word vectors. Give a file, a folder or a name on Hugging Face (--vectors, or Word vectors in "
+    f"the app); the paper's, for Portuguese, are NILC's {PAPER_VECTORS}. "
+    f"Or name an encoder to derive them from (--encoder), such as {SUGGESTED_ENCODER}"
 )
 
 
@@ -83,6 +84,8 @@ def make_aligner(language: str, method: Method = Method.SEMALIGN, settings: Sett
     lemmatiser = LEMMATISERS[settings.lemmatiser](loaded)
     if method == Method.STATISTICAL:
         return StatisticalAligner(lemmatiser)
+    if method == Method.WMD and loaded.code == PAPER_LANGUAGE and not settings.vectors and not settings.encoder:
+        settings = replace(settings, vectors=Path(PAPER_VECTORS))
     vectors = _vectors(settings, loaded)
     if method == Method.RULES:
         return RuleAligner(lemmatiser, vectors)
@@ -93,7 +96,7 @@ def make_aligner(language: str, method: Method = Method.SEMALIGN, settings: Sett
 
 def aligner_maker(language: str, method: Method, settings: Settings) -> Callable[[], Aligner] | None:
     """Return what makes this aligner in another process, or None where its models are too large to load once a core."""
-    is_large = settings.vectors or settings.encoder or settings.lemmatiser is Backend.STANZA
+    is_large = method == Method.WMD or settings.vectors or settings.encoder or settings.lemmatiser is Backend.STANZA
     return None if is_large else partial(make_aligner, language, method, settings)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from semalign_core.align import Aligner, Backend, Method, Settings, make_aligner
+from semalign_core.align.methods import PAPER_VECTORS
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import Format, choose_format
 from semalign_core.parallel import default_processes
@@ -44,12 +45,20 @@ LeamrFiles = Annotated[
 
 ColumnLanguage = Annotated[str, typer.Option("--lang", help="Chooses between columns such as sbn_en and sbn_zh.")]
 MethodName = Annotated[Method, typer.Option("--method", case_sensitive=False, help="The aligner.")]
-Vectors = Annotated[Path | None, typer.Option(help="Word vectors in a file that gensim reads, for wmd and rules.")]
+Vectors = Annotated[
+    Path | None,
+    typer.Option(
+        help="Word vectors for wmd and rules: a file, a folder or a Hugging Face name. "
+        f"For Portuguese, wmd downloads {PAPER_VECTORS} by default."
+    ),
+]
 EncoderName = Annotated[
     str, typer.Option("--encoder", help="A Hugging Face encoder, by name or folder (neural extra).")
 ]
 Threshold = Annotated[float, typer.Option(min=0, help="The distance below which wmd links a word.")]
-Lemmatiser = Annotated[Backend, typer.Option(help="Tokens and lemmas for wmd, rules and statistical.")]
+Lemmatiser = Annotated[
+    Backend, typer.Option(help="Tokens and lemmas for wmd, rules and statistical; stanza downloads its models.")
+]
 Processes = Annotated[int, typer.Option(min=1, help="How many share a large input; by default one a core, up to 8.")]
 CORES = default_processes()
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with shares from 0 to 1.")]

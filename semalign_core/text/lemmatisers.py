@@ -1,5 +1,7 @@
 """Tokens and lemmas for the paper's method and its baselines, from a back end chosen by name."""
 
+import logging
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -53,17 +55,31 @@ class StanzaLemmatiser(Lemmatiser):
         return self._pipeline(("tokenize", "pos", "lemma"), tokenize_pretokenized=True)
 
     def _pipeline(self, steps: tuple[str, ...], **settings: bool) -> Any:
-        """Build a pipeline of those steps that the language has, from models already downloaded."""
-        stanza, code = import_extra("stanza", "stanza"), self.language.code
-        folder = stanza.resources.common.DEFAULT_MODEL_DIR
-        try:
-            listed = stanza.resources.common.load_resources_json(folder)
-            available = listed[listed[code].get("alias", code)]
+        """Build a pipeline of those steps that the language has. Only models that are missing cause a download."""
+        stanza, code, name = import_extra("stanza", "stanza"), self.language.code, self.language.name
+        common = stanza.resources.common
+        folder = common.DEFAULT_MODEL_DIR
+
+        def built(download_method: str | None) -> Any:
+            available = common.get_language_resources(common.load_resources_json(folder), code) or {}
+            if not all(step in available for step in steps if step != "mwt"):
+                raise FileNotFoundError("it lists none for this language")
             processors = ",".join(step for step in steps if step in available)
-            return stanza.Pipeline(code, folder, processors=processors, download_method=None, verbose=False, **settings)
-        except (FileNotFoundError, KeyError):
-            command = f"python -c \"import stanza; stanza.download('{code}')\""
-            raise SemAlignError(f"Stanza has no {self.language.name} models in {folder}; run: {command}") from None
+            return stanza.Pipeline(
+                code, folder, processors=processors, download_method=download_method, verbose=False, **settings
+            )
+
+        with suppress(FileNotFoundError):
+            return built(None)
+        logging.getLogger(__name__).warning(f"Downloading Stanza's {name} models ({', '.join(steps)}) to {folder}")
+        try:
+            common.download_resources_json(folder, common.DEFAULT_RESOURCES_URL)
+            return built("reuse_resources")
+        except Exception as error:  # Stanza passes on the errors of several HTTP libraries, which have no common base
+            cause = " ".join(str(error).split())[:200]
+            raise SemAlignError(
+                f"Cannot download Stanza's {name} models ({cause}). simplemma needs no download"
+            ) from None
 
 
 LEMMATISERS = {kind.name: kind for kind in (Lemmatiser, StanzaLemmatiser)}

@@ -1,5 +1,6 @@
-"""Distances between words, from an encoder or from any kind of vector file that gensim reads."""
+"""Distances between words, from an encoder, from any kind of vector file that gensim reads, or from NILC's layout."""
 
+import logging
 import pickle
 import re
 import zlib
@@ -17,12 +18,30 @@ from semalign_core.wording import counted
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _ARRAY_PARTS = ("_reconstruct", "ndarray", "dtype", "scalar", "_frombuffer")
+_MATRIX, _VOCABULARY = "embeddings.safetensors", "vocab.txt"  # as NILC publishes vectors on Hugging Face
+_HUB_NAME = re.compile(r"\w[\w-]*/\w[\w-]*", re.ASCII)
 
 
 def read_vectors(path: Path) -> Any:
-    """Read word2vec (text or binary), GloVe, fastText or gensim's own format, compressed or not."""
+    """Read word2vec (text or binary), GloVe, fastText or gensim's own format, compressed or not.
+
+    Vectors in NILC's layout are given by their folder, by either of its files, or by their name on Hugging Face.
+    """
     import_extra("gensim", "vectors")
     try:
+        if is_hub_name(path):
+            path = _downloaded(path.as_posix())
+        if (
+            path.is_dir()
+            or path.suffix == ".safetensors"
+            or (path.name == _VOCABULARY and (path.parent / _MATRIX).exists())
+        ):
+            matrix = path if path.suffix == ".safetensors" else (path if path.is_dir() else path.parent) / _MATRIX
+            if not matrix.is_file() or not matrix.with_name(_VOCABULARY).is_file():
+                raise SemAlignError(
+                    f"These vectors need both {_MATRIX} and {_VOCABULARY} in one folder", file=str(path)
+                )
+            return _read_matrix(matrix.absolute(), matrix.stat().st_mtime_ns)
         changed_at = path.stat().st_mtime_ns
         return _read(path.resolve(), changed_at)
     except OSError as error:
@@ -30,6 +49,61 @@ def read_vectors(path: Path) -> Any:
     except (ValueError, EOFError, IndexError, TypeError, AttributeError, pickle.UnpicklingError, zlib.error) as error:
         message = f"These are not word vectors that gensim reads ({str(error)[:100]})"
         raise SemAlignError(message, file=str(path)) from None
+
+
+def is_hub_name(path: Path) -> bool:
+    """Return whether this is a name such as nilc-nlp/glove-100d, and no path in a folder that is here."""
+    return bool(_HUB_NAME.fullmatch(path.as_posix())) and not path.parent.exists()
+
+
+def _downloaded(name: str) -> Path:
+    """Return the folder of a repository's vectors in Hugging Face's cache, and say so if they must be fetched first."""
+    hub = import_extra("huggingface_hub", "vectors")
+    files = [hub.try_to_load_from_cache(name, file) for file in (_VOCABULARY, _MATRIX)]
+    if not all(isinstance(file, str) for file in files):
+        logging.getLogger(__name__).warning(
+            f"Downloading the word vectors {name} from Hugging Face to {hub.constants.HF_HUB_CACHE}"
+        )
+        try:
+            files = [hub.hf_hub_download(name, file) for file in (_VOCABULARY, _MATRIX)]
+        except (
+            Exception
+        ) as error:  # the errors of its HTTP library, which changes with its version, have no common base
+            cause = " ".join(str(error).split())[:200]
+            raise SemAlignError(
+                f"Cannot download the word vectors {name} ({cause}). Give the folder or file of a copy instead"
+            ) from None
+    return Path(files[-1]).parent
+
+
+@lru_cache(maxsize=1)
+def _read_matrix(path: Path, _changed_at: int) -> Any:
+    """Read a matrix with a row for each line of the vocabulary beside it."""
+    import numpy as np
+
+    safetensors, vocabulary = import_extra("safetensors", "vectors"), path.with_name(_VOCABULARY)
+    try:
+        rows = import_extra("safetensors.numpy", "vectors").load_file(path).get("embeddings")
+    except safetensors.SafetensorError as error:
+        raise ValueError(str(error)) from None
+    # Only a line feed ends a word: a corpus's words may hold what `splitlines` would also cut at.
+    words = vocabulary.read_bytes().decode("utf-8-sig", "replace").removesuffix("\n").split("\n")
+    if rows is None or rows.ndim != 2 or not np.isfinite(rows).all():
+        raise SemAlignError("It has no matrix of numbers named embeddings", file=str(path))
+    if len(words) != len(rows):
+        message = f"It has {counted(len(words), 'word')}, but {path.name} has {counted(len(rows), 'vector')}"
+        raise SemAlignError(message, file=str(vocabulary))
+    return _keyed([normalise(word.removesuffix("\r")) for word in words], rows.astype(np.float32, copy=False))
+
+
+def _keyed(words: list[str], rows: Any) -> Any:
+    """Return gensim's vectors over these rows, without a copy. A repeated word has its first row."""
+    from gensim.models import KeyedVectors
+
+    vectors = KeyedVectors(rows.shape[1])
+    vectors.vectors, vectors.index_to_key = rows, words
+    vectors.key_to_index = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
+    return vectors
 
 
 @lru_cache(maxsize=1)
@@ -53,9 +127,7 @@ def _read(path: Path, _changed_at: int) -> Any:
     with utils.open(path, "rb") as file, blaming(path):
         # word2vec cuts long words in the middle of a character.
         words, rows = _read_text(decode_lines(iter(partial(file.read, 2**16), b""), errors="replace"))
-    vectors = KeyedVectors(rows.shape[1])
-    vectors.vectors, vectors.index_to_key, vectors.key_to_index = rows, list(words), words
-    return vectors
+    return _keyed(list(words), rows)
 
 
 def _read_text(lines: Iterable[str]) -> tuple[dict[str, int], Any]:

@@ -49,7 +49,7 @@ def test_wmd_is_between_words_not_letters(vector_file):
 
 def test_wmd_without_vectors_says_how_to_get_them():
     with pytest.raises(SemAlignError, match=r"--vectors.*NILC.*--encoder"):
-        make_aligner("pt", Method.WMD)
+        make_aligner("en", Method.WMD)
 
 
 @pytest.mark.parametrize("name", ["text.txt", "no-header.txt", "binary.bin", "text.txt.gz", "saved.kv", "split.kv"])

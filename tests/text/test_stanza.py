@@ -1,6 +1,7 @@
-"""The Stanza back end, on tiny models that the real library trains here; its published ones are not downloaded."""
+"""The Stanza back end, on tiny models that the real library trains here and downloads from this machine."""
 
 import json
+from hashlib import md5
 
 import pytest
 
@@ -8,6 +9,7 @@ from semalign_core.align.corpus import align
 from semalign_core.align.methods import Backend, Method, Settings, make_aligner
 from semalign_core.errors import SemAlignError
 from tests.support import need, read, spell
+from tests.text.file_server import serving
 
 TEXT = "Ela viu o rio do vale."
 ENDS = "0010001010001003000012"  # 1 ends a token, 2 a sentence, 3 a token of several words
@@ -31,14 +33,16 @@ def treebank():
 
 
 @pytest.fixture
-def models(tmp_path, monkeypatch):
+def server(tmp_path, monkeypatch):
     stanza = need("stanza")
-    monkeypatch.setattr(stanza.resources.common, "DEFAULT_MODEL_DIR", str(tmp_path))
     monkeypatch.chdir(tmp_path)
-    return tmp_path
+    with serving(tmp_path) as server:
+        monkeypatch.setattr(stanza.resources.common, "DEFAULT_MODEL_DIR", str(tmp_path / "downloaded"))
+        monkeypatch.setattr(stanza.resources.common, "DEFAULT_RESOURCES_URL", server.url)
+        yield server
 
 
-def train(folder):
+def train(folder, url):
     from stanza.models import lemmatizer, mwt_expander, tagger, tokenizer
 
     files = {"text": f"{TEXT}\n\n" * 8, "ends": f"{ENDS}\n\n" * 8, "bank.conllu": treebank(), "mwt.json": "[]"}
@@ -65,8 +69,17 @@ def train(folder):
     }
     for step, (model, flags) in zip(STEPS, settings.items(), strict=True):
         model.main(f"{flags} --shorthand pt_tiny --save_dir pt/{step} --save_name tiny.pt --cpu".split())
-    listed = {step: {"tiny": {}} for step in STEPS} | {"packages": {"default": dict.fromkeys(STEPS, "tiny")}}
-    (folder / "resources.json").write_text(json.dumps({"pt": listed}))
+    listed = {
+        step: {"tiny": {"md5": md5((folder / "pt" / step / "tiny.pt").read_bytes()).hexdigest()}} for step in STEPS
+    }
+    listed["packages"] = {"default": dict.fromkeys(STEPS, "tiny")}
+    publish(folder, {"pt": listed, "url": url + "/{lang}/{filename}"})
+
+
+def publish(folder, resources):
+    from stanza.resources.common import DEFAULT_RESOURCES_VERSION
+
+    (folder / f"resources_{DEFAULT_RESOURCES_VERSION}.json").write_text(json.dumps(resources), "utf-8")
 
 
 def aligned(text):
@@ -74,16 +87,23 @@ def aligned(text):
 
 
 @pytest.mark.slow
-def test_tokens_and_lemmas_come_from_stanza(models):
-    train(models)
+def test_tokens_and_lemmas_come_from_stanza_whose_models_are_downloaded_once(server, tmp_path, caplog):
+    train(tmp_path, server.url)
     graph = "(a / avistar-01 :ARG1 (r / rio))"
     untokenised, tokenised = aligned(f"# ::snt {TEXT}\n{graph}\n# ::tok viu rio do vale\n{graph}")
     assert untokenised.sentence.words == [word for word, _ in WORDS]
     assert tokenised.sentence.words == ["viu", "rio", "do", "vale"]
     assert spell(untokenised) == spell(tokenised) == ["viu=avistar-01", "rio=rio"]
     assert tokenised.layer().tags == (("lemmas", "stanza"),)
+    assert "Downloading Stanza's Portuguese models" in caplog.text
+    assert {f"/pt/{step}/tiny.pt" for step in STEPS} <= {*server.asked}
+    server.asked.clear()
+    assert aligned(f"# ::snt {TEXT}\n{graph}") and not server.asked
 
 
-def test_missing_models_give_the_command_that_fetches_them(models):
-    with pytest.raises(SemAlignError, match=r"stanza\.download\('pt'\)"):
+def test_a_failed_download_names_its_cause(server, tmp_path):
+    with pytest.raises(SemAlignError, match=r"Cannot download Stanza's Portuguese models \(404"):
+        aligned("# ::snt Oi\n(o / oi)")
+    publish(tmp_path, {"en": {}})
+    with pytest.raises(SemAlignError, match="lists none for this language"):
         aligned("# ::snt Oi\n(o / oi)")

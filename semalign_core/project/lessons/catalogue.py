@@ -176,7 +176,8 @@ class Lessons:
         """Store the class's vectors if they load. Settings with neither a file nor an encoder clear them."""
         if settings.vectors or settings.encoder:
             make_aligner(language, Method.WMD, settings)
-        path = str(settings.vectors.resolve()) if settings.vectors else ""
+        given = settings.vectors
+        path = "" if not given else str(given.resolve() if given.exists() else given)  # else a name on Hugging Face
         self._store.set_setting(f"learn-vectors-{language}", json.dumps([path, settings.encoder]))
 
     def _check_title(self, key: str, title: str) -> None:
