@@ -7,12 +7,12 @@ from functools import partial
 from typing import NamedTuple
 
 from semalign_core.check.coverage import Coverage, Tally
-from semalign_core.check.lexicon import Lexicon
+from semalign_core.check.lexicon import Lexicon, sense_number, stem_of
 from semalign_core.check.rules import Finding, Rule, check_record
 from semalign_core.errors import SemAlignError
 from semalign_core.formats import Piece
 from semalign_core.formats.penman import read_graph
-from semalign_core.model import AnyRecord, BadRecord, Record, Sentence
+from semalign_core.model import EMPTY_GRAPH, AnyRecord, BadRecord, Record, Sentence
 from semalign_core.parallel import batched, mapped
 from semalign_core.spool import Spool
 from semalign_core.wording import counted
@@ -68,7 +68,7 @@ class Report:
             _, _, line, _, [first] = self._flagged[0]
             raise SemAlignError(f"No record can be read. The first is at line {line}: {first.message}")
         self._coverage = Coverage() if everything else Coverage.of(tally, lexicon)
-        self.notes = [*self._coverage.notes, *_unused(lexicon, tally)]
+        self.notes = [*self._coverage.notes, *_unchecked(lexicon, tally)]
 
     def __iter__(self) -> Iterator[Fault]:
         for label, number, line, document, findings in self._flagged:
@@ -88,8 +88,10 @@ class Report:
         return f"{counted(rules.total(), 'finding')} in {records:,} of {counted(self.records, 'record')}: {each}"
 
 
-def _unused(lexicon: Lexicon, tally: Tally) -> Iterator[str]:
-    is_drs = "box" in tally.concepts and any(concept.endswith(".n.01") for concept in tally.concepts)
+def _unchecked(lexicon: Lexicon, tally: Tally) -> Iterator[str]:
+    if empty := tally.concepts[EMPTY_GRAPH.root.label]:
+        yield f"There is no graph yet for {counted(empty, 'sentence')}."
+    is_drs = any(stem_of(concept) != concept and not sense_number(concept) for concept in tally.concepts)
     if lexicon and not (lexicon.has_synsets if is_drs else lexicon.has_frames):
         yield f"Senses were not checked: these graphs need {'WordNet' if is_drs else 'frames'}."
 

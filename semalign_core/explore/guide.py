@@ -64,11 +64,11 @@ class Guide:
     # Explaining
 
     def cards(self, record: Record) -> dict[str, Card]:
-        """Return a card for each concept, by its variable. A DRS's boxes have none."""
+        """Return a card for each concept, by its variable. A DRS's boxes have none, nor has an empty graph."""
         graph, inventory = record.graph, inventory_of(record)
         cards = {}
         for variable, roles in roles_by_concept(graph).items():
-            if not graph.is_drg or graph.node[variable].label != graph.root.label:
+            if not (graph.is_drg or graph.is_empty) or graph.node[variable].label != graph.root.label:
                 here: dict[str, list[str]] = {}
                 for role, edge in roles:
                     filler = edge.source if is_inverse(edge.role) else edge.target

@@ -10,7 +10,7 @@ from semalign_core.check import Tally
 from semalign_core.check.rules import argument_of
 from semalign_core.explore.columns import Ints
 from semalign_core.explore.index import Index
-from semalign_core.model import NodeKind
+from semalign_core.model import EMPTY_GRAPH, NodeKind
 
 _EXAMPLES = 2  # one may be the sentence that is on the screen
 
@@ -25,6 +25,7 @@ class Usage:
         title, is_concept = index.nodes["title"], index.is_kind(NodeKind.CONCEPT)
         counts = np.bincount(title[is_concept & index.alignable], minlength=len(self._titles)).tolist()
         self.concepts = Counter({name: count for name, count in zip(self._titles, counts, strict=True) if count})
+        del self.concepts[EMPTY_GRAPH.root.label]
 
         # The edges, as rows of the nodes, in the order of the concepts that they belong to.
         edges = np.flatnonzero(index.nodes.where("role", bool))
