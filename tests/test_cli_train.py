@@ -23,3 +23,13 @@ def test_training_needs_peoples_links_and_never_replaces_them(semalign, tmp_path
         assert (refused.returncode, "nothing to learn from" in refused.stderr) == (1, True)
     assert semalign("train aligner in.amr --lang pt -o in.amr").returncode == 2
     assert not (tmp_path / "model.json").exists()
+
+
+def test_one_sentence_gives_a_model_but_no_cross_validated_figure(semalign, tmp_path):
+    (tmp_path / "one.umr").write_text(basque.corpus(1, linked=1), "utf-8")
+    (tmp_path / "own.toml").write_text('code = "eus"\nname = "Euskara"', "utf-8")
+    run = semalign("train aligner one.umr --lang own.toml -o model.json")
+    assert run.stdout.splitlines()[2].split() == ["Trained,", "cross-validated", "-"]
+    assert "aligner|lang:eu|" in run.stdout
+    assert "say little" in run.stderr
+    assert semalign("align one.umr --lang eu --model model.json").returncode == 0

@@ -10,9 +10,11 @@ from semalign_core.align import load_convention
 from semalign_core.cli import options
 from semalign_core.cli.terminal import Source, aligned_table, keep_apart, progress_bar, warn, write_output
 from semalign_core.errors import blaming
-from semalign_core.text import load_language
+from semalign_core.text import code_of, load_language
 from semalign_core.version import VERSION
 from semalign_core.wording import counted
+
+_ENOUGH_SENTENCES = 10
 
 
 def aligner(
@@ -38,9 +40,7 @@ def aligner(
         training = train(source, load_language(lang), chosen)
     training.model.save(output)
     name = training.model.convention.name
-    signature = (
-        f"aligner|lang:{training.model.language}|convention:{name}|sentences:{training.sentences}|semalign:{VERSION}"
-    )
+    signature = f"aligner|lang:{code_of(lang)}|convention:{name}|sentences:{training.sentences}|semalign:{VERSION}"
     if as_json:
         figures = {"f1": training.f1, "untrained_f1": training.untrained_f1, "sentences": training.sentences}
         write_output(
@@ -50,7 +50,9 @@ def aligner(
         rows = [
             ["Aligner", "Span F1"],
             ["Untrained", f"{100 * training.untrained_f1:.1f}"],
-            ["Trained, cross-validated", f"{100 * training.f1:.1f}"],
+            ["Trained, cross-validated", f"{100 * training.f1:.1f}" if training.sentences > 1 else "-"],
         ]
         write_output([aligned_table(rows), signature, "\n"], None)
+    if training.sentences < _ENOUGH_SENTENCES:
+        warn(f"Fewer than {_ENOUGH_SENTENCES} sentences say little about how the model will do on others")
     warn(f"Wrote {output}, fitted on {counted(training.sentences, 'sentence')} in the convention {name}")
