@@ -21,7 +21,7 @@ from semalign_core.limits import MAX_WHOLE_FILE_MEGABYTES
 
 _WORDNET_FILE = re.compile(r"(index|data)\.(noun|verb|adj|adv)")
 _PARTS_OF_SPEECH = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
-_INDEX_LINE = re.compile(r"^(\S+) [nvar] .*?((?: [0-9]{8})+)\s*?$", re.MULTILINE)
+_INDEX_LINE = re.compile(r"^(\S{1,200}) [nvar] ([1-9][0-9]?) (.*)", re.MULTILINE)  # a lemma and its number of senses
 _DATA_LINE = re.compile(r"^([0-9]{8}) [^|\n]*\| ?(.*)$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"""<(roleset|role|text)(?=[\s/>])((?:"[^"]{0,2000}+"|'[^'<]*+'|[^<>])*+)>([^<]*+)""")
@@ -91,13 +91,13 @@ def _frames(xml: str) -> Iterator[Sense]:
 
 
 def _synsets(index: str, data: str, letter: str) -> Iterator[Sense]:
-    """Yield a part of speech's senses. The index lists each lemma's synsets in the order of their numbers."""
+    """Yield a part of speech's senses. A line of the index ends with its synsets, in the order of their numbers."""
     glosses = {}
     for offset, text in _DATA_LINE.findall(data):
         gloss, _, examples = text.partition('; "')
         glosses[offset] = gloss.strip()[:_LONGEST_TEXT], examples.partition('"')[0][:_LONGEST_TEXT]
-    for lemma, offsets in _INDEX_LINE.findall(index):
-        for number, offset in enumerate(offsets.split(), 1):
+    for lemma, count, rest in _INDEX_LINE.findall(index):
+        for number, offset in enumerate(rest.split()[-int(count) :], 1):
             yield Sense(f"{lemma}.{letter}.{number:02}", *glosses.get(offset, ("", "")))
 
 

@@ -381,7 +381,7 @@ def _nearest(typed: str, known: Iterable[str]) -> tuple[str, ...]:
     """Return the labels that differ least from a mistyped one, if any is close."""
     from rapidfuzz.distance import OSA
 
-    distances = {label: OSA.distance(typed.lower(), label.lower()) for label in known}
+    distances = {label: OSA.distance(typed.lower(), label.lower(), score_cutoff=4) for label in known}
     least = min(distances.values())
     is_close = least <= min(len(typed) // 4, 3)
     return tuple(label for label, distance in distances.items() if distance == least and is_close)[:3]
