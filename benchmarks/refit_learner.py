@@ -37,6 +37,7 @@ RULES = {
 # The confidence starts from these. UMR's teams differ most in which words they link, and least in what they leave out.
 DOUBTS = {
     "": {"": -1.5, "odds": 0.15, "a later use": -0.5},
+    "isi": {"name unlinked": 2.6, "entity_type unlinked": 1.3},  # a name's strings have its words
     "umr": {
         "linked": -1.5,
         "unlinked": 0.1,
@@ -50,7 +51,7 @@ DOUBTS = {
 }
 FITTED_SETS = ("en-umr", "cs-umr")  # the other references allow no derivatives
 # The English documents disagree with each other, so their level would mislead on others.
-SHIPPED_LEVELS = ("", "umr", "umr cs")
+SHIPPED_LEVELS = ("", "isi", "umr", "umr cs")
 _PENALTY, _CONFIDENCE_PENALTY = 20.0, 60.0
 _OWN_LEVEL_REPEATS = 3  # which divides the penalty on a corpus's own level by nine
 _LEAST_USES, _LEAST_WEIGHT = 3, 0.03

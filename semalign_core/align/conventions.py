@@ -11,6 +11,7 @@ from semalign_core.align import amr
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.model import Graph, Kind, NodeKind, Record
 from semalign_core.paths import RESOURCES
+from semalign_core.text.iso639 import standard_code
 
 DEFAULT_CONVENTION = "jamr"
 _FOLDER = RESOURCES / "conventions"
@@ -107,7 +108,11 @@ def load_convention(name: str | Path = DEFAULT_CONVENTION) -> Convention:
     >>> load_convention("umr").nodes.constants
     False
     """
-    return _read(Path(name)) if Path(name).suffix == ".toml" else _shipped(str(name).lower())
+    if Path(name).suffix.lower() != ".toml":
+        return _shipped(str(name).lower())
+    own = _read(Path(name))
+    with blaming(name):
+        return msgspec.structs.replace(own, languages={standard_code(tag): own.languages[tag] for tag in own.languages})
 
 
 def natural_convention(record: Record | None) -> Convention:

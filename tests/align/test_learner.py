@@ -14,7 +14,7 @@ from semalign_core.errors import SemAlignError
 from semalign_core.formats.glosses import interlinear
 from semalign_core.model import Alignment, Kind, Layer, runs
 from semalign_core.paths import RESOURCES
-from semalign_core.text import load_language
+from semalign_core.text import choose_language, load_language
 from tests.strategies import records
 from tests.support import read, read_one, spell
 
@@ -82,9 +82,37 @@ def test_a_convention_of_ones_own_is_followed_and_travels_with_its_model(tmp_pat
     assert Model.from_bytes(model.to_bytes()) == model
 
 
+def test_a_copied_convention_proposes_as_its_original_but_for_what_it_changes(tmp_path):
+    text = umr("Pes spí , ale kočka jí .", "(s1c / contrast-91 :ARG1 (s1s / spát-001) :ARG2 (s1j / jíst-001))")
+    record, czech = read_one(text), load_language("cs")
+    rules = (RESOURCES / "conventions" / "umr.toml").read_text("utf-8")
+    (path := tmp_path / "ours.toml").write_text(rules, "utf-8")
+    theirs, ours = (aligner(name, language=czech).align(record).alternatives for name in ("umr", path))
+    assert (ours, ours["s1c"][0].tokens) == (theirs, (3,))
+    path.write_text(rules + "[languages.ces]\nsignal = false", "utf-8")
+    assert aligner(path, language=czech).align(record).alternatives["s1c"][0].tokens == ()
+
+
+def test_a_name_without_a_word_is_no_doubt_where_its_strings_have_the_words():
+    unlinked = aligner("isi").align(read_one(VISIT)).unlinked
+    assert min(unlinked[node] for node in "pncm") > 0.85
+
+
+def test_a_node_that_lost_its_word_to_a_twin_is_a_doubt_but_may_well_have_none():
+    graph = "(a / and :op1 (h / heron :mod (g / grey)) :op2 (i / heron :mod (w / white)))"
+    record = read_one(f"# ::tok grey and white herons\n{graph}")
+    [confidence] = aligner().align(record).unlinked.values()
+    assert 0.4 < confidence < 0.6
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [("gaps", "gapz", "gapz"), ("gaps = true", "gaps = 3", "gaps"), ("[spans]", "[spans", "TOML")],
+    [
+        ("gaps", "gapz", "gapz"),
+        ("gaps = true", "gaps = 3", "gaps"),
+        ("[spans]", "[spans", "TOML"),
+        ("languages.arp", "languages.cz", "ours.toml: .*Czech"),
+    ],
 )
 def test_a_faulty_convention_is_refused_with_the_cause(tmp_path, old, new, cause):
     text = (RESOURCES / "conventions" / "umr.toml").read_text("utf-8")
@@ -125,6 +153,24 @@ def test_gold_that_follows_no_rule_does_not_make_the_aligner_worse():
     training = train(read("".join(noisy)), EN)
     assert training.f1 >= training.untrained_f1
     assert "stoat=stoat" in proposed(sleeping("stoat"), aligner(model=training.model))
+
+
+def test_a_copy_of_the_gold_does_not_raise_the_cross_validated_figure():
+    graph = "(s1w / w{0}-01 :ARG0 (s1a / {1}))"
+    words = ["dozes", "hunts", "swims", "waits", "feeds", "calls"]
+    gold = [
+        umr(f"{animal} {word} often", graph.format("xyz"[n % 3] * (n + 3), animal), f"s1w: {2 + n % 2}-{2 + n % 2}")
+        for n, (animal, word) in enumerate(zip(ANIMALS, words, strict=False))
+    ]
+    assert train(read("".join(gold * 2)), EN).f1 < 0.9
+
+
+def test_a_model_keeps_the_lists_of_the_users_language_file(tmp_path):
+    (path := tmp_path / "own.toml").write_text('code = "en"\n[triggers]\ncontrast = "howbeit"', "utf-8")
+    model = Model.from_bytes(train(sleepers(), choose_language(path)).model.to_bytes())
+    assert aligner(model=model).language is choose_language(path)
+    path.write_text('code = "en"\n[triggers]\ncontrast = "albeit"', "utf-8")
+    assert aligner(model=model, language=choose_language(path)).language is choose_language(path)
 
 
 def test_one_correction_carries_over_and_can_be_taken_back():

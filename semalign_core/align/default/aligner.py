@@ -25,7 +25,7 @@ from semalign_core.align.default.units import find_glossed, find_role_units, fin
 from semalign_core.errors import SemAlignError
 from semalign_core.model import Kind, Layer, Record, in_reading_order
 from semalign_core.paths import RESOURCES
-from semalign_core.text import Language, with_tokens
+from semalign_core.text import Language, code_of, load_language, with_tokens
 from semalign_core.text.encoder import Encoder
 
 _LEAST_SIMILARITY = 0.3
@@ -51,10 +51,13 @@ class DefaultAligner:
         convention: Convention | None = None,
         model: Model | None = None,
     ) -> None:
-        if model and model.language != language.code:
-            raise SemAlignError(f"The model was trained for the language {model.language}, not {language.code}")
+        if model and (code := code_of(model.language)) != language.code:
+            raise SemAlignError(f"The model was trained for the language {code}, not {language.code}")
         if model and convention and convention != model.convention:
-            raise SemAlignError(f"The model was trained for the convention {model.convention.name}, not this one")
+            other = "as it was then" if convention.name == model.convention.name else f"not {convention.name}"
+            raise SemAlignError(f"The model was trained for the convention {model.convention.name}, {other}")
+        if model and language.definition == language.code:  # with no file of the user's, the model's copy serves
+            language = load_language(model.language)
         self.language, self.encoder, self.model = language, encoder, model
         self.convention = model.convention if model else convention
         self.knowledge = knowledge or Knowledge(shipped_weights())
@@ -96,7 +99,7 @@ class DefaultAligner:
 
     def prior(self, convention: Convention) -> Weights:
         """Return the second stage's weights, from which further learning starts."""
-        return (self.model and self.model.weights) or starting_weights(convention.name, self.language.code)
+        return (self.model and self.model.weights) or starting_weights(convention, self.language.code)
 
     def weights(self, convention: Convention) -> Weights:
         """Return the second stage's weights, or none where the search's own links are proposed."""

@@ -10,7 +10,8 @@ from semalign_core.align.default.targets import Category, Target
 from semalign_core.align.default.tokens import Span
 from semalign_core.model import Alignment
 
-_UNLINKED_PRECISION = 0.95  # a node may also have a word that the search never considered
+# A node may have a word that the search never considered, and one that lost its likely word to a rival often has none.
+_LEAST_UNLINKED, _MOST_UNLINKED = 0.45, 0.95
 _REASONS = {
     "same word": "“{words}” spells {concept}",
     "accents": "“{words}” spells {concept}, accents apart",
@@ -85,7 +86,8 @@ def to_alignment(fragment: Fragment, search: Search) -> Alignment:
 def find_unlinked(search: Search) -> dict[str, float]:
     """Return, for each target that is left without a word, the confidence that it has none."""
     unplaced = (target for target in search.targets if not search.places[target.index])
-    return {target.elements[0]: round(_UNLINKED_PRECISION * search.probability(target), 3) for target in unplaced}
+    spread = _MOST_UNLINKED - _LEAST_UNLINKED
+    return {target.elements[0]: round(_LEAST_UNLINKED + spread * search.probability(target), 3) for target in unplaced}
 
 
 def confidence_features(fragment: Fragment, search: Search) -> Features:

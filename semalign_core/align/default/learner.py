@@ -126,6 +126,7 @@ class Learner:
         proposed = sum((example.proposed_kinds for example in examples), Counter[Kind]())
         model = replace(
             start,
+            language=aligner.language.definition,
             weights={name: round(w, 4) for name, w in sorted(weights.items()) if abs(w) >= _LEAST_WEIGHT},
             unwanted_links=start.unwanted_links.union(k for k in proposed if proposed[k] >= _LEAST_UNWANTED) - kinds,
             has_learnt_roles=bool(weights) and (start.has_learnt_roles or with_roles),
@@ -142,7 +143,8 @@ def train(records: Iterable[AnyRecord], language: Language, convention: Conventi
     layers = reference_layers(readable, Authority.UNMARKED)
     linked = [record for record, layer in zip(readable, layers, strict=True) if layer and layer.of_kind(Kind.SUBGRAPH)]
     if not linked:
-        raise SemAlignError("There is nothing to learn from, since no record has links other than SemAlign's proposals")
+        but = " other than SemAlign's proposals" if any(record.layers for record in readable) else ""
+        raise SemAlignError(f"There is nothing to learn from, since no record has links{but}")
     linked = linked[:: 1 + sum(len(record.graph.nodes) for record in linked) // (2 * MOST_NODES_OF_A_FILE)]
     aligner = DefaultAligner(language, convention=convention or recognise_convention(linked, language))
     linked = list(map(aligner.prepare, linked))
@@ -193,12 +195,18 @@ def _answers(choices: Choices, gold: dict[Unit, Words], *, is_partial: bool) -> 
 
 
 def _folds(examples: list[Example], *, by_document: bool) -> list[list[Example]]:
-    """Cut examples into a few runs of neighbouring sentences, or of whole documents where there are enough."""
-    documents: dict[str, list[Example]] = {}
+    """Cut examples into a few runs of neighbouring sentences, or of whole documents where there are enough.
+
+    The copies of a sentence, as in two annotators' files, stay together. Otherwise each would give the other away.
+    """
+    sentences: dict[tuple[str, ...], list[Example]] = {}
     for example in examples:
-        documents.setdefault(example.document, []).append(example)
+        sentences.setdefault(tuple(example.choices.features.search.tokens.forms), []).append(example)
+    documents: dict[str, list[Example]] = {}
+    for copies in sentences.values():
+        documents.setdefault(copies[0].document, []).extend(copies)
     is_varied = max(map(len, documents.values())) <= _LARGEST_DOCUMENT * len(examples)
-    groups = documents.values() if by_document and is_varied else [[example] for example in examples]
+    groups = documents.values() if by_document and is_varied else sentences.values()
     folds: dict[int, list[Example]] = {}
     before = 0
     for group in groups:  # each goes where its middle falls

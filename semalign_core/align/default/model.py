@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 import msgspec
 
-from semalign_core.align.conventions import Convention
+from semalign_core.align.conventions import Convention, convention_names, load_convention
 from semalign_core.errors import SemAlignError, blaming
 from semalign_core.files import write_whole
 from semalign_core.model import Kind
@@ -16,6 +16,7 @@ from semalign_core.paths import RESOURCES
 
 STARTING_WEIGHTS_FILE = RESOURCES / "aligner" / "learner.json"
 _FORMAT, _VERSION = "semalign aligner", 1
+_INSISTENCE = 6.0  # log odds, by which a setting that a user has changed outweighs the habits of shipped gold
 _MOST_BYTES = 100_000_000
 _NOT_A_MODEL = "This is not a model that `semalign train aligner` wrote"
 
@@ -32,6 +33,7 @@ class _Stored(msgspec.Struct):
 class Model:
     """An aligner's language, convention and weights. With no weights, it proposes as the untrained aligner does.
 
+    `language` is a language's `definition`, so it holds what the user's own file said.
     `unwanted_links` are the kinds of link that the convention allows but its gold does without.
     """
 
@@ -96,7 +98,21 @@ def sum_levels(levels: dict[str, dict[str, float]], convention: str, language: s
     return total
 
 
+def starting_weights(convention: Convention, language: str) -> dict[str, float]:
+    """Return the weights that come with the package, for a convention and a language's code.
+
+    A user's own convention has those of the shipped one with the same `nodes`, but for the settings that it changes.
+    """
+    shipped = [convention] if convention.is_shipped else map(load_convention, convention_names())
+    origin = next((one for one in shipped if one.nodes == convention.nodes), None)
+    if origin is None:
+        return _shipped_weights("", language)
+    before, after = (msgspec.structs.asdict(one.takes_words_in(language)) for one in (origin, convention))
+    changed = [f"ruled for {case}" if after[case] else f"none {case}" for case in after if after[case] != before[case]]
+    return _shipped_weights(origin.name, language, *changed)
+
+
 @cache
-def starting_weights(convention: str, language: str) -> dict[str, float]:
-    """Return the weights that come with the package, for a convention's name and a language's code."""
-    return sum_levels(json.loads(STARTING_WEIGHTS_FILE.read_text("utf-8")), convention, language)
+def _shipped_weights(convention: str, language: str, *insisted: str) -> dict[str, float]:
+    weights = sum_levels(json.loads(STARTING_WEIGHTS_FILE.read_text("utf-8")), convention, language)
+    return weights | {name: weights.get(name, 0.0) + _INSISTENCE for name in insisted}
