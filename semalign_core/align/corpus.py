@@ -55,7 +55,7 @@ def with_proposal(
     record: AnyRecord, layer: Layer | None, keeps: Callable[[Layer], bool] = attrgetter("gold")
 ) -> AnyRecord:
     """Return the record with the proposal as its last layer, after those of its own that it `keeps`."""
-    if not isinstance(record, Record) or not layer:
+    if not isinstance(record, Record) or not layer or record.graph.is_empty:
         return record
     return replace(record, layers=(*filter(keeps, record.layers), layer))
 

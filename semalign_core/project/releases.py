@@ -98,6 +98,8 @@ def merge(connection: Connection, item: Any, row: Row) -> Merged:
         note = f"A later file's version was not taken, since it cannot be read: {new.problems[0].message}"
         problems = [(0, message) for message in stored.problems if message != note] + [(0, note)]
         return Merged(label | {"problems": json.dumps(problems)}, ["kept"])
+    if isinstance(new, Record) and new.graph.is_empty and isinstance(old, Record) and not old.graph.is_empty:
+        return Merged(label, ["kept"])  # a bare sentence says nothing about the graph
     outcomes = ["renamed"] if old.id and new.id != old.id else []
     if isinstance(old, Record) and isinstance(new, Record):
         return _merge_readable(item, old, new, row, repairs, outcomes)

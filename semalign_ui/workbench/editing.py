@@ -7,7 +7,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from semalign_core.explore.guide import Completion, Guide
-from semalign_core.model import Decision, NodeKind, Record
+from semalign_core.model import EMPTY_GRAPH, Decision, NodeKind, Record
 from semalign_core.project import Review
 from semalign_core.project.graph_edits import GraphEdit, GraphEditor
 from semalign_core.repair.diff import stem
@@ -41,6 +41,7 @@ class Editing:
         choices: dict[str, Json] = {}
         for choice in self._choices(self._review.record(question.item), question):
             choices.setdefault(choice.label, choice._asdict())
+        choices.pop(EMPTY_GRAPH.root.label, None)
         return {"choices": list(choices.values())[:_MOST_CHOICES]}
 
     def _choices(self, record: Record, question: protocol.Complete) -> Iterator[Completion]:

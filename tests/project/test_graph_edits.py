@@ -88,6 +88,18 @@ def test_a_graph_is_built_from_a_sentence_which_until_then_exports_as_it_came(st
     assert bench.state("1") == (graph, Status.DRAFT, ["boy=lad", "wants=want-01", "go=go-02"])
 
 
+def test_importing_bare_sentences_again_takes_no_graph_away(store):
+    bench = Bench(store, imported(store, "Owls hoot.\nOtters swim.\n"))
+    bench.edit(Add("", "", "swim-01", tokens=(1,)), "2")
+    corpus = imported(store, "Seals dive.\nOwls hoot.\nOtters swim.\n")
+    found = {record.sentence.text: record.graph.root.label for record in read(exported(store, corpus))}
+    assert (corpus.item_count, found["Otters swim."], found["Seals dive."]) == (3, "swim-01", "amr-empty")
+
+    whole = Imports(store).add("umr", read(SENTENCE.format(1, "")), aligner_for("en")).corpus
+    Imports(store).add("umr", read("# :: snt1\nWords: Otters swim\n\n# sentence level graph:\n"), aligner_for("en"))
+    assert exported(store, whole) == SENTENCE.format(1, "")
+
+
 def test_an_edit_applies_once_and_a_stale_tab_is_found_out(store, desk):
     bench = Bench(store, desk.corpus)
     edit, late = bench.message(Add("o", "mod", "wet")), bench.message(Delete("o"))

@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from semalign_core.errors import Problem, SemAlignError
-from semalign_core.formats import corpus, metadata
+from semalign_core.formats import corpus, metadata, umr
 from semalign_core.formats.amr.blocks import Block
 from semalign_core.formats.amr.reader import ROOT_TOKEN, parse_lines
 from semalign_core.formats.codecs import formats_read_by, recognise
@@ -166,6 +166,8 @@ def _as_block(record: AnyRecord) -> Block:
     comments = [(record.line, metadata.comment([("id", record.id)]))]
     if isinstance(record, BadRecord):
         return Block(comments, [], record.id, record.problems[0].message)
+    if record.graph.is_empty and umr.is_umr(record):
+        return Block(comments, [], record.id, "This sentence has no graph yet")
     comments.append((record.line, metadata.comment([("snt", record.sentence.text)])))
     graph = [(record.line, line) for line in record.graph.text.split("\n")]
     return _Converted(comments, graph, record.id, has_document_level=bool(record.umr and ":" in record.umr.document))

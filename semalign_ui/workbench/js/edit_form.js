@@ -4,6 +4,7 @@
 /** @import { Workbench } from "./workbench.js" */
 import { buttonRow } from "./dialogs.js";
 import { element, fill } from "./dom.js";
+import { Refusal } from "./wording.js";
 
 /**
  * What a form is about. `value` is the label that it changes, `proposed` one to start from, and `send` gets the text of each field.
@@ -25,6 +26,8 @@ export class EditForm {
   #states;
   #focused = 0;
   #asked = 0;
+  /** Of the record that the subject is in. */
+  #version = 0;
   #hasMoved = false;
   #isSuggested;
   #list = element("ul", { id: "completions", role: "listbox" });
@@ -50,8 +53,19 @@ export class EditForm {
     );
     this.form.addEventListener("submit", (event) => this.#holdBackIfUnfinished(event));
     bench.dialogs.openForm("Edit the graph", this.form, () => this.#send());
+    // On the window, since the bench lets no key go further while a dialog is open.
+    window.addEventListener("keydown", this.#onKey, true);
     bench.act(() => this.#begin(subject));
   }
+
+  /** @param {KeyboardEvent} event */
+  #onKey = (event) => {
+    if (!this.form.isConnected || !this.bench.dialogs.isOpen) window.removeEventListener("keydown", this.#onKey, true);
+    else if (/^Arrow(Up|Down)$/.test(event.key) && !event.isComposing) {
+      event.preventDefault();
+      this.#move(event.key === "ArrowUp" ? -1 : 1);
+    }
+  };
 
   /** @param {() => Subject} subject */
   #begin(subject) {
@@ -61,6 +75,7 @@ export class EditForm {
       this.bench.dialogs.close();
       throw error;
     }
+    this.#version = this.bench.session.item.version;
     const { title, fields } = this.#subject;
     const value = this.#subject.value ?? this.#subject.proposed;
     this.form.previousElementSibling?.replaceChildren(title);
@@ -79,10 +94,6 @@ export class EditForm {
     input.addEventListener("input", () => {
       this.#states[at].isTyped = true;
       this.#refresh();
-    });
-    input.addEventListener("keyup", (event) => {
-      // The bench stops each press in a dialog, which Streamlit would take for its own shortcut.
-      if (/^Arrow(Up|Down)$/.test(event.key) && !event.isComposing) this.#move(event.key === "ArrowUp" ? -1 : 1);
     });
     input.addEventListener("focus", () => {
       this.#focused = at;
@@ -184,6 +195,9 @@ export class EditForm {
       input.value = (isShown ? input.placeholder : await first()) ?? "";
     }
     const texts = this.inputs.map((input) => input.value.trim().toWellFormed());
+    if (this.bench.session.item.version !== this.#version) {
+      throw new Refusal("Someone has changed this record meanwhile. Look at it, and make your edit again.");
+    }
     if (texts[0] !== this.#subject.value) await this.#subject.send(...texts);
   }
 }
