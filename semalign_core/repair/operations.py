@@ -229,11 +229,12 @@ class _GraphEditor:
         """Return a constant as it is written: in quotes if it is part of a name, or would be misread without them."""
         if not (typed := _tidy(typed)):
             raise SemAlignError("The value is empty")
-        if _STRING.fullmatch(typed) or (typed in ("-", "+") and self.graph.node[parent].label != "name"):
+        is_in_name = self.graph.node[parent].label == "name" and role.startswith(":op")
+        if _STRING.fullmatch(typed) or (typed in ("-", "+") and not is_in_name):
             return typed
         is_string = (is_string and not _NUMBER_OR_SIGN.fullmatch(typed)) or role == ":wiki"
         is_misread = not _SYMBOL.fullmatch(typed) or typed in self.graph.node or _LIKE_A_VARIABLE.fullmatch(typed)
-        return penman.quoted(typed) if is_string or is_misread or self.graph.node[parent].label == "name" else typed
+        return penman.quoted(typed) if is_string or is_misread or is_in_name else typed
 
     def _new_variable(self, label: str) -> str:
         """Return the concept's initial, with a number if that is taken, and in UMR after the sentence's number."""
