@@ -104,7 +104,9 @@ def test_every_edit_by_keys_alone_and_in_a_tab_that_is_behind(store, context, be
         expect_graph(bench, graph)
 
     bench.open("trials")
-    does("q e c r 'arg1 Enter", "(s / sentence-77 :ARG0 (j / judge) :ARG1 (s2 / spy))")
+    does("q r 'arg0 Enter q", "(s / sentence-77 :ARG0 (j / judge) :AGR1 (s2 / spy))")  # no role leads to the root
+    bench.expect_at("spy", "To review")
+    does("n q e c r 'arg1 Enter", "(s / sentence-77 :ARG0 (j / judge) :ARG1 (s2 / spy))")
     does("b 'quant Enter '2 Enter", "(s / sentence-77 :ARG0 (j / judge) :ARG1 (s2 / spy :quant 2))")
     does("ArrowDown m b Enter", "(s / sentence-77 :ARG0 (j / judge :quant 2) :ARG1 (s2 / spy))")
     does("ArrowDown x", "(s / sentence-77 :ARG0 (j / judge) :ARG1 (s2 / spy))")

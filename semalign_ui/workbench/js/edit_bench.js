@@ -23,6 +23,8 @@ export class EditBench extends AlignBench {
   selection = new EditSelection(this.session, this);
   /** The annotator chose to edit. A sentence with no graph opens for editing anyway. */
   #isChosen = false;
+  /** How many presses of the key that switches the mode wait for their turn. */
+  #switches = 0;
   #wasUnfolded = false;
   #allCommands = this.commands;
   #linkingHelp = this.mouseHelp;
@@ -52,8 +54,25 @@ export class EditBench extends AlignBench {
     super.show();
   }
 
+  /** @override @param {string} name */
+  run(name, key = "") {
+    if (name === "editGraph") {
+      this.#switches++;
+      this.#assignKeys();
+    }
+    super.run(name, key);
+  }
+
+  /** A refusal drops the keys that wait. @override @param {string} message */
+  tell(message) {
+    this.#switches = 0;
+    this.#assignKeys();
+    super.tell(message);
+  }
+
   toggleEditing() {
     const { selection } = this;
+    this.#switches = Math.max(this.#switches - 1, 0);
     if (this.session.item.isEmpty) throw new Refusal("There is no graph to link yet. Click the main word.");
     selection.anchors = selection.elements.slice(0, 1);
     this.#isChosen = !selection.isEditing;
@@ -69,7 +88,19 @@ export class EditBench extends AlignBench {
     else if (!this.session.item.isEmpty) this.toggleEditing();
   }
 
-  /** Give the keys their meaning, and have the drawing show every attribute and role that can be edited. @param {boolean} isEditing */
+  /** Give the keys the meaning that they will have in their turn. */
+  #assignKeys() {
+    const isEditing = this.selection.isEditing !== (this.#switches % 2 === 1);
+    /** @param {string} name */
+    const isForEditing = (name, group = "") =>
+      SELECTING.includes(name) || !(["Link", "Doubts"].includes(group) || name === "context");
+    const entries = Object.entries(this.#allCommands);
+    this.commands = Object.fromEntries(
+      entries.filter(([name, { group }]) => (isEditing ? isForEditing(name, group) : group !== "Edit the graph")),
+    );
+  }
+
+  /** While editing, have the drawing show every attribute and role that can be edited. @param {boolean} isEditing */
   #setMode(isEditing) {
     const { selection, graph } = this;
     const { item } = this.session;
@@ -78,10 +109,7 @@ export class EditBench extends AlignBench {
       graph.isUnfolded = isEditing || this.#wasUnfolded;
     }
     selection.isEditing = isEditing;
-    const applies = (/** @type {string} */ name, group = "") =>
-      isEditing ? !["Link", "Doubts"].includes(group) || SELECTING.includes(name) : group !== "Edit the graph";
-    const entries = Object.entries(this.#allCommands).filter(([name, { group }]) => applies(name, group));
-    this.commands = Object.fromEntries(entries.filter(([name]) => !(isEditing && name === "context")));
+    this.#assignKeys();
     this.mouseHelp = isEditing ? MOUSE_HELP : this.#linkingHelp;
     this.root.classList.toggle("editing", isEditing);
     find(this.root, "[data-command=editGraph]").ariaPressed = String(isEditing);

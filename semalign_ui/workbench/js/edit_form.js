@@ -72,8 +72,12 @@ export class EditForm {
     try {
       this.#subject = subject();
     } catch (error) {
-      this.bench.dialogs.close();
-      throw error;
+      if (!(error instanceof Refusal)) throw error;
+      // The dialog stays, or the label that is being typed would be taken for commands.
+      this.form.previousElementSibling?.replaceChildren(error.message);
+      const ok = element("button", { class: "primary" }, "OK");
+      fill(this.form, buttonRow(ok));
+      return ok.focus();
     }
     this.#version = this.bench.session.item.version;
     const { title, fields } = this.#subject;
@@ -178,7 +182,7 @@ export class EditForm {
   /** Enter goes on to a field that is empty and has no words to take a suggestion from. @param {SubmitEvent} event */
   #holdBackIfUnfinished(event) {
     const next = this.inputs[this.#focused + 1];
-    if (!next || next.value || this.#isSuggested) return;
+    if (!this.#subject || !next || next.value || this.#isSuggested) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     next.focus();

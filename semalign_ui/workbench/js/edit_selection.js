@@ -32,6 +32,7 @@ export class EditSelection extends DoubtWalk {
 
   /** The selected node, or the one under the selected role. */
   get part() {
+    if (!this.isEditing) throw new Refusal("Press Q to edit this graph.");
     if (this.item.isEmpty) throw new Refusal("This sentence has no graph yet. Click the main word.");
     return this.#partOf(this.elements[0]) ?? this.item.scene[0];
   }
