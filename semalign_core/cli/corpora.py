@@ -45,6 +45,7 @@ def import_(
         raise typer.BadParameter(f"--method {method} does not use --{min(unused)}")
     with Project(create=True) as project, source.progress("Importing") as advance:
         gold_of = (annotator or project.imports.usual_annotator(corpus)) if gold else ""
+        lang = project.language_for(corpus, lang)
         settings = project.settings_for(corpus, settings, source.first_records(), lang)
         imported = project.imports.add(
             corpus,

@@ -25,6 +25,7 @@ from semalign_core.project.reports import describe_convention
 from semalign_core.project.review import Review
 from semalign_core.project.team.campaign import Team
 from semalign_core.store import Store
+from semalign_core.text import code_of
 
 if TYPE_CHECKING:
     from semalign_core.project.lessons import Lessons
@@ -78,6 +79,12 @@ class Project:
     def bring_back(self, corpus: Corpus) -> None:
         """Restore a removed corpus."""
         corpora.restore_corpus(self._store, corpus)
+
+    def language_for(self, name: str, language: str) -> str:
+        """Return the language of records that go into the corpus of this name: with its lists, if given as a code."""
+        name = corpora.clean_name(name, "corpus")
+        stored = (corpus.language for corpus in corpora.list_corpora(self._store) if corpus.name == name)
+        return next((definition for definition in stored if code_of(definition) == language), language)
 
     def settings_for(self, name: str, settings: Settings, records: Iterable[AnyRecord], language: str) -> Settings:
         """Return the settings with the convention and the model for records that go into the corpus of this name."""

@@ -201,6 +201,7 @@ def graph_import_form(page: Page) -> None:
                 pieces = list(corpus.as_pieces(leamr.attach((piece.read() for piece in pieces), layers)))
             file_name = documents.file_name if documents else ""
             name = name.strip() or stem(file_name) or "Pasted"
+            language = page.project.language_for(name, language)
             settings = replace(choice.settings, convention=convention(), model=model())
             settings = page.project.settings_for(name, settings, (piece.read() for piece in pieces), language)
             aligner = choice.aligner(language, settings)

@@ -219,3 +219,13 @@ def test_a_corpus_keeps_its_language_file_until_it_is_given_an_edited_one(semali
     assert semalign("import sw.amr --corpus c --lang swa").returncode == 0
     assert "lakini" in semalign("export c --what current").stdout
     assert "otter" in load_language(find_corpus(store, "c").language).cues("triggers")
+
+
+def test_records_added_under_the_code_alone_are_aligned_with_the_corpus_lists(semalign, own_file, tmp_path):
+    own_file('code = "sw"\n[triggers]\ncontrast = "hatahivyo"')
+    for name, lang in (("one", "own.toml"), ("two", "sw")):
+        text = f"# ::id {name}\n# ::snt {name} jua mvua hatahivyo baridi\n(c / contrast-01 :ARG1 (j / jua))"
+        (tmp_path / "sw.amr").write_text(text, "utf-8")
+        semalign(f"import sw.amr --corpus c --lang {lang}")
+    exported = read(semalign("export c --what current").stdout)
+    assert [spell(record) for record in exported] == [["jua=jua", "hatahivyo=contrast-01"]] * 2
