@@ -243,7 +243,9 @@ export class Workbench {
     refreshReviewBars(this);
   }
 
+  /** A message about an earlier key does not outlast a decision. */
   decided() {
+    this.part("toast").hidden = true;
     this.gestures.spend();
   }
 
