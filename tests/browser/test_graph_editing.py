@@ -64,14 +64,17 @@ def test_a_flagged_sense_is_fixed_undone_and_redone_across_restarts(store, app, 
     Imports(store).add("trials", read(FLAWED), aligner_for("en"))
     flawed, fixed = (f"(s / sentence-{sense} :ARG0 (j / judge) :AGR1 (s2 / spy))" for sense in ("77", "01"))
     bench.open("trials").press("q")
+    expect(marks := bench.part("#graph .mark.fault")).to_have_count(2)
     bench.node("s").dblclick()
     expect(bench.part("#completions li").first).to_contain_text("sentence-77")  # the finding, beside its fix
     bench.press("ArrowDown", "Enter")
     expect_graph(bench, fixed)
+    expect(marks).to_have_count(1)
     links = bench.links()
     assert "sentenced=sentence-01" in links
     bench.press("z")
     expect_graph(bench, flawed)
+    expect(marks).to_have_count(2)
 
     app.kill()
     app.start()
