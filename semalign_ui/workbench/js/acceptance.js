@@ -108,7 +108,7 @@ class SampleCheck {
     back.disabled = !at;
     const [title, content, buttons] = at < size ? this.#row(at, size) : this.#outcome(size);
     const row = buttonRow(dialogs.closeButton("Cancel"), back, buttons);
-    const sheet = element("div", { class: "sample", tabindex: -1 }, content, row);
+    const sheet = element("div", { class: "sample-check", tabindex: -1 }, content, row);
     dialogs.open(title, sheet);
     sheet.focus();
   }
