@@ -71,7 +71,7 @@ class NameServer(Server):
             case protocol.Below(risk, size):
                 risks = self._names.unread_below(risk)
                 sample = [*map(_sample_data, self._names.sample_of(risks, min(size, _LARGEST_SAMPLE)))]
-                bounds = [upper_bound(wrong, len(sample)) for wrong in range(len(sample) + 1)]
+                bounds = [upper_bound(wrong, len(sample), len(risks)) for wrong in range(len(sample) + 1)]
                 return {"count": len(risks), "expected": sum(risks.values()), "sample": sample, "bounds": bounds}
         return super()._answer_to(question)
 

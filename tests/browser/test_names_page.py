@@ -109,13 +109,15 @@ def test_a_sample_bounds_the_error_rate_of_the_rows_accepted_unseen(store, page,
     page.get_by_role("button", name="Check a sample first").click()
     hold(page, "r")
     expect(page.get_by_text("Row 2 of 30")).to_be_visible()
-    for key in "wwz" + "r" * 28:
-        page.keyboard.press(key)
-    expect(bench.part("#bound")).to_contain_text("at most 14.9%")
+    bench.press(*"wwz", "Escape", "Shift+A")
+    page.get_by_role("button", name="Check a sample first").click()
+    expect(page.get_by_text("Row 3 of 30")).to_be_visible()
+    bench.press(*"r" * 28)
+    expect(bench.part("#bound")).to_contain_text("at most 20.0%")
     page.get_by_role("button", name="Accept 39 rows").click()
     expect(bench.part("#gold")).to_have_text("39 gold")
     found = Counter((row["status"], row["error_bound"][:13]) for row in rows_of(bench.download("Corrected corpus")))
-    assert found == {("accepted", ""): 29, ("accepted unseen", "at most 14.9%"): 10, ("proposed", ""): 1}
+    assert found == {("accepted", ""): 29, ("accepted unseen", "at most 20.0%"): 10, ("proposed", ""): 1}
 
 
 def import_given(store, *rows):

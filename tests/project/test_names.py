@@ -1,6 +1,7 @@
 import uuid
 from collections import Counter
 from dataclasses import replace
+from math import comb
 
 import pytest
 
@@ -9,7 +10,7 @@ from semalign_core.formats.pairs.reader import read_pairs
 from semalign_core.model.decision import Action, Decision, Status
 from semalign_core.names.settings import Settings
 from semalign_core.project.names import rows
-from semalign_core.project.names.error_bound import Checked
+from semalign_core.project.names.error_bound import Checked, upper_bound
 from semalign_core.project.names.exports import Part
 from semalign_core.project.names.imports import Names
 from semalign_core.project.names.review import NameReview
@@ -123,22 +124,62 @@ def test_rows_accepted_unseen_are_gold_but_no_evidence(review):
     assert (review.progress().counts("name").gold, Campaign(review.store, review.corpus).agreement().items) == (0, 0)
 
 
-def test_a_sample_is_always_the_same_and_its_bound_goes_with_the_rows_accepted_unseen(store):
-    lines = (f"Lena swims {n} laps.\t莉娜游了{n}圈。\t{SWIMS.format('Lena')}\n" for n in range(30))
+@pytest.fixture
+def laps(store):
+    lines = (f"Lena swims {n} laps.\t莉娜游了{n}圈。\t{SWIMS.format('Lena')}\n" for n in range(60))
     pairs = read_pairs("".join(["en\tzh\tsbn_en\n", *lines]))
-    review = Review(store, Names(store).add("laps", pairs, Settings()).corpus, "ana")
+    return Review(store, Names(store).add("laps", pairs, Settings()).corpus, "ana")
+
+
+def judged(review):
+    """Return a sample of 20 whose first row is wrong."""
     names = NameReview(review)
-    risks = names.unread_below(0.5)
-    sample = names.sample_of(risks, 10)
-    drawn = [row.item_id for row in sample]
-    assert drawn == [row.item_id for row in names.sample_of(reversed(risks), 10)] != sorted(risks)[:10]
-    checked = [Checked(row.item_id, row.spellings, at > 0) for at, row in enumerate(sample)]
-    checked[1] = checked[1]._replace(spellings=("莉",))  # not what the row has now, so nobody has seen that
-    review.decide_many(names.acceptance_below("b", 0.5, checked))
-    assert review.progress().statuses[Status.FLAGGED] == 1
-    bound = "at most 39.5% of rows with 95% confidence (1 wrong in a random sample of 10 below a risk of 50%)"
-    found = Counter((row["status"], row["error_bound"]) for row in exported(review))
-    assert found == {("accepted", ""): 8, ("accepted unseen", bound): 20, ("proposed", ""): 2}
+    sample = names.sample_of(names.unread_below(0.5), 20)
+    return [Checked(row.item_id, row.spellings, at > 0) for at, row in enumerate(sample)]
+
+
+def test_a_samples_bound_goes_with_the_rows_accepted_unseen_though_the_batch_takes_several_parts(laps, monkeypatch):
+    monkeypatch.setattr("semalign_core.project.decisions._SLICE", 25)
+    monkeypatch.setattr("semalign_core.project.decisions._SECONDS_AT_A_TIME", -1)
+    checked, names = judged(laps), NameReview(laps)
+    assert checked == judged(laps) != sorted(checked)
+    assert [laps.decide_many(names.acceptance_below("b", 0.5, checked)).changed for _ in range(3)] == [25, 50, 60]
+    assert laps.progress().statuses[Status.FLAGGED] == 1
+    bound = (
+        "at most 25.0% of 40 rows accepted unseen, with 95% confidence "
+        "(1 wrong in a random 20 of the 60 rows below a risk of 50%)"
+    )
+    found = Counter((row["status"], row["error_bound"]) for row in exported(laps))
+    assert found == {("accepted", ""): 19, ("accepted unseen", bound): 40, ("proposed", ""): 1}
+
+
+def test_correcting_a_samples_wrong_row_gives_a_new_draw(laps):
+    wrong, *right = judged(laps)
+    spell_as(laps, laps.items([wrong.item_id])[0].label, "娜")
+    assert not {row.item_id for row in right} <= {row.item_id for row in judged(laps)}
+
+
+@pytest.mark.parametrize("change", ["more rows", "another spelling"])
+def test_an_outdated_sample_is_saved_and_accepts_nothing_unseen(laps, change):
+    checked = judged(laps)
+    if change == "more rows":
+        more = f"id\ten\tzh\tsbn_en\nnew\tLena swims.\t莉娜游泳。\t{SWIMS.format('Lena')}\n"
+        Names(laps.store).add("laps", read_pairs(more), Settings())
+    else:
+        checked[1] = checked[1]._replace(spellings=("莉",))
+    laps.decide_many(NameReview(laps).acceptance_below("b", 0.5, checked))
+    statuses = Counter(laps.progress().statuses)
+    assert [statuses[status] for status in (Status.FLAGGED, Status.UNSEEN)] == [1, 0]
+    assert statuses[Status.ACCEPTED] == (19 if change == "more rows" else 18)
+
+
+@pytest.mark.parametrize(("size", "total"), [(30, 31), (30, 40), (60, 188), (60, 1000)])
+def test_the_bound_holds_for_the_unseen_rows_in_95_samples_of_100(size, total):
+    bounds = [upper_bound(found, size, total) for found in range(size + 1)]
+    for wrong in range(total + 1):
+        too_low = (found for found, bound in enumerate(bounds) if (wrong - found) / (total - size) > bound)
+        samples = sum(comb(wrong, found) * comb(total - wrong, size - found) for found in too_low)
+        assert samples / comb(total, size) <= 0.05
 
 
 def test_earlier_decisions_teach_new_proposals_unless_the_corpus_is_shared(review):

@@ -1,10 +1,14 @@
 """The upper bound that a random sample puts on the error rate of rows accepted unseen, and the note that records it."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from scipy.special import betaincinv
+import numpy as np
+from scipy.special import gammaln
+
+from semalign_core.wording import counted
 
 CONFIDENCE = 0.95
 _LEAD_IN = ". Error rate: "
@@ -18,33 +22,46 @@ class Checked(NamedTuple):
     is_right: bool
 
 
-def upper_bound(wrong: int, size: int) -> float:
-    """Return the one-sided Clopper–Pearson bound on the share of wrong rows, rounded up to a tenth of a percent.
+def upper_bound(wrong: int, size: int, total: int) -> float:
+    """Return the bound on the share of wrong rows outside a sample of `size` in `total`, rounded up to 0.1%.
 
-    >>> upper_bound(0, 60), upper_bound(2, 100), upper_bound(3, 3)
-    (0.049, 0.062, 1.0)
+    It is exact and one-sided: the most wrong rows that the hypergeometric distribution does not reject. Clopper and
+    Pearson's is its limit for a large total, but is too low for the rows that a small one has left over.
+
+    >>> upper_bound(0, 60, 10**6), upper_bound(2, 100, 10**6), upper_bound(0, 60, 200), upper_bound(3, 3, 9)
+    (0.049, 0.062, 0.058, 1.0)
     """
-    return math.ceil(1000 * betaincinv(wrong + 1, size - wrong, CONFIDENCE)) / 1000 if wrong < size else 1.0
+    drawn, rest = np.arange(wrong + 1), total - size
+
+    def is_rejected(wrong_in_rest: int) -> bool:
+        all_wrong = wrong + wrong_in_rest
+        ways = _log_choose(all_wrong, drawn) + _log_choose(total - all_wrong, size - drawn)
+        return bool(np.exp(ways - _log_choose(total, size)).sum() < 1 - CONFIDENCE)
+
+    return math.ceil(1000 * bisect(range(1, rest + 1), False, key=is_rejected) / rest) / 1000 if rest else 0.0
 
 
-def acceptance_note(risk: float, sample: Sequence[Checked]) -> str:
-    """Return the note of the rows that are accepted unseen, with the bound if a sample was checked."""
-    note, wrong = (
-        f"Accepted unseen, with all rows below a risk of {100 * risk:g}%",
-        sum(not row.is_right for row in sample),
-    )
+def _log_choose(count: int, chosen: Any) -> Any:
+    return gammaln(count + 1) - gammaln(chosen + 1) - gammaln(count - chosen + 1)
+
+
+def acceptance_note(risk: float, sample: Sequence[Checked], total: int) -> str:
+    """Return the note of the rows that are accepted unseen, with the bound if a sample of the `total` was checked."""
+    below = f"rows below a risk of {100 * risk:g}%"
+    note = f"Accepted unseen, with all {below}"
     if not sample:
         return note
+    wrong, size = sum(not row.is_right for row in sample), len(sample)
     return (
-        f"{note}{_LEAD_IN}at most {upper_bound(wrong, len(sample)):.1%} of rows with {CONFIDENCE:.0%} confidence "
-        f"({wrong} wrong in a random sample of {len(sample)} below a risk of {100 * risk:g}%)"
+        f"{note}{_LEAD_IN}at most {upper_bound(wrong, size, total):.1%} of {counted(total - size, 'row')} accepted "
+        f"unseen, with {CONFIDENCE:.0%} confidence ({wrong} wrong in a random {size} of the {total:,} {below})"
     )
 
 
 def bound_in(note: str) -> str:
     """Return what such a note says of the error rate, if anything.
 
-    >>> bound_in(acceptance_note(0.1, [Checked(number, (), True) for number in range(60)]))
-    'at most 4.9% of rows with 95% confidence (0 wrong in a random sample of 60 below a risk of 10%)'
+    >>> bound_in(acceptance_note(0.1, [Checked(number, (), True) for number in range(60)], 200))[:41]
+    'at most 5.8% of 140 rows accepted unseen,'
     """
     return note.partition(_LEAD_IN)[2]

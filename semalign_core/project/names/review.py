@@ -177,8 +177,12 @@ class NameReview:
             return {item_id: 1 - confidence for item_id, confidence in found if confidence > least}
 
     def sample_of(self, item_ids: Iterable[int], size: int) -> list[SampleRow]:
-        """Return some of these rows, drawn at random. Asking again gives the same ones, so a draw cannot be picked."""
-        seed = self._review.corpus.uid
+        """Return some of these rows, drawn at random. The same rows give the same draw, so it cannot be picked.
+
+        Any other rows give a new draw. Otherwise, correcting a sample's wrong rows would leave one with none wrong.
+        """
+        item_ids = sorted(item_ids)
+        seed = sha256(f"{self._review.corpus.uid}:{item_ids}".encode()).hexdigest()
         drawn = heapq.nsmallest(size, item_ids, lambda item_id: sha256(f"{seed}:{item_id}".encode()).digest())
         sample = {}
         for item in self._review.items(drawn) if drawn else ():
@@ -190,9 +194,15 @@ class NameReview:
     def acceptance_below(self, uid: str, risk: float, sample: Sequence[Checked] = ()) -> Batch:
         """Return the batch that accepts, as unseen, each unread row whose risk is lower.
 
-        The rows of a `sample` have been seen, so they are accepted as such, or else flagged.
+        The rows of a `sample` have been seen, so they are accepted as such, or else flagged. If the rows have
+        changed since it was drawn, it says nothing sure of the others, and they are left as they are.
         """
-        note, checked = acceptance_note(risk, sample), {row.item_id: row for row in sample}
+        with self._review.store.reading() as connection:  # a long batch is made anew for each of its parts
+            done = [*connection.scalars(select(decisions.c.item_id).filter_by(batch=uid))]
+        pool, checked = {*done, *self.unread_below(risk)}, {row.item_id: row for row in sample}
+        drawn = [(row.item_id, row.spellings) for row in self.sample_of(pool, len(sample))]
+        is_current = drawn == [(row.item_id, row.spellings) for row in sample]
+        note = acceptance_note(risk, sample, len(pool)) if is_current else ""
 
         def change(_: Connection, held: ItemState) -> Decision | None:
             current = _current(held, held.proposal)
@@ -212,7 +222,7 @@ class NameReview:
                 return Decision("", held.id, Action.ACCEPT, Status.ACCEPTED, links, shown)
             return Decision("", held.id, Action.ACCEPT, Status.UNSEEN, links, shown, note)
 
-        return Batch(uid, [*self.unread_below(risk)], change)
+        return Batch(uid, [*(pool if is_current else pool & checked.keys())], change)
 
     def _occurrences(self, connection: Connection) -> Iterator[Occurrence]:
         review = self._review

@@ -11,6 +11,8 @@ import { counted, plural } from "./wording.js";
 
 const SAMPLE_SIZES = [30, 60, 150, 300];
 let [lastRisk, lastSize] = ["2", 60];
+/** The verdicts that are not yet saved, by row, so that closing the dialog loses none. @type {WeakMap<Workbench, Map<string, Checked>>} */
+const unsaved = new WeakMap();
 
 /** @param {number} share */
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -80,9 +82,6 @@ function expectation(count, expected) {
 
 /** A random sample, shown a row at a time. Nothing is saved until all of it has been judged and the rest is accepted. */
 class SampleCheck {
-  /** @type {Checked[]} */
-  #checked = [];
-
   /**
    * @param {Workbench} bench @param {number} risk
    * @param {{ count: number, expected: number, sample: SampleRow[], bounds: number[] }} found
@@ -91,6 +90,8 @@ class SampleCheck {
     this.bench = bench;
     this.risk = risk;
     this.found = found;
+    this.verdicts = unsaved.get(bench) ?? new Map();
+    unsaved.set(bench, this.verdicts);
     const [{ dialog }, open] = [bench.dialogs, new AbortController()];
     dialog.addEventListener("close", () => open.abort(), { once: true });
     // The bench stops every key at the window while a dialog is open. A held key would judge rows that nobody has read.
@@ -101,10 +102,16 @@ class SampleCheck {
     window.addEventListener("keydown", onKey, { capture: true, signal: open.signal });
   }
 
+  /** The verdicts on the sample's rows, up to the first that has none. @returns {Checked[]} */
+  get #checked() {
+    const verdicts = this.found.sample.map((row) => this.verdicts.get(keyOf(row)));
+    return verdicts.slice(0, [...verdicts, undefined].indexOf(undefined));
+  }
+
   show() {
     const { dialogs } = this.bench;
     const [at, size] = [this.#checked.length, this.found.sample.length];
-    const back = this.#button("Back", "Z", () => this.#checked.pop());
+    const back = this.#button("Back", "Z", () => this.verdicts.delete(keyOf(this.found.sample[at - 1])));
     back.disabled = !at;
     const [title, content, buttons] = at < size ? this.#row(at, size) : this.#outcome(size);
     const row = buttonRow(dialogs.closeButton("Cancel"), back, buttons);
@@ -124,9 +131,10 @@ class SampleCheck {
 
   /** @param {number} at @param {number} size @returns {[string, HTMLElement[], HTMLElement[]]} */
   #row(at, size) {
-    const { item, en, zh, names } = this.found.sample[at];
+    const row = this.found.sample[at];
+    const { item, en, zh, names } = row;
     const spellings = names.map(({ spelling }) => spelling);
-    const verdict = (/** @type {boolean} */ right) => () => this.#checked.push({ item, spellings, right });
+    const verdict = (/** @type {boolean} */ right) => () => this.verdicts.set(keyOf(row), { item, spellings, right });
     const pairs = names.map(({ english, spelling }) =>
       element("li", {}, element("b", {}, english), " → ", chinese(spelling, { class: "spelling" })),
     );
@@ -160,7 +168,7 @@ class SampleCheck {
     const { bench, risk, found } = this;
     const wrong = this.#checked.filter(({ right }) => !right).length;
     const [unseen, accepted] = [found.count - size, found.count - wrong];
-    const bound = `With 95% confidence, at most ${percent(found.bounds[wrong])} of the rows below this risk are wrong.`;
+    const bound = `With 95% confidence, at most ${percent(found.bounds[wrong])} of the other rows are wrong.`;
     const notes = [
       unseen > 0 && `${plural(unseen, "other row")} will be accepted unseen, and exports will carry this bound.`,
       wrong > 0 && `${plural(wrong, "wrong row")} will be flagged, for you to correct.`,
@@ -168,7 +176,9 @@ class SampleCheck {
     const accept = () =>
       bench.dialogs.closeAndAct(async () => {
         const changed = await bench.session.decideMany({ batch: "below", risk, sample: this.#checked });
-        bench.tell(`${plural(changed, "row")} decided. Z undoes.`);
+        this.verdicts.clear();
+        const outdated = "The rows below this risk changed during your check, so those outside the sample were left. ";
+        bench.tell(`${unseen > 0 && changed <= size ? outdated : ""}${plural(changed, "row")} decided. Z undoes.`);
       });
     const content = element(
       "div",
@@ -184,6 +194,9 @@ class SampleCheck {
     ];
   }
 }
+
+/** Return what a verdict is about: a row as it was shown. @param {SampleRow} row */
+const keyOf = (row) => JSON.stringify(row);
 
 /** Return a sentence with these spans marked. @param {string} text @param {(Span | null)[]} spans */
 function marked(text, spans) {
