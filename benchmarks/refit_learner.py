@@ -13,6 +13,7 @@ from collections import Counter
 from benchmarks.references import gold_set, model_labelled_english, reference
 from semalign_core.align import load_convention
 from semalign_core.align.default.aligner import DefaultAligner
+from semalign_core.align.default.choices import CEILING
 from semalign_core.align.default.features import CONFIDENCE, IN_DOCUMENT
 from semalign_core.align.default.learner import Answer, Example, Problem, make_example, validate
 from semalign_core.align.default.model import STARTING_WEIGHTS_FILE, sum_levels
@@ -108,6 +109,7 @@ def fit_all(gold: Corpora) -> Levels:
             verdicts[key] += validate([(corpus, sum_levels(levels, *key))]).verdicts
     doubts = {level: {CONFIDENCE + name: weight for name, weight in DOUBTS[level].items()} for level in DOUBTS}
     choices, confidence = fit_choices(gold), fit_levels(verdicts, doubts, _CONFIDENCE_PENALTY)
+    confidence["umr"][CEILING] = 0.94  # UMR's teams differ so much that no link is 95% sure without their gold
     return {level: choices[level] | confidence[level] for level in SHIPPED_LEVELS}
 
 

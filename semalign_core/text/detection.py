@@ -25,8 +25,12 @@ def likely_language(records: Iterable[AnyRecord]) -> str:
     words = {language: tokenise(text.lower(), language).words for language in languages}
     claims = {lang: [w for w in found if w in lang.words("words", "function")] for lang, found in words.items()}
     if max(map(len, claims.values())) < _ENOUGH:
+        listed = {word for claimed in claims.values() for word in claimed}
         for language in sorted(claims, key=lambda language: -len(claims[language]))[:_ASKED]:
-            claims[language] += (word for word in words[language] if word.isalpha() and _is_known(word, language))
+            foreign = listed - set(claims[language])  # dictionaries hold loans, such as German "the"
+            claims[language] += (
+                w for w in words[language] if w.isalpha() and w not in foreign and _is_known(w, language)
+            )
     claimants = Counter(word for claimed in claims.values() for word in set(claimed))
     hits = Counter({lang: round(100 * sum(1 / claimants[w] for w in claimed)) for lang, claimed in claims.items()})
     (best, most), (_, second) = hits.most_common(2)

@@ -142,6 +142,15 @@ def test_ten_sentences_teach_how_far_a_span_reaches_and_which_nodes_have_none():
     assert proposed(sleeping(ANIMALS[-1]), aligner(model=model)) == ["donkey=donkey", "is sleeping=sleep-01"]
 
 
+def test_no_umr_link_is_sure_before_gold_has_shown_the_projects_habits():
+    record = read_one(sleeping("stoat"))
+    before, after = (
+        max(link.confidence for link in by.align(record).alignments)
+        for by in (aligner("umr"), aligner(model=train(sleepers(), EN).model))
+    )
+    assert before < 0.95 < after
+
+
 def test_gold_that_labels_only_some_nodes_does_not_teach_that_the_others_have_no_word():
     model = train(sleepers("s1s: 3-4"), EN).model
     links = proposed(sleeping(ANIMALS[-1]), aligner(model=model))

@@ -35,4 +35,4 @@ def test_the_menu_says_why_it_leaves_a_layout_without_room_for_links(store, page
     expect(bench.part("#gold")).to_have_text("1 gold")
     page.get_by_role("button", name="Export").click()
     expect(page.get_by_role("radio", name="SBN", exact=True)).to_be_checked()
-    expect(page.get_by_text("came as SBN-BLOCKS, which has no room for the accepted links")).to_be_visible()
+    expect(page.get_by_text("came as SBN-BLOCKS, which has no room for what has been decided")).to_be_visible()

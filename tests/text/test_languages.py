@@ -196,7 +196,13 @@ def test_a_corpus_shows_its_language(code):
 
 
 @pytest.mark.parametrize(
-    ("code", "text"), [("zh", "游泳"), ("ja", "猫は泳がない"), ("es", "El perro y la niña nadan en el río")]
+    ("code", "text"),
+    [
+        ("zh", "游泳"),
+        ("en", "The boy wants to go"),
+        ("ja", "猫は泳がない"),
+        ("es", "El perro y la niña nadan en el río"),
+    ],
 )
 def test_a_sentence_shows_its_language(code, text):
     assert likely_language(read(f"# ::snt {text}\n(x / x)")) == code

@@ -10,6 +10,7 @@ from semalign_core.model import Alternative, runs
 
 Weights = Mapping[str, float]
 Ranking = list[Alternative]  # the chosen span first, and the others by probability
+CEILING = "ceiling"  # the weight that caps a link's confidence while a project's habits are unknown
 _MOST_ALTERNATIVES = 5
 _LEAST_PROBABILITY = 0.004
 _LEAST_TO_WIDEN = 0.1  # widening is the dear part, and matters little for an unlikely anchor
@@ -64,7 +65,7 @@ class Choices:
     def confidence(self, unit: Unit, chosen: Alternative, weights: Weights) -> float:
         """Return how often such a choice was right, in sentences that the weights were not fitted on."""
         odds = exp(min(score(self.features.confidence(unit, *chosen), weights), _MOST_LOG_ODDS))
-        return round(odds / (1 + odds), 3)
+        return round(min(odds / (1 + odds), weights.get(CEILING, 1) if chosen.tokens else 1), 3)
 
     def _odds(self, unit: Unit, anchor: Words, weights: Weights) -> dict[int, float]:
         rows = self.extensions(unit, anchor) if anchor else {}

@@ -18,7 +18,7 @@ from scipy import sparse
 from semalign_core import logit
 from semalign_core.align.conventions import Convention, natural_convention
 from semalign_core.align.default.aligner import DefaultAligner, document_of, make_choices
-from semalign_core.align.default.choices import Choices, Weights
+from semalign_core.align.default.choices import CEILING, Choices, Weights
 from semalign_core.align.default.features import IN_DOCUMENT, WORD_PAIR, Row
 from semalign_core.align.default.matches import Analysis
 from semalign_core.align.default.model import Model
@@ -35,6 +35,7 @@ MOST_NODES, MOST_NODES_OF_A_FILE = 5_000, 20_000  # so that fitting takes second
 _PENALTY, _CONFIDENCE_PENALTY = 1.0, 4.0
 _FOLDS = 3
 _LEAST_WEIGHT = 0.01
+_LEAST_TO_BE_SURE = 10  # gold sentences
 _LEAST_UNWANTED = 5  # proposed links of one kind, of which the gold has none
 Answer = tuple[list[Row], int]  # the features of each option of one choice, and which is right
 
@@ -123,6 +124,8 @@ class Learner:
             weights, result = mixtures(without=None)[best], trials[best]
         if weights:
             weights = _changed(weights, Problem([result.verdicts]).fit([0], prior, _CONFIDENCE_PENALTY), 1)
+            if len(examples) >= _LEAST_TO_BE_SURE:
+                weights.pop(CEILING, None)
         proposed = sum((example.proposed_kinds for example in examples), Counter[Kind]())
         model = replace(
             start,
