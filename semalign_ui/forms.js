@@ -4,14 +4,17 @@
 if (!document.documentElement.dataset.guardsForms) {
   document.documentElement.dataset.guardsForms = "true";
   const DOUBLE_CLICK_MS = 500;
-  let sentAt = -Infinity;
-  window.addEventListener("input", () => (sentAt = -Infinity), true); // a changed form may be sent at once
+  /** @type {{ label: string | null, at: number } | null} */
+  let sent = null;
+  window.addEventListener("input", () => (sent = null), true); // a changed form may be sent at once
   window.addEventListener(
     "click",
     (event) => {
-      if (!(event.target instanceof Element && event.target.closest(".stFormSubmitButton"))) sentAt = -Infinity;
-      else if (event.timeStamp - sentAt > DOUBLE_CLICK_MS) sentAt = event.timeStamp;
-      else event.stopPropagation();
+      const button = event.target instanceof Element && event.target.closest(".stFormSubmitButton");
+      if (!button) sent = null;
+      else if (sent?.label === button.textContent && event.timeStamp - sent.at <= DOUBLE_CLICK_MS)
+        event.stopPropagation();
+      else sent = { label: button.textContent, at: event.timeStamp };
     },
     true,
   );

@@ -267,3 +267,8 @@ def test_a_drs_is_aligned_line_by_line():
         *('Lena=female.n.02+"Lena"', 'did=time.n.08+"now"', "n't=box"),
         *("feed=feed.v.01", 'otters=otter.n.01+"2"'),
     ]
+
+
+def test_a_concept_with_an_empty_part_is_left_without_a_word():
+    [record] = align(read("# ::snt The otter is a swimmer\n(o / otter :mod (x / -of))"), aligner_for("en"))
+    assert spell(record) == ["otter=otter"]

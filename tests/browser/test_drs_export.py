@@ -8,7 +8,7 @@ DRSS = "m1\nBut otters swim.\notter.n.01 swim.v.01 Agent -1\n\nm2\nIt rains.\nra
 
 def test_a_link_on_the_outer_box_a_flag_and_a_note_are_exported(store, page, bench):
     Imports(store).add("drss", read(DRSS), aligner_for("en"))
-    bench.open("drss", "m1").part('#graph [data-element="b0"]').click()
+    bench.open("drss", "m1").part('#graph [data-element="b0"] > text').click()
     bench.token(0).click()
     bench.press("Enter")
     bench.expect_at("m2")

@@ -110,7 +110,7 @@ def test_umr_is_scored_as_documents_and_its_differing_relations_are_listed(store
     switch(page, "Worst pairs")
     expect(page.locator("#graph svg")).to_have_count(2)
     switch(page, "Document relations")
-    expect(page.get_by_role("gridcell", name=":full-negative")).to_have_count(1)
+    expect(page.locator("td[role=gridcell]", has_text=":full-negative")).to_have_count(1)
 
 
 def test_several_systems_worst_pairs_errors_and_downloads(page):

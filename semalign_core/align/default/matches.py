@@ -199,7 +199,7 @@ def _inflected_phrase(parts: list[str], tokens: Tokens, spelling: Spelling) -> I
             return (
                 part in word.lemmas
                 or part == word.stem
-                or (word.is_function and len(word.form) < 5 and word.form[0] == part[0])
+                or (word.is_function and len(word.form) < 5 and word.form[:1] == part[:1])
             )
         evidence = spelling.compare(part, word.form)
         if evidence is None or not spelling.knows_function_words:  # nor, then, where a root ends
