@@ -59,7 +59,7 @@ def settings_inputs(key: str, wanted: Set[str] = SETTINGS_USED[Method.WMD]) -> S
         path = st.text_input(
             "Word vectors", key=f"vectors-{key}", placeholder="A path, or a Hugging Face name", help=_VECTORS_HELP
         )
-        uses_papers = st.checkbox("Or download NILC's GloVe", key=f"nilc-{key}", help=_PAPER_HELP)
+        uses_papers = st.checkbox("Or download NILC's Portuguese GloVe", key=f"nilc-{key}", help=_PAPER_HELP)
         chosen["vectors"] = typed_path(path) if path.strip() else Path(PAPER_VECTORS) if uses_papers else None
     if "encoder" in wanted:
         name = st.text_input("Encoder", key=f"encoder-{key}", placeholder="A Hugging Face model", help=_ENCODER_HELP)

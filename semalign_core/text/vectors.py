@@ -19,7 +19,7 @@ from semalign_core.wording import counted
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _ARRAY_PARTS = ("_reconstruct", "ndarray", "dtype", "scalar", "_frombuffer")
 _MATRIX, _VOCABULARY = "embeddings.safetensors", "vocab.txt"  # as NILC publishes vectors on Hugging Face
-_HUB_NAME = re.compile(r"\w[\w-]*/\w[\w-]*", re.ASCII)
+_HUB_NAME = re.compile(r"(https:/huggingface\.co/)?((\w[\w-]*)/\w[\w-]*)", re.ASCII)  # a Path has no double slash
 
 
 def read_vectors(path: Path) -> Any:
@@ -29,8 +29,8 @@ def read_vectors(path: Path) -> Any:
     """
     import_extra("gensim", "vectors")
     try:
-        if is_hub_name(path):
-            path = _downloaded(path.as_posix())
+        if name := hub_name(path):
+            path = _downloaded(name)
         if (
             path.is_dir()
             or path.suffix == ".safetensors"
@@ -51,9 +51,13 @@ def read_vectors(path: Path) -> Any:
         raise SemAlignError(message, file=str(path)) from None
 
 
-def is_hub_name(path: Path) -> bool:
-    """Return whether this is a name such as nilc-nlp/glove-100d, and no path in a folder that is here."""
-    return bool(_HUB_NAME.fullmatch(path.as_posix())) and not path.parent.exists()
+def hub_name(path: Path) -> str:
+    """Return the name on Hugging Face, such as nilc-nlp/glove-100d, that this is or is the address of, if any.
+
+    A path in a folder that is here is none. But a folder nilc-nlp may only hold a clone of NILC's corpora.
+    """
+    found = _HUB_NAME.fullmatch(path.as_posix())
+    return found[2] if found and not (path if found[3] == "nilc-nlp" else path.parent).exists() else ""
 
 
 def _downloaded(name: str) -> Path:

@@ -52,9 +52,8 @@ class NameServer(Server):
         match message:
             case protocol.SpellEverywhere(uid, english, spelling, overrule) if self.review.scope is not Scope.DISPUTED:
                 return self._names.spelling_everywhere(uid, english, spelling, overrule=overrule)
-            case protocol.AcceptBelow(uid, risk, sample):
-                checked = [Checked(row.item, tuple(row.spellings), row.right) for row in sample]
-                return self._names.acceptance_below(uid, risk, checked)
+            case protocol.AcceptBelow(uid, risk, sample, wrong):
+                return self._names.acceptance_below(uid, risk, _checked(sample), _checked(wrong))
         return super()._batch_of(message)
 
     def _answer_to(self, question: protocol.CorpusQuestion) -> Json:
@@ -117,6 +116,10 @@ def _names_data(item: Item, corrected: dict[str, Counter[str]]) -> list[Json]:
             }
         )
     return names
+
+
+def _checked(verdicts: list[protocol.Checked]) -> list[Checked]:
+    return [Checked(row.item, tuple(row.spellings), row.right) for row in verdicts]
 
 
 def _sample_data(row: SampleRow) -> Json:

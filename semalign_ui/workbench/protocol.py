@@ -136,6 +136,7 @@ class AcceptBelow(_Batch, tag="below"):
 
     risk: Risk
     sample: list[Checked] = []
+    wrong: list[Checked] = []  # found wrong in samples that were not finished, and flagged too
 
 
 BatchMessage = UndoBatch | RedoBatch | SpellEverywhere | AcceptBelow

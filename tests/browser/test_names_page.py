@@ -101,15 +101,30 @@ def test_accepting_below_a_risk_is_recorded_as_such(page, bench):
 
 
 def test_a_sample_bounds_the_error_rate_of_the_rows_accepted_unseen(store, page, bench):
-    import_given(store, *[(f"Lena swims {n} laps.", f"莉娜游了{n}圈。", "Lena", "莉娜") for n in range(40)])
+    import_given(
+        store,
+        *[
+            (f"{'Well, ' * 150}Lena swims {n} laps.", f"{'好吧，' * 150}莉娜游了{n}圈。", "Lena", "莉娜")
+            for n in range(40)
+        ],
+    )
     bench.open("given").press("Shift+A")
     page.get_by_label("Risk below").fill("50")
     page.get_by_label("Sample of").select_option("30")
     expect(bench.part("#expected")).to_contain_text("wrong of 40 rows")
     page.get_by_role("button", name="Check a sample first").click()
+    for language in ("zh", "en"):
+        expect(bench.part(f".sampled p[lang={language}] mark")).to_be_in_viewport()
     hold(page, "r")
     expect(page.get_by_text("Row 2 of 30")).to_be_visible()
     bench.press(*"wwz", "Escape", "Shift+A")
+    page.get_by_role("button", name="Accept 40 rows").click()
+    expect(bench.part("#gold")).to_have_text("39 gold")  # not the row that was judged wrong
+    bench.expect_idle()
+    bench.press("z")
+    expect(bench.part("#gold")).to_have_text("0 gold")
+    bench.expect_idle()
+    bench.press("Shift+A")
     page.get_by_role("button", name="Check a sample first").click()
     expect(page.get_by_text("Row 3 of 30")).to_be_visible()
     bench.press(*"r" * 28)

@@ -10,7 +10,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from semalign_core.errors import SemAlignError
-from semalign_core.text.vectors import is_hub_name, read_vectors
+from semalign_core.text.vectors import hub_name, read_vectors
 from tests.text.file_server import serving
 
 WORDS = ["responder", "odd\x85word", "replicar", "maçã", "responder"]
@@ -52,8 +52,11 @@ def test_a_damaged_folder_is_refused_with_the_cause(tmp_path, damage, message):
 def test_a_mistyped_path_is_not_taken_for_a_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("data").mkdir()
-    assert is_hub_name(Path("nilc-nlp/glove-100d"))
-    assert not any(is_hub_name(Path(path)) for path in ("data/glove", "dta/glove.txt", "glove", "/no/glove", "a/b/c"))
+    Path("nilc-nlp/AMR-BP").mkdir(parents=True)
+    for given in ("nilc-nlp/glove-100d", "https://huggingface.co/nilc-nlp/glove-100d/"):
+        assert hub_name(Path(given)) == "nilc-nlp/glove-100d"
+    assert not hub_name(Path("nilc-nlp/AMR-BP"))
+    assert not any(hub_name(Path(path)) for path in ("data/glove", "dta/glove.txt", "glove", "/no/glove", "a/b/c"))
 
 
 @pytest.mark.slow

@@ -191,15 +191,18 @@ class NameReview:
             sample[item.id] = SampleRow(item.id, item.record, _spellings(item.record, links))
         return [sample[item_id] for item_id in drawn]
 
-    def acceptance_below(self, uid: str, risk: float, sample: Sequence[Checked] = ()) -> Batch:
+    def acceptance_below(
+        self, uid: str, risk: float, sample: Sequence[Checked] = (), wrong: Sequence[Checked] = ()
+    ) -> Batch:
         """Return the batch that accepts, as unseen, each unread row whose risk is lower.
 
         The rows of a `sample` have been seen, so they are accepted as such, or else flagged. If the rows have
-        changed since it was drawn, it says nothing sure of the others, and they are left as they are.
+        changed since it was drawn, it says nothing sure of the others, and they are left as they are. Rows that were
+        found `wrong` in another sample are flagged too.
         """
         with self._review.store.reading() as connection:  # a long batch is made anew for each of its parts
             done = [*connection.scalars(select(decisions.c.item_id).filter_by(batch=uid))]
-        pool, checked = {*done, *self.unread_below(risk)}, {row.item_id: row for row in sample}
+        pool, checked = {*done, *self.unread_below(risk)}, {row.item_id: row for row in (*wrong, *sample)}
         drawn = [(row.item_id, row.spellings) for row in self.sample_of(pool, len(sample))]
         is_current = drawn == [(row.item_id, row.spellings) for row in sample]
         note = acceptance_note(risk, sample, len(pool)) if is_current else ""

@@ -67,10 +67,23 @@ export function askRisk(bench) {
     buttonRow(dialogs.closeButton("Cancel"), check, accept),
   );
   dialogs.openForm("Accept all below a risk", form, async () => {
-    const changed = await session.decideMany({ batch: "below", risk: Number(field.value) / 100 });
-    bench.tell(`${plural(changed, "row")} accepted unseen. Z undoes.`);
+    const [changed, wrong] = await acceptBelow(bench, Number(field.value) / 100, []);
+    const outcome = wrong ? "decided; none that you judged wrong was accepted" : "accepted unseen";
+    bench.tell(`${plural(changed, "row")} ${outcome}. Z undoes.`);
   });
   countRows();
+}
+
+/**
+ * Accept the rows below a risk, and return how many were decided and how many outside the sample had been judged wrong.
+ * @param {Workbench} bench @param {number} risk @param {Checked[]} sample
+ */
+async function acceptBelow(bench, risk, sample) {
+  const verdicts = unsaved.get(bench) ?? new Map();
+  const wrong = [...verdicts.values()].filter((verdict) => !verdict.right && !sample.includes(verdict));
+  const changed = await bench.session.decideMany({ batch: "below", risk, sample, wrong });
+  for (const [key, verdict] of verdicts) if (sample.includes(verdict)) verdicts.delete(key);
+  return [changed, wrong.length];
 }
 
 /** Say how many rows their risks expect to be wrong. @param {number} count @param {number} expected */
@@ -118,6 +131,7 @@ class SampleCheck {
     const sheet = element("div", { class: "sample-check", tabindex: -1 }, content, row);
     dialogs.open(title, sheet);
     sheet.focus();
+    for (const sentence of findAll(sheet, "p")) sentence.querySelector("mark")?.scrollIntoView({ block: "center" });
   }
 
   /** Return a button, also pressed by a key, that changes the verdicts. @param {string} label @param {string} key @param {() => unknown} change */
@@ -175,10 +189,10 @@ class SampleCheck {
     ];
     const accept = () =>
       bench.dialogs.closeAndAct(async () => {
-        const changed = await bench.session.decideMany({ batch: "below", risk, sample: this.#checked });
-        this.verdicts.clear();
+        const [changed, others] = await acceptBelow(bench, risk, this.#checked);
+        const isOutdated = changed < found.count && changed <= size + others;
         const outdated = "The rows below this risk changed during your check, so those outside the sample were left. ";
-        bench.tell(`${unseen > 0 && changed <= size ? outdated : ""}${plural(changed, "row")} decided. Z undoes.`);
+        bench.tell(`${unseen > 0 && isOutdated ? outdated : ""}${plural(changed, "row")} decided. Z undoes.`);
       });
     const content = element(
       "div",

@@ -73,7 +73,7 @@ export type Checked = { item: number; spellings: string[]; right: boolean };
 /** A decision on many rows. Only the server knows which rows they are. */
 export type Batch =
   | { batch: "spelling"; english: string; spelling: string; overrule: boolean }
-  | { batch: "below"; risk: number; sample?: Checked[] }
+  | { batch: "below"; risk: number; sample?: Checked[]; wrong?: Checked[] }
   | { batch: "undo" | "redo"; reverses: string };
 
 /** One step in editing a graph; ../../../semalign_core/repair/operations.py says what each does. */
