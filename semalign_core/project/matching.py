@@ -307,7 +307,8 @@ def _similarity(old: AnyRecord, new: AnyRecord) -> _Similarity:
     """Compare sentences and graphs. Of a record that cannot be read, only the text can be compared."""
     if isinstance(old, Record) and isinstance(new, Record):
         one, other = plain(old.sentence.text) or old.sentence.text, plain(new.sentence.text) or new.sentence.text
-        is_similar, is_same_graph = fuzz.ratio(one, other) >= _SIMILAR, old.graph == new.graph
+        is_similar = fuzz.ratio(one, other) >= _SIMILAR
+        is_same_graph = old.graph == new.graph and not new.graph.is_empty
         if one == other or (is_similar and is_same_graph):
             return _Similarity.STRONG
         return _Similarity.WEAK if is_similar or is_same_graph else _Similarity.NONE

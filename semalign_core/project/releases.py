@@ -99,7 +99,12 @@ def merge(connection: Connection, item: Any, row: Row) -> Merged:
         problems = [(0, message) for message in stored.problems if message != note] + [(0, note)]
         return Merged(label | {"problems": json.dumps(problems)}, ["kept"])
     if isinstance(new, Record) and new.graph.is_empty and isinstance(old, Record) and not old.graph.is_empty:
-        return Merged(label, ["kept"])  # a bare sentence says nothing about the graph
+        # A bare sentence says nothing about the graph, but it may correct the words that a graph was built on here.
+        if _words(new) == _words(old) or not _was_repaired(_graph, new, repairs):
+            return Merged(label, ["kept"])
+        new = revise(old, new.sentence)
+        proposal = links_to_text(remap_links(links_from_text(item.proposal, old), old, new).links)
+        row = label | {"record": jsonl.write_record(new), "proposal": proposal, "problems": item.problems}
     outcomes = ["renamed"] if old.id and new.id != old.id else []
     if isinstance(old, Record) and isinstance(new, Record):
         return _merge_readable(item, old, new, row, repairs, outcomes)

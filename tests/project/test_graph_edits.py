@@ -100,6 +100,20 @@ def test_importing_bare_sentences_again_takes_no_graph_away(store):
     assert exported(store, whole) == SENTENCE.format(1, "")
 
 
+def test_a_later_text_file_loses_no_sentence_and_corrects_one_under_its_graph(store):
+    same = "Owls hoot.\nSeals dive.\nBees hum.\nRain falls.\n"
+    bench = Bench(store, imported(store, f"{same}Teh otters swim.\nCats purr.\nDogs bark.\n"))
+    bench.edit(Add("", "", "swim-01", tokens=(2,)), "5")
+    bench.edit(Add("", "", "purr-01", tokens=(1,)), "6")
+    corpus = imported(store, f"{same}All the otters swim.\nIt is raining.\nWe went home.\n")
+    assert [(record.sentence.text, spell(record)) for record in read(exported(store, corpus))[4:6]] == [
+        ("All the otters swim.", ["swim=swim-01"]),
+        ("Cats purr.", ["purr=purr-01"]),
+    ]
+    later = [record.sentence.text for record in read(exported(store, corpus))[6:]]
+    assert later == ["Dogs bark.", "It is raining.", "We went home."]
+
+
 def test_an_edit_applies_once_and_a_stale_tab_is_found_out(store, desk):
     bench = Bench(store, desk.corpus)
     edit, late = bench.message(Add("o", "mod", "wet")), bench.message(Delete("o"))
