@@ -39,7 +39,7 @@ def test_frames_explain_and_check_graphs_on_every_page(store, page, bench, tmp_p
     bench.expect_at("bad")
     expect(page.locator("#faults")).to_have_text("! 1 finding")
     expect(page.locator("#graph .faulty")).to_have_text(":ARG2")
-    bench.node("s :ARG2 l").hover()
+    page.locator("#graph .mark.fault").hover()
     expect(card.locator(".fault")).to_contain_text("choose :ARG0 (swimmer), :ARG1 (course & distance)")
     page.mouse.move(0, 0)
     expect(card).to_be_hidden()

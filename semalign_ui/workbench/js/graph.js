@@ -284,7 +284,9 @@ export class GraphView {
     for (const shape of new Set(this.#faults.map((id) => this.shapeOf(id)))) {
       const box = shapes.get(shape?.dataset.id ?? "")?.box;
       shape?.classList.add("faulty");
-      if (box) svg.append(drawBadge("!", "fault", box.x - 10, box.y + 1, font).shape);
+      if (!box) continue;
+      const mark = svg.appendChild(drawBadge("!", "fault", box.x - 10, box.y + 1, font).shape);
+      if (shape?.dataset.element) mark.firstElementChild?.setAttribute("data-element", shape.dataset.element);
     }
   }
 
