@@ -258,7 +258,8 @@ def _tidy(typed: str) -> str:
 
 
 def _concept_label(typed: str) -> str:
-    label = _tidy(typed)
+    if not (label := _tidy(typed)):
+        raise SemAlignError("The concept is empty")
     if not (_STRING.fullmatch(label) or _SYMBOL.fullmatch(label := label.replace(" ", "-"))):
         raise SemAlignError('A concept is a word such as swim-01, without brackets, quotes, "/", ":" or "~"')
     return label

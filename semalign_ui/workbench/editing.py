@@ -19,6 +19,8 @@ from semalign_ui.workbench.protocol import Json
 _MOST_CHOICES = 12
 _NUMBERED = re.compile(r":(ARG|op|snt)[0-9]+")
 _LISTS = {"and": ":op", "or": ":op", "name": ":op", "multi-sentence": ":snt"}
+_DATE_PARTS = (":year", ":month", ":day", ":time")
+_ATTRIBUTES = (":aspect", ":polarity", ":quant", ":refer-number", ":refer-person", ":modal-strength", ":mode", ":value")
 
 
 class Editing:
@@ -49,7 +51,7 @@ class Editing:
         if question.element and not typed:
             findings = (finding for finding in guide.findings(record) if finding.element == question.element)
             yield from (Completion(fix, finding.message, 0) for finding in findings for fix in finding.fixes)
-        if question.field == "role":
+        if question.field in ("role", "attribute"):
             yield from self._roles(record, question, typed) if question.parent in graph.node else ()
         elif question.field == "value":
             yield from guide.values(record, f":{question.role.strip().removeprefix(':')}", typed)
@@ -66,6 +68,11 @@ class Editing:
         roles = self._guide().roles(record, parent.id, typed)
         taken = {edge.role for edge in graph.outgoing[parent.id] if edge.id != question.element}
         taken |= {e.role[:-3] for e in graph.edges if e.role.endswith("-of") and graph.resolve(e.target) == parent}
+        if question.field == "attribute":
+            likely = _DATE_PARTS if parent.label == "date-entity" else _ATTRIBUTES
+            free = (name for name in likely if name not in taken and name.startswith(f":{typed.lstrip(':')}"))
+            known = [role for name in free for role in self._guide().roles(record, parent.id, name, limit=1)]
+            roles = [*sorted((role for role in known if role.label in likely), key=lambda role: -role.uses), *roles]
         if parent.kind is NodeKind.CONCEPT and (prefix := _LISTS.get(parent.label)) and not typed:
             roles = [Completion(next(r for n in count(1) if (r := f"{prefix}{n}") not in taken), "", 0), *roles]
         elif not typed:

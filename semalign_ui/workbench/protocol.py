@@ -199,7 +199,7 @@ class Complete(_Question):
     """
 
     item: Number
-    field: Literal["concept", "role", "value"]
+    field: Literal["concept", "role", "attribute", "value"]
     typed: Text
     element: Text
     parent: Text

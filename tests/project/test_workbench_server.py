@@ -8,12 +8,15 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import Engine, event
 
+from semalign_core.check import Coverage, Lexicon
+from semalign_core.explore.guide import Guide
 from semalign_core.formats import jsonl
 from semalign_core.project.decisions import DecisionLog
 from semalign_core.project.imports import Imports
 from semalign_core.project.review import Review
 from semalign_core.project.team.accounts import Accounts, Role
 from semalign_core.store.schema import assignments
+from semalign_ui.workbench.editing import Editing
 from semalign_ui.workbench.exchange import OUR_FAULT
 from semalign_ui.workbench.server import Server
 from tests import basque
@@ -129,6 +132,35 @@ def test_context_has_only_the_neighbours_that_are_assigned_and_in_the_same_docum
         connection.execute(assignments.insert(), share)
     tab = Tab(Review(store, corpus, "bo"))
     assert (offsets(ids[3]), offsets(ids[2])) == ([-2, 0], "This record is no longer here")
+
+
+def test_context_ends_where_a_umr_files_numbers_start_again(store):
+    block = "# :: snt{0}\nWords: Otters {1}\n\n# sentence level graph:\n(s{0}o / otter)\n\n"
+    text = "".join(block.format(number, at) for at, number in enumerate((1, 2, 1, 2, 3, 1)))
+    review = Review(store, Imports(store).add("joined", read(text), aligner_for("en")).corpus, "ana")
+    tab = Tab(review)
+    questions = [{"kind": "context", "item": review.queue().find(f"#{number}")} for number in (2, 3, 5, 6)]
+    offsets = [[one["offset"] for one in answer["sentences"]] for answer in tab.send(questions=questions)["answers"]]
+    assert offsets == [[-1, 0], [0, 1, 2], [-2, -1, 0], [0]]
+
+
+def test_a_new_attribute_is_offered_the_roles_that_take_a_constant_first(store):
+    text = "# ::id a\n# ::snt Not today\n(g / go-02 :polarity - :time (d / date-entity :year 2001))"
+    review = Review(store, Imports(store).add("dates", read(text), aligner_for("en")).corpus, "ana")
+    tab, guide = Tab(review), Guide(Lexicon(), Coverage(), [])
+    tab.server = Server(review, editing=Editing(review, lambda: guide, is_lead=True))
+
+    def first(field, parent, typed=""):
+        question = {"kind": "complete", "item": tab.items["a"]["id"], "element": "", "role": "", "tokens": []}
+        [answer] = tab.send(questions=[question | {"field": field, "parent": parent, "typed": typed}])["answers"]
+        return answer["choices"][0]["label"]
+
+    assert [first("attribute", "g"), first("attribute", "g", "m"), first("attribute", "d")] == [
+        ":quant",
+        ":mode",
+        ":month",
+    ]
+    assert first("role", "g", "m") == ":manner"
 
 
 def test_a_tab_gets_what_another_has_decided_and_its_own_late_decision_is_stale(desk, tab):

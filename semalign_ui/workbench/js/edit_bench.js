@@ -192,7 +192,7 @@ export class EditBench extends AlignBench {
       const what = tokens.length ? `“${wordsOf(item, tokens)}”` : isConstant ? "an attribute" : "a child";
       return {
         title: `Add ${what} under ${text}`,
-        fields: ["role", isConstant ? "value" : "concept"],
+        fields: isConstant ? ["attribute", "value"] : ["role", "concept"],
         about: { parent, tokens },
         send: (role, label) =>
           this.#edit({ op: "add", parent, role, label, is_constant: isConstant, tokens }, [parent]),

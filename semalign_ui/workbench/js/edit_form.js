@@ -17,7 +17,7 @@ import { Refusal } from "./wording.js";
  * @property {(...texts: string[]) => unknown} send
  */
 
-const FIELD_NAMES = { role: "Role", concept: "Concept", value: "Value" };
+const FIELD_NAMES = { role: "Role", attribute: "Attribute", concept: "Concept", value: "Value" };
 
 export class EditForm {
   /** @type {Subject | null} */
@@ -31,6 +31,7 @@ export class EditForm {
   #hasMoved = false;
   #isSuggested;
   #list = element("ul", { id: "completions", role: "listbox" });
+  #refusal = element("p", { class: "refusal", role: "alert" });
 
   /**
    * Open at once, so that what is typed next lands here and is not taken for commands. The subject waits for its turn.
@@ -48,6 +49,7 @@ export class EditForm {
       "form",
       { class: "edit-form" },
       element("div", { class: "fields" }, labels),
+      this.#refusal,
       this.#list,
       buttons,
     );
@@ -127,7 +129,7 @@ export class EditForm {
   /** @param {number} at @returns {Fields<"complete">} */
   #question(at) {
     const { fields = [], about = {} } = this.#subject ?? {};
-    const role = fields[0] === "role" ? this.inputs[0].value || this.inputs[0].placeholder : (about.role ?? "");
+    const role = fields.length > 1 ? this.inputs[0].value || this.inputs[0].placeholder : (about.role ?? "");
     const typed = this.#states[at].isTyped ? this.inputs[at].value.toWellFormed() : "";
     const { id } = this.bench.session.item;
     return {
@@ -202,6 +204,23 @@ export class EditForm {
     if (this.bench.session.item.version !== this.#version) {
       throw new Refusal("Someone has changed this record meanwhile. Look at it, and make your edit again.");
     }
-    if (texts[0] !== this.#subject.value) await this.#subject.send(...texts);
+    try {
+      if (texts[0] !== this.#subject.value) await this.#subject.send(...texts);
+    } catch (error) {
+      const { item, isEditPending } = this.bench.session;
+      const isAboutTheText = error instanceof Refusal && !isEditPending && item.version === this.#version;
+      if (!isAboutTheText || this.bench.dialogs.isOpen) throw error;
+      this.#reopen(this.#subject.title, error.message);
+      throw new Refusal(); // drops the keys that wait, and the form says why
+    }
+  }
+
+  /** Show the form as it was sent, so that a slip costs one correction. @param {string} title @param {string} refusal */
+  #reopen(title, refusal) {
+    const input = this.inputs[this.#focused];
+    this.#refusal.textContent = refusal;
+    this.bench.dialogs.open(title, this.form);
+    window.addEventListener("keydown", this.#onKey, true);
+    input.focus();
   }
 }

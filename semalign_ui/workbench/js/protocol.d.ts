@@ -270,7 +270,7 @@ export interface Questions {
   complete: [
     {
       item: ItemId;
-      field: "concept" | "role" | "value";
+      field: "concept" | "role" | "attribute" | "value";
       typed: string;
       element: string;
       parent: string;

@@ -253,7 +253,7 @@ export class Workbench {
   tell(message) {
     const toast = this.part("toast");
     toast.textContent = message;
-    toast.hidden = false;
+    toast.hidden = !message;
     clearTimeout(this.#toastTimer);
     this.#toastTimer = setTimeout(() => toast.toggleAttribute("hidden", true), 2500 + 40 * message.length);
   }
