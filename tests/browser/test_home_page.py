@@ -58,7 +58,7 @@ def test_a_second_click_on_import_keeps_the_first_ones_report(page):
         }"""
     )
     assert reached == 1
-    expect(page.get_by_text("1 record read into Pasted", exact=True)).to_be_visible()
+    expect(page.get_by_text("1 record read into Pasted. The convention is jamr", exact=True)).to_be_visible()
 
 
 def paste(page, text):

@@ -18,6 +18,7 @@ OUTPUTS = {
 
 
 def switch(page, *options):
+    page.get_by_text("Two graphs", exact=True).wait_for()  # until then, "Corpora" is only the link to the home page
     for option in options:
         page.get_by_text(option, exact=True).last.click()
         settle(page)
