@@ -121,6 +121,7 @@ def test_a_branch_that_moves_is_indented_and_comments_stay(operation, text):
         (Relabel("g", "go\0"), "invisible"),
         (Relabel("b :mod s", ":mod (x"), "A role is"),
         (Add("g", "", "x"), "A role is"),
+        (Add("g", "mod", " "), "concept is empty"),
         (Add("g", "mod", "x", tokens=(5,)), "no such word"),
         (Delete("z"), "no longer has"),
     ],

@@ -50,7 +50,9 @@ class Editing:
         guide, graph, typed = self._guide(), record.graph, question.typed.strip()
         if question.element and not typed:
             findings = (finding for finding in guide.findings(record) if finding.element == question.element)
-            yield from (Completion(fix, finding.message, 0) for finding in findings for fix in finding.fixes)
+            for fix, message in ((fix, finding.message) for finding in findings for fix in finding.fixes):
+                sense = guide.lexicon.sense(fix)
+                yield Completion(fix, (sense and sense.gloss) or message, 0)
         if question.field in ("role", "attribute"):
             yield from self._roles(record, question, typed) if question.parent in graph.node else ()
         elif question.field == "value":

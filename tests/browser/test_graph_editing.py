@@ -66,7 +66,7 @@ def test_a_flagged_sense_is_fixed_undone_and_redone_across_restarts(store, app, 
     bench.open("trials").press("q")
     expect(marks := bench.part("#graph .mark.fault")).to_have_count(2)
     bench.node("s").dblclick()
-    expect(bench.part("#completions li").first).to_contain_text("sentence-77")  # the finding, beside its fix
+    expect(bench.part("#completions li").first).to_have_text("sentence-01give a punishment")
     bench.press("ArrowDown", "Enter")
     expect_graph(bench, fixed)
     expect(marks).to_have_count(1)

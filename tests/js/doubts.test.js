@@ -91,6 +91,17 @@ test("a fix of another node is one key, and the others keep theirs", async (t) =
   assert.throws(() => walk.fix(0), /no fix 6/);
 });
 
+test("fixes are marked on the graph only in a sentence with doubts", async (t) => {
+  const alternatives = { o: [{ tokens: [], probability: 0.1 }] };
+  const proposal = [link([0], ["o"], { confidence: 0.9 })];
+  const { session, walk } = await open(t, { alternatives, proposal });
+  const counts = () => [walk.fixes, walk.markedFixes].map((fixes) => fixes.filter(Boolean).length);
+  assert.deepEqual(counts(), [1, 1]);
+  session.item.unlinked = {};
+  walk.start();
+  assert.deepEqual(counts(), [1, 0]);
+});
+
 test("a click never links the doubt that the page itself selected", async (t) => {
   const { session, walk } = await open(t);
   walk.clickTokens([4], false);

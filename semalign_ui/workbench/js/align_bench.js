@@ -75,10 +75,9 @@ export class AlignBench extends LinkBench {
       .map((claim) => ({ ...claim, source: claim, state: "doubtful", look: "doubtful missed", badge: "?" }));
   }
 
-  /** Each fix's key, on its node, unless the sentence has no doubts and should look as sure as it is. @override */
+  /** Each fix's key, on its node. @override */
   get graphKeys() {
-    if (!this.selection.doubts.length) return [];
-    return this.selection.fixes.flatMap((fix, at) =>
+    return this.selection.markedFixes.flatMap((fix, at) =>
       fix ? [keyOn(fix.claim.elements[0], `${MOST_CHOICES + at + 1}`)] : [],
     );
   }

@@ -58,6 +58,11 @@ export class DoubtWalk extends Selection {
     return this.doubts.filter((claim) => this.isOpen(claim));
   }
 
+  /** The fixes to number on the graph. A sentence with no doubts should look as sure as it is. */
+  get markedFixes() {
+    return this.doubts.length ? this.fixes : [];
+  }
+
   /** The claim about what is selected. */
   get claim() {
     return this.claims.find((claim) => overlaps(claim.elements, this.elements));
