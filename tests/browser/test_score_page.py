@@ -18,7 +18,8 @@ OUTPUTS = {
 
 
 def switch(page, *options):
-    page.get_by_text("Two graphs", exact=True).wait_for()  # until then, "Corpora" is only the link to the home page
+    page.get_by_text("Alignments", exact=True).first.wait_for()
+    settle(page)  # until the page is drawn, "Corpora" is only the link to the home page
     for option in options:
         page.get_by_text(option, exact=True).last.click()
         settle(page)
