@@ -52,11 +52,12 @@ def align(
     )
     source = Source(files, encoding, lang, columns=columns)
     settings = Settings(vectors, encoder, threshold, lemmatiser, *convention_and_model(convention, model))
-    if method is Method.SEMALIGN and not convention and not model:
+    if is_recognised := method is Method.SEMALIGN and not convention and not model:
         settings = dataclasses.replace(settings, convention=recognise_convention(source.first_records(), lang))
-        say_convention(settings, source)
     chosen = (lang, method, settings)
     aligner = options.chosen_aligner(*chosen)
+    if is_recognised:
+        say_convention(settings, source)
     if target and names_container(output, has_documents=not source.documents.is_lone):
         writer = DocumentWriter(format, with_links=True)
         finish = partial(_with_proposals_apart, writer, source.is_in(target))
