@@ -38,9 +38,10 @@ class Choices:
         """Return each unit's best few spans, with probabilities that are not yet calibrated."""
         anchors = {unit: _softmax(self.anchors[unit], weights) for unit in units}
         best = {unit: max(shares, key=shares.__getitem__) for unit, shares in anchors.items()}
+        best_odds = {unit: self._odds(unit, anchor, weights) for unit, anchor in best.items()}
         claims: dict[int, dict[Words, float]] = {}  # the odds with which each chosen anchor would take each token
         for unit, anchor in best.items():
-            for token, odds in self._odds(unit, anchor, weights).items():
+            for token, odds in best_odds[unit].items():
                 if token not in anchor:
                     claims.setdefault(token, {}).setdefault(anchor, odds)
         rankings = {}
@@ -48,9 +49,10 @@ class Choices:
             spans: dict[Words, float] = {(): shares[()]}
             for anchor, share in shares.items():
                 if anchor and share > _LEAST_PROBABILITY:
-                    changes = (
-                        self._odds(unit, anchor, weights) if share > _LEAST_TO_WIDEN or anchor == best[unit] else {}
-                    )
+                    if anchor == best[unit]:
+                        changes = best_odds[unit]
+                    else:
+                        changes = self._odds(unit, anchor, weights) if share > _LEAST_TO_WIDEN else {}
                     for words, part in self._spans(anchor, changes, claims):
                         spans[words] = spans.get(words, 0.0) + share * part
             # Doubt about a span's extent is no reason to drop it, so "no word" leads only if it is the best anchor.

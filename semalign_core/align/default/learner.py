@@ -22,13 +22,14 @@ from semalign_core.align.default.choices import CEILING, Choices, Weights
 from semalign_core.align.default.features import IN_DOCUMENT, WORD_PAIR, Row
 from semalign_core.align.default.matches import Analysis
 from semalign_core.align.default.model import Model
-from semalign_core.align.default.recognition import gold_words, recognise_convention, span_counts, span_f1
+from semalign_core.align.default.recognition import gold_words, recognise_convention, span_counts
 from semalign_core.align.default.relations import find_other_links
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.units import Unit, Words
 from semalign_core.errors import SemAlignError
 from semalign_core.model import AnyRecord, Kind, Layer, Record
 from semalign_core.score.alignments import Authority, reference_layers
+from semalign_core.score.metrics import Counts
 from semalign_core.text import Language
 
 MOST_NODES, MOST_NODES_OF_A_FILE = 5_000, 20_000  # so that fitting takes seconds
@@ -263,7 +264,7 @@ def _changed(prior: Weights, changes: dict[str, float], share: float) -> dict[st
 
 def validate(folds: Iterable[tuple[list[Example], Weights]]) -> Validation:
     """Return how examples fare under their weights, or under the convention's rules where they have none."""
-    counts, verdicts = Counter[str](), list[Answer]()
+    counts, verdicts = Counts(), list[Answer]()
     for examples, weights in folds:
         for example in examples:
             chosen = {unit: unit.ruled for unit in example.gold}
@@ -274,4 +275,4 @@ def validate(folds: Iterable[tuple[list[Example], Weights]]) -> Validation:
                     row = example.choices.features.confidence(unit, *rankings[unit][0])
                     verdicts.append(([[], row], chosen[unit] == words))
             counts += span_counts(example.gold, chosen)
-    return Validation(span_f1(counts), verdicts)
+    return Validation(counts.f1, verdicts)

@@ -1,6 +1,5 @@
 """Compare the spans of units with gold, and so recognise the convention that a file's links follow."""
 
-from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 from typing import TypeVar
@@ -10,6 +9,7 @@ from semalign_core.align.default.aligner import DefaultAligner
 from semalign_core.align.default.search import Search
 from semalign_core.align.default.units import Unit, Words, find_glossed, find_units
 from semalign_core.model import AnyRecord, Kind, Layer, Record, tokens_by_element
+from semalign_core.score.metrics import Counts
 from semalign_core.text import Language
 
 _MOST_RECORDS, _MOST_COMPARED = 500, 60
@@ -27,17 +27,18 @@ def recognise_convention(records: Iterable[AnyRecord], language: Language) -> Co
     aligner = DefaultAligner(language)
     kinds = {link.kind for record in linked for link in (record.layer() or Layer(())).alignments} - {Kind.SUBGRAPH}
     possible = [name for name in convention_names() if kinds <= load_convention(name).nodes.other_links]
-    counts = {name: Counter[str]() for name in possible or [natural.name]}
+    counts = {name: Counts() for name in possible or [natural.name]}
     for analysis in aligner.observe(list(map(aligner.prepare, linked[:_MOST_COMPARED]))):
         record, search = analysis.record, Search(analysis, aligner.knowledge)
         given = tokens_by_element((record.layer() or Layer(())).of_kind(Kind.SUBGRAPH))
         nodes = set.union(*(load_convention(name).own_nodes(record.graph) for name in counts))
         gold = {node: tuple(sorted(given.get(node, ()))) for node in nodes}
+        glossed = find_glossed(record)
         for name in counts:
-            units = find_units(search, record, load_convention(name), find_glossed(record))
+            units = find_units(search, record, load_convention(name), glossed)
             ruled = {node: unit.ruled for unit in units for node in unit.elements}
             counts[name] += span_counts(gold, {node: ruled.get(node, ()) for node in gold})
-    best = max(counts, key=lambda name: span_f1(counts[name]) + _MARGIN * (name == natural.name))
+    best = max(counts, key=lambda name: counts[name].f1 + _MARGIN * (name == natural.name))
     return load_convention(best)
 
 
@@ -48,16 +49,13 @@ def gold_words(units: Iterable[Unit], layer: Layer) -> dict[Unit, Words]:
     return {unit: tuple(sorted(words.get(unit.elements[0], ()))) for unit in labelled}
 
 
-def span_counts(gold: dict[_Node, Words], chosen: dict[_Node, Words]) -> Counter[str]:
+def span_counts(gold: dict[_Node, Words], chosen: dict[_Node, Words]) -> Counts:
     """Count the spans of both sides, and those that match. A span is some tokens with all the units that have them."""
-    sides: list[dict[Words, list[_Node]]] = [{}, {}]
-    for unit in gold:
-        for side, words in zip(sides, (gold[unit], chosen[unit]), strict=True):
-            if words:
-                side.setdefault(words, []).append(unit)
-    matched = sum(sides[1].get(words) == units for words, units in sides[0].items())
-    return Counter(matched=matched, all=len(sides[0]) + len(sides[1]))
+    return Counts.of(_spans(gold), _spans(chosen))
 
 
-def span_f1(counts: Counter[str]) -> float:
-    return 2 * counts["matched"] / counts["all"] if counts["all"] else 0.0
+def _spans(words_of: dict[_Node, Words]) -> set[tuple[Words, frozenset[_Node]]]:
+    members: dict[Words, list[_Node]] = {}
+    for unit, words in words_of.items():
+        members.setdefault(words, []).append(unit)
+    return {(words, frozenset(units)) for words, units in members.items() if words}
